@@ -1,0 +1,2 @@
+add_subdirectory(accuracy)
+add_subdirectory(speed)

@@ -1,0 +1,1 @@
+ifc_library(formats FOLDER . DEPENDS ifc_data)

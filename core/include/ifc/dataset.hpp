@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace ifc {
+
+/// What a level's label measures.
+enum class FidelityKind {
+  mesh,      ///< A resolution: larger is finer.
+  spacing,   ///< An element size: smaller is finer.
+  fidelity,  ///< Any number that grows with accuracy.
+};
+
+/// Where the values of a regular grid lie.
+enum class Centering {
+  node,  ///< The first and last values are on the boundary.
+  cell,  ///< Values are at cell centres, half a cell inside the boundary.
+};
+
+/// The nodes that one channel of a field is given on.
+struct Grid {
+  /// One to three axes, the last varying fastest. Empty for a scalar; {nodes} with coords.
+  std::vector<std::size_t> shape;
+  /// Node positions (nodes, 1 to 3) of an unstructured mesh. Empty for a regular grid.
+  std::vector<double> coords = {};
+
+  [[nodiscard]] std::size_t nodes() const {
+    std::size_t count = 1;
+    for (const std::size_t length : shape) count *= length;
+    return count;
+  }
+  [[nodiscard]] bool unstructured() const { return !coords.empty(); }
+  [[nodiscard]] std::size_t dimensions() const {
+    return unstructured() ? coords.size() / nodes() : shape.size();
+  }
+  bool operator==(const Grid&) const = default;
+};
+
+/// Fields stay in the precision that they came in, so large float files take no extra memory.
+using FieldValues = std::variant<std::vector<double>, std::vector<float>>;
+
+/// Runs that share a fidelity and a grid. Several levels may carry the same label.
+struct Level {
+  double label = 0;
+  std::size_t runs = 0;
+  std::vector<double> x;  ///< (runs, inputs)
+  FieldValues y;          ///< (runs, channels, nodes)
+  Grid grid;
+  /// Where x and y came from, for messages.
+  std::string x_source = {};
+  std::string y_source = {};
+
+  [[nodiscard]] std::size_t input_count() const { return runs == 0 ? 0 : x.size() / runs; }
+  /// Copies one run's values, (channels, nodes).
+  void read_field(std::size_t run, std::span<double> field) const;
+};
+
+/// Simulation runs at one or more fidelities, in any order.
+struct Dataset {
+  std::vector<Level> levels;
+  FidelityKind fidelity_kind = FidelityKind::mesh;
+  Centering centering = Centering::node;
+  std::vector<std::string> inputs = {};    ///< Names of the columns of x; optional.
+  std::vector<std::string> channels = {};  ///< Names along the channel axis; empty without one.
+
+  [[nodiscard]] std::size_t channel_count() const { return channels.empty() ? 1 : channels.size(); }
+};
+
+/// Throws an Error for a dataset that is inconsistent, not finite or past the limits.
+/// Returns warnings about one that is usable but weak.
+std::vector<std::string> check(const Dataset& dataset);
+
+/// Removes the runs that hold NaN or Inf, and returns one message per level that lost any.
+std::vector<std::string> drop_nonfinite_runs(Dataset& dataset);
+
+}  // namespace ifc

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "ifc/dataset.hpp"
+#include "ifc/model_info.hpp"
+
+namespace ifc {
+
+struct ModelParts;
+
+/// A trained surrogate. It is immutable: copies are cheap and threads may share it.
+class Model {
+ public:
+  explicit Model(std::shared_ptr<const ModelParts> parts) : parts_(std::move(parts)) {}
+
+  /// Reads the bytes of a model file. Throws an Error if they are cut, altered or foreign.
+  static Model load(std::span<const std::byte> file);
+
+  /// Hands the model file to `write` piece by piece, without a copy of the whole.
+  void save(const std::function<void(std::span<const std::byte>)>& write) const;
+  [[nodiscard]] std::vector<std::byte> save() const;
+
+  [[nodiscard]] const ModelInfo& info() const;
+  [[nodiscard]] const ModelParts& parts() const { return *parts_; }
+
+ private:
+  std::shared_ptr<const ModelParts> parts_;
+};
+
+/// Which parts of a query lie outside the training data. The query is still answered.
+struct Extrapolation {
+  std::size_t runs_outside_inputs = 0;
+  bool beyond_fidelities = false;
+};
+
+/// All the scratch memory of predictions from one model on one output grid. Use one per thread.
+class Workspace {
+ public:
+  /// Predicts on the finest trained grid. `batch` runs are worked on at a time; a query may
+  /// hold any number.
+  explicit Workspace(const Model& model, std::size_t batch = 32);
+  Workspace(const Model& model, const Grid& output, std::size_t batch = 32);
+  Workspace(Workspace&&) noexcept;
+  Workspace& operator=(Workspace&&) noexcept;
+  ~Workspace();
+
+  /// Values per run: channels times the output grid's nodes.
+  [[nodiscard]] std::size_t field_size() const;
+
+  /// Fills y, (runs, channels, nodes), for inputs x, (runs, inputs), in physical units, and
+  /// `deviation` likewise with a standard deviation unless it is empty. `label` is a mesh, spacing
+  /// or fidelity as in the training data; an infinite mesh or a zero spacing is the converged
+  /// limit. Makes no heap allocation.
+  Extrapolation predict(std::span<const double> x, double label, std::span<double> y,
+                        std::span<double> deviation = {});
+  Extrapolation predict(std::span<const double> x, double label, std::span<float> y,
+                        std::span<float> deviation = {});
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+/// One-off prediction on the finest trained grid, by default at the finest trained fidelity.
+std::vector<double> predict(const Model& model, std::span<const double> x,
+                            std::optional<double> label = std::nullopt);
+
+}  // namespace ifc

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ifc/dataset.hpp"
+
+namespace ifc {
+
+enum class ModelKind {
+  gpode,        ///< The default: IFC-GPODE, exactly integrated, with this project's additions.
+  gpode_plain,  ///< IFC-GPODE with network features alone, exactly integrated.
+  ode2,         ///< IFC-ODE2 with a tabulated basis flow.
+  gpode_svi,    ///< IFC-GPODE by the paper's stochastic variational inference.
+};
+
+/// "gpode", "gpode-plain", "ode2" or "gpode-svi".
+std::string_view name(ModelKind kind);
+/// "mesh", "spacing" or "fidelity".
+std::string_view name(FidelityKind kind);
+/// "node" or "cell".
+std::string_view name(Centering centering);
+/// Throws an Error that lists the names.
+ModelKind parse_model_kind(std::string_view text);
+
+struct InputInfo {
+  std::string name;
+  double low = 0;  ///< The trained range.
+  double high = 0;
+};
+
+/// All the training runs with one label.
+struct LevelInfo {
+  double label = 0;
+  std::size_t runs = 0;
+  /// The model's error on those runs: |predicted - true| / |true|, and the RMS in physical units
+  /// for each channel.
+  double relative_error = 0;
+  std::vector<double> rms_error = {};
+};
+
+struct TrainSummary {
+  std::string stop_reason = "not started";
+  std::size_t iterations = 0;
+  double loss = 0;
+  std::uint64_t seed = 0;
+  std::vector<std::string> warnings = {};
+};
+
+struct ModelInfo {
+  ModelKind kind = ModelKind::gpode;
+  std::size_t rank = 0;  ///< K, the number of latent functions.
+  std::vector<InputInfo> inputs;
+  std::vector<std::string> channels;  ///< Empty without a channel axis.
+  FidelityKind fidelity_kind = FidelityKind::mesh;
+  std::vector<LevelInfo> levels;  ///< Coarse to fine.
+  Grid grid;                      ///< The finest trained.
+  Centering centering = Centering::node;
+  /// False when the field's size follows a power of the spacing, or there is one level.
+  bool has_limit = true;
+  /// The order of convergence, where the data determines it.
+  std::optional<double> order;
+  TrainSummary training;
+
+  [[nodiscard]] std::size_t channel_count() const { return channels.empty() ? 1 : channels.size(); }
+  [[nodiscard]] double finest_label() const { return levels.back().label; }
+};
+
+/// Everything but the grid's coords, as one JSON object.
+std::string to_json(const ModelInfo& info);
+
+}  // namespace ifc

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "ifc/dataset.hpp"
+#include "ifc/parallel.hpp"
+
+namespace ifc {
+
+struct TaskInput {
+  std::string_view name;
+  double low = 0;
+  double high = 0;
+};
+
+/// A benchmark problem and its standard study.
+struct Task {
+  std::string_view name;
+  std::string_view description;
+  std::vector<TaskInput> inputs;
+  std::vector<std::string_view> axes;      ///< What the two axes of a field mean.
+  std::vector<std::string_view> channels;  ///< Empty without a channel axis.
+  Centering centering = Centering::node;
+  std::vector<std::size_t> meshes;  ///< Coarse to fine.
+  std::vector<std::size_t> runs;    ///< At each mesh.
+  std::size_t test_runs = 0;
+};
+
+/// heat, poisson, poisson-paper, burgers, topopt and navier-stokes.
+std::span<const Task> tasks();
+/// Throws an Error that lists the names.
+const Task& find_task(std::string_view name);
+
+/// Solves the task for each row of x, (runs, inputs), on a mesh x mesh grid.
+Level simulate(const Task& task, std::span<const double> x, std::size_t mesh,
+               Executor* executor = nullptr);
+
+/// Input designs, (count, inputs), inside the task's ranges.
+std::vector<double> latin_hypercube(const Task& task, std::size_t count, std::uint64_t seed);
+std::vector<double> uniform_inputs(const Task& task, std::size_t count, std::uint64_t seed);
+
+/// A nested study: each level runs the first inputs of one Latin hypercube.
+Dataset training_set(const Task& task, std::span<const std::size_t> meshes,
+                     std::span<const std::size_t> runs, std::uint64_t seed,
+                     Executor* executor = nullptr);
+/// The same uniform inputs at every mesh, independent of any training set's.
+Dataset test_set(const Task& task, std::span<const std::size_t> meshes, std::size_t runs,
+                 std::uint64_t seed, Executor* executor = nullptr);
+
+}  // namespace ifc

@@ -1,0 +1,1 @@
+ifc_library(kernels FOLDER .)

@@ -1,0 +1,36 @@
+find_package(Catch2 2 REQUIRED)
+
+add_library(ifc_test_main STATIC support/main.cpp)
+ifc_configure(ifc_test_main)
+target_compile_options(ifc_test_main PRIVATE -O0)
+target_include_directories(ifc_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(ifc_test_main PUBLIC CATCH_CONFIG_FAST_COMPILE)
+target_link_libraries(ifc_test_main PUBLIC Catch2::Catch2)
+
+# ifc_test(NAME target...) builds the folder NAME as the program test_NAME.
+function(ifc_test name)
+  ifc_folder_sources(sources ${PROJECT_SOURCE_DIR}/tests/${name})
+  if(NOT sources)
+    return()
+  endif()
+  add_executable(test_${name} ${sources})
+  ifc_configure(test_${name})
+  # The work is in the libraries; optimising the assertions only slows the build.
+  target_compile_options(test_${name} PRIVATE -O0)
+  target_link_libraries(test_${name} PRIVATE ifc_test_main ${ARGN})
+  add_test(NAME ${name} COMMAND test_${name})
+endfunction()
+
+ifc_test(kernels ifc_kernels)
+ifc_test(numerics ifc_numerics)
+
+ifc_test(data ifc_data)
+
+ifc_test(formats ifc_formats)
+
+ifc_test(simulators ifc_simulators)
+
+ifc_test(model ifc_ifc)
+ifc_test(train ifc_ifc)
+
+ifc_test(studies ifc_ifc)
