@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "kernels/matrix_view.hpp"
+
+namespace ifc {
+
+class TensorWriter;
+class TensorReader;
+
+/// What a surrogate's tensors must agree with when they are read from a file.
+struct SurrogateShape {
+  std::size_t inputs = 0;
+  std::size_t outputs = 0;  ///< d: channels times the finest grid's nodes.
+};
+
+/// The scratch memory of one surrogate, for one thread.
+class Evaluator {
+ public:
+  virtual ~Evaluator() = default;
+
+  /// Fills `fields`, (runs, d), with standardised fields for scaled inputs x, (runs, inputs), at
+  /// a relative spacing, which may be 0 or above 1. Makes no heap allocation.
+  virtual void evaluate(ConstView x, double spacing, FloatView fields) = 0;
+};
+
+/// The learned map B(m) h(m, x) of one model kind, between scaled inputs and standardised fields.
+class Surrogate {
+ public:
+  virtual ~Surrogate() = default;
+
+  /// For at most `batch` runs a call. The surrogate must outlive it.
+  [[nodiscard]] virtual std::unique_ptr<Evaluator> evaluator(std::size_t batch) const = 0;
+  virtual void save(TensorWriter& file) const = 0;
+};
+
+}  // namespace ifc

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "ifc/dataset.hpp"
+#include "ifc/parallel.hpp"
+#include "kernels/matrix_view.hpp"
+#include "model/scaling.hpp"
+
+namespace ifc {
+
+/// Neighbouring rows of a training set.
+struct RunRange {
+  std::size_t first = 0;
+  std::size_t count = 0;
+  double spacing = 1;  ///< Relative to the coarsest level; for a tier, the geometric mean.
+
+  [[nodiscard]] std::size_t end() const { return first + count; }
+};
+
+/// A dataset as every model kind sees it: scaled, on the finest grid, coarse runs first.
+struct TrainingSet {
+  Scaling scaling;
+  std::size_t runs = 0;
+  std::size_t inputs = 0;
+  std::size_t outputs = 0;  ///< d: channels times the finest grid's nodes.
+  Grid grid;
+  std::size_t channels = 1;
+
+  std::vector<double> x;        ///< (runs, inputs), with mean 0 and deviation 0.3.
+  std::vector<double> spacing;  ///< Of each run.
+  /// The runs at each distinct fidelity. There may be as many as runs.
+  std::vector<RunRange> levels;
+  /// At most max_tiers groups of neighbouring levels, one level each where that is possible.
+  /// Whatever a model keeps per level, such as a noise variance, it keeps per tier.
+  std::vector<RunRange> tiers;
+  static constexpr std::size_t max_tiers = 6;
+
+  /// The standardised fields, whose RMS is 1, are scores (runs, r) times basis (r, d). The rows of
+  /// the basis are orthogonal with RMS 1, the most important first, so that
+  /// Y Y^T / d = scores scores^T. Only rounding is left out unless there are very many runs.
+  std::size_t components = 0;  ///< r, at least 1.
+  std::vector<double> scores;
+  std::vector<float> basis;
+
+  [[nodiscard]] ConstView x_view() const { return {x.data(), runs, inputs}; }
+  [[nodiscard]] ConstView scores_view() const { return {scores.data(), runs, components}; }
+  [[nodiscard]] ConstFloatView basis_view() const { return {basis.data(), components, outputs}; }
+  [[nodiscard]] double finest_spacing() const { return levels.back().spacing; }
+};
+
+/// `dataset` must have passed check().
+TrainingSet prepare(const Dataset& dataset, Executor* executor);
+
+}  // namespace ifc
