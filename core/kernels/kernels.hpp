@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string_view>
+
+#include "kernels/matrix_view.hpp"
+
+/// The hot loops, on the widest instruction set that this processor has. They take any sizes and
+/// strides, allocate nothing and start no threads. Shapes are the caller's to check.
+namespace ifc::kernels {
+
+enum class Triangle { full, lower, upper };
+
+/// c = alpha op(a) op(b) + beta c. A zero beta ignores what c held.
+struct Product {
+  bool transpose_a = false;
+  bool transpose_b = false;
+  double alpha = 1;
+  double beta = 0;
+  /// The part of c that is wanted. The rest of c is left with unspecified values.
+  Triangle result = Triangle::full;
+  /// Promises that op(a) or op(b) holds zeros outside a triangle, which are then mostly skipped.
+  Triangle a_shape = Triangle::full;
+  Triangle b_shape = Triangle::full;
+};
+
+/// c must not overlap a or b. Each entry is summed in one fixed order, so splitting c into blocks
+/// among threads changes no bit.
+void multiply(ConstView a, ConstView b, View c, const Product& product = {});
+void multiply(ConstFloatView a, ConstFloatView b, FloatView c, const Product& product = {});
+
+/// The whole of c = a a^T, or of c = a^T a, for about half the work of a product.
+void gram_of_rows(ConstView a, View c);
+void gram_of_columns(ConstView a, View c);
+
+/// result = a^T. They must not overlap.
+void transpose(ConstView a, View result);
+/// Copies the lower triangle of a square matrix over its upper triangle.
+void mirror_lower(View a);
+
+enum class Activation { none, tanh };
+
+/// y = activation(x weights + bias), with one sample in each row.
+void dense(ConstView x, ConstView weights, std::span<const double> bias, View y,
+           Activation activation);
+/// gradient *= 1 - y^2: back through the tanh whose output was y.
+void tanh_backward(ConstView y, View gradient);
+/// sums += the sum of a's rows.
+void add_rows(ConstView a, std::span<double> sums);
+
+/// In these, the output may be one of the inputs. Both functions are good to a few roundings;
+/// exp gives zero below -708.
+void tanh(std::span<const double> x, std::span<double> y);
+void exp(std::span<const double> x, std::span<double> y);
+
+double dot(std::span<const double> x, std::span<const double> y);
+/// y += alpha x.
+void axpy(double alpha, std::span<const double> x, std::span<double> y);
+/// result = alpha x + beta y.
+void combine(double alpha, std::span<const double> x, double beta, std::span<const double> y,
+             std::span<double> result);
+/// result = x y, and result += alpha x y, entry by entry.
+void multiply_entries(std::span<const double> x, std::span<const double> y,
+                      std::span<double> result);
+void add_entry_products(double alpha, std::span<const double> x, std::span<const double> y,
+                        std::span<double> result);
+
+/// "avx512", "avx2", "sse2", "neon", "simd128" or "portable".
+std::string_view instruction_set_name();
+
+}  // namespace ifc::kernels

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "numerics/matrix.hpp"
+#include "numerics/mlp.hpp"
+#include "numerics/random.hpp"
+
+namespace ifc {
+
+/// The latent functions h(m, x):  h(0, x) = beta(x),  dh/dm = phi(h, m, x).
+/// The parameters are beta's, then phi's.
+struct FlowShape {
+  std::size_t inputs = 0;
+  std::size_t rank = 0;
+  std::size_t width = 40;
+
+  [[nodiscard]] Mlp beta() const { return {inputs, width, rank}; }
+  [[nodiscard]] Mlp phi() const { return {rank + 1 + inputs, width, rank}; }
+  [[nodiscard]] std::size_t parameter_count() const {
+    return beta().parameter_count() + phi().parameter_count();
+  }
+
+  /// phi starts small, so that h starts nearly constant in m.
+  void initialise(std::span<double> parameters, Random& random) const;
+};
+
+/// The runs of one batch. Each is integrated from 0 to its own m, which may be negative, in
+/// `steps` equal steps of the classical Runge-Kutta method. No steps at all give h = beta(x).
+/// Leading runs with m = 0 cost only beta, so put the coarsest level first.
+struct FlowQuery {
+  ConstView x;
+  std::span<const double> m;
+  std::size_t steps = 1;
+};
+
+/// Evaluates h for up to `max_runs` runs at a time, without allocation.
+class LatentFlow {
+ public:
+  LatentFlow(const FlowShape& shape, std::size_t max_runs);
+
+  /// h is (runs, rank).
+  void forward(std::span<const double> parameters, const FlowQuery& query, View h);
+
+  /// |h - h'| / |h'| over the batch, where h' takes twice the steps.
+  double integration_error(std::span<const double> parameters, const FlowQuery& query);
+
+  /// The first of steps, 2 steps, 4 steps ... whose error is within `tolerance`, or `max_steps`.
+  std::size_t steps_needed(std::span<const double> parameters, FlowQuery query, double tolerance,
+                           std::size_t max_steps);
+
+ protected:
+  /// Keeps the activations of `stages` evaluations of phi.
+  LatentFlow(const FlowShape& shape, std::size_t max_runs, std::size_t stages);
+
+  /// What one evaluation of phi read and wrote, for the runs that move.
+  struct Stage {
+    View input;
+    HiddenLayers hidden;
+    View slope;
+  };
+  Stage stage(std::size_t index, std::size_t runs);
+  HiddenLayers beta_hidden(std::size_t runs);
+  static std::size_t resting_runs(const FlowQuery& query);
+
+  FlowShape shape_;
+  std::size_t max_runs_;
+  std::size_t stages_;
+
+ private:
+  void runge_kutta_step(std::span<const double> phi, const FlowQuery& moving, std::size_t step,
+                        View h);
+
+  Matrix<double> beta_hidden_;
+  Matrix<double> inputs_;
+  Matrix<double> hidden_;
+  Matrix<double> slopes_;
+  Matrix<double> state_;
+  Matrix<double> compared_;
+};
+
+/// A flow that records its forward pass, and differentiates the discrete steps exactly.
+class DifferentiableFlow : public LatentFlow {
+ public:
+  DifferentiableFlow(const FlowShape& shape, std::size_t max_runs, std::size_t max_steps);
+
+  /// Follows forward() with the same parameters and query, and no error check between them.
+  /// Adds to `gradient`. Sets `x_gradient` and `m_gradient` unless they are empty; the latter is
+  /// left zero for leading runs with m = 0.
+  void backward(std::span<const double> parameters, const FlowQuery& query, ConstView h_gradient,
+                std::span<double> gradient, View x_gradient = {},
+                std::span<double> m_gradient = {});
+
+ private:
+  Matrix<double> scratch_;
+  Matrix<double> adjoint_;
+  Matrix<double> step_adjoint_;
+  Matrix<double> slope_gradient_;
+  Matrix<double> input_gradient_;
+};
+
+}  // namespace ifc

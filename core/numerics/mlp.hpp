@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+#include "kernels/matrix_view.hpp"
+#include "numerics/random.hpp"
+
+namespace ifc {
+
+/// The outputs of the two hidden layers, (samples, width) each.
+struct HiddenLayers {
+  View first;
+  View second;
+};
+
+/// A network with two tanh layers and a linear output, on parameters that the caller holds: for
+/// each layer in turn, its (inputs, outputs) weights and then its biases.
+struct Mlp {
+  std::size_t inputs = 0;
+  std::size_t width = 0;
+  std::size_t outputs = 0;
+
+  [[nodiscard]] std::size_t parameter_count() const {
+    return (inputs + 1) * width + (width + 1) * width + (width + 1) * outputs;
+  }
+
+  /// Layer 0, 1 or 2 of the parameters or of their gradient. Its last row is the biases.
+  template <class T>
+  [[nodiscard]] MatrixView<T> layer(std::span<T> parameters, std::size_t index) const {
+    if (index == 0) return {parameters.data(), inputs + 1, width};
+    T* start = parameters.data() + (inputs + 1 + (index - 1) * (width + 1)) * width;
+    return {start, width + 1, index == 1 ? width : outputs};
+  }
+
+  /// Uniform within 1 / sqrt(a layer's inputs); the last layer is then multiplied by `last_scale`.
+  void initialise(std::span<double> parameters, Random& random, double last_scale = 1) const;
+
+  /// One sample in each row of x and y.
+  void forward(std::span<const double> parameters, ConstView x, HiddenLayers hidden, View y) const;
+
+  /// Adds to `gradient` and, unless it is empty, sets `x_gradient`. `hidden` is as forward() left
+  /// it, and `scratch` has its shape.
+  void backward(std::span<const double> parameters, ConstView x, HiddenLayers hidden,
+                ConstView y_gradient, HiddenLayers scratch, std::span<double> gradient,
+                View x_gradient = {}) const;
+};
+
+}  // namespace ifc
