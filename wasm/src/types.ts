@@ -1,0 +1,125 @@
+export type ModelKind = 'gpode' | 'gpode-plain' | 'ode2' | 'gpode-svi';
+/** What a level's label measures: a resolution, an element size, or any measure of accuracy. */
+export type FidelityKind = 'mesh' | 'spacing' | 'fidelity';
+export type Centering = 'node' | 'cell';
+
+/** Numbers in row-major order, with their shape. */
+export interface NdArray<Values extends ArrayLike<number> = ArrayLike<number>> {
+  values: Values;
+  shape: readonly number[];
+}
+
+export type NestedArray = ArrayLike<number> | readonly NestedArray[];
+/** An array of any rank: nested arrays, or flat values with a shape. */
+export type ArrayInput = NestedArray | NdArray;
+export type FloatArray = Float32Array | Float64Array;
+
+/** One run's inputs, by position or by name. */
+export type Query = ArrayLike<number> | Readonly<Record<string, number>>;
+/** One query or a batch of them. A batch may also be flat values of shape (runs, inputs). */
+export type Inputs = Query | readonly Query[] | NdArray;
+
+/** One of these keys says how fine a run is. */
+export interface Fidelity {
+  /** A resolution; `Infinity` is the converged limit. */
+  mesh?: number;
+  /** An element size; 0 is the converged limit. */
+  spacing?: number;
+  fidelity?: number;
+}
+
+export interface InputInfo {
+  readonly name: string;
+  readonly low: number;
+  readonly high: number;
+}
+
+export interface LevelInfo {
+  /** The mesh, spacing or fidelity. */
+  readonly label: number;
+  readonly runs: number;
+  /** The model's error on these training runs. */
+  readonly relativeError: number;
+  /** The same in physical units, for each channel. */
+  readonly rmsError: readonly number[];
+}
+
+export interface TrainSummary {
+  readonly stopReason: string;
+  readonly iterations: number;
+  readonly loss: number;
+  readonly seed: number;
+  readonly warnings: readonly string[];
+}
+
+export interface ModelInfo {
+  readonly kind: ModelKind;
+  readonly rank: number;
+  /** Names and trained ranges. */
+  readonly inputs: readonly InputInfo[];
+  /** Empty without a channel axis. */
+  readonly channels: readonly string[];
+  readonly fidelityKind: FidelityKind;
+  /** Coarse to fine. */
+  readonly levels: readonly LevelInfo[];
+  /** The finest trained grid: up to three axes, `[nodes]` with coords, and `[]` for a scalar. */
+  readonly shape: readonly number[];
+  readonly centering: Centering;
+  /** Whether there is a converged limit to ask for. */
+  readonly hasLimit: boolean;
+  /** The order of convergence, where the data determines it. */
+  readonly order: number | null;
+  readonly training: TrainSummary;
+}
+
+export interface PredictOptions<Out extends FloatArray = Float32Array> extends Fidelity {
+  /** The mesh, spacing or fidelity, whichever the model was trained with. */
+  label?: number;
+  /** The regular grid to predict on, in place of the finest trained. */
+  shape?: readonly number[];
+  /** The nodes to predict at, (nodes, 1 to 3). */
+  coords?: ArrayInput;
+  /** The array to fill. A Float64Array keeps a small signal on a large offset. */
+  out?: Out;
+  /** Asks for a standard deviation per value: `true`, or the array to fill. */
+  std?: boolean | Out;
+}
+
+/** Which parts of a query lie outside the training data. It is answered all the same. */
+export interface Extrapolation {
+  runsOutsideInputs: number;
+  beyondFidelities: boolean;
+}
+
+export interface Prediction<Out extends FloatArray = Float32Array> {
+  values: Out;
+  /** The runs (for a batch), the channels (if the model has any), then the grid. */
+  shape: number[];
+  std?: Out;
+  extrapolation: Extrapolation;
+}
+
+/** A trained surrogate. */
+export interface Model extends Disposable {
+  readonly info: ModelInfo;
+  /** The finest trained mesh's nodes, (nodes, 1 to 3), or null for a regular grid. */
+  readonly coords: NdArray<Float64Array> | null;
+  /** Predicts fields, by default at the finest trained fidelity and on its grid. */
+  predict<Out extends FloatArray = Float32Array>(
+    inputs: Inputs,
+    options?: PredictOptions<Out>,
+  ): Prediction<Out>;
+  /** The bytes of the model file. */
+  save(): Uint8Array<ArrayBuffer>;
+  /** Frees the model's WebAssembly memory. */
+  dispose(): void;
+}
+
+export type Bytes = ArrayBuffer | ArrayBufferView;
+/** A URL (in Node also a path), the file's bytes, a File or a fetch response. */
+export type ModelSource = string | URL | Bytes | Blob | Response;
+
+export interface Cancellable {
+  /** Aborting it stops the work at once, and rejects with the signal's reason. */
+  signal?: AbortSignal;
+}
