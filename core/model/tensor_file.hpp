@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ifc {
+
+/// The version that this build writes, and the newest that it reads.
+inline constexpr int kFormatVersion = 1;
+
+using TensorShape = std::vector<std::size_t>;
+
+/// A named F64 or F32 array whose values somebody else owns.
+struct StoredTensor {
+  std::string name;
+  std::size_t value_size = 0;
+  TensorShape shape;
+  std::span<const std::byte> bytes;
+};
+
+struct MetadataEntry {
+  std::string key;
+  std::string value;
+};
+
+/// Makes a safetensors file. It adds the metadata "format", "format_version" and "checksum".
+class TensorFileWriter {
+ public:
+  void add_metadata(std::string key, std::string value);
+  /// The values are not copied: they must live until write() returns.
+  void add(std::string name, std::span<const double> values, TensorShape shape);
+  void add(std::string name, std::span<const float> values, TensorShape shape);
+
+  /// Hands over the header, then each tensor where it lies.
+  void write(const std::function<void(std::span<const std::byte>)>& sink) const;
+
+ private:
+  std::vector<MetadataEntry> metadata_;
+  std::vector<StoredTensor> tensors_;
+};
+
+/// Opens what a TensorFileWriter made. Every method throws an Error if its entry is missing or is
+/// not as described.
+class TensorFileReader {
+ public:
+  /// Matches every length of an axis.
+  static constexpr std::size_t kAny = static_cast<std::size_t>(-1);
+
+  /// Throws an Error if the file is cut, altered, newer or foreign. `file` must outlive the reader.
+  explicit TensorFileReader(std::span<const std::byte> file);
+
+  [[nodiscard]] const std::string& metadata(std::string_view key) const;
+  [[nodiscard]] bool contains(std::string_view name) const;
+  /// The shape of a tensor with that many axes. No length exceeds the size of the file.
+  [[nodiscard]] const TensorShape& shape(std::string_view name, std::size_t axes) const;
+  [[nodiscard]] std::vector<double> doubles(std::string_view name, const TensorShape& shape) const;
+  [[nodiscard]] std::vector<float> floats(std::string_view name, const TensorShape& shape) const;
+
+ private:
+  [[nodiscard]] const StoredTensor& find(std::string_view name) const;
+
+  std::vector<MetadataEntry> metadata_;
+  std::vector<StoredTensor> tensors_;
+};
+
+/// Rewrites the checksum to match the other bytes, where the file has one. Tests and fuzzers reach
+/// the checks that lie behind it this way.
+void reseal_tensor_file(std::span<std::byte> file);
+
+}  // namespace ifc
