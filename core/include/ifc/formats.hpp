@@ -9,13 +9,27 @@
 
 namespace ifc {
 
+/// The numbers in one file, the last axis varying fastest. A text table has two axes.
+struct Array {
+  std::vector<std::size_t> shape;
+  FieldValues values;
+  std::vector<std::string> columns = {};  ///< The names in a table's header, if it has one.
+  std::string source = {};                ///< Where it came from, for messages.
+};
+
+/// A file held in memory. The host unzips archives: the array `x` of "runs.npz" is the file
+/// "runs.npz/x.npy".
 struct NamedFile {
   std::string name;  ///< A relative path with forward slashes.
   std::span<const std::byte> bytes;
 };
 
 /// Reads a dataset from files held in memory, such as those dropped on a web page. `entry` names
-/// the manifest or run table among them; when it is empty, there must be just one candidate.
+/// the manifest or run table among them; when it is empty, that is dataset.json or runs.csv, or
+/// else the only candidate.
 Dataset read_dataset(std::span<const NamedFile> files, const std::string& entry = {});
+
+/// Reads a .npy file or a text table.
+Array read_array(const NamedFile& file);
 
 }  // namespace ifc

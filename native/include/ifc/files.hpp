@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <span>
+#include <vector>
+
+#include "ifc/dataset.hpp"
+#include "ifc/formats.hpp"
+#include "ifc/model.hpp"
+
+namespace ifc {
+
+/// Reads a manifest, a run table, or a folder that holds one. The path of every file that was
+/// read is added to `sources`.
+Dataset read_dataset(const std::filesystem::path& path,
+                     std::vector<std::filesystem::path>* sources = nullptr);
+
+/// Reads a .npy file, a text table, or an array in an archive: "runs.npz:x" or "runs.mat:X".
+Array read_array(const std::filesystem::path& path,
+                 std::vector<std::filesystem::path>* sources = nullptr);
+
+Model load_model(const std::filesystem::path& path);
+
+// A write that fails leaves any earlier file as it was.
+
+void save_model(const Model& model, const std::filesystem::path& path);
+
+void write_npy(const std::filesystem::path& path, std::span<const std::size_t> shape,
+               std::span<const double> values);
+
+/// Writes the manifest, and beside it one .npy file for each array, named after the manifest.
+void write_dataset(const Dataset& dataset, const std::filesystem::path& manifest);
+
+/// The bytes that this process can still allocate and use, as far as the system tells.
+std::size_t available_memory();
+
+}  // namespace ifc
