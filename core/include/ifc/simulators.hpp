@@ -28,6 +28,10 @@ struct Task {
   std::vector<std::size_t> meshes;  ///< Coarse to fine.
   std::vector<std::size_t> runs;    ///< At each mesh.
   std::size_t test_runs = 0;
+  std::size_t smallest_mesh = 0;  ///< The solver takes any whole mesh from here...
+  std::size_t largest_mesh = 0;   ///< ...to here.
+
+  [[nodiscard]] std::size_t channel_count() const { return channels.empty() ? 1 : channels.size(); }
 };
 
 /// heat, poisson, poisson-paper, burgers, topopt and navier-stokes.
@@ -35,7 +39,8 @@ std::span<const Task> tasks();
 /// Throws an Error that lists the names.
 const Task& find_task(std::string_view name);
 
-/// Solves the task for each row of x, (runs, inputs), on a mesh x mesh grid.
+/// Solves the task for each row of x, (runs, inputs), on a mesh x mesh grid. Inputs may lie
+/// outside the task's ranges; it throws an Error for a mesh or a run that it cannot solve.
 Level simulate(const Task& task, std::span<const double> x, std::size_t mesh,
                Executor* executor = nullptr);
 

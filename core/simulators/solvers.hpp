@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+namespace ifc::simulators {
+
+// Each solves one run on an n x n grid, and throws an Error for inputs that have no solution.
+// docs/tasks.md defines the problems.
+void solve_heat(std::span<const double> x, std::size_t n, std::span<double> field);
+void solve_poisson(std::span<const double> x, std::size_t n, std::span<double> field);
+void solve_poisson_paper(std::span<const double> x, std::size_t n, std::span<double> field);
+void solve_burgers(std::span<const double> x, std::size_t n, std::span<double> field);
+
+}  // namespace ifc::simulators
