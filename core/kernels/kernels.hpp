@@ -34,6 +34,10 @@ void multiply(ConstFloatView a, ConstFloatView b, FloatView c, const Product& pr
 void gram_of_rows(ConstView a, View c);
 void gram_of_columns(ConstView a, View c);
 
+inline constexpr std::size_t kSubstitutionRows = 8;
+/// Replaces b by U^-1 b, or by U^-T b, for an upper triangle of at most kSubstitutionRows rows.
+void substitute(ConstView upper, View b, bool transposed);
+
 /// result = a^T. They must not overlap.
 void transpose(ConstView a, View result);
 /// Copies the lower triangle of a square matrix over its upper triangle.
@@ -65,6 +69,17 @@ void multiply_entries(std::span<const double> x, std::span<const double> y,
                       std::span<double> result);
 void add_entry_products(double alpha, std::span<const double> x, std::span<const double> y,
                         std::span<double> result);
+
+struct AdamStep {
+  double mean_decay;
+  double square_decay;
+  double rate;
+  double epsilon;
+};
+/// Updates the running mean and mean square of the gradient, and then
+/// parameters -= rate mean / (sqrt(square) + epsilon).
+void adam(const AdamStep& step, std::span<const double> gradient, std::span<double> mean,
+          std::span<double> square, std::span<double> parameters);
 
 /// "avx512", "avx2", "sse2", "neon", "simd128" or "portable".
 std::string_view instruction_set_name();

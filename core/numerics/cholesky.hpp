@@ -31,8 +31,6 @@ class Cholesky {
   void inverse(View result);
 
  private:
-  [[nodiscard]] ConstView padded_upper() const;
-
   std::size_t size_ = 0;
   bool inverted_ = false;
   Matrix<double> upper_;

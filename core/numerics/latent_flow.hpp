@@ -93,6 +93,15 @@ class DifferentiableFlow : public LatentFlow {
                 std::span<double> m_gradient = {});
 
  private:
+  struct Gradients {
+    std::span<double> phi;
+    View x;
+    std::span<double> m;
+  };
+  void step_back(std::span<const double> phi, const FlowQuery& query, std::size_t step,
+                 const Gradients& gradients);
+  HiddenLayers scratch(std::size_t runs);
+
   Matrix<double> scratch_;
   Matrix<double> adjoint_;
   Matrix<double> step_adjoint_;

@@ -52,6 +52,7 @@ class Lbfgs {
   void choose_direction();
   bool search_line(Objective& objective);
   void accept_trial();
+  void record_loss();
   [[nodiscard]] LbfgsStop reason_to_stop() const;
 
   LbfgsOptions options_;

@@ -33,7 +33,7 @@ struct Mlp {
     return {start, width + 1, index == 1 ? width : outputs};
   }
 
-  /// Uniform within 1 / sqrt(a layer's inputs); the last layer is then multiplied by `last_scale`.
+  /// Normal weights of Glorot's variance, and no biases. `last_scale` shrinks the last layer.
   void initialise(std::span<double> parameters, Random& random, double last_scale = 1) const;
 
   /// One sample in each row of x and y.

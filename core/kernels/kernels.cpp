@@ -1,0 +1,144 @@
+#include "kernels/kernels.hpp"
+
+#include <algorithm>
+
+#include "kernels/dispatch.hpp"
+
+namespace ifc::kernels {
+namespace {
+
+template <class Call>
+auto on_widest(const Call& call) {
+  return on_instruction_set(widest_instruction_set(), call);
+}
+
+}  // namespace
+
+InstructionSet widest_instruction_set() {
+#ifdef IFC_X86_KERNELS
+  static const InstructionSet widest = [] {
+    __builtin_cpu_init();
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) {
+      return InstructionSet::baseline;
+    }
+    const bool wide = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq");
+    return wide ? InstructionSet::avx512 : InstructionSet::avx2;
+  }();
+  return widest;
+#else
+  return InstructionSet::baseline;
+#endif
+}
+
+std::string_view instruction_set_name() {
+  if (widest_instruction_set() == InstructionSet::avx512) return "avx512";
+  if (widest_instruction_set() == InstructionSet::avx2) return "avx2";
+#if defined(__wasm_simd128__)
+  return "simd128";
+#elif defined(__ARM_NEON)
+  return "neon";
+#elif defined(__SSE2__)
+  return "sse2";
+#else
+  return "portable";
+#endif
+}
+
+void multiply(ConstView a, ConstView b, View c, const Product& product) {
+  on_widest([&](auto simd) { simd.multiply(a, b, c, product); });
+}
+
+void multiply(ConstFloatView a, ConstFloatView b, FloatView c, const Product& product) {
+  on_widest([&](auto simd) { simd.multiply(a, b, c, product); });
+}
+
+void gram_of_rows(ConstView a, View c) {
+  multiply(a, a, c, {.transpose_b = true, .result = Triangle::lower});
+  mirror_lower(c);
+}
+
+void gram_of_columns(ConstView a, View c) {
+  multiply(a, a, c, {.transpose_a = true, .result = Triangle::lower});
+  mirror_lower(c);
+}
+
+void substitute(ConstView upper, View b, bool transposed) {
+  on_widest([&](auto simd) { simd.substitute(upper, b, transposed); });
+}
+
+void transpose(ConstView a, View result) {
+  on_widest([&](auto simd) { simd.transpose(a, result); });
+}
+
+void mirror_lower(View a) {
+  constexpr std::size_t kBand = 8;
+  for (std::size_t first = 0; first < a.rows; first += kBand) {
+    const std::size_t end = std::min(first + kBand, a.rows);
+    transpose(a.block(first, 0, end - first, first), a.block(0, first, first, end - first));
+    for (std::size_t i = first; i < end; ++i) {
+      for (std::size_t j = first; j < i; ++j) a(j, i) = a(i, j);
+    }
+  }
+}
+
+void dense(ConstView x, ConstView weights, std::span<const double> bias, View y,
+           Activation activation) {
+  on_widest([&](auto simd) { simd.dense(x, weights, bias.data(), y, activation); });
+}
+
+void tanh_backward(ConstView y, View gradient) {
+  const bool contiguous = y.stride == y.cols && gradient.stride == y.cols;
+  const std::size_t pieces = contiguous ? 1 : y.rows;
+  const std::size_t count = contiguous ? y.rows * y.cols : y.cols;
+  for (std::size_t i = 0; i < pieces; ++i) {
+    on_widest([&](auto simd) { simd.tanh_backward(y.row(i), gradient.row(i), count); });
+  }
+}
+
+void add_rows(ConstView a, std::span<double> sums) {
+  on_widest([&](auto simd) { simd.add_rows(a, sums.data()); });
+}
+
+void tanh(std::span<const double> x, std::span<double> y) {
+  on_widest([&](auto simd) { simd.tanh(x.data(), y.data(), x.size()); });
+}
+
+void exp(std::span<const double> x, std::span<double> y) {
+  on_widest([&](auto simd) { simd.exp(x.data(), y.data(), x.size()); });
+}
+
+double dot(std::span<const double> x, std::span<const double> y) {
+  return on_widest([&](auto simd) { return simd.dot(x.data(), y.data(), x.size()); });
+}
+
+void axpy(double alpha, std::span<const double> x, std::span<double> y) {
+  combine(alpha, x, 1, y, y);
+}
+
+void combine(double alpha, std::span<const double> x, double beta, std::span<const double> y,
+             std::span<double> result) {
+  on_widest(
+      [&](auto simd) { simd.combine(alpha, x.data(), beta, y.data(), result.data(), x.size()); });
+}
+
+void multiply_entries(std::span<const double> x, std::span<const double> y,
+                      std::span<double> result) {
+  on_widest([&](auto simd) { simd.multiply_entries(x.data(), y.data(), result.data(), x.size()); });
+}
+
+void add_entry_products(double alpha, std::span<const double> x, std::span<const double> y,
+                        std::span<double> result) {
+  on_widest([&](auto simd) {
+    simd.add_entry_products(alpha, x.data(), y.data(), result.data(), x.size());
+  });
+}
+
+void adam(const AdamStep& step, std::span<const double> gradient, std::span<double> mean,
+          std::span<double> square, std::span<double> parameters) {
+  on_widest([&](auto simd) {
+    simd.adam(step, gradient.data(), mean.data(), square.data(), parameters.data(),
+              gradient.size());
+  });
+}
+
+}  // namespace ifc::kernels

@@ -1,0 +1,153 @@
+// Compiled once for each instruction set, which IFC_SIMD names.
+#ifndef IFC_SIMD
+#define IFC_SIMD baseline
+#endif
+
+#include "kernels/dispatch.hpp"
+#include "kernels/simd/functions.hpp"
+#include "kernels/simd/product.hpp"
+
+namespace ifc::kernels {
+
+using namespace IFC_SIMD;
+
+template <InstructionSet Set>
+void Simd<Set>::multiply(const ConstView& a, const ConstView& b, const View& c,
+                         const Product& how) {
+  multiply_operands(operands_of(a, b, c, how), how);
+}
+
+template <InstructionSet Set>
+void Simd<Set>::multiply(const ConstFloatView& a, const ConstFloatView& b, const FloatView& c,
+                         const Product& how) {
+  multiply_operands(operands_of(a, b, c, how), how);
+}
+
+template <InstructionSet Set>
+void Simd<Set>::substitute(const ConstView& upper, const View& b, bool transposed) {
+  constexpr size_t kRows = kSubstitutionRows;
+  // Both cases become a forward substitution: U itself is lower once its order is reversed.
+  const size_t n = upper.rows;
+  double* rows[kRows];
+  double lower[kRows][kRows];
+  for (size_t i = 0; i < n; ++i) {
+    const size_t own = transposed ? i : n - 1 - i;
+    rows[i] = b.data + own * b.stride;
+    lower[i][i] = 1 / upper.data[own * upper.stride + own];
+    for (size_t j = 0; j < i; ++j) {
+      lower[i][j] = upper.data[transposed ? j * upper.stride + i : own * upper.stride + n - 1 - j];
+    }
+  }
+  for (size_t col = 0, cols = b.cols; col < cols; col += kLanes<double>) {
+    const size_t lanes = least(kLanes<double>, cols - col);
+    Doubles x[kRows];
+    IFC_UNROLL
+    for (size_t i = 0; i < kRows; ++i) {
+      if (i == n) break;
+      x[i] = load(rows[i] + col, lanes);
+      IFC_UNROLL
+      for (size_t j = 0; j < i; ++j) x[i] -= lower[i][j] * x[j];
+      x[i] *= lower[i][i];
+      store(rows[i] + col, x[i], lanes);
+    }
+  }
+}
+
+template <InstructionSet Set>
+void Simd<Set>::transpose(const ConstView& a, const View& result) {
+  transpose_block(a.data, a.stride, a.rows, a.cols, result.data, result.stride);
+}
+
+template <InstructionSet Set>
+void Simd<Set>::dense(const ConstView& x, const ConstView& weights, const double* bias,
+                      const View& y, Activation activation) {
+  constexpr Product kAddBias{.beta = 1};
+  Operands<double> p = operands_of(x, weights, y, kAddBias);
+  p.addend = bias;
+  p.addend_stride = 0;
+  multiply_operands(p, kAddBias);
+  if (activation == Activation::none) return;
+  if (y.stride == y.cols) return tanh(y.data, y.data, y.rows * y.cols);
+  for (size_t i = 0; i < y.rows; ++i) tanh(y.data + i * y.stride, y.data + i * y.stride, y.cols);
+}
+
+template <InstructionSet Set>
+void Simd<Set>::add_rows(const ConstView& a, double* sums) {
+  constexpr double kOne = 1;
+  constexpr Product kAccumulate{.transpose_a = true, .beta = 1};
+  multiply({&kOne, a.rows, 1, 0}, a, {sums, 1, a.cols, 0}, kAccumulate);
+}
+
+template <InstructionSet Set>
+void Simd<Set>::tanh_backward(const double* y, double* gradient, size_t count) {
+  const auto through_tanh = [](Doubles t, Doubles g) { return g * (1 - t * t); };
+  map(count, gradient, through_tanh, y, gradient);
+}
+
+template <InstructionSet Set>
+void Simd<Set>::tanh(const double* x, double* y, size_t count) {
+  const auto function = [](Doubles v) __attribute__((always_inline)) { return tanh_of(v); };
+  map(count, y, function, x);
+}
+
+template <InstructionSet Set>
+void Simd<Set>::exp(const double* x, double* y, size_t count) {
+  const auto function = [](Doubles v) __attribute__((always_inline)) { return exp_of(v); };
+  map(count, y, function, x);
+}
+
+template <InstructionSet Set>
+double Simd<Set>::dot(const double* x, const double* y, size_t count) {
+  constexpr size_t kWidth = kLanes<double>;
+  Doubles sums[4] = {};
+  size_t i = 0;
+  for (; i + 4 * kWidth <= count; i += 4 * kWidth) {
+    IFC_UNROLL
+    for (size_t j = 0; j < 4; ++j) sums[j] += load(x + i + j * kWidth) * load(y + i + j * kWidth);
+  }
+  Doubles sum = (sums[0] + sums[1]) + (sums[2] + sums[3]);
+  for (; i < count; i += kWidth) {
+    const size_t lanes = least(kWidth, count - i);
+    sum += load(x + i, lanes) * load(y + i, lanes);
+  }
+  return sum_lanes(sum);
+}
+
+template <InstructionSet Set>
+void Simd<Set>::combine(double alpha, const double* x, double beta, const double* y, double* result,
+                        size_t count) {
+  const auto sum = [=](Doubles u, Doubles v) { return alpha * u + beta * v; };
+  map(count, result, sum, x, y);
+}
+
+template <InstructionSet Set>
+void Simd<Set>::multiply_entries(const double* x, const double* y, double* result, size_t count) {
+  const auto product = [](Doubles u, Doubles v) { return u * v; };
+  map(count, result, product, x, y);
+}
+
+template <InstructionSet Set>
+void Simd<Set>::add_entry_products(double alpha, const double* x, const double* y, double* result,
+                                   size_t count) {
+  const auto add_product = [=](Doubles u, Doubles v, Doubles w) { return w + alpha * u * v; };
+  map(count, result, add_product, x, y, result);
+}
+
+template <InstructionSet Set>
+void Simd<Set>::adam(const AdamStep& step, const double* gradient, double* mean, double* square,
+                     double* parameters, size_t count) {
+  const auto [mean_decay, square_decay, rate, epsilon] = step;
+  for (size_t i = 0; i < count; i += kLanes<double>) {
+    const size_t lanes = least(kLanes<double>, count - i);
+    const Doubles g = load(gradient + i, lanes);
+    const Doubles m = mean_decay * load(mean + i, lanes) + (1 - mean_decay) * g;
+    const Doubles s = square_decay * load(square + i, lanes) + (1 - square_decay) * g * g;
+    store(mean + i, m, lanes);
+    store(square + i, s, lanes);
+    store(parameters + i, load(parameters + i, lanes) - rate * m / (sqrt_of(s) + epsilon), lanes);
+  }
+}
+
+template struct Simd<InstructionSet::IFC_SIMD>;
+
+}  // namespace ifc::kernels

@@ -1,0 +1,153 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+#ifdef __AVX512F__
+#include <immintrin.h>
+#endif
+
+#define IFC_UNROLL _Pragma("GCC unroll 16")
+#define IFC_INLINE [[gnu::always_inline]] inline
+
+/// The namespace is named for the instruction set, so no two builds of this code share a symbol.
+namespace ifc::kernels::IFC_SIMD {
+
+using std::size_t;
+
+#if defined(__AVX512F__)
+inline constexpr size_t kVectorBytes = 64;
+#elif defined(__AVX2__)
+inline constexpr size_t kVectorBytes = 32;
+#else
+inline constexpr size_t kVectorBytes = 16;
+#endif
+
+using Doubles = double __attribute__((vector_size(kVectorBytes)));
+using Floats = float __attribute__((vector_size(kVectorBytes)));
+using Words = std::uint64_t __attribute__((vector_size(kVectorBytes)));
+
+Doubles vector_of(double);
+Floats vector_of(float);
+template <class T>
+using Vector = decltype(vector_of(T{}));
+template <class T>
+inline constexpr size_t kLanes = kVectorBytes / sizeof(T);
+
+IFC_INLINE size_t least(size_t a, size_t b) { return a < b ? a : b; }
+IFC_INLINE size_t most(size_t a, size_t b) { return a > b ? a : b; }
+
+template <class T>
+IFC_INLINE Vector<T> splat(T value) {
+  return value - Vector<T>{};
+}
+
+template <class T>
+IFC_INLINE Vector<T> load(const T* from) {
+  Vector<T> v;
+  __builtin_memcpy(&v, from, sizeof v);
+  return v;
+}
+
+template <class T>
+IFC_INLINE void store(T* to, Vector<T> v) {
+  __builtin_memcpy(to, &v, sizeof v);
+}
+
+// These touch only the first `count` lanes, up to all of them. A load zeroes the others.
+#ifdef __AVX512F__
+IFC_INLINE Doubles load(const double* from, size_t count) {
+  return _mm512_maskz_loadu_pd(static_cast<__mmask8>((1U << count) - 1), from);
+}
+IFC_INLINE Floats load(const float* from, size_t count) {
+  return _mm512_maskz_loadu_ps(static_cast<__mmask16>((1U << count) - 1), from);
+}
+IFC_INLINE void store(double* to, Doubles v, size_t count) {
+  _mm512_mask_storeu_pd(to, static_cast<__mmask8>((1U << count) - 1), v);
+}
+IFC_INLINE void store(float* to, Floats v, size_t count) {
+  _mm512_mask_storeu_ps(to, static_cast<__mmask16>((1U << count) - 1), v);
+}
+#else
+template <class T>
+IFC_INLINE Vector<T> load(const T* from, size_t count) {
+  if (count == kLanes<T>) return load(from);
+  Vector<T> v{};
+  IFC_UNROLL
+  for (size_t i = 0; i + 1 < kLanes<T>; ++i) {
+    if (i < count) v[i] = from[i];
+  }
+  return v;
+}
+template <class T>
+IFC_INLINE void store(T* to, Vector<T> v, size_t count) {
+  if (count == kLanes<T>) return store(to, v);
+  IFC_UNROLL
+  for (size_t i = 0; i + 1 < kLanes<T>; ++i) {
+    if (i < count) to[i] = v[i];
+  }
+}
+#endif
+
+IFC_INLINE double sum_lanes(Doubles v) {
+  double sum = v[0];
+  IFC_UNROLL
+  for (size_t i = 1; i < kLanes<double>; ++i) sum += v[i];
+  return sum;
+}
+
+/// Alternates the lanes of a and b, from lane `First` of each.
+template <size_t First, size_t... Lane>
+IFC_INLINE Doubles interleave(Doubles a, Doubles b, std::index_sequence<Lane...> /*lanes*/) {
+  return __builtin_shufflevector(a, b, (First + Lane / 2 + Lane % 2 * sizeof...(Lane))...);
+}
+
+/// Transposes one square of kLanes rows: that many perfect shuffles as the width has bits.
+IFC_INLINE void transpose_square(const double* from, size_t from_stride, double* to,
+                                 size_t to_stride) {
+  constexpr size_t kWidth = kLanes<double>;
+  constexpr std::make_index_sequence<kWidth> kEachLane;
+  Doubles rows[kWidth];
+  IFC_UNROLL
+  for (size_t i = 0; i < kWidth; ++i) rows[i] = load(from + i * from_stride);
+  IFC_UNROLL
+  for (int round = 0; round < __builtin_ctz(kWidth); ++round) {
+    Doubles shuffled[kWidth];
+    IFC_UNROLL
+    for (size_t i = 0; i < kWidth / 2; ++i) {
+      shuffled[2 * i] = interleave<0>(rows[i], rows[i + kWidth / 2], kEachLane);
+      shuffled[2 * i + 1] = interleave<kWidth / 2>(rows[i], rows[i + kWidth / 2], kEachLane);
+    }
+    IFC_UNROLL
+    for (size_t i = 0; i < kWidth; ++i) rows[i] = shuffled[i];
+  }
+  IFC_UNROLL
+  for (size_t i = 0; i < kWidth; ++i) store(to + i * to_stride, rows[i]);
+}
+
+/// `from` is (rows, cols).
+template <class T>
+void transpose_block(const T* from, size_t from_stride, size_t rows, size_t cols, T* to,
+                     size_t to_stride) {
+  if constexpr (sizeof(T) == sizeof(double)) {
+    constexpr size_t kWidth = kLanes<T>;
+    if (rows >= kWidth && cols >= kWidth) {
+      // The last square of each side steps back to fit, and repeats a few entries.
+      for (size_t row = 0; row < rows; row += kWidth) {
+        const size_t i = least(row, rows - kWidth);
+        for (size_t col = 0; col < cols; col += kWidth) {
+          const size_t j = least(col, cols - kWidth);
+          transpose_square(from + i * from_stride + j, from_stride, to + j * to_stride + i,
+                           to_stride);
+        }
+      }
+      return;
+    }
+  }
+  for (size_t i = 0; i < rows; ++i) {
+    for (size_t j = 0; j < cols; ++j) to[j * to_stride + i] = from[i * from_stride + j];
+  }
+}
+
+}  // namespace ifc::kernels::IFC_SIMD
