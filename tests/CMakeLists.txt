@@ -1,6 +1,6 @@
 find_package(Catch2 2 REQUIRED)
 
-add_library(ifc_test_main STATIC support/main.cpp)
+add_library(ifc_test_main STATIC support/main.cpp support/allocations.cpp)
 ifc_configure(ifc_test_main)
 target_compile_options(ifc_test_main PRIVATE -O0)
 target_include_directories(ifc_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})

@@ -41,7 +41,8 @@ struct Operands {
 
 template <class T>
 IFC_INLINE Vector<T> scale_and_add(Vector<T> sum, T alpha, T beta, const T* addend, size_t lanes) {
-  return beta == 0 ? alpha * sum : alpha * sum + beta * load(addend, lanes);
+  // Adding zero leaves the compiler one way to fuse the operations, so all tiles round alike.
+  return beta == 0 ? alpha * sum : alpha * sum + (beta * load(addend, lanes) + 0);
 }
 
 /// Rows [row, row + Rows) of a panel, summed over depths [first, end). b holds whole vectors.
