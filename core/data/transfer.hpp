@@ -9,6 +9,9 @@
 namespace ifc {
 
 /// The linear map that carries one channel of a field from one grid to another.
+///
+/// A regular grid is read through not-a-knot cubic splines, and spans the unit cube when the target
+/// has coords. An unstructured mesh is read linearly, and a regular target spans its bounding box.
 class Transfer {
  public:
   /// Throws an Error when the grids cannot describe the same domain.
@@ -21,10 +24,15 @@ class Transfer {
   void apply(std::span<const double> source, std::span<double> target,
              std::span<double> scratch) const;
 
-  class Method;
+  class Method {
+   public:
+    virtual ~Method() = default;
+    [[nodiscard]] virtual std::size_t scratch_size() const = 0;
+    virtual void apply(const double* source, double* target, double* scratch) const = 0;
+  };
 
  private:
-  std::shared_ptr<const Method> method_;
+  std::shared_ptr<const Method> method_;  ///< Null for the identity.
 };
 
 }  // namespace ifc

@@ -1,0 +1,138 @@
+#include <algorithm>
+#include <cmath>
+
+#include "data/geometry.hpp"
+#include "data/runs.hpp"
+#include "ifc/limits.hpp"
+#include "ifc/model_info.hpp"
+#include "support/message.hpp"
+
+namespace ifc {
+namespace {
+
+void check_count(std::size_t count, std::size_t limit, const char* things, const char* cure) {
+  if (count > limit)
+    fail("the dataset has ", count, " ", things, ", and the limit is ", limit, cure);
+}
+
+void check_distinct_names(std::vector<std::string> names, const char* things) {
+  std::sort(names.begin(), names.end());
+  const auto twice = std::adjacent_find(names.begin(), names.end());
+  if (twice != names.end()) fail("two ", things, " are named \"", *twice, "\"; rename one");
+}
+
+void check_level_label(const Dataset& dataset, std::size_t index) {
+  const double label = dataset.levels[index].label;
+  const bool any_sign = dataset.fidelity_kind == FidelityKind::fidelity;
+  if (std::isfinite(label) && (any_sign || label > 0)) return;
+  fail(y_name(dataset, index), " has the ", name(dataset.fidelity_kind), " ", label,
+       any_sign ? "; give a finite number"
+                : "; give a finite number above 0, or number the levels by \"fidelity\"");
+}
+
+void check_level_sizes(const Dataset& dataset, std::size_t index) {
+  const Level& level = dataset.levels[index];
+  const std::string x = x_name(dataset, index);
+  const std::string y = y_name(dataset, index);
+  if (level.runs == 0) fail(x, " has no runs; remove that level");
+  if (level.x.empty() || level.x.size() % level.runs != 0) {
+    fail(x, " has ", level.x.size(), " values for ", level.runs,
+         " runs; give one row of inputs for each run");
+  }
+  check_grid(level.grid, y);
+  if (level.grid.nodes() > limits::kFieldValues / dataset.channel_count()) {
+    fail(y, " has ", dataset.channel_count(), " channels of ", level.grid.nodes(),
+         " nodes, and the limit is ", limits::kFieldValues, " values; train on fewer channels");
+  }
+
+  const std::size_t field_size = dataset.channel_count() * level.grid.nodes();
+  const std::size_t values = std::visit([](const auto& all) { return all.size(); }, level.y);
+  if (values % field_size != 0) {
+    fail(y, " has ", values, " values, which is no whole number of fields of ", field_size,
+         "; check its shape and the channels");
+  }
+  const std::size_t fields = values / field_size;
+  if (fields == level.runs) return;
+  std::string cure = "give one row of each for every run";
+  if (fields == level.input_count()) {
+    cure = message("the runs of ", x, " seem to be in columns: transpose it");
+  } else if (!level.grid.shape.empty() && level.grid.shape.back() == level.runs) {
+    cure = message("the runs of ", y, " seem to be along its last axis: transpose it");
+  }
+  fail(x, " has ", level.runs, " runs but ", y, " has ", fields, "; ", cure);
+}
+
+void check_like_first_level(const Dataset& dataset, std::size_t index) {
+  const Level& first = dataset.levels[0];
+  const Level& level = dataset.levels[index];
+  if (level.input_count() != first.input_count()) {
+    const bool transposed = level.runs == first.input_count() || first.runs == level.input_count();
+    fail(x_name(dataset, index), " has ", level.input_count(), " inputs but ", x_name(dataset, 0),
+         " has ", first.input_count(), "; give every level the same columns",
+         transposed ? " (if one has its runs in columns, transpose it)" : "");
+  }
+  const bool scalars = level.grid.nodes() == 1 && first.grid.nodes() == 1;
+  if (level.grid.dimensions() != first.grid.dimensions() && !scalars) {
+    fail("the fields of ", y_name(dataset, index), " are ", level.grid.dimensions(),
+         "-dimensional but those of ", y_name(dataset, 0), " are ", first.grid.dimensions(),
+         "-dimensional; give every level the same axes, and flatten none of them");
+  }
+}
+
+/// Meshes that lie far apart are in different units, or are of different things.
+void check_one_domain(const Dataset& dataset) {
+  const auto& levels = dataset.levels;
+  const auto is_mesh = [](const Level& level) { return level.grid.unstructured(); };
+  const auto mesh = std::find_if(levels.begin(), levels.end(), is_mesh);
+  if (mesh == levels.end()) return;
+  const bool mixed = !std::all_of(levels.begin(), levels.end(), is_mesh);
+  const BoundingBox first = bounding_box(mesh->grid);
+  for (std::size_t index = 0; index < levels.size(); ++index) {
+    const Grid& grid = levels[index].grid;
+    if (!grid.unstructured()) continue;
+    const BoundingBox box = bounding_box(grid);
+    const auto span = [&] {
+      return message("the coords of ", y_name(dataset, index), " span ",
+                     describe(box, grid.dimensions()));
+    };
+    if (mixed && !kUnitCube.nearly_contains(box, kUnitCubeMargin)) {
+      fail(span(), ", but a level without coords runs from 0 to 1 along each axis; ",
+           "give coords on every level");
+    }
+    if (grid.nodes() == 1 || mesh->grid.nodes() == 1) continue;
+    if (!first.nearly_contains(box, 1) || !box.nearly_contains(first, 1)) {
+      fail(span(), " but those of ",
+           y_name(dataset, static_cast<std::size_t>(mesh - levels.begin())), " span ",
+           describe(first, grid.dimensions()), "; use the same units and origin on every level");
+    }
+  }
+}
+
+}  // namespace
+
+void check_structure(const Dataset& dataset) {
+  if (dataset.levels.empty()) fail("the dataset has no runs; give at least one level");
+  check_count(dataset.levels.size(), limits::kLevels, "levels", "; use fewer coarse runs");
+  check_count(dataset.channels.size(), limits::kChannels, "channels", "; train on fewer");
+  std::size_t runs = 0;
+  for (std::size_t index = 0; index < dataset.levels.size(); ++index) {
+    check_level_label(dataset, index);
+    check_level_sizes(dataset, index);
+    check_like_first_level(dataset, index);
+    runs += dataset.levels[index].runs;
+  }
+  check_count(runs, limits::kRuns, "runs", "; use fewer coarse runs");
+
+  const std::size_t inputs = dataset.levels[0].input_count();
+  check_count(inputs, limits::kInputs, "inputs", "; check that x and y are not swapped");
+  if (!dataset.inputs.empty() && dataset.inputs.size() != inputs) {
+    fail("the dataset names ", dataset.inputs.size(), " inputs but ", x_name(dataset, 0), " has ",
+         inputs, "; give one name for each column",
+         dataset.inputs.size() == dataset.levels[0].runs ? ", or transpose it" : "");
+  }
+  check_distinct_names(dataset.inputs, "inputs");
+  check_distinct_names(dataset.channels, "channels");
+  check_one_domain(dataset);
+}
+
+}  // namespace ifc

@@ -1,0 +1,132 @@
+#include "ifc/dataset.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "data/runs.hpp"
+#include "support/message.hpp"
+
+namespace ifc {
+namespace {
+
+template <class Value>
+std::vector<std::size_t> nonfinite_rows(const std::vector<Value>& values, std::size_t runs) {
+  const std::size_t width = values.size() / runs;
+  std::vector<std::size_t> rows;
+  for (std::size_t row = 0; row < runs; ++row) {
+    // 0 v is NaN unless v is finite. Separate sums let the loop vectorise.
+    std::array<Value, 8> sums{};
+    const Value* first = values.data() + row * width;
+    std::size_t i = 0;
+    for (; i + sums.size() <= width; i += sums.size()) {
+      for (std::size_t k = 0; k < sums.size(); ++k) sums[k] += first[i + k] * 0;
+    }
+    for (; i < width; ++i) sums[0] += first[i] * 0;
+    if (std::any_of(sums.begin(), sums.end(), [](Value sum) { return std::isnan(sum); })) {
+      rows.push_back(row);
+    }
+  }
+  return rows;
+}
+
+/// Such as "run 3" or "runs 3, 7, 9", counted from 1.
+std::string list_runs(const std::vector<std::size_t>& rows) {
+  constexpr std::size_t kMostListed = 12;
+  std::string text = rows.size() == 1 ? "run " : "runs ";
+  for (std::size_t i = 0; i < std::min(rows.size(), kMostListed); ++i) {
+    text += message(i == 0 ? "" : ", ", rows[i] + 1);
+  }
+  if (rows.size() > kMostListed) text += message(" and ", rows.size() - kMostListed, " more");
+  return text;
+}
+
+struct NonfiniteRuns {
+  std::vector<std::size_t> rows;  ///< In order, each once.
+  std::string places;
+
+  NonfiniteRuns(const Dataset& dataset, std::size_t index) {
+    const Level& level = dataset.levels[index];
+    rows = nonfinite_rows(level.x, level.runs);
+    if (!rows.empty()) places = message(list_runs(rows), " of ", x_name(dataset, index));
+    const auto in_y =
+        std::visit([&](const auto& y) { return nonfinite_rows(y, level.runs); }, level.y);
+    if (in_y.empty()) return;
+    places += message(rows.empty() ? "" : " and ", list_runs(in_y), " of ", y_name(dataset, index));
+    rows.insert(rows.end(), in_y.begin(), in_y.end());
+    std::sort(rows.begin(), rows.end());
+    rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
+  }
+};
+
+template <class Value>
+void erase_rows(std::vector<Value>& values, std::size_t runs,
+                const std::vector<std::size_t>& rows) {
+  const std::size_t width = values.size() / runs;
+  std::size_t kept = rows.front();
+  for (std::size_t row = kept; row < runs; ++row) {
+    if (std::binary_search(rows.begin(), rows.end(), row)) continue;
+    std::copy_n(values.data() + row * width, width, values.data() + kept++ * width);
+  }
+  values.resize(kept * width);
+}
+
+}  // namespace
+
+void Level::read_field(std::size_t run, std::span<double> field) const {
+  std::visit(
+      [&](const auto& values) {
+        if (run >= runs || field.size() != values.size() / runs) {
+          fail("cannot read run ", run, " of ", runs, " into ", field.size(), " values");
+        }
+        std::copy_n(values.data() + run * field.size(), field.size(), field.begin());
+      },
+      y);
+}
+
+std::vector<std::string> check(const Dataset& dataset) {
+  constexpr std::size_t kMostNamed = 8;
+  check_structure(dataset);
+  std::string places;
+  std::size_t levels = 0;
+  for (std::size_t index = 0; index < dataset.levels.size(); ++index) {
+    const NonfiniteRuns found(dataset, index);
+    if (found.rows.empty() || ++levels > kMostNamed) continue;
+    places += message(levels == 1 ? "" : "; ", found.places);
+  }
+  if (levels > kMostNamed) places += message("; ", levels - kMostNamed, " more levels");
+  if (levels > 0) {
+    fail("NaN or Inf in ", places,
+         " (counting from 1); mend those runs, or ask to drop them (--drop-nonfinite)");
+  }
+  return dataset_warnings(dataset);
+}
+
+std::vector<std::string> drop_nonfinite_runs(Dataset& dataset) {
+  check_structure(dataset);
+  std::vector<NonfiniteRuns> found;
+  bool any_left = false;
+  for (std::size_t index = 0; index < dataset.levels.size(); ++index) {
+    any_left |= found.emplace_back(dataset, index).rows.size() < dataset.levels[index].runs;
+  }
+  if (!any_left) {
+    fail("every run holds NaN or Inf, starting with ", found[0].places,
+         "; if NaN marks points outside the domain, give only the other points, with \"coords\"");
+  }
+
+  std::vector<std::string> messages;
+  for (std::size_t index = 0; index < found.size(); ++index) {
+    const std::vector<std::size_t>& rows = found[index].rows;
+    if (rows.empty()) continue;
+    Level& level = dataset.levels[index];
+    erase_rows(level.x, level.runs, rows);
+    std::visit([&](auto& y) { erase_rows(y, level.runs, rows); }, level.y);
+    level.runs -= rows.size();
+    messages.push_back(message("dropped ", found[index].places, " (counting from 1) for NaN or Inf",
+                               level.runs == 0 ? ", and with that the whole level" : ""));
+  }
+  std::erase_if(dataset.levels, [](const Level& level) { return level.runs == 0; });
+  return messages;
+}
+
+}  // namespace ifc

@@ -1,0 +1,92 @@
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <utility>
+
+#include "data/runs.hpp"
+#include "ifc/model_info.hpp"
+#include "support/message.hpp"
+
+namespace ifc {
+namespace {
+
+bool outputs_differ(const Dataset& dataset, RunId a, RunId b) {
+  const Grid& grid = dataset.levels[a.level].grid;
+  if (a.level != b.level && grid != dataset.levels[b.level].grid) return false;
+  const std::size_t nodes = grid.nodes();
+  std::vector<double> first(dataset.channel_count() * nodes);
+  std::vector<double> second(first.size());
+  dataset.levels[a.level].read_field(a.row, first);
+  dataset.levels[b.level].read_field(b.row, second);
+  for (std::size_t start = 0; start < first.size(); start += nodes) {
+    double size = 0;
+    double gap = 0;
+    for (std::size_t i = start; i < start + nodes; ++i) {
+      size = std::max(size, std::abs(first[i]));
+      gap = std::max(gap, std::abs(first[i] - second[i]));
+    }
+    if (gap > 1e-6 * size) return true;
+  }
+  return false;
+}
+
+void warn_of_repeats(const Dataset& dataset, std::vector<std::string>& warnings) {
+  constexpr std::size_t kMostNamed = 5;
+  const auto points = design_points(dataset, 1e-9, 0);
+  std::map<std::pair<double, std::size_t>, RunId> seen;
+  std::size_t conflicts = 0;
+  std::string named;
+  for (std::size_t level = 0; level < points.size(); ++level) {
+    for (std::size_t row = 0; row < points[level].size(); ++row) {
+      const auto [entry, is_new] =
+          seen.try_emplace({dataset.levels[level].label, points[level][row]}, RunId{level, row});
+      const RunId first = entry->second;
+      if (is_new || !outputs_differ(dataset, first, {level, row})) continue;
+      if (++conflicts > kMostNamed) continue;
+      named += conflicts == 1 ? "" : "; ";
+      named += first.level == level
+                   ? message("rows ", first.row + 1, " and ", row + 1, " of ")
+                   : message("row ", first.row + 1, " of ", x_name(dataset, first.level),
+                             " and row ", row + 1, " of ");
+      named += x_name(dataset, level);
+    }
+  }
+  if (conflicts == 0) return;
+  if (conflicts > kMostNamed) named += message("; ", conflicts - kMostNamed, " more pairs");
+  warnings.push_back(message("some runs have the same inputs but different outputs (", named,
+                             "); the difference is treated as noise, so add any input that is "
+                             "missing"));
+}
+
+void warn_of_weak_levels(const Dataset& dataset, std::vector<std::string>& warnings) {
+  const auto order = levels_by_fineness(dataset);
+  const Level& coarsest = dataset.levels[order.front()];
+  const Level& finest = dataset.levels[order.back()];
+  const std::string_view kind = name(dataset.fidelity_kind);
+  if (coarsest.label == finest.label) {
+    warnings.push_back(message("all runs are at ", kind, " ", finest.label,
+                               ", so the model is an ordinary surrogate that predicts only there"));
+  }
+  if (const std::size_t fine = finest_runs(dataset).size(); fine <= 2) {
+    warnings.push_back(message(fine == 1 ? "only 1 run is" : "only 2 runs are", " at the finest ",
+                               kind, ", ", finest.label,
+                               ", so its error is poorly known and the bands are wide; add more"));
+  }
+  if (coarsest.label != finest.label && coarsest.grid.nodes() > finest.grid.nodes()) {
+    warnings.push_back(message(
+        kind, " ", finest.label, " counts as the finest level, yet it has fewer nodes than ", kind,
+        " ", coarsest.label,
+        "; \"mesh\" and \"fidelity\" grow with accuracy, \"spacing\" shrinks"));
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> dataset_warnings(const Dataset& dataset) {
+  std::vector<std::string> warnings;
+  warn_of_weak_levels(dataset, warnings);
+  warn_of_repeats(dataset, warnings);
+  return warnings;
+}
+
+}  // namespace ifc
