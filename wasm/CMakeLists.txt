@@ -1,0 +1,15 @@
+# Two WebAssembly modules without Emscripten's JavaScript: wasm/src/engine.ts starts them.
+function(ifc_module name)
+  cmake_parse_arguments(ARG "" "" "SOURCES;DEPENDS" ${ARGN})
+  add_executable(${name} abi/boundary.cpp ${ARG_SOURCES})
+  ifc_configure(${name})
+  target_compile_options(${name} PRIVATE -Os)
+  target_link_libraries(${name} PRIVATE ${ARG_DEPENDS})
+  target_link_options(${name} PRIVATE --no-entry -sSTANDALONE_WASM -sALLOW_MEMORY_GROWTH
+                      -sINITIAL_MEMORY=2MB -sMAXIMUM_MEMORY=4GB -sTOTAL_STACK=1MB)
+  set_target_properties(${name} PROPERTIES SUFFIX .wasm)
+endfunction()
+
+ifc_module(predict SOURCES abi/predict.cpp DEPENDS ifc_model)
+ifc_module(train SOURCES abi/dataset.cpp abi/simulate.cpp abi/train.cpp DEPENDS ifc_ifc)
+target_link_options(train PRIVATE --js-library=${CMAKE_CURRENT_SOURCE_DIR}/abi/imports.js)

@@ -5,6 +5,7 @@ import type {
   Centering,
   Extrapolation,
   Fidelity,
+  FidelityKind,
   FloatArray,
   Model,
   ModelKind,
@@ -46,7 +47,7 @@ export interface FlatDataset extends Dataset {
 /** A File, or contents under a relative path with forward slashes. */
 export type DataFile = File | { name: string; data: Bytes | Blob | string };
 /** A manifest or run table, and the files that it names. */
-export type DataFiles = Iterable<DataFile> | ArrayLike<DataFile>;
+export type DataFiles = Iterable<DataFile> | ArrayLike<DataFile> | File;
 export type DatasetSource = Dataset | DataFiles;
 
 export interface ReadOptions extends Cancellable {
@@ -85,7 +86,16 @@ export interface TrainOptions extends FitOptions {
 }
 
 export interface ValidateOptions extends FitOptions {
-  onProgress?: (progress: { fraction: number }) => void;
+  /** The most groups that the finest runs are split into. */
+  folds?: number;
+  onProgress?: (progress: ValidationProgress) => void;
+}
+
+export interface ValidationProgress {
+  fitsDone: number;
+  fits: number;
+  /** From 0 to 1. */
+  fraction: number;
 }
 
 export interface ErrorMetrics {
@@ -110,5 +120,42 @@ export interface LevelErrors {
   extrapolation: Extrapolation;
 }
 
+/** The errors of one way of fitting, over all the held-out runs. */
+export interface HeldOutErrors {
+  overall: ErrorMetrics;
+  channels: ErrorMetrics[];
+}
+
+/** The model's error on one run that it was fitted without. */
+export interface HeldOutRun {
+  source: string;
+  /** In its level, counted from 1. */
+  row: number;
+  label: number;
+  x: number[];
+  relative: number;
+  /** For each channel, in physical units. */
+  rms: number[];
+}
+
 /** What `ifc validate --json` prints, with its keys in camel case. */
-export type Validation = Record<string, unknown>;
+export interface Validation {
+  fidelityKind: FidelityKind;
+  channels: string[];
+  /** The finest. */
+  label: number;
+  folds: number;
+  runs: HeldOutRun[];
+  /** The estimate for new inputs at the finest fidelity. */
+  model: HeldOutErrors;
+  medianRelative: number;
+  /** Fits to the coarser runs alone. */
+  coarseOnly: HeldOutErrors | null;
+  /** Fits to the other finest runs alone. */
+  fineOnly: HeldOutErrors | null;
+  /** A fit without the whole finest level, asked at that level's fidelity. */
+  extrapolation: HeldOutErrors | null;
+  order: number | null;
+  /** Why a comparison is missing, and warnings about the data. */
+  notes: string[];
+}

@@ -1,3 +1,5 @@
+/// <reference lib="esnext.disposable" preserve="true" />
+
 export type ModelKind = 'gpode' | 'gpode-plain' | 'ode2' | 'gpode-svi';
 /** What a level's label measures: a resolution, an element size, or any measure of accuracy. */
 export type FidelityKind = 'mesh' | 'spacing' | 'fidelity';

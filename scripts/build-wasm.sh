@@ -1,0 +1,37 @@
+#!/bin/sh
+# Compiles the core to build-wasm/bin/predict.wasm and train.wasm.
+# Set IFC_WASM_DIR to a folder that already holds both, and nothing is compiled.
+set -eu
+cd "$(dirname "$0")/.."
+[ -z "${IFC_WASM_DIR:-}" ] || exit 0
+
+needs() {
+  cat >&2 <<TEXT
+
+ifc-surrogate compiles its WebAssembly from C++ when it is built from source, and $1.
+It needs Emscripten 3.1.6 or later, CMake, Ninja, and the headers of Eigen, xtensor and
+nlohmann_json. On Debian or Ubuntu:
+
+  sudo apt-get install emscripten cmake ninja-build libeigen3-dev libxtensor-dev nlohmann-json3-dev
+
+A tarball made by "npm pack" on a machine that has them installs without any.
+TEXT
+  exit 1
+}
+
+missing=
+for program in emcmake cmake ninja; do
+  command -v "$program" >/dev/null || missing="$missing $program"
+done
+[ -z "$missing" ] || needs "these programs are missing:$missing"
+
+# Debian's Emscripten looks for its own Node modules here.
+export NODE_PATH="${NODE_PATH:+$NODE_PATH:}/usr/share/nodejs"
+
+if [ ! -f build-wasm/build.ninja ]; then
+  emcmake cmake -S . -B build-wasm -G Ninja -DCMAKE_BUILD_TYPE=Release \
+    -DCMAKE_CXX_FLAGS="-msimd128 -fwasm-exceptions" \
+    -DCMAKE_CXX_COMPILER_LAUNCHER="$(command -v ccache || true)" ||
+    needs "CMake could not set that up (see above)"
+fi
+cmake --build build-wasm "$@"

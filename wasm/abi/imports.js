@@ -1,0 +1,3 @@
+/* global mergeInto, LibraryManager */
+// Tells Emscripten's linker which functions the TypeScript side supplies.
+mergeInto(LibraryManager.library, { ifc_on_progress: function () {} });

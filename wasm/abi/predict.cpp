@@ -1,0 +1,61 @@
+#include <cstddef>
+#include <cstdint>
+
+#include "boundary.hpp"
+#include "ifc/model.hpp"
+
+namespace ifc::abi {
+namespace {
+
+template <class Real>
+Extrapolation predict_into(Workspace& workspace, std::span<const double> x, std::size_t runs,
+                           double label, void* y, void* deviation) {
+  const std::size_t size = runs * workspace.field_size();
+  return workspace.predict(
+      x, label, std::span(static_cast<Real*>(y), size),
+      std::span(static_cast<Real*>(deviation), deviation == nullptr ? 0 : size));
+}
+
+}  // namespace
+
+IFC_EXPORT Handle* ifc_model_load(const std::byte* file, std::size_t size) {
+  return guarded([&] { return box(Model::load({file, size})); });
+}
+
+/// As JSON.
+IFC_EXPORT const char* ifc_model_info(Handle* model) {
+  return guarded([&] { return reply(to_json(unbox<Model>(model).info())); });
+}
+
+IFC_EXPORT const double* ifc_model_coords(Handle* model) {
+  return unbox<Model>(model).info().grid.coords.data();
+}
+
+IFC_EXPORT std::size_t ifc_model_coord_count(Handle* model) {
+  return unbox<Model>(model).info().grid.coords.size();
+}
+
+/// A null `shape` stands for the finest trained grid.
+IFC_EXPORT Handle* ifc_workspace(Handle* model, std::size_t batch, const std::uint32_t* shape,
+                                 std::size_t axes, const double* coords, std::size_t coord_count) {
+  return guarded([&] {
+    if (shape == nullptr) return box(Workspace(unbox<Model>(model), batch));
+    const Grid grid{{shape, shape + axes}, {coords, coords + coord_count}};
+    return box(Workspace(unbox<Model>(model), grid, batch));
+  });
+}
+
+/// Fills y, and `deviation` unless it is null, with values of `value_size` bytes. Returns one,
+/// plus two if the label is beyond the trained ones, plus four per run outside the trained inputs.
+IFC_EXPORT std::size_t ifc_predict(Handle* workspace, const double* x, std::size_t runs,
+                                   std::size_t inputs, double label, std::size_t value_size,
+                                   void* y, void* deviation) {
+  return guarded([&] {
+    const auto fill = value_size == sizeof(float) ? predict_into<float> : predict_into<double>;
+    const Extrapolation outside =
+        fill(unbox<Workspace>(workspace), {x, runs * inputs}, runs, label, y, deviation);
+    return 1 + (outside.beyond_fidelities ? 2 : 0) + 4 * outside.runs_outside_inputs;
+  });
+}
+
+}  // namespace ifc::abi

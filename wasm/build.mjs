@@ -1,0 +1,64 @@
+// Makes dist/ from the TypeScript sources and the two modules that scripts/build-wasm.sh leaves in
+// build-wasm/bin, or those in $IFC_WASM_DIR.
+import { execFileSync } from 'node:child_process';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { build } from 'esbuild';
+import { thirdPartyNotices } from './notices.mjs';
+
+process.chdir(join(import.meta.dirname, '..'));
+const modules = process.env.IFC_WASM_DIR ?? 'build-wasm/bin';
+
+/** Gzipped first, base64 costs next to nothing once the server compresses it. */
+const embedModules = {
+  name: 'embed-modules',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /\.wasm$/ }, ({ path }) => ({ path, namespace: 'wasm' }));
+    onLoad({ filter: /./, namespace: 'wasm' }, ({ path }) => ({
+      contents: gzipSync(readFileSync(join(modules, path)), { level: 9 }),
+      loader: 'base64',
+    }));
+  },
+};
+
+/** Every entry point uses the one dist/index.js, and so shares its WebAssembly memory. */
+const shareIndex = {
+  name: 'share-index',
+  setup({ onResolve }) {
+    onResolve({ filter: /^ifc-surrogate$|\/index\.js$/ }, ({ path, resolveDir }) =>
+      path === 'ifc-surrogate' || resolve(resolveDir, path) === resolve('wasm/src/index.js')
+        ? { path: './index.js', external: true }
+        : undefined,
+    );
+  },
+};
+
+async function bundle(entryPoints, options = {}) {
+  const { metafile } = await build({
+    entryPoints,
+    outdir: 'dist',
+    bundle: true,
+    minify: true,
+    format: 'esm',
+    target: 'es2022',
+    metafile: true,
+    plugins: [embedModules, shareIndex],
+    banner: { js: '/*! ifc-surrogate, MIT licence. See its THIRD-PARTY-NOTICES.txt. */' },
+    ...options,
+  });
+  return Object.keys(metafile.inputs);
+}
+
+rmSync('dist', { recursive: true, force: true });
+const inputs = await Promise.all([
+  bundle({ index: 'wasm/src/index.ts' }),
+  bundle({ worker: 'wasm/src/worker/main.ts' }),
+  bundle(['wasm/src/train.ts', 'wasm/src/simulators.ts'], { splitting: true, chunkNames: 'pool' }),
+  existsSync('web/element/index.ts') ? bundle({ element: 'web/element/index.ts' }) : [],
+]);
+writeFileSync('dist/THIRD-PARTY-NOTICES.txt', thirdPartyNotices(inputs.flat()));
+
+const node = (...words) => execFileSync(process.execPath, words, { stdio: 'inherit' });
+node('node_modules/typescript/bin/tsc', '--project', 'wasm/tsconfig.types.json');
+if (existsSync('web/build.mjs')) node('web/build.mjs');

@@ -1,0 +1,127 @@
+/** An offset into WebAssembly memory; 0 is null. */
+export type Address = number;
+type Abi = Record<string, (...parameters: number[]) => number>;
+
+/** A running WebAssembly module. wasm/abi/boundary.hpp has the conventions of its functions. */
+export class Engine<Name extends string> {
+  readonly #abi: Abi;
+  readonly #memory: WebAssembly.Memory;
+
+  constructor({ exports }: WebAssembly.Instance) {
+    this.#abi = exports as Abi;
+    this.#memory = exports.memory as WebAssembly.Memory;
+    this.#abi._initialize();
+  }
+
+  /** Growing the memory detaches it, so no view of it may outlive the next call. */
+  get buffer(): ArrayBuffer {
+    return this.#memory.buffer;
+  }
+
+  /** Calls a function that cannot fail. */
+  get(name: Name, ...parameters: number[]): number {
+    return this.#abi[name](...parameters) >>> 0;
+  }
+
+  /** Calls a function, and throws its message if it fails. */
+  call(name: Name, ...parameters: number[]): number {
+    return this.#check(this.#abi[name](...parameters));
+  }
+
+  /** Calls a function that answers in JSON, and puts its keys in camel case. */
+  json<Reply>(name: Name, ...parameters: number[]): Reply {
+    return camelCased(JSON.parse(this.#text(this.call(name, ...parameters)))) as Reply;
+  }
+
+  release(handle: Address): void {
+    this.#abi.ifc_release(handle);
+  }
+
+  /** Lends `body` memory that is freed when it returns. */
+  withMemory<Result>(body: (memory: Arena) => Result): Result {
+    const blocks: Address[] = [];
+    const allocate = (size: number): Address => {
+      // A size that does not fit in 32 bits must fail, not wrap around.
+      const address = this.#check(this.#abi.ifc_allocate(Math.min(size, 2 ** 32 - 1)));
+      blocks.push(address);
+      return address;
+    };
+    const copy = (values: ArrayBufferView): Address => {
+      const address = allocate(values.byteLength);
+      new Uint8Array(this.buffer).set(bytesOf(values), address);
+      return address;
+    };
+    const text = (value: string): Address => copy(new TextEncoder().encode(`${value}\0`));
+    try {
+      return body({ allocate, copy, text });
+    } finally {
+      for (const address of blocks) this.#abi.ifc_free(address);
+    }
+  }
+
+  #check(result: number): number {
+    if (result === 0) throw new Error(this.#text(this.#abi.ifc_error() >>> 0));
+    return result >>> 0;
+  }
+
+  #text(address: Address): string {
+    const bytes = new Uint8Array(this.buffer, address);
+    return new TextDecoder().decode(bytes.subarray(0, bytes.indexOf(0)));
+  }
+}
+
+export interface Arena {
+  allocate(size: number): Address;
+  copy(values: ArrayBufferView): Address;
+  text(value: string): Address;
+}
+
+export function bytesOf(data: ArrayBuffer | ArrayBufferView): Uint8Array {
+  return ArrayBuffer.isView(data)
+    ? new Uint8Array(data.buffer, data.byteOffset, data.byteLength)
+    : new Uint8Array(data);
+}
+
+function camelCased(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(camelCased);
+  if (typeof value !== 'object' || value === null) return value;
+  const entries = Object.entries(value).map(([key, member]) => [
+    key.replace(/_(.)/g, (_, letter: string) => letter.toUpperCase()),
+    camelCased(member),
+  ]);
+  return Object.fromEntries(entries);
+}
+
+async function compile(packed: string): Promise<WebAssembly.Module> {
+  try {
+    const text = atob(packed);
+    const zipped = new Uint8Array(text.length);
+    for (let i = 0; i < text.length; i++) zipped[i] = text.charCodeAt(i);
+    const stream = new Response(zipped).body!.pipeThrough(new DecompressionStream('gzip'));
+    return await WebAssembly.compile(await new Response(stream).arrayBuffer());
+  } catch (cause) {
+    throw new Error(
+      'Could not start WebAssembly. It needs Chrome 95, Firefox 113, Safari 16.4 or later, and ' +
+        `'wasm-unsafe-eval' in the script-src of a Content Security Policy (${cause})`,
+      { cause },
+    );
+  }
+}
+
+export async function startEngine<Name extends string>(
+  packed: string,
+  callbacks: Record<string, (value: number) => void> = {},
+): Promise<Engine<Name>> {
+  const module = await compile(packed);
+  const known = { emscripten_notify_memory_growth() {}, ...callbacks } as WebAssembly.ModuleImports;
+  const imports: WebAssembly.Imports = {};
+  // The core uses no files or clocks: the C library calls its other imports only as it aborts.
+  for (const { module: group, name } of WebAssembly.Module.imports(module)) {
+    (imports[group] ??= {})[name] =
+      known[name] ??
+      (() => {
+        throw new WebAssembly.RuntimeError(`ifc-surrogate stopped on an internal fault (${name})`);
+      });
+  }
+  return new Engine(await WebAssembly.instantiate(module, imports));
+}

@@ -1,0 +1,167 @@
+import { asNumber, checkKeys, gatherRuns, product, type Runs } from './arrays.js';
+import type { Address } from './engine.js';
+import type {
+  Extrapolation,
+  FloatArray,
+  Inputs,
+  Model,
+  ModelInfo,
+  NdArray,
+  Prediction,
+  PredictOptions,
+} from './types.js';
+import { outputGrid, Workspaces, type PredictEngine } from './workspaces.js';
+
+const LABEL_KEYS = ['mesh', 'spacing', 'fidelity', 'label'] as const;
+const PREDICT_KEYS = [...LABEL_KEYS, 'shape', 'coords', 'out', 'std'];
+
+// A batch goes through WebAssembly memory in pieces, since that memory never shrinks.
+const PIECE_RUNS = 32;
+const PIECE_VALUES = 2 ** 20;
+
+const forgotten = new FinalizationRegistry<Workspaces>((workspaces) => workspaces.release());
+
+// Where `using` is not built in, compilers look for the registered symbol.
+const dispose: typeof Symbol.dispose = Symbol.dispose ?? Symbol.for('Symbol.dispose');
+
+function deepFreeze<Value>(value: Value): Value {
+  if (typeof value === 'object' && value !== null) Object.values(value).forEach(deepFreeze);
+  return Object.freeze(value);
+}
+
+function chooseLabel(options: PredictOptions<FloatArray>, info: ModelInfo): number {
+  const keys = LABEL_KEYS.filter((key) => options[key] !== undefined);
+  if (keys.length === 0) return info.levels.at(-1)!.label;
+  const [key] = keys;
+  if (keys.length > 1 || (key !== 'label' && key !== info.fidelityKind)) {
+    const kind = info.fidelityKind;
+    throw new TypeError(`This model's levels are labelled by ${kind}: give { ${kind} } alone`);
+  }
+  return asNumber(options[key], key);
+}
+
+function checkOutput(array: unknown, name: string, shape: number[]): FloatArray {
+  if (!(array instanceof Float32Array || array instanceof Float64Array)) {
+    throw new TypeError(`${name} must be a Float32Array or a Float64Array`);
+  }
+  if (array.length !== product(shape)) {
+    throw new RangeError(
+      `${name} must hold ${product(shape)} values for the shape [${shape}], not ${array.length}`,
+    );
+  }
+  return array;
+}
+
+/** The arrays of a result: the caller's where given, and otherwise new ones of the same type. */
+function outputs({ out, std }: PredictOptions<FloatArray>, shape: number[]): FloatArray[] {
+  const Values = (out ?? std) instanceof Float64Array ? Float64Array : Float32Array;
+  const values = checkOutput(out ?? new Values(product(shape)), 'out', shape);
+  if (!std) return [values];
+  const deviation = checkOutput(std === true ? new Values(values.length) : std, 'std', shape);
+  if (deviation === values || !(deviation instanceof Values)) {
+    throw new TypeError('out and std must be two arrays of the same type');
+  }
+  return [values, deviation];
+}
+
+export class WasmModel implements Model {
+  readonly info: ModelInfo;
+  readonly coords: NdArray<Float64Array> | null;
+  readonly #names: string[];
+  // Keeping the file spares every page the download of the code that writes one.
+  #live?: { workspaces: Workspaces; file: Uint8Array };
+
+  /** Takes over `file`. */
+  constructor(engine: PredictEngine, file: Uint8Array) {
+    const model = engine.withMemory(({ copy }) =>
+      engine.call('ifc_model_load', copy(file), file.length),
+    );
+    this.#live = { workspaces: new Workspaces(engine, model), file };
+    forgotten.register(this, this.#live.workspaces, this);
+
+    type Reply = Omit<ModelInfo, 'shape'> & { grid: { shape: number[]; dimensions: number } };
+    const { grid, ...info } = engine.json<Reply>('ifc_model_info', model);
+    this.info = deepFreeze({ ...info, shape: grid.shape });
+    this.#names = info.inputs.map(({ name }) => name);
+
+    const count = engine.get('ifc_model_coord_count', model);
+    const positions = new Float64Array(engine.buffer, engine.get('ifc_model_coords', model), count);
+    this.coords = count
+      ? { values: positions.slice(), shape: [grid.shape[0], grid.dimensions] }
+      : null;
+  }
+
+  predict<Out extends FloatArray = Float32Array>(
+    inputs: Inputs,
+    options: PredictOptions<Out> = {},
+  ): Prediction<Out> {
+    const { workspaces } = this.#require();
+    checkKeys(options, PREDICT_KEYS, 'option');
+    const runs = gatherRuns(inputs, this.#names);
+    const label = chooseLabel(options, this.info);
+    const grid = outputGrid(options.shape, options.coords);
+
+    const channels = this.info.channels.length ? [this.info.channels.length] : [];
+    const field = [...channels, ...(grid ?? this.info).shape];
+    const fieldSize = product(field);
+    const piece = runs.count > 1 ? Math.min(PIECE_RUNS, Math.ceil(PIECE_VALUES / fieldSize)) : 1;
+    const workspace = workspaces.get(grid, piece);
+
+    const shape = [...runs.shape, ...field];
+    const arrays = outputs(options, shape);
+    const extrapolation = this.#fill(workspace, runs, label, piece, fieldSize, arrays);
+    const [values, std] = arrays as Out[];
+    return std ? { values, shape, std, extrapolation } : { values, shape, extrapolation };
+  }
+
+  save(): Uint8Array<ArrayBuffer> {
+    return this.#require().file.slice();
+  }
+
+  dispose(): void {
+    forgotten.unregister(this);
+    this.#live?.workspaces.release();
+    this.#live = undefined;
+  }
+
+  [dispose](): void {
+    this.dispose();
+  }
+
+  #require(): { workspaces: Workspaces; file: Uint8Array } {
+    if (!this.#live) throw new Error('This model has been disposed of. Load it again');
+    return this.#live;
+  }
+
+  #fill(
+    workspace: Address,
+    runs: Runs,
+    label: number,
+    piece: number,
+    fieldSize: number,
+    arrays: FloatArray[],
+  ): Extrapolation {
+    const { engine } = this.#require().workspaces;
+    const Values = arrays[0] instanceof Float64Array ? Float64Array : Float32Array;
+    const valueSize = Values.BYTES_PER_ELEMENT;
+    const inputs = this.#names.length;
+    const extrapolation = { runsOutsideInputs: 0, beyondFidelities: false };
+
+    engine.withMemory(({ allocate, copy }) => {
+      const x = copy(runs.x);
+      const buffers = arrays.map(() => allocate(piece * fieldSize * valueSize));
+      const [y, deviation = 0] = buffers;
+      for (let first = 0; first < runs.count; first += piece) {
+        const count = Math.min(piece, runs.count - first);
+        const query = [x + first * inputs * runs.x.BYTES_PER_ELEMENT, count, inputs, label];
+        const flags = engine.call('ifc_predict', workspace, ...query, valueSize, y, deviation);
+        extrapolation.beyondFidelities = (flags & 2) !== 0;
+        extrapolation.runsOutsideInputs += flags >>> 2;
+        arrays.forEach((array, i) =>
+          array.set(new Values(engine.buffer, buffers[i], count * fieldSize), first * fieldSize),
+        );
+      }
+    });
+    return extrapolation;
+  }
+}

@@ -1,0 +1,30 @@
+import { unzipSync } from 'fflate';
+import { MOST_FILE_BYTES, TOO_LARGE, type RawFile } from './messages.js';
+
+/** Replaces each `NAME.npz` by its arrays, `NAME.npz/x.npy` and so on; a zipped folder too. */
+export function expandArchives(files: RawFile[]): RawFile[] {
+  let total = 0;
+  const count = (size: number): true => {
+    if ((total += size) > MOST_FILE_BYTES) throw new RangeError(TOO_LARGE);
+    return true;
+  };
+  const expand = (file: RawFile, archive: RegExp): RawFile[] => {
+    if (!archive.test(file.name)) return [file];
+    try {
+      const members = unzipSync(file.parts[0], {
+        filter: ({ name, originalSize }) => !/^__MACOSX\/|\/$/.test(name) && count(originalSize),
+      });
+      return Object.entries(members).map(([name, bytes]) => ({
+        name: `${file.name}/${name}`,
+        parts: [bytes],
+      }));
+    } catch (cause) {
+      if (total > MOST_FILE_BYTES) throw cause;
+      throw new Error(`${file.name}: the archive is cut or damaged; save it again`, { cause });
+    }
+  };
+  for (const { parts } of files) for (const part of parts) count(part.length);
+  return files
+    .flatMap((file) => expand(file, /\.zip$/i))
+    .flatMap((file) => expand(file, /\.npz$/i));
+}

@@ -1,0 +1,108 @@
+import { gatherRuns } from '../arrays.js';
+import type { Simulation, Task } from '../simulator-types.js';
+import type {
+  FlatDataset,
+  LevelErrors,
+  Progress,
+  Validation,
+  ValidationProgress,
+} from '../train-types.js';
+import type { Inputs } from '../types.js';
+import type { DataRequest, FitSettings } from './messages.js';
+import type { Session } from './session.js';
+
+const STEP_AGAIN = 1;
+
+interface FitRequest {
+  data: DataRequest;
+  fit: FitSettings;
+}
+
+interface StudyRequest {
+  task: string;
+  test: boolean;
+  seed: number;
+  meshes?: number[];
+  runs?: number[];
+}
+
+export const jobs = {
+  read(session: Session, data: DataRequest): FlatDataset {
+    const dataset = session.readDataset(data);
+    session.warn('ifc_dataset_check', dataset);
+    return session.copyDataset(dataset);
+  },
+
+  train(session: Session, request: FitRequest & { snapshotInterval: number }): Uint8Array {
+    const { engine } = session;
+    const dataset = session.readDataset(request.data);
+    session.warn('ifc_dataset_check', dataset);
+    const trainer = session.open('ifc_trainer', dataset, JSON.stringify(request.fit));
+    session.release(dataset);
+
+    const progress = (): Progress => engine.json('ifc_trainer_progress', trainer);
+    let lastSnapshot = performance.now();
+    while (engine.call('ifc_trainer_step', trainer) === STEP_AGAIN) {
+      if (session.progressIsDue()) session.emit({ progress: progress() });
+      if (performance.now() - lastSnapshot >= request.snapshotInterval) {
+        session.emit({ progress: progress(), snapshot: session.copyModelFile(trainer) });
+        lastSnapshot = performance.now();
+      }
+    }
+    const file = session.copyModelFile(trainer);
+    session.emit({ progress: { ...progress(), fraction: 1 } });
+    return file;
+  },
+
+  evaluate(
+    session: Session,
+    { model, data }: { model: Uint8Array; data: DataRequest },
+  ): LevelErrors[] {
+    const { engine } = session;
+    const dataset = session.readDataset(data);
+    return engine.withMemory(({ copy }) =>
+      engine.json<{ levels: LevelErrors[] }>('ifc_evaluate', copy(model), model.length, dataset),
+    ).levels;
+  },
+
+  validate(session: Session, { data, fit }: FitRequest): Validation {
+    const { engine } = session;
+    const dataset = session.readDataset(data);
+    session.warn('ifc_dataset_check', dataset);
+    const validator = session.open('ifc_validator', dataset, JSON.stringify(fit));
+    const progress = (): ValidationProgress => engine.json('ifc_validator_progress', validator);
+    while (engine.call('ifc_validator_step', validator) === STEP_AGAIN) {
+      if (session.progressIsDue()) session.emit({ progress: progress() });
+    }
+    session.emit({ progress: progress() });
+    return engine.json('ifc_validator_result', validator);
+  },
+
+  tasks: ({ engine }: Session): Task[] => engine.json('ifc_tasks'),
+
+  simulate(session: Session, request: { task: string; inputs: Inputs; mesh: number }): Simulation {
+    const { engine } = session;
+    return engine.withMemory(({ text, copy }) => {
+      const task = text(request.task);
+      const names = engine.json<Task>('ifc_task', task).inputs.map(({ name }) => name);
+      const { x, shape } = gatherRuns(request.inputs, names);
+      const start = performance.now();
+      const dataset = session.open('ifc_simulate', task, copy(x), x.length, request.mesh);
+      const milliseconds = performance.now() - start;
+      const { y } = session.copyDataset(dataset).levels[0];
+      return {
+        values: y.values as Float64Array,
+        shape: [...shape, ...y.shape.slice(1)],
+        milliseconds,
+      };
+    });
+  },
+
+  study(session: Session, request: StudyRequest): FlatDataset {
+    const dataset = session.open('ifc_study', JSON.stringify(request));
+    session.emit({ progress: { fraction: 1 } });
+    return session.copyDataset(dataset);
+  },
+};
+
+export type Jobs = typeof jobs;

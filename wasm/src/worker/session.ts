@@ -1,0 +1,109 @@
+import { product } from '../arrays.js';
+import type { Address, Engine } from '../engine.js';
+import type { FlatDataset } from '../train-types.js';
+import type { FloatArray, NdArray } from '../types.js';
+import { expandArchives } from './archives.js';
+import type { DataRequest, JobEvent } from './messages.js';
+
+type Functions<Group extends string, Names extends string> = `ifc_${Group}_${Names}`;
+export type TrainFunction =
+  | Functions<'dataset', 'read' | 'drop_nonfinite' | 'check' | 'arrays'>
+  | Functions<'trainer', 'step' | 'progress' | 'file'>
+  | Functions<'validator', 'step' | 'progress' | 'result'>
+  | Functions<'file', 'data' | 'size'>
+  | `ifc_${'trainer' | 'validator' | 'evaluate' | 'tasks' | 'task' | 'simulate' | 'study'}`;
+
+interface ArrayPlace {
+  address: Address;
+  valueSize: number;
+  shape: number[];
+}
+
+// Often enough for a smooth progress bar.
+const PROGRESS_MILLISECONDS = 30;
+
+/** What one job holds in WebAssembly memory, and its line to the page. */
+export class Session {
+  readonly #handles = new Set<Address>();
+  #lastProgress = -Infinity;
+
+  constructor(
+    readonly engine: Engine<TrainFunction>,
+    readonly emit: (event: JobEvent) => void,
+  ) {}
+
+  /** Calls a function that gives a handle, which lasts until it is released or the job ends. */
+  open(name: TrainFunction, ...parameters: (number | string)[]): Address {
+    const handle = this.engine.withMemory(({ text }) =>
+      this.engine.call(name, ...parameters.map((p) => (typeof p === 'string' ? text(p) : p))),
+    );
+    this.#handles.add(handle);
+    return handle;
+  }
+
+  release(handle: Address): void {
+    this.#handles.delete(handle);
+    this.engine.release(handle);
+  }
+
+  end(): void {
+    for (const handle of [...this.#handles].reverse()) this.release(handle);
+  }
+
+  progressIsDue(): boolean {
+    const now = performance.now();
+    if (now - this.#lastProgress < PROGRESS_MILLISECONDS) return false;
+    this.#lastProgress = now;
+    return true;
+  }
+
+  /** Empties `request.files`, so that a long fit does not hold them. */
+  readDataset(request: DataRequest): Address {
+    const dataset = this.engine.withMemory(({ allocate }) => {
+      const places = expandArchives(request.files.splice(0)).map(({ name, parts }) => {
+        const size = parts.reduce((sum, part) => sum + part.length, 0);
+        const address = allocate(size);
+        let next = address;
+        for (const part of parts) {
+          new Uint8Array(this.engine.buffer).set(part, next);
+          next += part.length;
+        }
+        return { name, address, size };
+      });
+      return this.open('ifc_dataset_read', JSON.stringify(places), request.entry);
+    });
+    if (request.dropNonfinite) this.warn('ifc_dataset_drop_nonfinite', dataset);
+    return dataset;
+  }
+
+  warn(name: 'ifc_dataset_drop_nonfinite' | 'ifc_dataset_check', dataset: Address): void {
+    for (const warning of this.engine.json<string[]>(name, dataset)) this.emit({ warning });
+  }
+
+  copyDataset(dataset: Address): FlatDataset {
+    type Reply = { levels: Record<string, number | ArrayPlace>[] };
+    const reply = this.engine.json<Reply>('ifc_dataset_arrays', dataset);
+    const levels = reply.levels.map((level) =>
+      Object.fromEntries(
+        Object.entries(level).map(([key, value]) => [
+          key,
+          typeof value === 'number' ? value : this.#copyArray(value),
+        ]),
+      ),
+    );
+    return { ...reply, levels } as unknown as FlatDataset;
+  }
+
+  copyModelFile(trainer: Address): Uint8Array<ArrayBuffer> {
+    const file = this.open('ifc_trainer_file', trainer);
+    const start = this.engine.get('ifc_file_data', file);
+    const bytes = this.engine.buffer.slice(start, start + this.engine.get('ifc_file_size', file));
+    this.release(file);
+    return new Uint8Array(bytes);
+  }
+
+  #copyArray({ address, valueSize, shape }: ArrayPlace): NdArray<FloatArray> {
+    const Values = valueSize === Float32Array.BYTES_PER_ELEMENT ? Float32Array : Float64Array;
+    return { values: new Values(this.engine.buffer, address, product(shape)).slice(), shape };
+  }
+}

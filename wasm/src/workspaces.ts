@@ -1,0 +1,88 @@
+import { asWhole, flatten, isList, product } from './arrays.js';
+import type { Address, Engine } from './engine.js';
+import type { ArrayInput } from './types.js';
+
+export type PredictEngine = Engine<
+  | 'ifc_model_load'
+  | 'ifc_model_info'
+  | 'ifc_model_coords'
+  | 'ifc_model_coord_count'
+  | 'ifc_workspace'
+  | 'ifc_predict'
+>;
+
+/** The nodes to predict at. */
+export interface OutputGrid {
+  shape: number[];
+  coords?: Float64Array;
+}
+
+/** Undefined stands for the finest trained grid. */
+export function outputGrid(shape?: readonly number[], coords?: ArrayInput): OutputGrid | undefined {
+  if (coords !== undefined) {
+    if (shape !== undefined) throw new TypeError('Give either shape or coords, not both');
+    const nodes = flatten(coords, 'coords');
+    if (nodes.shape.length > 2 || nodes.values.length === 0) {
+      throw new RangeError(`coords must have the shape [nodes, 1 to 3], but has [${nodes.shape}]`);
+    }
+    return { shape: [nodes.shape[0]], coords: new Float64Array(nodes.values) };
+  }
+  if (shape === undefined) return undefined;
+  if (!isList(shape)) throw new TypeError('shape must be an array of lengths, such as [128, 128]');
+  const lengths = Array.from(shape, (length) => asWhole(length, 'A length in shape', 1));
+  asWhole(product(lengths), 'The number of nodes in shape', 1);
+  return { shape: lengths };
+}
+
+function sameValues(a: ArrayLike<number> = [], b: ArrayLike<number> = []): boolean {
+  if (a.length !== b.length) return false;
+  for (let i = 0; i < a.length; i++) if (a[i] !== b[i]) return false;
+  return true;
+}
+
+interface Workspace {
+  grid?: OutputGrid;
+  batch: number;
+  handle: Address;
+}
+
+// Enough for a dashboard's few views of one model, while a dragged shape cannot pile them up.
+const KEPT_WORKSPACES = 4;
+
+/** A model in WebAssembly memory, and its workspaces for the grids that were used last. */
+export class Workspaces {
+  readonly #recent: Workspace[] = [];
+
+  constructor(
+    readonly engine: PredictEngine,
+    readonly model: Address,
+  ) {}
+
+  get(grid: OutputGrid | undefined, batch: number): Address {
+    const index = this.#recent.findIndex(
+      (kept) =>
+        kept.batch === batch &&
+        !kept.grid === !grid &&
+        sameValues(kept.grid?.shape, grid?.shape) &&
+        sameValues(kept.grid?.coords, grid?.coords),
+    );
+    const workspace = index < 0 ? this.#create(grid, batch) : this.#recent.splice(index, 1)[0];
+    this.#recent.push(workspace);
+    return workspace.handle;
+  }
+
+  release(): void {
+    for (const { handle } of this.#recent.splice(0)) this.engine.release(handle);
+    this.engine.release(this.model);
+  }
+
+  #create(grid: OutputGrid | undefined, batch: number): Workspace {
+    if (this.#recent.length === KEPT_WORKSPACES) this.engine.release(this.#recent.shift()!.handle);
+    const handle = this.engine.withMemory(({ copy }) => {
+      const shape = grid ? [copy(Uint32Array.from(grid.shape)), grid.shape.length] : [0, 0];
+      const coords = grid?.coords ? [copy(grid.coords), grid.coords.length] : [0, 0];
+      return this.engine.call('ifc_workspace', this.model, batch, ...shape, ...coords);
+    });
+    return { grid, batch, handle };
+  }
+}
