@@ -39,11 +39,9 @@ struct Operands {
   T alpha, beta;
 };
 
+/// The addend when beta is zero, which spares each tile a branch.
 template <class T>
-IFC_INLINE Vector<T> scale_and_add(Vector<T> sum, T alpha, T beta, const T* addend, size_t lanes) {
-  // Adding zero leaves the compiler one way to fuse the operations, so all tiles round alike.
-  return beta == 0 ? alpha * sum : alpha * sum + (beta * load(addend, lanes) + 0);
-}
+alignas(64) inline constexpr T kZeros[kTileVectors * kLanes<T>] = {};
 
 /// Rows [row, row + Rows) of a panel, summed over depths [first, end). b holds whole vectors.
 template <class T, size_t Rows, size_t Vectors>
@@ -66,21 +64,30 @@ template <class T, size_t Rows, size_t Vectors>
     for (size_t i = 0; i < Rows; ++i) {
       const Vector<T> entry = splat(column[i * row_step]);
       IFC_UNROLL
-      for (size_t j = 0; j < Vectors; ++j) sums[i][j] += entry * b[j];
+      for (size_t j = 0; j < Vectors; ++j) sums[i][j] = multiply_add(entry, b[j], sums[i][j]);
     }
   }
 
   const Operands<T> out = p;  // A copy, which the stores below cannot alias.
   const size_t last_lanes = out.cols - (Vectors - 1) * kWidth;
+  const size_t addend_stride = out.beta == 0 ? 0 : out.addend_stride;
+  const T* addend = out.beta == 0 ? kZeros<T> : out.addend + row * addend_stride;
+  T* c = out.c + row * out.c_stride;
   IFC_UNROLL
   for (size_t i = 0; i < Rows; ++i) {
-    const T* addend = out.addend + (row + i) * out.addend_stride;
-    T* c = out.c + (row + i) * out.c_stride;
     IFC_UNROLL
     for (size_t j = 0; j < Vectors; ++j) {
       const size_t lanes = j + 1 < Vectors ? kWidth : last_lanes;
-      store(c + j * kWidth,
-            scale_and_add(sums[i][j], out.alpha, out.beta, addend + j * kWidth, lanes), lanes);
+      const Vector<T> old = load(addend + i * addend_stride + j * kWidth, lanes);
+      sums[i][j] = multiply_add(splat(out.alpha), sums[i][j], out.beta * old);
+    }
+  }
+  // All loads come first: one that overlaps a pending masked store must wait for it.
+  IFC_UNROLL
+  for (size_t i = 0; i < Rows; ++i) {
+    IFC_UNROLL
+    for (size_t j = 0; j < Vectors; ++j) {
+      store(c + i * out.c_stride + j * kWidth, sums[i][j], j + 1 < Vectors ? kWidth : last_lanes);
     }
   }
 }
@@ -190,13 +197,16 @@ IFC_INLINE void add_weighted_rows(const Operands<T>& p, size_t k, T* sums) {
   for (; j + kWidth <= cols; j += kWidth) {
     Vector<T> sum = load(sums + j);
     IFC_UNROLL
-    for (size_t i = 0; i < Depth; ++i) sum += weights[i] * load(b + i * stride + j);
+    for (size_t i = 0; i < Depth; ++i)
+      sum = multiply_add(weights[i], load(b + i * stride + j), sum);
     store(sums + j, sum);
   }
   if (j == cols) return;
   Vector<T> sum = load(sums + j);
   IFC_UNROLL
-  for (size_t i = 0; i < Depth; ++i) sum += weights[i] * load(b + i * stride + j, cols - j);
+  for (size_t i = 0; i < Depth; ++i) {
+    sum = multiply_add(weights[i], load(b + i * stride + j, cols - j), sum);
+  }
   store(sums + j, sum);
 }
 
@@ -209,9 +219,13 @@ void multiply_single_row(const Operands<T>& p, T* sums) {
   size_t k = 0;
   for (; k + kStreams <= p.depth; k += kStreams) add_weighted_rows<T, kStreams>(p, k, sums);
   for (; k < p.depth; ++k) add_weighted_rows<T, 1>(p, k, sums);
-  for (size_t j = 0; j < p.cols; j += kWidth) {
-    const size_t lanes = least(kWidth, p.cols - j);
-    store(p.c + j, scale_and_add(load(sums + j), p.alpha, p.beta, p.addend + j, lanes), lanes);
+  const Operands<T> out = p;
+  const T* addend = out.beta == 0 ? kZeros<T> : out.addend;
+  const size_t addend_step = out.beta == 0 ? 0 : 1;
+  for (size_t j = 0; j < out.cols; j += kWidth) {
+    const size_t lanes = least(kWidth, out.cols - j);
+    const Vector<T> old = load(addend + j * addend_step, lanes);
+    store(out.c + j, multiply_add(splat(out.alpha), load(sums + j), out.beta * old), lanes);
   }
 }
 

@@ -4,8 +4,10 @@
 #include <cstdint>
 #include <utility>
 
-#ifdef __AVX512F__
+#if defined(__AVX2__)
 #include <immintrin.h>
+#elif defined(__aarch64__)
+#include <arm_neon.h>
 #endif
 
 #define IFC_UNROLL _Pragma("GCC unroll 16")
@@ -89,6 +91,25 @@ IFC_INLINE void store(T* to, Vector<T> v, size_t count) {
   }
 }
 #endif
+
+/// a b + c. Left to itself the compiler fuses some of these and not others, and an entry's
+/// rounding would depend on its place in a tile.
+template <class V>
+IFC_INLINE V multiply_add(V a, V b, V c) {
+  [[maybe_unused]] constexpr bool kDouble = sizeof(a[0]) == sizeof(double);
+#if defined(__AVX512F__)
+  if constexpr (kDouble) return _mm512_fmadd_pd(a, b, c);
+  if constexpr (!kDouble) return _mm512_fmadd_ps(a, b, c);
+#elif defined(__AVX2__) && defined(__FMA__)
+  if constexpr (kDouble) return _mm256_fmadd_pd(a, b, c);
+  if constexpr (!kDouble) return _mm256_fmadd_ps(a, b, c);
+#elif defined(__aarch64__)
+  if constexpr (kDouble) return V(vfmaq_f64(float64x2_t(c), float64x2_t(a), float64x2_t(b)));
+  if constexpr (!kDouble) return V(vfmaq_f32(float32x4_t(c), float32x4_t(a), float32x4_t(b)));
+#else
+  return a * b + c;
+#endif
+}
 
 IFC_INLINE double sum_lanes(Doubles v) {
   double sum = v[0];
