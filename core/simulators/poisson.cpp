@@ -3,40 +3,21 @@
 #include <numbers>
 #include <vector>
 
-#include "kernels/matrix_view.hpp"
+#include "kernels/kernels.hpp"
+#include "simulators/separable.hpp"
 #include "simulators/solvers.hpp"
 #include "simulators/tridiagonal.hpp"
 
 namespace ifc::simulators {
 namespace {
 
-void product(ConstView a, ConstView b, View c) {
-  for (std::size_t i = 0; i < c.rows; ++i) {
-    std::fill_n(c.row(i), c.cols, 0.0);
-    for (std::size_t k = 0; k < a.cols; ++k) {
-      for (std::size_t j = 0; j < c.cols; ++j) c(i, j) += a(i, k) * b(k, j);
-    }
-  }
-}
-
 /// Solves 4 u - (the four neighbours) = b in place, with zeros outside the block.
 void solve_five_point(View b) {
-  const std::size_t n = b.cols;
-  const double angle = std::numbers::pi / static_cast<double>(n + 1);
-  std::vector<double> wave(2 * n + 2), sines(n * n), spectrum(b.rows * n), column(b.rows);
-  for (std::size_t i = 0; i < wave.size(); ++i)
-    wave[i] = std::sqrt(2 / static_cast<double>(n + 1)) * std::sin(angle * static_cast<double>(i));
-  for (std::size_t i = 0; i < n * n; ++i) sines[i] = wave[(i / n + 1) * (i % n + 1) % wave.size()];
-  const View modes{spectrum.data(), b.rows, n};
-  product(b, {sines.data(), n, n}, modes);
-  for (std::size_t k = 0; k < n; ++k) {
-    Tridiagonal line(b.rows, 4 - 2 * std::cos(angle * static_cast<double>(k + 1)), -1);
-    line.factor();
-    for (std::size_t i = 0; i < b.rows; ++i) column[i] = modes(i, k);
-    line.solve(column);
-    for (std::size_t i = 0; i < b.rows; ++i) modes(i, k) = column[i];
-  }
-  product(modes, {sines.data(), n, n}, b);
+  const Waves waves(b.cols, Ends::zero_at_node);
+  Matrix<> amplitudes(b.rows, b.cols);
+  kernels::multiply(b, waves.analysis, amplitudes);
+  ColumnSolver(b.rows, Ends::zero_at_node, waves.eigenvalues, 0).solve(amplitudes);
+  kernels::multiply(amplitudes, waves.synthesis, b);
 }
 
 /// Zero inside; the first row, last row, first column and last column take the side values.

@@ -11,5 +11,7 @@ void solve_heat(std::span<const double> x, std::size_t n, std::span<double> fiel
 void solve_poisson(std::span<const double> x, std::size_t n, std::span<double> field);
 void solve_poisson_paper(std::span<const double> x, std::size_t n, std::span<double> field);
 void solve_burgers(std::span<const double> x, std::size_t n, std::span<double> field);
+void solve_topopt(std::span<const double> x, std::size_t n, std::span<double> field);
+void solve_navier_stokes(std::span<const double> x, std::size_t n, std::span<double> field);
 
 }  // namespace ifc::simulators

@@ -69,6 +69,33 @@ Catalogue make_catalogue() {
            .test_runs = 128,
            .smallest_mesh = 12,  // Coarser ones blow up at high Re.
            .largest_mesh = 2048});
+  all.add(simulators::solve_topopt,
+          {.name = "topopt",
+           .description = "The stiffest layout of material in an L-shaped bracket under one load",
+           .inputs = {{"load_position", 0.1, 0.9}, {"load_angle", 0.1, 0.9}},
+           .axes = {"depth", "x"},
+           .centering = Centering::cell,
+           .meshes = {50, 60, 70, 80},
+           .runs = {256, 128, 64, 32},
+           .test_runs = 256,
+           .smallest_mesh = 8,
+           .largest_mesh = 512});
+  all.add(simulators::solve_navier_stokes,
+          {.name = "navier-stokes",
+           .description = "Pressure in a square cavity of fluid stirred by four sliding walls",
+           .inputs = {{"reynolds_fraction", 0.4, 0.6},
+                      {"top_speed", 0.4, 0.6},
+                      {"bottom_speed", 0.4, 0.6},
+                      {"left_speed", 0.4, 0.6},
+                      {"right_speed", 0.4, 0.6}},
+           .axes = {"x", "y"},
+           .channels = {"t5", "t10"},
+           .centering = Centering::cell,
+           .meshes = {32, 48, 64, 80},
+           .runs = {256, 128, 64, 32},
+           .test_runs = 128,
+           .smallest_mesh = 8,
+           .largest_mesh = 144});  // The time step is fixed.
   return all;
 }
 
