@@ -1,0 +1,84 @@
+import type { Colormap } from '../plot/colour.js';
+import { BaseElement } from './base.js';
+import { parseLabel } from './settings.js';
+
+const text = (value: string | null): string | undefined => value ?? undefined;
+const number = (value: string | null): number | undefined =>
+  value === null ? undefined : parseLabel(value);
+const flag = (value: string | null): boolean => value !== null;
+
+const parsers = {
+  src: text,
+  alt: text,
+  hideControls: flag,
+  shape: text,
+  channel: text,
+  view: text,
+  slice: number,
+  sliceAxis: number,
+  colormap: text,
+  min: number,
+  max: number,
+  axes: text,
+  extent: text,
+  origin: text,
+  transpose: flag,
+};
+
+/** The properties of `<ifc-field>` that mirror an attribute. */
+export class FieldAttributes extends BaseElement {
+  /** The model file's URL. */
+  declare src: string | undefined;
+  /** Describes the plot to a screen reader. */
+  declare alt: string | undefined;
+  declare hideControls: boolean;
+  /** The grid to predict on, such as "128x128". */
+  declare shape: string | undefined;
+  /** A channel's name or index. */
+  declare channel: string | undefined;
+  declare view: 'mean' | 'std' | undefined;
+  /** With three axes: where to cut, from 0 to 1, and across which. */
+  declare slice: number | undefined;
+  declare sliceAxis: number | undefined;
+  declare colormap: Colormap | undefined;
+  /** The ends of the colour bar. */
+  declare min: number | undefined;
+  declare max: number | undefined;
+  /** The axes' names, such as "time, space". */
+  declare axes: string | undefined;
+  /** What each axis spans, such as "0 3, -1 1". */
+  declare extent: string | undefined;
+  declare origin: 'bottom' | 'top' | undefined;
+  declare transpose: boolean;
+
+  /** What a person has set with the controls. It overrides an attribute until that is next set. */
+  protected readonly chosen = new Map<string, string>();
+
+  protected readonly read = (name: string): string | null =>
+    this.chosen.get(name) ?? this.getAttribute(name);
+
+  protected write(name: string, value: unknown): void {
+    if (value === undefined || value === null || value === false) {
+      // Removing an absent attribute calls no callback, yet it must undo the person's choice.
+      if (this.chosen.has(name)) this.setAttribute(name, '');
+      this.removeAttribute(name);
+    } else {
+      this.setAttribute(name, value === true ? '' : String(value));
+    }
+  }
+
+  static {
+    for (const [property, parse] of Object.entries(parsers)) {
+      const name = property.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+      Object.defineProperty(this.prototype, property, {
+        get(this: FieldAttributes) {
+          return parse(this.read(name));
+        },
+        set(this: FieldAttributes, value: unknown) {
+          // React passes a bare attribute of server-rendered markup as an empty string.
+          this.write(name, parse === flag ? Boolean(value) || value === '' : value);
+        },
+      });
+    }
+  }
+}

@@ -1,0 +1,227 @@
+import type { FidelityKind, Model, Prediction, Query } from 'ifc-surrogate';
+
+import type { Probe } from '../plot/picture.js';
+import { messageOf } from '../ui/dom.js';
+import { FieldAttributes } from './attributes.js';
+import { adoptEarlyProperties } from './base.js';
+import { Controls } from './controls.js';
+import { parseLabel, readSettings, settingNames, type Settings } from './settings.js';
+import { leaseModel, type Lease } from './shared-models.js';
+import { FieldView, type Result } from './view.js';
+
+export interface IfcFieldEventMap extends Omit<HTMLElementEventMap, 'error'> {
+  predict: CustomEvent<Prediction<Float64Array>>;
+  probe: CustomEvent<Probe | null>;
+  error: CustomEvent<Error>;
+}
+
+type Listen = <Type extends keyof IfcFieldEventMap>(
+  type: Type,
+  listener: (this: IfcFieldElement, event: IfcFieldEventMap[Type]) => unknown,
+  options?: boolean | AddEventListenerOptions,
+) => void;
+
+/** Keeps the model a moment after removal, so that moving the element costs no download. */
+const releaseDelay = 1000;
+
+/** `<ifc-field>` shows a model's prediction, with controls for its inputs and fidelity. */
+export class IfcFieldElement extends FieldAttributes {
+  static readonly observedAttributes = ['src', 'alt', 'hide-controls', ...settingNames];
+
+  declare addEventListener: Listen & HTMLElement['addEventListener'];
+  declare removeEventListener: Listen & HTMLElement['removeEventListener'];
+
+  readonly #view = new FieldView(this.attachShadow({ mode: 'open' }), (probe) => {
+    this.#emit('probe', probe);
+  });
+  #given: Model | undefined;
+  #source: { src: string; lease: Lease; model?: Model; error?: unknown } | undefined;
+  #shown: Model | undefined;
+  #controls: { layout: string; controls: Controls } | undefined;
+  #result: (Result & { query: string }) | undefined;
+  #error: Error | undefined;
+  #scheduled = false;
+  #releaseTimer: ReturnType<typeof setTimeout> | undefined;
+
+  /** The model on show. One that the page sets takes the place of `src`, and stays the page's. */
+  get model(): Model | undefined {
+    return this.#given ?? this.#source?.model;
+  }
+
+  set model(model: Model | undefined) {
+    // Taking the element's own model as the page's would free it.
+    this.#given = model === this.#source?.model ? undefined : (model ?? undefined);
+    this.#schedule();
+  }
+
+  /** The inputs by name, once there is a model. Set them by name or by position. */
+  get inputs(): Record<string, number> | undefined {
+    const info = this.model?.info;
+    if (!info) return undefined;
+    const { inputs } = readSettings((name) => (name === 'inputs' ? this.read(name) : null), info);
+    return Object.fromEntries(info.inputs.map(({ name }, i) => [name, inputs[i]]));
+  }
+
+  set inputs(inputs: Query | string | undefined) {
+    const plain = ArrayBuffer.isView(inputs) ? Array.from(inputs as ArrayLike<number>) : inputs;
+    this.write('inputs', plain && typeof plain === 'object' ? JSON.stringify(plain) : plain);
+  }
+
+  get mesh(): number | undefined {
+    return this.#label('mesh');
+  }
+
+  set mesh(mesh: number | undefined) {
+    this.write('mesh', mesh);
+  }
+
+  get spacing(): number | undefined {
+    return this.#label('spacing');
+  }
+
+  set spacing(spacing: number | undefined) {
+    this.write('spacing', spacing);
+  }
+
+  get fidelity(): number | undefined {
+    return this.#label('fidelity');
+  }
+
+  set fidelity(fidelity: number | undefined) {
+    this.write('fidelity', fidelity);
+  }
+
+  /** The prediction on show: all channels, with their standard deviation. */
+  get prediction(): Prediction<Float64Array> | undefined {
+    return this.#result?.prediction;
+  }
+
+  /** Why there is no prediction, when something has gone wrong. */
+  get error(): Error | undefined {
+    return this.#error;
+  }
+
+  connectedCallback(): void {
+    clearTimeout(this.#releaseTimer);
+    adoptEarlyProperties(this);
+    this.#view.plot.connect();
+    this.#schedule();
+  }
+
+  disconnectedCallback(): void {
+    this.#view.plot.disconnect();
+    this.#releaseTimer = setTimeout(() => this.#useSource(undefined), releaseDelay);
+  }
+
+  attributeChangedCallback(name: string): void {
+    this.chosen.delete(name);
+    // Setting src again retries a load that failed.
+    if (name === 'src' && this.#source?.error) this.#useSource(undefined);
+    this.#schedule();
+  }
+
+  #label(kind: FidelityKind): number | undefined {
+    const [text, info] = [this.read(kind), this.model?.info];
+    if (text !== null) return parseLabel(text);
+    return info?.fidelityKind === kind ? info.levels.at(-1)?.label : undefined;
+  }
+
+  #emit(type: string, detail?: unknown): void {
+    this.dispatchEvent(new CustomEvent(type, { detail }));
+  }
+
+  /** Changes made together give one prediction. */
+  #schedule(): void {
+    if (this.#scheduled) return;
+    this.#scheduled = true;
+    queueMicrotask(() => {
+      this.#scheduled = false;
+      if (this.isConnected) this.#update();
+    });
+  }
+
+  #useSource(src: string | undefined): void {
+    if (src === this.#source?.src) return;
+    this.#source?.lease.release();
+    this.#source = src ? { src, lease: leaseModel(src) } : undefined;
+    const source = this.#source;
+    void source?.lease.model
+      .then(
+        (model) => (source.model = model),
+        (error: unknown) => (source.error = error),
+      )
+      .then(() => this.#schedule());
+  }
+
+  #update(): void {
+    this.#useSource(this.#given ? undefined : this.src);
+    this.#view.plot.describe(this.alt ?? 'Predicted field');
+    const [model, previous, previousError] = [this.model, this.#result, this.#error];
+    const isNewModel = model !== this.#shown;
+    this.#shown = model;
+    this.#result = this.#error = undefined;
+    try {
+      const controls = model && this.#controlsFor(model);
+      this.#view.setControls(this.hideControls ? undefined : controls);
+      if (this.#source?.error) throw this.#source.error;
+      if (model && controls) {
+        const settings = readSettings(this.read, model.info);
+        controls.showQuery(settings);
+        const result = this.#predict(model, settings, previous);
+        this.#view.showResult(result);
+        this.#result = result;
+      } else {
+        this.#view.showMessage(this.#source ? 'Loading the model…' : 'No model');
+      }
+    } catch (error) {
+      this.#error = error instanceof Error ? error : new Error(messageOf(error));
+      this.#view.showMessage(this.#error.message, true);
+    }
+
+    const [prediction, error] = [this.prediction, this.error];
+    if (model && isNewModel) this.#emit('load');
+    if (prediction && prediction !== previous?.prediction) this.#emit('predict', prediction);
+    if (error && error.message !== previousError?.message) this.#emit('error', error);
+  }
+
+  #predict(model: Model, settings: Settings, previous?: Result & { query: string }) {
+    const { inputs, label, shape } = settings;
+    const query = [inputs, label, shape].join(';');
+    if (previous?.model === model && previous.query === query) return { ...previous, settings };
+    const { channels, shape: trainedShape } = model.info;
+    const size = (shape ?? trainedShape).reduce((a, b) => a * b, Math.max(1, channels.length));
+    // Doubles keep a small signal on a large offset.
+    const prediction = model.predict(inputs, {
+      label,
+      shape,
+      out: new Float64Array(size),
+      std: true,
+    });
+    return { model, settings, query, prediction, coords: shape ? undefined : model.coords?.values };
+  }
+
+  /** A retrained model of the same problem keeps the controls, and what was set with them. */
+  #controlsFor({ info }: Model): Controls {
+    const labels = info.levels.map((level) => level.label);
+    const layout = JSON.stringify([
+      info.inputs,
+      info.channels,
+      info.fidelityKind,
+      labels,
+      info.hasLimit,
+    ]);
+    if (this.#controls?.layout !== layout) {
+      this.chosen.clear();
+      const controls = new Controls(info, (name, text, done) => {
+        if (text !== this.read(name)) {
+          this.chosen.set(name, text);
+          this.#update();
+          this.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
+        }
+        if (done) this.dispatchEvent(new Event('change', { bubbles: true }));
+      });
+      this.#controls = { layout, controls };
+    }
+    return this.#controls.controls;
+  }
+}

@@ -1,0 +1,44 @@
+import { FieldPlot, plotStyles } from '../plot/field-plot.js';
+import type { Picture } from '../plot/picture.js';
+import { adoptStyles, html } from '../ui/dom.js';
+import { drawingStyles, themeStyles } from '../ui/styles.js';
+import { adoptEarlyProperties, BaseElement } from './base.js';
+
+/** `<ifc-plot>` draws values that the page supplies, such as a real run or a derived quantity. */
+export class IfcPlotElement extends BaseElement {
+  static readonly observedAttributes = ['alt'];
+
+  readonly #plot = new FieldPlot((detail) => {
+    this.dispatchEvent(new CustomEvent('probe', { detail }));
+  });
+  #picture: Picture | undefined;
+
+  constructor() {
+    super();
+    const root = this.attachShadow({ mode: 'open' });
+    adoptStyles(root, themeStyles, drawingStyles, plotStyles);
+    root.append(html('div', { class: 'figure' }, this.#plot.root));
+  }
+
+  get picture(): Picture | undefined {
+    return this.#picture;
+  }
+
+  set picture(picture: Picture | undefined) {
+    this.#plot.show(picture);
+    this.#picture = picture;
+  }
+
+  connectedCallback(): void {
+    adoptEarlyProperties(this);
+    this.#plot.connect();
+  }
+
+  disconnectedCallback(): void {
+    this.#plot.disconnect();
+  }
+
+  attributeChangedCallback(): void {
+    this.#plot.describe(this.getAttribute('alt') ?? '');
+  }
+}

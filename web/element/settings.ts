@@ -1,0 +1,154 @@
+import type { FidelityKind, ModelInfo } from 'ifc-surrogate';
+
+import { colormaps } from '../plot/colour.js';
+import type { Picture } from '../plot/picture.js';
+import type { Range } from '../ui/numbers.js';
+
+export const fidelityKinds: readonly FidelityKind[] = ['mesh', 'spacing', 'fidelity'];
+
+/** The attributes that say what to predict and how to draw it. */
+export const settingNames = [
+  ...fidelityKinds,
+  'inputs',
+  'shape',
+  'channel',
+  'view',
+  'slice',
+  'slice-axis',
+  'colormap',
+  'min',
+  'max',
+  'axes',
+  'extent',
+  'origin',
+  'transpose',
+] as const;
+export type SettingName = (typeof settingNames)[number];
+
+export interface Settings {
+  inputs: number[];
+  label: number;
+  shape: number[] | undefined;
+  channel: number;
+  view: 'mean' | 'std';
+  look: Omit<Picture, 'values'>;
+}
+
+type Read = (name: SettingName) => string | null;
+
+const mostNodes = 2 ** 24;
+
+function refuse(name: string, text: string, expected: string): never {
+  throw new Error(`${name}="${text}" cannot be used: give ${expected}.`);
+}
+
+function finite(name: string, text: string): number {
+  const value = text.trim() === '' ? NaN : Number(text);
+  return Number.isFinite(value) ? value : refuse(name, text, 'a number');
+}
+
+function oneOf<Value extends string>(name: string, text: string, values: readonly Value[]): Value {
+  return (
+    values.find((value) => value === text) ?? refuse(name, text, `one of ${values.join(', ')}`)
+  );
+}
+
+function list(text: string): string[] {
+  return text.split(',').map((item) => item.trim());
+}
+
+/** "0.3, -0.6", or JSON: an array, or an object whose missing names take their mid-range. */
+function readInputs(text: string | null, { inputs }: ModelInfo): number[] {
+  const names = inputs.map((input) => input.name);
+  const expected = `${names.length} numbers, or a JSON object with names among ${names.join(', ')}`;
+  const middles = inputs.map(({ low, high }) => (low + high) / 2);
+  if (text === null) return middles;
+  let given: unknown;
+  try {
+    given = /^\s*[[{]/.test(text) ? JSON.parse(text) : list(text).map((item) => finite('', item));
+  } catch {
+    refuse('inputs', text, expected);
+  }
+  const named = new Map(Array.isArray(given) ? [] : Object.entries(given as object));
+  const values: unknown[] = Array.isArray(given)
+    ? given
+    : names.map((name, i) => (named.has(name) ? named.get(name) : middles[i]));
+  const known = [...named.keys()].every((name) => names.includes(name));
+  const usable = known && values.length === names.length && values.every(Number.isFinite);
+  return usable ? (values as number[]) : refuse('inputs', text, expected);
+}
+
+export function parseLabel(text: string): number {
+  return /^inf(inity)?$/i.test(text.trim()) ? Infinity : Number(text.trim() || NaN);
+}
+
+function readLabel(read: Read, { fidelityKind, levels }: ModelInfo): number {
+  for (const kind of fidelityKinds) {
+    const text = read(kind);
+    if (text !== null && kind !== fidelityKind) {
+      refuse(kind, text, `${fidelityKind}, which is how this model's levels are labelled`);
+    }
+  }
+  const text = read(fidelityKind);
+  const label = text === null ? levels[levels.length - 1].label : parseLabel(text);
+  return Number.isNaN(label) ? refuse(fidelityKind, text ?? '', 'a number') : label;
+}
+
+function readShape(text: string): number[] {
+  const shape = text.split(/[x×,]/).map(Number);
+  const whole = shape.every((length) => Number.isInteger(length) && length > 0);
+  return whole && shape.reduce((a, b) => a * b) <= mostNodes
+    ? shape
+    : refuse('shape', text, `lengths such as 128x128, with at most ${mostNodes} nodes`);
+}
+
+function readChannel(text: string, { channels }: ModelInfo): number {
+  const index = channels.includes(text) ? channels.indexOf(text) : Number(text);
+  return Number.isInteger(index) && index >= 0 && index < Math.max(1, channels.length)
+    ? index
+    : refuse('channel', text, channels.length > 0 ? `one of ${channels.join(', ')}` : 'none');
+}
+
+function readExtent(text: string): Range[] {
+  return list(text).map((pair) => {
+    const [from, to, ...rest] = pair.split(/\s+/).map(Number);
+    return Number.isFinite(from - to) && from !== to && rest.length === 0
+      ? [from, to]
+      : refuse('extent', text, 'two numbers for each axis, such as "0 3, -1 1"');
+  });
+}
+
+function readSlice(text: string): number {
+  const slice = finite('slice', text);
+  return slice >= 0 && slice <= 1 ? slice : refuse('slice', text, 'a number from 0 to 1');
+}
+
+/** Throws an Error that names the attribute at fault. */
+export function readSettings(read: Read, info: ModelInfo): Settings {
+  const optional = <T>(name: SettingName, parse: (text: string) => T): T | undefined => {
+    const text = read(name);
+    return text === null ? undefined : parse(text);
+  };
+  const choice = <V extends string>(name: SettingName, values: readonly V[]): V | undefined =>
+    optional(name, (text) => oneOf(name, text, values));
+  return {
+    inputs: readInputs(read('inputs'), info),
+    label: readLabel(read, info),
+    shape: optional('shape', readShape),
+    channel: optional('channel', (text) => readChannel(text, info)) ?? 0,
+    view: choice('view', ['mean', 'std']) ?? 'mean',
+    look: {
+      colormap: choice('colormap', colormaps),
+      origin: choice('origin', ['bottom', 'top']),
+      transpose: read('transpose') !== null,
+      min: optional('min', (text) => finite('min', text)),
+      max: optional('max', (text) => finite('max', text)),
+      axes: optional('axes', list),
+      extent: optional('extent', readExtent),
+      slice: optional('slice', readSlice),
+      sliceAxis: optional('slice-axis', (text) =>
+        Number(oneOf('slice-axis', text, ['0', '1', '2'])),
+      ),
+    },
+  };
+}

@@ -1,0 +1,121 @@
+import type { Model, Prediction } from 'ifc-surrogate';
+
+import { FieldPlot, plotStyles } from '../plot/field-plot.js';
+import type { Picture, Probe } from '../plot/picture.js';
+import { adoptStyles, html, setText } from '../ui/dom.js';
+import { controlStyles, drawingStyles, themeStyles } from '../ui/styles.js';
+import type { Controls } from './controls.js';
+import type { Settings } from './settings.js';
+
+const styles = /* css */ `
+:host { font-size: var(--ifc-font-size, 13px); line-height: 1.45; }
+.outer { container-type: inline-size; contain-intrinsic-inline-size: 24rem; display: flex; flex: auto; min-width: 0; }
+.layout { display: flex; flex-direction: column; flex: auto; gap: 12px 24px; min-width: 0; }
+.figure { min-height: 5rem; }
+.controls { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(13rem, 100%), 1fr)); gap: 9px 24px; align-content: start; align-items: start; }
+.limit { display: flex; align-items: center; gap: 5px; accent-color: var(--accent); }
+@container (width >= 38rem) {
+  .layout { flex-direction: row; }
+  .figure { flex: 1 1 0; }
+  .controls { flex: 0 0 16rem; max-height: 100%; margin: -4px; padding: 4px; overflow-y: auto; }
+}
+.message {
+  position: absolute; inset: 0; display: grid; place-content: center; margin: 0; padding: 1rem;
+  border-radius: 8px; background: var(--wash); color: var(--muted); text-align: center;
+  overflow: auto; overflow-wrap: anywhere;
+}
+.message:empty, .warning:empty { opacity: 0; pointer-events: none; }
+.message.error { color: inherit; box-shadow: inset 0 0 0 1px var(--error); }
+.warning {
+  position: absolute; top: 0; left: 50%; transform: translateX(-50%); width: max-content;
+  max-width: 100%; margin: 0; padding: 2px 9px; border-radius: 10px; pointer-events: none;
+  background: color-mix(in srgb, var(--warning) 22%, white); color: #2b1700; font-size: 11px;
+  box-shadow: 0 0 0 1px var(--warning); overflow-wrap: anywhere;
+}
+`;
+
+export interface Result {
+  model: Model;
+  settings: Settings;
+  prediction: Prediction<Float64Array>;
+  /** The nodes predicted at, unless they are a regular grid. */
+  coords: ArrayLike<number> | undefined;
+}
+
+function pictureOf({ model, settings, prediction, coords }: Result): Picture {
+  const { channels, centering } = model.info;
+  const { values, std } = prediction;
+  const shape = prediction.shape.slice(channels.length > 0 ? 1 : 0);
+  if (shape.length === 0) return { values, std, shape, name: channels };
+
+  const nodes = values.length / Math.max(1, channels.length);
+  const start = settings.channel * nodes;
+  const [mean, deviation] = [values, std ?? values].map((all) =>
+    all.subarray(start, start + nodes),
+  );
+  const name = channels.at(settings.channel);
+  const common = { ...settings.look, shape, coords, centering };
+  return settings.view === 'mean'
+    ? { ...common, values: mean, std: deviation, name }
+    : {
+        ...common,
+        values: deviation,
+        name: 'standard deviation',
+        colormap: 'magma',
+        min: 0,
+        max: undefined,
+      };
+}
+
+/** What `<ifc-field>` puts in its shadow root. */
+export class FieldView {
+  readonly plot: FieldPlot;
+  readonly #message = html('p', { class: 'message', part: 'message', role: 'status' });
+  readonly #warning = html('p', { class: 'warning', part: 'warning', role: 'status' });
+  readonly #layout = html('div', { class: 'layout' });
+  #controls: Controls | undefined;
+
+  constructor(root: ShadowRoot, onProbe: (probe: Probe | undefined) => void) {
+    this.plot = new FieldPlot(onProbe);
+    adoptStyles(root, themeStyles, drawingStyles, controlStyles, plotStyles, styles);
+    this.#layout.append(
+      html('div', { class: 'figure' }, this.plot.root, this.#warning, this.#message),
+    );
+    root.append(html('div', { class: 'outer' }, this.#layout));
+  }
+
+  setControls(controls: Controls | undefined): void {
+    if (controls === this.#controls) return;
+    this.#controls?.root.remove();
+    this.#controls = controls;
+    if (controls) this.#layout.append(controls.root);
+  }
+
+  /** Takes the field away, since it no longer answers the query. */
+  showMessage(text: string, isError = false): void {
+    this.plot.show(undefined);
+    setText(this.#warning, '');
+    setText(this.#message, text);
+    this.#message.classList.toggle('error', isError);
+  }
+
+  showResult(result: Result): void {
+    const { inputs, fidelityKind } = result.model.info;
+    const { runsOutsideInputs, beyondFidelities } = result.prediction.extrapolation;
+    const values = result.settings.inputs;
+    const outside = inputs.map(
+      ({ low, high }, i) => runsOutsideInputs > 0 && (values[i] < low || values[i] > high),
+    );
+    const names = inputs.filter((_, i) => outside[i]).map((input) => input.name);
+    if (beyondFidelities) names.push(fidelityKind);
+
+    const picture = pictureOf(result);
+    this.plot.show(picture);
+    this.#controls?.showResult(picture, outside, beyondFidelities);
+    setText(this.#message, '');
+    setText(
+      this.#warning,
+      names.length > 0 ? `Outside the trained range: ${names.join(', ')}` : '',
+    );
+  }
+}

@@ -1,0 +1,105 @@
+import type { Range } from '../ui/numbers.js';
+import type { Colormap } from './colour.js';
+
+/** One channel of a field, and how to draw it. */
+export interface Picture {
+  /** The last axis varies fastest. */
+  values: ArrayLike<number>;
+  /** Up to three axes; empty for scalars. It defaults to one axis, and `coords` overrides it. */
+  shape?: readonly number[] | undefined;
+  /** Node positions (nodes, 1 to 3). To move the nodes, pass a new array. */
+  coords?: ArrayLike<number> | undefined;
+  centering?: 'node' | 'cell' | undefined;
+  /** A standard deviation per value: a 95% band on a line, and a ± in the read-out. */
+  std?: ArrayLike<number> | undefined;
+  /** The quantity's name; for scalars, one name per value. */
+  name?: string | readonly string[] | undefined;
+  /** The names of the axes, in the order of `shape` or of the coordinates. */
+  axes?: readonly string[] | undefined;
+  /** The coordinates that each axis of a regular grid spans. They default to 0 and 1. */
+  extent?: readonly Range[] | undefined;
+  /** Where a heat map's vertical axis starts. */
+  origin?: 'bottom' | 'top' | undefined;
+  /** Swaps a heat map's axes. Without it, a grid's last axis or a mesh's first runs across. */
+  transpose?: boolean | undefined;
+  colormap?: Colormap | undefined;
+  /** The ends of the colour bar, or of a line's vertical axis. They default to the values'. */
+  min?: number | undefined;
+  max?: number | undefined;
+  /** With three axes: the one to cut across, and where, from 0 to 1. */
+  sliceAxis?: number | undefined;
+  slice?: number | undefined;
+  /** With one axis: a coordinate to mark with a vertical line. */
+  marker?: number | undefined;
+}
+
+/** The node under the pointer or the keyboard's cursor. */
+export interface Probe {
+  /** One coordinate per axis. */
+  position: number[];
+  value: number;
+  std: number | undefined;
+}
+
+/** A drawn picture, which can be asked what lies where. */
+export interface Drawn {
+  /** Finds the node at (u, v), each from 0 to 1 across and down `box`, and its place in pixels. */
+  probe(u: number, v: number): { probe: Probe; x: number; y: number } | undefined;
+  box: { left: number; top: number; width: number; height: number };
+  /** How far an arrow key moves u and v. */
+  step: readonly [number, number];
+  range: Range;
+}
+
+export function dimensionsOf({ values, shape, coords }: Picture): number {
+  return coords ? coords.length / values.length : (shape?.length ?? 1);
+}
+
+export function checkPicture(picture: Picture): void {
+  const { values, shape, coords, std } = picture;
+  const count = String(values.length);
+  if (![0, 1, 2, 3].includes(dimensionsOf(picture))) {
+    throw new RangeError(`${count} values need at most three axes, or 1 to 3 coordinates each.`);
+  }
+  if (!coords && shape?.length && shape.reduce((a, b) => a * b) !== values.length) {
+    throw new RangeError(`${count} values do not fill the shape ${shape.join(' x ')}.`);
+  }
+  if (std && std.length !== values.length) {
+    throw new RangeError(`${count} values need as many deviations, not ${std.length}.`);
+  }
+}
+
+/** Drops a regular grid's axes of length one, so that a 1 x n field is drawn as a line. */
+export function squeeze(picture: Picture): Picture {
+  const { shape, coords, axes, extent } = picture;
+  if (coords || !shape?.includes(1)) return picture;
+  const kept = (_: unknown, axis: number): boolean => shape[axis] !== 1;
+  return {
+    ...picture,
+    shape: shape.filter(kept),
+    axes: axes?.filter(kept),
+    extent: extent?.filter(kept),
+  };
+}
+
+/** Where value `index` of `length` lies along a regular axis, from 0 to 1. */
+export function gridFraction(index: number, length: number, picture: Picture): number {
+  return picture.centering === 'cell' ? (index + 0.5) / length : index / Math.max(1, length - 1);
+}
+
+export function gridCoordinate(picture: Picture, axis: number, fraction: number): number {
+  const [from, to] = picture.extent?.[axis] ?? [0, 1];
+  return from + fraction * (to - from);
+}
+
+/** The axis to cut across, or -1. By default a grid's first, and a mesh's last or its flat one. */
+export function cutAxis(picture: Picture): number {
+  const { coords, sliceAxis } = picture;
+  if (dimensionsOf(picture) < 3) return -1;
+  if (sliceAxis !== undefined || !coords) return sliceAxis ?? 0;
+  const varies = (axis: number): boolean => {
+    for (let i = axis; i < coords.length; i += 3) if (coords[i] !== coords[axis]) return true;
+    return false;
+  };
+  return [0, 1].find((axis) => !varies(axis)) ?? 2;
+}

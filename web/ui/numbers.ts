@@ -1,0 +1,68 @@
+import { format } from 'd3-format';
+
+export type Range = readonly [number, number];
+
+/** Half the width of a 95% band, in standard deviations. */
+export const band95 = 1.96;
+
+export function clamp(value: number, low: number, high: number): number {
+  return Math.min(Math.max(value, low), high);
+}
+
+/** The least and greatest finite values, or [0, 0] when there are none. */
+export function rangeOf(values: ArrayLike<number>): Range {
+  let low = Infinity;
+  let high = -Infinity;
+  for (let i = 0; i < values.length; i++) {
+    const value = values[i];
+    if (!Number.isFinite(value)) continue;
+    if (value < low) low = value;
+    if (value > high) high = value;
+  }
+  return low <= high ? [low, high] : [0, 0];
+}
+
+/** Gives an empty range some width, so that a constant can be drawn. */
+export function widen([low, high]: Range): Range {
+  if (low !== high) return [low, high];
+  const margin = Math.abs(low) / 100 || 1;
+  return [low - margin, high + margin];
+}
+
+const decade = (value: number): number => Math.floor(Math.log10(Math.abs(value)) + 1e-9);
+
+export function formatNumber(value: number, digits = 3): string {
+  if (Number.isNaN(value)) return '–';
+  if (!Number.isFinite(value)) return value > 0 ? '∞' : '−∞';
+  if (value === 0) return '0';
+  if (decade(value) < -3 || decade(value) > 5) {
+    return format(`.${digits - 1}~e`)(value).replace('+', '');
+  }
+  return format(`.${Math.max(digits, decade(value) + 1)}~r`)(value);
+}
+
+/** The significant digits that tell apart values `step` apart, as in 101325.02 and 101325.04. */
+export function digitsToResolve(value: number, step: number): number {
+  return value === 0 || !(step > 0) ? 3 : clamp(decade(value) - decade(step) + 1, 1, 15);
+}
+
+/** Formats one value of a quantity that varies over `range`. */
+export function formatWithin(value: number, [low, high]: Range): string {
+  return formatNumber(value, Math.max(3, digitsToResolve(value, Math.abs(high - low) / 100)));
+}
+
+export function formatPercent(fraction: number): string {
+  return Number.isFinite(fraction)
+    ? `${formatNumber(100 * fraction, fraction < 0.1 ? 2 : 3)}%`
+    : '–';
+}
+
+export function formatDuration(milliseconds: number): string {
+  if (milliseconds < 0.995) return `${formatNumber(milliseconds * 1000, 2)} µs`;
+  if (milliseconds < 999.5) return `${formatNumber(milliseconds, 2)} ms`;
+  return `${formatNumber(milliseconds / 1000, 2)} s`;
+}
+
+export function formatCount(count: number, noun: string): string {
+  return `${format(',')(count)} ${noun}${count === 1 ? '' : 's'}`;
+}

@@ -1,0 +1,164 @@
+import { scaleLinear, scaleLog, type ScaleContinuousNumeric } from 'd3-scale';
+
+import { thin } from './axes.js';
+import { fill, html } from './dom.js';
+import { clamp, digitsToResolve, formatNumber, formatWithin, type Range } from './numbers.js';
+
+export interface SliderOptions {
+  name: string;
+  /** The values at the left and right ends. */
+  ends: Range;
+  log?: boolean;
+  integer?: boolean;
+  /** Values to mark and snap to. Without them, the two ends are labelled. */
+  marks?: readonly number[];
+  /** Says why a typed value cannot be used, if it cannot. */
+  refuse?: (value: number) => string | undefined;
+  /** `done` is true once the person has let go or finished typing. */
+  onInput: (value: number, done: boolean) => void;
+}
+
+const positions = 1000;
+const snapDistance = 12;
+const keySteps: Partial<Record<string, number>> = {
+  ArrowLeft: -10,
+  ArrowDown: -10,
+  ArrowRight: 10,
+  ArrowUp: 10,
+};
+
+/** A named slider, with a box that shows its value and takes values beyond its ends. */
+export class Slider {
+  readonly root: HTMLElement;
+  readonly #options: SliderOptions;
+  readonly #scale: ScaleContinuousNumeric<number, number>;
+  readonly #track = html('input', { type: 'range', min: 0, max: positions });
+  readonly #box = html('input', { type: 'number', step: 'any' });
+  readonly #marks = html('div', { class: 'marks', 'aria-hidden': 'true' });
+  #value = NaN;
+
+  constructor(options: SliderOptions) {
+    const { name, ends, log, marks } = options;
+    this.#options = options;
+    this.#scale = (log ? scaleLog() : scaleLinear()).domain(ends).range([0, positions]);
+    this.#track.setAttribute('aria-label', name);
+    this.#track.disabled = ends[0] === ends[1];
+    this.#box.setAttribute('aria-label', `${name}, exact value`);
+    const end = (value: number, side: string): HTMLElement | false =>
+      !marks && html('span', { class: `end ${side}` }, formatWithin(value, ends));
+    this.root = html(
+      'div',
+      { class: 'slider', part: 'slider' },
+      html('span', { class: 'name', title: name }, name),
+      this.#box,
+      html(
+        'div',
+        { class: 'rail' },
+        end(ends[0], 'low'),
+        html('div', { class: 'track' }, this.#track, !!marks && this.#marks),
+        end(ends[1], 'high'),
+      ),
+    );
+    if (marks) this.#drawMarks(marks);
+    this.#listen();
+  }
+
+  get value(): number {
+    return this.#value;
+  }
+
+  set value(value: number) {
+    if (Object.is(value, this.#value)) return;
+    this.#value = value;
+    const { ends } = this.#options;
+    const position = this.#scale(clamp(value, Math.min(...ends), Math.max(...ends)));
+    this.#track.valueAsNumber = position;
+    this.#track.style.setProperty('--filled', String(position / positions));
+    this.#track.setAttribute('aria-valuetext', formatWithin(value, ends));
+    this.#box.value = Number.isFinite(value) ? this.#round(value, 1e-4).replace('e+', 'e') : '';
+    this.#box.placeholder = Number.isFinite(value) ? '' : formatNumber(value);
+    this.#box.setCustomValidity('');
+  }
+
+  /** Marks the value as one outside the training data. */
+  set flagged(flagged: boolean) {
+    this.root.classList.toggle('flagged', flagged);
+  }
+
+  /** Writes a value with the digits that resolve `share` of the slider's length. */
+  #round(value: number, share: number): string {
+    const { ends, log } = this.#options;
+    const step = share * Math.abs(log ? value * Math.log(ends[1] / ends[0]) : ends[1] - ends[0]);
+    const digits = step > 0 ? Math.max(3, digitsToResolve(value, step)) : 6;
+    const rounded = Number(value.toPrecision(digits));
+    return Math.abs(rounded) >= 1e7 ? rounded.toExponential() : String(rounded);
+  }
+
+  /** Rounding must not carry a value past an end, where it would count as extrapolation. */
+  #valueAt(position: number): number {
+    const { ends, integer } = this.#options;
+    if (position <= 0 || position >= positions) return ends[position <= 0 ? 0 : 1];
+    const exact = this.#scale.invert(position);
+    const value = integer ? Math.round(exact) : Number(this.#round(exact, 1 / 300));
+    return clamp(value, Math.min(...ends), Math.max(...ends));
+  }
+
+  #drawMarks(marks: readonly number[]): void {
+    const ticks = marks.map((value) => ({ value, text: formatNumber(value) }));
+    const narrowestTrack = 240;
+    const labelled = thin(ticks, (value) => (this.#scale(value) * narrowestTrack) / positions);
+    const nodes = ticks.map((tick) => {
+      const node = html('span', {}, labelled.includes(tick) && tick.text);
+      node.style.left = `${(100 * this.#scale(tick.value)) / positions}%`;
+      return node;
+    });
+    fill(this.#marks, ...nodes);
+  }
+
+  /** One key press: a hundredth of the track, at least one whole step, and never past a mark. */
+  #step(distance: number): number {
+    const { ends, marks = [] } = this.#options;
+    const from = clamp(this.#value, Math.min(...ends), Math.max(...ends));
+    let position = this.#scale(from) + distance;
+    while (this.#valueAt(position) === from && position > 0 && position < positions) {
+      position += distance;
+    }
+    const to = this.#valueAt(position);
+    const passed = marks.filter((mark) => (mark - from) * (mark - to) < 0);
+    return passed.sort((a, b) => Math.abs(a - from) - Math.abs(b - from))[0] ?? to;
+  }
+
+  #listen(): void {
+    const { marks = [], refuse, onInput } = this.#options;
+    const set = (value: number, done: boolean): void => {
+      this.value = value;
+      onInput(value, done);
+    };
+    this.#track.addEventListener('input', () => {
+      const position = this.#track.valueAsNumber;
+      const distance = (mark: number): number => Math.abs(this.#scale(mark) - position);
+      const near = marks.filter((mark) => distance(mark) <= snapDistance);
+      set(near.sort((a, b) => distance(a) - distance(b))[0] ?? this.#valueAt(position), false);
+    });
+    this.#track.addEventListener('change', () => {
+      onInput(this.#value, true);
+    });
+    this.#track.addEventListener('keydown', (event) => {
+      const distance = keySteps[event.key];
+      if (distance === undefined || event.altKey || event.metaKey) return;
+      event.preventDefault();
+      set(this.#step(distance), true);
+    });
+    this.#box.addEventListener('change', () => {
+      const value = this.#box.valueAsNumber;
+      const reason = Number.isFinite(value) ? refuse?.(value) : 'Enter a number.';
+      this.#box.setCustomValidity(reason ?? '');
+      if (reason) this.#box.reportValidity();
+      else set(value, true);
+    });
+    // The owner reports these in its own terms.
+    this.root.addEventListener('input', (event) => {
+      event.stopPropagation();
+    });
+  }
+}
