@@ -1,7 +1,6 @@
 #include "data/mesh_transfer.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <cstdint>
 #include <utility>
 #include <vector>
@@ -15,6 +14,8 @@ namespace {
 /// A mesh, moved and scaled into the unit cube.
 class UnitMesh {
  public:
+  static constexpr std::size_t kNeighbours = 9;
+
   /// Stretching fills the cube along each axis; otherwise the mesh keeps its proportions.
   UnitMesh(const Grid& mesh, const BoundingBox& box, bool stretch)
       : origin_(box.low), scale_(scales(box, stretch)), tree_(nodes_of(mesh)) {}
@@ -26,21 +27,22 @@ class UnitMesh {
     return position;
   }
 
-  /// The mean log distance between neighbours, at equal volume. Round cells score highest.
+  /// From 0, where a node's neighbours lie along one axis, to 1, where they spread evenly.
   [[nodiscard]] double roundness(const Grid& mesh) const {
-    double log_volume = 0;
-    double axes = 0;
-    for (const double scale : scale_) {
-      log_volume += scale > 0 ? std::log(scale) : 0;
-      axes += scale > 0 ? 1 : 0;
-    }
     double sum = 0;
     for (std::size_t i = 0; i < kSamples; ++i) {
-      std::array<Neighbour, 3> nearest{};
       const auto node = static_cast<std::size_t>(std::uint64_t{2654435761U} * i % mesh.nodes());
-      tree_.find(place(node_position(mesh, node)), nearest);
-      const double distance_squared = nearest.back().distance_squared;
-      if (distance_squared > 0) sum += std::log(distance_squared) / 2 - log_volume / axes;
+      const Position centre = place(node_position(mesh, node));
+      std::array<Neighbour, kNeighbours> nearest{};
+      tree_.find(centre, nearest);
+      BoundingBox around;
+      for (const Neighbour& neighbour : nearest) around.include(neighbour.node->position);
+      const double longest = around.extent(around.longest_axis());
+      double shortest = longest;
+      for (std::size_t k = 0; k < 3; ++k) {
+        if (scale_[k] > 0) shortest = std::min(shortest, around.extent(k));
+      }
+      if (longest > 0) sum += shortest / longest;
     }
     return sum / kSamples;
   }
@@ -74,7 +76,7 @@ UnitMesh roundest_unit_mesh(const Grid& mesh, const BoundingBox& box) {
   for (std::size_t k = 0; k < 3; ++k) {
     elongated |= !box.is_flat(k) && 2 * box.extent(k) < box.extent(box.longest_axis());
   }
-  if (!elongated || mesh.nodes() < 3) return kept;
+  if (!elongated || mesh.nodes() < UnitMesh::kNeighbours) return kept;
   UnitMesh stretched(mesh, box, true);
   const bool stretch = stretched.roundness(mesh) > kept.roundness(mesh) + 0.1;
   return std::move(stretch ? stretched : kept);
