@@ -31,6 +31,7 @@ struct LevelErrors {
 /// Predicts every run of `truth` at its own fidelity and on its own grid. Coarse to fine.
 std::vector<LevelErrors> evaluate(const Model& model, const Dataset& truth);
 
+/// {"fidelity_kind", "channels": [names], "levels": [each with the struct's keys]}. NaN is null.
 std::string to_json(const std::vector<LevelErrors>& errors, const ModelInfo& info);
 
 }  // namespace ifc

@@ -1,0 +1,166 @@
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "ifc/validate.hpp"
+#include "model/error_tally.hpp"
+#include "support/message.hpp"
+#include "train/validation_plan.hpp"
+
+namespace ifc {
+namespace {
+
+double middle_value(std::vector<double> values) {
+  std::sort(values.begin(), values.end());
+  return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
+}
+
+std::optional<HeldOutErrors> held_out_errors(const ErrorTally& tally) {
+  if (tally.empty()) return std::nullopt;
+  return HeldOutErrors{tally.overall(), tally.by_channel()};
+}
+
+}  // namespace
+
+class Validator::State {
+ public:
+  State(const Dataset& dataset, const ValidateOptions& options)
+      : dataset_(dataset),
+        options_(options.training),
+        warnings_(check(dataset)),
+        plan_(dataset, options.folds),
+        model_(dataset.channel_count()),
+        coarse_only_(model_),
+        fine_only_(model_),
+        extrapolation_(model_),
+        runs_(plan_.finest().size()) {
+    start_fit();
+  }
+
+  bool step() {
+    if (done()) return false;
+    if (!trainer_) {
+      start_fit();
+    } else if (!trainer_->step()) {
+      const Model model = trainer_->model();
+      trainer_.reset();
+      score(model, plan_.fits()[fits_done_]);
+      ++fits_done_;
+    }
+    return !done();
+  }
+
+  [[nodiscard]] ValidationProgress progress() const {
+    const std::vector<PlannedFit>& fits = plan_.fits();
+    const double current = trainer_ ? trainer_->progress().fraction : 0;
+    double work = 0;
+    double work_done = 0;
+    for (std::size_t i = 0; i < fits.size(); ++i) {
+      const auto runs = static_cast<double>(fits[i].runs);
+      work += runs;
+      if (i <= fits_done_) work_done += i < fits_done_ ? runs : runs * current;
+    }
+    return {fits_done_, fits.size(), work_done / work};
+  }
+
+  [[nodiscard]] Validation result() const {
+    if (!done()) fail("the validation has not ended; call step() until it returns false");
+    Validation result{.fidelity_kind = dataset_.fidelity_kind,
+                      .channels = dataset_.channels,
+                      .label = dataset_.levels[plan_.finest().back().level].label,
+                      .folds = plan_.folds(),
+                      .runs = runs_,
+                      .model = {model_.overall(), model_.by_channel()},
+                      .coarse_only = held_out_errors(coarse_only_),
+                      .fine_only = held_out_errors(fine_only_),
+                      .extrapolation = held_out_errors(extrapolation_),
+                      .notes = warnings_};
+    std::vector<double> errors;
+    errors.reserve(runs_.size());
+    for (const HeldOutRun& run : runs_) errors.push_back(run.relative);
+    result.median_relative = middle_value(std::move(errors));
+    if (2 * orders_.size() > plan_.folds()) result.order = middle_value(orders_);
+
+    result.notes.insert(result.notes.end(), plan_.notes().begin(), plan_.notes().end());
+    if (result.coarse_only && !result.extrapolation) {
+      result.notes.emplace_back("extrapolation takes three levels to test: two to fit, one to ask");
+    }
+    return result;
+  }
+
+ private:
+  [[nodiscard]] bool done() const { return fits_done_ == plan_.fits().size(); }
+
+  void start_fit() { trainer_.emplace(plan_.training_runs(plan_.fits()[fits_done_]), options_); }
+
+  void score(const Model& model, const PlannedFit& fit) {
+    const ModelInfo& info = model.info();
+    const bool spans_fidelities = info.levels.size() > 1;
+    if (fit.scope == FitScope::all && info.order) orders_.push_back(*info.order);
+    RunPredictor predictor(model);
+    for (std::size_t i = 0; i < runs_.size(); ++i) {
+      const RunId run = plan_.finest()[i];
+      if (!plan_.holds_out(fit, run)) continue;
+      const Level& level = dataset_.levels[run.level];
+      const auto compare_at = [&](double label) -> const FieldComparison& {
+        return predictor.compare(level, run.row, inputs_of(dataset_, run), label);
+      };
+      const double label = spans_fidelities ? level.label : info.finest_label();
+      if (fit.scope == FitScope::all) {
+        record(i, compare_at(label));
+      } else if (fit.scope == FitScope::fine) {
+        fine_only_.add(compare_at(label));
+      } else {
+        coarse_only_.add(compare_at(info.finest_label()));
+        if (spans_fidelities) extrapolation_.add(compare_at(label));
+      }
+    }
+  }
+
+  void record(std::size_t index, const FieldComparison& comparison) {
+    model_.add(comparison);
+    ErrorTally alone(dataset_.channel_count());
+    alone.add(comparison);
+    const RunId run = plan_.finest()[index];
+    const auto x = inputs_of(dataset_, run);
+    runs_[index] = {.source = x_name(dataset_, run.level),
+                    .row = run.row + 1,
+                    .label = dataset_.levels[run.level].label,
+                    .x = {x.begin(), x.end()},
+                    .relative = alone.overall().relative};
+    for (const ErrorMetrics& channel : alone.by_channel()) runs_[index].rms.push_back(channel.rms);
+  }
+
+  const Dataset& dataset_;
+  TrainOptions options_;
+  std::vector<std::string> warnings_;
+  ValidationPlan plan_;
+  std::size_t fits_done_ = 0;
+  std::optional<Trainer> trainer_;
+
+  ErrorTally model_;
+  ErrorTally coarse_only_;
+  ErrorTally fine_only_;
+  ErrorTally extrapolation_;
+  std::vector<HeldOutRun> runs_;
+  std::vector<double> orders_;
+};
+
+Validator::Validator(const Dataset& dataset, const ValidateOptions& options)
+    : state_(std::make_unique<State>(dataset, options)) {}
+Validator::Validator(Validator&&) noexcept = default;
+Validator& Validator::operator=(Validator&&) noexcept = default;
+Validator::~Validator() = default;
+
+bool Validator::step() { return state_->step(); }
+ValidationProgress Validator::progress() const { return state_->progress(); }
+Validation Validator::result() const { return state_->result(); }
+
+Validation validate(const Dataset& dataset, const ValidateOptions& options) {
+  Validator validator(dataset, options);
+  while (validator.step()) {
+  }
+  return validator.result();
+}
+
+}  // namespace ifc
