@@ -27,11 +27,15 @@ struct Simd {
   static void tanh(const double* x, double* y, std::size_t count);
   static void exp(const double* x, double* y, std::size_t count);
   static double dot(const double* x, const double* y, std::size_t count);
+  static double dot(const float* x, const float* y, std::size_t count);
   static void combine(double alpha, const double* x, double beta, const double* y, double* result,
                       std::size_t count);
   static void multiply_entries(const double* x, const double* y, double* result, std::size_t count);
   static void add_entry_products(double alpha, const double* x, const double* y, double* result,
                                  std::size_t count);
+  static void look_up(const CubicTable& table, const float* x, float* y, std::size_t count);
+  static void look_up_backward(const CubicTable& table, const float* x, const float* y_gradient,
+                               float* x_gradient, float* table_gradient, std::size_t count);
   static void adam(const AdamStep& step, const double* gradient, double* mean, double* square,
                    double* parameters, std::size_t count);
 };

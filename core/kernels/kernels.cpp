@@ -111,6 +111,10 @@ double dot(std::span<const double> x, std::span<const double> y) {
   return on_widest([&](auto simd) { return simd.dot(x.data(), y.data(), x.size()); });
 }
 
+double dot(std::span<const float> x, std::span<const float> y) {
+  return on_widest([&](auto simd) { return simd.dot(x.data(), y.data(), x.size()); });
+}
+
 void axpy(double alpha, std::span<const double> x, std::span<double> y) {
   combine(alpha, x, 1, y, y);
 }
@@ -130,6 +134,19 @@ void add_entry_products(double alpha, std::span<const double> x, std::span<const
                         std::span<double> result) {
   on_widest([&](auto simd) {
     simd.add_entry_products(alpha, x.data(), y.data(), result.data(), x.size());
+  });
+}
+
+void look_up(const CubicTable& table, std::span<const float> x, std::span<float> y) {
+  on_widest([&](auto simd) { simd.look_up(table, x.data(), y.data(), x.size()); });
+}
+
+void look_up_backward(const CubicTable& table, std::span<const float> x,
+                      std::span<const float> y_gradient, std::span<float> x_gradient,
+                      std::span<float> table_gradient) {
+  on_widest([&](auto simd) {
+    simd.look_up_backward(table, x.data(), y_gradient.data(), x_gradient.data(),
+                          table_gradient.data(), x.size());
   });
 }
 

@@ -59,6 +59,7 @@ void tanh(std::span<const double> x, std::span<double> y);
 void exp(std::span<const double> x, std::span<double> y);
 
 double dot(std::span<const double> x, std::span<const double> y);
+double dot(std::span<const float> x, std::span<const float> y);
 /// y += alpha x.
 void axpy(double alpha, std::span<const double> x, std::span<double> y);
 /// result = alpha x + beta y.
@@ -69,6 +70,23 @@ void multiply_entries(std::span<const double> x, std::span<const double> y,
                       std::span<double> result);
 void add_entry_products(double alpha, std::span<const double> x, std::span<const double> y,
                         std::span<double> result);
+
+/// A function that is a cubic on each of some equal intervals. The end cubics continue outwards.
+struct CubicTable {
+  const float* coefficients;  ///< Of 1, t, t^2 and t^3 for each interval, across which t is 0 to 1.
+  std::size_t intervals;
+  float start;
+  float intervals_per_unit;
+};
+/// y = table(x).
+void look_up(const CubicTable& table, std::span<const float> x, std::span<float> y);
+
+/// Neighbours tend to fall in one interval, so they add to separate copies of its gradient.
+inline constexpr std::size_t kTableGradientCopies = 4;
+/// Adds to `x_gradient` and to `table_gradient`, which is (intervals, kTableGradientCopies, 4).
+void look_up_backward(const CubicTable& table, std::span<const float> x,
+                      std::span<const float> y_gradient, std::span<float> x_gradient,
+                      std::span<float> table_gradient);
 
 struct AdamStep {
   double mean_decay;

@@ -6,6 +6,7 @@
 #include "kernels/dispatch.hpp"
 #include "kernels/simd/functions.hpp"
 #include "kernels/simd/product.hpp"
+#include "kernels/simd/table.hpp"
 
 namespace ifc::kernels {
 
@@ -98,19 +99,12 @@ void Simd<Set>::exp(const double* x, double* y, size_t count) {
 
 template <InstructionSet Set>
 double Simd<Set>::dot(const double* x, const double* y, size_t count) {
-  constexpr size_t kWidth = kLanes<double>;
-  Doubles sums[4] = {};
-  size_t i = 0;
-  for (; i + 4 * kWidth <= count; i += 4 * kWidth) {
-    IFC_UNROLL
-    for (size_t j = 0; j < 4; ++j) sums[j] += load(x + i + j * kWidth) * load(y + i + j * kWidth);
-  }
-  Doubles sum = (sums[0] + sums[1]) + (sums[2] + sums[3]);
-  for (; i < count; i += kWidth) {
-    const size_t lanes = least(kWidth, count - i);
-    sum += load(x + i, lanes) * load(y + i, lanes);
-  }
-  return sum_lanes(sum);
+  return dot_of(x, y, count);
+}
+
+template <InstructionSet Set>
+double Simd<Set>::dot(const float* x, const float* y, size_t count) {
+  return dot_of(x, y, count);
 }
 
 template <InstructionSet Set>
@@ -131,6 +125,27 @@ void Simd<Set>::add_entry_products(double alpha, const double* x, const double* 
                                    size_t count) {
   const auto add_product = [=](Doubles u, Doubles v, Doubles w) { return w + alpha * u * v; };
   map(count, result, add_product, x, y, result);
+}
+
+template <InstructionSet Set>
+void Simd<Set>::look_up(const CubicTable& table, const float* x, float* y, size_t count) {
+  const CubicTable own = table;
+  size_t i = 0;
+  for (; i + 4 <= count; i += 4) look_up_quad(own, x + i, y + i, 4);
+  for (; i < count; ++i) look_up_quad(own, x + i, y + i, 1);
+}
+
+template <InstructionSet Set>
+void Simd<Set>::look_up_backward(const CubicTable& table, const float* x, const float* y_gradient,
+                                 float* x_gradient, float* table_gradient, size_t count) {
+  const CubicTable own = table;
+  size_t i = 0;
+  for (; i + 4 <= count; i += 4) {
+    look_up_quad_backward(own, x + i, y_gradient + i, x_gradient + i, table_gradient, 4);
+  }
+  for (; i < count; ++i) {
+    look_up_quad_backward(own, x + i, y_gradient + i, x_gradient + i, table_gradient, 1);
+  }
 }
 
 template <InstructionSet Set>

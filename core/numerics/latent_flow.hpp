@@ -5,6 +5,7 @@
 
 #include "numerics/matrix.hpp"
 #include "numerics/mlp.hpp"
+#include "numerics/neural_ode.hpp"
 #include "numerics/random.hpp"
 
 namespace ifc {
@@ -26,15 +27,6 @@ struct FlowShape {
   void initialise(std::span<double> parameters, Random& random) const;
 };
 
-/// The runs of one batch. Each is integrated from 0 to its own m, which may be negative, in
-/// `steps` equal steps of the classical Runge-Kutta method. No steps at all give h = beta(x).
-/// Leading runs with m = 0 cost only beta, so put the coarsest level first.
-struct FlowQuery {
-  ConstView x;
-  std::span<const double> m;
-  std::size_t steps = 1;
-};
-
 /// Evaluates h for up to `max_runs` runs at a time, without allocation.
 class LatentFlow {
  public:
@@ -51,33 +43,15 @@ class LatentFlow {
                            std::size_t max_steps);
 
  protected:
-  /// Keeps the activations of `stages` evaluations of phi.
-  LatentFlow(const FlowShape& shape, std::size_t max_runs, std::size_t stages);
-
-  /// What one evaluation of phi read and wrote, for the runs that move.
-  struct Stage {
-    View input;
-    HiddenLayers hidden;
-    View slope;
-  };
-  Stage stage(std::size_t index, std::size_t runs);
-  HiddenLayers beta_hidden(std::size_t runs);
-  static std::size_t resting_runs(const FlowQuery& query);
+  LatentFlow(const FlowShape& shape, std::size_t max_runs, std::size_t recorded_steps);
 
   FlowShape shape_;
-  std::size_t max_runs_;
-  std::size_t stages_;
+  NeuralOde ode_;
+  HiddenStorage beta_hidden_;
 
  private:
-  void runge_kutta_step(std::span<const double> phi, const FlowQuery& moving, std::size_t step,
-                        View h);
-
-  Matrix<double> beta_hidden_;
-  Matrix<double> inputs_;
-  Matrix<double> hidden_;
-  Matrix<double> slopes_;
-  Matrix<double> state_;
-  Matrix<double> compared_;
+  Matrix<double> coarse_;
+  Matrix<double> fine_;
 };
 
 /// A flow that records its forward pass, and differentiates the discrete steps exactly.
@@ -93,20 +67,10 @@ class DifferentiableFlow : public LatentFlow {
                 std::span<double> m_gradient = {});
 
  private:
-  struct Gradients {
-    std::span<double> phi;
-    View x;
-    std::span<double> m;
-  };
-  void step_back(std::span<const double> phi, const FlowQuery& query, std::size_t step,
-                 const Gradients& gradients);
-  HiddenLayers scratch(std::size_t runs);
-
-  Matrix<double> scratch_;
+  OdeAdjoint ode_adjoint_;
+  HiddenStorage scratch_;
   Matrix<double> adjoint_;
-  Matrix<double> step_adjoint_;
-  Matrix<double> slope_gradient_;
-  Matrix<double> input_gradient_;
+  Matrix<double> beta_x_gradient_;
 };
 
 }  // namespace ifc

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <span>
 
-#include "kernels/matrix_view.hpp"
+#include "numerics/matrix.hpp"
 #include "numerics/random.hpp"
 
 namespace ifc {
@@ -12,6 +12,20 @@ namespace ifc {
 struct HiddenLayers {
   View first;
   View second;
+};
+
+class HiddenStorage {
+ public:
+  HiddenStorage(std::size_t samples, std::size_t width)
+      : first_(samples, width), second_(samples, width) {}
+
+  HiddenLayers rows(std::size_t count, std::size_t start = 0) {
+    return {first_.view().row_range(start, count), second_.view().row_range(start, count)};
+  }
+
+ private:
+  Matrix<double> first_;
+  Matrix<double> second_;
 };
 
 /// A network with two tanh layers and a linear output, on parameters that the caller holds: for

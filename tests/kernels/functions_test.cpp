@@ -106,4 +106,45 @@ TEST_CASE("A dense layer and a sum of rows match scalar loops") {
   });
 }
 
+TEST_CASE("A cubic table, its gradients and a float dot product match scalar loops") {
+  constexpr std::size_t kCount = 103;
+  constexpr std::size_t kIntervals = 6;
+  Random random(4);
+  const Matrix<float> cubics = random_matrix<float>(kIntervals, 4, random);
+  const kernels::CubicTable table{cubics.data(), kIntervals, -0.75F, 4};
+  const Matrix<float> x = random_matrix<float>(1, kCount, random);
+  const Matrix<float> pull = random_matrix<float>(1, kCount, random);
+  Matrix<double> expected(2, kCount);
+  Matrix<double> expected_moments(kIntervals, 4);
+  double dot = 0;
+  for (std::size_t i = 0; i < kCount; ++i) {
+    const double place = (x(0, i) + 0.75) * 4;
+    const auto interval = static_cast<std::size_t>(std::clamp(place, 0.0, kIntervals - 1.0));
+    const double t = place - static_cast<double>(interval);
+    for (int power = 0; power < 4; ++power) {
+      expected(0, i) += cubics(interval, power) * std::pow(t, power);
+      expected(1, i) += pull(0, i) * 4.0 * power * cubics(interval, power) * std::pow(t, power - 1);
+      expected_moments(interval, power) += pull(0, i) * std::pow(t, power);
+    }
+    dot += x(0, i) * pull(0, i);
+  }
+  on_each_instruction_set([&](auto simd) {
+    Matrix<float> actual(2, kCount);
+    Matrix<float> copies(kIntervals * kernels::kTableGradientCopies, 4);
+    simd.look_up(table, x.data(), actual.data(), kCount);
+    simd.look_up_backward(table, x.data(), pull.data(), &actual(1, 0), copies.data(), kCount);
+    CHECK(largest_difference(Matrix<double>(actual.view()), expected) < 1e-4);
+    Matrix<double> moments(kIntervals, 4);
+    for (std::size_t i = 0; i < copies.size(); ++i) {
+      moments(i / 4 / kernels::kTableGradientCopies, i % 4) += copies.data()[i];
+    }
+    CHECK(largest_difference(moments, expected_moments) < 1e-4);
+    CHECK(simd.dot(x.data(), pull.data(), kCount) == Approx(dot).margin(1e-5));
+
+    const float undefined = std::nanf("");
+    simd.look_up(table, &undefined, actual.data(), 1);
+    CHECK(std::isnan(actual(0, 0)));
+  });
+}
+
 }  // namespace ifc::testing

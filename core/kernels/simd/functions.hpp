@@ -14,6 +14,26 @@ IFC_INLINE void map(size_t count, double* result, const Function& function, cons
   if (i < count) store(result + i, function(load(in + i, count - i)...), count - i);
 }
 
+template <class T>
+IFC_INLINE double dot_of(const T* x, const T* y, size_t count) {
+  constexpr size_t kWidth = kLanes<T>;
+  Vector<T> sums[4] = {};
+  size_t i = 0;
+  for (; i + 4 * kWidth <= count; i += 4 * kWidth) {
+    IFC_UNROLL
+    for (size_t j = 0; j < 4; ++j) sums[j] += load(x + i + j * kWidth) * load(y + i + j * kWidth);
+  }
+  Vector<T> sum = (sums[0] + sums[1]) + (sums[2] + sums[3]);
+  for (; i < count; i += kWidth) {
+    const size_t lanes = least(kWidth, count - i);
+    sum += load(x + i, lanes) * load(y + i, lanes);
+  }
+  double total = 0;
+  IFC_UNROLL
+  for (size_t lane = 0; lane < kWidth; ++lane) total += sum[lane];
+  return total;
+}
+
 /// NaN stays NaN.
 IFC_INLINE Doubles clamp(Doubles x, double low, double high) {
   x = x < splat(low) ? splat(low) : x;

@@ -111,63 +111,49 @@ IFC_INLINE V multiply_add(V a, V b, V c) {
 #endif
 }
 
-IFC_INLINE double sum_lanes(Doubles v) {
-  double sum = v[0];
-  IFC_UNROLL
-  for (size_t i = 1; i < kLanes<double>; ++i) sum += v[i];
-  return sum;
-}
-
 /// Alternates the lanes of a and b, from lane `First` of each.
-template <size_t First, size_t... Lane>
-IFC_INLINE Doubles interleave(Doubles a, Doubles b, std::index_sequence<Lane...> /*lanes*/) {
+template <size_t First, class V, size_t... Lane>
+IFC_INLINE V interleave(V a, V b, std::index_sequence<Lane...> /*lanes*/) {
   return __builtin_shufflevector(a, b, (First + Lane / 2 + Lane % 2 * sizeof...(Lane))...);
 }
 
-/// Transposes one square of kLanes rows: that many perfect shuffles as the width has bits.
-IFC_INLINE void transpose_square(const double* from, size_t from_stride, double* to,
-                                 size_t to_stride) {
-  constexpr size_t kWidth = kLanes<double>;
-  constexpr std::make_index_sequence<kWidth> kEachLane;
-  Doubles rows[kWidth];
+/// As many perfect shuffles as the width has bits.
+template <class V, size_t Width>
+IFC_INLINE void transpose_registers(V (&rows)[Width]) {
+  constexpr std::make_index_sequence<Width> kEachLane;
   IFC_UNROLL
-  for (size_t i = 0; i < kWidth; ++i) rows[i] = load(from + i * from_stride);
-  IFC_UNROLL
-  for (int round = 0; round < __builtin_ctz(kWidth); ++round) {
-    Doubles shuffled[kWidth];
+  for (int round = 0; round < __builtin_ctz(Width); ++round) {
+    V shuffled[Width];
     IFC_UNROLL
-    for (size_t i = 0; i < kWidth / 2; ++i) {
-      shuffled[2 * i] = interleave<0>(rows[i], rows[i + kWidth / 2], kEachLane);
-      shuffled[2 * i + 1] = interleave<kWidth / 2>(rows[i], rows[i + kWidth / 2], kEachLane);
+    for (size_t i = 0; i < Width / 2; ++i) {
+      shuffled[2 * i] = interleave<0>(rows[i], rows[i + Width / 2], kEachLane);
+      shuffled[2 * i + 1] = interleave<Width / 2>(rows[i], rows[i + Width / 2], kEachLane);
     }
     IFC_UNROLL
-    for (size_t i = 0; i < kWidth; ++i) rows[i] = shuffled[i];
+    for (size_t i = 0; i < Width; ++i) rows[i] = shuffled[i];
   }
-  IFC_UNROLL
-  for (size_t i = 0; i < kWidth; ++i) store(to + i * to_stride, rows[i]);
 }
 
 /// `from` is (rows, cols).
 template <class T>
 void transpose_block(const T* from, size_t from_stride, size_t rows, size_t cols, T* to,
                      size_t to_stride) {
-  if constexpr (sizeof(T) == sizeof(double)) {
-    constexpr size_t kWidth = kLanes<T>;
-    if (rows >= kWidth && cols >= kWidth) {
-      // The last square of each side steps back to fit, and repeats a few entries.
-      for (size_t row = 0; row < rows; row += kWidth) {
-        const size_t i = least(row, rows - kWidth);
-        for (size_t col = 0; col < cols; col += kWidth) {
-          const size_t j = least(col, cols - kWidth);
-          transpose_square(from + i * from_stride + j, from_stride, to + j * to_stride + i,
-                           to_stride);
-        }
+  constexpr size_t kWidth = kLanes<T>;
+  for (size_t row = 0; row < rows; row += kWidth) {
+    const size_t height = least(kWidth, rows - row);
+    for (size_t col = 0; col < cols; col += kWidth) {
+      const size_t width = least(kWidth, cols - col);
+      Vector<T> square[kWidth];
+      IFC_UNROLL
+      for (size_t i = 0; i < kWidth; ++i) {
+        square[i] = load(from + (row + least(i, height - 1)) * from_stride + col, width);
       }
-      return;
+      transpose_registers(square);
+      IFC_UNROLL
+      for (size_t j = 0; j < kWidth; ++j) {
+        if (j < width) store(to + (col + j) * to_stride + row, square[j], height);
+      }
     }
-  }
-  for (size_t i = 0; i < rows; ++i) {
-    for (size_t j = 0; j < cols; ++j) to[j * to_stride + i] = from[i * from_stride + j];
   }
 }
 

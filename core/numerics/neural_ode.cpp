@@ -1,0 +1,68 @@
+#include "numerics/neural_ode.hpp"
+
+#include <algorithm>
+
+#include "numerics/runge_kutta.hpp"
+
+namespace ifc {
+
+NeuralOde::NeuralOde(const Mlp& rate, std::size_t max_runs, std::size_t recorded_steps)
+    : rate_(rate),
+      max_runs_(max_runs),
+      stages_(std::max<std::size_t>(recorded_steps * rk4::kStages, 1)),
+      inputs_(stages_ * max_runs, rate.inputs),
+      hidden_(stages_ * max_runs, rate.width),
+      slopes_(stages_ * max_runs, rate.outputs),
+      step_start_(max_runs, rate.outputs) {}
+
+NeuralOde::Stage NeuralOde::stage(std::size_t index, std::size_t runs) {
+  const std::size_t first = index % stages_ * max_runs_;
+  return {inputs_.view().row_range(first, runs), hidden_.rows(runs, first),
+          slopes_.view().row_range(first, runs)};
+}
+
+std::size_t NeuralOde::resting_runs(const FlowQuery& query) {
+  if (query.steps == 0) return query.x.rows;
+  std::size_t count = 0;
+  while (count < query.x.rows && query.m[count] == 0) ++count;
+  return count;
+}
+
+void NeuralOde::integrate(std::span<const double> parameters, const FlowQuery& query, View h) {
+  const std::size_t resting = resting_runs(query);
+  const std::size_t runs = h.rows - resting;
+  if (runs == 0) return;
+  const FlowQuery moving{query.x.row_range(resting, runs), query.m.subspan(resting), query.steps};
+  for (std::size_t step = 0; step < query.steps; ++step) {
+    runge_kutta_step(parameters, moving, step, h.row_range(resting, runs));
+  }
+}
+
+void NeuralOde::runge_kutta_step(std::span<const double> parameters, const FlowQuery& moving,
+                                 std::size_t step, View h) {
+  const std::size_t runs = h.rows;
+  const std::size_t rank = h.cols;
+  const double per_step = 1 / static_cast<double>(moving.steps);
+  const View start = step_start_.view().row_range(0, runs);
+  copy(h, start);
+  ConstView previous_slope = start;  // The first stage has no offset, so any finite values serve.
+  for (std::size_t s = 0; s < rk4::kStages; ++s) {
+    const Stage now = stage(step * rk4::kStages + s, runs);
+    for (std::size_t i = 0; i < runs; ++i) {
+      const double length = moving.m[i] * per_step;
+      const double ahead = rk4::kOffsets[s] * length;
+      double* input = now.input.row(i);
+      for (std::size_t k = 0; k < rank; ++k) input[k] = start(i, k) + ahead * previous_slope(i, k);
+      input[rank] = static_cast<double>(step) * length + ahead;
+      for (std::size_t j = 0; j < moving.x.cols; ++j) input[rank + 1 + j] = moving.x(i, j);
+    }
+    rate_.forward(parameters, now.input, now.hidden, now.slope);
+    for (std::size_t i = 0; i < runs; ++i) {
+      const double share = rk4::kWeights[s] * moving.m[i] * per_step;
+      for (std::size_t k = 0; k < rank; ++k) h(i, k) += share * now.slope(i, k);
+    }
+    previous_slope = now.slope;
+  }
+}
+
+}  // namespace ifc
