@@ -150,7 +150,10 @@ void solve_navier_stokes(std::span<const double> x, std::size_t n, std::span<dou
   const double reynolds = 10 + 490 * x[0];
   if (reynolds <= 0) fail("the Reynolds number 10 + 490 x is ", reynolds, ", but must be positive");
 
-  Cavity cavity(n, reynolds, {1 + 9 * x[1], 1 + 9 * x[2], 1 + 9 * x[3], 1 + 9 * x[4]}, time_step);
+  // The field's axes are (y, x), so solve the cavity's mirror image in its diagonal.
+  const WallSpeeds mirrored{
+      .top = 1 + 9 * x[4], .bottom = 1 + 9 * x[3], .left = 1 + 9 * x[2], .right = 1 + 9 * x[1]};
+  Cavity cavity(n, reynolds, mirrored, time_step);
   for (std::size_t snapshot = 0; snapshot < 2; ++snapshot) {
     for (std::size_t i = 0; i < steps_between_snapshots; ++i) cavity.step();
     cavity.potential(field.subspan(snapshot * n * n, n * n));

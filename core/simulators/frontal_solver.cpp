@@ -219,11 +219,15 @@ void FrontalSolver::add_elements(Front& front, std::span<const double> scales) {
 void FrontalSolver::substitute(const Front& front, std::span<double> u) {
   const std::size_t size = front.unknowns.size();
   for (std::size_t j = front.pivots; j < size; ++j) gathered_[j] = u[front.unknowns[j]];
-  for (std::size_t i = front.pivots; i-- > 0;) {
+  const std::span<const double> rim =
+      std::span(gathered_).subspan(front.pivots, size - front.pivots);
+  for (std::size_t i = 0; i < front.pivots; ++i) {
     const std::span<const double> row = front.factor.row(i);
-    const double known = kernels::dot(row.subspan(i + 1, size - i - 1),
-                                      std::span(gathered_).subspan(i + 1, size - i - 1));
-    u[front.unknowns[i]] = gathered_[i] = (row[size] - known) / row[i];
+    gathered_[i] = row[size] - kernels::dot(row.subspan(front.pivots, rim.size()), rim);
+  }
+  for (std::size_t i = front.pivots; i-- > 0;) {
+    const double value = u[front.unknowns[i]] = gathered_[i] / front.factor(i, i);
+    for (std::size_t j = 0; j < i; ++j) gathered_[j] -= front.factor(j, i) * value;
   }
 }
 

@@ -112,7 +112,7 @@ void solve_topopt(std::span<const double> x, std::size_t n, std::span<double> fi
 
   std::fill(field.begin(), field.end(), kEmptyDensity);
   for (std::size_t e = 0; e < elements.size(); ++e) {
-    field[elements[e].row * n + elements[e].col] = densities[e];
+    field[(n - 1 - elements[e].row) * n + elements[e].col] = densities[e];
   }
 }
 

@@ -107,13 +107,14 @@ TEST_CASE("topopt spends its volume on a design much stiffer than a uniform one"
   constexpr std::size_t n = 30;
   const std::vector<double> field = solve_once("topopt", {0.4, 0.2}, n);
   CHECK(std::accumulate(field.begin(), field.end(), 0.0) / (n * n) == Approx(0.4).epsilon(0.002));
-  CHECK(field[n - 1] == 0.001);
+  CHECK(field.back() == 0.001);
   CHECK(*std::min_element(field.begin(), field.end()) >= 0);
   CHECK(*std::max_element(field.begin(), field.end()) == 1);
 
   sim::Bracket bracket(n, 6, 0.1 * std::acos(-1.0));
   std::vector<double> design;
-  for (const sim::Element& e : bracket.elements()) design.push_back(field[e.row * n + e.col]);
+  for (const sim::Element& e : bracket.elements())
+    design.push_back(field[(n - 1 - e.row) * n + e.col]);
   std::vector<double> unused(design.size());
   const std::vector<double> uniform(design.size(), 0.4 / 0.75);
   CHECK(bracket.compliance(design, unused) < 0.3 * bracket.compliance(uniform, unused));

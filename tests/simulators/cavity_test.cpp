@@ -146,6 +146,13 @@ TEST_CASE("the cavity's flow has no divergence, and none crosses a wall") {
   CHECK(cavity.u(n / 2, n - 1) > 1);
 }
 
+TEST_CASE("the top wall drives the fluid into the last row's last cell") {
+  const double rest = -1.0 / 9;
+  const auto field = solve_once("navier-stokes", {0.1, 0.2, rest, rest, rest}, 12);
+  CHECK(*std::max_element(field.begin() + 144, field.end()) == field.back());
+  CHECK(field[144 + 11 * 12] < field[144 + 11]);  // It draws from the top left corner.
+}
+
 TEST_CASE("swapping the cavity's axes transposes its pressure") {
   constexpr std::size_t n = 12;
   const auto field = solve_once("navier-stokes", {0.1, 0.4, 0.45, 0.5, 0.6}, n);
