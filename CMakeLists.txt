@@ -3,6 +3,7 @@ project(ifc VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Infinite-fidelity coregionalization of simulation fields")
 
 option(IFC_BUILD_COMMAND "Build the ifc command" ${PROJECT_IS_TOP_LEVEL})
+option(IFC_INSTALL "Install the library and the command" ${PROJECT_IS_TOP_LEVEL})
 option(IFC_BUILD_TESTS "Build the tests" OFF)
 option(IFC_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 
@@ -29,4 +30,7 @@ endif()
 if(IFC_BUILD_TESTS)
   enable_testing()
   add_subdirectory(tests)
+endif()
+if(IFC_INSTALL)
+  include(cmake/Install.cmake)
 endif()

@@ -1,4 +1,13 @@
-find_package(Catch2 2 REQUIRED)
+set(IFC_TEST_FILTER "" CACHE STRING "The Catch2 cases that CTest runs, such as ~[slow]")
+
+find_package(Catch2 2 QUIET)
+if(NOT Catch2_FOUND)
+  # Newer systems package only version 3.
+  include(FetchContent)
+  FetchContent_Declare(Catch2 GIT_REPOSITORY https://github.com/catchorg/Catch2.git
+                       GIT_TAG v2.13.10 GIT_SHALLOW ON)
+  FetchContent_MakeAvailable(Catch2)
+endif()
 
 add_library(ifc_test_main STATIC support/main.cpp support/allocations.cpp)
 ifc_configure(ifc_test_main)
@@ -18,7 +27,7 @@ function(ifc_test name)
   # The work is in the libraries; optimising the assertions only slows the build.
   target_compile_options(test_${name} PRIVATE -O0)
   target_link_libraries(test_${name} PRIVATE ifc_test_main ${ARGN})
-  add_test(NAME ${name} COMMAND test_${name})
+  add_test(NAME ${name} COMMAND test_${name} ${IFC_TEST_FILTER})
 endfunction()
 
 ifc_test(kernels ifc_kernels)

@@ -1,0 +1,16 @@
+#!/usr/bin/env bash
+# Runs clang-tidy once for each target, over its unity file, so that headers are parsed only once.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+source scripts/common.sh
+
+cmake --preset tidy --log-level=WARNING >/dev/null
+jobs=build-tidy/jobs.txt
+sed -n 's/^ *"file": "\(.*\)",\{0,1\}$/-p build-tidy "\1"/p' build-tidy/compile_commands.json |
+  sort -u >"$jobs"
+
+# The native build has no target for these.
+sources 'wasm/*.cpp' 'examples/*.cpp' | sed 's/.*/#include "&"/' >build-tidy/others.cpp
+echo "build-tidy/others.cpp -- -std=c++20 -I$PWD -Icore -Icore/include -isystem build-tidy/third_party" >>"$jobs"
+
+xargs -L 1 -P "$JOBS" clang-tidy --quiet <"$jobs" 2>&1 | { grep -v 'warnings\? generated' || true; }
