@@ -27,6 +27,8 @@ done
 
 # Debian's Emscripten looks for its own Node modules here.
 export NODE_PATH="${NODE_PATH:+$NODE_PATH:}/usr/share/nodejs"
+# Lets ccache serve any clone of these sources.
+export CCACHE_BASEDIR="$PWD"
 
 if [ ! -f build-wasm/build.ninja ]; then
   emcmake cmake -S . -B build-wasm -G Ninja -DCMAKE_BUILD_TYPE=Release \

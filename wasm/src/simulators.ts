@@ -1,4 +1,4 @@
-import { asWhole, checkKeys } from './arrays.js';
+import { asWhole, checkKeys, isList } from './arrays.js';
 import { runJob } from './pool.js';
 import type { SimulateOptions, Simulation, StudyOptions, Task } from './simulator-types.js';
 import type { FlatDataset } from './train-types.js';
@@ -30,16 +30,17 @@ async function study(
 ): Promise<FlatDataset> {
   checkKeys(options, ['meshes', 'runs', 'seed', 'onProgress', 'signal'], 'option');
   const { meshes, runs, seed = 0, onProgress, signal } = options;
-  const counts = (
-    list: number | readonly number[] | undefined,
-    name: string,
-  ): number[] | undefined =>
-    list === undefined ? undefined : [list].flat().map((count) => asWhole(count, name));
+  const counts = (list: unknown, name: string): number[] | undefined => {
+    if (list === undefined) return undefined;
+    if (!isList(list))
+      throw new TypeError(`${name} must be an array, with an entry for each level`);
+    return Array.from(list, (count) => asWhole(count, `An entry of ${name}`));
+  };
   const input = {
     task,
     test,
-    meshes: counts(meshes, 'A mesh'),
-    runs: counts(runs, 'A number of runs'),
+    meshes: counts(meshes, 'meshes'),
+    runs: test && runs !== undefined ? [asWhole(runs, 'runs')] : counts(runs, 'runs'),
     seed: asWhole(seed, 'seed', 0, Number.MAX_SAFE_INTEGER),
   };
   return runJob('study', input, {
