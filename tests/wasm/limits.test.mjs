@@ -16,26 +16,31 @@ test('the download for predicting is one file of at most 100 KB gzipped', (t) =>
   assert.ok(size <= 100_000, `${size} bytes`);
 });
 
-// WebAssembly memory grows in pages of 64 KB. A leak of one allocation a round must outgrow what
-// is free, so these run before the test that inflates it.
-async function assertFlat(rounds, round) {
+// The last reply's text and the latest workspaces vary a little. The smallest leak, 16 bytes a
+// round, is well above this after 1,000 rounds.
+const SLACK_BYTES = 4096;
+
+async function assertFlat(t, rounds, round) {
   for (let i = 0; i < 100; i++) await round(i);
-  const settled = memoryUsage();
+  const before = memoryUsage();
   for (let i = 0; i < rounds; i++) await round(i);
-  assert.equal(memoryUsage(), settled);
+  const after = memoryUsage();
+  t.diagnostic(`${JSON.stringify(before)}, then ${JSON.stringify(after)}`);
+  assert.equal(after.reserved, before.reserved);
+  assert.ok(after.used <= before.used + SLACK_BYTES);
 }
 
-test('memory stays flat over 100,000 predictions', () =>
-  assertFlat(100_000, (i) => {
+test('memory stays flat over 100,000 predictions', (t) =>
+  assertFlat(t, 100_000, (i) => {
     const options = { mesh: 4 + (i % 89) / 10, std: i % 10 === 0 };
     if (i % 13 === 0) options.shape = [5 + (i % 7), 6];
     if (i % 50 === 1) assert.throws(() => model.predict([0.5, 0.5], { mesh: -1 }));
     model.predict([(i % 97) / 97, (i % 101) / 101], options);
   }));
 
-test('memory stays flat over 1,000 rounds of load and dispose', () => {
+test('memory stays flat over 1,000 rounds of load and dispose', (t) => {
   const bytes = model.save();
-  return assertFlat(1_000, async () => {
+  return assertFlat(t, 1_000, async () => {
     const copy = await load(bytes);
     copy.predict(spread(3), { coords: spread(5), std: true });
     copy.dispose();
@@ -50,7 +55,7 @@ test('a model file cut at any byte, or with any byte changed, is refused', async
   t.diagnostic(`${bytes.length} bytes`);
 
   const refusal = { name: 'Error', message: /model|safetensors/ };
-  await assertFlat(bytes.length, async (i) => {
+  await assertFlat(t, bytes.length, async (i) => {
     await assert.rejects(load(bytes.subarray(0, i)), refusal);
     const change = 1 << (i % 8);
     bytes[i] ^= change;
@@ -60,8 +65,13 @@ test('a model file cut at any byte, or with any byte changed, is refused', async
   assert.deepEqual((await load(bytes)).predict([0.5]), small.predict([0.5]));
 });
 
-test('memoryUsage follows what is in use', () => {
+test('memoryUsage follows what is in use', async () => {
+  const bytes = model.save();
   const before = memoryUsage();
-  model.predict([0.5, 0.5], { shape: [2000, 2000] });
-  assert.ok(memoryUsage() > before + 2000 * 2000 * 2);
+  const copy = await load(bytes);
+  assert.ok(memoryUsage().used > before.used + bytes.length / 2);
+  copy.predict([0.5, 0.5], { shape: [2000, 2000] });
+  assert.ok(memoryUsage().reserved > before.reserved + 2000 * 2000 * 2);
+  copy.dispose();
+  assert.ok(memoryUsage().used <= before.used + SLACK_BYTES);
 });

@@ -1,5 +1,7 @@
 #include "boundary.hpp"
 
+#include <malloc.h>
+
 #include <cstddef>
 #include <cstdlib>
 #include <exception>
@@ -44,5 +46,8 @@ IFC_EXPORT void* ifc_allocate(std::size_t size) {
 }
 
 IFC_EXPORT void ifc_free(void* memory) { std::free(memory); }
+
+/// The bytes that are allocated now.
+IFC_EXPORT std::size_t ifc_memory_used() { return static_cast<unsigned>(mallinfo().uordblks); }
 
 }  // namespace ifc::abi

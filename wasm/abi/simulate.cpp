@@ -55,6 +55,8 @@ Json task_json(const Task& task) {
           {"centering", name(task.centering)},
           {"meshes", task.meshes},
           {"runs", task.runs},
+          {"smallest_mesh", task.smallest_mesh},
+          {"largest_mesh", task.largest_mesh},
           {"test_runs", task.test_runs}};
 }
 

@@ -25,7 +25,7 @@ export async function load(source: ModelSource, { signal }: Cancellable = {}): P
   }
 }
 
-/** The bytes of WebAssembly memory that all models share. It is reused, and never shrinks. */
-export function memoryUsage(): number {
-  return running?.buffer.byteLength ?? 0;
+/** The bytes of the WebAssembly memory that all models share. `reserved` never shrinks. */
+export function memoryUsage(): { used: number; reserved: number } {
+  return { used: running?.get('ifc_memory_used') ?? 0, reserved: running?.buffer.byteLength ?? 0 };
 }

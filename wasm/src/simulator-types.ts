@@ -15,6 +15,9 @@ export interface Task {
   /** At each mesh. */
   runs: number[];
   testRuns: number;
+  /** The meshes that the solver accepts. */
+  smallestMesh: number;
+  largestMesh: number;
 }
 
 export interface SimulateOptions extends Cancellable {

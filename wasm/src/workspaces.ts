@@ -3,6 +3,7 @@ import type { Address, Engine } from './engine.js';
 import type { ArrayInput } from './types.js';
 
 export type PredictEngine = Engine<
+  | 'ifc_memory_used'
   | 'ifc_model_load'
   | 'ifc_model_info'
   | 'ifc_model_coords'
