@@ -9,12 +9,15 @@
 
 namespace ifc {
 
+enum class ArrayFormat { npy, text, matlab };
+
 /// The numbers in one file, the last axis varying fastest. A text table has two axes.
 struct Array {
   std::vector<std::size_t> shape;
   FieldValues values;
   std::vector<std::string> columns = {};  ///< The names in a table's header, if it has one.
   std::string source = {};                ///< Where it came from, for messages.
+  ArrayFormat format = ArrayFormat::npy;
 };
 
 /// A file held in memory. The host unzips archives: the array `x` of "runs.npz" is the file

@@ -1,0 +1,132 @@
+#include "formats/arrays.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <numeric>
+#include <utility>
+
+#include "formats/names.hpp"
+#include "ifc/limits.hpp"
+#include "support/message.hpp"
+
+namespace ifc::formats {
+
+std::size_t element_count(std::span<const std::size_t> shape) {
+  std::size_t count = 1;
+  for (const std::size_t length : shape) {
+    if (__builtin_mul_overflow(count, length, &count)) return SIZE_MAX;
+  }
+  return count;
+}
+
+std::string shape_text(std::span<const std::size_t> shape) {
+  std::string text;
+  for (const std::size_t length : shape) text += message(text.empty() ? "" : ", ", length);
+  return message("(", text, shape.size() == 1 ? ",)" : ")");
+}
+
+void move_axis(Array& array, std::size_t from, std::size_t to) {
+  Shape order;
+  for (std::size_t axis = 0; axis < array.shape.size(); ++axis) {
+    if (axis != from) order.push_back(axis);
+  }
+  order.insert(order.begin() + static_cast<std::ptrdiff_t>(to), from);
+  permute_axes(array, order);
+}
+
+void from_column_major(Array& array) {
+  std::reverse(array.shape.begin(), array.shape.end());
+  Shape order(array.shape.size());
+  std::iota(order.rbegin(), order.rend(), 0);
+  permute_axes(array, order);
+}
+
+std::vector<double> to_doubles(FieldValues values) {
+  if (auto* doubles = std::get_if<std::vector<double>>(&values)) return std::move(*doubles);
+  const auto& floats = std::get<std::vector<float>>(values);
+  return {floats.begin(), floats.end()};
+}
+
+void select_columns(Array& table, const Shape& columns) {
+  const std::vector<double> values = to_doubles(std::move(table.values));
+  std::vector<double> kept;
+  kept.reserve(table.shape[0] * columns.size());
+  for (std::size_t row = 0; row < table.shape[0]; ++row) {
+    for (const std::size_t column : columns) kept.push_back(values[row * table.shape[1] + column]);
+  }
+  table.values = std::move(kept);
+  table.shape[1] = columns.size();
+  if (table.columns.empty()) return;
+  std::vector<std::string> names;
+  for (const std::size_t column : columns) names.push_back(table.columns[column]);
+  table.columns = std::move(names);
+}
+
+bool select_named_columns(Array& table, const std::vector<std::string>& wanted) {
+  const std::vector<std::string>& header = table.columns;
+  if (header.empty() || wanted.empty()) return false;
+  Shape places;
+  for (const std::string& name : wanted) {
+    std::size_t place = find_name(header, name);
+    if (place == header.size()) {
+      // "Load [kN]" is the column for "load", but not for "load [N]".
+      const auto similar = std::find_if(header.begin(), header.end(), [&](const std::string& own) {
+        return keyword(own) == keyword(name);
+      });
+      place = similar - header.begin();
+      const auto has_unit = [](const std::string& text) {
+        return text.find_first_of("[(", 1) != std::string::npos;
+      };
+      if (similar != header.end() && has_unit(*similar) && has_unit(name)) {
+        fail(table.source, " has the column ", in_quotes(*similar), " where ", in_quotes(name),
+             " is expected: use the same units and name");
+      }
+    }
+    const bool taken = std::find(places.begin(), places.end(), place) != places.end();
+    places.push_back(taken ? header.size() : place);
+    if (place < header.size() && std::count(header.begin(), header.end(), header[place]) > 1) {
+      fail(table.source, " has two columns called ", in_quotes(name), ": rename one");
+    }
+  }
+  if (std::find(places.begin(), places.end(), header.size()) == places.end()) {
+    select_columns(table, places);
+    return true;
+  }
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    if (header.size() != wanted.size() || (places[i] != i && places[i] != header.size())) {
+      fail(table.source, " has the columns ", listed(header), " where ", listed(wanted),
+           " are expected: correct its header");
+    }
+  }
+  return false;
+}
+
+Grid to_coords(Array array) {
+  if (array.shape.size() < 2) array.shape = {element_count(array.shape), 1};
+  if (array.shape.back() > limits::kAxes && array.shape[0] <= limits::kAxes) {
+    move_axis(array, 0, array.shape.size() - 1);
+  } else if (!array.columns.empty()) {
+    std::vector<std::string> axes = {"x", "y", "z"};
+    axes.resize(std::min(axes.size(), array.columns.size()));
+    const auto named = [&](const std::string& axis) {
+      return find_name(array.columns, axis) < array.columns.size();
+    };
+    if (std::all_of(axes.begin(), axes.end(), named)) select_named_columns(array, axes);
+  }
+  const std::size_t dimensions = array.shape.back();
+  if (dimensions > limits::kAxes) {
+    fail(array.source, " has shape ", shape_text(array.shape),
+         ", but node positions need one row for each node and one to three columns");
+  }
+  Grid grid{{element_count(array.shape) / dimensions}, to_doubles(std::move(array.values))};
+  const auto bad = std::find_if(grid.coords.begin(), grid.coords.end(),
+                                [](double value) { return !std::isfinite(value); });
+  if (bad != grid.coords.end()) {
+    fail(array.source, ": the position of node ", (bad - grid.coords.begin()) / dimensions + 1,
+         " is NaN or Inf");
+  }
+  return grid;
+}
+
+}  // namespace ifc::formats

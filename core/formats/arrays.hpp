@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "ifc/formats.hpp"
+
+namespace ifc::formats {
+
+using Shape = std::vector<std::size_t>;
+
+/// The product of the lengths, or SIZE_MAX where it overflows.
+std::size_t element_count(std::span<const std::size_t> shape);
+/// As NumPy prints it: (5,) or (5, 3).
+std::string shape_text(std::span<const std::size_t> shape);
+
+/// Axis i of the result is axis order[i] of the array.
+void permute_axes(Array& array, const Shape& order);
+void move_axis(Array& array, std::size_t from, std::size_t to);
+/// Reorders values that were stored with the first axis varying fastest.
+void from_column_major(Array& array);
+
+std::vector<double> to_doubles(FieldValues values);
+
+/// Keeps these columns of a table, in this order.
+void select_columns(Array& table, const Shape& columns);
+
+/// Puts a table's columns in the order of `wanted`, and drops any others, where its header has
+/// all those names. Returns false where the columns must be taken by position instead, and throws
+/// an Error where the header contradicts that.
+bool select_named_columns(Array& table, const std::vector<std::string>& wanted);
+
+/// Node positions from an array of shape (nodes), (..., 1 to 3) or (1 to 3, nodes).
+Grid to_coords(Array array);
+
+}  // namespace ifc::formats

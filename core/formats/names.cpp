@@ -1,0 +1,103 @@
+#include "formats/names.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "support/message.hpp"
+
+namespace ifc::formats {
+namespace {
+
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 1; j <= b.size(); ++j) {
+      const std::size_t replaced = diagonal + (letter == b[j - 1] ? 0 : 1);
+      diagonal = row[j];
+      row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::string lowercase(std::string_view text) {
+  std::string result(text);
+  for (char& letter : result) {
+    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
+  }
+  return result;
+}
+
+std::string_view trimmed(std::string_view text) {
+  for (std::size_t before = 0; before != text.size();) {
+    before = text.size();
+    for (const std::string_view space : {" ", "\t", "\xC2\xA0", "\xE2\x80\x8B", "\xEF\xBB\xBF"}) {
+      while (text.starts_with(space)) text.remove_prefix(space.size());
+      while (text.ends_with(space)) text.remove_suffix(space.size());
+    }
+  }
+  return text;
+}
+
+std::string in_quotes(std::string_view text) {
+  constexpr std::size_t kShown = 60;
+  return message("\"", printable(text.substr(0, kShown)), text.size() > kShown ? "...\"" : "\"");
+}
+
+std::string listed(const std::vector<std::string>& names) {
+  constexpr std::size_t kShown = 16;
+  std::string text;
+  for (std::size_t i = 0; i < std::min(names.size(), kShown); ++i) {
+    text += message(i == 0 ? "" : ", ", in_quotes(names[i]));
+  }
+  return names.size() > kShown ? message(text, " and ", names.size() - kShown, " more") : text;
+}
+
+std::string keyword(std::string_view name) {
+  const std::size_t unit = name.find_first_of("[(", 1);
+  std::string word = lowercase(trimmed(name.substr(0, unit)));
+  std::erase_if(word, [](char c) { return c == ' ' || c == '_' || c == '-' || c == '.'; });
+  return word;
+}
+
+bool is_one_of(std::string_view word, std::initializer_list<std::string_view> choices) {
+  return std::find(choices.begin(), choices.end(), word) != choices.end();
+}
+
+bool are_numbered(const std::vector<std::string>& names) {
+  const auto stem = [](std::string name) {
+    std::erase_if(name, [](char c) { return (c >= '0' && c <= '9') || c == '.' || c == '-'; });
+    return name;
+  };
+  return std::all_of(names.begin(), names.end(),
+                     [&](const std::string& name) { return stem(name) == stem(names[0]); });
+}
+
+std::size_t find_name(const std::vector<std::string>& names, std::string_view name) {
+  auto place = std::find(names.begin(), names.end(), name);
+  if (place == names.end()) {
+    place = std::find_if(names.begin(), names.end(), [&](const std::string& other) {
+      return other.size() == name.size() && lowercase(other) == lowercase(name);
+    });
+  }
+  return place - names.begin();
+}
+
+std::string_view nearest_word(std::string_view word, const std::vector<std::string>& choices) {
+  std::string_view nearest;
+  std::size_t least = std::min<std::size_t>(word.size() / 2, 2) + 1;
+  for (const std::string& choice : choices) {
+    const std::size_t distance = edit_distance(lowercase(word), lowercase(choice));
+    if (distance < least) {
+      least = distance;
+      nearest = choice;
+    }
+  }
+  return nearest;
+}
+
+}  // namespace ifc::formats

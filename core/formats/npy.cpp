@@ -1,0 +1,201 @@
+#include "formats/npy.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <charconv>
+#include <cmath>
+#include <cstring>
+
+#include "formats/arrays.hpp"
+#include "formats/names.hpp"
+#include "support/message.hpp"
+
+namespace ifc::formats {
+namespace {
+
+static_assert(std::endian::native == std::endian::little);
+
+constexpr std::string_view kNpyMagic = "\x93NUMPY";
+constexpr std::size_t kNpyMostAxes = 32;
+
+struct NpyHeader {
+  char kind = 0;  ///< f, i, u or b
+  std::size_t item_size = 0;
+  bool big_endian = false;
+  bool column_major = false;
+  Shape shape;
+};
+
+[[noreturn]] void fail_npy_header(const std::string& source) {
+  fail(source, " has a damaged .npy header: save the array again");
+}
+
+/// What follows a key in the header, which is a Python dict.
+std::string_view npy_entry(std::string_view dict, std::string_view key, const std::string& source) {
+  const std::size_t colon = dict.find(':', dict.find(key));
+  const std::string_view value = colon == dict.npos ? "" : trimmed(dict.substr(colon + 1));
+  if (value.empty()) fail_npy_header(source);
+  return value;
+}
+
+void parse_npy_type(std::string_view entry, const std::string& source, NpyHeader& header) {
+  if (entry[0] == '[') {
+    fail(source, " holds a structured array: save plain numbers, with ",
+         "numpy.lib.recfunctions.structured_to_unstructured");
+  }
+  std::string_view type = entry.substr(1, entry.find(entry[0], 1) - 1);
+  header.big_endian = type.starts_with('>');
+  if (type.find_first_of("<>|=") == 0) type.remove_prefix(1);
+  if (type.starts_with('O')) {
+    fail(source, " holds pickled Python objects, which are never loaded: save numbers with ",
+         "numpy.save(file, numpy.asarray(a, dtype=float)), and runs of different sizes apart");
+  }
+  if (type.starts_with('c')) {
+    fail(source, " holds complex numbers: save the real and imaginary parts as two channels");
+  }
+  if (!is_one_of(type, {"f2", "f4", "f8", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "b1"})) {
+    fail(source, " holds values of type ", in_quotes(type), ": save it with a.astype(float)");
+  }
+  header.kind = type[0];
+  header.item_size = type[1] - '0';
+}
+
+Shape parse_npy_shape(std::string_view entry, const std::string& source) {
+  const std::size_t close = entry.find(')');
+  if (entry[0] != '(' || close == entry.npos) fail_npy_header(source);
+  Shape shape;
+  for (std::string_view rest = trimmed(entry.substr(1, close - 1)); !rest.empty();) {
+    std::size_t length = 0;
+    const auto [end, error] = std::from_chars(rest.data(), rest.data() + rest.size(), length);
+    if (error != std::errc() || shape.size() == kNpyMostAxes) fail_npy_header(source);
+    shape.push_back(length);
+    rest.remove_prefix(end - rest.data());
+    if (rest.starts_with('L')) rest.remove_prefix(1);  // Python 2
+    rest = trimmed(rest);
+    if (rest.starts_with(',')) rest = trimmed(rest.substr(1));
+  }
+  return shape;
+}
+
+/// Lowers `remaining` by the header's size.
+NpyHeader read_npy_header(Stream& stream, const std::string& source, std::uint64_t& remaining) {
+  const auto next = [&](std::size_t size) {
+    if (size > remaining) fail(source, " is cut short, or is not a .npy file");
+    std::string bytes(size, '\0');
+    stream.read(std::as_writable_bytes(std::span(bytes)));
+    remaining -= size;
+    return bytes;
+  };
+  const std::string start = next(kNpyMagic.size() + 2);
+  if (!start.starts_with(kNpyMagic)) {
+    fail(source, " is not a .npy file: give it the extension of what it is, such as .npz or .csv");
+  }
+  const int version = static_cast<unsigned char>(start[kNpyMagic.size()]);
+  if (version < 1 || version > 3) fail(source, " has the unknown .npy version ", version);
+  const std::string size_bytes = next(version == 1 ? 2 : 4);
+  std::uint32_t size = 0;
+  std::memcpy(&size, size_bytes.data(), size_bytes.size());
+  if (size > (1U << 20U)) fail_npy_header(source);
+  const std::string dict = next(size);
+
+  NpyHeader header;
+  parse_npy_type(npy_entry(dict, "descr", source), source, header);
+  const std::string_view order = npy_entry(dict, "fortran_order", source);
+  header.column_major = order.starts_with("True");
+  if (!header.column_major && !order.starts_with("False")) fail_npy_header(source);
+  header.shape = parse_npy_shape(npy_entry(dict, "shape", source), source);
+  return header;
+}
+
+template <class Stored>
+void read_items(Stream& stream, bool big_endian, std::span<Stored> items) {
+  const std::span<std::byte> bytes = std::as_writable_bytes(items);
+  stream.read(bytes);
+  if (!big_endian) return;
+  for (std::size_t i = 0; i < bytes.size(); i += sizeof(Stored)) {
+    std::reverse(bytes.data() + i, bytes.data() + i + sizeof(Stored));
+  }
+}
+
+template <class Real>
+FieldValues read_reals(Stream& stream, const NpyHeader& header) {
+  std::vector<Real> values(element_count(header.shape));
+  read_items<Real>(stream, header.big_endian, values);
+  return values;
+}
+
+template <class Stored, class Real = double>
+FieldValues read_converted(
+    Stream& stream, const NpyHeader& header,
+    Real (*convert)(Stored) = [](Stored item) { return static_cast<Real>(item); }) {
+  std::vector<Real> values(element_count(header.shape));
+  std::array<Stored, 1024> block{};
+  for (std::size_t done = 0; done < values.size(); done += block.size()) {
+    const std::span items(block.data(), std::min(block.size(), values.size() - done));
+    read_items(stream, header.big_endian, items);
+    std::transform(items.begin(), items.end(), values.data() + done, convert);
+  }
+  return values;
+}
+
+float from_half(std::uint16_t bits) {
+  const int exponent = (bits >> 10) & 0x1F;
+  const int fraction = bits & 0x3FF;
+  float size = std::ldexp(static_cast<float>(exponent == 0 ? fraction : fraction + 1024),
+                          std::max(exponent, 1) - 25);
+  if (exponent == 0x1F) size = fraction == 0 ? INFINITY : NAN;
+  return (bits & 0x8000) != 0 ? -size : size;
+}
+
+template <class Signed>
+FieldValues read_integers(Stream& stream, const NpyHeader& header) {
+  return header.kind == 'i' ? read_converted<Signed>(stream, header)
+                            : read_converted<std::make_unsigned_t<Signed>>(stream, header);
+}
+
+FieldValues read_npy_values(Stream& stream, const NpyHeader& header) {
+  if (header.kind == 'f') {
+    if (header.item_size == 8) return read_reals<double>(stream, header);
+    if (header.item_size == 4) return read_reals<float>(stream, header);
+    return read_converted(stream, header, from_half);
+  }
+  if (header.item_size == 8) return read_integers<std::int64_t>(stream, header);
+  if (header.item_size == 4) return read_integers<std::int32_t>(stream, header);
+  if (header.item_size == 2) return read_integers<std::int16_t>(stream, header);
+  return read_integers<std::int8_t>(stream, header);
+}
+
+}  // namespace
+
+Array read_npy(Stream& stream, const std::string& source) {
+  std::uint64_t remaining = stream.size();
+  const NpyHeader header = read_npy_header(stream, source, remaining);
+  const std::uint64_t count = element_count(header.shape);
+  if (count == 0) fail(source, " is empty: its shape is ", shape_text(header.shape));
+  if (count > remaining / header.item_size) {
+    fail(source, " is cut short: ", remaining, " bytes cannot hold an array of shape ",
+         shape_text(header.shape), ". Copy or save it again");
+  }
+  if (count * header.item_size != remaining) {
+    fail(source, " goes on after its array of shape ", shape_text(header.shape),
+         ": save each array to a file of its own");
+  }
+  const std::uint64_t held = header.kind == 'f' && header.item_size < 8 ? 4 : 8;
+  stream.admit(count * held * (header.column_major ? 2 : 1));
+  Array array{header.shape, read_npy_values(stream, header), {}, source, ArrayFormat::npy};
+  if (header.column_major) from_column_major(array);
+  return array;
+}
+
+std::string npy_header(std::span<const std::size_t> shape, std::size_t item_size) {
+  std::string dict = message("{'descr': '<f", item_size,
+                             "', 'fortran_order': False, 'shape': ", shape_text(shape), ", }");
+  // The values start at a multiple of 64 bytes.
+  dict.append(63 - (kNpyMagic.size() + 4 + dict.size()) % 64, ' ');
+  dict += '\n';
+  return std::string(kNpyMagic) + '\1' + '\0' + static_cast<char>(dict.size() % 256) +
+         static_cast<char>(dict.size() / 256) + dict;
+}
+
+}  // namespace ifc::formats

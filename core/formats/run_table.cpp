@@ -1,0 +1,226 @@
+#include "formats/run_table.hpp"
+
+#include <algorithm>
+#include <map>
+#include <optional>
+#include <utility>
+
+#include "formats/columns.hpp"
+#include "formats/names.hpp"
+#include "formats/numbers.hpp"
+#include "formats/run_collector.hpp"
+#include "ifc/limits.hpp"
+#include "support/message.hpp"
+
+namespace ifc::formats {
+namespace {
+
+std::optional<FidelityKind> fidelity_heading(std::string_view name) {
+  const std::string word = keyword(name);
+  if (word == "mesh") return FidelityKind::mesh;
+  if (word == "spacing") return FidelityKind::spacing;
+  if (word == "fidelity") return FidelityKind::fidelity;
+  return std::nullopt;
+}
+
+std::size_t find_run_table_header(const Sheet& sheet) {
+  const std::vector<Row>& rows = sheet.rows();
+  std::optional<std::size_t> header;
+  // The last candidate above the runs, because a title may have the word "mesh" in it too.
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const auto& cells = rows[i].cells;
+    const bool has_numbers = std::any_of(cells.begin(), cells.end(), is_number);
+    if (header && has_numbers && !rows[i].comment) break;
+    if (header && rows[i].comment && !rows[*header].comment) continue;
+    const bool labelled = std::any_of(cells.begin(), cells.end(), fidelity_heading);
+    if (labelled && !has_numbers && cells.size() > 1) header = i;
+  }
+  if (!header) {
+    fail(sheet.source(), " is not a run table: it needs a header with a column called mesh ",
+         "(larger is finer), spacing (smaller is finer) or fidelity, one called file, and one ",
+         "for each input");
+  }
+  return *header;
+}
+
+/// What each column of a run table is for.
+class RunColumns {
+ public:
+  RunColumns(const Sheet& sheet, const Row& header, const Rows& rows,
+             const RunTableOptions& options)
+      : place_(sheet.place(header)) {
+    for (const std::string_view cell : header.cells) {
+      names.push_back(printable(cell));
+      if (!cell.empty() && std::count(names.begin(), names.end(), names.back()) > 1) {
+        fail(place_, ": two columns are called ", in_quotes(cell), ". Rename one");
+      }
+    }
+    for (const std::string& name : options.inputs) inputs.push_back(named(name));
+    for (const std::string& name : options.outputs) outputs.push_back(named(name));
+    for (std::size_t column = 0; column < names.size(); ++column) {
+      const auto is_in = [&](const Shape& list) {
+        return std::find(list.begin(), list.end(), column) != list.end();
+      };
+      if (is_in(inputs) || is_in(outputs) || take_role(column)) continue;
+      if (!options.inputs.empty() || is_label(sheet, rows, column, names[column])) continue;
+      check_input(rows, column);
+      inputs.push_back(column);
+    }
+    if (!label) fail(place_, ": no column is left for the mesh, spacing or fidelity");
+    if (file.has_value() == !outputs.empty()) {
+      fail(place_, ": a run table needs either a column called file, with each run's field file, ",
+           "or scalar outputs: a column called output, or the \"outputs\" of a manifest");
+    }
+    if (inputs.empty()) fail(place_, ": the table has no column of inputs");
+  }
+
+  std::vector<std::string> names;
+  Shape inputs;
+  Shape outputs;
+  std::optional<std::size_t> label;
+  std::optional<std::size_t> file;
+  std::optional<std::size_t> coords;
+
+ private:
+  [[nodiscard]] std::size_t named(const std::string& name) const {
+    const std::size_t column = find_name(names, name);
+    if (column == names.size()) {
+      fail(place_, ": there is no column ", in_quotes(name), ", only ", listed(names));
+    }
+    return column;
+  }
+
+  bool take_role(std::size_t column) {
+    const std::string word = keyword(names[column]);
+    if (word == "output") {
+      outputs.push_back(column);
+      return true;
+    }
+    std::optional<std::size_t>* role = nullptr;
+    if (fidelity_heading(word)) role = &label;
+    if (is_one_of(word, {"file", "filename", "fieldfile"})) role = &file;
+    if (is_one_of(word, {"coords", "coordsfile"})) role = &coords;
+    if (role == nullptr) return false;
+    if (*role) {
+      fail(place_, ": the columns ", in_quotes(names[**role]), " and ", in_quotes(names[column]),
+           " have the same role. Keep one, or list the \"inputs\" in a manifest");
+    }
+    *role = column;
+    return true;
+  }
+
+  void check_input(const Rows& rows, std::size_t column) const {
+    const auto has_number = [&](const Row* row) { return is_number(row->cell(column)); };
+    if (names[column].empty()) fail(place_, ": column ", column + 1, " has no name");
+    if (std::none_of(rows.begin(), rows.end(), has_number)) {
+      fail(place_, ": the column ", in_quotes(names[column]), " holds no numbers, so it cannot be ",
+           "an input. Call it file if it names the fields, or notes to have it ignored, or list ",
+           "the \"inputs\" in a manifest");
+    }
+    if (rows.size() >= 5 && counts_rows(rows, column)) {
+      fail(place_, ": the column ", in_quotes(names[column]), " counts the rows. Call it run to ",
+           "have it ignored, or list it among the \"inputs\" of a manifest");
+    }
+  }
+
+  std::string place_;
+};
+
+Rows run_rows(const Sheet& sheet, std::size_t header_index) {
+  const Row& header = sheet.rows()[header_index];
+  Rows rows = body_rows(sheet, header_index + 1);
+  if (rows.empty()) fail(sheet.source(), " has a header but no runs");
+  if (rows.size() > limits::kRuns) {
+    fail(sheet.source(), " has ", rows.size(), " runs, past the limit of ", limits::kRuns);
+  }
+  if (header.cells.size() > limits::kInputs + limits::kChannels) {
+    fail(sheet.place(header), " has ", header.cells.size(), " columns, past the limit of ",
+         limits::kInputs, " inputs and ", limits::kChannels, " outputs");
+  }
+  std::size_t needed = header.cells.size();
+  while (needed > 0 && may_be_label(header.cells[needed - 1])) --needed;
+  for (const Row* row : rows) {
+    if (row->cells.size() <= header.cells.size() && row->written >= needed) continue;
+    fail(sheet.place(*row), " has ", row->cells.size(), " cells, but the header has ",
+         header.cells.size(), ". Quote any cell that holds the delimiter, and start a line that ",
+         "is not a run with #");
+  }
+  return rows;
+}
+
+/// Reads the files that the rows name.
+class RunFiles {
+ public:
+  RunFiles(Storage& storage, const Sheet& sheet, const RunTableOptions& options)
+      : storage_(storage), sheet_(sheet), layout_(options.layout), reader_(options.channels) {}
+
+  Fields read(const Row& row, const RunColumns& columns, std::span<const double> run) {
+    const std::string name(row.cell(columns.file.value_or(0)));
+    if (name.empty()) fail(sheet_.place(row), " names no file. Start it with # to leave it out");
+    const std::string path = resolve(sheet_.source(), name);
+    const auto [first, added] = uses_.try_emplace(path, row.line, run);
+    const auto [line, earlier] = first->second;
+    if (!added && !std::equal(run.begin(), run.end(), earlier.begin())) {
+      fail(sheet_.place(row), " names the file ", in_quotes(name), " of line ", line,
+           ", which is another run. Correct one of them");
+    }
+    try {
+      const std::string coords_name(columns.coords ? row.cell(*columns.coords) : "");
+      const auto [coords, unread] = coords_.try_emplace(coords_name);
+      if (unread && !coords_name.empty()) {
+        coords->second = to_coords(read_array(storage_, resolve(sheet_.source(), coords_name)));
+      }
+      return reader_.read_run(read_array(storage_, path), layout_, coords->second);
+    } catch (const Error& error) {
+      fail(sheet_.place(row), ": ", error.what());
+    }
+  }
+
+  [[nodiscard]] std::vector<std::string> channels() const { return reader_.channels(); }
+
+ private:
+  Storage& storage_;
+  const Sheet& sheet_;
+  const FieldLayout& layout_;
+  FieldReader reader_;
+  std::map<std::string, Grid> coords_;
+  std::map<std::string, std::pair<std::size_t, std::span<const double>>> uses_;
+};
+
+}  // namespace
+
+Dataset read_run_table(Storage& storage, const std::string& path, const RunTableOptions& options) {
+  const Sheet sheet(read_text(*storage.open(path), path), path);
+  const std::size_t header = find_run_table_header(sheet);
+  const Rows rows = run_rows(sheet, header);
+  const RunColumns columns(sheet, sheet.rows()[header], rows, options);
+
+  Shape numeric = {columns.label.value_or(0)};
+  numeric.insert(numeric.end(), columns.inputs.begin(), columns.inputs.end());
+  numeric.insert(numeric.end(), columns.outputs.begin(), columns.outputs.end());
+  const std::vector<double> numbers = read_numbers(sheet, rows, numeric);
+
+  Dataset dataset;
+  dataset.fidelity_kind = fidelity_heading(columns.names[numeric[0]]).value_or(FidelityKind::mesh);
+  for (const std::size_t column : columns.inputs) dataset.inputs.push_back(columns.names[column]);
+  RunFiles files(storage, sheet, options);
+  RunCollector collector;
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const auto run = std::span(numbers).subspan(i * numeric.size(), numeric.size());
+    const auto outputs = run.last(columns.outputs.size());
+    const std::string place = sheet.place(*rows[i]);
+    Fields field = columns.file
+                       ? files.read(*rows[i], columns, run)
+                       : Fields{1, std::vector<double>(outputs.begin(), outputs.end()), {}, place};
+    collector.add(run[0], run.subspan(1, columns.inputs.size()), std::move(field), place);
+  }
+  collector.move_to(dataset, path);
+
+  if (columns.file) dataset.channels = files.channels();
+  for (const std::size_t column : columns.outputs) {
+    if (columns.outputs.size() > 1) dataset.channels.push_back(columns.names[column]);
+  }
+  return dataset;
+}
+
+}  // namespace ifc::formats

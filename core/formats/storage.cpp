@@ -1,0 +1,110 @@
+#include "formats/storage.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "formats/manifest.hpp"
+#include "formats/names.hpp"
+#include "formats/npy.hpp"
+#include "formats/run_table.hpp"
+#include "formats/table.hpp"
+#include "support/message.hpp"
+
+namespace ifc::formats {
+namespace {
+
+constexpr std::uint64_t kTextBytes = std::uint64_t{1} << 30U;
+/// The text, its cells and its numbers are all held at once.
+constexpr std::uint64_t kMemoryPerTextByte = 8;
+
+/// Splits "runs.npz:x" at the colon that follows an archive's name.
+std::pair<std::string, std::string> split_reference(const std::string& reference) {
+  const std::size_t colon = reference.rfind(':');
+  const std::string path = reference.substr(0, colon);
+  const bool archive = has_extension(path, ".npz") || has_extension(path, ".mat");
+  if (colon == std::string::npos || !archive) return {reference, ""};
+  return {path, reference.substr(colon + 1)};
+}
+
+Array read_npz(Storage& storage, const std::string& path, std::string name) {
+  std::vector<std::string> names;
+  for (const std::string& member : storage.list_zip(path)) {
+    if (member.ends_with(".npy")) names.push_back(member.substr(0, member.size() - 4));
+  }
+  if (names.empty()) fail(path, " holds no .npy arrays");
+  if (name.empty() && names.size() > 1) {
+    fail(path, " holds the arrays ", listed(names), ": name one, as in ", path, ":", names[0]);
+  }
+  if (name.empty()) name = names[0];
+  if (std::find(names.begin(), names.end(), name) == names.end()) {
+    fail(path, " has no array ", in_quotes(name), "; it holds ", listed(names));
+  }
+  return read_npy(*storage.open_zip(path, name + ".npy"), message(path, ":", name));
+}
+
+std::string_view file_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+}  // namespace
+
+Array read_array(Storage& storage, const std::string& reference) {
+  const auto [path, name] = split_reference(reference);
+  if (has_extension(path, ".npz")) return read_npz(storage, path, name);
+  if (has_extension(path, ".mat")) return storage.read_matlab(path, name);
+  if (has_extension(path, ".npy")) return read_npy(*storage.open(path), path);
+  return read_table(read_text(*storage.open(path), path), path);
+}
+
+Dataset read_dataset(Storage& storage, const std::string& path) {
+  for (const char* extension : {".npy", ".npz", ".mat", ".safetensors"}) {
+    if (has_extension(path, extension)) {
+      fail(path, " is not a dataset: name a dataset.json that lists the arrays, or a run table");
+    }
+  }
+  if (has_extension(path, ".json")) return read_manifest(storage, path);
+  return read_run_table(storage, path, {});
+}
+
+std::string choose_entry(const std::vector<std::string>& paths, const std::string& place) {
+  for (const std::string_view wanted : {"dataset.json", "runs.csv", ".json", ".csv"}) {
+    std::vector<std::string> found;
+    for (const std::string& path : paths) {
+      const std::string name = lowercase(file_name(path));
+      if (name.starts_with('.')) continue;
+      if (wanted[0] == '.' ? name.ends_with(wanted) : name == wanted) found.push_back(path);
+    }
+    if (found.size() == 1) return found[0];
+    if (found.size() > 1) {
+      fail("any of ", listed(found), " in ", place,
+           " could describe the dataset: name one, or call just one dataset.json or runs.csv");
+    }
+  }
+  fail("there is no dataset.json and no run table (runs.csv) in ", place);
+}
+
+std::string read_text(Stream& stream, const std::string& path) {
+  if (stream.size() > kTextBytes) {
+    fail(path, " is larger than the limit of 1 GiB for a text file: save it as .npy");
+  }
+  stream.admit(stream.size() * kMemoryPerTextByte);
+  std::string text(static_cast<std::size_t>(stream.size()), '\0');
+  stream.read(std::as_writable_bytes(std::span(text)));
+  if (text.find('\0') != std::string::npos) {
+    fail(path, " is not UTF-8 text: save a workbook or a UTF-16 file as \"CSV UTF-8\", and give a ",
+         "binary array its extension (.npy, .npz or .mat)");
+  }
+  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
+  return text;
+}
+
+std::string resolve(const std::string& origin, std::string reference) {
+  std::replace(reference.begin(), reference.end(), '\\', '/');
+  if (reference.starts_with('/')) return reference;
+  while (reference.starts_with("./")) reference.erase(0, 2);
+  return origin.substr(0, origin.rfind('/') + 1) + reference;
+}
+
+bool has_extension(std::string_view path, std::string_view extension) {
+  return lowercase(path).ends_with(extension);
+}
+
+}  // namespace ifc::formats

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ifc/formats.hpp"
+
+namespace ifc::formats {
+
+/// One file, read from start to end straight into the reader's own buffers.
+class Stream {
+ public:
+  virtual ~Stream() = default;
+  [[nodiscard]] virtual std::uint64_t size() const = 0;
+  /// Fills all of `bytes` or throws an Error. Callers stay within size().
+  virtual void read(std::span<std::byte> bytes) = 0;
+  /// Throws an Error if the host cannot hold that many more bytes for this file.
+  virtual void admit(std::uint64_t /*bytes*/) const {}
+};
+
+/// Where files come from: a disk or memory. Each call throws an Error that names the file.
+class Storage {
+ public:
+  virtual ~Storage() = default;
+  virtual std::unique_ptr<Stream> open(const std::string& path) = 0;
+  /// The names of an archive's members, such as "x.npy".
+  virtual std::vector<std::string> list_zip(const std::string& path) = 0;
+  virtual std::unique_ptr<Stream> open_zip(const std::string& path, const std::string& member) = 0;
+  /// `variable` is empty where the file should hold just one array.
+  virtual Array read_matlab(const std::string& path, const std::string& variable) = 0;
+};
+
+/// Reads "x.npy", "x.csv", "runs.npz:x" or "runs.mat:X".
+Array read_array(Storage& storage, const std::string& reference);
+
+/// Reads the manifest or run table at `path`.
+Dataset read_dataset(Storage& storage, const std::string& path);
+
+/// The manifest or run table among the files of the folder called `place`.
+std::string choose_entry(const std::vector<std::string>& paths, const std::string& place);
+
+/// The whole of a UTF-8 file, without its byte-order mark.
+std::string read_text(Stream& stream, const std::string& path);
+
+/// Where `reference` leads when it is written in the file at `origin`.
+std::string resolve(const std::string& origin, std::string reference);
+
+/// Ignores case.
+bool has_extension(std::string_view path, std::string_view extension);
+
+}  // namespace ifc::formats
