@@ -1,4 +1,30 @@
 find_package(Threads REQUIRED)
 
-ifc_library(native FOLDER library DEPENDS ifc_ifc Threads::Threads)
+ifc_library(native FOLDER library DEPENDS ifc_ifc Threads::Threads ${CMAKE_DL_LIBS})
 target_include_directories(ifc_native PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+
+find_path(IFC_MINIZIP_DIR minizip/unzip.h)
+find_library(IFC_MINIZIP_LIBRARY minizip)
+if(IFC_MINIZIP_DIR AND IFC_MINIZIP_LIBRARY)
+  target_compile_definitions(ifc_native PRIVATE IFC_WITH_MINIZIP)
+  target_include_directories(ifc_native SYSTEM PRIVATE ${IFC_MINIZIP_DIR})
+  target_link_libraries(ifc_native PRIVATE ${IFC_MINIZIP_LIBRARY})
+else()
+  message(STATUS "minizip was not found, so .npz files cannot be read")
+endif()
+
+find_path(IFC_MATIO_DIR matio.h)
+find_library(IFC_MATIO_LIBRARY matio)
+if(IFC_MATIO_DIR AND IFC_MATIO_LIBRARY)
+  # It is loaded on demand, by the name that carries the version of its binary interface.
+  file(REAL_PATH ${IFC_MATIO_LIBRARY} matio)
+  string(REGEX REPLACE "(\\.so\\.[0-9]+)[.0-9]*$" "\\1" matio ${matio})
+  target_compile_definitions(ifc_native PRIVATE IFC_MATIO_LIBRARY="${matio}")
+  target_include_directories(ifc_native SYSTEM PRIVATE ${IFC_MATIO_DIR})
+else()
+  message(STATUS "matio was not found, so MATLAB files cannot be read")
+endif()
+
+if(IFC_BUILD_COMMAND)
+  add_subdirectory(command EXCLUDE_FROM_ALL)
+endif()

@@ -1,0 +1,99 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ifc/validate.hpp"
+
+/// One struct of arguments and one run() for each subcommand.
+namespace ifc::command {
+
+/// What train, validate and report share.
+struct FitArguments {
+  TrainOptions options;
+  std::size_t threads = 0;
+  bool drop_nonfinite = false;
+};
+
+struct Train {
+  std::string dataset;
+  std::string output = "model.safetensors";
+  FitArguments fit;
+};
+
+/// The inputs to predict or simulate at: a file, or runs typed on the command line.
+struct QueryArguments {
+  std::string file;
+  std::vector<std::string> typed;
+};
+
+struct Predict {
+  std::string model;
+  QueryArguments query;
+  std::optional<double> label;
+  FidelityKind label_kind = FidelityKind::mesh;
+  std::string shape;
+  std::string coords;
+  std::string output;
+  std::string deviation;
+};
+
+struct Eval {
+  std::string model;
+  std::string dataset;
+  bool drop_nonfinite = false;
+  bool json = false;
+};
+
+struct Validate {
+  std::string dataset;
+  FitArguments fit;
+  std::size_t folds = ValidateOptions().folds;
+  bool json = false;
+};
+
+struct Info {
+  std::string model;
+  bool json = false;
+};
+
+struct Report {
+  std::string model;
+  std::string test_set;
+  Validate validation;  ///< Skipped without a dataset.
+  std::string output = "report.html";
+};
+
+struct Simulate {
+  std::string task;
+  std::size_t mesh = 0;
+  QueryArguments query;
+  std::string output;
+  std::size_t threads = 0;
+};
+
+struct MakeDataset {
+  std::string task;
+  std::string folder;
+  std::vector<std::size_t> meshes;
+  std::vector<std::size_t> runs;
+  std::vector<std::size_t> test_meshes;
+  std::size_t test_runs = 0;
+  std::uint64_t seed = 0;
+  std::size_t threads = 0;
+  bool force = false;
+};
+
+void run(const Train& arguments);
+void run(const Predict& arguments);
+void run(const Eval& arguments);
+void run(const Validate& arguments);
+void run(const Info& arguments);
+void run(const Report& arguments);
+void run(const Simulate& arguments);
+void run(const MakeDataset& arguments);
+
+}  // namespace ifc::command

@@ -1,0 +1,86 @@
+#include "fitting.hpp"
+
+#include <chrono>
+#include <cmath>
+
+#include "formats/storage.hpp"
+#include "ifc/thread_pool.hpp"
+#include "session.hpp"
+#include "summaries.hpp"
+#include "support/message.hpp"
+#include "terminal.hpp"
+
+namespace ifc::command {
+namespace {
+
+double held_bytes(const Dataset& dataset) {
+  std::size_t bytes = 0;
+  for (const Level& level : dataset.levels) {
+    bytes += std::visit([](const auto& y) { return std::span(y).size_bytes(); }, level.y);
+  }
+  return static_cast<double>(bytes);
+}
+
+/// `copies` counts the further copies of the dataset that the work makes.
+void require_fit_memory(const Dataset& dataset, const TrainOptions& options, double copies) {
+  const auto estimate = static_cast<double>(estimate_training_memory(dataset, options));
+  require_memory("beside the data, the fit", estimate + (copies - 1) * held_bytes(dataset),
+                 "use fewer runs, a lower --rank or a larger machine");
+}
+
+}  // namespace
+
+void run(const Train& arguments) {
+  const auto start = std::chrono::steady_clock::now();
+  ThreadPool pool(arguments.fit.threads);
+  TrainOptions options = arguments.fit.options;
+  options.executor = &pool;
+
+  Session session;
+  Dataset dataset = session.read_dataset(arguments.dataset, arguments.fit.drop_nonfinite);
+  AtomicFile& file = session.create(arguments.output);
+  for (const char* extension : {".npy", ".npz", ".mat", ".csv", ".txt", ".dat", ".json"}) {
+    if (formats::has_extension(arguments.output, extension)) {
+      fail(arguments.output, " is the name of a data file: end a model's name in .safetensors");
+    }
+  }
+  require_fit_memory(dataset, options, 0);
+
+  Trainer trainer(dataset, options);
+  dataset = {};
+  for (ProgressBar bar("Training"); trainer.step();) bar.show(trainer.progress().fraction);
+  const Model model = trainer.model();
+  std::size_t size = 0;
+  model.save([&](std::span<const std::byte> bytes) {
+    file.write(bytes);
+    size += bytes.size();
+  });
+  session.commit();
+
+  const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+  print(message(summary(model.info()), "\nWrote ", arguments.output, " (",
+                size_text(static_cast<double>(size)), ") in ", std::ceil(100 * time.count()) / 100,
+                " s. For the error on new inputs, run 'ifc validate' or 'ifc eval'.\n"));
+  for (const std::string& warning : model.info().training.warnings) print_warning(warning);
+}
+
+Validation run_validation(const Dataset& dataset, const Validate& arguments) {
+  ThreadPool pool(arguments.fit.threads);
+  ValidateOptions options{arguments.fit.options, arguments.folds};
+  options.training.executor = &pool;
+  require_fit_memory(dataset, options.training, 1);
+
+  Validator validator(dataset, options);
+  for (ProgressBar bar("Validating"); validator.step();) bar.show(validator.progress().fraction);
+  Validation validation = validator.result();
+  for (const std::string& note : validation.notes) print_warning(note);
+  return validation;
+}
+
+void run(const Validate& arguments) {
+  const Dataset dataset = Session().read_dataset(arguments.dataset, arguments.fit.drop_nonfinite);
+  const Validation validation = run_validation(dataset, arguments);
+  print(arguments.json ? to_json(validation) + "\n" : summary(validation));
+}
+
+}  // namespace ifc::command

@@ -1,0 +1,262 @@
+#include <CLI/CLI.hpp>
+#include <memory>
+
+#include "commands.hpp"
+#include "ifc/simulators.hpp"
+#include "support/message.hpp"
+#include "terminal.hpp"
+
+namespace ifc::command {
+namespace {
+
+constexpr int kFailed = 1;
+constexpr int kWrongUsage = 2;
+constexpr const char* kDatasetHelp = "A dataset.json, a run table (CSV) or a folder that holds one";
+
+/// A subcommand, and the arguments that it will run with.
+template <class Arguments>
+std::pair<CLI::App&, Arguments&> add_command(CLI::App& app, const char* name, const char* summary,
+                                             const std::string& examples) {
+  const auto arguments = std::make_shared<Arguments>();
+  CLI::App& command = *app.add_subcommand(name, summary);
+  command.footer("Examples:\n" + examples)->callback([arguments] { run(*arguments); });
+  return {command, *arguments};
+}
+
+CLI::Validator whole_number(std::size_t least, std::size_t most) {
+  const auto check = [=](const std::string& text) {
+    std::size_t value = 0;
+    const bool digits = text.find_first_not_of("0123456789") == std::string::npos;
+    // CLI11 would read a leading zero as octal.
+    const bool fits = digits && (text == "0" || !text.starts_with('0')) &&
+                      CLI::detail::lexical_cast(text, value) && value >= least && value <= most;
+    return fits ? "" : message(text, " is not a whole number from ", least, " to ", most);
+  };
+  return {check, ""};
+}
+
+template <class Count>
+CLI::Option* add_count(CLI::App& command, const char* name, Count& count, const char* help,
+                       std::size_t least = 1, std::size_t most = 1'000'000'000) {
+  return command.add_option(name, count, help)->type_name("N")->check(whole_number(least, most));
+}
+
+CLI::Option* add_path(CLI::App& command, const char* name, std::string& path, const char* help) {
+  return command.add_option(name, path, help)
+      ->type_name(name[0] == '-' ? "FILE" : "")
+      ->check([](const std::string& text) { return text.empty() ? "the name is empty" : ""; });
+}
+
+void add_threads(CLI::App& command, std::size_t& threads) {
+  add_count(command, "--threads", threads, "Threads to use (default: one for each core)", 0, 1024);
+}
+
+void add_drop_nonfinite(CLI::App& command, bool& drop) {
+  command.add_flag("--drop-nonfinite", drop, "Leave out runs that hold NaN or Inf");
+}
+
+void add_effort(CLI::App& command, FitArguments& fit) {
+  command.add_flag("--fast", fit.options.fast, "Give up some accuracy for a much quicker fit");
+  add_count(command, "--iterations", fit.options.iterations, "The most optimiser iterations");
+  add_threads(command, fit.threads);
+  add_drop_nonfinite(command, fit.drop_nonfinite);
+}
+
+void add_fit(CLI::App& command, FitArguments& fit) {
+  const auto set_kind = [&fit](const std::string& text) {
+    fit.options.model = parse_model_kind(text);
+  };
+  command
+      .add_option_function<std::string>(
+          "--model", set_kind, "gpode (default), or the paper's gpode-plain, ode2 or gpode-svi")
+      ->type_name("KIND");
+  add_count(command, "--rank", fit.options.rank, "Latent functions, K")->capture_default_str();
+  add_count(command, "--seed", fit.options.seed, "The same seed gives the same model", 0, SIZE_MAX);
+  add_effort(command, fit);
+}
+
+void add_query(CLI::App& command, QueryArguments& query) {
+  CLI::Option* file = add_path(command, "--x", query.file, "Inputs, one row for each run");
+  command.add_option("--at", query.typed, "One run's inputs: 0.3,-0.6 or a=0.3,b=-0.6; repeatable")
+      ->type_name("VALUES")
+      ->allow_extra_args(false)
+      ->excludes(file);
+}
+
+void add_field_output(CLI::App& command, std::string& output) {
+  add_path(command, "-o,--output", output, ".npy, .csv or .vtk (default: CSV on standard output)");
+}
+
+std::string task_list() {
+  TextTable table;
+  for (const Task& task : tasks())
+    table.add({std::string(task.name), std::string(task.description)});
+  return "\n\nTasks:\n" + table.text(2);
+}
+
+void add_train(CLI::App& app) {
+  auto [command, train] = add_command<Train>(app, "train", "Fit a model to runs at several meshes",
+                                             R"(  ifc train heat -o heat.safetensors
+  ifc train study/runs.csv --fast
+
+A dataset.json lists each level's inputs, (runs, inputs), and fields, (runs, ...):
+  {"levels": [{"mesh": 8,  "x": "x8.npy",  "y": "y8.npy"},
+              {"mesh": 64, "x": "x64.csv", "y": "fine.mat:Y"}]}
+A run table has one row for each run:
+  load,radius,mesh,file
+  1.5,0.2,8,fields/run1.csv)");
+  add_path(command, "DATASET", train.dataset, kDatasetHelp)->required();
+  add_path(command, "-o,--output", train.output, "The model file")->capture_default_str();
+  add_fit(command, train.fit);
+}
+
+void add_predict(CLI::App& app) {
+  auto [command, predict] =
+      add_command<Predict>(app, "predict", "Predict fields for new inputs, at any mesh",
+                           R"(  ifc predict heat.safetensors --x x.npy -o y.npy --std s.npy
+  ifc predict heat.safetensors --x x.csv --mesh 128 --shape 128x128 -o y.npy
+  ifc predict heat.safetensors --at 0.3,-0.6,0.05 --mesh inf -o limit.vtk)");
+  add_path(command, "MODEL", predict.model, "A model file")->required();
+  add_query(command, predict.query);
+  const auto add_label = [&, &app = command, &arguments = predict](FidelityKind kind,
+                                                                   const char* help) {
+    const auto set = [kind, &arguments](double label) {
+      arguments.label = label;
+      arguments.label_kind = kind;
+    };
+    return app.add_option_function<double>(message("--", name(kind)), set, help)->type_name("R");
+  };
+  auto* mesh = add_label(FidelityKind::mesh, "Any mesh; inf is the limit (default: the finest)");
+  auto* spacing = add_label(FidelityKind::spacing, "For data labelled by spacing; 0 is the limit");
+  add_label(FidelityKind::fidelity, "For data labelled by fidelity")
+      ->excludes(mesh, spacing->excludes(mesh));
+  auto* shape = command.add_option("--shape", predict.shape, "Output grid (default: the finest)");
+  add_path(command, "--coords", predict.coords, "Output nodes, one row for each")
+      ->excludes(shape->type_name("NxN"));
+  add_field_output(command, predict.output);
+  add_path(command, "--std", predict.deviation, "Also write the standard deviation of each value");
+}
+
+void add_eval(CLI::App& app) {
+  auto [command, eval] = add_command<Eval>(app, "eval", "Measure a model's error on a test set",
+                                           "  ifc eval heat.safetensors heat/test.json");
+  add_path(command, "MODEL", eval.model, "A model file")->required();
+  add_path(command, "DATASET", eval.dataset, kDatasetHelp)->required();
+  add_drop_nonfinite(command, eval.drop_nonfinite);
+  command.add_flag("--json", eval.json, "Print JSON");
+}
+
+void add_folds(CLI::App& command, std::size_t& folds) {
+  add_count(command, "--folds", folds, "The most groups of finest runs to leave out", 2)
+      ->capture_default_str();
+}
+
+void add_validate(CLI::App& app) {
+  auto [command, validate] = add_command<Validate>(
+      app, "validate", "Estimate the error without a test set, by leaving fine runs out",
+      "  ifc validate study/runs.csv\n  ifc validate heat --fast --json");
+  add_path(command, "DATASET", validate.dataset, kDatasetHelp)->required();
+  add_folds(command, validate.folds);
+  add_fit(command, validate.fit);
+  command.add_flag("--json", validate.json, "Print JSON");
+}
+
+void add_info(CLI::App& app) {
+  auto [command, info] =
+      add_command<Info>(app, "info", "Describe a model", "  ifc info heat.safetensors --json");
+  add_path(command, "MODEL", info.model, "A model file")->required();
+  command.add_flag("--json", info.json, "Print JSON");
+}
+
+void add_report(CLI::App& app) {
+  auto [command, report] =
+      add_command<Report>(app, "report", "Write one HTML file with the live model and its errors",
+                          R"(  ifc report heat.safetensors heat/test.json -o heat.html
+  ifc report study.safetensors --validate study/runs.csv -o study.html)");
+  add_path(command, "MODEL", report.model, "A model file")->required();
+  add_path(command, "DATASET", report.test_set, "A test set, whose errors are included");
+  add_path(command, "-o,--output", report.output, "The page")->capture_default_str();
+  add_path(command, "--validate", report.validation.dataset,
+           "The model's training set: validate on it, and include the result");
+  add_folds(command, report.validation.folds);
+  add_effort(command, report.validation.fit);
+}
+
+void add_simulate(CLI::App& app) {
+  auto [command, simulate] =
+      add_command<Simulate>(app, "simulate", "Run the solver of a built-in task",
+                            "  ifc simulate heat --mesh 64 --x x.npy -o y.npy\n"
+                            "  ifc simulate burgers --mesh 128 --at 0.5 -o u.vtk" +
+                                task_list());
+  command.add_option("TASK", simulate.task, "One of the tasks below")->type_name("")->required();
+  add_count(command, "--mesh", simulate.mesh, "Nodes or cells along each axis")->required();
+  add_query(command, simulate.query);
+  add_field_output(command, simulate.output);
+  add_threads(command, simulate.threads);
+}
+
+void add_dataset(CLI::App& app) {
+  auto [command, dataset] = add_command<MakeDataset>(
+      app, "dataset", "Write a training set and a test set for a built-in task",
+      "  ifc dataset heat -o heat\n"
+      "  ifc dataset poisson -o small --meshes 8,32 --runs 40,4 --test-meshes 32,64" +
+          task_list());
+  command.add_option("TASK", dataset.task, "One of the tasks below")->type_name("")->required();
+  add_path(command, "-o,--output", dataset.folder, "For dataset.json, test.json and their arrays")
+      ->type_name("FOLDER")
+      ->required();
+  const auto add_list = [&app = command](const char* name, auto& list, const char* help) {
+    add_count(app, name, list, help)->delimiter(',')->allow_extra_args(false)->type_name("N,N");
+  };
+  add_list("--meshes", dataset.meshes, "Training meshes (default: the task's own)");
+  add_list("--runs", dataset.runs, "Runs at each of them");
+  add_list("--test-meshes", dataset.test_meshes, "Test meshes (default: the finest for training)");
+  add_count(command, "--test-runs", dataset.test_runs, "Runs at each of them");
+  add_count(command, "--seed", dataset.seed, "Chooses the inputs", 0, SIZE_MAX);
+  add_threads(command, dataset.threads);
+  command.add_flag("--force", dataset.force, "Write into a folder that is not empty");
+}
+
+int parse_and_run(int argc, char** argv) {
+  CLI::App app("Learns simulation fields from many coarse runs and a few fine ones.", "ifc");
+  app.set_version_flag("--version", "ifc " IFC_VERSION);
+  app.require_subcommand(0, 1);
+  for (const auto add : {add_train, add_predict, add_eval, add_validate, add_info, add_report,
+                         add_simulate, add_dataset}) {
+    add(app);
+  }
+  app.footer(R"(To try it:
+  ifc dataset heat -o heat
+  ifc train heat -o heat.safetensors
+  ifc eval heat.safetensors heat/test.json
+
+'ifc SUBCOMMAND --help' gives each one's options and examples.)");
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    const auto chosen = app.get_subcommands();
+    print_error(message(error.what(), ". See 'ifc ",
+                        chosen.empty() ? "" : chosen[0]->get_name() + " ", "--help'"));
+    return kWrongUsage;
+  }
+  if (!app.get_subcommands().empty()) return 0;
+  print(app.help());
+  return kWrongUsage;
+}
+
+}  // namespace
+}  // namespace ifc::command
+
+int main(int argc, char** argv) {
+  ifc::command::stop_cleanly_on_signals();
+  try {
+    return ifc::command::parse_and_run(argc, argv);
+  } catch (const std::bad_alloc&) {
+    ifc::command::print_error("out of memory: use fewer runs, a smaller grid or a larger machine");
+  } catch (const std::exception& error) {
+    ifc::command::print_error(error.what());
+  }
+  return ifc::command::kFailed;
+}

@@ -1,0 +1,89 @@
+#include "query.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "formats/arrays.hpp"
+#include "formats/names.hpp"
+#include "formats/numbers.hpp"
+#include "summaries.hpp"
+#include "support/message.hpp"
+#include "terminal.hpp"
+
+namespace ifc::command {
+namespace {
+
+/// "0.3,-0.6" or "a=0.3,b=-0.6" as a table of one row.
+Array typed_run(const std::string& text) {
+  Array run{.source = "--at " + text};
+  std::vector<double> values;
+  for (std::size_t start = 0; start <= text.size();) {
+    const std::size_t end = std::min(text.find(',', start), text.size());
+    std::string_view item = std::string_view(text).substr(start, end - start);
+    if (const std::size_t equals = item.rfind('='); equals != item.npos) {
+      run.columns.emplace_back(formats::trimmed(item.substr(0, equals)));
+      item.remove_prefix(equals + 1);
+    }
+    const std::optional<double> value = formats::parse_number(formats::trimmed(item));
+    if (!value) fail(run.source, ": ", formats::in_quotes(item), " is not a number");
+    values.push_back(*value);
+    start = end + 1;
+  }
+  if (!run.columns.empty() && run.columns.size() != values.size()) {
+    fail(run.source, ": name all the inputs or none, and use decimal points");
+  }
+  run.shape = {1, values.size()};
+  run.values = std::move(values);
+  return run;
+}
+
+std::vector<double> ordered_inputs(Array x, const std::vector<std::string>& names, bool typed) {
+  const formats::Shape stored = x.shape;
+  const std::vector<std::string> header = x.columns;
+  // A list of numbers is many runs of one input, or one run of many.
+  if (x.shape.size() < 2) {
+    const std::size_t count = formats::element_count(x.shape);
+    x.shape = names.size() == 1 ? formats::Shape{count, 1} : formats::Shape{1, count};
+  }
+  if (!formats::select_named_columns(x, names) && !header.empty()) {
+    const std::string mismatch = message(x.source, " names ", formats::listed(header),
+                                         ", but the inputs are ", formats::listed(names));
+    if (typed) fail(mismatch);
+    print_warning(mismatch + ": taking them in that order");
+  }
+  if (typed && stored[1] != names.size()) {
+    fail(x.source, " has ", counted(stored[1], "value"), ", but the inputs are ",
+         formats::listed(names));
+  }
+  if (x.shape.size() != 2 || x.shape[1] != names.size()) {
+    fail(x.source, " has shape ", formats::shape_text(stored), ", but it needs one row for each ",
+         "run and ", counted(names.size(), "column"), ": ", formats::listed(names),
+         x.shape.size() == 2 && x.shape[0] == names.size() ? ". Transposing it would fit" : "");
+  }
+  std::vector<double> values = formats::to_doubles(std::move(x.values));
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (std::isfinite(values[i])) continue;
+    fail(x.source, ", run ", i / names.size() + 1, ": ",
+         formats::in_quotes(names[i % names.size()]), " is missing, NaN or Inf");
+  }
+  return values;
+}
+
+}  // namespace
+
+std::vector<double> read_query(Session& session, const QueryArguments& query,
+                               const std::vector<std::string>& names) {
+  if (!query.file.empty()) return ordered_inputs(session.read_array(query.file), names, false);
+  if (query.typed.empty()) {
+    fail("give the inputs with --x FILE or --at VALUES. They are ", formats::listed(names));
+  }
+  std::vector<double> x;
+  for (const std::string& text : query.typed) {
+    const std::vector<double> run = ordered_inputs(typed_run(text), names, true);
+    x.insert(x.end(), run.begin(), run.end());
+  }
+  return x;
+}
+
+}  // namespace ifc::command

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "commands.hpp"
+#include "session.hpp"
+
+namespace ifc::command {
+
+/// Finite inputs, (runs, inputs), with the columns in the order of `names`.
+std::vector<double> read_query(Session& session, const QueryArguments& query,
+                               const std::vector<std::string>& names);
+
+}  // namespace ifc::command

@@ -1,0 +1,129 @@
+#include <algorithm>
+
+#include "fitting.hpp"
+#include "formats/storage.hpp"
+#include "report_template.hpp"
+#include "session.hpp"
+#include "summaries.hpp"
+#include "support/json.hpp"
+#include "support/message.hpp"
+#include "terminal.hpp"
+
+namespace ifc::command {
+namespace {
+
+constexpr std::string_view kPayloadMark = "__IFC_REPORT__";
+/// In base64 this is near the longest string that browsers hold.
+constexpr std::size_t kLargestReportModel = 300'000'000;
+
+std::string base64(std::span<const std::byte> bytes) {
+  constexpr std::string_view kDigits =
+      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  std::string text;
+  for (std::size_t i = 0; i < bytes.size(); i += 3) {
+    const std::size_t count = std::min<std::size_t>(3, bytes.size() - i);
+    unsigned bits = 0;
+    for (std::size_t j = 0; j < count; ++j) {
+      bits |= std::to_integer<unsigned>(bytes[i + j]) << (16 - 8 * j);
+    }
+    for (std::size_t j = 0; j < 4; ++j)
+      text += j > count ? '=' : kDigits[bits >> (18 - 6 * j) & 63U];
+  }
+  return text;
+}
+
+/// Reports get passed on, so they tell nothing of the writer's folders.
+std::string base_name(const std::string& path) {
+  return std::filesystem::canonical(path).filename().string();
+}
+
+/// Removes the dataset's folder from the names that messages and results quote.
+void forget_folders(Dataset& dataset) {
+  for (Level& level : dataset.levels) {
+    for (std::string* source : {&level.x_source, &level.y_source}) {
+      source->erase(0, source->rfind('/') + 1);
+    }
+  }
+}
+
+void require_training_set(const Dataset& dataset, const ModelInfo& info, const Report& arguments) {
+  std::size_t given = 0;
+  std::size_t trained = 0;
+  for (const LevelInfo& level : info.levels) trained += level.runs;
+  bool matches = dataset.fidelity_kind == info.fidelity_kind;
+  for (const Level& level : dataset.levels) {
+    given += level.runs;
+    matches = matches && level.input_count() == info.inputs.size();
+  }
+  for (const LevelInfo& level : info.levels) {
+    matches = matches && std::any_of(dataset.levels.begin(), dataset.levels.end(),
+                                     [&](const Level& own) { return own.label == level.label; });
+  }
+  if (matches && given == trained) return;
+  fail(arguments.validation.dataset, " is not the training set of ", arguments.model,
+       ", which had ", counted(trained, "run"), " of ", counted(info.inputs.size(), "input"),
+       " at ", trained_fidelities(info), ". A test set goes after the model, without --validate");
+}
+
+}  // namespace
+
+void run(const Report& arguments) {
+  const std::string_view page = report_template();
+  const std::size_t mark = page.find(kPayloadMark);
+  if (mark == page.npos) {
+    fail("this ifc was built without the report page, which needs Emscripten and npm. In the ",
+         "source folder, run './run demo', or 'npm ci && npm run build' and then build again");
+  }
+
+  Session session;
+  const Model model = session.load_model(arguments.model);
+  const std::vector<std::byte> model_file = model.save();
+  if (model_file.size() > kLargestReportModel) {
+    fail(arguments.model, " is past the limit of ", size_text(kLargestReportModel),
+         " for a model in a report");
+  }
+  Validate validation = arguments.validation;
+  const auto read = [&](const std::string& path) {
+    return path.empty() ? Dataset() : session.read_dataset(path, validation.fit.drop_nonfinite);
+  };
+  const Dataset test_set = read(arguments.test_set);
+  Dataset training_set = read(validation.dataset);
+  AtomicFile& file = session.create(arguments.output);
+  if (!formats::has_extension(arguments.output, ".html")) {
+    fail("end the name ", arguments.output, " in .html, so that a browser opens it");
+  }
+
+  Json payload = {{"title", base_name(arguments.model)},
+                  {"version", IFC_VERSION},
+                  {"model", base64(model_file)}};
+  if (!arguments.test_set.empty()) {
+    payload["dataset"] = base_name(arguments.test_set);
+    payload["evaluation"] = parse_json(to_json(evaluate(model, test_set), model.info()));
+  }
+  if (!validation.dataset.empty()) {
+    require_training_set(training_set, model.info(), arguments);
+    forget_folders(training_set);
+    validation.fit.options.model = model.info().kind;
+    validation.fit.options.rank = model.info().rank;
+    validation.fit.options.seed = model.info().training.seed;
+    payload["validationDataset"] = base_name(validation.dataset);
+    payload["validation"] = parse_json(to_json(run_validation(training_set, validation)));
+  }
+
+  file.write(page.substr(0, mark));
+  // Without a "<", no name can end the script element that holds the payload.
+  const std::string json = json_text(payload);
+  for (std::string_view rest = json; !rest.empty();) {
+    const std::size_t bracket = rest.find('<');
+    file.write(rest.substr(0, bracket));
+    if (bracket == rest.npos) break;
+    file.write("\\u003c");
+    rest.remove_prefix(bracket + 1);
+  }
+  file.write(page.substr(mark + kPayloadMark.size()));
+  session.commit();
+  print(message("Wrote ", std::filesystem::absolute(arguments.output).lexically_normal().string(),
+                "\n"));
+}
+
+}  // namespace ifc::command

@@ -1,0 +1,54 @@
+#include "session.hpp"
+
+#include <algorithm>
+
+#include "summaries.hpp"
+#include "support/message.hpp"
+#include "terminal.hpp"
+
+namespace ifc::command {
+
+Dataset Session::read_dataset(const std::string& path, bool drop_nonfinite) {
+  Dataset dataset = ifc::read_dataset(path, &inputs_);
+  if (drop_nonfinite) {
+    for (const std::string& note : drop_nonfinite_runs(dataset)) print_warning(note);
+  }
+  return dataset;
+}
+
+Array Session::read_array(const std::string& path) { return ifc::read_array(path, &inputs_); }
+
+Model Session::load_model(const std::string& path) {
+  inputs_.emplace_back(path);
+  return ifc::load_model(path);
+}
+
+AtomicFile& Session::create(const std::string& path) {
+  std::error_code ignored;
+  for (const std::filesystem::path& input : inputs_) {
+    if (std::filesystem::equivalent(input, path, ignored)) {
+      fail("the output ", path, " would replace the input ", input.string(),
+           ": choose another name");
+    }
+  }
+  const auto place = std::filesystem::weakly_canonical(std::filesystem::absolute(path), ignored);
+  if (!place.empty() && std::find(outputs_.begin(), outputs_.end(), place) != outputs_.end()) {
+    fail(path, " is named for two outputs: give each a file of its own");
+  }
+  outputs_.push_back(place);
+  return files_.emplace_back(path);
+}
+
+void Session::commit() {
+  for (AtomicFile& file : files_) file.finish();
+  for (AtomicFile& file : files_) file.commit();
+}
+
+void require_memory(const std::string& work, double bytes, const std::string& cure) {
+  const auto available = static_cast<double>(available_memory());
+  if (bytes <= available) return;
+  fail(work, " takes about ", size_text(bytes), " of memory, but ", size_text(available),
+       " are available: ", cure);
+}
+
+}  // namespace ifc::command

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <deque>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "ifc/atomic_file.hpp"
+#include "ifc/files.hpp"
+
+namespace ifc::command {
+
+/// The files of one command. It keeps an output from replacing an input, so read all the inputs
+/// first, and it replaces the outputs only once all are written.
+class Session {
+ public:
+  Dataset read_dataset(const std::string& path, bool drop_nonfinite);
+  Array read_array(const std::string& path);
+  Model load_model(const std::string& path);
+
+  AtomicFile& create(const std::string& path);
+  void commit();
+
+ private:
+  std::vector<std::filesystem::path> inputs_;
+  std::vector<std::filesystem::path> outputs_;
+  std::deque<AtomicFile> files_;
+};
+
+/// Throws an Error if `work` takes more memory than is available.
+void require_memory(const std::string& work, double bytes, const std::string& cure);
+
+}  // namespace ifc::command

@@ -1,0 +1,167 @@
+#include "summaries.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdio>
+
+#include "formats/names.hpp"
+#include "support/message.hpp"
+#include "terminal.hpp"
+
+namespace ifc::command {
+namespace {
+
+/// Three significant digits, or a dash for what is not known.
+std::string figure(double value, const char* unit = "") {
+  if (std::isnan(value)) return "-";
+  std::array<char, 32> text{};
+  const bool whole = std::abs(value) >= 100 && std::abs(value) < 1e6;
+  std::snprintf(text.data(), text.size(), whole ? "%.0f%s" : "%.3g%s", value, unit);
+  return text.data();
+}
+
+std::string percentage(double share) { return figure(100 * share, "%"); }
+
+std::string field_text(const ModelInfo& info) {
+  std::string text;
+  for (const std::size_t length : info.grid.shape)
+    text += message(text.empty() ? "" : " x ", length);
+  if (info.grid.unstructured()) {
+    text += message(" nodes in ", info.grid.dimensions(), "D");
+  } else if (text.empty()) {
+    text = "a scalar";
+  } else {
+    text += message(" ", name(info.centering), "s");
+  }
+  return info.channels.empty() ? text : text + " for each of " + formats::listed(info.channels);
+}
+
+std::string training_errors(const ModelInfo& info) {
+  constexpr std::size_t kShownAtEachEnd = 6;
+  std::vector<std::string> header = {std::string(name(info.fidelity_kind)), "runs", "relative"};
+  for (const std::string& channel : info.channels) header.push_back("RMS " + channel);
+  if (info.channels.empty()) header.emplace_back("RMS");
+  TextTable table;
+  table.add(header);
+  for (std::size_t i = 0; i < info.levels.size(); ++i) {
+    if (i >= kShownAtEachEnd && i + kShownAtEachEnd < info.levels.size()) {
+      if (i == kShownAtEachEnd) table.add({"..."});
+      continue;
+    }
+    const LevelInfo& level = info.levels[i];
+    std::vector<std::string> row = {message(level.label), message(level.runs),
+                                    percentage(level.relative_error)};
+    for (const double rms : level.rms_error) row.push_back(figure(rms));
+    table.add(row);
+  }
+  return table.text(2);
+}
+
+/// A table with a row of errors for each entry and, beneath it, for each channel.
+class ErrorTable {
+ public:
+  ErrorTable(std::vector<std::string> heading, const std::vector<std::string>& channels)
+      : channels_(channels) {
+    if (channels_.size() > 1) heading.emplace_back("channel");
+    heading.insert(heading.end(), {"relative", "RMS", "largest", "nRMSE", "in 95% band"});
+    table_.add(heading);
+  }
+
+  void add(std::vector<std::string> start, const std::vector<ErrorMetrics>& errors,
+           const std::string& remark = "") {
+    for (std::size_t channel = 0; channel < errors.size(); ++channel) {
+      const ErrorMetrics& own = errors[channel];
+      std::vector<std::string> row = start;
+      if (channels_.size() > 1) row.push_back(channels_[channel]);
+      row.insert(row.end(), {percentage(own.relative), figure(own.rms), figure(own.largest),
+                             figure(own.nrmse), percentage(own.coverage)});
+      if (channel == 0) row.push_back(remark);
+      table_.add(row);
+      std::fill(start.begin(), start.end(), "");
+    }
+  }
+
+  [[nodiscard]] std::string text() const {
+    return table_.text(2) + "\nRMS and largest errors are in the units of the field.\n";
+  }
+
+ private:
+  const std::vector<std::string>& channels_;
+  TextTable table_;
+};
+
+}  // namespace
+
+std::string summary(const ModelInfo& info) {
+  TextTable facts;
+  facts.add({"Model", message(name(info.kind), ", rank ", info.rank)});
+  facts.add({"Field", field_text(info)});
+  facts.add({"Training", message(counted(info.training.iterations, "iteration"), " (",
+                                 info.training.stop_reason, "), seed ", info.training.seed)});
+  if (info.order) facts.add({"Convergence", "order " + figure(*info.order)});
+  TextTable inputs;
+  inputs.add({"input", "from", "to"});
+  for (const InputInfo& input : info.inputs) {
+    inputs.add({input.name, message(input.low), message(input.high)});
+  }
+  return facts.text() + "\nTrained ranges\n" + inputs.text(2) +
+         "\nError on the training runs (RMS in the units of the field)\n" + training_errors(info);
+}
+
+std::string summary(const std::vector<LevelErrors>& errors, const ModelInfo& info) {
+  ErrorTable table({std::string(name(info.fidelity_kind)), "runs"}, info.channels);
+  for (const LevelErrors& level : errors) {
+    const std::size_t outside = level.extrapolation.runs_outside_inputs;
+    std::string remark = level.extrapolation.beyond_fidelities ? "extrapolated" : "";
+    if (outside > 0) {
+      remark += message(remark.empty() ? "" : "; ", outside, " outside the trained ranges");
+    }
+    table.add({message(level.label), message(level.runs)}, level.channels, remark);
+  }
+  return "Error on the test runs\n" + table.text();
+}
+
+std::string summary(const Validation& validation) {
+  ErrorTable table({"fitted to"}, validation.channels);
+  const auto add = [&](const char* fit, const std::optional<HeldOutErrors>& errors) {
+    if (errors) table.add({fit}, errors->channels);
+  };
+  add("all other runs", validation.model);
+  add("coarser runs alone", validation.coarse_only);
+  add("other finest runs alone", validation.fine_only);
+  add("coarser runs, extrapolated", validation.extrapolation);
+  std::string text = message("Error on ", counted(validation.runs.size(), "left-out run"), " at ",
+                             name(validation.fidelity_kind), " ", validation.label, ", in ",
+                             counted(validation.folds, "fold"), "\n", table.text());
+  text += message("Expect a relative error of about ", percentage(validation.median_relative),
+                  " (the median) for new inputs.\n");
+  const auto worst = std::max_element(
+      validation.runs.begin(), validation.runs.end(),
+      [](const HeldOutRun& a, const HeldOutRun& b) { return a.relative < b.relative; });
+  if (worst != validation.runs.end()) {
+    text += message("The worst, ", percentage(worst->relative), ", is run ", worst->row, " of ",
+                    formats::printable(worst->source), ".\n");
+  }
+  if (validation.order) text += message("Order of convergence: ", figure(*validation.order), "\n");
+  return text;
+}
+
+std::string size_text(double bytes) {
+  for (const char* unit : {" bytes", " kB", " MB", " GB"}) {
+    if (bytes < 1000) return figure(bytes, unit);
+    bytes /= 1000;
+  }
+  return figure(bytes, " TB");
+}
+
+std::string counted(std::size_t count, const std::string& noun) {
+  return message(count, " ", noun, count == 1 ? "" : "s");
+}
+
+std::string trained_fidelities(const ModelInfo& info) {
+  const std::string coarsest = message(name(info.fidelity_kind), " ", info.levels.front().label);
+  return info.levels.size() == 1 ? coarsest : message(coarsest, " to ", info.finest_label());
+}
+
+}  // namespace ifc::command

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ifc::command {
+
+/// Writes a result to standard output. Throws an Error if that fails.
+void print(std::string_view text);
+
+// These go to standard error.
+void print_warning(std::string_view text);
+void print_error(std::string_view text);
+
+/// Makes Ctrl-C and its like delete unfinished files before they end the process.
+void stop_cleanly_on_signals();
+
+/// Drawn on standard error when that is a terminal, and wiped at the end.
+class ProgressBar {
+ public:
+  explicit ProgressBar(std::string activity);
+  ProgressBar(const ProgressBar&) = delete;
+  ProgressBar& operator=(const ProgressBar&) = delete;
+  ~ProgressBar();
+
+  void show(double fraction);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  std::string activity_;
+  bool visible_;
+  Clock::time_point start_ = Clock::now();
+  Clock::time_point drawn_ = start_;
+};
+
+/// Rows of cells in aligned columns.
+class TextTable {
+ public:
+  void add(std::vector<std::string> cells);
+  [[nodiscard]] std::string text(std::size_t indent = 0) const;
+
+ private:
+  std::vector<std::vector<std::string>> rows_;
+};
+
+}  // namespace ifc::command

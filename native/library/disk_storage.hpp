@@ -1,0 +1,39 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "formats/storage.hpp"
+
+namespace ifc::native {
+
+class DiskStorage final : public formats::Storage {
+ public:
+  /// Every file that is opened is added to `sources`, unless that is null.
+  explicit DiskStorage(std::vector<std::filesystem::path>* sources) : sources_(sources) {}
+
+  std::unique_ptr<formats::Stream> open(const std::string& path) override;
+  std::vector<std::string> list_zip(const std::string& path) override;
+  std::unique_ptr<formats::Stream> open_zip(const std::string& path,
+                                            const std::string& member) override;
+  Array read_matlab(const std::string& path, const std::string& variable) override;
+
+ private:
+  std::vector<std::filesystem::path>* sources_;
+};
+
+/// Throws an Error if a file of this size is past the limit.
+void check_file_size(const std::string& source, std::uint64_t bytes);
+/// Throws an Error if reading `source` takes more memory than there is.
+void check_memory_to_read(const std::string& source, std::uint64_t bytes);
+
+std::vector<std::string> list_zip_members(const std::string& path);
+std::unique_ptr<formats::Stream> open_zip_member(const std::string& path,
+                                                 const std::string& member);
+
+/// `variable` may lead into structs and cell arrays, as in "study.fields{2}".
+Array read_matlab_array(const std::string& path, const std::string& variable);
+
+}  // namespace ifc::native

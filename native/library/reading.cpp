@@ -1,0 +1,28 @@
+#include <algorithm>
+
+#include "disk_storage.hpp"
+#include "ifc/files.hpp"
+
+namespace ifc {
+
+Dataset read_dataset(const std::filesystem::path& path,
+                     std::vector<std::filesystem::path>* sources) {
+  native::DiskStorage storage(sources);
+  std::error_code ignored;
+  if (!std::filesystem::is_directory(path, ignored)) {
+    return formats::read_dataset(storage, path.string());
+  }
+  std::vector<std::string> files;
+  for (const auto& entry : std::filesystem::directory_iterator(path)) {
+    files.push_back(entry.path().string());
+  }
+  std::sort(files.begin(), files.end());
+  return formats::read_dataset(storage, formats::choose_entry(files, path.string()));
+}
+
+Array read_array(const std::filesystem::path& path, std::vector<std::filesystem::path>* sources) {
+  native::DiskStorage storage(sources);
+  return formats::read_array(storage, path.string());
+}
+
+}  // namespace ifc
