@@ -43,3 +43,7 @@ ifc_test(model ifc_ifc)
 ifc_test(train ifc_ifc)
 
 ifc_test(studies ifc_ifc)
+
+if(NOT TARGET ifc_cokriging)
+  add_subdirectory(${PROJECT_SOURCE_DIR}/benchmarks/accuracy accuracy)
+endif()

@@ -1,0 +1,6 @@
+# Co-kriging stands alone, so that other benchmarks and tests can link it cheaply.
+add_library(ifc_cokriging STATIC
+  baselines/algebra.cpp baselines/cokriging.cpp baselines/gaussian_process.cpp baselines/runs.cpp)
+ifc_configure(ifc_cokriging)
+target_include_directories(ifc_cokriging PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(ifc_cokriging PUBLIC ifc_numerics ifc_data)
