@@ -6,7 +6,7 @@ set -euo pipefail
 found() {
   local kind=$1 name=$2 folder
   case $kind in
-    program) command -v "$name" ;;
+    program) type -P "$name" ;;
     python) "${IFC_PYTHON:-python3}" -c "import importlib.util as u; exit(not u.find_spec('$name'))" ;;
     clang-runtime) compgen -G "$(clang++ -print-resource-dir)/lib/*/libclang_rt.$name*" ;;
     header)
