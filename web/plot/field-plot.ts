@@ -196,8 +196,8 @@ export const plotStyles = /* css */ `
 .readout.below { transform: translate(calc(-100% * var(--across)), 10px); }
 .readout::first-line { font-size: 13px; font-weight: 600; }
 .readout:empty { opacity: 0; left: 0; top: 0; padding: 0; }
-.scalars { display: grid; grid-template-columns: repeat(auto-fit, minmax(9rem, 1fr)); gap: 8px; }
-.scalar { display: grid; padding: 12px 14px; border-radius: 8px; background: var(--wash); overflow-wrap: anywhere; }
+.scalars { display: flex; flex-wrap: wrap; gap: 8px; }
+.scalar { display: grid; flex: auto; min-width: 8rem; padding: 12px 14px; border-radius: 8px; background: var(--wash); overflow-wrap: anywhere; }
 .scalar strong { font-size: 1.7em; font-weight: 600; font-variant-numeric: tabular-nums; }
 .scalar span { color: var(--muted); }
 `;

@@ -22,6 +22,7 @@ function findOversized(points: Float64Array, triangles: Uint32Array): Uint8Array
     circumradius(points, triangles[3 * t], triangles[3 * t + 1], triangles[3 * t + 2]),
   );
   // The mesh size at a node is its second smallest triangle's: most of the rest may be in a hole.
+  // At a corner of the domain even that one may be, hence the cap below.
   const smallest = new Float64Array(points.length / 2).fill(Infinity);
   const size = smallest.slice();
   triangles.forEach((node, corner) => {
@@ -30,7 +31,10 @@ function findOversized(points: Float64Array, triangles: Uint32Array): Uint8Array
     smallest[node] = Math.min(smallest[node], radius);
   });
   return Uint8Array.from(radii, (radius, t) => {
-    const sizeAt = (corner: number): number => size[triangles[3 * t + corner]];
+    const sizeAt = (corner: number): number => {
+      const node = triangles[3 * t + corner];
+      return Math.min(size[node], oversize * smallest[node]);
+    };
     const [a, b, c] = [sizeAt(0), sizeAt(1), sizeAt(2)];
     const median = Math.max(Math.min(a, b), Math.min(Math.max(a, b), c));
     return Number(radius > oversize * median);

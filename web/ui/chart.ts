@@ -20,6 +20,8 @@ export interface Axis {
   title?: string | undefined;
   log?: boolean;
   domain?: Range | undefined;
+  /** The domain until there is something to draw. */
+  fallback?: Range;
   /** Values to tick in place of round ones. */
   ticks?: readonly number[];
   format?: (value: number) => string;
@@ -44,6 +46,7 @@ function domainOf(axis: Axis, columns: ArrayLike<number>[], margin: number): Ran
   const ends = columns
     .map((column) => Array.from(column, axis.log ? Math.log10 : Number).filter(Number.isFinite))
     .flatMap((column) => (column.length > 0 ? rangeOf(column) : []));
+  if (ends.length === 0 && axis.fallback) return axis.fallback;
   const [low, high] = widen(rangeOf(ends));
   const [from, to] = [low - margin * (high - low), high + margin * (high - low)];
   return axis.log ? [10 ** from, 10 ** to] : [from, to];
@@ -68,7 +71,7 @@ function stretches(series: Series, x: Scale, y: Scale, floor: number): Point[][]
     const [first, second] = stretch.slice(-2);
     if (!point.every(Number.isFinite)) {
       result.push([]);
-    } else if (first && second && Math.abs(point[0] - first[0]) < 0.5) {
+    } else if (first && second && Math.floor(point[0]) === Math.floor(first[0])) {
       const heights = [first[1], second[1], point[1]];
       const bottom = Math.max(first[2], second[2], lower);
       stretch.splice(-2, 2, [first[0], Math.max(...heights), bottom]);

@@ -31,8 +31,8 @@ export function widen([low, high]: Range): Range {
 
 const decade = (value: number): number => Math.floor(Math.log10(Math.abs(value)) + 1e-9);
 
-export function formatNumber(value: number, digits = 3): string {
-  if (Number.isNaN(value)) return '–';
+export function formatNumber(value: number | null, digits = 3): string {
+  if (value === null || Number.isNaN(value)) return '–';
   if (!Number.isFinite(value)) return value > 0 ? '∞' : '−∞';
   if (value === 0) return '0';
   if (decade(value) < -3 || decade(value) > 5) {
@@ -51,8 +51,8 @@ export function formatWithin(value: number, [low, high]: Range): string {
   return formatNumber(value, Math.max(3, digitsToResolve(value, Math.abs(high - low) / 100)));
 }
 
-export function formatPercent(fraction: number): string {
-  return Number.isFinite(fraction)
+export function formatPercent(fraction: number | null): string {
+  return fraction !== null && Number.isFinite(fraction)
     ? `${formatNumber(100 * fraction, fraction < 0.1 ? 2 : 3)}%`
     : '–';
 }

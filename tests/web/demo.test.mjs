@@ -1,0 +1,249 @@
+import assert from 'node:assert/strict';
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { after, afterEach, before, test } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { load } from 'ifc-surrogate';
+import { buildSite } from '../../web/site.mjs';
+import { launch, openPage, serve } from '../support/browser.mjs';
+import { drag, markup, modelFile, pixelAt, pointOn, ramp, retype } from './support.mjs';
+import { strictPolicy, study, textOf, waitForText } from './support.mjs';
+
+const folder = mkdtempSync(join(tmpdir(), 'ifc-demo-'));
+const smallHeat = '#task=heat&runs=16,10,6,3&fast=1&rank=5';
+let server, site, browser, page, errors;
+
+before(async () => {
+  await buildSite(join(folder, 'site'));
+  server = await serve(folder, { headers: strictPolicy });
+  site = `${server.url}/site/`;
+  browser = await launch();
+  ({ page, errors } = await openPage(browser, 'about:blank'));
+});
+afterEach(() => assert.deepEqual(errors.splice(0), []));
+after(async () => {
+  await Promise.all([browser?.close(), server?.close()]);
+  rmSync(folder, { recursive: true });
+});
+
+async function reaches(phase, on = page) {
+  const form = await on.waitForSelector(`#training:is([data-phase=${phase}], [data-phase=failed])`);
+  assert.equal(
+    await form.evaluate((node) => node.dataset.phase),
+    phase,
+    await textOf(on, '#problem'),
+  );
+}
+
+async function open(hash) {
+  await page.goto('about:blank');
+  await page.goto(site + hash);
+}
+
+/** The percentage that the page shows, once the solver has caught up. */
+async function shownError(on = page) {
+  await on.evaluate(() => new Promise(requestAnimationFrame));
+  await waitForText(on, '#error', /% error/);
+  return parseFloat(await textOf(on, '#error'));
+}
+
+async function drop(...paths) {
+  const session = await page.createCDPSession();
+  const data = { items: [], files: paths, dragOperationsMask: 1 };
+  for (const type of ['dragEnter', 'dragOver', 'drop']) {
+    await session.send('Input.dispatchDragEvent', { type, x: 300, y: 60, data });
+  }
+  await session.detach();
+}
+
+function write(name, contents) {
+  writeFileSync(join(folder, name), contents);
+  return join(folder, name);
+}
+
+test('sliding the mesh compares the surrogate with the solver, on and off the trained meshes', async () => {
+  await open(smallHeat);
+  await reaches('done');
+  await drag(page, '#mesh [type=range]', 0.6, 0.999);
+  await waitForText(page, '#mesh-note', /Beyond/);
+  await retype(page, '#mesh [type=number]', '32');
+  await waitForText(page, '#mesh-note', /Trained on 6 runs/);
+  await retype(page, '#mesh [type=number]', '48');
+  await waitForText(page, '#mesh-note', /Never trained/);
+  await drag(page, '#inputs [type=range]', 0.7, 0.4);
+  const shown = await shownError();
+
+  const { truth, predicted, difference } = await page.evaluate(() => ({
+    truth: [...document.getElementById('solver').picture.values],
+    predicted: [...document.getElementById('surrogate').prediction.values],
+    difference: [...document.getElementById('difference').picture.values],
+  }));
+  assert.equal(truth.length, 48 * 48);
+  assert.deepEqual(
+    difference,
+    predicted.map((value, i) => value - truth[i]),
+  );
+  const error = (100 * Math.hypot(...difference)) / Math.hypot(...truth);
+  assert.ok(error < 10 && Math.abs(shown / error - 1) < 0.06, `${shown}% is shown for ${error}%`);
+  await page.waitForFunction(
+    () =>
+      document.querySelector('#error-chart .chart-area .dots').getAttribute('d').match(/M/g)
+        ?.length === 4,
+  );
+  assert.match(await textOf(page, '#solver-time'), /\d [µm]s/);
+  assert.match(await textOf(page, '#surrogate-time'), /\d [µm]s/);
+});
+
+test('the address restores the view, and nonsense in it falls back to the defaults', async () => {
+  await open(smallHeat);
+  await page.focus('#mesh [type=range]');
+  await page.keyboard.press('ArrowLeft');
+  await retype(page, '#inputs [type=number]', '0.123');
+  await page.click('#switches label:last-child');
+  await reaches('done');
+  await page.waitForFunction(() => location.hash.includes('view=std'));
+  const view = () =>
+    page.$eval('#surrogate', ({ inputs, mesh, view, prediction }) => ({
+      inputs,
+      mesh,
+      view,
+      first: prediction.values[0],
+    }));
+  await shownError();
+  const earlier = await view();
+  assert.deepEqual([earlier.inputs.flux_left, earlier.mesh], [0.123, 47]);
+  await page.reload();
+  await reaches('done');
+  await shownError();
+  assert.deepEqual(await view(), earlier);
+
+  await open(`#task=heat&mesh=1e9&inputs=x,,7&runs=-1,1e9&model=${encodeURIComponent(markup)}`);
+  await page.waitForFunction(() => /mesh=48.*model=gpode&.*runs=100,50,20,5/.test(location.hash));
+});
+
+test('training shows its progress, runs off the main thread, and can be cancelled', async () => {
+  await open('#task=heat&model=ode2');
+  await page.waitForFunction(() => document.getElementById('surrogate').prediction);
+  await reaches('training');
+  const iteration = async () => Number((await textOf(page, '#training-status')).match(/\d+/));
+  const first = await iteration();
+  await drag(page, '#mesh [type=range]', 0.6, 0.001);
+  await waitForText(page, '#mesh-note', /Trained on 100 runs/);
+  await waitForText(page, '#training-status', new RegExp(`iteration (?!${first}$)`));
+  assert.ok((await iteration()) > first, 'the page answered while the fit went on');
+  assert.match(await page.$eval('#loss-chart .line', (path) => path.getAttribute('d')), /L/);
+
+  await page.click('#cancel');
+  await reaches('cancelled');
+  const stopped = await page.$eval('#progress', (bar) => bar.value);
+  await sleep(300);
+  assert.equal(await page.$eval('#progress', (bar) => bar.value), stopped);
+  assert.ok(Number.isFinite(await shownError()), 'the model so far stays on show');
+});
+
+test('retraining takes the new run counts and every kind of model', async () => {
+  await open('#task=poisson&runs=8,4,0,0&fast=1&rank=3&mesh=12');
+  await reaches('done');
+  await retype(page, '#runs input', '9');
+  for (const kind of ['gpode-plain', 'ode2', 'gpode-svi']) {
+    await page.select('#kind', kind);
+    await page.click('#train');
+    await reaches('done');
+    await shownError();
+    const info = await page.$eval('#surrogate', (field) => field.model.info);
+    assert.deepEqual([info.kind, ...info.levels.map((level) => level.runs)], [kind, 9, 4]);
+  }
+});
+
+test('every task solves and trains in the page', async () => {
+  for (const task of ['burgers', 'poisson-paper', 'navier-stokes', 'topopt']) {
+    await page.evaluate(
+      (hash) => (location.hash = hash),
+      `task=${task}&runs=4,2,0,0&fast=1&rank=2&mesh=20`,
+    );
+    await page.waitForSelector(`#tasks [value=${task}]:checked`);
+    await reaches('done');
+    assert.ok((await shownError()) < 100, task);
+  }
+});
+
+test('a dropped folder is trained on, tested, validated and downloaded', async () => {
+  mkdirSync(join(folder, 'rods'));
+  const { levels } = study(([a, b], mesh) => [0, 1, 2, 3].map((i) => a + b * i + 1 / mesh));
+  const named = levels.map(({ mesh, x, y }) => {
+    for (const [name, rows] of Object.entries({ x, y }))
+      write(`rods/${name}${mesh}.csv`, rows.join('\r\n'));
+    return { mesh, x: `x${mesh}.csv`, y: `y${mesh}.csv` };
+  });
+  write('rods/dataset.json', JSON.stringify({ inputs: [markup, 'b'], levels: named }));
+  write('rods/test.json', JSON.stringify({ levels: named.slice(1) }));
+  await open('#task=own');
+  await page.waitForSelector('#tasks :checked');
+  await drop(join(folder, 'rods'));
+  await reaches('done');
+  assert.equal(await textOf(page, '#own-field >>> .name'), markup);
+  assert.match(await textOf(page, '#summary'), /15 runs.*Errors on test\.json/);
+  await page.click('#validate');
+  await waitForText(page, '#validation', /4 runs at mesh 16.*Coarse runs alone.*Fine runs alone/);
+  assert.equal(await page.$('main >>> img'), null);
+
+  const session = await browser.target().createCDPSession();
+  await session.send('Browser.setDownloadBehavior', { behavior: 'allow', downloadPath: folder });
+  await page.click('#download');
+  const saved = join(folder, 'rods.safetensors');
+  for (let tries = 0; tries < 300 && !existsSync(saved); tries++) await sleep(100);
+  const { values } = (await load(readFileSync(saved))).predict([0.5, 3]);
+  assert.ok(Math.abs(values[3] - (9.5 + 1 / 16)) < 0.05);
+});
+
+test('a model opens; a corrupt one or a broken dataset gets a message and loses nothing', async () => {
+  const bytes = await modelFile(study(ramp));
+  await open('#task=own');
+  await page.waitForSelector('#tasks :checked');
+  await (await page.$('#file-input')).uploadFile(write('good.safetensors', bytes));
+  await waitForText(page, '#own-name', /good/);
+  await drop(write('bad.safetensors', bytes.subarray(0, 200)));
+  await waitForText(page, '#problem', /^bad\.safetensors: \w+/);
+  await drop(write('dataset.json', '{"levels": [{"mesh": 8, "x": "gone.npy", "y": "y.npy"}]}'));
+  await waitForText(page, '#problem', /gone\.npy/);
+  await drag(page, '#own-field >>> [type=range]', 0.5, 0.2);
+  assert.equal((await pixelAt(page, '#own-field', 0.5, 0.5))[3], 255);
+  assert.equal(await page.$eval('#own-field', (field) => field.error), undefined);
+});
+
+test('fits a phone', async () => {
+  await page.setViewport({ width: 360, height: 740 });
+  await open(smallHeat);
+  await reaches('done');
+  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
+  await page.setViewport({ width: 1280, height: 800 });
+});
+
+test("the dashboard's views follow its sliders and its pointer", async () => {
+  await open('dashboard/');
+  await waitForText(page, '#peak', /\d/);
+  const peak = Number(await textOf(page, '#peak'));
+  await drag(page, '#main >>> [type=range][aria-label=diffusivity]', 0.5, 0.1);
+  assert.ok(Number(await textOf(page, '#peak')) > peak + 0.1, 'a poor conductor stays hotter');
+  const inputs = await page.$$eval('ifc-field', (fields) => fields.map((field) => field.inputs));
+  assert.deepEqual(inputs, Array(3).fill(inputs[0]));
+  await page.mouse.move(...(await pointOn(page, '#main >>> .frame', 0.5, 0.004)));
+  assert.equal(await textOf(page, '#time'), '1.00');
+});
+
+test('Firefox trains, solves and slides', async () => {
+  const firefox = await launch('firefox');
+  try {
+    const opened = await openPage(firefox, site + smallHeat);
+    await reaches('done', opened.page);
+    await opened.page.focus('#mesh [type=range]');
+    await opened.page.keyboard.press('Home');
+    await waitForText(opened.page, '#mesh-note', /Trained on 16 runs/);
+    assert.ok((await shownError(opened.page)) < 10);
+    assert.equal((await pixelAt(opened.page, '#surrogate', 0.5, 0.5))[3], 255);
+    assert.deepEqual(opened.errors, []);
+  } finally {
+    await firefox.close();
+  }
+});

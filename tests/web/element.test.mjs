@@ -1,0 +1,276 @@
+import assert from 'node:assert/strict';
+import { after, afterEach, before, test } from 'node:test';
+import { launch, openPage, serve } from '../support/browser.mjs';
+import { drag, markup, modelFile, packageFiles, pixelAt, plateWithHole } from './support.mjs';
+import { pointOn, ramp, range, retype, strictPolicy, study, textOf } from './support.mjs';
+
+const plate = plateWithHole(10);
+const cube = range(125).map((i) => [i % 5, Math.floor(i / 5) % 5, Math.floor(i / 25)]);
+const onNodes = (coords) =>
+  study(([a, b], mesh) => coords.map((node) => a + b * node.at(-1) + 1 / mesh), {
+    level: { coords },
+  });
+const studies = {
+  ramp: study(ramp),
+  cells: study(ramp, { centering: 'cell' }),
+  named: study((x, mesh) => [ramp(x, mesh), ramp([100, 0], mesh)], {
+    inputs: [markup, 'b'],
+    channels: ['u', markup],
+  }),
+  line: study(([a, b], h) => range(9).map((i) => a + b * i + h), {
+    kind: 'spacing',
+    labels: [0.2, 0.1],
+  }),
+  scalars: study(([a, b]) => [a + b, 101325 + a], { channels: ['lift', 'pressure'], labels: [8] }),
+  volume: study((x, mesh) => range(3).map((layer) => ramp([10 * layer, x[1]], mesh))),
+  plate: onNodes(plate),
+  cube: onNodes(cube),
+};
+
+let server, browser, page, errors;
+
+before(async () => {
+  const files = {
+    ...packageFiles(),
+    '/index.html': '<!doctype html><script type="module" src="ifc-surrogate/element.js"></script>',
+  };
+  for (const [name, dataset] of Object.entries(studies))
+    files[`/${name}`] = await modelFile(dataset);
+  files['/cut'] = files['/ramp'].subarray(0, -9);
+  const policy = `${strictPolicy['content-security-policy']}; require-trusted-types-for 'script'`;
+  server = await serve(import.meta.dirname, {
+    files,
+    headers: { 'content-security-policy': policy },
+  });
+  browser = await launch();
+  ({ page, errors } = await openPage(browser, server.url));
+});
+afterEach(() => assert.deepEqual(errors.splice(0), []));
+after(() => Promise.all([browser?.close(), server?.close()]));
+
+/** Puts a new element on the page as `field`, with its events' types gathered in `events`. */
+function show(attributes) {
+  return page.evaluate((given) => {
+    const field = (window.field = document.createElement('ifc-field'));
+    const events = (window.events = []);
+    for (const [name, value] of Object.entries(given)) field.setAttribute(name, value);
+    field.addEventListener('probe', ({ detail }) => (window.probe = detail));
+    document.body.replaceChildren(field);
+    return new Promise((resolve) => {
+      for (const type of ['load', 'predict', 'input', 'change', 'error']) {
+        field.addEventListener(type, () => (events.push(type), setTimeout(resolve)));
+      }
+    });
+  }, attributes);
+}
+
+const inside = (selector) => `ifc-field >>> ${selector}`;
+const slider = (name) => inside(`[type=range][aria-label="${name}"]`);
+const box = (name) => inside(`[aria-label="${name}, exact value"]`);
+const get = (name) => page.evaluate((key) => window.field[key], name);
+const set = (properties) =>
+  page.evaluate((given) => void Object.assign(window.field, given), properties);
+const takeEvents = () => page.evaluate(() => window.events.splice(0));
+
+async function probeAt(u, v) {
+  const point = await pointOn(page, inside('.frame'), u, v);
+  await page.mouse.move(...point);
+  return page.evaluate(() => window.probe);
+}
+
+test('draws the field upright, with the trained ranges and levels', async () => {
+  await show({ src: 'ramp' });
+  assert.deepEqual(await takeEvents(), ['load', 'predict']);
+  const [top, bottom] = [
+    await pixelAt(page, 'ifc-field', 0.5, 0),
+    await pixelAt(page, 'ifc-field', 0.5, 0.99),
+  ];
+  assert.ok(top[1] > 220 && bottom[1] < 10, 'viridis runs from purple up to yellow');
+  assert.deepEqual(
+    await page.$$eval(inside('.controls > :not([hidden]) .end'), (all) =>
+      all.map((end) => end.textContent),
+    ),
+    ['0', '1', '2', '4'],
+  );
+  assert.equal(await textOf(page, inside('.marks')), '816');
+  await set({ origin: 'top' });
+  assert.deepEqual(await pixelAt(page, 'ifc-field', 0.5, 0), bottom);
+  await set({ transpose: true });
+  assert.deepEqual(await pixelAt(page, 'ifc-field', 0.99, 0.5), top);
+});
+
+test('sliding predicts anew, and the pointer reads the value under it', async () => {
+  await show({ src: 'ramp' });
+  await takeEvents();
+  await drag(page, slider('a'), 0.5, 0.8);
+  const { a, b } = await get('inputs');
+  assert.ok(Math.abs(a - 0.8) < 0.05 && b === 3);
+  assert.deepEqual((await takeEvents()).slice(-3), ['predict', 'input', 'change']);
+  const { position, value } = await probeAt(0.01, 0.01);
+  assert.deepEqual(position, [0, 1]);
+  assert.ok(Math.abs(value - (a + b + 1 / 16)) < 0.05);
+  assert.match(await textOf(page, inside('.readout')), /^3\.\d+ ± .*\nat 0, 1$/);
+});
+
+test('works by keyboard', async () => {
+  await show({ src: 'ramp', mesh: 15.9 });
+  await page.mouse.move(0, 0);
+  await page.keyboard.press('Tab');
+  for (const key of ['ArrowUp', ...Array(9).fill('ArrowLeft')]) await page.keyboard.press(key);
+  assert.match(await textOf(page, inside('.readout')), /at 0, 0\.\d+$/);
+  for (const key of ['Tab', 'Tab', 'End', 'ArrowLeft']) await page.keyboard.press(key);
+  assert.equal((await get('inputs')).a, 0.99);
+  await page.focus(slider('mesh'));
+  await page.keyboard.press('ArrowRight');
+  assert.equal(await get('mesh'), 16, 'a step stops at a trained level');
+});
+
+test('flags a query outside the trained range, and still answers it', async () => {
+  await show({ src: 'ramp' });
+  assert.equal(await textOf(page, inside('.warning')), '');
+  await retype(page, box('b'), '9');
+  await page.click(inside('.limit input'));
+  assert.equal(await textOf(page, inside('.warning')), 'Outside the trained range: b, mesh');
+  assert.ok(
+    await page.evaluate(
+      () => window.field.mesh === Infinity && window.field.prediction.values.every(Number.isFinite),
+    ),
+  );
+});
+
+test('the host drives it, with one prediction for changes made together', async () => {
+  await show({ src: 'ramp', 'hide-controls': '', inputs: '0.2, 2.5' });
+  assert.equal(await page.$(inside('.controls')), null);
+  await takeEvents();
+  await set({ inputs: { b: 3.5 }, mesh: 12, shape: '5x7', colormap: 'greys' });
+  assert.deepEqual(await takeEvents(), ['predict']);
+  const [shown, direct] = await page.evaluate(() =>
+    [
+      window.field.prediction,
+      window.field.model.predict([0.5, 3.5], {
+        mesh: 12,
+        shape: [5, 7],
+        out: new Float64Array(35),
+      }),
+    ].map(({ values }) => [...values]),
+  );
+  assert.deepEqual(shown, direct);
+});
+
+test('a bad attribute gets a message that names it, until it is corrected', async () => {
+  await show({ src: 'ramp' });
+  const faults = {
+    inputs: '{"c": 1}',
+    spacing: 0.1,
+    mesh: 'fine',
+    shape: '9999x9999',
+    channel: 'p',
+    colormap: 'x',
+    extent: '1',
+  };
+  for (const [name, value] of Object.entries(faults)) {
+    await set({ [name]: value });
+    assert.match(await textOf(page, inside('.message')), new RegExp(`^${name}=.*give`));
+    assert.equal(await get('prediction'), undefined);
+    await set({ [name]: null });
+    assert.equal(await textOf(page, inside('.message')), '');
+  }
+});
+
+test('shows that it is loading, refuses a corrupt model, and recovers', async () => {
+  await show({ src: 'cut' });
+  assert.deepEqual(await takeEvents(), ['error']);
+  assert.match(await textOf(page, inside('.message.error')), /cut: \w+/);
+  const whileLoading = await page.evaluate(async () => {
+    window.field.src = 'ramp?again';
+    await Promise.resolve();
+    return window.field.shadowRoot.querySelector('.message').textContent;
+  });
+  assert.equal(whileLoading, 'Loading the model…');
+  await page.waitForFunction(() => window.field.prediction && !window.field.error);
+});
+
+test('names that are HTML stay text, and channels and the deviation can be chosen', async () => {
+  await show({ src: 'named', inputs: '7, 3' });
+  assert.equal(await textOf(page, inside('.name')), markup);
+  assert.equal(await textOf(page, inside('.warning')), `Outside the trained range: ${markup}`);
+  await set({ inputs: null });
+  await page.click(inside('[aria-label=Channel] label:last-child'));
+  assert.equal(await get('channel'), markup);
+  const mean = await probeAt(0.3, 0.3);
+  assert.ok(Math.abs(mean.value - 100) < 0.2);
+  await page.click(inside('[aria-label=View] label:last-child'));
+  assert.equal((await probeAt(0.3, 0.3)).value, mean.std);
+  assert.equal(await page.$(inside('img, b')), null);
+  assert.equal(await page.evaluate(() => window.injected), undefined);
+});
+
+test('draws a line with its band, scalars, cells and slices', async () => {
+  await show({ src: 'line', spacing: 0.15 });
+  assert.equal((await page.$$(inside('path.line, path.band'))).length, 2);
+  assert.ok(await page.$(slider('spacing')));
+
+  await show({ src: 'scalars' });
+  assert.match(await textOf(page, inside('.scalars')), /^lift3\.[45].*pressure101325\.[45]/);
+  assert.equal(await page.$(slider('mesh')), null, 'one level has no fidelity to choose');
+
+  await show({ src: 'cells' });
+  assert.deepEqual((await probeAt(0.01, 0.99)).position, [1 / 32, 1 / 32]);
+
+  await show({ src: 'volume' });
+  await drag(page, slider('slice'), 0.5, 0.99);
+  const { position, value } = await probeAt(0.01, 0.99);
+  assert.deepEqual(position, [1, 0, 0]);
+  assert.ok(Math.abs(value - 20) < 0.2);
+});
+
+test('draws unstructured meshes, with their holes open', async () => {
+  await show({ src: 'plate' });
+  assert.equal((await pixelAt(page, 'ifc-field', 0.5, 0.5))[3], 0);
+  assert.equal((await pixelAt(page, 'ifc-field', 0.1, 0.5))[3], 255);
+  assert.deepEqual((await probeAt(0.1, 0.1)).position, [0.1, 0.9]);
+  assert.equal(await probeAt(0.5, 0.5), null);
+
+  await show({ src: 'cube', slice: 0.375 });
+  const { position, value } = await probeAt(0.25, 0.25);
+  assert.deepEqual(position, [1, 3, 1.5]);
+  assert.ok(Math.abs(value - (0.5 + 3 * 1.5 + 1 / 16)) < 0.1);
+});
+
+test('follows its size and its theme', async () => {
+  await show({ src: 'ramp', 'hide-controls': '' });
+  await page.evaluate(() => {
+    Object.assign(window.field.style, { width: '300px', height: '150px' });
+    window.field.style.setProperty('--ifc-muted', 'rgb(1, 2, 3)');
+  });
+  await page.waitForFunction(
+    () => window.field.shadowRoot.querySelector('.frame').clientHeight < 150,
+  );
+  assert.equal(
+    await page.$eval(inside('text'), (text) => getComputedStyle(text).fill),
+    'rgb(1, 2, 3)',
+  );
+});
+
+test('elements share one download, keep it when moved, and free it when all have gone', async () => {
+  server.requests.length = 0;
+  await show({ src: 'ramp?shared' });
+  const shared = await page.evaluate(async () => {
+    const twin = window.field.cloneNode();
+    document.body.prepend(twin, window.field);
+    await new Promise((resolve) => twin.addEventListener('load', resolve));
+    window.model = twin.model;
+    document.body.replaceChildren();
+    return window.model === window.field.model;
+  });
+  assert.ok(shared);
+  assert.deepEqual(server.requests, ['/ramp']);
+  await page.waitForFunction(() => !window.field.model, { polling: 100 });
+
+  await assert.rejects(
+    page.evaluate(() =>
+      new Promise((resolve) => setTimeout(resolve, 50)).then(() => window.model.save()),
+    ),
+    /disposed/,
+  );
+});

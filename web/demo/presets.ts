@@ -1,0 +1,59 @@
+import type { Picture } from 'ifc-surrogate/element';
+
+/** How the demo presents a built-in task. */
+export interface Preset {
+  title: string;
+  blurb: string;
+  /** The finest mesh on the slider. */
+  reach: number;
+  /** A smaller study than the standard one, for solvers too slow to run that one live. */
+  study?: { meshes: number[]; runs: number[] };
+  look?: Pick<Picture, 'colormap' | 'origin' | 'transpose' | 'extent' | 'min' | 'max'>;
+}
+
+export const presets: Record<string, Preset> = {
+  burgers: {
+    title: 'Burgers',
+    blurb: 'A wave steepens into a shock. Coarse meshes ripple where the shock is sharp.',
+    reach: 128,
+    look: {
+      transpose: true,
+      extent: [
+        [0, 1],
+        [0, 3],
+      ],
+    },
+  },
+  heat: {
+    title: 'Heat',
+    blurb: 'A hot band spreads along a rod, while heat leaks from both ends.',
+    reach: 128,
+    look: { colormap: 'inferno' },
+  },
+  poisson: {
+    title: 'Poisson',
+    blurb:
+      'A square plate with a source at its centre. It is linear in its inputs, and so an easy case.',
+    reach: 128,
+  },
+  'navier-stokes': {
+    title: 'Navier–Stokes',
+    blurb: 'Pressure in a square cavity of fluid, stirred by four sliding walls.',
+    reach: 40,
+    study: { meshes: [12, 16, 20, 28], runs: [32, 16, 8, 4] },
+  },
+  topopt: {
+    title: 'Topology',
+    blurb:
+      'The stiffest bracket for a given load. Its struts jump about, which makes this the hardest case.',
+    reach: 56,
+    study: { meshes: [20, 26, 32, 40], runs: [64, 32, 16, 8] },
+    look: { colormap: 'cividis', min: 0, max: 1 },
+  },
+  'poisson-paper': {
+    title: "Paper's Poisson",
+    blurb:
+      "The paper's own solver, which does not converge: its field shrinks as the mesh is refined.",
+    reach: 128,
+  },
+};

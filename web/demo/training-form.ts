@@ -1,0 +1,68 @@
+import type { ModelKind } from 'ifc-surrogate';
+
+import { Chart } from '../ui/chart.js';
+import { byId, fill, html, setText } from '../ui/dom.js';
+import { modelKinds, mostRuns, type Fit } from './link.js';
+import type { Study } from './study.js';
+
+/** The settings of a fit, and its progress. */
+export class TrainingForm {
+  readonly #form = byId('training', HTMLFormElement);
+  readonly #kind = byId('kind', HTMLSelectElement);
+  readonly #rank = byId('rank', HTMLInputElement);
+  readonly #seed = byId('seed', HTMLInputElement);
+  readonly #fast = byId('fast', HTMLInputElement);
+  readonly #cancel = byId('cancel', HTMLButtonElement);
+  readonly #chart = new Chart(byId('loss-chart', HTMLElement), 'The loss against the iteration');
+  #runs: HTMLInputElement[] = [];
+
+  constructor(onTrain: (fit: Fit) => void, onCancel: () => void) {
+    fill(this.#kind, ...modelKinds.map((kind) => html('option', {}, kind)));
+    this.#cancel.addEventListener('click', onCancel);
+    this.#form.addEventListener('submit', (event) => {
+      event.preventDefault();
+      onTrain({
+        model: this.#kind.value as ModelKind,
+        rank: this.#rank.valueAsNumber,
+        seed: this.#seed.valueAsNumber,
+        fast: this.#fast.checked,
+        runs: this.#runs.map((input) => input.valueAsNumber),
+      });
+    });
+  }
+
+  open({ source, fit }: Study): void {
+    this.#form.hidden = !source.task && !source.dataset;
+    this.#kind.value = fit.model;
+    this.#rank.valueAsNumber = fit.rank;
+    this.#seed.valueAsNumber = fit.seed;
+    this.#fast.checked = fit.fast;
+    const meshes = source.task?.meshes ?? [];
+    this.#runs = meshes.map((_, level) =>
+      html('input', {
+        type: 'number',
+        min: 0,
+        max: mostRuns,
+        required: true,
+        value: fit.runs[level],
+      }),
+    );
+    const labels = meshes.map((mesh, level) =>
+      html('label', {}, `${mesh} × ${mesh}`, this.#runs[level]),
+    );
+    fill(byId('runs', HTMLElement), ...labels);
+  }
+
+  show({ phase, busy, status, fraction, losses }: Study): void {
+    this.#form.dataset.phase = phase;
+    this.#cancel.hidden = !busy;
+    byId('progress', HTMLProgressElement).value = fraction;
+    setText(byId('training-status', HTMLElement), status);
+    const x = losses.map((progress) => progress.iteration);
+    this.#chart.show({
+      x: { fallback: [0, 100] },
+      y: { title: 'loss', fallback: [0, 1] },
+      series: [{ mark: 'line', x, y: losses.map((progress) => progress.loss) }],
+    });
+  }
+}

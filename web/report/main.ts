@@ -1,0 +1,75 @@
+import { load } from 'ifc-surrogate';
+import 'ifc-surrogate/element';
+import type { LevelErrors, Validation } from 'ifc-surrogate/train';
+
+import { camelCased } from '../../wasm/src/engine.js';
+import { download } from '../results/download.js';
+import { evaluation } from '../results/evaluation.js';
+import { summary } from '../results/summary.js';
+import { validation } from '../results/validation.js';
+import { byId, fill, html, messageOf, type Child } from '../ui/dom.js';
+
+/** What `ifc report` writes into the page, once its keys are in camel case. */
+interface Payload {
+  title: string;
+  version: string;
+  /** The model file, in base 64. */
+  model: string;
+  dataset?: string;
+  evaluation?: { levels: LevelErrors[] };
+  validationDataset?: string;
+  validation?: Validation;
+}
+
+function card(id: string, title: string, ...children: Child[]): HTMLElement {
+  return html('section', { id, class: 'card' }, html('h2', {}, title), ...children);
+}
+
+async function show(payload: Payload): Promise<void> {
+  document.title = `${payload.title} · IFC model report`;
+  fill(byId('title', HTMLElement), payload.title);
+
+  fill(byId('version', HTMLElement), payload.version);
+
+  const binary = atob(payload.model);
+  const bytes = new Uint8Array(binary.length).map((_, i) => binary.charCodeAt(i));
+  const model = await load(bytes);
+  const field = html('ifc-field', { alt: `The field that ${payload.title} predicts` });
+  field.model = model;
+  const errors = payload.evaluation?.levels;
+  const unchecked = 'This report holds no errors on runs that the model did not see. ';
+  fill(
+    byId('sections', HTMLElement),
+    card('prediction', 'Prediction', field),
+    errors &&
+      card(
+        'evaluation',
+        'Test errors',
+        evaluation(errors, model.info, payload.dataset ?? 'the test set'),
+      ),
+    payload.validation &&
+      card(
+        'validation',
+        `Validation on ${payload.validationDataset ?? 'the training set'}`,
+        ...validation(payload.validation),
+      ),
+    !errors &&
+      !payload.validation &&
+      card(
+        'unchecked',
+        'Accuracy',
+        html('p', {}, unchecked, 'To add some, see ', html('code', {}, 'ifc report --help'), '.'),
+      ),
+    card('summary', 'The model', ...summary(model)),
+  );
+
+  const button = byId('download', HTMLButtonElement);
+  button.hidden = false;
+  button.addEventListener('click', () => download(bytes, payload.title));
+}
+
+try {
+  await show(camelCased(JSON.parse(byId('ifc-report', HTMLScriptElement).text)) as Payload);
+} catch (error) {
+  fill(byId('problem', HTMLElement), `This report cannot be shown. ${messageOf(error)}`);
+}

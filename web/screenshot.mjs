@@ -1,0 +1,23 @@
+// `npm run screenshot`: remakes the README's picture of the demo, from a real default fit.
+import { join } from 'node:path';
+import { checkout, launch, openPage, serve } from '../tests/support/browser.mjs';
+import { buildSite } from './site.mjs';
+
+const site = join(checkout, 'build', 'site');
+const path = join(checkout, 'docs', 'images', 'demo.png');
+
+await buildSite(site);
+const [server, browser] = await Promise.all([serve(site), launch()]);
+try {
+  const viewport = { width: 1240, height: 1000, deviceScaleFactor: 1.25 };
+  const { page, errors } = await openPage(browser, server.url, viewport);
+  await page.waitForSelector('#training[data-phase=done]', { timeout: 600_000 });
+  await page.waitForSelector('#charts[aria-busy=false]');
+  if (errors.length > 0) throw new Error(errors.join('\n'));
+  const { y, height } = await (await page.$('#charts')).boundingBox();
+  const clip = { x: 0, y: 0, width: viewport.width, height: y + height + 11 };
+  await page.screenshot({ path, clip });
+  console.log(`Wrote ${path}`);
+} finally {
+  await Promise.all([browser.close(), server.close()]);
+}

@@ -1,0 +1,45 @@
+// Makes the static site, the demo and the dashboard example, from the package in dist/.
+import { cpSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { build } from 'esbuild';
+import { trainingSet } from 'ifc-surrogate/simulators';
+import { train } from 'ifc-surrogate/train';
+
+const web = import.meta.dirname;
+const dist = join(web, '..', 'dist');
+
+/** The site serves the package's own files, unbundled, from one folder. */
+const servedPackage = {
+  name: 'served-package',
+  setup({ onResolve }) {
+    onResolve({ filter: /^ifc-surrogate(\/|$)/ }, ({ path }) => ({
+      path: `./ifc-surrogate/${path.split('/')[1] ?? 'index'}.js`,
+      external: true,
+    }));
+  },
+};
+
+export async function buildSite(folder) {
+  rmSync(folder, { recursive: true, force: true });
+  await build({
+    entryPoints: [join(web, 'demo/main.ts'), join(web, 'demo/demo.css')],
+    entryNames: 'demo',
+    outdir: folder,
+    bundle: true,
+    minify: true,
+    format: 'esm',
+    target: 'es2022',
+    plugins: [servedPackage],
+  });
+  for (const name of readdirSync(dist).filter((file) => /\.(js|txt)$/.test(file))) {
+    cpSync(join(dist, name), join(folder, 'ifc-surrogate', name));
+  }
+  for (const name of ['index.html', 'icon.svg'])
+    cpSync(join(web, 'demo', name), join(folder, name));
+  cpSync(join(web, 'dashboard'), join(folder, 'dashboard'), { recursive: true });
+  cpSync(join(web, 'results/page.css'), join(folder, 'dashboard/page.css'));
+
+  const model = await train(await trainingSet('heat'), { fast: true });
+  writeFileSync(join(folder, 'dashboard/heat.safetensors'), model.save());
+  model.dispose();
+}
