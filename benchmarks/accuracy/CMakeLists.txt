@@ -4,3 +4,9 @@ add_library(ifc_cokriging STATIC
 ifc_configure(ifc_cokriging)
 target_include_directories(ifc_cokriging PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(ifc_cokriging PUBLIC ifc_numerics ifc_data)
+
+add_library(ifc_baselines STATIC
+  baselines/dmf.cpp baselines/drc.cpp baselines/matrix_normal.cpp baselines/mfhogp.cpp
+  baselines/separable_bases.cpp baselines/sf.cpp)
+ifc_configure(ifc_baselines)
+target_link_libraries(ifc_baselines PUBLIC ifc_cokriging)

@@ -47,7 +47,7 @@ std::vector<double> resample(std::span<const double> fields, const Grid& from, c
   return result;
 }
 
-Study::Study(const Dataset& dataset, Grids grids) {
+Study::Study(const Dataset& dataset, Grids grids) : centering_(dataset.centering) {
   check(dataset);
   std::vector<const Level*> order;
   for (const Level& level : dataset.levels) order.push_back(&level);
@@ -55,7 +55,6 @@ Study::Study(const Dataset& dataset, Grids grids) {
   std::stable_sort(order.begin(), order.end(), [sign](const Level* a, const Level* b) {
     return sign * a->label < sign * b->label;
   });
-  grid = order.back()->grid;
 
   Matrix<> coarse_inputs = as_rows(order[0]->x, order[0]->input_count());
   input_centre_ = centre_rows(coarse_inputs);
@@ -65,8 +64,10 @@ Study::Study(const Dataset& dataset, Grids grids) {
   for (const Level* level : order) {
     std::vector<double> y = std::visit(
         [](const auto& all) { return std::vector<double>(all.begin(), all.end()); }, level->y);
-    if (grids == Grids::finest) y = resample(y, level->grid, grid, dataset.centering);
-    levels.push_back({as_rows(level->x, level->input_count()), as_rows(y, y.size() / level->runs)});
+    const Grid& grid = grids == Grids::finest ? order.back()->grid : level->grid;
+    if (grid != level->grid) y = resample(y, level->grid, grid, dataset.centering);
+    levels.push_back(
+        {as_rows(level->x, level->input_count()), as_rows(y, y.size() / level->runs), grid});
     shift_and_scale(levels.back().x, input_centre_, input_gain_);
   }
   field_centre_.assign(levels.back().y.cols(), 0);
@@ -84,43 +85,40 @@ void Study::require_nested(std::string_view method) const {
   }
 }
 
-void Study::standardise_together() {
+void Study::standardise() {
   double amplitude = 1;
-  for (std::size_t t = 1; t < levels.size(); ++t) {
-    const std::span<double> y = levels[t].y.values();
-    const auto below = levels[t - 1].y.values().first(std::min(y.size(), levels[t - 1].y.size()));
-    const auto shared = y.first(below.size());
-    amplitude =
-        std::sqrt(or_one(kernels::dot(shared, shared)) / or_one(kernels::dot(below, below)));
-    scale(y, 1 / amplitude);
+  double runs = 0;
+  for (std::size_t t = 0; t < levels.size(); ++t) {
+    runs += static_cast<double>(levels[t].y.rows());
+    if (t == 0) continue;
+    const std::size_t shared = std::min(levels[t].y.rows(), levels[t - 1].y.rows());
+    const auto size = [shared](const Runs& level) {
+      return or_one(root_mean_square(Matrix<>(level.y.view().row_range(0, shared))));
+    };
+    amplitude = size(levels[t]) / size(levels[t - 1]);
+    scale(levels[t].y.values(), 1 / amplitude);
   }
 
-  std::size_t runs = 0;
-  for (const Runs& level : levels) runs += level.y.rows();
+  const Grid& finest = levels.back().grid;
   std::vector<double> variances(field_centre_.size());
   for (const Runs& level : levels) {
-    const double share = static_cast<double>(level.y.rows()) / static_cast<double>(runs);
+    const double share = static_cast<double>(level.y.rows()) / runs;
     Matrix<> centred = level.y;
-    kernels::axpy(share, centre_rows(centred), field_centre_);
-    kernels::axpy(share, column_variances(centred), variances);
+    kernels::axpy(share, resample(centre_rows(centred), level.grid, finest, centering_),
+                  field_centre_);
+    kernels::axpy(share, resample(column_variances(centred), level.grid, finest, centering_),
+                  variances);
   }
   const double floor = 0.01 * std::accumulate(variances.begin(), variances.end(), 0.0) /
                        static_cast<double>(variances.size());
-  std::vector<double> gain(variances.size());
-  for (std::size_t j = 0; j < gain.size(); ++j) {
-    gain[j] = 1 / or_one(std::sqrt(variances[j] + floor));
-    field_unit_[j] = amplitude / gain[j];
-  }
-  for (Runs& level : levels) shift_and_scale(level.y, field_centre_, gain);
-  scale(field_centre_, amplitude);
-}
-
-void Study::standardise_apart() {
   for (Runs& level : levels) {
-    field_centre_ = centre_rows(level.y);
-    field_unit_.assign(field_centre_.size(), or_one(root_mean_square(level.y)));
-    scale(level.y.values(), 1 / field_unit_[0]);
+    std::vector<double> gain = resample(variances, finest, level.grid, centering_);
+    for (double& value : gain) value = 1 / or_one(std::sqrt(std::max(value, 0.0) + floor));
+    shift_and_scale(level.y, resample(field_centre_, finest, level.grid, centering_), gain);
+    field_unit_ = std::move(gain);
   }
+  for (double& unit : field_unit_) unit = amplitude / unit;
+  scale(field_centre_, amplitude);
 }
 
 Predictor Study::predictor(Regressor regressor) const {

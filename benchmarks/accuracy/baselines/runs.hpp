@@ -14,6 +14,7 @@ namespace ifc::baselines {
 struct Runs {
   Matrix<> x;
   Matrix<> y;
+  Grid grid = {};
 };
 
 /// Fields from standardised inputs.
@@ -29,18 +30,16 @@ class Study {
 
   /// Throws an Error unless each level's inputs are the first of the level below.
   void require_nested(std::string_view method) const;
-  /// On the finest grid: brings the levels to one amplitude, judged on their first runs; then
-  /// centres each node, and divides it by its deviation, softened where that is tiny.
-  void standardise_together();
-  /// Centres each level by itself, and gives it unit variance overall.
-  void standardise_apart();
+  /// Brings the levels to one amplitude, judged on their first runs; then subtracts one mean field,
+  /// and divides each node by its deviation, softened where that is tiny.
+  void standardise();
 
   [[nodiscard]] Predictor predictor(Regressor regressor) const;
 
   std::vector<Runs> levels;  ///< Coarse to fine.
-  Grid grid;                 ///< The finest.
 
  private:
+  Centering centering_;
   std::vector<double> input_centre_, input_gain_;
   std::vector<double> field_centre_, field_unit_;  // Of the finest level.
 };
