@@ -1,6 +1,7 @@
 #include "formats/manifest.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "formats/names.hpp"
@@ -108,6 +109,9 @@ class LevelReader {
     if (labels.size() != runs) {
       fail(entry.place, " has ", runs, " runs but ", labels.size(),
            " mesh, spacing or fidelity values: give one for all runs, or one for each");
+    }
+    if (std::any_of(labels.begin(), labels.end(), [](double label) { return std::isnan(label); })) {
+      fail(entry.place, ": a mesh, spacing or fidelity is not a number");
     }
     return labels;
   }

@@ -150,10 +150,10 @@ FidelityKind read_labels(const Section& level, const std::string& path, LevelEnt
              std::all_of(value.begin(), value.end(), is_label_number)) {
     entry.labels = value.get<std::vector<double>>();
   } else {
-    const char* wanted = "a number without quotes, or a list or file of one number for each run";
-    const std::string file = level.text(key.c_str(), wanted);
-    if (is_number(file)) level.refuse(key.c_str(), wanted);
-    entry.labels = resolve(path, file);
+    const std::string text =
+        level.text(key.c_str(), "a number, or a list or file of one number for each run");
+    entry.labels = resolve(path, text);
+    if (const auto number = parse_number(text)) entry.labels = std::vector{*number};
   }
   return kinds[0];
 }

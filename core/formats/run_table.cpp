@@ -23,17 +23,28 @@ std::optional<FidelityKind> fidelity_heading(std::string_view name) {
   return std::nullopt;
 }
 
+bool is_fidelity_heading(std::string_view name) { return fidelity_heading(name).has_value(); }
+
+bool is_file_heading(std::string_view name) {
+  return is_one_of(keyword(name), {"file", "filename", "fieldfile"});
+}
+
 std::size_t find_run_table_header(const Sheet& sheet) {
   const std::vector<Row>& rows = sheet.rows();
   std::optional<std::size_t> header;
-  // The last candidate above the runs, because a title may have the word "mesh" in it too.
+  int best = 0;
+  // A title or a comment may have the word "mesh" in it too, so the likeliest line wins.
   for (std::size_t i = 0; i < rows.size(); ++i) {
-    const auto& cells = rows[i].cells;
-    const bool has_numbers = std::any_of(cells.begin(), cells.end(), is_number);
-    if (header && has_numbers && !rows[i].comment) break;
-    if (header && rows[i].comment && !rows[*header].comment) continue;
-    const bool labelled = std::any_of(cells.begin(), cells.end(), fidelity_heading);
-    if (labelled && !has_numbers && cells.size() > 1) header = i;
+    const auto has = [&](const auto& test) {
+      return std::any_of(rows[i].cells.begin(), rows[i].cells.end(), test);
+    };
+    if (has(is_number)) {
+      if (header && !rows[i].comment) break;
+    } else if (has(is_fidelity_heading) && rows[i].cells.size() > 1) {
+      const int likelihood = (has(is_file_heading) ? 2 : 0) + (rows[i].comment ? 0 : 1);
+      if (likelihood >= best) header = i;
+      best = std::max(best, likelihood);
+    }
   }
   if (!header) {
     fail(sheet.source(), " is not a run table: it needs a header with a column called mesh ",
@@ -98,7 +109,7 @@ class RunColumns {
     }
     std::optional<std::size_t>* role = nullptr;
     if (fidelity_heading(word)) role = &label;
-    if (is_one_of(word, {"file", "filename", "fieldfile"})) role = &file;
+    if (is_file_heading(word)) role = &file;
     if (is_one_of(word, {"coords", "coordsfile"})) role = &coords;
     if (role == nullptr) return false;
     if (*role) {
@@ -129,6 +140,12 @@ class RunColumns {
 Rows run_rows(const Sheet& sheet, std::size_t header_index) {
   const Row& header = sheet.rows()[header_index];
   Rows rows = body_rows(sheet, header_index + 1);
+  const auto is_unit = [](std::string_view cell) {
+    return !is_number(cell) && cell.find('.') == cell.npos;
+  };
+  if (!rows.empty() && std::all_of(rows[0]->cells.begin(), rows[0]->cells.end(), is_unit)) {
+    rows.erase(rows.begin());
+  }
   if (rows.empty()) fail(sheet.source(), " has a header but no runs");
   if (rows.size() > limits::kRuns) {
     fail(sheet.source(), " has ", rows.size(), " runs, past the limit of ", limits::kRuns);
@@ -141,8 +158,9 @@ Rows run_rows(const Sheet& sheet, std::size_t header_index) {
   while (needed > 0 && may_be_label(header.cells[needed - 1])) --needed;
   for (const Row* row : rows) {
     if (row->cells.size() <= header.cells.size() && row->written >= needed) continue;
-    fail(sheet.place(*row), " has ", row->cells.size(), " cells, but the header has ",
-         header.cells.size(), ". Quote any cell that holds the delimiter, and start a line that ",
+    fail(sheet.place(*row), " has ", row->cells.size(), row->cells.size() == 1 ? " cell" : " cells",
+         ", but the header has ", header.cells.size(),
+         ". Quote any cell that holds the delimiter, and start a line that ",
          "is not a run with #");
   }
   return rows;
@@ -190,7 +208,7 @@ class RunFiles {
 }  // namespace
 
 Dataset read_run_table(Storage& storage, const std::string& path, const RunTableOptions& options) {
-  const Sheet sheet(read_text(*storage.open(path), path), path);
+  const Sheet sheet(read_text(*storage.open(path), path), path, is_fidelity_heading);
   const std::size_t header = find_run_table_header(sheet);
   const Rows rows = run_rows(sheet, header);
   const RunColumns columns(sheet, sheet.rows()[header], rows, options);

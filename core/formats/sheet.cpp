@@ -10,6 +10,8 @@
 namespace ifc::formats {
 namespace {
 
+constexpr std::size_t kSampledRows = 200;
+
 class RowScanner {
  public:
   RowScanner(std::string_view text, char delimiter, std::deque<std::string>& unescaped)
@@ -106,8 +108,19 @@ class RowScanner {
   std::size_t open_quote_ = 0;
 };
 
-char choose_delimiter(std::string_view text) {
-  constexpr std::size_t kSampledRows = 200;
+char delimiter_around_heading(std::string_view text, Sheet::HeadingTest is_heading) {
+  for (const char delimiter : {';', '\t', ',', '|'}) {
+    std::deque<std::string> unescaped;
+    RowScanner scanner(text, delimiter, unescaped);
+    for (std::size_t rows = 0; !scanner.done() && rows < kSampledRows; ++rows) {
+      const std::vector<std::string_view> cells = scanner.next_row().cells;
+      if (cells.size() > 1 && std::any_of(cells.begin(), cells.end(), is_heading)) return delimiter;
+    }
+  }
+  return ' ';
+}
+
+char delimiter_around_numbers(std::string_view text) {
   constexpr std::size_t kEnoughNumbers = 2000;
   char best = ' ';
   double most = 0;
@@ -156,8 +169,11 @@ void merge_aligning_tabs(std::vector<Row>& rows) {
 
 }  // namespace
 
-Sheet::Sheet(std::string text, std::string source)
-    : text_(std::move(text)), source_(std::move(source)), delimiter_(choose_delimiter(text_)) {
+Sheet::Sheet(std::string text, std::string source, HeadingTest is_heading)
+    : text_(std::move(text)),
+      source_(std::move(source)),
+      delimiter_(is_heading != nullptr ? delimiter_around_heading(text_, is_heading)
+                                       : delimiter_around_numbers(text_)) {
   RowScanner scanner(text_, delimiter_, unescaped_);
   while (!scanner.done()) {
     Row row = scanner.next_row();

@@ -23,7 +23,10 @@ struct Row {
 /// yields the most numbers. Empty rows are left out.
 class Sheet {
  public:
-  Sheet(std::string text, std::string source);
+  using HeadingTest = bool (*)(std::string_view cell);
+
+  /// Where a heading is known, the delimiter is the first that sets it apart.
+  Sheet(std::string text, std::string source, HeadingTest is_heading = nullptr);
   Sheet(const Sheet&) = delete;
   Sheet& operator=(const Sheet&) = delete;
 

@@ -19,7 +19,8 @@ bool is_digits(std::string_view cell) {
 
 bool starts_like_number(std::string_view cell) {
   const std::size_t start = cell.find_first_not_of("+-.");
-  return start != cell.npos && is_digits(cell.substr(start, 1));
+  const bool full_width = cell >= "\xEF\xBC\x90" && cell < "\xEF\xBC\x9A";
+  return full_width || (start != cell.npos && is_digits(cell.substr(start, 1)));
 }
 
 /// Numbers throughout, but for words under a heading that labels the rows.
@@ -70,7 +71,9 @@ void refuse_damaged_first_row(const Sheet& sheet, std::size_t first, std::size_t
   const std::size_t numbers = std::count_if(row.cells.begin(), row.cells.end(), starts_like_number);
   const auto word = std::find_if(row.cells.begin(), row.cells.end(), is_words);
   if (word == row.cells.end() || (word == row.cells.begin() && may_be_label(*word))) return;
-  if (2 * numbers + (row.cells.size() == width ? 1 : 0) > row.cells.size()) {
+  const bool under_header = first > 1 && sheet.rows()[first - 2].cells.size() == width;
+  const bool like_a_row = row.cells.size() == width || under_header;
+  if (2 * numbers + (like_a_row ? 1 : 0) > row.cells.size()) {
     fail(sheet.place(row), ": ", in_quotes(*word),
          " is not a number. Correct it, or start the line with # to leave it out");
   }
