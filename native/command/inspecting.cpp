@@ -8,9 +8,10 @@ namespace ifc::command {
 void run(const Eval& arguments) {
   Session session;
   const Model model = session.load_model(arguments.model);
-  const auto errors =
-      evaluate(model, session.read_dataset(arguments.dataset, arguments.drop_nonfinite));
-  print(arguments.json ? to_json(errors, model.info()) + "\n" : summary(errors, model.info()));
+  const Dataset truth = session.read_dataset(arguments.dataset, arguments.drop_nonfinite);
+  const std::vector<LevelErrors> errors = evaluate(model, truth);
+  print(arguments.json ? to_json(errors, model.info()) + "\n"
+                       : summary(errors, model.info()) + summary(solver_errors(truth), truth));
 }
 
 void run(const Info& arguments) {

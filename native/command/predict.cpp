@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 
 #include "commands.hpp"
@@ -11,24 +10,10 @@
 #include "summaries.hpp"
 #include "support/message.hpp"
 #include "terminal.hpp"
+#include "typed_values.hpp"
 
 namespace ifc::command {
 namespace {
-
-formats::Shape parse_shape(const std::string& text) {
-  formats::Shape shape;
-  for (std::size_t start = 0; start <= text.size();) {
-    const std::size_t end = std::min(text.find_first_of("xX,", start), text.size());
-    std::size_t length = 0;
-    const char* stop = std::from_chars(text.data() + start, text.data() + end, length).ptr;
-    if (stop != text.data() + end || length == 0 || shape.size() == limits::kAxes) {
-      fail("--shape ", text, " must be one to three lengths, such as 128x64");
-    }
-    shape.push_back(length);
-    start = end + 1;
-  }
-  return shape;
-}
 
 Grid output_grid(Session& session, const Predict& arguments, const ModelInfo& info) {
   if (!arguments.coords.empty()) return formats::to_coords(session.read_array(arguments.coords));

@@ -6,37 +6,13 @@
 
 #include "formats/arrays.hpp"
 #include "formats/names.hpp"
-#include "formats/numbers.hpp"
 #include "summaries.hpp"
 #include "support/message.hpp"
 #include "terminal.hpp"
+#include "typed_values.hpp"
 
 namespace ifc::command {
 namespace {
-
-/// "0.3,-0.6" or "a=0.3,b=-0.6" as a table of one row.
-Array typed_run(const std::string& text) {
-  Array run{.source = "--at " + text};
-  std::vector<double> values;
-  for (std::size_t start = 0; start <= text.size();) {
-    const std::size_t end = std::min(text.find(',', start), text.size());
-    std::string_view item = std::string_view(text).substr(start, end - start);
-    if (const std::size_t equals = item.rfind('='); equals != item.npos) {
-      run.columns.emplace_back(formats::trimmed(item.substr(0, equals)));
-      item.remove_prefix(equals + 1);
-    }
-    const std::optional<double> value = formats::parse_number(formats::trimmed(item));
-    if (!value) fail(run.source, ": ", formats::in_quotes(item), " is not a number");
-    values.push_back(*value);
-    start = end + 1;
-  }
-  if (!run.columns.empty() && run.columns.size() != values.size()) {
-    fail(run.source, ": name all the inputs or none, and use decimal points");
-  }
-  run.shape = {1, values.size()};
-  run.values = std::move(values);
-  return run;
-}
 
 std::vector<double> ordered_inputs(Array x, const std::vector<std::string>& names, bool typed) {
   const formats::Shape stored = x.shape;
@@ -80,7 +56,7 @@ std::vector<double> read_query(Session& session, const QueryArguments& query,
   }
   std::vector<double> x;
   for (const std::string& text : query.typed) {
-    const std::vector<double> run = ordered_inputs(typed_run(text), names, true);
+    const std::vector<double> run = ordered_inputs(parse_run(text), names, true);
     x.insert(x.end(), run.begin(), run.end());
   }
   return x;

@@ -6,12 +6,14 @@
 
 #include "ifc/evaluate.hpp"
 #include "ifc/validate.hpp"
+#include "solver_errors.hpp"
 
 /// Results as text for people.
 namespace ifc::command {
 
 std::string summary(const ModelInfo& info);
 std::string summary(const std::vector<LevelErrors>& errors, const ModelInfo& info);
+std::string summary(const std::vector<SolverError>& errors, const Dataset& dataset);
 std::string summary(const Validation& validation);
 
 /// "1.5 MB"

@@ -1,0 +1,52 @@
+#include "typed_values.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <utility>
+
+#include "formats/names.hpp"
+#include "formats/numbers.hpp"
+#include "ifc/limits.hpp"
+#include "support/message.hpp"
+
+namespace ifc::command {
+
+Array parse_run(const std::string& text) {
+  Array run{.source = "--at " + text};
+  std::vector<double> values;
+  for (std::size_t start = 0; start <= text.size();) {
+    const std::size_t end = std::min(text.find(',', start), text.size());
+    std::string_view item = std::string_view(text).substr(start, end - start);
+    if (const std::size_t equals = item.rfind('='); equals != item.npos) {
+      run.columns.emplace_back(formats::trimmed(item.substr(0, equals)));
+      item.remove_prefix(equals + 1);
+    }
+    const std::optional<double> value = formats::parse_number(formats::trimmed(item));
+    if (!value) fail(run.source, ": ", formats::in_quotes(item), " is not a number");
+    values.push_back(*value);
+    start = end + 1;
+  }
+  if (!run.columns.empty() && run.columns.size() != values.size()) {
+    fail(run.source, ": name all the inputs or none, and use decimal points");
+  }
+  run.shape = {1, values.size()};
+  run.values = std::move(values);
+  return run;
+}
+
+formats::Shape parse_shape(const std::string& text) {
+  formats::Shape shape;
+  for (std::size_t start = 0; start <= text.size();) {
+    const std::size_t end = std::min(text.find_first_of("xX,", start), text.size());
+    std::size_t length = 0;
+    const char* stop = std::from_chars(text.data() + start, text.data() + end, length).ptr;
+    if (stop != text.data() + end || length == 0 || shape.size() == limits::kAxes) {
+      fail("--shape ", text, " must be one to three lengths, such as 128x64");
+    }
+    shape.push_back(length);
+    start = end + 1;
+  }
+  return shape;
+}
+
+}  // namespace ifc::command
