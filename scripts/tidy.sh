@@ -10,7 +10,9 @@ sed -n 's/^ *"file": "\(.*\)",\{0,1\}$/-p build-tidy "\1"/p' build-tidy/compile_
   sort -u >"$jobs"
 
 # The native build has no target for these.
-sources 'wasm/*.cpp' 'examples/*.cpp' | sed 's/.*/#include "&"/' >build-tidy/others.cpp
-echo "build-tidy/others.cpp -- -std=c++20 -I$PWD -Icore -Icore/include -isystem build-tidy/third_party" >>"$jobs"
+sources 'wasm/*.cpp' 'examples/*.cpp' |
+  while read -r file; do echo "#include \"$PWD/$file\""; done >build-tidy/others.cpp
+echo "build-tidy/others.cpp -- -std=c++20 '-I$PWD/core' '-I$PWD/core/include'" \
+  "-isystem build-tidy/third_party" >>"$jobs"
 
 xargs -L 1 -P "$JOBS" clang-tidy --quiet <"$jobs" 2>&1 | { grep -v 'warnings\? generated' || true; }

@@ -30,15 +30,17 @@ std::vector<std::size_t> nonfinite_rows(const std::vector<Value>& values, std::s
   return rows;
 }
 
-/// Such as "run 3" or "runs 3, 7, 9", counted from 1.
-std::string list_runs(const std::vector<std::size_t>& rows) {
+/// Such as "runs 3, 7 of y.npy". The source of a lone run names it already.
+std::string list_runs(const std::vector<std::size_t>& rows, std::size_t runs,
+                      const std::string& source) {
   constexpr std::size_t kMostListed = 12;
+  if (runs == 1) return source;
   std::string text = rows.size() == 1 ? "run " : "runs ";
   for (std::size_t i = 0; i < std::min(rows.size(), kMostListed); ++i) {
     text += message(i == 0 ? "" : ", ", rows[i] + 1);
   }
   if (rows.size() > kMostListed) text += message(" and ", rows.size() - kMostListed, " more");
-  return text;
+  return message(text, " of ", source, " (counting from 1)");
 }
 
 struct NonfiniteRuns {
@@ -48,11 +50,12 @@ struct NonfiniteRuns {
   NonfiniteRuns(const Dataset& dataset, std::size_t index) {
     const Level& level = dataset.levels[index];
     rows = nonfinite_rows(level.x, level.runs);
-    if (!rows.empty()) places = message(list_runs(rows), " of ", x_name(dataset, index));
+    if (!rows.empty()) places = list_runs(rows, level.runs, x_name(dataset, index));
     const auto in_y =
         std::visit([&](const auto& y) { return nonfinite_rows(y, level.runs); }, level.y);
     if (in_y.empty()) return;
-    places += message(rows.empty() ? "" : " and ", list_runs(in_y), " of ", y_name(dataset, index));
+    places +=
+        message(rows.empty() ? "" : " and ", list_runs(in_y, level.runs, y_name(dataset, index)));
     rows.insert(rows.end(), in_y.begin(), in_y.end());
     std::sort(rows.begin(), rows.end());
     rows.erase(std::unique(rows.begin(), rows.end()), rows.end());
@@ -96,8 +99,7 @@ std::vector<std::string> check(const Dataset& dataset) {
   }
   if (levels > kMostNamed) places += message("; ", levels - kMostNamed, " more levels");
   if (levels > 0) {
-    fail("NaN or Inf in ", places,
-         " (counting from 1); mend those runs, or ask to drop them (--drop-nonfinite)");
+    fail("NaN or Inf in ", places, "; mend those runs, or ask to drop them (--drop-nonfinite)");
   }
   return dataset_warnings(dataset);
 }
@@ -122,8 +124,9 @@ std::vector<std::string> drop_nonfinite_runs(Dataset& dataset) {
     erase_rows(level.x, level.runs, rows);
     std::visit([&](auto& y) { erase_rows(y, level.runs, rows); }, level.y);
     level.runs -= rows.size();
-    messages.push_back(message("dropped ", found[index].places, " (counting from 1) for NaN or Inf",
-                               level.runs == 0 ? ", and with that the whole level" : ""));
+    messages.push_back(
+        message("dropped ", found[index].places, " for NaN or Inf",
+                level.runs == 0 && rows.size() > 1 ? ", and with that the whole level" : ""));
   }
   std::erase_if(dataset.levels, [](const Level& level) { return level.runs == 0; });
   return messages;

@@ -30,6 +30,18 @@ bool outputs_differ(const Dataset& dataset, RunId a, RunId b) {
   return false;
 }
 
+std::string name_pair(const Dataset& dataset, RunId a, RunId b) {
+  if (a.level == b.level) {
+    return message("rows ", a.row + 1, " and ", b.row + 1, " of ", x_name(dataset, a.level));
+  }
+  const auto name_run = [&](RunId run) {
+    const std::string source = x_name(dataset, run.level);
+    return dataset.levels[run.level].runs == 1 ? source
+                                               : message("row ", run.row + 1, " of ", source);
+  };
+  return message(name_run(a), " and ", name_run(b));
+}
+
 void warn_of_repeats(const Dataset& dataset, std::vector<std::string>& warnings) {
   constexpr std::size_t kMostNamed = 5;
   const auto points = design_points(dataset, 1e-9, 0);
@@ -43,12 +55,7 @@ void warn_of_repeats(const Dataset& dataset, std::vector<std::string>& warnings)
       const RunId first = entry->second;
       if (is_new || !outputs_differ(dataset, first, {level, row})) continue;
       if (++conflicts > kMostNamed) continue;
-      named += conflicts == 1 ? "" : "; ";
-      named += first.level == level
-                   ? message("rows ", first.row + 1, " and ", row + 1, " of ")
-                   : message("row ", first.row + 1, " of ", x_name(dataset, first.level),
-                             " and row ", row + 1, " of ");
-      named += x_name(dataset, level);
+      named += message(conflicts == 1 ? "" : "; ", name_pair(dataset, first, {level, row}));
     }
   }
   if (conflicts == 0) return;

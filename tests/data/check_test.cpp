@@ -14,7 +14,7 @@ using Catch::Contains;
 
 Level small_level(double label, std::size_t runs, std::size_t nodes) {
   Level level{label, runs, {}, std::vector<float>(runs * nodes), Grid{{nodes}}};
-  for (std::size_t i = 0; i < 2 * runs; ++i) level.x.push_back(std::sin(1.0 + i * i));
+  for (std::size_t i = 0; i < 2 * runs; ++i) level.x.push_back(std::sin(1 + i * i));
   for (std::size_t i = 0; i < runs * nodes; ++i) std::get<1>(level.y)[i] = static_cast<float>(i);
   level.x_source = "x" + std::to_string(nodes) + ".npy";
   level.y_source = "y" + std::to_string(nodes) + ".npy";
@@ -43,8 +43,9 @@ TEST_CASE("runs with NaN or Inf are named, and dropped only when asked") {
   Dataset dataset = small_dataset();
   std::get<1>(dataset.levels[0].y)[2 * 8 + 7] = NAN;
   std::get<1>(dataset.levels[0].y)[6 * 8] = INFINITY;
-  dataset.levels[1].x[1] = -INFINITY;
-  CHECK_THROWS_WITH(check(dataset), Contains("runs 3, 7 of y8.npy; run 1 of x16.npy"));
+  dataset.levels[1].x[1] = -HUGE_VAL;
+  CHECK_THROWS_WITH(check(dataset),
+                    Contains("runs 3, 7 of y8.npy") && Contains("run 1 of x16.npy"));
 
   const auto messages = drop_nonfinite_runs(dataset);
   REQUIRE(messages.size() == 2);

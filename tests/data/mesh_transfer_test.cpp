@@ -20,7 +20,8 @@ std::vector<Position> shaken_lattice(std::size_t n, std::size_t axes,
   auto positions = positions_of(Grid{std::vector(axes, n)}, centering);
   for (Position& p : positions) {
     for (double& x : p) {
-      if (x > 0 && x < 1) x += (static_cast<double>(random() % 1000) / 1500 - 1.0 / 3) / n;
+      if (x > 0 && x < 1)
+        x += (static_cast<double>(random() % 1000) / 1500 - 1.0 / 3) / static_cast<double>(n);
     }
   }
   return positions;
@@ -152,13 +153,14 @@ TEST_CASE("a regular grid spans the mesh's bounding box, and stays bounded off t
     return Position{2 + p[0], 5, 1.5 * p[1]};
   });
   std::vector<double> values;
+  values.reserve(nodes.size());
   for (const Position& p : nodes) values.push_back(p[0] + 10 * p[2]);
   CHECK_THAT(transferred(mesh_of(nodes, 3), Grid{{2, 3}}, values),
              Catch::Approx(std::vector<double>{2, 9.5, 17, 3, 10.5, 18}));
 
   const Grid ring = mesh_of(mapped(shaken_lattice(30, 2), on_annulus), 2);
   values.resize(ring.nodes());
-  for (std::size_t i = 0; i < values.size(); ++i) values[i] = std::sin(1.0 * i * i);
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] = std::sin(i * i);
   const auto picture = transferred(ring, Grid{{60, 60}}, values);
   CHECK(std::all_of(picture.begin(), picture.end(), [](double v) { return std::abs(v) <= 6; }));
 }

@@ -30,7 +30,9 @@ TEST_CASE("splines reproduce cubics, or as high a degree as a short axis holds")
   const Field polynomial = [&shape = from](const Position& p) {
     double value = 1;
     for (std::size_t k = 0; k < shape.size(); ++k) {
-      value *= std::pow(p[k] + 0.3 * (k + 1), std::min<std::size_t>(shape[k] - 1, 3)) + 1;
+      value *= std::pow(p[k] + 0.3 * static_cast<double>(k + 1),
+                        std::min<std::size_t>(shape[k] - 1, 3)) +
+               1;
     }
     return value;
   };
@@ -60,7 +62,7 @@ TEST_CASE("coords in the unit cube get the same values as a regular grid there")
   from.shape.resize(axes);
   to.shape.resize(axes);
   std::vector<double> values(from.nodes());
-  for (std::size_t i = 0; i < values.size(); ++i) values[i] = std::sin(1.0 * i * i);
+  for (std::size_t i = 0; i < values.size(); ++i) values[i] = std::sin(i * i);
   const Grid points = mesh_of(positions_of(to, centering), axes);
   CHECK_THAT(transferred(from, points, values, centering),
              Catch::Approx(transferred(from, to, values, centering)).margin(1e-12).epsilon(0));
