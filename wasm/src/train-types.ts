@@ -109,6 +109,8 @@ export interface ErrorMetrics {
   nrmse: number | null;
   /** The share of the varying values inside the 95% band. Null when none varies. */
   coverage: number | null;
+  /** The channel, where the channels have names. */
+  name?: string;
 }
 
 export interface LevelErrors {
