@@ -7,8 +7,8 @@
 
 namespace ifc {
 
-class TensorWriter;
-class TensorReader;
+class TensorFileWriter;
+class TensorFileReader;
 
 /// What a surrogate's tensors must agree with when they are read from a file.
 struct SurrogateShape {
@@ -33,7 +33,7 @@ class Surrogate {
 
   /// For at most `batch` runs a call. The surrogate must outlive it.
   [[nodiscard]] virtual std::unique_ptr<Evaluator> evaluator(std::size_t batch) const = 0;
-  virtual void save(TensorWriter& file) const = 0;
+  virtual void save(TensorFileWriter& file) const = 0;
 };
 
 }  // namespace ifc

@@ -19,8 +19,6 @@ class Fit {
   [[nodiscard]] virtual Progress progress() const = 0;
   /// Why the fit ended, such as "converged" or "iteration limit".
   [[nodiscard]] virtual std::string_view stop_reason() const = 0;
-  /// The learned order of convergence q.
-  [[nodiscard]] virtual double order() const = 0;
 
   /// The surrogate as it stands, even before the first step. It refers to neither the fit nor the
   /// training set, and making it does not change the steps that follow.

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "ifc/dataset.hpp"
+#include "ifc/model_info.hpp"
 #include "ifc/parallel.hpp"
 #include "kernels/matrix_view.hpp"
 #include "model/scaling.hpp"
@@ -32,6 +33,8 @@ struct TrainingSet {
   std::vector<double> spacing;  ///< Of each run.
   /// The runs at each distinct fidelity. There may be as many as runs.
   std::vector<RunRange> levels;
+  std::vector<double> labels;  ///< Of each level.
+  std::vector<InputInfo> input_ranges;
   /// At most max_tiers groups of neighbouring levels, one level each where that is possible.
   /// Whatever a model keeps per level, such as a noise variance, it keeps per tier.
   std::vector<RunRange> tiers;

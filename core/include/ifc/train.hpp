@@ -10,6 +10,16 @@
 
 namespace ifc {
 
+/// The default model's additions to the paper's, each of which can be left out to see what it buys.
+struct Ingredients {
+  bool learned_features = true;  ///< The coarser stage's field and step serve as features.
+  bool regression = true;        ///< Multiples of them are the prior mean of the next step.
+  bool carried_error = true;     ///< A stage corrects the coarser one where that was unsure.
+  bool warped_inputs = true;     ///< Each input bends towards a logarithmic scale.
+  bool fine_scale = true;        ///< The kernel has a second, shorter length scale.
+  bool fitted_order = true;      ///< The order of convergence is fitted, and not taken to be 2.
+};
+
 struct TrainOptions {
   ModelKind model = ModelKind::gpode;
   /// K, the number of latent functions.
@@ -22,6 +32,7 @@ struct TrainOptions {
   std::size_t iterations = 0;
   /// Lends threads to the fit. It must outlive the Trainer.
   Executor* executor = nullptr;
+  Ingredients ingredients = {};
 };
 
 struct Progress {

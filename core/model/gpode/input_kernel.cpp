@@ -1,0 +1,88 @@
+#include "model/gpode/input_kernel.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "kernels/kernels.hpp"
+#include "model/stored.hpp"
+
+namespace ifc {
+
+Warp warp(double u, double bend) {
+  const double inside = std::clamp(u, 0.0, 1.0);
+  if (std::abs(bend) < 1e-6) {
+    const double slope = inside * (1 - inside) / 2 + (u - inside) * (0.5 - inside);
+    return {u + bend * slope, slope};
+  }
+  const double growth = std::expm1(bend);
+  const double stretch = 1 + growth * inside;
+  const double value = std::log1p(growth * inside) / bend;
+  const double slope = ((growth + 1) * inside / stretch - value) / bend;
+  const double tangent = growth / (bend * stretch);
+  const double tangent_slope = ((growth + 1) / (stretch * stretch) - tangent) / bend;
+  return {value + (u - inside) * tangent, slope + (u - inside) * tangent_slope};
+}
+
+void InputKernel::embed(ConstView x, View points) const {
+  for (std::size_t n = 0; n < x.rows; ++n) {
+    double square = 0;
+    for (std::size_t i = 0; i < inputs(); ++i) {
+      const double u = (x(n, i) - axes(kLow, i)) / axes(kWidth, i);
+      // Far beyond this every correlation is zero, and the square would overflow.
+      const double z =
+          std::clamp(axes(kGain, i) * (warp(u, axes(kBend, i)).value - 0.5), -1e6, 1e6);
+      points(n, i) = z;
+      square += z * z;
+    }
+    points(n, inputs()) = 1;
+    points(n, inputs() + 1) = square;
+  }
+}
+
+void InputKernel::to_centres(ConstView points, View centres) {
+  const std::size_t inputs = points.cols - 2;
+  for (std::size_t n = 0; n < points.rows; ++n) {
+    for (std::size_t i = 0; i < inputs; ++i) centres(i, n) = 2 * points(n, i);
+    centres(inputs, n) = -points(n, inputs + 1);
+    centres(inputs + 1, n) = -1;
+  }
+}
+
+void InputKernel::correlate(ConstView points, ConstView centres, View k) const {
+  kernels::multiply(points, centres, k);
+  const double share = fine_share;
+  for (std::size_t n = 0; n < k.rows; ++n) {
+    const std::span<double> row = row_span(k, n);
+    kernels::exp(row, row);
+    for (double& e : row) e += share * (fine_scale(e) - e);
+  }
+}
+
+KernelFeatures::KernelFeatures(InputKernel own_kernel, ConstView centre_inputs)
+    : kernel(std::move(own_kernel)), x(centre_inputs), centres(kernel.point_size(), count()) {
+  Matrix<double> points(count(), kernel.point_size());
+  kernel.embed(x, points);
+  InputKernel::to_centres(points, centres);
+}
+
+KernelFeatures KernelFeatures::load(const TensorFileReader& file, const std::string& name,
+                                    std::size_t inputs) {
+  InputKernel kernel;
+  kernel.axes = load_matrix(file, name + ".axes", InputKernel::kRows, inputs);
+  kernel.fine_share = file.doubles(name + ".fine_share", {1})[0];
+  return {std::move(kernel), load_matrix(file, name + ".centres", TensorFileReader::kAny, inputs)};
+}
+
+void KernelFeatures::save(TensorFileWriter& file, const std::string& name) const {
+  save_matrix(file, name + ".axes", kernel.axes);
+  file.add(name + ".fine_share", std::span(&kernel.fine_share, 1), {1});
+  save_matrix(file, name + ".centres", x);
+}
+
+void KernelFeatures::evaluate(ConstView query, View points, View features) const {
+  kernel.embed(query, points);
+  kernel.correlate(points, centres, features);
+}
+
+}  // namespace ifc

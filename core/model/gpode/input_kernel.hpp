@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "numerics/matrix.hpp"
+
+namespace ifc {
+
+class TensorFileWriter;
+class TensorFileReader;
+
+/// w(u) = log(1 + (e^bend - 1) u) / bend on [0, 1], continued by straight lines. It is the identity
+/// without bend, and the logarithm of a positive input at bend = log(high / low).
+struct Warp {
+  double value = 0;
+  double slope_in_bend = 0;
+};
+Warp warp(double u, double bend);
+
+/// k = (1 - fine_share) e + fine_share e^8 with e = exp(-|z - z'|^2): a squared exponential at two
+/// scales, in the coordinates z = gain * warp((x - low) / width).
+struct InputKernel {
+  enum Row : std::size_t { kLow, kWidth, kBend, kGain, kRows };
+  static constexpr double kFinePower = 8;
+
+  explicit InputKernel(std::size_t inputs = 0) : axes(kRows, inputs) {}
+
+  Matrix<double> axes;
+  double fine_share = 0;
+
+  [[nodiscard]] std::size_t inputs() const { return axes.cols(); }
+  /// A point is the row [z, 1, |z|^2], so that one product gives all squared distances.
+  [[nodiscard]] std::size_t point_size() const { return inputs() + 2; }
+
+  void embed(ConstView x, View points) const;
+  /// Column i of `centres` becomes [2 z, -|z|^2, -1] for row i of `points`.
+  static void to_centres(ConstView points, View centres);
+  /// k between each point and each centre.
+  void correlate(ConstView points, ConstView centres, View k) const;
+
+  static double fine_scale(double e) {
+    const double fourth = (e * e) * (e * e);
+    return fourth * fourth;
+  }
+};
+
+/// The functions k(x, c) for some fixed centres c.
+struct KernelFeatures {
+  KernelFeatures(InputKernel own_kernel, ConstView centre_inputs);
+  static KernelFeatures load(const TensorFileReader& file, const std::string& name,
+                             std::size_t inputs);
+  void save(TensorFileWriter& file, const std::string& name) const;
+
+  [[nodiscard]] std::size_t count() const { return x.rows(); }
+  /// `points` is scratch of x.rows by kernel.point_size().
+  void evaluate(ConstView query, View points, View features) const;
+
+  InputKernel kernel;
+  Matrix<double> x;
+  Matrix<double> centres;
+};
+
+}  // namespace ifc

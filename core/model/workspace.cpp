@@ -1,0 +1,184 @@
+#include <algorithm>
+#include <cmath>
+#include <type_traits>
+
+#include "data/transfer.hpp"
+#include "ifc/model.hpp"
+#include "model/query.hpp"
+#include "support/message.hpp"
+
+namespace ifc {
+namespace {
+
+/// Batches of large fields are cut short, to keep the scratch memory near this many values.
+constexpr std::size_t kMostBatchValues = std::size_t{1} << 21U;
+
+/// y = a mean + b weight field.
+template <class Real>
+void restore_units(double a, std::span<const double> mean, double b, std::span<const float> weight,
+                   std::span<const float> field, std::span<Real> y) {
+  for (std::size_t j = 0; j < y.size(); ++j) {
+    y[j] = static_cast<Real>(a * mean[j] + b * static_cast<double>(weight[j] * field[j]));
+  }
+}
+
+}  // namespace
+
+class Workspace::State {
+ public:
+  State(const Model& model, const Grid& output, std::size_t batch)
+      : model_(model),
+        parts_(model.parts()),
+        transfer_(parts_.info.grid, output, parts_.info.centering),
+        channels_(parts_.info.channel_count()),
+        nodes_(parts_.info.grid.nodes()),
+        output_nodes_(output.nodes()),
+        batch_(std::max<std::size_t>(1, std::min(batch, kMostBatchValues / (channels_ * nodes_)))),
+        evaluator_(parts_.surrogate->evaluator(batch_)),
+        band_(parts_.band),
+        x_(batch_, parts_.info.inputs.size()),
+        fields_(batch_, channels_ * nodes_),
+        variance_(channels_ * nodes_),
+        physical_(transfer_.is_identity() ? 0 : nodes_),
+        moved_(transfer_.is_identity() ? 0 : output_nodes_),
+        scratch_(transfer_.scratch_size()) {}
+
+  [[nodiscard]] std::size_t field_size() const { return channels_ * output_nodes_; }
+
+  template <class Real>
+  Extrapolation predict(std::span<const double> x, double label, std::span<Real> y,
+                        std::span<Real> deviation) {
+    const std::size_t runs = count_runs(x.size(), y.size(), deviation.size());
+    const double spacing = query_spacing(parts_, label);
+    const Extrapolation extrapolation = find_extrapolation(parts_.info, x, label);
+    for (std::size_t first = 0; first < runs; first += batch_) {
+      const std::size_t count = std::min(batch_, runs - first);
+      const View scaled = x_.view().row_range(0, count);
+      parts_.scaling.scale_inputs(x.subspan(first * scaled.cols), scaled);
+      const FloatView fields = batch_fields(y.subspan(first * field_size()), count);
+      evaluator_->evaluate(scaled, spacing, fields);
+      for (std::size_t n = 0; n < count; ++n) {
+        const std::size_t start = (first + n) * field_size();
+        write_field(row_span(fields, n), spacing, y.subspan(start, field_size()));
+        if (deviation.empty()) continue;
+        band_.evaluate(scaled.row_range(n, 1), spacing, variance_);
+        write_deviation(spacing, deviation.subspan(start, field_size()));
+      }
+    }
+    return extrapolation;
+  }
+
+ private:
+  [[nodiscard]] std::size_t count_runs(std::size_t x, std::size_t y, std::size_t deviation) const {
+    if (x % x_.cols() != 0) {
+      fail("the model takes ", x_.cols(), " inputs a run, but the query has ", x, " values");
+    }
+    const std::size_t runs = x / x_.cols();
+    const std::size_t wanted = runs * field_size();
+    if (y != wanted || (deviation != 0 && deviation != wanted)) {
+      fail(runs, " fields of ", field_size(), " values need an output of ", wanted, ", not ",
+           y != wanted ? y : deviation);
+    }
+    return runs;
+  }
+
+  /// Where the standardised fields go: straight into the output, when they fit there.
+  template <class Real>
+  FloatView batch_fields([[maybe_unused]] std::span<Real> y, std::size_t count) {
+    if constexpr (std::is_same_v<Real, float>) {
+      if (transfer_.is_identity()) return {y.data(), count, field_size()};
+    }
+    return fields_.view().row_range(0, count);
+  }
+
+  [[nodiscard]] double amplitude(std::size_t channel, double spacing) const {
+    const double power = parts_.scaling.power[channel];
+    return power == 0 ? 1 : std::pow(spacing, power);
+  }
+
+  template <class Real>
+  void write_field(std::span<const float> field, double spacing, std::span<Real> y) {
+    const Scaling& scaling = parts_.scaling;
+    for (std::size_t c = 0; c < channels_; ++c) {
+      const double size = amplitude(c, spacing);
+      const auto restore = [&](auto result) {
+        restore_units(size, std::span(scaling.mean).subspan(c * nodes_, nodes_),
+                      size * scaling.unit[c], std::span(scaling.weight).subspan(c * nodes_, nodes_),
+                      field.subspan(c * nodes_, nodes_), result);
+      };
+      const std::span<Real> channel = y.subspan(c * output_nodes_, output_nodes_);
+      if (transfer_.is_identity()) {
+        restore(channel);
+      } else {
+        restore(std::span(physical_));
+        transfer_.apply(physical_, moved_, scratch_);
+        std::copy(moved_.begin(), moved_.end(), channel.begin());
+      }
+    }
+  }
+
+  template <class Real>
+  void write_deviation(double spacing, std::span<Real> deviation) {
+    const Scaling& scaling = parts_.scaling;
+    for (std::size_t c = 0; c < channels_; ++c) {
+      const double unit = amplitude(c, spacing) * scaling.unit[c];
+      std::span<double> values = std::span(variance_).subspan(c * nodes_, nodes_);
+      for (std::size_t j = 0; j < nodes_; ++j) {
+        values[j] = unit * scaling.weight[c * nodes_ + j] * std::sqrt(values[j]);
+      }
+      if (!transfer_.is_identity()) {
+        transfer_.apply(values, moved_, scratch_);
+        values = moved_;
+      }
+      // Interpolation can overshoot below zero beside a sharp peak.
+      std::transform(values.begin(), values.end(), &deviation[c * output_nodes_],
+                     [](double value) { return static_cast<Real>(std::abs(value)); });
+    }
+  }
+
+  Model model_;
+  const ModelParts& parts_;
+  Transfer transfer_;
+  std::size_t channels_;
+  std::size_t nodes_;
+  std::size_t output_nodes_;
+  std::size_t batch_;
+  std::unique_ptr<Evaluator> evaluator_;
+  BandEvaluator band_;
+  Matrix<double> x_;
+  Matrix<float> fields_;
+  std::vector<double> variance_;
+  std::vector<double> physical_;
+  std::vector<double> moved_;
+  std::vector<double> scratch_;
+};
+
+Workspace::Workspace(const Model& model, std::size_t batch)
+    : Workspace(model, model.info().grid, batch) {}
+Workspace::Workspace(const Model& model, const Grid& output, std::size_t batch)
+    : state_(std::make_unique<State>(model, output, batch)) {}
+Workspace::Workspace(Workspace&&) noexcept = default;
+Workspace& Workspace::operator=(Workspace&&) noexcept = default;
+Workspace::~Workspace() = default;
+
+std::size_t Workspace::field_size() const { return state_->field_size(); }
+
+Extrapolation Workspace::predict(std::span<const double> x, double label, std::span<double> y,
+                                 std::span<double> deviation) {
+  return state_->predict(x, label, y, deviation);
+}
+
+Extrapolation Workspace::predict(std::span<const double> x, double label, std::span<float> y,
+                                 std::span<float> deviation) {
+  return state_->predict(x, label, y, deviation);
+}
+
+std::vector<double> predict(const Model& model, std::span<const double> x,
+                            std::optional<double> label) {
+  Workspace workspace(model);
+  std::vector<double> y(x.size() / model.info().inputs.size() * workspace.field_size());
+  workspace.predict(x, label.value_or(model.info().finest_label()), y);
+  return y;
+}
+
+}  // namespace ifc

@@ -1,0 +1,67 @@
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numbers>
+
+#include "train/standardise.hpp"
+
+namespace ifc {
+namespace {
+
+std::size_t nearest_run(ConstView x, std::size_t run, const RunRange& among) {
+  std::size_t nearest = among.first;
+  double least = std::numeric_limits<double>::infinity();
+  for (std::size_t n = among.first; n < among.end(); ++n) {
+    double distance = 0;
+    for (std::size_t i = 0; i < x.cols; ++i)
+      distance += (x(n, i) - x(run, i)) * (x(n, i) - x(run, i));
+    if (distance < least) nearest = n;
+    least = std::min(least, distance);
+  }
+  return nearest;
+}
+
+/// Mean changes of the logarithms from one tier to the next.
+struct SizeChange {
+  double size = 0;
+  double spacing = 0;
+  double agreement = 0;  ///< From -1 if every field shrinks to 1 if every field grows.
+};
+
+/// Each run is compared with the coarser run at the nearest input, so that a few fine runs with
+/// unusual inputs do not pass for an effect of the mesh.
+SizeChange size_change(const TrainingSet& data, std::span<const double> sizes, std::size_t tier) {
+  constexpr std::size_t kMostPairs = 64;
+  const RunRange& runs = data.tiers[tier];
+  SizeChange sum;
+  double pairs = 0;
+  for (std::size_t n = runs.first; n < runs.end(); n += 1 + runs.count / kMostPairs) {
+    const std::size_t coarser = nearest_run(data.x_view(), n, data.tiers[tier - 1]);
+    if (sizes[n] == 0 || sizes[coarser] == 0) continue;
+    sum.size += std::log(sizes[n] / sizes[coarser]);
+    sum.spacing += std::log(data.spacing[n] / data.spacing[coarser]);
+    sum.agreement += sizes[n] > sizes[coarser] ? 1 : -1;
+    ++pairs;
+  }
+  if (pairs == 0) return {};
+  return {sum.size / pairs, sum.spacing / pairs, sum.agreement / pairs};
+}
+
+}  // namespace
+
+double amplitude_power(const TrainingSet& data, std::span<const double> sizes) {
+  SizeChange total;
+  SizeChange last;
+  for (std::size_t tier = 1; tier < data.tiers.size(); ++tier) {
+    last = size_change(data, sizes, tier);
+    total.size += last.size;
+    total.spacing += last.spacing;
+  }
+  if (std::abs(total.size) <= std::numbers::ln2 || last.spacing == 0) return 0;
+  const double power = total.size / total.spacing;
+  // A poor coarsest level also changes the size, but then the change dies away.
+  const bool persists = last.size / last.spacing / power > 0.5 && std::abs(last.agreement) > 0.6;
+  return persists ? power : 0;
+}
+
+}  // namespace ifc

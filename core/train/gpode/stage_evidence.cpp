@@ -1,0 +1,242 @@
+#include "train/gpode/stage_evidence.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+#include <utility>
+
+#include "kernels/kernels.hpp"
+#include "train/tune.hpp"
+
+namespace ifc {
+namespace {
+
+/// The nodes of a field move together: the evidence counts as that of only a few, which sets how
+/// strongly each parameter is held to its centre.
+#define kIndependentNodes TUNE("NEFF", 4)
+/// Each term adds this share of itself to the diagonal, to keep C positive definite in rounding.
+constexpr double kEvidenceJitter = 1e-13;
+constexpr double kLeastNoiseShare = 1e-10;
+constexpr double kLeastNoise = 1e-14;
+constexpr double kMostBend = 14;
+constexpr double kMostLog = 60;
+
+double sum_of_products(ConstView a, ConstView b) {
+  double sum = 0;
+  for (std::size_t n = 0; n < a.rows; ++n) sum += kernels::dot(row_span(a, n), row_span(b, n));
+  return sum;
+}
+
+void add_jitter(View a) {
+  for (std::size_t n = 0; n < a.rows; ++n) a(n, n) *= 1 + kEvidenceJitter;
+}
+
+}  // namespace
+
+StageSample::StageSample(std::size_t runs, std::size_t inputs, std::size_t own_components,
+                         std::size_t own_regressors)
+    : components(own_components),
+      regressors(own_regressors),
+      x(runs, inputs),
+      columns(runs, (1 + regressors) * components),
+      carried(runs, runs) {
+  shapes.fill(carried);
+}
+
+StageEvidence::StageEvidence(StageSample sample, const InputKernel& kernel,
+                             const Ingredients& ingredients)
+    : sample_(std::move(sample)),
+      ingredients_(ingredients),
+      prior_{kernel},
+      centre_(parameter_count(kernel.inputs())),
+      precision_(centre_.size()),
+      factor_(sample_.x.rows()),
+      points_(sample_.x.rows(), kernel.point_size()),
+      centres_(points_.cols(), points_.rows()),
+      pulls_(points_),
+      smooth_(sample_.carried),
+      fine_(smooth_),
+      covariance_(smooth_),
+      solved_(sample_.columns),
+      inverse_diagonal_(sample_.x.rows()),
+      row_sums_(sample_.x.rows()) {}
+
+std::span<const double> StageEvidence::begin(const InputKernel& guess, bool learned) {
+  const ConstView step = sample_.block(0);
+  step_square_ = sum_of_products(step, step) / static_cast<double>(step.rows) + kLeastNoise;
+  add_jitter(sample_.carried);
+  for (Matrix<double>& shape : sample_.shapes) add_jitter(shape);
+
+  const std::size_t inputs = guess.inputs();
+  for (std::size_t i = 0; i < inputs; ++i) {
+    centre_[i] = 2 * std::log(guess.axes(InputKernel::kGain, i));
+    centre_[inputs + i] = guess.axes(InputKernel::kBend, i);
+    precision_[i] = learned ? TUNE("PL", 3) : TUNE("PL0", 0.1);
+    precision_[inputs + i] = learned ? TUNE("PW", 0.5) : TUNE("PW0", 0.05);
+  }
+  for (std::size_t term = 0; term < kTerms; ++term) {
+    centre_[2 * inputs + term] = -2;
+    precision_[2 * inputs + term] = TUNE("PA", 0.02);
+  }
+  centre_[2 * inputs + kFine] = TUNE("CFINE", -8);
+  centre_[2 * inputs + kNoise] = TUNE("CNOISE", -9);
+  centre_[2 * inputs + kStep] = TUNE("CSTEP", -2);
+  for (double& precision : precision_) precision /= kIndependentNodes;
+  return centre_;
+}
+
+void StageEvidence::set_prior(std::span<const double> parameters) {
+  InputKernel& kernel = prior_.kernel;
+  const std::size_t inputs = kernel.inputs();
+  for (std::size_t i = 0; i < inputs; ++i) {
+    kernel.axes(InputKernel::kGain, i) = std::exp(parameters[i] / 2);
+    kernel.axes(InputKernel::kBend, i) = ingredients_.warped_inputs ? parameters[inputs + i] : 0;
+  }
+  std::array<double, kTerms>& variances = prior_.variances;
+  for (std::size_t term = 0; term < kTerms; ++term) {
+    variances[term] = step_square_ * std::exp(parameters[2 * inputs + term]);
+  }
+  if (!ingredients_.fine_scale) variances[kFine] = 0;
+  variances[kNoise] += kLeastNoiseShare * step_square_ + kLeastNoise;
+  kernel.fine_share = variances[kFine] / (variances[kSmooth] + variances[kFine]);
+}
+
+void StageEvidence::form_covariance() {
+  prior_.kernel.embed(sample_.x, points_);
+  InputKernel::to_centres(points_, centres_);
+  kernels::multiply(points_, centres_, smooth_);
+  kernels::exp(smooth_.values(), smooth_.values());
+  std::transform(smooth_.values().begin(), smooth_.values().end(), fine_.data(),
+                 InputKernel::fine_scale);
+  for (std::size_t n = 0; n < smooth_.rows(); ++n)
+    smooth_(n, n) = fine_(n, n) = 1 + kEvidenceJitter;
+
+  const std::array<double, kTerms>& variances = prior_.variances;
+  const std::span<double> c = covariance_.values();
+  kernels::combine(variances[kSmooth], smooth_.values(), variances[kFine], fine_.values(), c);
+  for (std::size_t k = 0; k <= sample_.regressors; ++k) {
+    kernels::axpy(variances[kLinear + k], sample_.shapes[k].values(), c);
+  }
+  if (sample_.regressors > 0) kernels::axpy(1, sample_.carried.values(), c);
+  for (double& value : c) value += variances[kConstant];
+  for (std::size_t n = 0; n < smooth_.rows(); ++n) {
+    covariance_(n, n) += variances[kNoise] + kEvidenceJitter * variances[kConstant];
+  }
+}
+
+/// Sets the shares by ridge regression, leaves L^-1 R in the first block of solved_, and returns
+/// the misfit with their penalty.
+double StageEvidence::regress() {
+  const double ridge = TUNE("PB", 10) / kIndependentNodes;
+  copy(sample_.columns, solved_);
+  factor_.solve_lower(solved_);
+  const auto block = [&](std::size_t k) {
+    return solved_.view().col_range(k * sample_.components, sample_.components);
+  };
+  const std::size_t used = ingredients_.regression ? sample_.regressors : 0;
+  const auto inner = [&](std::size_t a, std::size_t b) {
+    return std::max(a, b) <= used ? sum_of_products(block(a), block(b)) : 0;
+  };
+  const double first = inner(1, 1) + ridge;
+  const double cross = inner(1, 2);
+  // Eliminating the first share cancels, and must not leave less than the ridge.
+  const double second = std::max(inner(2, 2) - cross * cross / first, 0.0) + ridge;
+  prior_.shares[1] = (inner(0, 2) - cross / first * inner(0, 1)) / second;
+  prior_.shares[0] = (inner(0, 1) - cross * prior_.shares[1]) / first;
+
+  double penalty = 0;
+  for (std::size_t k = 0; k < used; ++k) {
+    penalty += ridge * prior_.shares[k] * prior_.shares[k];
+    for (std::size_t n = 0; n < solved_.rows(); ++n) {
+      kernels::axpy(-prior_.shares[k], row_span(block(1 + k), n), row_span(block(0), n));
+    }
+  }
+  return inner(0, 0) + penalty;
+}
+
+double StageEvidence::evaluate(std::span<const double> parameters, std::span<double> gradient) {
+  const std::size_t inputs = prior_.kernel.inputs();
+  for (std::size_t k = 0; k < parameters.size(); ++k) {
+    const bool is_bend = k >= inputs && k < 2 * inputs;
+    if (!(std::abs(parameters[k]) < (is_bend ? kMostBend : kMostLog))) {
+      return std::numeric_limits<double>::infinity();
+    }
+  }
+  set_prior(parameters);
+  form_covariance();
+  if (!factor_.factor(covariance_)) return std::numeric_limits<double>::infinity();
+  double loss = factor_.log_determinant() + regress();
+  differentiate(gradient);
+  for (std::size_t k = 0; k < parameters.size(); ++k) {
+    const double offset = parameters[k] - centre_[k];
+    loss += precision_[k] * offset * offset;
+    gradient[k] += 2 * precision_[k] * offset;
+  }
+  return loss;
+}
+
+/// dloss/dC = C^-1 - A A^T, with A = C^-1 R. It takes the place of C.
+void StageEvidence::differentiate(std::span<double> gradient) {
+  const View weights = solved_.view().col_range(0, sample_.components);
+  factor_.solve_upper(weights);
+  factor_.inverse(covariance_);
+  for (std::size_t n = 0; n < weights.rows; ++n) inverse_diagonal_[n] = covariance_(n, n);
+  kernels::multiply(
+      weights, weights, covariance_,
+      {.transpose_b = true, .alpha = -1, .beta = 1, .result = kernels::Triangle::lower});
+  kernels::mirror_lower(covariance_);
+
+  const std::span<const double> slope = covariance_.values();
+  double trace = 0;
+  for (std::size_t n = 0; n < weights.rows; ++n) trace += covariance_(n, n);
+  std::fill(row_sums_.begin(), row_sums_.end(), 0.0);
+  kernels::add_rows(covariance_, row_sums_);
+  const std::span<double> terms = gradient.last(kTerms);
+  terms[kSmooth] = kernels::dot(slope, smooth_.values());
+  terms[kFine] = kernels::dot(slope, fine_.values());
+  terms[kNoise] =
+      trace * (1 - (kLeastNoiseShare * step_square_ + kLeastNoise) / prior_.variances[kNoise]);
+  terms[kConstant] = std::accumulate(row_sums_.begin(), row_sums_.end(), kEvidenceJitter * trace);
+  for (std::size_t k = 0; k < sample_.shapes.size(); ++k) {
+    terms[kLinear + k] =
+        k <= sample_.regressors ? kernels::dot(slope, sample_.shapes[k].values()) : 0;
+  }
+  for (std::size_t term = 0; term < kTerms; ++term) terms[term] *= prior_.variances[term];
+  differentiate_kernel(gradient);
+}
+
+/// With W = dloss/d(-|z - z'|^2),  dloss/dz_n = 4 sum_n' W_nn' (z_n' - z_n).
+void StageEvidence::differentiate_kernel(std::span<double> gradient) {
+  const InputKernel& kernel = prior_.kernel;
+  const std::span<double> w = smooth_.values();
+  kernels::combine(prior_.variances[kSmooth], w, InputKernel::kFinePower * prior_.variances[kFine],
+                   fine_.values(), w);
+  kernels::multiply_entries(w, covariance_.values(), w);
+  for (std::size_t n = 0; n < smooth_.rows(); ++n) smooth_(n, n) = 0;
+  kernels::multiply(smooth_, points_, pulls_);
+
+  const std::size_t inputs = kernel.inputs();
+  for (std::size_t i = 0; i < inputs; ++i) {
+    gradient[i] = gradient[inputs + i] = 0;
+    for (std::size_t n = 0; n < points_.rows(); ++n) {
+      const double slope = 4 * (pulls_(n, i) - pulls_(n, inputs) * points_(n, i));
+      gradient[i] += slope * points_(n, i) / 2;
+      if (!ingredients_.warped_inputs) continue;
+      const double u = (sample_.x(n, i) - kernel.axes(InputKernel::kLow, i)) /
+                       kernel.axes(InputKernel::kWidth, i);
+      gradient[inputs + i] += slope * kernel.axes(InputKernel::kGain, i) *
+                              warp(u, kernel.axes(InputKernel::kBend, i)).slope_in_bend;
+    }
+  }
+}
+
+Matrix<double> StageEvidence::left_out_errors() const {
+  Matrix<double> errors(solved_.view().col_range(0, sample_.components));
+  for (std::size_t n = 0; n < errors.rows(); ++n) {
+    for (double& value : errors.row(n)) value /= inverse_diagonal_[n];
+  }
+  return errors;
+}
+
+}  // namespace ifc

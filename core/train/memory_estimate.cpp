@@ -1,0 +1,46 @@
+#include <algorithm>
+#include <limits>
+#include <variant>
+
+#include "data/runs.hpp"
+#include "ifc/train.hpp"
+#include "train/compress.hpp"
+#include "train/gpode/stage_plan.hpp"
+
+namespace ifc {
+
+std::size_t estimate_training_memory(const Dataset& dataset, const TrainOptions& options) {
+  if (dataset.levels.empty()) return 0;
+  // In doubles, since the count can overflow a 32-bit size.
+  double bytes = 0;
+  double runs = 0;
+  for (const Level& level : dataset.levels) {
+    const auto stored = [](const auto& y) { return y.size() * sizeof(y[0]); };
+    bytes += static_cast<double>(std::visit(stored, level.y)) +
+             16 * static_cast<double>(level.x.size() + level.grid.coords.size());
+    runs += static_cast<double>(level.runs);
+  }
+  const Grid& finest = dataset.levels[levels_by_fineness(dataset).back()].grid;
+  const auto outputs = static_cast<double>(dataset.channel_count() * finest.nodes());
+  const auto inputs = static_cast<double>(dataset.levels.front().input_count());
+  const double stages =
+      std::min<double>(static_cast<double>(dataset.levels.size()), FidelityCurve::kMostStages);
+  const double components = std::min({runs, outputs, static_cast<double>(kMostSpannedRuns)});
+  const double features = inputs + std::min<double>(runs * stages, StagePlan::kFeatureBudget);
+
+  // The resampled fields and the stored basis as floats, and a few vectors over the nodes.
+  bytes += outputs * (4 * (runs + components + stages) + 64);
+  // A stencil for each node, from one unstructured mesh at a time.
+  if (finest.unstructured()) bytes += 400 * static_cast<double>(finest.nodes());
+  bytes += 8 * runs * (components + features + 3 * inputs);
+  bytes += 8 * features * (6 * features + (2 * stages + 3) * components);
+  if (options.model != ModelKind::gpode) {
+    // The basis with its gradient and the optimiser's state, and the latent functions of each run.
+    bytes += static_cast<double>(options.rank + 1) * (64 * outputs + 32 * runs) + 32e6;
+  }
+  constexpr auto kMost = static_cast<double>(std::numeric_limits<std::size_t>::max() / 2);
+  return bytes < 2 * kMost ? static_cast<std::size_t>(bytes)
+                           : std::numeric_limits<std::size_t>::max();
+}
+
+}  // namespace ifc

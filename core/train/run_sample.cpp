@@ -1,0 +1,61 @@
+#include "train/run_sample.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "numerics/random.hpp"
+
+namespace ifc {
+namespace {
+
+bool rows_agree(ConstView values, std::size_t a, std::size_t b, double tolerance) {
+  return std::equal(values.row(a), values.row(a) + values.cols, values.row(b),
+                    [&](double p, double q) { return std::abs(p - q) <= tolerance; });
+}
+
+}  // namespace
+
+std::vector<std::size_t> interleaved_runs(std::span<const RunRange> groups, std::uint64_t seed) {
+  Random random(seed);
+  std::vector<std::vector<std::size_t>> decks;
+  std::size_t longest = 0;
+  for (const RunRange& group : groups) {
+    std::vector<std::size_t>& deck = decks.emplace_back(group.count);
+    std::iota(deck.begin(), deck.end(), group.first);
+    random.shuffle(deck);
+    longest = std::max(longest, group.count);
+  }
+  std::vector<std::size_t> runs;
+  for (std::size_t k = 0; k < longest; ++k) {
+    for (const std::vector<std::size_t>& deck : decks) {
+      if (k < deck.size()) runs.push_back(deck[k]);
+    }
+  }
+  return runs;
+}
+
+std::vector<std::size_t> distinct_runs(const TrainingSet& data,
+                                       std::span<const std::size_t> candidates, std::size_t most) {
+  constexpr double kSame = 1e-5;
+  std::vector<std::size_t> kept;
+  for (const std::size_t run : candidates) {
+    if (kept.size() == most) break;
+    const auto repeats = [&](std::size_t other) {
+      return data.spacing[run] == data.spacing[other] &&
+             rows_agree(data.x_view(), run, other, kSame) &&
+             rows_agree(data.scores_view(), run, other, 10 * kSame);
+    };
+    if (std::none_of(kept.begin(), kept.end(), repeats)) kept.push_back(run);
+  }
+  std::sort(kept.begin(), kept.end());
+  return kept;
+}
+
+void gather_rows(ConstView source, std::span<const std::size_t> rows, View target) {
+  for (std::size_t n = 0; n < rows.size(); ++n) {
+    std::copy_n(source.row(rows[n]), source.cols, target.row(n));
+  }
+}
+
+}  // namespace ifc

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "numerics/matrix.hpp"
+#include "train/training_set.hpp"
+
+namespace ifc {
+
+/// All the runs of some groups, shuffled and dealt from each group in turn, so that any leading
+/// part is a sample in which the few fine runs are not crowded out.
+std::vector<std::size_t> interleaved_runs(std::span<const RunRange> groups, std::uint64_t seed);
+
+/// The first `most` of the candidates, passing over repeats: runs with the input, fidelity and
+/// field of an earlier one. A repeat would look like a prediction without error.
+std::vector<std::size_t> distinct_runs(const TrainingSet& data,
+                                       std::span<const std::size_t> candidates, std::size_t most);
+
+void gather_rows(ConstView source, std::span<const std::size_t> rows, View target);
+
+}  // namespace ifc
