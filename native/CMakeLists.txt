@@ -26,5 +26,5 @@ else()
 endif()
 
 if(IFC_BUILD_COMMAND)
-  add_subdirectory(command EXCLUDE_FROM_ALL)
+  add_subdirectory(command)
 endif()
