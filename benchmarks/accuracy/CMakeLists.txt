@@ -13,7 +13,7 @@ target_link_libraries(ifc_baselines PUBLIC ifc_cokriging)
 
 if(IFC_BUILD_BENCHMARKS)
   ifc_folder_sources(sources ${CMAKE_CURRENT_SOURCE_DIR}/reproduce)
-  add_executable(ifc_reproduce EXCLUDE_FROM_ALL ${sources})
+  add_executable(ifc_reproduce ${sources})
   ifc_configure(ifc_reproduce)
   target_link_libraries(ifc_reproduce PRIVATE ifc_baselines ifc_native)
   target_compile_definitions(ifc_reproduce PRIVATE
