@@ -108,12 +108,19 @@ async function compile(packed: string): Promise<WebAssembly.Module> {
   }
 }
 
+// WASI's ENOSYS: the C library then starts with no environment variables.
+const NOT_SUPPORTED = 52;
+
 export async function startEngine<Name extends string>(
   packed: string,
   callbacks: Record<string, (value: number) => void> = {},
 ): Promise<Engine<Name>> {
   const module = await compile(packed);
-  const known = { emscripten_notify_memory_growth() {}, ...callbacks } as WebAssembly.ModuleImports;
+  const known = {
+    emscripten_notify_memory_growth() {},
+    environ_sizes_get: () => NOT_SUPPORTED,
+    ...callbacks,
+  } as WebAssembly.ModuleImports;
   const imports: WebAssembly.Imports = {};
   // The core uses no files or clocks: the C library calls its other imports only as it aborts.
   for (const { module: group, name } of WebAssembly.Module.imports(module)) {
