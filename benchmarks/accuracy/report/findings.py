@@ -1,0 +1,217 @@
+"""The page's verdicts. Each is worked out from the results, so none can go stale."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from results import (
+    BASELINES,
+    MODELS,
+    PAPER_BASELINES,
+    REFERENCE,
+    TASKS,
+    Results,
+    best_published,
+    published,
+)
+from tables import method_name, number, table
+
+# How far a model of the paper may be from its published figure and still count as reproduced.
+ALLOWED_RATIO = 1.5
+PAPER_MODELS = ("gpode-svi", "ode2")
+
+
+def listed(items: Iterable[str]) -> str:
+    *rest, last = list(items) or ["none"]
+    return f"{', '.join(rest)} and {last}" if rest else last
+
+
+def verdict(value: float, bar: float) -> str:
+    if np.isnan(value):
+        return "not run"
+    return "met" if value <= bar else "**missed**"
+
+
+def _placed(results: Results, best: tuple[float, str, int]) -> str:
+    value, method, rank = best
+    if not method:
+        return number(value)
+    place = f", K = {rank}" if results.has_rank(method) else ""
+    return f"{number(value)} ({method_name(method)}{place})"
+
+
+def against_best_published(results: Results) -> str:
+    rows = []
+    for task in TASKS:
+        bar = best_published(task)
+        best = results.best(task, MODELS, "paper")
+        honest = results.mean(task, "gpode", "honest")
+        rows.append(
+            [
+                task,
+                f"{bar:g}",
+                f"{_placed(results, best)}: {verdict(best[0], bar)}",
+                f"{number(honest)}: {verdict(honest, bar)}",
+                _placed(results, results.best(task, BASELINES, "paper")),
+            ]
+        )
+    header = [
+        "Task",
+        "Best published",
+        "Our best IFC model, paper protocol",
+        f"The default, honest protocol, K = {results.ranks[-1]}",
+        "Our best baseline, paper protocol",
+    ]
+    return table(header, rows)
+
+
+def against_own_published(results: Results) -> str:
+    rows = []
+    for method in PAPER_MODELS:
+        for task in TASKS:
+            ours, theirs = (
+                results.mean(task, method, "paper"),
+                published(task, method, results.ranks[-1]),
+            )
+            training = results.mean(task, method, "paper", metric="nrmse_training")
+            ratio = f"{number(ours / theirs)}: {verdict(ours / theirs, ALLOWED_RATIO)}"
+            rows.append(
+                [
+                    method_name(method),
+                    task,
+                    number(ours),
+                    number(theirs, 2),
+                    ratio,
+                    number(training, 2),
+                ]
+            )
+    return table(
+        ["Model", "Task", "Ours", "Published", "Ratio", "On the finest training runs"], rows
+    )
+
+
+def causes(results: Results) -> str:
+    """What the other measurements say about each miss of a model of the paper."""
+    lines = []
+    for method in PAPER_MODELS:
+        for task in TASKS:
+            test = results.mean(task, method, "paper")
+            bar = ALLOWED_RATIO * published(task, method, results.ranks[-1])
+            if not test > bar:
+                continue
+            training = results.mean(task, method, "paper", metric="nrmse_training")
+            folds = [cell["nrmse"] for cell in results.folds(task, method, "paper")]
+            fault = (
+                "It does not fit its own finest runs"
+                if training > test / 2
+                else "It fits its finest runs and fails between or beyond them"
+            )
+            lines.append(
+                f"- {method_name(method)} on {task}. {fault}: "
+                f"it scores {number(training, 2)} on them "
+                f"and {number(test, 2)} on the test runs, "
+                f"from {number(min(folds), 2)} to {number(max(folds), 2)} by fold. "
+                f"The best {results.ranks[-1]} bases would allow "
+                f"{number(results.mean(task, REFERENCE, 'paper'), 2)}, "
+                f"and under the honest protocol it scores "
+                f"{number(results.mean(task, method, 'honest'), 2)}."
+            )
+    return "\n".join(lines)
+
+
+def _where(outcomes: dict[str, tuple[float, float]]) -> str:
+    """Names the tasks on which the first of each pair is lower, and the others."""
+    known = {task: pair for task, pair in outcomes.items() if not np.isnan(sum(pair))}
+    held = [task for task, (ours, bar) in known.items() if ours <= bar]
+    failed = [task for task in known if task not in held]
+    if not known:
+        return "Not run."
+    if not failed or not held:
+        return f"{'Yes' if held else 'No'}, on {listed(known)}."
+    return f"Yes on {listed(held)}. **No** on {listed(failed)}."
+
+
+def claims(results: Results) -> str:
+    rank = results.ranks[-1]
+
+    def lowest(
+        task: str, methods: tuple[str, ...], protocol: str = "paper", metric: str = "nrmse"
+    ) -> float:
+        return results.best(task, methods, protocol, metric)[0]
+
+    def ends(task: str, name: str) -> float:
+        return float(results.curve(task, "gpode", name)[-1])
+
+    def solver(task: str) -> float:
+        study = results.tasks[task]
+        return float(
+            results.curve(task, REFERENCE, "solver_finest")[
+                study["unseen_meshes"].index(study["meshes"][-1])
+            ]
+        )
+
+    questions = {
+        "Does our best IFC model reach the best published nRMSE?": {
+            t: (lowest(t, MODELS), best_published(t)) for t in TASKS
+        },
+        **{
+            f"Is {method_name(m)} within {ALLOWED_RATIO} times its published nRMSE?": {
+                t: (results.mean(t, m, "paper"), ALLOWED_RATIO * published(t, m, rank))
+                for t in TASKS
+            }
+            for m in PAPER_MODELS
+        },
+        "Does one of the paper's two models beat its four baselines, as fitted here?": {
+            t: (lowest(t, PAPER_MODELS), lowest(t, PAPER_BASELINES)) for t in TASKS
+        },
+        "Does the default beat all six baselines in relative error, under the honest protocol?": {
+            t: (
+                results.mean(t, "gpode", "honest", metric="relative"),
+                lowest(t, BASELINES, "honest", "relative"),
+            )
+            for t in TASKS
+        },
+        "At twice the finest training mesh, is the default nearer to the truth "
+        "than the solver at the finest training mesh is?": {
+            t: (ends(t, "model_same"), solver(t)) for t in results.unseen_tasks()
+        },
+    }
+    return table(
+        ["Question", "Answer"], ([q, _where(outcomes)] for q, outcomes in questions.items())
+    )
+
+
+def baseline_gaps(results: Results) -> str:
+    rank = results.ranks[-1]
+    ratios = {
+        (m, t): results.mean(t, m, "paper") / published(t, m, rank)
+        for m in PAPER_BASELINES
+        for t in TASKS
+    }
+    known = {key: ratio for key, ratio in ratios.items() if not np.isnan(ratio)}
+    if not known:
+        return ""
+    (method, task), lowest = min(known.items(), key=lambda item: item[1])
+    worse = [f"{method_name(m)} on {t}" for (m, t), ratio in known.items() if ratio > 1.1]
+    better = sum(ratio < 0.9 for ratio in known.values())
+    return (
+        f"Of these {len(known)} cells, {better} are more than a tenth better than published. "
+        f"The widest gap is {method_name(method)} on {task}, "
+        f"with {number(1 / lowest, 2)} times less error. "
+        f"More than a tenth worse: {listed(worse)}."
+    )
+
+
+def protocol_effect(results: Results) -> str:
+    rows = (
+        [method_name(method)]
+        + [
+            number(
+                results.mean(t, method, "honest", metric="relative")
+                / results.mean(t, method, "paper", metric="relative"),
+                2,
+            )
+            for t in TASKS
+        ]
+        for method in (*MODELS, "dmf", "sf", "cokriging")
+    )
+    return table(["", *TASKS], rows)
