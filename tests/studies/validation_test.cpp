@@ -1,0 +1,114 @@
+#include <catch2/catch.hpp>
+
+#include "ifc/validate.hpp"
+#include "studies/study.hpp"
+#include "support/json.hpp"
+#include "train/validation_plan.hpp"
+
+namespace ifc::testing {
+namespace {
+
+using Catch::Contains;
+
+Dataset nested_profiles(const Sizes& runs) {
+  Dataset dataset;
+  double mesh = 4;
+  for (const std::size_t count : runs) {
+    dataset.levels.push_back(profile_level(mesh, random_inputs(count, 2, 1), 7));
+    mesh *= 2;
+  }
+  return dataset;
+}
+
+Validation quick_validation(const Dataset& dataset) {
+  return validate(dataset, {.training = {.iterations = 5}});
+}
+
+TEST_CASE("a held-out input is hidden at every level, even when rounded or repeated") {
+  Dataset dataset = nested_profiles({12, 8, 4});
+  for (double& x : dataset.levels[0].x) x = std::round(x * 1e6) / 1e6;
+  dataset.levels[2] = with_rows(dataset.levels[2], {0, 1, 2, 3, 1});
+  const ValidationPlan plan(dataset, 10);
+  CHECK(plan.folds() == 4);
+  REQUIRE(plan.fits().size() == 12);
+
+  Sizes times_scored(5);
+  for (const PlannedFit& fit : plan.fits()) {
+    const Dataset seen = plan.training_runs(fit);
+    for (const RunId run : plan.finest()) {
+      if (!plan.holds_out(fit, run)) continue;
+      ++times_scored[run.row];
+      double closest = 1;
+      for (const Level& level : seen.levels) {
+        for (std::size_t row = 0; row < level.runs; ++row) {
+          closest = std::min(closest, std::abs(level.x[2 * row] - inputs_of(dataset, run)[0]));
+        }
+      }
+      CHECK(closest > 1e-4);
+    }
+  }
+  CHECK(times_scored == Sizes(5, 3));
+}
+
+TEST_CASE("many fine runs are split into folds, and unshared coarse runs are fitted once") {
+  const Dataset dataset{
+      {profile_level(4, random_inputs(40, 2, 1), 7), profile_level(8, random_inputs(25, 2, 2), 7)}};
+  const ValidationPlan plan(dataset, 5);
+  REQUIRE(plan.fits().size() == 11);
+  CHECK(plan.fits()[0].runs == 60);
+  CHECK(plan.fits()[5].runs == 40);
+  CHECK(plan.fits()[6].runs == 20);
+}
+
+TEST_CASE("the estimate is near the true error, and ranks the other fits below it", "[slow]") {
+  const Study study = heat_study();
+  const Validation result = validate(study.train);
+  CHECK(result.model.overall.rms < 2.5 * plain_heat_error());
+  CHECK(result.model.overall.rms > plain_heat_error() / 2.5);
+  CHECK(result.coarse_only.value().overall.rms > 2 * result.model.overall.rms);
+  CHECK(result.fine_only.value().overall.rms > 2 * result.model.overall.rms);
+  CHECK(result.extrapolation.value().overall.rms < result.coarse_only.value().overall.rms);
+}
+
+TEST_CASE("the order of convergence is found from three levels, and not from two", "[slow]") {
+  CHECK(validate(nested_profiles({14, 10, 6}), {.folds = 3}).order.value() ==
+        Approx(2).margin(0.25));
+  CHECK_FALSE(quick_validation(nested_profiles({14, 3})).order);
+}
+
+TEST_CASE("validation is resumable, with progress that only grows") {
+  const Dataset dataset = nested_profiles({10, 6, 3});
+  Validator validator(dataset, {.training = {.iterations = 5}});
+  CHECK_THROWS_WITH(validator.result(), Contains("has not ended"));
+  double fraction = 0;
+  while (validator.step()) {
+    REQUIRE(validator.progress().fraction >= fraction);
+    fraction = validator.progress().fraction;
+  }
+  CHECK(validator.progress().fraction == 1);
+  CHECK(validator.progress().fits_done == 9);
+  CHECK_FALSE(validator.step());
+
+  const Json json = parse_json(to_json(validator.result()));
+  CHECK(json["runs"].size() == 3);
+  CHECK(json["runs"][2]["row"] == 3);
+  CHECK(json["model"]["channels"][0]["rms"] == validator.result().model.overall.rms);
+  CHECK(json["extrapolation"].is_object());
+}
+
+TEST_CASE("a comparison that the data cannot support is left out, with the reason") {
+  const Validation one_level = quick_validation(nested_profiles({4}));
+  CHECK_FALSE((one_level.coarse_only || one_level.fine_only || one_level.extrapolation));
+  CHECK_THAT(one_level.notes.back(), Contains("with one level"));
+
+  const Validation one_fine_run = quick_validation(nested_profiles({8, 1}));
+  CHECK(one_fine_run.coarse_only);
+  CHECK_FALSE((one_fine_run.fine_only || one_fine_run.extrapolation));
+  CHECK_THAT(one_fine_run.notes.back(), Contains("three levels"));
+
+  CHECK_THROWS_WITH(quick_validation(nested_profiles({2})), Contains("too few runs"));
+  CHECK_THROWS_WITH(validate(nested_profiles({8, 4}), {.folds = 1}), Contains("at least 2 folds"));
+}
+
+}  // namespace
+}  // namespace ifc::testing
