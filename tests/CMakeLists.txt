@@ -30,6 +30,25 @@ function(ifc_test name)
   add_test(NAME ${name} COMMAND test_${name} ${IFC_TEST_FILTER})
 endfunction()
 
+foreach(candidate $ENV{IFC_PYTHON} python3 /usr/bin/python3)
+  execute_process(COMMAND ${candidate} -c "import h5py, scipy" RESULT_VARIABLE missing ERROR_QUIET)
+  if(NOT missing)
+    set(python ${candidate})
+    break()
+  endif()
+endforeach()
+
+# ifc_python_test(NAME FOLDER) runs the folder's test*.py files against the ifc command.
+function(ifc_python_test name folder)
+  if(NOT TARGET ifc_command OR NOT python)
+    message(WARNING "The test \"${name}\" is left out: it needs the command, SciPy and h5py")
+    return()
+  endif()
+  add_test(NAME ${name} COMMAND ${python} -B -m unittest discover -s ${PROJECT_SOURCE_DIR}/tests/${folder})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT
+    "IFC_COMMAND=$<TARGET_FILE:ifc_command>;PYTHONPATH=${PROJECT_SOURCE_DIR}/benchmarks/peers")
+endfunction()
+
 ifc_test(kernels ifc_kernels)
 ifc_test(numerics ifc_numerics)
 
@@ -43,6 +62,7 @@ ifc_test(model ifc_ifc)
 ifc_test(train ifc_ifc)
 
 ifc_test(studies ifc_ifc)
+ifc_python_test(plate studies)
 
 if(NOT TARGET ifc_cokriging)
   add_subdirectory(${PROJECT_SOURCE_DIR}/benchmarks/accuracy accuracy)
