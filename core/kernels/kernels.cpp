@@ -115,6 +115,10 @@ double dot(std::span<const float> x, std::span<const float> y) {
   return on_widest([&](auto simd) { return simd.dot(x.data(), y.data(), x.size()); });
 }
 
+void scale(double alpha, std::span<const double> x, std::span<double> result) {
+  combine(alpha, x, 0, x, result);
+}
+
 void axpy(double alpha, std::span<const double> x, std::span<double> y) {
   combine(alpha, x, 1, y, y);
 }
@@ -135,6 +139,14 @@ void add_entry_products(double alpha, std::span<const double> x, std::span<const
   on_widest([&](auto simd) {
     simd.add_entry_products(alpha, x.data(), y.data(), result.data(), x.size());
   });
+}
+
+void restore_units(const Units& units, std::span<const float> field, std::span<float> y) {
+  on_widest([&](auto simd) { simd.restore_units(units, field.data(), y.data(), y.size()); });
+}
+
+void restore_units(const Units& units, std::span<const float> field, std::span<double> y) {
+  on_widest([&](auto simd) { simd.restore_units(units, field.data(), y.data(), y.size()); });
 }
 
 void look_up(const CubicTable& table, std::span<const float> x, std::span<float> y) {

@@ -60,6 +60,8 @@ void exp(std::span<const double> x, std::span<double> y);
 
 double dot(std::span<const double> x, std::span<const double> y);
 double dot(std::span<const float> x, std::span<const float> y);
+/// result = alpha x.
+void scale(double alpha, std::span<const double> x, std::span<double> result);
 /// y += alpha x.
 void axpy(double alpha, std::span<const double> x, std::span<double> y);
 /// result = alpha x + beta y.
@@ -70,6 +72,16 @@ void multiply_entries(std::span<const double> x, std::span<const double> y,
                       std::span<double> result);
 void add_entry_products(double alpha, std::span<const double> x, std::span<const double> y,
                         std::span<double> result);
+
+/// y = a mean + b weight field, entry by entry, with the sum in double. y may be `field`.
+struct Units {
+  double a;
+  const double* mean;
+  double b;
+  const float* weight;
+};
+void restore_units(const Units& units, std::span<const float> field, std::span<float> y);
+void restore_units(const Units& units, std::span<const float> field, std::span<double> y);
 
 /// A function that is a cubic on each of some equal intervals. The end cubics continue outwards.
 struct CubicTable {

@@ -128,6 +128,16 @@ void Simd<Set>::add_entry_products(double alpha, const double* x, const double* 
 }
 
 template <InstructionSet Set>
+void Simd<Set>::restore_units(const Units& units, const float* field, float* y, size_t count) {
+  restore_units_of(units, field, y, count);
+}
+
+template <InstructionSet Set>
+void Simd<Set>::restore_units(const Units& units, const float* field, double* y, size_t count) {
+  restore_units_of(units, field, y, count);
+}
+
+template <InstructionSet Set>
 void Simd<Set>::look_up(const CubicTable& table, const float* x, float* y, size_t count) {
   const CubicTable own = table;
   size_t i = 0;

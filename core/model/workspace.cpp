@@ -4,6 +4,7 @@
 
 #include "data/transfer.hpp"
 #include "ifc/model.hpp"
+#include "kernels/kernels.hpp"
 #include "model/query.hpp"
 #include "support/message.hpp"
 
@@ -12,15 +13,6 @@ namespace {
 
 /// Batches of large fields are cut short, to keep the scratch memory near this many values.
 constexpr std::size_t kMostBatchValues = std::size_t{1} << 21U;
-
-/// y = a mean + b weight field.
-template <class Real>
-void restore_units(double a, std::span<const double> mean, double b, std::span<const float> weight,
-                   std::span<const float> field, std::span<Real> y) {
-  for (std::size_t j = 0; j < y.size(); ++j) {
-    y[j] = static_cast<Real>(a * mean[j] + b * static_cast<double>(weight[j] * field[j]));
-  }
-}
 
 }  // namespace
 
@@ -102,9 +94,9 @@ class Workspace::State {
     for (std::size_t c = 0; c < channels_; ++c) {
       const double size = amplitude(c, spacing);
       const auto restore = [&](auto result) {
-        restore_units(size, std::span(scaling.mean).subspan(c * nodes_, nodes_),
-                      size * scaling.unit[c], std::span(scaling.weight).subspan(c * nodes_, nodes_),
-                      field.subspan(c * nodes_, nodes_), result);
+        kernels::restore_units(
+            {size, &scaling.mean[c * nodes_], size * scaling.unit[c], &scaling.weight[c * nodes_]},
+            field.subspan(c * nodes_, nodes_), result);
       };
       const std::span<Real> channel = y.subspan(c * output_nodes_, output_nodes_);
       if (transfer_.is_identity()) {

@@ -1,6 +1,7 @@
 #include "numerics/lbfgs.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 
@@ -35,6 +36,12 @@ double length_between(const LinePoint& good, const LinePoint& other) {
 std::size_t history_stride(std::size_t count) { return (count + 7) / 8 * 8; }
 
 }  // namespace
+
+std::string_view describe(LbfgsStop stop) {
+  constexpr std::array<std::string_view, 5> kWords{"running", "converged", "iteration limit",
+                                                   "no further descent", "loss not finite"};
+  return kWords[static_cast<std::size_t>(stop)];
+}
 
 Lbfgs::Lbfgs(std::size_t parameter_count, const LbfgsOptions& options)
     : options_(options),
@@ -91,7 +98,7 @@ void Lbfgs::choose_direction() {
   const std::size_t kept = std::min(pairs_, options_.history);
   if (kept == 0) scale_ = options_.first_step / std::sqrt(kernels::dot(gradient_, gradient_));
   // The two-loop recursion, with the initial scale applied first: the first loop is linear.
-  kernels::combine(-scale_, gradient_, 0, gradient_, direction_);
+  kernels::scale(-scale_, gradient_, direction_);
   for (std::size_t age = 1; age <= kept; ++age) {
     const std::size_t i = (pairs_ - age) % options_.history;
     weights_[i] = kernels::dot(steps_.row(i).first(count), direction_) / curvatures_[i];

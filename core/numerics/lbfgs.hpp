@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "numerics/matrix.hpp"
@@ -23,6 +24,8 @@ struct LbfgsOptions {
 };
 
 enum class LbfgsStop { running, converged, iteration_limit, no_descent, not_finite };
+/// In words, such as "iteration limit".
+std::string_view describe(LbfgsStop stop);
 
 /// Limited-memory BFGS with a strong Wolfe line search (Nocedal and Wright, chapters 3 and 7).
 /// Only the constructor allocates.

@@ -106,6 +106,27 @@ TEST_CASE("A dense layer and a sum of rows match scalar loops") {
   });
 }
 
+TEST_CASE("Restoring units matches a scalar loop, in double and in place") {
+  constexpr std::size_t kCount = 37;
+  Random random(5);
+  const Matrix<double> mean = random_matrix(1, kCount, random);
+  const Matrix<float> weight = random_matrix<float>(1, kCount, random);
+  const Matrix<float> field = random_matrix<float>(1, kCount, random);
+  Matrix<double> expected = mean;
+  for (std::size_t i = 0; i < kCount; ++i) {
+    expected(0, i) = 1e6 * mean(0, i) + 0.3 * (weight(0, i) * field(0, i));
+  }
+  const kernels::Units units{1e6, mean.data(), 0.3, weight.data()};
+  on_each_instruction_set([&](auto simd) {
+    Matrix<double> wide(1, kCount);
+    Matrix<float> narrow = field;
+    simd.restore_units(units, field.data(), wide.data(), kCount);
+    simd.restore_units(units, narrow.data(), narrow.data(), kCount);
+    CHECK(largest_difference(wide, expected) < 1e-9);
+    CHECK(largest_difference(Matrix<double>(narrow.view()), expected) <= 1.0 / 32);
+  });
+}
+
 TEST_CASE("A cubic table, its gradients and a float dot product match scalar loops") {
   constexpr std::size_t kCount = 103;
   constexpr std::size_t kIntervals = 6;

@@ -13,8 +13,9 @@ struct GradientOptions {
   /// The largest relative error that passes.
   double tolerance = 1e-6;
   double step = 1e-4;
-  /// Checks every stride-th entry.
+  /// Checks every stride-th entry from the first.
   std::size_t stride = 1;
+  std::size_t first = 0;
 };
 
 struct GradientMismatch {
@@ -38,7 +39,7 @@ GradientMismatch worst_gradient_entry(Loss&& loss, std::span<const double> at,
   for (const double entry : gradient) floor = std::max(floor, 1e-3 * std::abs(entry));
 
   GradientMismatch worst;
-  for (std::size_t i = 0; i < at.size(); i += options.stride) {
+  for (std::size_t i = options.first; i < at.size(); i += options.stride) {
     const auto moved = [&](double steps) {
       point[i] = at[i] + steps * options.step;
       std::fill(unused.begin(), unused.end(), 0.0);
