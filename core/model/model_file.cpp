@@ -7,6 +7,8 @@
 #include "model/gpode/gpode.hpp"
 #include "model/info_json.hpp"
 #include "model/model_parts.hpp"
+#include "model/paper/gp_basis.hpp"
+#include "model/paper/ode2.hpp"
 #include "model/stored.hpp"
 
 namespace ifc {
@@ -29,6 +31,11 @@ Scaling load_scaling(const TensorFileReader& file, const ModelInfo& info, Surrog
 std::shared_ptr<const Surrogate> load_surrogate(const TensorFileReader& file, ModelKind kind,
                                                 SurrogateShape shape) {
   switch (kind) {
+    case ModelKind::ode2:
+      return load_ode2(file, shape);
+    case ModelKind::gpode_plain:
+    case ModelKind::gpode_svi:
+      return load_gp_basis(file, shape);
     default:
       return load_gpode(file, shape);
   }

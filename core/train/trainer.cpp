@@ -6,6 +6,7 @@
 #include "support/message.hpp"
 #include "train/departure.hpp"
 #include "train/gpode/gpode_fit.hpp"
+#include "train/paper/fits.hpp"
 #include "train/training_errors.hpp"
 
 namespace ifc {
@@ -19,9 +20,15 @@ void check_options(const TrainOptions& options) {
 }
 
 /// Null for the default model.
-std::unique_ptr<Fit> make_paper_fit(const TrainingSet& /*data*/, const TrainOptions& options) {
+std::unique_ptr<Fit> make_paper_fit(const TrainingSet& data, const TrainOptions& options) {
   switch (options.model) {
-    default:
+    case ModelKind::gpode_plain:
+      return make_plain_fit(data, options);
+    case ModelKind::ode2:
+      return make_ode2_fit(data, options);
+    case ModelKind::gpode_svi:
+      return make_svi_fit(data, options);
+    case ModelKind::gpode:
       break;
   }
   return nullptr;
@@ -94,7 +101,9 @@ class Trainer::State {
   }
 
  private:
-  [[nodiscard]] const Fit& chosen() const { return paper_ ? *paper_ : static_cast<const Fit&>(default_); }
+  [[nodiscard]] const Fit& chosen() const {
+    return paper_ ? *paper_ : static_cast<const Fit&>(default_);
+  }
 
   ModelInfo info_;
   TrainingSet data_;

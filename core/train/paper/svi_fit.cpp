@@ -1,0 +1,111 @@
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <vector>
+
+#include "kernels/kernels.hpp"
+#include "numerics/adam.hpp"
+#include "train/paper/fits.hpp"
+#include "train/paper/svi_bound.hpp"
+
+namespace ifc {
+namespace {
+
+/// Adam on mini-batches, at a rate that falls geometrically.
+class SviFit : public Fit {
+ public:
+  SviFit(const TrainingSet& data, const TrainOptions& options)
+      : data_(data),
+        random_(options.seed),
+        limit_(iteration_limit(options, 1000, 4000)),
+        runs_(data.runs),
+        batch_(std::min(data.runs, kBatchRuns)),
+        bound_(data, options.rank, batch_),
+        parameters_(bound_.initial_parameters(random_)),
+        gradient_(parameters_.size()),
+        adam_(parameters_.size()) {
+    std::iota(runs_.begin(), runs_.end(), 0);
+  }
+
+  bool step() override {
+    if (ended()) return false;
+    if (iteration_ % kCheckInterval == 0 || iteration_ + 1 == limit_) check_integration();
+    const auto runs = static_cast<double>(data_.runs);
+    double loss = bound_.evaluate(parameters_, draw_batch(), gradient_);
+    loss += weight_decay(kDecay * runs, std::span(parameters_).first(bound_.latent().order_index()),
+                         gradient_);
+    const double norm = std::sqrt(kernels::dot(gradient_, gradient_));
+    diverged_ = !std::isfinite(loss + norm);
+    if (diverged_) return false;
+    // Adam remembers one large gradient for a thousand steps, and crawls meanwhile.
+    if (norm > 1) kernels::scale(1 / norm, gradient_, gradient_);
+    adam_.step(parameters_, gradient_, kFirstRate * std::pow(kLastRate / kFirstRate, fraction()));
+    ++iteration_;
+    // A batch's estimate is noisy, so progress shows a running mean.
+    loss_ += (loss / runs - loss_) / static_cast<double>(std::min<std::size_t>(iteration_, 50));
+    return !ended();
+  }
+
+  [[nodiscard]] Progress progress() const override {
+    return {iteration_, ended() ? 1 : fraction(), loss_};
+  }
+  [[nodiscard]] std::string_view stop_reason() const override {
+    if (diverged_) return "loss not finite";
+    return ended() ? "iteration limit" : "running";
+  }
+
+  [[nodiscard]] std::shared_ptr<const Surrogate> surrogate() override {
+    std::vector<double> finished = parameters_;
+    bound_.solve_mean(finished);
+    return make_gp_basis(bound_.parts(finished));
+  }
+
+ private:
+  static constexpr std::size_t kBatchRuns = 48;
+  static constexpr std::size_t kCheckInterval = 100;
+  static constexpr double kFirstRate = 1e-2;
+  static constexpr double kLastRate = 1e-3;
+  static constexpr double kDecay = 1e-4;
+
+  [[nodiscard]] bool ended() const { return diverged_ || iteration_ == limit_; }
+  [[nodiscard]] double fraction() const {
+    return static_cast<double>(iteration_) / static_cast<double>(limit_);
+  }
+
+  std::span<const std::size_t> draw_batch() {
+    for (std::size_t i = 0; i < batch_; ++i) {
+      std::swap(runs_[i], runs_[i + random_.below(runs_.size() - i)]);
+    }
+    const std::span<std::size_t> batch = std::span(runs_).first(batch_);
+    std::sort(batch.begin(), batch.end());
+    return batch;
+  }
+
+  /// On the finest runs, which are integrated furthest.
+  void check_integration() {
+    bound_.latent().refine_steps(parameters_,
+                                 {data_.x_view().row_range(data_.runs - batch_, batch_),
+                                  std::span(data_.spacing).last(batch_)});
+  }
+
+  const TrainingSet& data_;
+  Random random_;
+  std::size_t limit_;
+  std::vector<std::size_t> runs_;
+  std::size_t batch_;
+  SviBound bound_;
+  std::vector<double> parameters_;
+  std::vector<double> gradient_;
+  Adam adam_;
+  std::size_t iteration_ = 0;
+  double loss_ = 0;
+  bool diverged_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Fit> make_svi_fit(const TrainingSet& data, const TrainOptions& options) {
+  return std::make_unique<SviFit>(data, options);
+}
+
+}  // namespace ifc
