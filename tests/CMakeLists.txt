@@ -55,6 +55,9 @@ ifc_test(numerics ifc_numerics)
 ifc_test(data ifc_data)
 
 ifc_test(formats ifc_formats)
+ifc_test(native ifc_native)
+add_subdirectory(command)
+add_subdirectory(fuzz)
 
 ifc_test(simulators ifc_simulators)
 

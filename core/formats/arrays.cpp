@@ -1,13 +1,11 @@
 #include "formats/arrays.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <cstdint>
 #include <numeric>
 #include <utility>
 
 #include "formats/names.hpp"
-#include "ifc/limits.hpp"
 #include "support/message.hpp"
 
 namespace ifc::formats {
@@ -100,33 +98,6 @@ bool select_named_columns(Array& table, const std::vector<std::string>& wanted) 
     }
   }
   return false;
-}
-
-Grid to_coords(Array array) {
-  if (array.shape.size() < 2) array.shape = {element_count(array.shape), 1};
-  if (array.shape.back() > limits::kAxes && array.shape[0] <= limits::kAxes) {
-    move_axis(array, 0, array.shape.size() - 1);
-  } else if (!array.columns.empty()) {
-    std::vector<std::string> axes = {"x", "y", "z"};
-    axes.resize(std::min(axes.size(), array.columns.size()));
-    const auto named = [&](const std::string& axis) {
-      return find_name(array.columns, axis) < array.columns.size();
-    };
-    if (std::all_of(axes.begin(), axes.end(), named)) select_named_columns(array, axes);
-  }
-  const std::size_t dimensions = array.shape.back();
-  if (dimensions > limits::kAxes) {
-    fail(array.source, " has shape ", shape_text(array.shape),
-         ", but node positions need one row for each node and one to three columns");
-  }
-  Grid grid{{element_count(array.shape) / dimensions}, to_doubles(std::move(array.values))};
-  const auto bad = std::find_if(grid.coords.begin(), grid.coords.end(),
-                                [](double value) { return !std::isfinite(value); });
-  if (bad != grid.coords.end()) {
-    fail(array.source, ": the position of node ", (bad - grid.coords.begin()) / dimensions + 1,
-         " is NaN or Inf");
-  }
-  return grid;
 }
 
 }  // namespace ifc::formats

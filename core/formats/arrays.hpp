@@ -32,7 +32,4 @@ void select_columns(Array& table, const Shape& columns);
 /// an Error where the header contradicts that.
 bool select_named_columns(Array& table, const std::vector<std::string>& wanted);
 
-/// Node positions from an array of shape (nodes), (..., 1 to 3) or (1 to 3, nodes).
-Grid to_coords(Array array);
-
 }  // namespace ifc::formats

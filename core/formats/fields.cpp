@@ -5,52 +5,27 @@
 #include <utility>
 
 #include "formats/names.hpp"
+#include "formats/positions.hpp"
 #include "ifc/limits.hpp"
 #include "support/message.hpp"
 
 namespace ifc::formats {
 namespace {
 
-/// The columns headed x, y and z, also as ParaView and Fluent spell them.
-Shape position_columns(const std::vector<std::string>& header) {
-  Shape columns;
-  for (const std::string axis : {"x", "y", "z"}) {
-    const std::string paraview = message("points:", axis[0] - 'x');
-    // Of "x, y, Y", the capital is a value, such as a mass fraction.
-    auto column = std::find(header.begin(), header.end(), axis);
-    if (column == header.end()) {
-      column = std::find_if(header.begin(), header.end(), [&](const std::string& name) {
-        return is_one_of(keyword(name), {axis, axis + "coordinate", paraview});
-      });
-    }
-    if (column != header.end()) columns.push_back(column - header.begin());
-  }
+/// Takes any position columns out of a table.
+Grid split_off_positions(Array& table) {
+  Shape positions = position_columns(table.columns);
   // In "x, y" or "x, y, z" alone, the last is the value.
-  if (columns.size() == header.size() && !columns.empty()) columns.pop_back();
-  return columns;
-}
-
-/// Takes the position columns out of a table. A plane's constant coordinate is dropped.
-Grid split_off_positions(Array& table, const Shape& positions) {
-  const auto& values = std::get<std::vector<double>>(table.values);
-  Shape varying;
+  if (positions.size() == table.columns.size()) positions.pop_back();
+  if (positions.empty()) return {};
   Shape others;
-  for (const std::size_t column : positions) {
-    bool varies = false;
-    for (std::size_t i = column; i < values.size(); i += table.shape[1]) {
-      varies = varies || values[i] != values[column];
-    }
-    if (varies) varying.push_back(column);
-  }
   for (std::size_t column = 0; column < table.shape[1]; ++column) {
     if (std::count(positions.begin(), positions.end(), column) == 0) others.push_back(column);
   }
   Array coords = table;
+  select_columns(coords, positions);
   select_columns(table, others);
-  if (varying.empty()) return {};
-  select_columns(coords, varying);
-  coords.columns.clear();
-  return to_coords(std::move(coords));
+  return without_constant_axes(to_coords(std::move(coords)));
 }
 
 /// Gives flat fields, (runs, values), the shape (runs, [channels,] grid...).
@@ -158,11 +133,8 @@ Fields FieldReader::read_run(Array array, const FieldLayout& layout, Grid coords
     array.values = to_doubles(std::move(array.values));
   }
   if (!array.columns.empty() && !are_numbered(array.columns)) {
-    const Shape positions = position_columns(array.columns);
-    if (!positions.empty()) {
-      Grid own = split_off_positions(array, positions);
-      if (!coords.unstructured() && !layout.shape) coords = std::move(own);
-    }
+    Grid own = split_off_positions(array);
+    if (!coords.unstructured() && !layout.shape) coords = std::move(own);
     select_channels(array);
     move_axis(array, 1, 0);
     if (layout.shape && array.shape[0] > 1) {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "formats/names.hpp"
+#include "formats/positions.hpp"
 #include "formats/run_collector.hpp"
 #include "ifc/limits.hpp"
 #include "support/message.hpp"

@@ -8,6 +8,7 @@
 #include "formats/columns.hpp"
 #include "formats/names.hpp"
 #include "formats/numbers.hpp"
+#include "formats/positions.hpp"
 #include "formats/run_collector.hpp"
 #include "ifc/limits.hpp"
 #include "support/message.hpp"

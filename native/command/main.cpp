@@ -76,9 +76,10 @@ void add_fit(CLI::App& command, FitArguments& fit) {
 }
 
 void add_query(CLI::App& command, QueryArguments& query) {
-  CLI::Option* file = add_path(command, "--x", query.file, "Inputs, one row for each run");
+  CLI::Option* file =
+      add_path(command, "--x", query.file, "Inputs, one row for each run")->option_text("FILE");
   command.add_option("--at", query.typed, "One run's inputs: 0.3,-0.6 or a=0.3,b=-0.6; repeatable")
-      ->type_name("VALUES")
+      ->option_text("VALUES")
       ->allow_extra_args(false)
       ->excludes(file);
 }
@@ -124,7 +125,7 @@ void add_predict(CLI::App& app) {
       arguments.label = label;
       arguments.label_kind = kind;
     };
-    return app.add_option_function<double>(message("--", name(kind)), set, help)->type_name("R");
+    return app.add_option_function<double>(message("--", name(kind)), set, help)->option_text("R");
   };
   auto* mesh = add_label(FidelityKind::mesh, "Any mesh; inf is the limit (default: the finest)");
   auto* spacing = add_label(FidelityKind::spacing, "For data labelled by spacing; 0 is the limit");
@@ -132,7 +133,8 @@ void add_predict(CLI::App& app) {
       ->excludes(mesh, spacing->excludes(mesh));
   auto* shape = command.add_option("--shape", predict.shape, "Output grid (default: the finest)");
   add_path(command, "--coords", predict.coords, "Output nodes, one row for each")
-      ->excludes(shape->type_name("NxN"));
+      ->option_text("FILE")
+      ->excludes(shape->option_text("NxN"));
   add_field_output(command, predict.output);
   add_path(command, "--std", predict.deviation, "Also write the standard deviation of each value");
 }

@@ -4,7 +4,7 @@
 #include "commands.hpp"
 #include "field_writer.hpp"
 #include "formats/arrays.hpp"
-#include "formats/names.hpp"
+#include "formats/positions.hpp"
 #include "ifc/limits.hpp"
 #include "query.hpp"
 #include "summaries.hpp"
@@ -16,8 +16,15 @@ namespace ifc::command {
 namespace {
 
 Grid output_grid(Session& session, const Predict& arguments, const ModelInfo& info) {
-  if (!arguments.coords.empty()) return formats::to_coords(session.read_array(arguments.coords));
-  return arguments.shape.empty() ? info.grid : Grid{parse_shape(arguments.shape)};
+  if (!arguments.shape.empty()) return {parse_shape(arguments.shape)};
+  if (arguments.coords.empty()) return info.grid;
+  Grid given = formats::to_coords(session.read_array(arguments.coords));
+  Grid flat = formats::without_constant_axes(given);
+  const std::size_t dimensions = info.grid.dimensions();
+  if (given.dimensions() == dimensions) return given;
+  if (flat.dimensions() == dimensions) return flat;
+  fail(arguments.coords, " has ", counted(given.dimensions(), "column"),
+       " of positions, but the model's field has ", counted(dimensions, "dimension"));
 }
 
 double chosen_label(const Predict& arguments, const ModelInfo& info) {

@@ -7,7 +7,10 @@
 #include <matio.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <charconv>
+#include <fstream>
 #include <mutex>
 
 #include "formats/arrays.hpp"
@@ -33,6 +36,7 @@ class Matio {
   IFC_IMPORT(Mat_LogInitFunc);
   IFC_IMPORT(Mat_Open);
   IFC_IMPORT(Mat_Close);
+  IFC_IMPORT(Mat_GetVersion);
   IFC_IMPORT(Mat_GetDir);
   IFC_IMPORT(Mat_VarReadInfo);
   IFC_IMPORT(Mat_VarRead);
@@ -47,6 +51,21 @@ bool matio_complained = false;
 
 void note_matio_complaint(int level, char* /*text*/) {
   if (level <= MATIO_LOG_LEVEL_WARNING) matio_complained = true;
+}
+
+/// matio makes up the missing end of a v5 file, so see that its variables end where it does.
+bool is_whole_v5_file(const std::string& path) {
+  constexpr std::streamoff kHeaderBytes = 128;
+  const auto size = static_cast<std::streamoff>(std::filesystem::file_size(path));
+  std::ifstream file(path, std::ios::binary);
+  const bool big_endian = file.seekg(kHeaderBytes - 2).get() == 'M';
+  std::streamoff end = kHeaderBytes;
+  // Each variable starts with four bytes of type and four of length.
+  for (std::array<char, 4> length{}; file.seekg(end + 4).read(length.data(), length.size());) {
+    if (big_endian) std::reverse(length.begin(), length.end());
+    end += 8 + std::streamoff{std::bit_cast<std::uint32_t>(length)};
+  }
+  return end == size;
 }
 
 std::vector<std::string> variable_names(const Matio& matio, mat_t* file) {
@@ -151,12 +170,14 @@ Array read_matlab_array(const std::string& path, const std::string& variable) {
   matio_complained = false;
   const auto require_intact = [&](bool intact) {
     if (intact && !matio_complained) return;
-    fail(path, " is damaged, or is not a MATLAB file: save it again with -v7 or -v7.3");
+    fail(path, " is damaged, cut short or of an old format: save it again with -v7 or -v7.3");
   };
 
   const std::unique_ptr<mat_t, int (*)(mat_t*)> file(matio.Mat_Open(path.c_str(), MAT_ACC_RDONLY),
                                                      matio.Mat_Close);
   require_intact(file != nullptr);
+  const mat_ft version = matio.Mat_GetVersion(file.get());
+  require_intact(version == MAT_FT_MAT73 || (version == MAT_FT_MAT5 && is_whole_v5_file(path)));
   const std::vector<std::string> names = variable_names(matio, file.get());
   const std::string reference = variable.empty() && names.size() == 1 ? names[0] : variable;
   const std::string name = reference.substr(0, reference.find_first_of(".{("));

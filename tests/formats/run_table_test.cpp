@@ -43,10 +43,11 @@ TEST_CASE("A run table gives the same dataset however it was saved") {
 }
 
 TEST_CASE("A solver's table of nodes gives the positions and the channels") {
-  const std::string field = GENERATE(
-      "x,y,u,p\n0,0,1,4\n1,0,2,5\n0,1,3,6\n", "% X Y Z u p\n0 0 0 1 4\n1 0 0 2 5\n0 1 0 3 6",
-      "\"u\",\"p\",\"Points:0\",\"Points:1\"\n1,4,0,0\n2,5,1,0\n3,6,0,1\n",
-      "nodenumber, x-coordinate, y-coordinate, u, p\n1,0,0,1,4\n2,1,0,2,5\n3,0,1,3,6\n");
+  const std::string field =
+      GENERATE("x,y,u,p\n0,0,1,4\n1,0,2,5\n0,1,3,6\n", "r z u p\n0 0 1 4\n1 0 2 5\n0 1 3 6\n",
+               "% X Y Z u p\n0 0 0 1 4\n1 0 0 2 5\n0 1 0 3 6",
+               "\"u\",\"p\",\"Points:0\",\"Points:1\"\n1,4,0,0\n2,5,1,0\n3,6,0,1\n",
+               "nodenumber, x-coordinate, y-coordinate, u, p\n1,0,0,1,4\n2,1,0,2,5\n3,0,1,3,6\n");
   const Dataset dataset = read_one_run(field);
   CHECK(dataset.channels == Names{"u", "p"});
   CHECK(dataset.levels[0].grid == Grid{{3}, {0, 0, 1, 0, 0, 1}});

@@ -1,0 +1,70 @@
+#include <cmath>
+#include <cstdint>
+#include <cstring>
+
+#include "ifc/train.hpp"
+#include "model/tensor_file.hpp"
+#include "targets.hpp"
+
+namespace ifc::fuzz {
+namespace {
+
+/// The input is a model file without its length field, and with a NUL after its header. So a
+/// mutation may change the header's length, and with a fresh checksum it reaches the contents.
+void load_and_predict(std::string file) {
+  const std::size_t end = file.find('\0');
+  if (end != std::string::npos) {
+    const std::uint64_t length = end;
+    file.erase(end, 1).insert(0, reinterpret_cast<const char*>(&length), sizeof length);
+  }
+  const std::span<std::byte> bytes = std::as_writable_bytes(std::span(file));
+  reseal_tensor_file(bytes);
+  const Model model = Model::load(bytes);
+  to_json(model.info());
+  static_cast<void>(model.save());
+
+  Workspace workspace(model, 1);
+  const std::vector<double> x(model.info().inputs.size(), 0.5);
+  std::vector<float> y(workspace.field_size());
+  std::vector<float> deviation(y.size());
+  workspace.predict(x, model.info().finest_label(), y, deviation);
+  workspace.predict(x, 2 * model.info().finest_label(), y, deviation);
+}
+
+Dataset tiny_dataset(bool unstructured) {
+  Dataset dataset;
+  for (const std::size_t nodes : {3, 4}) {
+    Level level{static_cast<double>(nodes), 7 - nodes, {}, {}, {{nodes}}};
+    auto& y = std::get<std::vector<double>>(level.y);
+    for (std::size_t run = 0; run < level.runs; ++run) {
+      level.x.push_back(static_cast<double>(run) / 3);
+      for (std::size_t node = 0; node < nodes; ++node) {
+        const double position = static_cast<double>(node) / (level.label - 1);
+        if (unstructured && run == 0) level.grid.coords.push_back(position);
+        y.push_back(std::sin(position + level.x.back()) + 1 / level.label);
+      }
+    }
+    dataset.levels.push_back(level);
+  }
+  return dataset;
+}
+
+std::vector<std::string> model_seeds() {
+  std::vector<std::string> seeds;
+  for (const ModelKind kind :
+       {ModelKind::gpode, ModelKind::gpode_plain, ModelKind::ode2, ModelKind::gpode_svi}) {
+    const Dataset dataset = tiny_dataset(kind == ModelKind::gpode);
+    const auto bytes = train(dataset, {.model = kind, .rank = 2, .iterations = 2}).save();
+    std::uint64_t length = 0;
+    std::memcpy(&length, bytes.data(), sizeof length);
+    seeds.emplace_back(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+    seeds.back().erase(0, sizeof length).insert(length, 1, '\0');
+  }
+  return seeds;
+}
+
+}  // namespace
+
+Target model_target() { return {"model", load_and_predict, model_seeds}; }
+
+}  // namespace ifc::fuzz

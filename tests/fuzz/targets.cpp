@@ -1,0 +1,102 @@
+#include "targets.hpp"
+
+#include <stdexcept>
+
+#include "formats/folder.hpp"
+#include "typed_values.hpp"
+
+namespace ifc::fuzz {
+namespace {
+
+using testing::counting_npy;
+using testing::npy_file;
+using Seeds = std::vector<std::string>;
+
+void require_consistent(const Array& array) {
+  const bool named = !array.columns.empty();
+  if (testing::numbers(array.values).size() != formats::element_count(array.shape) ||
+      (named && array.columns.size() != array.shape.at(1))) {
+    throw std::logic_error("an array does not match its shape");
+  }
+}
+
+/// Form feeds split the input into the entry file and the text files that it may name.
+void parse_folder(const std::string& entry, const std::string& input) {
+  static const testing::Folder arrays = {{"x.npy", counting_npy({2, 3})},
+                                         {"y.npy", counting_npy({2, 2, 4})},
+                                         {"z.npz/p.npy", counting_npy({4, 2})},
+                                         {"z.npz/q.npy", counting_npy({2})}};
+  testing::Folder folder = arrays;
+  std::size_t start = 0;
+  for (const char* name : {entry.c_str(), "a", "b", "c"}) {
+    const std::size_t end = std::min(input.find('\f', start), input.size());
+    folder[name] = input.substr(start, end - start);
+    start = std::min(end + 1, input.size());
+  }
+  Dataset dataset = testing::read_folder(folder, entry);
+  drop_nonfinite_runs(dataset);
+  check(dataset);
+}
+
+Seeds npy_seeds() {
+  return {counting_npy({2, 3}), counting_npy({}),
+          npy_file("'>f4'", "(2, 1, 2)", std::vector<float>(4), "True"),
+          npy_file("'<f2'", "(2L,)", std::vector<short>(2)),
+          npy_file("'|u1'", "(2, 2)", std::vector<char>(4), "True")};
+}
+
+Seeds table_seeds() {
+  return {"1.5 -2e3\n# note\n3D0 nan # end\n", "Title;;\r\na;b\r\n[m];-\r\n1,5;1.000\r\n#N/A;\r\n",
+          ",\"a \"\"b\"\"\",notes\n0,\"1,234.5\",so\n1,2,\n", "load\n0,5\n",
+          "a\tb\n1\t1\t\t2\n2\t3\t4\n3\t5\t6\n"};
+}
+
+Seeds manifest_seeds() {
+  return {R"({"channels":["u","v"],"centering":"cell","levels":[
+              {"mesh":8,"x":"x.npy","y":"y.npy","coords":"z.npz:p"}]})",
+          R"({"inputs":["E"],"runs_in_columns":"y","levels":[
+              {"spacing":[1,2],"x":"a","y":"z.npz:p","shape":[2,2],"order":"F"}]})"
+          "\fE,nu\n1,2\n3,4",
+          R"({"levels":[{"fidelity":"z.npz:q","x":"x.npy","y":["a","b"],"columns":["x","u"]}]})"
+          "\f0 1\n1 2\f0 3\n1 4",
+          R"({"runs":"a","outputs":["d","l"]})"
+          "\fE,mesh,d,l\n1,8,2,3\n2,9,4,5"};
+}
+
+Seeds run_table_seeds() {
+  return {
+      "run,E [GPa],mesh,file\nr1,1.5,8,a\nr2,2,9,b\fx,y,u,p\n0,0,1,2\n1,1,3,4"
+      "\fp,u,x,y\n1,2,0,0\n3,4,1,1",
+      "Title\nE;spacing;file;coords\n1,5;0,1;a;c\n2;0,2;b;c\f1\n2\f3 nan\f0\n1",
+      "# id E fidelity output\n1 2 0 3\n2 4 1 5", "E\tmesh\tfile\n1\t8\ty.npy\n"};
+}
+
+}  // namespace
+
+// NOLINTBEGIN(performance-unnecessary-value-param): the model target changes its copy.
+std::vector<Target> targets() {
+  return {
+      {"npy", [](std::string input) { require_consistent(testing::read_file("a.npy", input)); },
+       npy_seeds},
+      {"table", [](std::string input) { require_consistent(testing::read_file("a.csv", input)); },
+       table_seeds},
+      {"manifest", [](std::string input) { parse_folder("dataset.json", input); }, manifest_seeds},
+      {"run_table", [](std::string input) { parse_folder("runs.csv", input); }, run_table_seeds},
+      {"arguments",
+       [](std::string input) {
+         if (input.starts_with(':')) {
+           command::parse_shape(input.substr(1));
+         } else {
+           require_consistent(command::parse_run(input));
+         }
+       },
+       [] {
+         return Seeds{"0.3,-6e-1", "a=1, b=2", ":128x64"};
+       }},
+      model_target(),
+      matlab_name_target(),
+  };
+}
+// NOLINTEND(performance-unnecessary-value-param)
+
+}  // namespace ifc::fuzz

@@ -1,0 +1,104 @@
+#include "ifc/files.hpp"
+
+#include <unistd.h>
+
+#include <catch2/catch.hpp>
+#include <fstream>
+#include <iterator>
+
+#include "ifc/atomic_file.hpp"
+
+namespace ifc::testing {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Scratch {
+  fs::path folder = fs::temp_directory_path() / ("ifc-test-" + std::to_string(getpid()));
+  fs::path file = folder / "file";
+
+  Scratch() {
+    fs::create_directories(folder);
+    std::ofstream(file) << "earlier";
+  }
+  ~Scratch() {
+    std::error_code ignored;
+    fs::remove_all(folder, ignored);
+  }
+
+  [[nodiscard]] std::string contents() const {
+    std::ifstream stream(file);
+    return {std::istreambuf_iterator<char>(stream), {}};
+  }
+  [[nodiscard]] auto count() const { return std::distance(fs::directory_iterator(folder), {}); }
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(Scratch, "A file is replaced only by a commit") {
+  {
+    AtomicFile abandoned(file);
+    abandoned.write("later");
+    abandoned.finish();
+  }
+  CHECK(contents() == "earlier");
+  CHECK(count() == 1);
+
+  AtomicFile interrupted(file);
+  remove_unfinished_files();
+  CHECK(count() == 1);
+
+  AtomicFile committed(file);
+  committed.write("later");
+  committed.commit();
+  CHECK(contents() == "later");
+  CHECK(count() == 1);
+}
+
+TEST_CASE_METHOD(Scratch, "Replacing a file keeps its permissions and the links to it") {
+  const fs::perms own = fs::perms::owner_read | fs::perms::owner_write;
+  fs::permissions(file, own);
+  fs::create_symlink(file, folder / "link");
+  AtomicFile output(folder / "link");
+  output.write("later");
+  output.commit();
+  CHECK(contents() == "later");
+  CHECK(fs::is_symlink(folder / "link"));
+  CHECK(fs::status(file).permissions() == own);
+}
+
+TEST_CASE_METHOD(Scratch, "A place that cannot be written is refused on opening") {
+  CHECK_THROWS_WITH(AtomicFile(folder / "none" / "a"), Catch::Contains("folder does not exist"));
+  CHECK_THROWS_WITH(AtomicFile(folder), Catch::Contains("cannot write"));
+}
+
+TEST_CASE_METHOD(Scratch, "A written dataset reads back") {
+  Dataset dataset{.fidelity_kind = FidelityKind::spacing,
+                  .centering = Centering::cell,
+                  .inputs = {"a"},
+                  .channels = {"u", "v"}};
+  dataset.levels.push_back({0.5, 1, {7}, std::vector<float>{1, 2, 3, 4}, {{2}, {0, 0, 1, 1}}});
+  dataset.levels.push_back({0.5, 1, {8}, std::vector<double>{5, 6, 7, 8}, {{1, 2}}});
+  write_dataset(dataset, folder / "dataset.json");
+
+  std::vector<fs::path> sources;
+  const Dataset copy = read_dataset(folder, &sources);
+  CHECK(sources.size() == 6);
+  CHECK(copy.inputs == dataset.inputs);
+  CHECK(copy.channels == dataset.channels);
+  CHECK(copy.centering == dataset.centering);
+  CHECK(copy.fidelity_kind == dataset.fidelity_kind);
+  for (std::size_t i = 0; i < 2; ++i) {
+    CHECK(copy.levels.at(i).x == dataset.levels[i].x);
+    CHECK(copy.levels[i].y == dataset.levels[i].y);
+    CHECK(copy.levels[i].grid == dataset.levels[i].grid);
+  }
+}
+
+TEST_CASE_METHOD(Scratch, "A missing file is named, with the one that was probably meant") {
+  CHECK_THROWS_WITH(read_array(folder / "FILE.npy"), Catch::Contains("there is no file"));
+  std::ofstream(folder / "x.csv.txt") << "1\n";
+  CHECK_THROWS_WITH(read_array(folder / "x.csv"), Catch::Contains("Did you mean \"x.csv.txt\""));
+}
+
+}  // namespace ifc::testing
