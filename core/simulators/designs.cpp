@@ -3,6 +3,7 @@
 
 #include "ifc/simulators.hpp"
 #include "numerics/random.hpp"
+#include "simulators/solvers.hpp"
 #include "support/message.hpp"
 
 namespace ifc {
@@ -63,6 +64,7 @@ Dataset training_set(const Task& task, std::span<const std::size_t> meshes,
   if (std::find(runs.begin(), runs.end(), 0) != runs.end()) {
     fail("every mesh needs at least one run; leave out a mesh that has none");
   }
+  for (std::size_t t = 0; t < meshes.size(); ++t) simulators::check_size(task, runs[t], meshes[t]);
   const std::vector<double> x =
       latin_hypercube(task, *std::max_element(runs.begin(), runs.end()), seed);
   for (std::size_t t = 0; t < meshes.size(); ++t) {
@@ -76,6 +78,7 @@ Dataset test_set(const Task& task, std::span<const std::size_t> meshes, std::siz
                  std::uint64_t seed, Executor* executor) {
   Dataset study = empty_study(task, meshes);
   if (runs == 0) fail("a test set needs at least one run");
+  for (const std::size_t mesh : meshes) simulators::check_size(task, runs, mesh);
   const std::vector<double> x = uniform_inputs(task, runs, seed);
   for (const std::size_t mesh : meshes) study.levels.push_back(simulate(task, x, mesh, executor));
   return study;

@@ -104,11 +104,7 @@ const Catalogue& catalogue() {
   return all;
 }
 
-void check_request(const Task& task, std::span<const double> x, std::size_t mesh) {
-  if (mesh < task.smallest_mesh || mesh > task.largest_mesh) {
-    fail(task.name, " cannot be solved at mesh ", mesh, "; choose one from ", task.smallest_mesh,
-         " to ", task.largest_mesh);
-  }
+void check_inputs(const Task& task, std::span<const double> x) {
   const std::size_t inputs = task.inputs.size();
   if (x.empty() || x.size() % inputs != 0) {
     fail(task.name, " takes ", inputs, " inputs a run, but was given ", x.size(), " values");
@@ -119,8 +115,16 @@ void check_request(const Task& task, std::span<const double> x, std::size_t mesh
            ", but must be a finite number");
     }
   }
+}
+
+}  // namespace
+
+void simulators::check_size(const Task& task, std::size_t runs, std::size_t mesh) {
+  if (mesh < task.smallest_mesh || mesh > task.largest_mesh) {
+    fail(task.name, " cannot be solved at mesh ", mesh, "; choose one from ", task.smallest_mesh,
+         " to ", task.largest_mesh);
+  }
   constexpr double most_gigabytes = sizeof(void*) > 4 ? 16 : 1;
-  const std::size_t runs = x.size() / inputs;
   const double gigabytes = static_cast<double>(runs) * 1e-9 *
                            static_cast<double>(task.channel_count() * mesh * mesh * sizeof(double));
   if (gigabytes > most_gigabytes) {
@@ -128,8 +132,6 @@ void check_request(const Task& task, std::span<const double> x, std::size_t mesh
          " GB, and the limit is ", most_gigabytes, " GB; solve fewer at a time");
   }
 }
-
-}  // namespace
 
 std::span<const Task> tasks() { return catalogue().tasks; }
 
@@ -144,10 +146,11 @@ const Task& find_task(std::string_view name) {
 
 Level simulate(const Task& task, std::span<const double> x, std::size_t mesh, Executor* executor) {
   const Task& known = find_task(task.name);
-  check_request(known, x, mesh);
+  check_inputs(known, x);
   const Solver solve = catalogue().solvers[static_cast<std::size_t>(&known - tasks().data())];
   const std::size_t inputs = known.inputs.size();
   const std::size_t runs = x.size() / inputs;
+  simulators::check_size(known, runs, mesh);
   const std::size_t size = known.channel_count() * mesh * mesh;
 
   std::vector<double> y(runs * size);

@@ -111,3 +111,16 @@ TEST_CASE("a training set is nested, and a test set shares none of its inputs") 
   CHECK_THROWS_AS(ifc::training_set(task, meshes, std::vector<std::size_t>{6}, 1), ifc::Error);
   CHECK_THROWS_AS(ifc::training_set(task, meshes, std::vector<std::size_t>{6, 0}, 1), ifc::Error);
 }
+
+TEST_CASE("a study with an impossible mesh is refused before any run is solved") {
+  struct Counter : ifc::Executor {
+    std::size_t batches = 0;
+    void run(std::size_t, Task, const void*) override { ++batches; }
+  } counter;
+  const ifc::Task& task = ifc::find_task("topopt");
+  const std::vector<std::size_t> meshes{50, 5000};
+  CHECK_THROWS_AS(ifc::training_set(task, meshes, std::vector<std::size_t>{4, 2}, 0, &counter),
+                  ifc::Error);
+  CHECK_THROWS_AS(ifc::test_set(task, meshes, 4, 0, &counter), ifc::Error);
+  CHECK(counter.batches == 0);
+}
