@@ -73,7 +73,7 @@ fi
 export OPENBLAS_NUM_THREADS=1
 timing=$(mktemp)
 trap 'rm -f "$timing"' EXIT
-TIMEFORMAT='%5.0R s, %4.0U + %3.0S s of CPU'
+TIMEFORMAT='in %0R s (%0U s user, %0S s system)'
 summary=()
 failed=0
 for stage in "$@"; do
