@@ -27,7 +27,8 @@ void product(benchmark::State& state, std::size_t rows, std::size_t depth, std::
 }
 
 void basis_product(benchmark::State& state) {
-  time_product<float>(state, static_cast<std::size_t>(state.range(0)), heat_basis_rows(), kHeatNodes, {});
+  time_product<float>(state, static_cast<std::size_t>(state.range(0)), heat_basis_rows(),
+                      kHeatNodes, {});
 }
 
 Matrix<double> covariance(std::size_t n) {
@@ -103,8 +104,10 @@ BENCHMARK_CAPTURE(product, output_layer, kRuns, 40, 20, {});
 BENCHMARK_CAPTURE(product, covariance_by_features, kRuns, kRuns, 20, {});
 BENCHMARK_CAPTURE(product, covariance_by_scores, kRuns, kRuns, 64, {});
 BENCHMARK_CAPTURE(product, square, kRuns, kRuns, kRuns, {});
-BENCHMARK_CAPTURE(product, gram_of_scores, kRuns, 64, kRuns, {.transpose_b = true, .result = kLower});
-BENCHMARK_CAPTURE(product, gram_of_fields, kRuns, kHeatNodes, kRuns, {.transpose_b = true, .result = kLower});
+BENCHMARK_CAPTURE(product, gram_of_scores, kRuns, 64, kRuns,
+                  {.transpose_b = true, .result = kLower});
+BENCHMARK_CAPTURE(product, gram_of_field_block, kRuns, 128, kRuns,
+                  {.transpose_b = true, .result = kLower});
 BENCHMARK(basis_product)->Arg(1)->Arg(32)->Arg(128);
 BENCHMARK(cholesky_factor)->Arg(50)->Arg(kRuns)->Arg(600);
 BENCHMARK(cholesky_factor_and_inverse)->Arg(50)->Arg(kRuns)->Arg(600);

@@ -33,7 +33,8 @@ struct Simd {
   static void multiply_entries(const double* x, const double* y, double* result, std::size_t count);
   static void add_entry_products(double alpha, const double* x, const double* y, double* result,
                                  std::size_t count);
-  static void restore_units(const Units& units, const float* field, float* y, std::size_t count);
+  static void multiply_in_units(const ConstFloatView& scores, const ConstFloatView& basis,
+                                const Units& units, const FloatView& fields);
   static void restore_units(const Units& units, const float* field, double* y, std::size_t count);
   static void look_up(const CubicTable& table, const float* x, float* y, std::size_t count);
   static void look_up_backward(const CubicTable& table, const float* x, const float* y_gradient,

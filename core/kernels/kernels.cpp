@@ -141,8 +141,9 @@ void add_entry_products(double alpha, std::span<const double> x, std::span<const
   });
 }
 
-void restore_units(const Units& units, std::span<const float> field, std::span<float> y) {
-  on_widest([&](auto simd) { simd.restore_units(units, field.data(), y.data(), y.size()); });
+void multiply_in_units(ConstFloatView scores, ConstFloatView basis, const Units& units,
+                       FloatView y) {
+  on_widest([&](auto simd) { simd.multiply_in_units(scores, basis, units, y); });
 }
 
 void restore_units(const Units& units, std::span<const float> field, std::span<double> y) {

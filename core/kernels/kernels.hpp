@@ -73,15 +73,18 @@ void multiply_entries(std::span<const double> x, std::span<const double> y,
 void add_entry_products(double alpha, std::span<const double> x, std::span<const double> y,
                         std::span<double> result);
 
-/// y = a mean + b weight field, entry by entry, with the sum in double. y may be `field`.
+/// y = a mean + b weight field, entry by entry.
 struct Units {
   double a;
   const double* mean;
   double b;
   const float* weight;
 };
-void restore_units(const Units& units, std::span<const float> field, std::span<float> y);
+
 void restore_units(const Units& units, std::span<const float> field, std::span<double> y);
+/// The same for each row of scores times basis, in float, as the product is stored.
+void multiply_in_units(ConstFloatView scores, ConstFloatView basis, const Units& units,
+                       FloatView y);
 
 /// A function that is a cubic on each of some equal intervals. The end cubics continue outwards.
 struct CubicTable {

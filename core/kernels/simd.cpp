@@ -128,13 +128,45 @@ void Simd<Set>::add_entry_products(double alpha, const double* x, const double* 
 }
 
 template <InstructionSet Set>
-void Simd<Set>::restore_units(const Units& units, const float* field, float* y, size_t count) {
-  restore_units_of(units, field, y, count);
+void Simd<Set>::multiply_in_units(const ConstFloatView& scores, const ConstFloatView& basis,
+                                  const Units& units, const FloatView& fields) {
+  constexpr size_t kWidth = kLanes<double>;
+  constexpr size_t kColumns = 768;  // Whole tiles of either shape.
+  constexpr Product kAddOffsets{.beta = 1};
+  Operands<float> whole = operands_of(scores, basis, fields, kAddOffsets);
+  whole.alpha = static_cast<float>(units.b);
+  whole.addend_stride = 0;
+  alignas(64) float offsets[kColumns];
+  for (size_t col = 0; col < fields.cols; col += kColumns) {
+    Operands<float> p = whole;
+    p.cols = least(kColumns, fields.cols - col);
+    p.b += col;
+    p.c += col;
+    p.column_scale = units.weight + col;
+    p.addend = offsets;
+    for (size_t j = 0; j < p.cols; j += kWidth) {
+      const Doubles mean = load(units.mean + col + j, least(kWidth, p.cols - j));
+      const HalfFloats rounded = __builtin_convertvector(units.a * mean, HalfFloats);
+      __builtin_memcpy(offsets + j, &rounded, sizeof rounded);
+    }
+    multiply_operands(p, kAddOffsets);
+  }
 }
 
 template <InstructionSet Set>
 void Simd<Set>::restore_units(const Units& units, const float* field, double* y, size_t count) {
-  restore_units_of(units, field, y, count);
+  constexpr size_t kWidth = kLanes<double>;
+
+  const auto [a, mean, b, weight] = units;
+  size_t j = 0;
+  for (; j + kWidth <= count; j += kWidth) {
+    HalfFloats weights;
+    HalfFloats values;
+    __builtin_memcpy(&weights, weight + j, sizeof weights);
+    __builtin_memcpy(&values, field + j, sizeof values);
+    store(y + j, a * load(mean + j) + b * __builtin_convertvector(weights * values, Doubles));
+  }
+  for (; j < count; ++j) y[j] = a * mean[j] + b * (weight[j] * field[j]);
 }
 
 template <InstructionSet Set>

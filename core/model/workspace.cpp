@@ -31,7 +31,7 @@ class Workspace::State {
         x_(batch_, parts_.info.inputs.size()),
         fields_(batch_, channels_ * nodes_),
         variance_(channels_ * nodes_),
-        physical_(transfer_.is_identity() ? 0 : nodes_),
+        physical_(nodes_),
         moved_(transfer_.is_identity() ? 0 : output_nodes_),
         scratch_(transfer_.scratch_size()) {}
 
@@ -47,12 +47,9 @@ class Workspace::State {
       const std::size_t count = std::min(batch_, runs - first);
       const View scaled = x_.view().row_range(0, count);
       parts_.scaling.scale_inputs(x.subspan(first * scaled.cols), scaled);
-      const FloatView fields = batch_fields(y.subspan(first * field_size()), count);
-      evaluator_->evaluate(scaled, spacing, fields);
-      for (std::size_t n = 0; n < count; ++n) {
+      write_fields(scaled, spacing, y.subspan(first * field_size()));
+      for (std::size_t n = 0; n < count && !deviation.empty(); ++n) {
         const std::size_t start = (first + n) * field_size();
-        write_field(row_span(fields, n), spacing, y.subspan(start, field_size()));
-        if (deviation.empty()) continue;
         band_.evaluate(scaled.row_range(n, 1), spacing, variance_);
         write_deviation(spacing, deviation.subspan(start, field_size()));
       }
@@ -74,38 +71,34 @@ class Workspace::State {
     return runs;
   }
 
-  /// Where the standardised fields go: straight into the output, when they fit there.
-  template <class Real>
-  FloatView batch_fields([[maybe_unused]] std::span<Real> y, std::size_t count) {
-    if constexpr (std::is_same_v<Real, float>) {
-      if (transfer_.is_identity()) return {y.data(), count, field_size()};
-    }
-    return fields_.view().row_range(0, count);
-  }
-
   [[nodiscard]] double amplitude(std::size_t channel, double spacing) const {
     const double power = parts_.scaling.power[channel];
     return power == 0 ? 1 : std::pow(spacing, power);
   }
 
-  template <class Real>
-  void write_field(std::span<const float> field, double spacing, std::span<Real> y) {
+  [[nodiscard]] kernels::Units units(std::size_t channel, double spacing) const {
     const Scaling& scaling = parts_.scaling;
-    for (std::size_t c = 0; c < channels_; ++c) {
-      const double size = amplitude(c, spacing);
-      const auto restore = [&](auto result) {
-        kernels::restore_units(
-            {size, &scaling.mean[c * nodes_], size * scaling.unit[c], &scaling.weight[c * nodes_]},
-            field.subspan(c * nodes_, nodes_), result);
-      };
-      const std::span<Real> channel = y.subspan(c * output_nodes_, output_nodes_);
-      if (transfer_.is_identity()) {
-        restore(channel);
-      } else {
-        restore(std::span(physical_));
-        transfer_.apply(physical_, moved_, scratch_);
-        std::copy(moved_.begin(), moved_.end(), channel.begin());
+    const double size = amplitude(channel, spacing);
+    return {size, &scaling.mean[channel * nodes_], size * scaling.unit[channel],
+            &scaling.weight[channel * nodes_]};
+  }
+
+  template <class Real>
+  void write_fields(ConstView x, double spacing, std::span<Real> y) {
+    evaluator_->evaluate(x, spacing, fields_.view().row_range(0, x.rows));
+    for (std::size_t i = 0; i < x.rows * channels_; ++i) {
+      const std::span<const float> field = fields_.values().subspan(i * nodes_, nodes_);
+      const std::span<Real> channel = y.subspan(i * output_nodes_, output_nodes_);
+      if constexpr (std::is_same_v<Real, double>) {
+        if (transfer_.is_identity()) {
+          kernels::restore_units(units(i % channels_, spacing), field, channel);
+          continue;
+        }
       }
+      kernels::restore_units(units(i % channels_, spacing), field, physical_);
+      if (!transfer_.is_identity()) transfer_.apply(physical_, moved_, scratch_);
+      std::copy_n((transfer_.is_identity() ? physical_ : moved_).begin(), output_nodes_,
+                  channel.begin());
     }
   }
 

@@ -106,24 +106,30 @@ TEST_CASE("A dense layer and a sum of rows match scalar loops") {
   });
 }
 
-TEST_CASE("Restoring units matches a scalar loop, in double and in place") {
-  constexpr std::size_t kCount = 37;
+TEST_CASE("Restoring units matches a scalar loop, alone and within a product") {
+  constexpr std::size_t kNodes = 1031;
+  const std::size_t runs = GENERATE(1, 9);
+  const std::size_t depth = GENERATE(3, 200);
   Random random(5);
-  const Matrix<double> mean = random_matrix(1, kCount, random);
-  const Matrix<float> weight = random_matrix<float>(1, kCount, random);
-  const Matrix<float> field = random_matrix<float>(1, kCount, random);
-  Matrix<double> expected = mean;
-  for (std::size_t i = 0; i < kCount; ++i) {
-    expected(0, i) = 1e6 * mean(0, i) + 0.3 * (weight(0, i) * field(0, i));
+  const Matrix<double> mean = random_matrix(1, kNodes, random);
+  const Matrix<float> weight = random_matrix<float>(1, kNodes, random);
+  const Matrix<float> scores = random_matrix<float>(runs, depth, random);
+  const Matrix<float> basis = random_matrix<float>(depth, kNodes, random);
+  Matrix<float> fields(runs, kNodes);
+  kernels::multiply(scores, basis, fields);
+  Matrix<double> expected(runs, kNodes);
+  for (std::size_t i = 0; i < expected.size(); ++i) {
+    const std::size_t j = i % kNodes;
+    expected.data()[i] = 2 * mean(0, j) + 0.3 * (weight(0, j) * fields.data()[i]);
   }
-  const kernels::Units units{1e6, mean.data(), 0.3, weight.data()};
+  const kernels::Units units{2, mean.data(), 0.3, weight.data()};
   on_each_instruction_set([&](auto simd) {
-    Matrix<double> wide(1, kCount);
-    Matrix<float> narrow = field;
-    simd.restore_units(units, field.data(), wide.data(), kCount);
-    simd.restore_units(units, narrow.data(), narrow.data(), kCount);
-    CHECK(largest_difference(wide, expected) < 1e-9);
-    CHECK(largest_difference(Matrix<double>(narrow.view()), expected) <= 1.0 / 32);
+    Matrix<double> wide(1, kNodes);
+    Matrix<float> narrow(runs, kNodes);
+    simd.restore_units(units, fields.data(), wide.data(), kNodes);
+    simd.multiply_in_units(scores, basis, units, narrow);
+    CHECK(largest_difference(wide, expected) < 1e-14);
+    CHECK(largest_difference(Matrix<double>(narrow.view()), expected) < 1e-5);
   });
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "kernels/kernels.hpp"
 #include "kernels/simd/vector.hpp"
 
 namespace ifc::kernels::IFC_SIMD {
@@ -33,27 +32,6 @@ IFC_INLINE double dot_of(const T* x, const T* y, size_t count) {
   IFC_UNROLL
   for (size_t lane = 0; lane < kWidth; ++lane) total += sum[lane];
   return total;
-}
-
-template <class Real>
-IFC_INLINE void restore_units_of(const Units units, const float* field, Real* y, size_t count) {
-  constexpr size_t kWidth = kLanes<float>;
-  using TwoDoubles = double __attribute__((vector_size(2 * kVectorBytes)));
-  size_t i = 0;
-  for (; i + kWidth <= count; i += kWidth) {
-    TwoDoubles sum;
-    __builtin_memcpy(&sum, units.mean + i, sizeof sum);
-    sum = units.a * sum +
-          units.b * __builtin_convertvector(load(units.weight + i) * load(field + i), TwoDoubles);
-    if constexpr (sizeof(Real) == sizeof(float)) {
-      store(y + i, __builtin_convertvector(sum, Floats));
-    } else {
-      __builtin_memcpy(y + i, &sum, sizeof sum);
-    }
-  }
-  for (; i < count; ++i) {
-    y[i] = static_cast<Real>(units.a * units.mean[i] + units.b * (units.weight[i] * field[i]));
-  }
 }
 
 /// NaN stays NaN.

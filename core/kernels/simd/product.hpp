@@ -17,6 +17,9 @@ inline constexpr size_t kTileRows = 4;
 inline constexpr size_t kTileVectors = 2;
 #endif
 
+/// A single row's tile is this wide, so it reads b in long enough runs to stream at full speed.
+inline constexpr size_t kRowVectors = 2 * kTileRows;
+
 /// A panel of b, kDepth rows by a tile's width, stays in the first cache while tiles pass over it.
 inline constexpr size_t kDepth = 192;
 /// This many rows of a stay in the second cache while panels pass over them.
@@ -37,13 +40,16 @@ struct Operands {
   const T* addend;
   size_t addend_stride;
   T alpha, beta;
+  /// A further factor of alpha for each column of floats. Null for none.
+  const T* column_scale = nullptr;
 };
 
 /// The addend when beta is zero, which spares each tile a branch.
 template <class T>
-alignas(64) inline constexpr T kZeros[kTileVectors * kLanes<T>] = {};
+alignas(64) inline constexpr T kZeros[kRowVectors * kLanes<T>] = {};
 
-/// Rows [row, row + Rows) of a panel, summed over depths [first, end). b holds whole vectors.
+/// Rows [row, row + Rows) of a panel, summed over depths [first, end). Without masked loads, b must
+/// hold whole vectors.
 template <class T, size_t Rows, size_t Vectors>
 [[gnu::noinline]] void multiply_tile(const Operands<T>& p, size_t row, size_t first, size_t end) {
   constexpr size_t kWidth = kLanes<T>;
@@ -53,12 +59,16 @@ template <class T, size_t Rows, size_t Vectors>
     IFC_UNROLL
     for (size_t j = 0; j < Vectors; ++j) sums[i][j] = Vector<T>{};
   }
+  const size_t last_lanes = p.cols - (Vectors - 1) * kWidth;
   const size_t row_step = p.a_row_step;
   const T* a = p.a + row * row_step;
   for (size_t k = first; k < end; ++k) {
     Vector<T> b[Vectors];
     IFC_UNROLL
-    for (size_t j = 0; j < Vectors; ++j) b[j] = load(p.b + k * p.b_stride + j * kWidth);
+    for (size_t j = 0; j < Vectors; ++j) {
+      const bool masked = kMaskedLoads && j + 1 == Vectors;
+      b[j] = load(p.b + k * p.b_stride + j * kWidth, masked ? last_lanes : kWidth);
+    }
     const T* column = a + k * p.a_depth_step;
     IFC_UNROLL
     for (size_t i = 0; i < Rows; ++i) {
@@ -69,17 +79,20 @@ template <class T, size_t Rows, size_t Vectors>
   }
 
   const Operands<T> out = p;  // A copy, which the stores below cannot alias.
-  const size_t last_lanes = out.cols - (Vectors - 1) * kWidth;
+
   const size_t addend_stride = out.beta == 0 ? 0 : out.addend_stride;
   const T* addend = out.beta == 0 ? kZeros<T> : out.addend + row * addend_stride;
   T* c = out.c + row * out.c_stride;
   IFC_UNROLL
-  for (size_t i = 0; i < Rows; ++i) {
+  for (size_t j = 0; j < Vectors; ++j) {
+    const size_t lanes = j + 1 < Vectors ? kWidth : last_lanes;
+    Vector<T> alpha = splat(out.alpha);
+    if (sizeof(T) == sizeof(float) && out.column_scale != nullptr)
+      alpha *= load(out.column_scale + j * kWidth, lanes);
     IFC_UNROLL
-    for (size_t j = 0; j < Vectors; ++j) {
-      const size_t lanes = j + 1 < Vectors ? kWidth : last_lanes;
+    for (size_t i = 0; i < Rows; ++i) {
       const Vector<T> old = load(addend + i * addend_stride + j * kWidth, lanes);
-      sums[i][j] = multiply_add(splat(out.alpha), sums[i][j], out.beta * old);
+      sums[i][j] = multiply_add(alpha, sums[i][j], out.beta * old);
     }
   }
   // All loads come first: one that overlaps a pending masked store must wait for it.
@@ -149,6 +162,7 @@ IFC_INLINE Operands<T> part_of(const Operands<T>& whole, bool transpose_b, size_
   p.b += transpose_b ? col * p.b_stride + depth : depth * p.b_stride + col;
   p.c += col;
   p.addend += col;
+  if (p.column_scale != nullptr) p.column_scale += col;
   if (depth > 0) {
     p.addend = p.c;
     p.addend_stride = p.c_stride;
@@ -172,7 +186,8 @@ void multiply_panel(const Operands<T>& whole, const Product& how, size_t depth, 
   const size_t first = how.b_shape == Triangle::lower ? least(end, past(col, depth)) : 0;
   if (first == end && depth > 0) return;
 
-  if (how.transpose_b || p.cols % kLanes<T> != 0 || row_end - row > kRowsWorthPacking) {
+  const bool ragged = !kMaskedLoads && p.cols % kLanes<T> != 0;
+  if (how.transpose_b || ragged || row_end - row > kRowsWorthPacking) {
     pack_panel(p, how.transpose_b, first, end, buffer);
   }
   for (; row < row_end; row += kTileRows) {
@@ -183,66 +198,26 @@ void multiply_panel(const Operands<T>& whole, const Product& how, size_t depth, 
   }
 }
 
-/// sums += rows [k, k + Depth) of b, weighted by the single row of a.
-template <class T, size_t Depth>
-IFC_INLINE void add_weighted_rows(const Operands<T>& p, size_t k, T* sums) {
-  constexpr size_t kWidth = kLanes<T>;
-  Vector<T> weights[Depth];
-  IFC_UNROLL
-  for (size_t i = 0; i < Depth; ++i) weights[i] = splat(p.a[(k + i) * p.a_depth_step]);
-  const T* b = p.b + k * p.b_stride;
-  const size_t stride = p.b_stride;
-  const size_t cols = p.cols;
-  size_t j = 0;
-  for (; j + kWidth <= cols; j += kWidth) {
-    Vector<T> sum = load(sums + j);
-    IFC_UNROLL
-    for (size_t i = 0; i < Depth; ++i)
-      sum = multiply_add(weights[i], load(b + i * stride + j), sum);
-    store(sums + j, sum);
-  }
-  if (j == cols) return;
-  Vector<T> sum = load(sums + j);
-  IFC_UNROLL
-  for (size_t i = 0; i < Depth; ++i) {
-    sum = multiply_add(weights[i], load(b + i * stride + j, cols - j), sum);
-  }
-  store(sums + j, sum);
-}
-
-/// A single row uses each value of b once, so it streams along b's rows, a few at a time.
+/// Returns the first column that is left over for the ordinary tiles.
 template <class T>
-void multiply_single_row(const Operands<T>& p, T* sums) {
-  constexpr size_t kWidth = kLanes<T>;
-  constexpr size_t kStreams = 4;
-  for (size_t j = 0; j < p.cols; j += kWidth) store(sums + j, Vector<T>{});
-  size_t k = 0;
-  for (; k + kStreams <= p.depth; k += kStreams) add_weighted_rows<T, kStreams>(p, k, sums);
-  for (; k < p.depth; ++k) add_weighted_rows<T, 1>(p, k, sums);
-  const Operands<T> out = p;
-  const T* addend = out.beta == 0 ? kZeros<T> : out.addend;
-  const size_t addend_step = out.beta == 0 ? 0 : 1;
-  for (size_t j = 0; j < out.cols; j += kWidth) {
-    const size_t lanes = least(kWidth, out.cols - j);
-    const Vector<T> old = load(addend + j * addend_step, lanes);
-    store(out.c + j, multiply_add(splat(out.alpha), load(sums + j), out.beta * old), lanes);
+size_t multiply_single_row(const Operands<T>& whole, size_t depth) {
+  constexpr size_t kWidth = kRowVectors * kLanes<T>;
+  size_t col = 0;
+  for (; col + kWidth <= whole.cols; col += kWidth) {
+    const Operands<T> p = part_of(whole, false, depth, col, kWidth);
+    multiply_tile<T, 1, kRowVectors>(p, 0, 0, p.depth);
   }
+  return col;
 }
 
 template <class T>
 void multiply_operands(const Operands<T>& p, const Product& how) {
   constexpr size_t kPanelWidth = kTileVectors * kLanes<T>;
-  constexpr size_t kBufferSize = kDepth * kPanelWidth;
-  alignas(64) T buffer[kBufferSize];
+  alignas(64) T buffer[kDepth * kPanelWidth];
   for (size_t depth = 0; depth == 0 || depth < p.depth; depth += kDepth) {
-    if (p.rows == 1 && !how.transpose_b) {
-      for (size_t col = 0; col < p.cols; col += kBufferSize) {
-        multiply_single_row(part_of(p, false, depth, col, kBufferSize), buffer);
-      }
-      continue;
-    }
+    const size_t first_col = p.rows == 1 && !how.transpose_b ? multiply_single_row(p, depth) : 0;
     for (size_t row = 0; row < p.rows; row += kRowBlock) {
-      for (size_t col = 0; col < p.cols; col += kPanelWidth) {
+      for (size_t col = first_col; col < p.cols; col += kPanelWidth) {
         multiply_panel(p, how, depth, col, row, least(row + kRowBlock, p.rows), buffer);
       }
     }

@@ -28,6 +28,7 @@ inline constexpr size_t kVectorBytes = 16;
 
 using Doubles = double __attribute__((vector_size(kVectorBytes)));
 using Floats = float __attribute__((vector_size(kVectorBytes)));
+using HalfFloats = float __attribute__((vector_size(kVectorBytes / 2)));
 using Words = std::uint64_t __attribute__((vector_size(kVectorBytes)));
 
 Doubles vector_of(double);
@@ -59,6 +60,7 @@ IFC_INLINE void store(T* to, Vector<T> v) {
 
 // These touch only the first `count` lanes, up to all of them. A load zeroes the others.
 #ifdef __AVX512F__
+inline constexpr bool kMaskedLoads = true;
 IFC_INLINE Doubles load(const double* from, size_t count) {
   return _mm512_maskz_loadu_pd(static_cast<__mmask8>((1U << count) - 1), from);
 }
@@ -72,6 +74,7 @@ IFC_INLINE void store(float* to, Floats v, size_t count) {
   _mm512_mask_storeu_ps(to, static_cast<__mmask16>((1U << count) - 1), v);
 }
 #else
+inline constexpr bool kMaskedLoads = false;
 template <class T>
 IFC_INLINE Vector<T> load(const T* from, size_t count) {
   if (count == kLanes<T>) return load(from);
