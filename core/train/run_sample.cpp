@@ -37,19 +37,21 @@ std::vector<std::size_t> interleaved_runs(std::span<const RunRange> groups, std:
 
 std::vector<std::size_t> distinct_runs(const TrainingSet& data,
                                        std::span<const std::size_t> candidates, std::size_t most) {
-  constexpr double kSame = 1e-5;
   std::vector<std::size_t> kept;
   for (const std::size_t run : candidates) {
     if (kept.size() == most) break;
     const auto repeats = [&](std::size_t other) {
-      return data.spacing[run] == data.spacing[other] &&
-             rows_agree(data.x_view(), run, other, kSame) &&
-             rows_agree(data.scores_view(), run, other, 10 * kSame);
+      return data.spacing[run] == data.spacing[other] && same_input(data, run, other) &&
+             rows_agree(data.scores_view(), run, other, 1e-4);
     };
     if (std::none_of(kept.begin(), kept.end(), repeats)) kept.push_back(run);
   }
   std::sort(kept.begin(), kept.end());
   return kept;
+}
+
+bool same_input(const TrainingSet& data, std::size_t a, std::size_t b) {
+  return rows_agree(data.x_view(), a, b, 1e-5);
 }
 
 void gather_rows(ConstView source, std::span<const std::size_t> rows, View target) {

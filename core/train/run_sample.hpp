@@ -19,6 +19,9 @@ std::vector<std::size_t> interleaved_runs(std::span<const RunRange> groups, std:
 std::vector<std::size_t> distinct_runs(const TrainingSet& data,
                                        std::span<const std::size_t> candidates, std::size_t most);
 
+/// True if two runs differ in their inputs by no more than rounding.
+bool same_input(const TrainingSet& data, std::size_t a, std::size_t b);
+
 void gather_rows(ConstView source, std::span<const std::size_t> rows, View target);
 
 }  // namespace ifc

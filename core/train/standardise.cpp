@@ -174,7 +174,7 @@ NodeMoments node_moments(ConstFloatView fields, std::span<const RunRange> tiers,
 /// Sets one channel's weights, mean and unit, and returns the factor that standardises each node.
 std::vector<float> scale_channel(const NodeMoments& moments, std::size_t c, TrainingSet& data) {
   // Keeps nodes that hardly vary from being magnified into noise.
-  const double kVarianceFloor = TUNE("FLOOR", 0.01);
+  const double kVarianceFloor = TUNE("FLOOR", 0.3);
   // Variation this far below a channel's size is rounding, as from resampling a constant.
   constexpr double kRounding = 1e-14;
   Scaling& scaling = data.scaling;

@@ -50,7 +50,10 @@ ModelInfo describe_study(const Dataset& dataset, const TrainOptions& options) {
 }
 
 TrainOptions options_for_default(TrainOptions options) {
-  if (options.model != ModelKind::gpode) options.iterations = 0;
+  if (options.model != ModelKind::gpode) {
+    options.iterations = 0;
+    options.ingredients.neural_ode = false;
+  }
   return options;
 }
 

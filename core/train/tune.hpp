@@ -1,4 +1,5 @@
 #pragma once
+#include <cstdio>
 #include <cstdlib>
 #ifndef TUNE
 #define TUNE(name, value)                                                               \

@@ -12,6 +12,7 @@ namespace ifc {
 
 /// The default model's additions to the paper's, each of which can be left out to see what it buys.
 struct Ingredients {
+  bool neural_ode = true;        ///< The latent neural ODE is blended in where it helps.
   bool learned_features = true;  ///< The coarser stage's field and step serve as features.
   bool regression = true;        ///< Multiples of them are the prior mean of the next step.
   bool carried_error = true;     ///< A stage corrects the coarser one where that was unsure.

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "kernels/kernels.hpp"
+#include "model/paper/gp_basis.hpp"
 #include "model/stored.hpp"
 
 namespace ifc {
@@ -23,7 +24,9 @@ class GpodeEvaluator : public Evaluator {
         shares_(parts.curve.stages()),
         weights_(h_.cols(), parts.basis.rows()),
         scores_(batch, parts.basis.rows()),
-        float_scores_(batch, parts.basis.rows()) {}
+        float_scores_(batch, parts.basis.rows()),
+        network_(parts.network ? parts.network->evaluator(batch) : nullptr),
+        network_outputs_(batch, parts.network_mix.rows()) {}
 
   void evaluate(ConstView x, double spacing, FloatView fields) override {
     if (spacing != spacing_) combine_steps(spacing);
@@ -34,10 +37,24 @@ class GpodeEvaluator : public Evaluator {
     kernels::multiply(h, weights_.view().row_range(0, active_features_),
                       scores_.view().row_range(0, x.rows));
     std::copy_n(scores_.data(), x.rows * scores_.cols(), float_scores_.data());
+    if (network_) add_network(x);
     kernels::multiply(float_scores_.view().row_range(0, x.rows), parts_.basis, fields);
   }
 
  private:
+  void add_network(ConstView x) {
+    const FidelityCurve& curve = parts_.curve;
+    const FloatView outputs = network_outputs_.view().row_range(0, x.rows);
+    for (std::size_t t = 0; t < shares_.size(); ++t) {
+      // A stage's field is added in its own step, and taken away in the next.
+      const double share = shares_[t] - (t + 1 < shares_.size() ? shares_[t + 1] : 0);
+      if (share == 0) continue;
+      network_->evaluate(x, curve.spacing_is_input ? spacing_ : curve.spacings[t], outputs);
+      kernels::multiply(outputs, parts_.network_mix, float_scores_.view().row_range(0, x.rows),
+                        {.alpha = share, .beta = 1});
+    }
+  }
+
   /// Kept until the spacing changes. Stages finer than it needs are left out.
   void combine_steps(double spacing) {
     spacing_ = spacing;
@@ -63,6 +80,8 @@ class GpodeEvaluator : public Evaluator {
   Matrix<double> weights_;
   Matrix<double> scores_;
   Matrix<float> float_scores_;
+  std::unique_ptr<Evaluator> network_;
+  Matrix<float> network_outputs_;
 };
 
 class GpodeSurrogate : public Surrogate {
@@ -80,6 +99,9 @@ class GpodeSurrogate : public Surrogate {
       save_matrix(file, gpode_stage_name(t) + ".step", parts_.stages.steps[t]);
     }
     save_matrix(file, "gpode.basis", parts_.basis);
+    if (!parts_.network) return;
+    parts_.network->save(file);
+    save_matrix(file, "gpode.network_mix", parts_.network_mix);
   }
 
  private:
@@ -112,6 +134,11 @@ std::shared_ptr<const Surrogate> load_gpode(const TensorFileReader& file, Surrog
     features += parts.stages.features.back().count();
     parts.stages.steps.push_back(
         load_matrix(file, gpode_stage_name(t) + ".step", features, parts.basis.rows()));
+  }
+  if (file.contains("gpode.network_mix")) {
+    parts.network_mix =
+        load_matrix<float>(file, "gpode.network_mix", TensorFileReader::kAny, parts.basis.rows());
+    parts.network = load_gp_basis(file, {shape.inputs, parts.network_mix.rows()});
   }
   return make_gpode(std::move(parts));
 }

@@ -22,11 +22,14 @@ struct StageFunctions {
   void evaluate_features(ConstView x, View points, View h) const;
 };
 
-/// The default model:  y = h(x) (sum_t v_t(s) steps_t) basis.
+/// The default model:  y = sum_t v_t(s) (h(x) steps_t + network step t times network_mix) basis.
 struct GpodeParts {
   FidelityCurve curve;
   StageFunctions stages;
   Matrix<float> basis;  ///< (components, d)
+  /// IFC-GPODE with a neural ODE, or null. Its steps are its changes between the stages.
+  std::shared_ptr<const Surrogate> network;
+  Matrix<float> network_mix;  ///< (the network's outputs, components)
 };
 
 std::shared_ptr<const Surrogate> make_gpode(GpodeParts parts);

@@ -51,11 +51,11 @@ void InputKernel::to_centres(ConstView points, View centres) {
 
 void InputKernel::correlate(ConstView points, ConstView centres, View k) const {
   kernels::multiply(points, centres, k);
-  const double share = fine_share;
+  const auto [smooth, fine] = shares;
   for (std::size_t n = 0; n < k.rows; ++n) {
     const std::span<double> row = row_span(k, n);
     kernels::exp(row, row);
-    for (double& e : row) e += share * (fine_scale(e) - e);
+    for (double& e : row) e = smooth * e + fine * fine_scale(e);
   }
 }
 
@@ -70,13 +70,14 @@ KernelFeatures KernelFeatures::load(const TensorFileReader& file, const std::str
                                     std::size_t inputs) {
   InputKernel kernel;
   kernel.axes = load_matrix(file, name + ".axes", InputKernel::kRows, inputs);
-  kernel.fine_share = file.doubles(name + ".fine_share", {1})[0];
+  std::copy_n(file.doubles(name + ".shares", {InputKernel::kScales}).begin(), InputKernel::kScales,
+              kernel.shares.begin());
   return {std::move(kernel), load_matrix(file, name + ".centres", TensorFileReader::kAny, inputs)};
 }
 
 void KernelFeatures::save(TensorFileWriter& file, const std::string& name) const {
   save_matrix(file, name + ".axes", kernel.axes);
-  file.add(name + ".fine_share", std::span(&kernel.fine_share, 1), {1});
+  file.add(name + ".shares", kernel.shares, {InputKernel::kScales});
   save_matrix(file, name + ".centres", x);
 }
 

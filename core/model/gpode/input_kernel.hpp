@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <span>
 #include <string>
@@ -20,16 +21,17 @@ struct Warp {
 };
 Warp warp(double u, double bend);
 
-/// k = (1 - fine_share) e + fine_share e^8 with e = exp(-|z - z'|^2): a squared exponential at two
-/// scales, in the coordinates z = gain * warp((x - low) / width).
+/// k = shares . (e, e^8) with e = exp(-|z - z'|^2): a squared exponential at two scales, in
+/// the coordinates z = gain * warp((x - low) / width). The finer scale serves rough functions.
 struct InputKernel {
   enum Row : std::size_t { kLow, kWidth, kBend, kGain, kRows };
-  static constexpr double kFinePower = 8;
+  static constexpr std::size_t kScales = 2;
+  static constexpr double kScalePower = 8;
 
   explicit InputKernel(std::size_t inputs = 0) : axes(kRows, inputs) {}
 
   Matrix<double> axes;
-  double fine_share = 0;
+  std::array<double, kScales> shares{1};
 
   [[nodiscard]] std::size_t inputs() const { return axes.cols(); }
   /// A point is the row [z, 1, |z|^2], so that one product gives all squared distances.
@@ -41,7 +43,9 @@ struct InputKernel {
   /// k between each point and each centre.
   void correlate(ConstView points, ConstView centres, View k) const;
 
+  /// e^8. Values that cannot matter are made zero, because subnormal numbers are slow.
   static double fine_scale(double e) {
+    e = e > 1e-4 ? e : 0;
     const double fourth = (e * e) * (e * e);
     return fourth * fourth;
   }

@@ -11,10 +11,6 @@
 namespace ifc {
 namespace {
 
-double mean_square(const Matrix<double>& rows) {
-  return kernels::dot(rows.values(), rows.values()) / static_cast<double>(rows.rows());
-}
-
 /// moments += weight times the mean of r^T r over the rows r.
 void add_moments(double weight, const Matrix<double>& rows, View moments) {
   kernels::multiply(
@@ -50,10 +46,10 @@ std::vector<float> node_squares(const Matrix<double>& moments, ConstFloatView ba
   return squares;
 }
 
-InputSpread fit_input_spread(const StagePlan& plan, const StageEvidence& stage) {
+InputSpread fit_input_spread(const StagePlan& plan, const StageEvidence& stage, double gain) {
   const auto& variances = stage.prior().variances;
   // The kernel stands in for the terms that need the coarser stages.
-  double kernel = variances[kSmooth] + variances[kFine];
+  double kernel = stage.prior().kernel_variance();
   for (std::size_t k = 0; k < stage.sample().regressors; ++k) kernel += variances[kField + k];
   const double total = kernel + variances[kConstant] + variances[kLinear];
   InputSpread spread({stage.prior().kernel, stage.sample().x},
@@ -68,7 +64,7 @@ InputSpread fit_input_spread(const StagePlan& plan, const StageEvidence& stage) 
     ratio += kernels::dot(errors.row(n), errors.row(n)) / expected[n] / runs;
   }
   // The prior was chosen on these same few runs, and their errors give only a rough variance.
-  spread.set_gain(ratio * (TUNE("G0", 1.5) + TUNE("G1", 8) / runs));
+  spread.set_gain(gain * ratio * (TUNE("G0", 1.5) + TUNE("G1", 8) / runs));
   return spread;
 }
 
@@ -79,7 +75,7 @@ std::vector<float> input_profile(const TrainingSet& data, std::span<const StageE
   if (!(total > 0)) return std::vector<float>(data.outputs, 1);
   for (std::size_t t = 0; t < stages.size(); ++t) {
     const Matrix<double> errors = stages[t].left_out_errors();
-    const double square = mean_square(errors);
+    const double square = stages[t].left_out_square();
     if (!(square > 0)) continue;
     const double borrowed = t + 2 == stages.size() ? TUNE("BORROW", 0.2) : 0;
     add_moments((1 / total + borrowed / square) / (stages.size() > 1 ? 1 + TUNE("BORROW", 0.2) : 1),
@@ -126,19 +122,16 @@ SpacingSpread fit_spacing_spread(const TrainingSet& data, const CurveFit& fit,
 
 }  // namespace
 
-double left_out_square(std::span<const StageEvidence> stages) {
-  double sum = 0;
-  for (const StageEvidence& stage : stages) sum += mean_square(stage.left_out_errors());
-  return sum;
-}
-
-Band fit_band(const StagePlan& plan, const TrainingSet& data, std::span<const StageEvidence> stages,
-              const CurveFit& curve, std::span<const Matrix<double>> steps) {
+Band fit_band(const TrainingSet& data, const StagedFit& fit, const CurveFit& curve,
+              std::span<const Matrix<double>> steps, double error_ratio) {
+  const std::span<const StageEvidence> stages = fit.evidence();
   // Fields are stored and multiplied as floats.
   constexpr double kFloatRounding = 1e-13;
   Band band{.curve = curve.curve, .floor = kFloatRounding, .profile = input_profile(data, stages)};
   for (std::size_t t = 0; t < stages.size(); ++t) {
-    band.stages.push_back(fit_input_spread(plan, stages[t]));
+    // The ratio comes from a few runs, so only part of the gain is believed.
+    band.stages.push_back(
+        fit_input_spread(fit.plan(), stages[t], std::pow(error_ratio, TUNE("BELIEF", 0.7))));
     if (t > 0) band.spacings.push_back(fit_spacing_spread(data, curve, steps, t));
   }
   return band;

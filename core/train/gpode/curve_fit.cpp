@@ -6,7 +6,7 @@
 
 #include <cstdio>
 #include "kernels/kernels.hpp"
-#include "train/run_sample.hpp"
+
 #include "train/tune.hpp"
 
 namespace ifc {
@@ -46,26 +46,6 @@ double fit_curvature(const FidelityCurve& curve, const Matrix<double>& gram) {
 }
 
 }  // namespace
-
-std::vector<Matrix<double>> steps_on_design(const StagePlan& plan, const TrainingSet& data,
-                                            const StageFunctions& functions) {
-  // Enough points to show every direction that the weights span.
-  const std::size_t enough = std::max<std::size_t>(64, 3 * data.components / 2);
-  std::vector<std::size_t> runs = interleaved_runs(data.tiers, 0);
-  runs.resize(std::min(runs.size(), enough));
-  Matrix<double> x(runs.size(), plan.x.cols());
-  gather_rows(plan.x, runs, x);
-  Matrix<double> points(runs.size(), plan.kernel.point_size());
-  Matrix<double> h(runs.size(), functions.steps.back().rows());
-  functions.evaluate_features(x, points, h);
-
-  std::vector<Matrix<double>> steps;
-  for (const Matrix<double>& weights : functions.steps) {
-    kernels::multiply(h.view().col_range(0, weights.rows()), weights,
-                      steps.emplace_back(runs.size(), weights.cols()));
-  }
-  return steps;
-}
 
 CurveFit fit_curve(FidelityCurve curve, std::span<const Matrix<double>> steps,
                    const Ingredients& ingredients) {

@@ -4,14 +4,11 @@
 #include <span>
 #include <vector>
 
-#include "model/gpode/gpode.hpp"
-#include "train/gpode/stage_plan.hpp"
+#include "ifc/train.hpp"
+#include "model/gpode/fidelity_curve.hpp"
+#include "numerics/matrix.hpp"
 
 namespace ifc {
-
-/// Each stage's step, (points, components), on one spread of the training inputs.
-std::vector<Matrix<double>> steps_on_design(const StagePlan& plan, const TrainingSet& data,
-                                            const StageFunctions& functions);
 
 struct CurveFit {
   FidelityCurve curve;
@@ -26,6 +23,8 @@ struct CurveFit {
 /// Richardson's estimate, as a regression: the order is the one at which a step is the observed
 /// multiple of the step before. Where steps are unrelated that multiple is near zero and the order
 /// high, so the curve stays by the finer stage and does not extrapolate noise.
+///
+/// `steps` holds each stage's step, (points, components), on one spread of inputs.
 CurveFit fit_curve(FidelityCurve curve, std::span<const Matrix<double>> steps,
                    const Ingredients& ingredients);
 

@@ -1,26 +1,13 @@
 #pragma once
 
-#include <cstddef>
 #include <memory>
-#include <optional>
-#include <vector>
 
-#include "model/band.hpp"
-#include "numerics/lbfgs.hpp"
 #include "train/fit.hpp"
-#include "train/gpode/stage_posterior.hpp"
+#include "train/gpode/assembly.hpp"
 
 namespace ifc {
 
-struct GpodeResult {
-  std::shared_ptr<const Surrogate> surrogate;
-  Band band;
-  /// The order of convergence, where the levels determine it.
-  std::optional<double> order;
-};
-
-/// The default model's training: for each stage in turn, L-BFGS on the evidence for its prior, then
-/// the exact posterior under that prior.
+/// The default model's training: the kernel features, and then the neural ODE where it may help.
 class GpodeFit : public Fit {
  public:
   GpodeFit(const TrainingSet& data, const TrainOptions& options);
@@ -30,25 +17,16 @@ class GpodeFit : public Fit {
   [[nodiscard]] std::string_view stop_reason() const override;
   [[nodiscard]] std::shared_ptr<const Surrogate> surrogate() override { return result().surrogate; }
 
-  /// Stages that are not finished yet take the best prior so far.
-  [[nodiscard]] GpodeResult result() const;
+  /// The surrogate with its band.
+  [[nodiscard]] GpodeResult result();
 
  private:
-  [[nodiscard]] bool ended() const { return stage_ == evidence_.size(); }
-  void begin_stage();
-  void end_stage();
-
   const TrainingSet& data_;
-  TrainOptions options_;
-  std::shared_ptr<const StagePlan> plan_;
-  std::vector<StageEvidence> evidence_;
-  StagePosterior posterior_;
-  Lbfgs optimiser_;
-  std::vector<double> gradient_;
-  std::size_t stage_ = 0;
-  std::size_t iterations_ = 0;
-  double finished_loss_ = 0;
-  bool cut_short_ = false;
+  Ingredients ingredients_;
+  StagedFit stages_;
+  std::unique_ptr<NetworkMember> network_;
+  bool uses_network_ = false;
+  bool running_ = true;
 };
 
 }  // namespace ifc

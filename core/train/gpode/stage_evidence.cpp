@@ -17,9 +17,9 @@ namespace {
 #define kIndependentNodes TUNE("NEFF", 4)
 /// Each term adds this share of itself to the diagonal, to keep C positive definite in rounding.
 constexpr double kEvidenceJitter = 1e-13;
-constexpr double kLeastNoiseShare = 1e-10;
+#define kLeastNoiseShare TUNE("NF", 1e-10)
 constexpr double kLeastNoise = 1e-14;
-constexpr double kMostBend = 14;
+constexpr double kMostBend = 30;
 constexpr double kMostLog = 60;
 
 double sum_of_products(ConstView a, ConstView b) {
@@ -55,9 +55,8 @@ StageEvidence::StageEvidence(StageSample sample, const InputKernel& kernel,
       points_(sample_.x.rows(), kernel.point_size()),
       centres_(points_.cols(), points_.rows()),
       pulls_(points_),
-      smooth_(sample_.carried),
-      fine_(smooth_),
-      covariance_(smooth_),
+      scales_{sample_.carried, sample_.carried},
+      covariance_(sample_.carried),
       solved_(sample_.columns),
       inverse_diagonal_(sample_.x.rows()),
       row_sums_(sample_.x.rows()) {}
@@ -73,15 +72,24 @@ std::span<const double> StageEvidence::begin(const InputKernel& guess, bool lear
     centre_[i] = 2 * std::log(guess.axes(InputKernel::kGain, i));
     centre_[inputs + i] = guess.axes(InputKernel::kBend, i);
     precision_[i] = learned ? TUNE("PL", 3) : TUNE("PL0", 0.1);
-    precision_[inputs + i] = learned ? TUNE("PW", 0.5) : TUNE("PW0", 0.05);
+    precision_[inputs + i] = learned ? TUNE("PW", 10) : TUNE("PW0", 2);
   }
   for (std::size_t term = 0; term < kTerms; ++term) {
     centre_[2 * inputs + term] = -2;
-    precision_[2 * inputs + term] = TUNE("PA", 0.02);
+    precision_[2 * inputs + term] = TUNE("PA", 0.01);
   }
-  centre_[2 * inputs + kFine] = TUNE("CFINE", -8);
-  centre_[2 * inputs + kNoise] = TUNE("CNOISE", -9);
-  centre_[2 * inputs + kStep] = TUNE("CSTEP", -2);
+  centre_[2 * inputs + kFine] = TUNE("CFINE", -5);
+
+  centre_[2 * inputs + kSmooth] = TUNE("CS", -2);
+  centre_[2 * inputs + kField] = TUNE("CF", -4);
+  centre_[2 * inputs + kLinear] = TUNE("CL", -2);
+  centre_[2 * inputs + kConstant] = TUNE("CC", -2);
+
+  for (std::size_t i = 0; learned && i < inputs; ++i) {
+    centre_[i] += TUNE("SHIFT", 0);
+  }
+  centre_[2 * inputs + kNoise] = TUNE("CNOISE", -7);
+  centre_[2 * inputs + kStep] = TUNE("CSTEP", -1);
   for (double& precision : precision_) precision /= kIndependentNodes;
   return centre_;
 }
@@ -99,28 +107,30 @@ void StageEvidence::set_prior(std::span<const double> parameters) {
   }
   if (!ingredients_.fine_scale) variances[kFine] = 0;
   variances[kNoise] += kLeastNoiseShare * step_square_ + kLeastNoise;
-  kernel.fine_share = variances[kFine] / (variances[kSmooth] + variances[kFine]);
+  for (std::size_t k = 0; k < InputKernel::kScales; ++k)
+    kernel.shares[k] = variances[k] / prior_.kernel_variance();
 }
 
 void StageEvidence::form_covariance() {
   prior_.kernel.embed(sample_.x, points_);
   InputKernel::to_centres(points_, centres_);
-  kernels::multiply(points_, centres_, smooth_);
-  kernels::exp(smooth_.values(), smooth_.values());
-  std::transform(smooth_.values().begin(), smooth_.values().end(), fine_.data(),
-                 InputKernel::fine_scale);
-  for (std::size_t n = 0; n < smooth_.rows(); ++n)
-    smooth_(n, n) = fine_(n, n) = 1 + kEvidenceJitter;
+  kernels::multiply(points_, centres_, scales_[0]);
+  kernels::exp(scales_[0].values(), scales_[0].values());
+  std::transform(scales_[0].values().begin(), scales_[0].values().end(), scales_[1].data(),
+                 [](double e) { return InputKernel::fine_scale(e); });
 
   const std::array<double, kTerms>& variances = prior_.variances;
   const std::span<double> c = covariance_.values();
-  kernels::combine(variances[kSmooth], smooth_.values(), variances[kFine], fine_.values(), c);
+  covariance_.fill(variances[kConstant]);
+  for (std::size_t k = 0; k < scales_.size(); ++k) {
+    for (std::size_t n = 0; n < covariance_.rows(); ++n) scales_[k](n, n) = 1 + kEvidenceJitter;
+    kernels::axpy(variances[k], scales_[k].values(), c);
+  }
   for (std::size_t k = 0; k <= sample_.regressors; ++k) {
     kernels::axpy(variances[kLinear + k], sample_.shapes[k].values(), c);
   }
   if (sample_.regressors > 0) kernels::axpy(1, sample_.carried.values(), c);
-  for (double& value : c) value += variances[kConstant];
-  for (std::size_t n = 0; n < smooth_.rows(); ++n) {
+  for (std::size_t n = 0; n < covariance_.rows(); ++n) {
     covariance_(n, n) += variances[kNoise] + kEvidenceJitter * variances[kConstant];
   }
 }
@@ -128,7 +138,7 @@ void StageEvidence::form_covariance() {
 /// Sets the shares by ridge regression, leaves L^-1 R in the first block of solved_, and returns
 /// the misfit with their penalty.
 double StageEvidence::regress() {
-  const double ridge = TUNE("PB", 10) / kIndependentNodes;
+  const double ridge = TUNE("PB", 30) / kIndependentNodes;
   copy(sample_.columns, solved_);
   factor_.solve_lower(solved_);
   const auto block = [&](std::size_t k) {
@@ -193,8 +203,8 @@ void StageEvidence::differentiate(std::span<double> gradient) {
   std::fill(row_sums_.begin(), row_sums_.end(), 0.0);
   kernels::add_rows(covariance_, row_sums_);
   const std::span<double> terms = gradient.last(kTerms);
-  terms[kSmooth] = kernels::dot(slope, smooth_.values());
-  terms[kFine] = kernels::dot(slope, fine_.values());
+  for (std::size_t k = 0; k < scales_.size(); ++k)
+    terms[k] = kernels::dot(slope, scales_[k].values());
   terms[kNoise] =
       trace * (1 - (kLeastNoiseShare * step_square_ + kLeastNoise) / prior_.variances[kNoise]);
   terms[kConstant] = std::accumulate(row_sums_.begin(), row_sums_.end(), kEvidenceJitter * trace);
@@ -209,12 +219,14 @@ void StageEvidence::differentiate(std::span<double> gradient) {
 /// With W = dloss/d(-|z - z'|^2),  dloss/dz_n = 4 sum_n' W_nn' (z_n' - z_n).
 void StageEvidence::differentiate_kernel(std::span<double> gradient) {
   const InputKernel& kernel = prior_.kernel;
-  const std::span<double> w = smooth_.values();
-  kernels::combine(prior_.variances[kSmooth], w, InputKernel::kFinePower * prior_.variances[kFine],
-                   fine_.values(), w);
+  constexpr double kPower = InputKernel::kScalePower;
+  const std::span<double> w = scales_[0].values();
+  kernels::combine(prior_.variances[kSmooth], w, kPower * prior_.variances[kFine],
+                   scales_[1].values(), w);
+
   kernels::multiply_entries(w, covariance_.values(), w);
-  for (std::size_t n = 0; n < smooth_.rows(); ++n) smooth_(n, n) = 0;
-  kernels::multiply(smooth_, points_, pulls_);
+  for (std::size_t n = 0; n < covariance_.rows(); ++n) scales_[0](n, n) = 0;
+  kernels::multiply(scales_[0], points_, pulls_);
 
   const std::size_t inputs = kernel.inputs();
   for (std::size_t i = 0; i < inputs; ++i) {
@@ -237,6 +249,23 @@ Matrix<double> StageEvidence::left_out_errors() const {
     for (double& value : errors.row(n)) value /= inverse_diagonal_[n];
   }
   return errors;
+}
+
+double StageEvidence::left_out_square(std::size_t run) const {
+  const std::span<const double> weights = solved_.row(run).first(sample_.components);
+  return kernels::dot(weights, weights) / (inverse_diagonal_[run] * inverse_diagonal_[run]);
+}
+
+double StageEvidence::left_out_square() const {
+  double sum = 0;
+  for (std::size_t n = 0; n < solved_.rows(); ++n) sum += left_out_square(n);
+  return sum / static_cast<double>(solved_.rows());
+}
+
+double left_out_square(std::span<const StageEvidence> stages) {
+  double sum = 0;
+  for (const StageEvidence& stage : stages) sum += stage.left_out_square();
+  return sum;
 }
 
 }  // namespace ifc

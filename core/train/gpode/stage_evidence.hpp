@@ -31,6 +31,8 @@ struct StagePrior {
   InputKernel kernel;
   std::array<double, kTerms> variances{};
   std::array<double, kRegressors> shares{};
+
+  [[nodiscard]] double kernel_variance() const { return variances[kSmooth] + variances[kFine]; }
 };
 
 /// What a sample of a stage's runs shows, given the coarser stages.
@@ -79,6 +81,9 @@ class StageEvidence : public Objective {
   [[nodiscard]] const StagePrior& prior() const { return prior_; }
   /// Each run's error when predicted from the others, (runs, components).
   [[nodiscard]] Matrix<double> left_out_errors() const;
+  /// The square of one of them, and their mean square. These make no allocation.
+  [[nodiscard]] double left_out_square(std::size_t run) const;
+  [[nodiscard]] double left_out_square() const;
 
  private:
   void set_prior(std::span<const double> parameters);
@@ -95,9 +100,13 @@ class StageEvidence : public Objective {
   std::vector<double> precision_;
   Cholesky factor_;
   Matrix<double> points_, centres_, pulls_;
-  Matrix<double> smooth_, fine_, covariance_;
+  std::array<Matrix<double>, InputKernel::kScales> scales_;
+  Matrix<double> covariance_;
   Matrix<double> solved_;
   std::vector<double> inverse_diagonal_, row_sums_;
 };
+
+/// The mean square error at the finest stage that leaving runs out suggests.
+double left_out_square(std::span<const StageEvidence> stages);
 
 }  // namespace ifc

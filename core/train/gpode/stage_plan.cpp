@@ -41,8 +41,15 @@ void guess_kernel(StagePlan& plan) {
     values.erase(std::unique(values.begin(), values.end()), values.end());
     const bool varies = values.size() > 1;
     varying += varies ? 1 : 0;
-    kernel.axes(InputKernel::kLow, i) = values.front();
-    kernel.axes(InputKernel::kWidth, i) = varies ? values.back() - values.front() : 1;
+    // A warp is singular just outside its range. The margins keep that point clear of the runs, or
+    // the fit would use it to set the outermost run apart from the rest.
+    const std::size_t inner = std::min<std::size_t>(TUNE("INNER", 3), values.size() - 1);
+    const double widest = TUNE("WIDEST", 0.1) * (values.back() - values.front());
+    const double low = values.front() - std::min(values[inner] - values.front(), widest);
+    const double high =
+        values.back() + std::min(values.back() - values[values.size() - 1 - inner], widest);
+    kernel.axes(InputKernel::kLow, i) = low;
+    kernel.axes(InputKernel::kWidth, i) = varies ? high - low : 1;
     kernel.axes(InputKernel::kBend, i) = varies ? bend_for_design(values) : 0;
   }
   // Distances grow with the number of inputs, so many inputs start with longer scales.

@@ -184,7 +184,7 @@ void StagePosterior::add_prior(const StagePrior& prior) {
     covariance_(i, i) += prior.variances[kLinear] * plan_->linear_scale;
   }
   for (std::size_t i = old; i < features_; ++i) {
-    covariance_(i, i) = prior.variances[kSmooth] + prior.variances[kFine];
+    covariance_(i, i) = prior.kernel_variance();
   }
 }
 
@@ -234,7 +234,7 @@ void StagePosterior::condition(double noise) {
 void StagePosterior::add_next(const StagePrior& prior) {
   const double missed = append_features(prior.kernel);
   add_prior(prior);
-  condition(prior.variances[kNoise] + missed * (prior.variances[kSmooth] + prior.variances[kFine]));
+  condition(prior.variances[kNoise] + missed * (prior.kernel_variance()));
   ++added_;
 }
 

@@ -1,0 +1,120 @@
+#include "train/gpode/network_member.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <utility>
+
+#include "kernels/kernels.hpp"
+#include "train/gpode/assembly.hpp"
+#include "train/gpode/holdout.hpp"
+#include "train/paper/fits.hpp"
+#include "train/tune.hpp"
+
+namespace ifc {
+namespace {
+
+/// The fits run side by side, so none may start threads itself.
+TrainOptions without_executor(TrainOptions options) {
+  options.executor = nullptr;
+  return options;
+}
+
+/// Weighted sums of products of the held-out errors e of the kernel features, and of the gaps g
+/// from their predictions to the network's. The blend's error is e + share g.
+struct BlendSums {
+  double error = 0;
+  double cross = 0;
+  double gap = 0;
+};
+
+BlendSums compare_on_holdout(const TrainingSet& data, const std::vector<bool>& held_out,
+                             const Surrogate& kernel, const Surrogate& network) {
+  const std::unique_ptr<Evaluator> from_kernel = kernel.evaluator(1);
+  const std::unique_ptr<Evaluator> from_network = network.evaluator(1);
+  Matrix<float> outputs(2, data.components);
+  const double unit = std::sqrt(static_cast<double>(data.components));
+  BlendSums sums;
+  for (std::size_t t = 0; t < data.tiers.size(); ++t) {
+    const RunRange& tier = data.tiers[t];
+    // Fine runs count for more, but not so much that a single one decides.
+    const double weight = static_cast<double>(t + 1) / std::sqrt(static_cast<double>(tier.count));
+    for (std::size_t n = tier.first; n < tier.end(); ++n) {
+      if (!held_out[n]) continue;
+      from_kernel->evaluate(data.x_view().row_range(n, 1), data.spacing[n],
+                            outputs.view().row_range(0, 1));
+      from_network->evaluate(data.x_view().row_range(n, 1), data.spacing[n],
+                             outputs.view().row_range(1, 1));
+      for (std::size_t k = 0; k < data.components; ++k) {
+        const double error = outputs(0, k) - unit * data.scores_view()(n, k);
+        const double gap = outputs(1, k) - outputs(0, k);
+        sums.error += weight * error * error;
+        sums.cross += weight * error * gap;
+        sums.gap += weight * gap * gap;
+      }
+    }
+  }
+  return sums;
+}
+
+}  // namespace
+
+std::unique_ptr<NetworkMember> NetworkMember::make(const TrainingSet& data,
+                                                   const TrainOptions& options) {
+  constexpr std::ptrdiff_t kFewestHeld = 5;
+  std::vector<bool> held_out = choose_holdout(data, options.seed);
+  const std::ptrdiff_t held = std::count(held_out.begin(), held_out.end(), true);
+  if (held < kFewestHeld || 2 * static_cast<std::size_t>(held) > data.runs) return nullptr;
+  return std::make_unique<NetworkMember>(data, options, std::move(held_out));
+}
+
+NetworkMember::NetworkMember(const TrainingSet& data, const TrainOptions& options,
+                             std::vector<bool> held_out)
+    : data_(data),
+      executor_(options.executor),
+      options_(without_executor(options)),
+      held_out_(std::move(held_out)),
+      all_runs_(score_set(data, std::vector<bool>(data.runs))),
+      trial_runs_(score_set(data, held_out_)),
+      network_(make_plain_fit(all_runs_, options_)),
+      trial_network_(make_plain_fit(trial_runs_, options_)),
+      trial_stages_(trial_runs_, options_) {}
+
+bool NetworkMember::may_help(const StagedFit& stages) {
+  // Networks seldom get a smaller mean square error than this in the standardised fields.
+  constexpr double kBeyondNetworks = 1e-5;
+  const double kNotableShare = TUNE("NOTABLE", 0.05);
+  const double notable =
+      std::max(kBeyondNetworks, kNotableShare * left_out_square(stages.evidence()));
+  // A run or two at the edge of the design are no sign of a hard function.
+  const StageEvidence& coarsest = stages.evidence().front();
+  const std::size_t runs = coarsest.sample().x.rows();
+  std::size_t hard = 0;
+  for (std::size_t n = 0; n < runs; ++n) hard += coarsest.left_out_square(n) > notable ? 1 : 0;
+  return 10 * hard > runs || TUNE("ALWAYS", 0);
+}
+
+bool NetworkMember::step() {
+  std::array<bool, 3> running{};
+  parallel_for(executor_, running.size(), [&](std::size_t k) {
+    running[k] = k == 0 ? network_->step() : k == 1 ? trial_network_->step() : trial_stages_.step();
+  });
+  return running[0] || running[1] || running[2];
+}
+
+NetworkShare NetworkMember::weigh() {
+  // A smaller share gains too little to pay for evaluating the network.
+  constexpr double kLeastShare = 0.1;
+  const BlendSums sums = compare_on_holdout(
+      data_, held_out_, *assemble(trial_runs_, trial_stages_, {}, options_.ingredients).surrogate,
+      *trial_network_->surrogate());
+  const double share = std::min(-sums.cross / sums.gap, 1.0);
+  if (TUNE("V", 0))
+    std::fprintf(stderr, "share %.2f ratio %.2f\n", share,
+                 1 + share * (2 * sums.cross + share * sums.gap) / sums.error);  // DEBUG
+  if (!(share >= kLeastShare)) return {};
+  return {network_->surrogate(), share,
+          1 + share * (2 * sums.cross + share * sums.gap) / sums.error};
+}
+
+}  // namespace ifc
