@@ -56,7 +56,7 @@ ifc_test(data ifc_data)
 
 ifc_test(formats ifc_formats)
 ifc_test(native ifc_native)
-add_subdirectory(command)
+ifc_python_test(command command)
 add_subdirectory(fuzz)
 
 ifc_test(simulators ifc_simulators)

@@ -53,14 +53,6 @@ void unflatten(Array& array, const FieldLayout& layout, Shape field) {
 FieldReader::FieldReader(std::vector<std::string> channels)
     : names_(std::move(channels)), declared_(!names_.empty()) {}
 
-std::size_t FieldReader::channel_axis_length() const {
-  return declared_ || names_.size() > 1 ? names_.size() : 0;
-}
-
-std::vector<std::string> FieldReader::channels() const {
-  return channel_axis_length() > 0 ? names_ : std::vector<std::string>();
-}
-
 void FieldReader::select_channels(Array& table) {
   if (table.columns.size() > limits::kChannels && !declared_) {
     fail(table.source, " names ", table.columns.size(), " columns, past the limit of ",
@@ -92,7 +84,7 @@ void FieldReader::put_channels_first(Array& array) const {
 Fields FieldReader::read_runs(Array array, const FieldLayout& layout, const Grid& coords) {
   const bool gridded = layout.shape || coords.unstructured();
   if (array.columns.size() > 1 && !gridded && !are_numbered(array.columns)) select_channels(array);
-  const std::size_t channels = channel_axis_length();
+  const std::size_t channels = names_.size();
 
   if (layout.shape && array.shape.size() <= 2) {
     Shape field = *layout.shape;

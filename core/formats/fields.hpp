@@ -34,10 +34,9 @@ class FieldReader {
   /// `array` is one run's field, or a table with one row for each node.
   Fields read_run(Array array, const FieldLayout& layout, Grid coords);
 
-  [[nodiscard]] std::vector<std::string> channels() const;
+  [[nodiscard]] const std::vector<std::string>& channels() const { return names_; }
 
  private:
-  [[nodiscard]] std::size_t channel_axis_length() const;
   void select_channels(Array& table);
   void put_channels_first(Array& array) const;
 

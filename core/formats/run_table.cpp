@@ -195,7 +195,7 @@ class RunFiles {
     }
   }
 
-  [[nodiscard]] std::vector<std::string> channels() const { return reader_.channels(); }
+  [[nodiscard]] const std::vector<std::string>& channels() const { return reader_.channels(); }
 
  private:
   Storage& storage_;

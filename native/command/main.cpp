@@ -1,7 +1,9 @@
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <memory>
 
 #include "commands.hpp"
+#include "formats/names.hpp"
 #include "ifc/simulators.hpp"
 #include "support/message.hpp"
 #include "terminal.hpp"
@@ -233,6 +235,15 @@ int parse_and_run(int argc, char** argv) {
   ifc eval heat.safetensors heat/test.json
 
 'ifc SUBCOMMAND --help' gives each one's options and examples.)");
+  if (argc > 1 && argv[1][0] != '-') {
+    std::vector<std::string> names;
+    for (const CLI::App* command : app.get_subcommands({})) names.push_back(command->get_name());
+    if (std::find(names.begin(), names.end(), argv[1]) == names.end()) {
+      print_error(
+          message("there is no subcommand \"", argv[1], "\", only ", formats::listed(names)));
+      return kWrongUsage;
+    }
+  }
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& request) {

@@ -104,7 +104,7 @@ void run(const Report& arguments) {
     require_training_set(training_set, model.info(), arguments);
     forget_folders(training_set);
     validation.fit.options.model = model.info().kind;
-    validation.fit.options.rank = model.info().rank;
+    if (model.info().rank > 0) validation.fit.options.rank = model.info().rank;
     validation.fit.options.seed = model.info().training.seed;
     payload["validationDataset"] = base_name(validation.dataset);
     payload["validation"] = parse_json(to_json(run_validation(training_set, validation)));

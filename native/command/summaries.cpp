@@ -34,7 +34,7 @@ std::string field_text(const ModelInfo& info) {
   } else {
     text += message(" ", name(info.centering), "s");
   }
-  return info.channels.empty() ? text : text + " for each of " + formats::listed(info.channels);
+  return info.channels.empty() ? text : message(formats::listed(info.channels), ": ", text);
 }
 
 std::string training_errors(const ModelInfo& info) {
@@ -95,7 +95,8 @@ class ErrorTable {
 
 std::string summary(const ModelInfo& info) {
   TextTable facts;
-  facts.add({"Model", message(name(info.kind), ", rank ", info.rank)});
+  facts.add(
+      {"Model", message(name(info.kind), info.rank > 0 ? message(", rank ", info.rank) : "")});
   facts.add({"Field", field_text(info)});
   facts.add({"Training", message(counted(info.training.iterations, "iteration"), " (",
                                  info.training.stop_reason, "), seed ", info.training.seed)});

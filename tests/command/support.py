@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-IFC = Path(os.environ.get("IFC", Path(__file__).parents[2] / "build/bin/ifc")).resolve()
+IFC = Path(os.environ.get("IFC_COMMAND", Path(__file__).parents[2] / "build/bin/ifc")).resolve()
 QUICK = ("--fast", "--iterations", 5, "--threads", 1)
 
 

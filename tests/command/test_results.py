@@ -151,7 +151,7 @@ class Results(CommandTest):
             self.skipTest("this build has no report page")
         self.assertEqual(done.returncode, 0, done.stderr)
         page = Path("report.html").read_text()
-        payload = json.loads(re.search(r'id="ifc-report">(.*?)</script>', page)[1])
+        payload = json.loads(re.search(r'id="ifc-report">(.*?)</script>', page, re.DOTALL)[1])
         self.assertEqual(base64.b64decode(payload["model"]), model)
         self.assertEqual(len(payload["evaluation"]["levels"]), 2)
         self.assertEqual(len(payload["validation"]["runs"]), 5)
@@ -167,6 +167,7 @@ class Results(CommandTest):
     def test_usage(self):
         for command in re.findall(r"^  (\w+)  ", self.ifc("--help").stdout, re.MULTILINE):
             self.assertIn(f"Examples:\n  ifc {command} ", self.ifc(command, "--help").stdout)
+        self.assert_refused('no subcommand "trian"', "trian", ".", status=2)
         self.assert_refused("DATASET is required", "train", status=2)
         self.assert_refused("not a whole number", "train", ".", "--rank", "-3", status=2)
         self.assert_refused("gpode", "train", ".", "--model", "best")

@@ -55,7 +55,8 @@ TEST_CASE("A solver's table of nodes gives the positions and the channels") {
   CHECK(numbers(read_one_run(field, R"("channels": ["p"],)").levels[0].y) == Numbers{4, 5, 6});
 }
 
-TEST_CASE("Numbered value columns beside positions are channels") {
+TEST_CASE("Numbered or lone value columns beside positions are channels") {
+  CHECK(read_one_run("x,T\n0,1\n1,2\n").channels == Names{"T"});
   const Dataset dataset = read_one_run("x,u1,u2\n0,1,3\n1,2,4\n");
   CHECK(dataset.channels == Names{"u1", "u2"});
 }
