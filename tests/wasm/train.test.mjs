@@ -32,9 +32,10 @@ test('progress and snapshots arrive in order, and do not change the fit', async 
 
 test('the options reach the core', async () => {
   const seed = 2 ** 40 + 1;
-  const { info } = await train(dataset, { model: 'gpode-plain', rank: 3, seed, iterations: 7 });
+  const { info } = await train(dataset, { model: 'gpode-plain', rank: 3, seed, ...quick });
   assert.deepEqual([info.kind, info.rank, info.training.seed], ['gpode-plain', 3, seed]);
-  assert.ok(info.training.iterations <= 7);
+  const steps = async (options) => (await train(dataset, options)).info.training.iterations;
+  assert.ok((await steps({ iterations: 6 })) < (await steps({})));
 });
 
 test('aborting stops a fit and its callbacks, running or queued', async () => {
@@ -104,7 +105,7 @@ test('bad data and options get an error that names the cause', async () => {
   const [coarse, ...finer] = dataset.levels;
   const withCoarse = (change) => ({ levels: [{ ...coarse, ...change }, ...finer] });
   const files = datasetFiles(dataset);
-  const bomb = Buffer.from(zipSync({ 'x.npy': new Uint8Array(1000) }));
+  const bomb = Buffer.from(zipSync({ 'x.npy': new Uint8Array(1000) }, { level: 0 }));
   bomb.writeUInt32LE(3e9, bomb.indexOf('PK\x01\x02') + 24);
   for (const [source, options, message] of [
     [dataset, { model: 'gp' }, /no model "gp"/],
