@@ -1,2 +1,3 @@
 add_subdirectory(accuracy)
 add_subdirectory(speed)
+add_subdirectory(browser)

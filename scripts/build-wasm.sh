@@ -32,7 +32,7 @@ export CCACHE_BASEDIR="$PWD"
 
 if [ ! -f build-wasm/build.ninja ]; then
   emcmake cmake -S . -B build-wasm -G Ninja -DCMAKE_BUILD_TYPE=Release \
-    -DCMAKE_CXX_FLAGS="-msimd128 -fwasm-exceptions" \
+    -DCMAKE_CXX_FLAGS="-msimd128 -mbulk-memory -fwasm-exceptions" \
     -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0 \
     -DCMAKE_CXX_COMPILER_LAUNCHER="$(command -v ccache || true)" ||
     needs "CMake could not set that up (see above)"

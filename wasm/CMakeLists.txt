@@ -18,5 +18,6 @@ function(ifc_module name)
 endfunction()
 
 ifc_module(predict SOURCES abi/predict.cpp DEPENDS ifc_model)
+target_link_options(predict PRIVATE -Oz -sMALLOC=emmalloc)
 ifc_module(train SOURCES abi/dataset.cpp abi/simulate.cpp abi/train.cpp DEPENDS ifc_ifc)
 target_link_options(train PRIVATE --js-library=${CMAKE_CURRENT_SOURCE_DIR}/abi/imports.js)

@@ -1,0 +1,3 @@
+add_executable(bench_browser_native native.cpp)
+ifc_configure(bench_browser_native)
+target_link_libraries(bench_browser_native PRIVATE ifc_ifc ifc_native)

@@ -1,0 +1,62 @@
+// The native side of the browser benchmark: the work of page.js, on one thread.
+// It writes the model to the path that it is given, and prints its times as JSON.
+#include <algorithm>
+#include <chrono>
+#include <cstdio>
+#include <exception>
+#include <vector>
+
+#include "ifc/files.hpp"
+#include "ifc/simulators.hpp"
+#include "ifc/train.hpp"
+#include "kernels/kernels.hpp"
+
+namespace {
+
+constexpr std::size_t kRounds = 5;
+constexpr std::size_t kQueries = 1000;
+
+template <class Work>
+double least_milliseconds(const Work& work) {
+  std::vector<double> times;
+  for (std::size_t round = 0; round < kRounds; ++round) {
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    const auto time = std::chrono::steady_clock::now() - start;
+    times.push_back(std::chrono::duration<double, std::milli>(time).count());
+  }
+  return *std::min_element(times.begin(), times.end());
+}
+
+void measure(const char* model_path) {
+  const ifc::Task& heat = ifc::find_task("heat");
+  const ifc::Dataset dataset = ifc::training_set(heat, heat.meshes, heat.runs, 0);
+  const double train = least_milliseconds([&] { static_cast<void>(ifc::train(dataset).save()); });
+  const ifc::Model model = ifc::train(dataset);
+  ifc::save_model(model, model_path);
+
+  const std::size_t inputs = heat.inputs.size();
+  const std::vector<double> x = ifc::uniform_inputs(heat, kQueries, 1);
+  ifc::Workspace workspace(model, 1);
+  std::vector<float> y(workspace.field_size());
+  const double predict = least_milliseconds([&] {
+    for (std::size_t i = 0; i < kQueries; ++i) {
+      const double mesh = 32 + 96 * static_cast<double>(i) / kQueries;
+      workspace.predict(std::span(x).subspan(i * inputs, inputs), mesh, std::span(y));
+    }
+  });
+  const std::string instructions(ifc::kernels::instruction_set_name());
+  std::printf(R"({"instructions": "%s", "train": %g, "predict": %g})", instructions.c_str(), train,
+              predict / kQueries);
+}
+
+}  // namespace
+
+int main(int count, char** words) {
+  try {
+    measure(count > 1 ? words[1] : "heat.safetensors");
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    return 1;
+  }
+}
