@@ -13,11 +13,11 @@ function(ifc_module name)
   target_compile_options(${name} PRIVATE -Os)
   target_link_libraries(${name} PRIVATE ${ARG_DEPENDS})
   target_link_options(${name} PRIVATE --no-entry -sSTANDALONE_WASM -sALLOW_MEMORY_GROWTH
-                      -sINITIAL_MEMORY=2MB -sMAXIMUM_MEMORY=4GB -sTOTAL_STACK=1MB)
+                      -sINITIAL_MEMORY=2MB -sMAXIMUM_MEMORY=4GB -sTOTAL_STACK=1MB
+                      --js-library=${CMAKE_CURRENT_SOURCE_DIR}/abi/imports.js)
   set_target_properties(${name} PROPERTIES SUFFIX .wasm)
 endfunction()
 
-ifc_module(predict SOURCES abi/predict.cpp DEPENDS ifc_model)
-target_link_options(predict PRIVATE -Oz -sMALLOC=emmalloc)
+ifc_module(predict SOURCES abi/parse_number.cpp abi/predict.cpp DEPENDS ifc_model)
+target_link_options(predict PRIVATE -Oz -sMALLOC=emmalloc -Wl,--wrap=strtod)
 ifc_module(train SOURCES abi/dataset.cpp abi/simulate.cpp abi/train.cpp DEPENDS ifc_ifc)
-target_link_options(train PRIVATE --js-library=${CMAKE_CURRENT_SOURCE_DIR}/abi/imports.js)

@@ -3,7 +3,7 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { gzipSync } from 'node:zlib';
+import zopfli from '@gfx/zopfli';
 import { build } from 'esbuild';
 import { thirdPartyNotices } from './notices.mjs';
 
@@ -15,8 +15,8 @@ const embedModules = {
   name: 'embed-modules',
   setup({ onResolve, onLoad }) {
     onResolve({ filter: /\.wasm$/ }, ({ path }) => ({ path, namespace: 'wasm' }));
-    onLoad({ filter: /./, namespace: 'wasm' }, ({ path }) => ({
-      contents: gzipSync(readFileSync(join(modules, path)), { level: 9 }),
+    onLoad({ filter: /./, namespace: 'wasm' }, async ({ path }) => ({
+      contents: await zopfli.gzipAsync(readFileSync(join(modules, path)), { numiterations: 1 }),
       loader: 'base64',
     }));
   },

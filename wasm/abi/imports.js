@@ -1,3 +1,6 @@
 /* global mergeInto, LibraryManager */
 // Tells Emscripten's linker which functions the TypeScript side supplies.
-mergeInto(LibraryManager.library, { ifc_on_progress: function () {} });
+mergeInto(LibraryManager.library, {
+  ifc_on_progress: function () {},
+  ifc_parse_number: function () {},
+});

@@ -30,7 +30,12 @@ export class Engine<Name extends string> {
 
   /** Calls a function that answers in JSON, and puts its keys in camel case. */
   json<Reply>(name: Name, ...parameters: number[]): Reply {
-    return camelCased(JSON.parse(this.#text(this.call(name, ...parameters)))) as Reply;
+    return camelCased(JSON.parse(this.text(this.call(name, ...parameters)))) as Reply;
+  }
+
+  text(address: Address): string {
+    const bytes = new Uint8Array(this.buffer, address);
+    return new TextDecoder().decode(bytes.subarray(0, bytes.indexOf(0)));
   }
 
   release(handle: Address): void {
@@ -60,13 +65,8 @@ export class Engine<Name extends string> {
   }
 
   #check(result: number): number {
-    if (result === 0) throw new Error(this.#text(this.#abi.ifc_error() >>> 0));
+    if (result === 0) throw new Error(this.text(this.#abi.ifc_error() >>> 0));
     return result >>> 0;
-  }
-
-  #text(address: Address): string {
-    const bytes = new Uint8Array(this.buffer, address);
-    return new TextDecoder().decode(bytes.subarray(0, bytes.indexOf(0)));
   }
 }
 
@@ -118,6 +118,7 @@ export async function startEngine<Name extends string>(
   const module = await compile(packed);
   const known = {
     emscripten_notify_memory_growth() {},
+    ifc_parse_number: (text: Address): number => Number(engine.text(text >>> 0)),
     environ_sizes_get: () => NOT_SUPPORTED,
     ...callbacks,
   } as WebAssembly.ModuleImports;
@@ -130,5 +131,6 @@ export async function startEngine<Name extends string>(
         throw new WebAssembly.RuntimeError(`ifc-surrogate stopped on an internal fault (${name})`);
       });
   }
-  return new Engine(await WebAssembly.instantiate(module, imports));
+  const engine = new Engine<Name>(await WebAssembly.instantiate(module, imports));
+  return engine;
 }
