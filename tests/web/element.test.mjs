@@ -107,7 +107,7 @@ test('sliding predicts anew, and the pointer reads the value under it', async ()
   assert.ok(Math.abs(a - 0.8) < 0.05 && b === 3);
   assert.deepEqual((await takeEvents()).slice(-3), ['predict', 'input', 'change']);
   const { position, value } = await probeAt(0.01, 0.01);
-  assert.deepEqual(position, [0, 1]);
+  assert.deepEqual(position, [1, 0]);
   assert.ok(Math.abs(value - (a + b + 1 / 16)) < 0.05);
   assert.match(await textOf(page, inside('.readout')), /^3\.\d+ ± .*\nat 0, 1$/);
 });
@@ -207,7 +207,7 @@ test('names that are HTML stay text, and channels and the deviation can be chose
 
 test('draws a line with its band, scalars, cells and slices', async () => {
   await show({ src: 'line', spacing: 0.15 });
-  assert.equal((await page.$$(inside('path.line, path.band'))).length, 2);
+  assert.equal((await page.$$(inside('path:is(.line, .band)'))).length, 2);
   assert.ok(await page.$(slider('spacing')));
 
   await show({ src: 'scalars' });

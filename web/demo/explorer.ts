@@ -9,15 +9,15 @@ import { Slider } from '../ui/slider.js';
 import { SweepCharts } from './charts.js';
 import type { View } from './link.js';
 import { Panels } from './panels.js';
-import { presets } from './presets.js';
+import { presets, type Preset } from './presets.js';
 import { Sweep } from './sweep.js';
 
 /** The trained meshes, and others spread evenly between and beyond them. */
-function meshesToSweep(trained: number[], reach: number): number[] {
+function meshesToSweep(trained: number[], { reach, stride = 2 }: Preset): number[] {
   const stops = [...trained, reach];
-  const between = trained.flatMap((from, level) =>
-    range(4).map((step) => 2 * Math.round((from * (stops[level + 1] / from) ** (step / 4)) / 2)),
-  );
+  const between = trained
+    .flatMap((from, level) => range(4).map((step) => from * (stops[level + 1] / from) ** (step / 4)))
+    .map((mesh) => stride * Math.round(mesh / stride));
   return [...new Set([...stops, ...between])].sort((a, b) => a - b);
 }
 
@@ -68,8 +68,8 @@ export class Explorer {
   /** Shows `task`, and from then on keeps `view` up to date. */
   open(task: Task, view: View): void {
     this.close();
-    const { reach, blurb } = presets[task.name];
-    const ends: Range = [task.meshes[0], reach];
+    const preset = presets[task.name];
+    const ends: Range = [task.meshes[0], preset.reach];
     const inputs = task.inputs.map(
       ({ name, low, high }, i) =>
         new Slider({
@@ -113,9 +113,10 @@ export class Explorer {
     fill(byId('inputs', HTMLElement), ...inputs.map((slider) => slider.root));
     fill(byId('mesh', HTMLElement), mesh.root);
     fill(byId('switches', HTMLElement), task.channels.length > 1 && channel.root, shown.root);
-    setText(byId('blurb', HTMLElement), blurb);
+    setText(byId('blurb', HTMLElement), preset.blurb);
+setText(byId('remark', HTMLElement), preset.remark ?? '');
 
-    const sweep = new Sweep(task, meshesToSweep(task.meshes, reach), (problem) =>
+    const sweep = new Sweep(task, meshesToSweep(task.meshes, preset), (problem) =>
       problem ? this.#onProblem(problem) : this.#drawSoon(),
     );
     this.#open = { task, view, ends, sweep, inputs, mesh };
@@ -187,7 +188,7 @@ export class Explorer {
     const unseen = beyond ? 'Beyond the trained meshes' : 'Never trained on this mesh';
     note.className = runs ? '' : beyond ? 'beyond' : 'unseen';
     setText(note, !model ? '' : runs ? `Trained on ${formatCount(runs, 'run')} here` : unseen);
-    void this.#panels.show(task, view, model, sweep.solutions.get(view.mesh));
+    void this.#panels.show(task, view, model, sweep);
     this.#charts.show(sweep, ends, trained, view.mesh);
   }
 }

@@ -6,7 +6,7 @@ import { byId, setText } from '../ui/dom.js';
 import { formatDuration, formatPercent, rangeOf } from '../ui/numbers.js';
 import type { View } from './link.js';
 import { presets } from './presets.js';
-import type { Solution } from './sweep.js';
+import type { Sweep } from './sweep.js';
 
 /** The solver, the surrogate and their difference, side by side. */
 export class Panels {
@@ -18,11 +18,12 @@ export class Panels {
     this.#solver.picture = this.#difference.picture = this.#surrogate.model = undefined;
   }
 
-  /** The surrogate answers at once; the solver's panels wait, dimmed, for `solution`. */
-  async show(task: Task, view: View, model: Model | undefined, solution?: Solution): Promise<void> {
+  /** The surrogate answers at once; the solver's panels wait, dimmed, for the sweep. */
+  async show(task: Task, view: View, model: Model | undefined, sweep: Sweep): Promise<void> {
     const { look = {} } = presets[task.name];
     const { mesh, inputs, channel } = view;
-    const solved = solution?.inputs === inputs ? solution : undefined;
+    const solution = sweep.solutions.get(mesh);
+const solved = solution?.inputs === inputs ? solution : undefined;
     const ofChannel = (values: Float64Array): Float64Array =>
       values.subarray(channel * mesh * mesh, (channel + 1) * mesh * mesh);
     const truth = solved && ofChannel(solved.values);
@@ -48,7 +49,7 @@ export class Panels {
     const time = (milliseconds = NaN): string =>
       milliseconds > 0 ? formatDuration(milliseconds) : '';
     setText(byId('solver-time', HTMLElement), solved ? time(solved.milliseconds) : 'solving…');
-    setText(byId('surrogate-time', HTMLElement), time(solution?.score?.milliseconds));
+    setText(byId('surrogate-time', HTMLElement), time(sweep.surrogateTimes.get(mesh)?.milliseconds));
     setText(byId('error', HTMLElement), score ? `${formatPercent(score.error)} error` : '');
     for (const plot of [this.#solver, this.#difference]) plot.classList.toggle('stale', !truth);
     if (!truth) return;

@@ -2,6 +2,7 @@ import type { Model } from 'ifc-surrogate';
 import { simulate, type Simulation, type Task } from 'ifc-surrogate/simulators';
 
 import { band95 } from '../ui/numbers.js';
+import { timeSolver, timeSurrogate } from './timing.js';
 
 /** How the surrogate fares on one mesh. Errors are relative to the solver's field. */
 export interface Score {
@@ -10,7 +11,6 @@ export interface Score {
   nearestError: number;
   /** The RMS half-width of the model's 95% band. */
   band: number;
-  milliseconds: number;
 }
 
 export interface Solution extends Simulation {
@@ -18,40 +18,32 @@ export interface Solution extends Simulation {
   inputs: number[];
   score?: Score;
   scoredModel?: Model;
+  /** Whether `milliseconds` is the best of several solves. */
+timed?: boolean;
+timedModel?: Model;
 }
 
-/** Browsers round their clocks, so quick work is repeated until it has taken this long. */
-const measurable = 2;
+/** Lets the page draw between one piece of work and the next. */
+function afterDrawing<Value>(value: Value): Promise<Value> {
+return new Promise((resolve) => setTimeout(() => resolve(value)));
+}
 
 function norm(values: Float64Array, minus?: Float64Array): number {
   return Math.sqrt(values.reduce((sum, value, i) => sum + (value - (minus?.[i] ?? 0)) ** 2, 0));
-}
-
-function timePrediction(model: Model, { inputs, mesh, values }: Solution): number {
-  const options = { mesh, shape: [mesh, mesh], out: new Float32Array(values.length) };
-  const start = performance.now();
-  let count = 0;
-  do {
-    // New inputs each time, so that nothing can be reused.
-    count++;
-    model.predict(
-      inputs.map((value) => value * (1 + 1e-9 * count)),
-      options,
-    );
-  } while (performance.now() - start < measurable);
-  return (performance.now() - start) / count;
 }
 
 /** Solves a task on many meshes for one set of inputs, the mesh on show first, and scores a model. */
 export class Sweep {
   /** By mesh. Until they are replaced, some may be for earlier inputs. */
   readonly solutions = new Map<number, Solution>();
-  readonly #task: Task;
+  /** By mesh, in milliseconds. */
+readonly surrogateTimes = new Map<number, { milliseconds: number; model: Model }>();
+readonly #task: Task;
   readonly #meshes: number[];
   readonly #onChange: (problem?: unknown) => void;
   readonly #stop = new AbortController();
-  readonly #solverTimes = new Map<number, number>();
-  #surrogateTimes = new Map<number, number>();
+
+  
   #inputs: number[] = [];
   #mesh = 0;
   #model: Model | undefined;
@@ -79,7 +71,7 @@ export class Sweep {
         if (solved !== mesh && !this.#meshes.includes(solved)) this.solutions.delete(solved);
       }
     }
-    if (model !== this.#model) this.#surrogateTimes = new Map();
+    
     [this.#inputs, this.#mesh, this.#model] = [inputs, mesh, model];
     if (!this.#running) void this.#run();
   }
@@ -88,25 +80,32 @@ export class Sweep {
     this.#stop.abort();
   }
 
-  #next(): number | undefined {
-    return [this.#mesh, ...this.#meshes, ...this.solutions.keys()].find((mesh) => {
+  /** The most urgent piece of work: the mesh on show, then the others, and last their timing. */
+  #next(): (() => Promise<Solution>) | undefined {
+    const meshes = [this.#mesh, ...this.#meshes, ...this.solutions.keys()];
+    for (const mesh of meshes) {
       const solution = this.solutions.get(mesh);
-      return solution?.inputs !== this.#inputs || solution.scoredModel !== this.#model;
-    });
+      if (solution?.inputs !== this.#inputs) return () => this.#solve(mesh);
+      if (solution.scoredModel !== this.#model) return () => afterDrawing(solution);
+    }
+    const untimed = meshes
+      .map((mesh) => this.solutions.get(mesh))
+      .find((solution) => !solution?.timed || solution.timedModel !== this.#model);
+    return untimed && (() => this.#time(untimed));
   }
 
   async #run(): Promise<void> {
     const { signal } = this.#stop;
     this.#running = true;
     try {
-      for (let mesh = this.#next(); mesh !== undefined && !signal.aborted; mesh = this.#next()) {
-        let solution = this.solutions.get(mesh);
-        if (solution?.inputs !== this.#inputs) solution = await this.#solve(mesh);
-        else await new Promise((resolve) => setTimeout(resolve));
+      for (let work = this.#next(); work; work = this.#next()) {
+        const solution = await work();
         signal.throwIfAborted();
-        solution.scoredModel = this.#model;
-        solution.score = this.#model && this.#score(this.#model, solution);
-        this.solutions.set(mesh, solution);
+        if (solution.scoredModel !== this.#model) {
+          solution.scoredModel = this.#model;
+          solution.score = this.#model && this.#score(this.#model, solution);
+        }
+        this.solutions.set(solution.mesh, solution);
         this.#onChange();
       }
     } catch (error) {
@@ -115,19 +114,28 @@ export class Sweep {
     this.#running = false;
   }
 
-  async #solve(mesh: number): Promise<Solution> {
-    const inputs = this.#inputs;
-    const once = (): Promise<Simulation> =>
-      simulate(this.#task.name, inputs, { mesh, signal: this.#stop.signal });
-    const simulation = await once();
-    if (simulation.milliseconds >= measurable) return { ...simulation, mesh, inputs };
-    if (!this.#solverTimes.has(mesh)) {
-      let [total, count] = [0, 0];
-      for (; total < measurable && count < 20; count++) total += (await once()).milliseconds;
-      // A total of zero says only that the clock is too coarse.
-      this.#solverTimes.set(mesh, total / count || NaN);
-    }
-    return { ...simulation, mesh, inputs, milliseconds: this.#solverTimes.get(mesh) ?? NaN };
+  async #solve(mesh: number, inputs = this.#inputs): Promise<Solution> {
+    const simulation = await simulate(this.#task.name, inputs, { mesh, signal: this.#stop.signal });
+    return { ...simulation, mesh, inputs };
+  }
+
+  async #time(solution: Solution): Promise<Solution> {
+    const again = async (): Promise<number> =>
+      (await this.#solve(solution.mesh, solution.inputs)).milliseconds;
+    const milliseconds = solution.timed
+      ? await afterDrawing(solution.milliseconds)
+      : await timeSolver(again, solution.milliseconds);
+    this.#stop.signal.throwIfAborted();
+    const model = this.#model;
+    if (model && model === solution.scoredModel && solution.score) this.#timeSurrogate(model, solution);
+    return { ...solution, milliseconds, timed: true, timedModel: model };
+  }
+
+  #timeSurrogate(model: Model, { inputs, mesh }: Solution): void {
+    const earlier = this.surrogateTimes.get(mesh);
+    const best = earlier?.model === model ? earlier.milliseconds : Infinity;
+    const milliseconds = Math.min(best, timeSurrogate(model, inputs, mesh));
+    this.surrogateTimes.set(mesh, { milliseconds, model });
   }
 
   #score(model: Model, solution: Solution): Score | undefined {
@@ -145,14 +153,11 @@ export class Sweep {
     const distance = (label: number): number => Math.abs(1 / label - 1 / mesh);
     const [nearest] = trained.sort((a, b) => distance(a) - distance(b));
     const { values, std } = predict(mesh, true);
-    const milliseconds = this.#surrogateTimes.get(mesh) ?? timePrediction(model, solution);
-    this.#surrogateTimes.set(mesh, milliseconds);
+    if (!this.surrogateTimes.has(mesh)) this.#timeSurrogate(model, solution);
     const size = norm(truth);
     return {
       error: norm(values, truth) / size,
       nearestError: norm(predict(nearest, false).values, truth) / size,
-      band: std ? (band95 * norm(std)) / size : NaN,
-      milliseconds,
-    };
+      band: std ? (band95 * norm(std)) / size : NaN };
   }
 }

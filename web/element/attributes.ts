@@ -75,7 +75,7 @@ export class FieldAttributes extends BaseElement {
           return parse(this.read(name));
         },
         set(this: FieldAttributes, value: unknown) {
-          // React passes a bare attribute of server-rendered markup as an empty string.
+          // React passes transpose="" to the property.
           this.write(name, parse === flag ? Boolean(value) || value === '' : value);
         },
       });

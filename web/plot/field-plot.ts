@@ -118,8 +118,8 @@ export class FieldPlot {
     this.#ring.hidden = !found;
     if (drawn && found) {
       const { position, value, std } = found.probe;
-      const place = position.map((coordinate, axis) =>
-        [this.#picture?.axes?.[axis], formatNumber(coordinate)].join(' ').trim(),
+      const place = drawn.axes.map((axis) =>
+        [this.#picture?.axes?.[axis], formatNumber(position[axis])].join(' ').trim(),
       );
       const amount = formatWithin(value, drawn.range) + bandText(std);
       setText(this.#readout, `${amount}\nat ${place.join(', ')}`);

@@ -5,7 +5,7 @@ import { fill, html, svg } from '../ui/dom.js';
 import { formatNumber, digitsToResolve, rangeOf, widen, type Range } from '../ui/numbers.js';
 import { paint, paintColourBar } from './colour.js';
 import { meshSheet } from './mesh-sheet.js';
-import type { Drawn, Picture } from './picture.js';
+import { cutAxis, dimensionsOf, type Drawn, type Picture } from './picture.js';
 import { gridSheet, type Sheet } from './sheet.js';
 
 interface Size {
@@ -116,7 +116,8 @@ export class HeatMap {
     return {
       box,
       range,
-      step: sheet.step,
+      axes: dimensionsOf(picture) === 3 ? [...sheet.axes, cutAxis(picture)] : [...sheet.axes],
+step: sheet.step,
       probe(u, v) {
         const node = sheet.nearest(u, v);
         if (!node) return undefined;

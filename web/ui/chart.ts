@@ -129,7 +129,7 @@ export function drawChart(
     ),
     ...(spec.rules ?? []).map((value) => vertical(value, 'rule')),
     svg('line', { x1: left, x2: right, y1: bottom, y2: bottom }),
-    bottomAxis(box, x, ticksOf(spec.x, xDomain, box.width / 80), spec.x.title),
+    bottomAxis(box, x, ticksOf(spec.x, xDomain, box.width / 60), spec.x.title),
     sideAxis('left', box, y, yTicks, spec.y.title),
     svg(
       'svg',

@@ -31,11 +31,12 @@ export function widen([low, high]: Range): Range {
 
 const decade = (value: number): number => Math.floor(Math.log10(Math.abs(value)) + 1e-9);
 
-export function formatNumber(value: number | null, digits = 3): string {
+/** Numbers that share a `magnitude` share a notation. */
+export function formatNumber(value: number | null, digits = 3, magnitude = value ?? 0): string {
   if (value === null || Number.isNaN(value)) return '–';
   if (!Number.isFinite(value)) return value > 0 ? '∞' : '−∞';
   if (value === 0) return '0';
-  if (decade(value) < -3 || decade(value) > 5) {
+  if (decade(magnitude) < -3 || decade(magnitude) > 5) {
     return format(`.${digits - 1}~e`)(value).replace('+', '');
   }
   return format(`.${Math.max(digits, decade(value) + 1)}~r`)(value);
@@ -53,7 +54,7 @@ export function formatWithin(value: number, [low, high]: Range): string {
 
 export function formatPercent(fraction: number | null): string {
   return fraction !== null && Number.isFinite(fraction)
-    ? `${formatNumber(100 * fraction, fraction < 0.1 ? 2 : 3)}%`
+    ? `${formatNumber(100 * fraction, fraction < 0.1 ? 2 : 3, Math.min(1e4 * fraction, 1))}%`
     : '–';
 }
 
