@@ -11,7 +11,11 @@ await buildSite(site);
 const [server, browser] = await Promise.all([serve(site), launch()]);
 try {
   const viewport = { width: 1376, height: 1000, deviceScaleFactor: 1.25 };
-  const { page, errors } = await openPage(browser, `${server.url}/${process.argv[2] ?? ''}`, viewport);
+  const { page, errors } = await openPage(
+    browser,
+    `${server.url}/${process.argv[2] ?? ''}`,
+    viewport,
+  );
   await page.waitForSelector('#training[data-phase=done]', { timeout: 600_000 });
   await page.waitForSelector('#charts[aria-busy=false]');
   if (errors.length > 0) throw new Error(errors.join('\n'));

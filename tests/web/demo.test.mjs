@@ -39,6 +39,7 @@ async function reaches(phase, on = page) {
 async function open(hash) {
   await page.goto('about:blank');
   await page.goto(site + hash);
+  if (hash.startsWith('#')) await page.waitForSelector('#tasks :checked');
 }
 
 /** The percentage that the page shows, once the solver has caught up. */
@@ -179,7 +180,6 @@ test('a dropped folder is trained on, tested, validated and downloaded', async (
   write('rods/dataset.json', JSON.stringify({ inputs: [markup, 'b'], levels: named }));
   write('rods/test.json', JSON.stringify({ levels: named.slice(1) }));
   await open('#task=own');
-  await page.waitForSelector('#tasks :checked');
   await drop(join(folder, 'rods'));
   await reaches('done');
   assert.equal(await textOf(page, '#own-field >>> .name'), markup);
@@ -200,7 +200,6 @@ test('a dropped folder is trained on, tested, validated and downloaded', async (
 test('a model opens; a corrupt one or a broken dataset gets a message and loses nothing', async () => {
   const bytes = await modelFile(study(ramp));
   await open('#task=own');
-  await page.waitForSelector('#tasks :checked');
   await (await page.$('#file-input')).uploadFile(write('good.safetensors', bytes));
   await waitForText(page, '#own-name', /good/);
   await drop(write('bad.safetensors', bytes.subarray(0, 200)));

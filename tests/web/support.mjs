@@ -58,7 +58,13 @@ export const textOf = (page, selector) => page.$eval(selector, (node) => node.te
 export async function waitForText(page, selector, pattern) {
   const node = await page.waitForSelector(selector);
   const matches = (element, source) => new RegExp(source).test(element.textContent);
-  await page.waitForFunction(matches, { polling: 50 }, node, pattern.source);
+  await page
+    .waitForFunction(matches, { polling: 50 }, node, pattern.source)
+    .catch(async (cause) => {
+      throw new Error(`${selector} reads "${await textOf(page, selector)}", not ${pattern}`, {
+        cause,
+      });
+    });
 }
 
 /** The point at (u, v), from 0 to 1 across and down, of what `selector` finds. */

@@ -55,7 +55,12 @@ export class SweepCharts {
       ...frame,
       y: { log: true, format: formatDuration, fallback: [0.1, 10] },
       series: [
-        { name: 'Surrogate', mark: 'line', x, y: x.map((at) => sweep.surrogateTimes.get(at)?.milliseconds ?? NaN) },
+        {
+          name: 'Surrogate',
+          mark: 'line',
+          x,
+          y: x.map((at) => sweep.surrogateTimes.get(at)?.milliseconds ?? NaN),
+        },
         {
           name: 'Solver',
           mark: 'line',

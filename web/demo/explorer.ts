@@ -16,7 +16,9 @@ import { Sweep } from './sweep.js';
 function meshesToSweep(trained: number[], { reach, stride = 2 }: Preset): number[] {
   const stops = [...trained, reach];
   const between = trained
-    .flatMap((from, level) => range(4).map((step) => from * (stops[level + 1] / from) ** (step / 4)))
+    .flatMap((from, level) =>
+      range(4).map((step) => from * (stops[level + 1] / from) ** (step / 4)),
+    )
     .map((mesh) => stride * Math.round(mesh / stride));
   return [...new Set([...stops, ...between])].sort((a, b) => a - b);
 }
@@ -114,7 +116,7 @@ export class Explorer {
     fill(byId('mesh', HTMLElement), mesh.root);
     fill(byId('switches', HTMLElement), task.channels.length > 1 && channel.root, shown.root);
     setText(byId('blurb', HTMLElement), preset.blurb);
-setText(byId('remark', HTMLElement), preset.remark ?? '');
+    setText(byId('remark', HTMLElement), preset.remark ?? '');
 
     const sweep = new Sweep(task, meshesToSweep(task.meshes, preset), (problem) =>
       problem ? this.#onProblem(problem) : this.#drawSoon(),

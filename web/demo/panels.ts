@@ -23,7 +23,7 @@ export class Panels {
     const { look = {} } = presets[task.name];
     const { mesh, inputs, channel } = view;
     const solution = sweep.solutions.get(mesh);
-const solved = solution?.inputs === inputs ? solution : undefined;
+    const solved = solution?.inputs === inputs ? solution : undefined;
     const ofChannel = (values: Float64Array): Float64Array =>
       values.subarray(channel * mesh * mesh, (channel + 1) * mesh * mesh);
     const truth = solved && ofChannel(solved.values);
@@ -49,7 +49,10 @@ const solved = solution?.inputs === inputs ? solution : undefined;
     const time = (milliseconds = NaN): string =>
       milliseconds > 0 ? formatDuration(milliseconds) : '';
     setText(byId('solver-time', HTMLElement), solved ? time(solved.milliseconds) : 'solving…');
-    setText(byId('surrogate-time', HTMLElement), time(sweep.surrogateTimes.get(mesh)?.milliseconds));
+    setText(
+      byId('surrogate-time', HTMLElement),
+      time(sweep.surrogateTimes.get(mesh)?.milliseconds),
+    );
     setText(byId('error', HTMLElement), score ? `${formatPercent(score.error)} error` : '');
     for (const plot of [this.#solver, this.#difference]) plot.classList.toggle('stale', !truth);
     if (!truth) return;

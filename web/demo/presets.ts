@@ -7,10 +7,10 @@ export interface Preset {
   /** The finest mesh on the slider. */
   reach: number;
   /** The charts start with meshes that are multiples of this; 2 by default. */
-stride?: number;
-/** What a reader of the error chart should know. */
-remark?: string;
-/** A smaller study than the standard one, for solvers too slow to run that one live. */
+  stride?: number;
+  /** What a reader of the error chart should know. */
+  remark?: string;
+  /** A smaller study than the standard one, for solvers too slow to run that one live. */
   study?: { meshes: number[]; runs: number[] };
   look?: Pick<Picture, 'colormap' | 'origin' | 'transpose' | 'extent' | 'min' | 'max'>;
 }
@@ -30,11 +30,13 @@ export const presets: Record<string, Preset> = {
   },
   heat: {
     title: 'Heat',
-    blurb: 'A hot band spreads along a rod, and heat leaks from both ends. This solver is too cheap to outrun.',
+    blurb:
+      'A hot band spreads along a rod, and heat leaks from both ends. This solver is too cheap to outrun.',
     reach: 128,
     stride: 4,
-remark: "The curve joins multiples of 4. On other meshes the solver rounds the hot band's width, and the error jumps.",
-look: { colormap: 'inferno' },
+    remark:
+      "The curve joins multiples of 4. On other meshes the solver rounds the hot band's width, and the error jumps.",
+    look: { colormap: 'inferno' },
   },
   poisson: {
     title: 'Poisson',
@@ -46,8 +48,8 @@ look: { colormap: 'inferno' },
     title: 'Navier–Stokes',
     blurb: 'Pressure in a square cavity of fluid, stirred by four sliding walls.',
     reach: 44,
-// Below mesh 20 the solver's flow changes its character.
-study: { meshes: [20, 24, 32], runs: [24, 10, 4] },
+    // Below mesh 20 the solver's flow changes its character.
+    study: { meshes: [20, 24, 32], runs: [24, 10, 4] },
   },
   topopt: {
     title: 'Topology',

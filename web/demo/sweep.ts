@@ -19,13 +19,13 @@ export interface Solution extends Simulation {
   score?: Score;
   scoredModel?: Model;
   /** Whether `milliseconds` is the best of several solves. */
-timed?: boolean;
-timedModel?: Model;
+  timed?: boolean;
+  timedModel?: Model;
 }
 
 /** Lets the page draw between one piece of work and the next. */
 function afterDrawing<Value>(value: Value): Promise<Value> {
-return new Promise((resolve) => setTimeout(() => resolve(value)));
+  return new Promise((resolve) => setTimeout(() => resolve(value)));
 }
 
 function norm(values: Float64Array, minus?: Float64Array): number {
@@ -37,13 +37,12 @@ export class Sweep {
   /** By mesh. Until they are replaced, some may be for earlier inputs. */
   readonly solutions = new Map<number, Solution>();
   /** By mesh, in milliseconds. */
-readonly surrogateTimes = new Map<number, { milliseconds: number; model: Model }>();
-readonly #task: Task;
+  readonly surrogateTimes = new Map<number, { milliseconds: number; model: Model }>();
+  readonly #task: Task;
   readonly #meshes: number[];
   readonly #onChange: (problem?: unknown) => void;
   readonly #stop = new AbortController();
 
-  
   #inputs: number[] = [];
   #mesh = 0;
   #model: Model | undefined;
@@ -71,7 +70,7 @@ readonly #task: Task;
         if (solved !== mesh && !this.#meshes.includes(solved)) this.solutions.delete(solved);
       }
     }
-    
+
     [this.#inputs, this.#mesh, this.#model] = [inputs, mesh, model];
     if (!this.#running) void this.#run();
   }
@@ -127,7 +126,8 @@ readonly #task: Task;
       : await timeSolver(again, solution.milliseconds);
     this.#stop.signal.throwIfAborted();
     const model = this.#model;
-    if (model && model === solution.scoredModel && solution.score) this.#timeSurrogate(model, solution);
+    if (model && model === solution.scoredModel && solution.score)
+      this.#timeSurrogate(model, solution);
     return { ...solution, milliseconds, timed: true, timedModel: model };
   }
 
@@ -158,6 +158,7 @@ readonly #task: Task;
     return {
       error: norm(values, truth) / size,
       nearestError: norm(predict(nearest, false).values, truth) / size,
-      band: std ? (band95 * norm(std)) / size : NaN };
+      band: std ? (band95 * norm(std)) / size : NaN,
+    };
   }
 }

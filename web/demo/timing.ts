@@ -13,7 +13,7 @@ export async function timeSolver(solve: () => Promise<number>, first: number): P
   if (first > lengthy) return first;
   let best = Infinity;
   let [total, count] = [0, 0];
-  for (let round = 0; round < rounds && count < mostRepeats; ) {
+  for (let round = 0; round < rounds && count < mostRepeats;) {
     total += await solve();
     count++;
     if (total < measurable) continue;

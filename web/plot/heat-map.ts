@@ -117,7 +117,7 @@ export class HeatMap {
       box,
       range,
       axes: dimensionsOf(picture) === 3 ? [...sheet.axes, cutAxis(picture)] : [...sheet.axes],
-step: sheet.step,
+      step: sheet.step,
       probe(u, v) {
         const node = sheet.nearest(u, v);
         if (!node) return undefined;

@@ -49,7 +49,7 @@ export function drawLine(
   return {
     box,
     range: yRange,
-axes: [0],
+    axes: [0],
     step: [1 / Math.max(1, count - 1), 0],
     probe(u) {
       const node = nodes[bisectCenter(sorted, x.invert(box.left + u * box.width))];

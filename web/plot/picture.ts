@@ -49,8 +49,8 @@ export interface Drawn {
   /** How far an arrow key moves u and v. */
   step: readonly [number, number];
   range: Range;
-/** The picture's axes as a reader meets them: across, up, and through. */
-axes: number[];
+  /** The picture's axes as a reader meets them: across, up, and through. */
+  axes: number[];
 }
 
 export function dimensionsOf({ values, shape, coords }: Picture): number {

@@ -29,8 +29,8 @@ export function linearTicks(domain: Range, count: number): Tick[] {
   const values = scaleLinear().domain(domain).ticks(Math.max(2, count));
   const step = Math.abs(values.length > 1 ? values[1] - values[0] : domain[1] - domain[0]);
   const largest = Math.max(...values.map(Math.abs));
-const magnitude = largest < 0.01 ? step : largest;
-return values.map((value) => ({
+  const magnitude = largest < 0.01 ? step : largest;
+  return values.map((value) => ({
     value,
     text: formatNumber(value, digitsToResolve(value, step), magnitude),
   }));
