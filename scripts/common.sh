@@ -3,7 +3,7 @@
 
 JOBS=${JOBS:-$(getconf _NPROCESSORS_ONLN)}
 export CMAKE_BUILD_PARALLEL_LEVEL=$JOBS CTEST_PARALLEL_LEVEL=$JOBS CMAKE_GENERATOR=Ninja
-export PATH=$PWD/build-tools/bin:$PATH
+export PATH=$PATH:$PWD/build-tools/bin
 
 # Debian's Python packages serve only Debian's Python, which need not be first on the path.
 if [[ -z ${IFC_PYTHON:-} ]]; then
