@@ -1,6 +1,8 @@
 // The product of a batched prediction, in OpenBLAS.
 #include <cblas.h>
 
+#include <string>
+
 #include "kernels/kernels.hpp"
 #include "workload.hpp"
 
@@ -8,7 +10,8 @@ namespace ifc::speed {
 namespace {
 
 void openblas_basis_product(benchmark::State& state) {
-  const Matrix<float> a = filled<float>(static_cast<std::size_t>(state.range(0)), heat_basis_rows());
+  const Matrix<float> a =
+      filled<float>(static_cast<std::size_t>(state.range(0)), heat_basis_rows());
   const Matrix<float> b = filled<float>(a.cols(), kHeatNodes);
   Matrix<float> c(a.rows(), b.cols());
   const auto rows = static_cast<int>(a.rows());
@@ -19,7 +22,9 @@ void openblas_basis_product(benchmark::State& state) {
     cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, rows, cols, depth, 1, a.data(), depth,
                 b.data(), cols, 0, c.data(), cols);
   });
-  state.SetLabel(openblas_get_config());
+  const std::string config = openblas_get_config();
+  const std::string version = config.substr(0, config.find(' ', config.find(' ') + 1));
+  state.SetLabel(version + " with its " + openblas_get_corename() + " kernels");
 
   kernels::multiply(a.view(), b.view(), c.view(), {.beta = -1});
   if (!(kernels::dot(c.values(), c.values()) < 1e-4)) state.SkipWithError("the products differ");

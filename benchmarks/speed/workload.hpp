@@ -26,7 +26,7 @@ void repeat(benchmark::State& state, const Work& work) {
   }
 }
 
-/// The useful work of one iteration, for report.py to set against the peak.
+/// The useful work of one iteration, for kernel_tables.py to set against the peak.
 inline void count_multiply_adds(benchmark::State& state, std::size_t count) {
   state.counters["multiply_adds"] = static_cast<double>(count);
 }

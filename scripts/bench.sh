@@ -1,0 +1,7 @@
+#!/usr/bin/env bash
+set -euo pipefail
+cd "$(dirname "$0")/.."
+source scripts/common.sh
+
+build_preset test ifc_command bench_speed
+OPENBLAS_NUM_THREADS=1 PYTHONPATH=benchmarks/peers "$IFC_PYTHON" benchmarks/speed/speed.py "$@"
