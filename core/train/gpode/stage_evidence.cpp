@@ -50,6 +50,8 @@ StageEvidence::StageEvidence(StageSample sample, const InputKernel& kernel,
       ingredients_(ingredients),
       prior_{kernel},
       centre_(parameter_count(kernel.inputs())),
+      start_(centre_),
+      trial_(centre_),
       precision_(centre_.size()),
       factor_(sample_.x.rows()),
       points_(sample_.x.rows(), kernel.point_size()),
@@ -91,7 +93,27 @@ std::span<const double> StageEvidence::begin(const InputKernel& guess, bool lear
   centre_[2 * inputs + kNoise] = TUNE("CNOISE", -7);
   centre_[2 * inputs + kStep] = TUNE("CSTEP", -1);
   for (double& precision : precision_) precision /= kIndependentNodes;
-  return centre_;
+  choose_start();
+  return start_;
+}
+
+/// A rough function has a second optimum that calls it noise, and noise one that calls it a rough
+/// function. Trying shorter scales and both kinds of noise starts the search near the better one.
+void StageEvidence::choose_start() {
+  const std::size_t inputs = prior_.kernel.inputs();
+  double least = std::numeric_limits<double>::infinity();
+  start_ = centre_;
+  for (const double shorter : {0.0, 2.0, 4.0}) {
+    for (const double noise : {-3.0, -7.0, -14.0}) {
+      trial_ = centre_;
+      for (std::size_t i = 0; i < inputs; ++i) trial_[i] += shorter;
+      trial_[2 * inputs + kSmooth] = TUNE("SS", 0);
+      trial_[2 * inputs + kNoise] = noise;
+      const double loss = evaluate(trial_, {});
+      if (loss < least) start_ = trial_;
+      least = std::min(least, loss);
+    }
+  }
 }
 
 void StageEvidence::set_prior(std::span<const double> parameters) {
@@ -177,11 +199,11 @@ double StageEvidence::evaluate(std::span<const double> parameters, std::span<dou
   form_covariance();
   if (!factor_.factor(covariance_)) return std::numeric_limits<double>::infinity();
   double loss = factor_.log_determinant() + regress();
-  differentiate(gradient);
+  if (!gradient.empty()) differentiate(gradient);
   for (std::size_t k = 0; k < parameters.size(); ++k) {
     const double offset = parameters[k] - centre_[k];
     loss += precision_[k] * offset * offset;
-    gradient[k] += 2 * precision_[k] * offset;
+    if (!gradient.empty()) gradient[k] += 2 * precision_[k] * offset;
   }
   return loss;
 }

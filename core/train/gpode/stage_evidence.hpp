@@ -72,9 +72,10 @@ class StageEvidence : public Objective {
   [[nodiscard]] const StageSample& sample() const { return sample_; }
 
   /// Call once the sample is filled. The penalty is centred on the rates and bends of `guess`,
-  /// firmly if a coarser stage learned them. Returns that centre, as a place to start.
+  /// firmly if a coarser stage learned them. Returns a good place to start.
   std::span<const double> begin(const InputKernel& guess, bool learned);
 
+  /// `gradient` may be empty.
   double evaluate(std::span<const double> parameters, std::span<double> gradient) override;
 
   /// These describe the last evaluation.
@@ -86,6 +87,7 @@ class StageEvidence : public Objective {
   [[nodiscard]] double left_out_square() const;
 
  private:
+  void choose_start();
   void set_prior(std::span<const double> parameters);
   void form_covariance();
   double regress();
@@ -96,7 +98,7 @@ class StageEvidence : public Objective {
   Ingredients ingredients_;
   StagePrior prior_;
   double step_square_ = 1;
-  std::vector<double> centre_;
+  std::vector<double> centre_, start_, trial_;
   std::vector<double> precision_;
   Cholesky factor_;
   Matrix<double> points_, centres_, pulls_;
