@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <memory>
 
-#include "kernels/matrix_view.hpp"
+#include "kernels/kernels.hpp"
 
 namespace ifc {
 
@@ -21,9 +21,20 @@ class Evaluator {
  public:
   virtual ~Evaluator() = default;
 
-  /// Fills `fields`, (runs, d), with standardised fields for scaled inputs x, (runs, inputs), at
-  /// a relative spacing, which may be 0 or above 1. Makes no heap allocation.
-  virtual void evaluate(ConstView x, double spacing, FloatView fields) = 0;
+  /// The standardised fields, (runs, d), are scores times basis.
+  struct Factors {
+    ConstFloatView scores;
+    ConstFloatView basis;
+  };
+
+  /// For scaled inputs x, (runs, inputs), at a relative spacing, which may be 0 or above 1. They
+  /// hold until the next call. Makes no heap allocation.
+  virtual Factors factors(ConstView x, double spacing) = 0;
+
+  void evaluate(ConstView x, double spacing, FloatView fields) {
+    const Factors both = factors(x, spacing);
+    kernels::multiply(both.scores, both.basis, fields);
+  }
 };
 
 /// The learned map B(m) h(m, x) of one model kind, between scaled inputs and standardised fields.

@@ -31,7 +31,7 @@ class Workspace::State {
         x_(batch_, parts_.info.inputs.size()),
         fields_(batch_, channels_ * nodes_),
         variance_(channels_ * nodes_),
-        physical_(nodes_),
+        physical_(transfer_.is_identity() ? 0 : nodes_),
         moved_(transfer_.is_identity() ? 0 : output_nodes_),
         scratch_(transfer_.scratch_size()) {}
 
@@ -83,6 +83,17 @@ class Workspace::State {
             &scaling.weight[channel * nodes_]};
   }
 
+  /// Floats on the trained grid come straight out of the product.
+  void write_fields(ConstView x, double spacing, std::span<float> y) {
+    if (!transfer_.is_identity()) return write_fields<float>(x, spacing, y);
+    const FloatView fields{y.data(), x.rows, field_size()};
+    const Evaluator::Factors factors = evaluator_->factors(x, spacing);
+    for (std::size_t c = 0; c < channels_; ++c) {
+      kernels::multiply_in_units(factors.scores, factors.basis.col_range(c * nodes_, nodes_),
+                                 units(c, spacing), fields.col_range(c * nodes_, nodes_));
+    }
+  }
+
   template <class Real>
   void write_fields(ConstView x, double spacing, std::span<Real> y) {
     evaluator_->evaluate(x, spacing, fields_.view().row_range(0, x.rows));
@@ -96,9 +107,8 @@ class Workspace::State {
         }
       }
       kernels::restore_units(units(i % channels_, spacing), field, physical_);
-      if (!transfer_.is_identity()) transfer_.apply(physical_, moved_, scratch_);
-      std::copy_n((transfer_.is_identity() ? physical_ : moved_).begin(), output_nodes_,
-                  channel.begin());
+      transfer_.apply(physical_, moved_, scratch_);
+      std::copy(moved_.begin(), moved_.end(), channel.begin());
     }
   }
 

@@ -28,7 +28,7 @@ class GpodeEvaluator : public Evaluator {
         network_(parts.network ? parts.network->evaluator(batch) : nullptr),
         network_outputs_(batch, parts.network_mix.rows()) {}
 
-  void evaluate(ConstView x, double spacing, FloatView fields) override {
+  Factors factors(ConstView x, double spacing) override {
     if (spacing != spacing_) combine_steps(spacing);
     const View inputs = inputs_.view().row_range(0, x.rows);
     const View h = h_.view().block(0, 0, x.rows, active_features_);
@@ -38,7 +38,7 @@ class GpodeEvaluator : public Evaluator {
                       scores_.view().row_range(0, x.rows));
     std::copy_n(scores_.data(), x.rows * scores_.cols(), float_scores_.data());
     if (network_) add_network(x);
-    kernels::multiply(float_scores_.view().row_range(0, x.rows), parts_.basis, fields);
+    return {float_scores_.view().row_range(0, x.rows), parts_.basis};
   }
 
  private:

@@ -26,7 +26,7 @@ class GpBasisEvaluator : public Evaluator {
     features_.fill(1);
   }
 
-  void evaluate(ConstView x, double spacing, FloatView fields) override {
+  Factors factors(ConstView x, double spacing) override {
     const double m = parts_.latent.fidelity_at(spacing);
     interpolate_mean(m);
     const View features = features_.view().row_range(0, x.rows);
@@ -35,7 +35,7 @@ class GpBasisEvaluator : public Evaluator {
     kernels::multiply(features.col_range(0, mean_.rows()), mean_,
                       scores_.view().row_range(0, x.rows));
     std::copy_n(scores_.data(), x.rows * scores_.cols(), float_scores_.data());
-    kernels::multiply(float_scores_.view().row_range(0, x.rows), parts_.basis, fields);
+    return {float_scores_.view().row_range(0, x.rows), parts_.basis};
   }
 
  private:

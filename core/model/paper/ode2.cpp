@@ -19,16 +19,16 @@ class Ode2Evaluator : public Evaluator {
         features_(batch, parts.latent.shape().rank + 1),
         basis_(features_.cols(), parts.nu.size() / features_.cols()) {}
 
-  void evaluate(ConstView x, double spacing, FloatView fields) override {
+  Factors factors(ConstView x, double spacing) override {
     const double m = parts_.latent.fidelity_at(spacing);
     if (m != basis_m_) move_basis(m);
     const ConstView h = latent_.evaluate(x, m);
     for (std::size_t i = 0; i < h.rows; ++i) {
-      for (std::size_t k = 0; k < h.cols; ++k) features_(i, k) = static_cast<float>(h(i, k));
-      features_(i, h.cols) = 1;
+      for (std::size_t k = 0; k <= h.cols; ++k) {
+        features_(i, k) = static_cast<float>(parts_.gain * (k < h.cols ? h(i, k) : 1));
+      }
     }
-    kernels::multiply(features_.view().row_range(0, h.rows), basis_.view(), fields,
-                      {.alpha = parts_.gain});
+    return {features_.view().row_range(0, h.rows), basis_};
   }
 
  private:
