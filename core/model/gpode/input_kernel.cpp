@@ -25,18 +25,22 @@ Warp warp(double u, double bend) {
 }
 
 void InputKernel::embed(ConstView x, View points) const {
-  for (std::size_t n = 0; n < x.rows; ++n) {
-    double square = 0;
-    for (std::size_t i = 0; i < inputs(); ++i) {
+  fill(points.block(0, inputs(), x.rows, 1), 1);
+  fill(points.block(0, inputs() + 1, x.rows, 1), 0);
+  for (std::size_t i = 0; i < inputs(); ++i) {
+    // warp()'s value alone, with what depends only on the bend worked out once.
+    const double bend = axes(kBend, i);
+    const bool bent = std::abs(bend) >= 1e-3;
+    const double growth = std::exp(bend) - 1;
+    for (std::size_t n = 0; n < x.rows; ++n) {
       const double u = (x(n, i) - axes(kLow, i)) / axes(kWidth, i);
+      const double w =
+          bent && u >= 0 && u <= 1 ? std::log(1 + growth * u) / bend : warp(u, bend).value;
       // Far beyond this every correlation is zero, and the square would overflow.
-      const double z =
-          std::clamp(axes(kGain, i) * (warp(u, axes(kBend, i)).value - 0.5), -1e6, 1e6);
+      const double z = std::clamp(axes(kGain, i) * (w - 0.5), -1e6, 1e6);
       points(n, i) = z;
-      square += z * z;
+      points(n, inputs() + 1) += z * z;
     }
-    points(n, inputs()) = 1;
-    points(n, inputs() + 1) = square;
   }
 }
 
