@@ -52,6 +52,13 @@ stage_tidy() {
   bash scripts/tidy.sh
 }
 
+run_stage() {
+  (
+    set -e
+    "stage_$1"
+  ) 2>&1
+}
+
 if [[ ${1:-} == --list ]]; then
   printf '%s\n' "${STAGES[@]}"
   exit
@@ -80,10 +87,7 @@ for stage in "$@"; do
   printf '\n== %s\n' "$stage"
   # A stage runs as a plain command, because "set -e" has no effect inside a condition.
   set +e
-  { time (
-    set -e
-    "stage_$stage" 2>&1
-  ); } 2>"$timing"
+  { time run_stage "$stage"; } 2>"$timing"
   status=$?
   set -e
   result=passed
