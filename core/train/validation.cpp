@@ -5,6 +5,7 @@
 #include "ifc/validate.hpp"
 #include "model/error_tally.hpp"
 #include "support/message.hpp"
+#include "train/validation_estimate.hpp"
 #include "train/validation_plan.hpp"
 
 namespace ifc {
@@ -33,7 +34,8 @@ class Validator::State {
         coarse_only_(model_),
         fine_only_(model_),
         extrapolation_(model_),
-        runs_(plan_.finest().size()) {
+        runs_(plan_.finest().size()),
+        estimate_(dataset.channel_count()) {
     start_fit();
   }
 
@@ -44,7 +46,12 @@ class Validator::State {
     } else if (!trainer_->step()) {
       const Model model = trainer_->model();
       trainer_.reset();
-      score(model, plan_.fits()[fits_done_]);
+      if (const PlannedFit& fit = plan_.fits()[fits_done_]; fit.sees_every_run()) {
+        order_ = model.info().order;
+        estimate_.survey(model);
+      } else {
+        score(model, fit);
+      }
       ++fits_done_;
     }
     return !done();
@@ -65,21 +72,24 @@ class Validator::State {
 
   [[nodiscard]] Validation result() const {
     if (!done()) fail("the validation has not ended; call step() until it returns false");
-    Validation result{.fidelity_kind = dataset_.fidelity_kind,
-                      .channels = dataset_.channels,
-                      .label = dataset_.levels[plan_.finest().back().level].label,
-                      .folds = plan_.folds(),
-                      .runs = runs_,
-                      .model = {model_.overall(), model_.by_channel()},
-                      .coarse_only = held_out_errors(coarse_only_),
-                      .fine_only = held_out_errors(fine_only_),
-                      .extrapolation = held_out_errors(extrapolation_),
-                      .notes = warnings_};
+    Validation result{
+        .fidelity_kind = dataset_.fidelity_kind,
+        .channels = dataset_.channels,
+        .label = dataset_.levels[plan_.finest().back().level].label,
+        .folds = plan_.folds(),
+        .runs = runs_,
+        // Without its only fine input, a model's band says nothing of the full model's.
+        .expected = plan_.folds() > 1 ? estimate_.rescaled() : estimate_.held_out(),
+        .model = {model_.overall(), model_.by_channel()},
+        .coarse_only = held_out_errors(coarse_only_),
+        .fine_only = held_out_errors(fine_only_),
+        .extrapolation = held_out_errors(extrapolation_),
+        .order = order_,
+        .notes = warnings_};
     std::vector<double> errors;
     errors.reserve(runs_.size());
     for (const HeldOutRun& run : runs_) errors.push_back(run.relative);
     result.median_relative = middle_value(std::move(errors));
-    if (2 * orders_.size() > plan_.folds()) result.order = middle_value(orders_);
 
     result.notes.insert(result.notes.end(), plan_.notes().begin(), plan_.notes().end());
     if (result.coarse_only && !result.extrapolation) {
@@ -96,7 +106,6 @@ class Validator::State {
   void score(const Model& model, const PlannedFit& fit) {
     const ModelInfo& info = model.info();
     const bool spans_fidelities = info.levels.size() > 1;
-    if (fit.scope == FitScope::all && info.order) orders_.push_back(*info.order);
     RunPredictor predictor(model);
     for (std::size_t i = 0; i < runs_.size(); ++i) {
       const RunId run = plan_.finest()[i];
@@ -119,6 +128,7 @@ class Validator::State {
 
   void record(std::size_t index, const FieldComparison& comparison) {
     model_.add(comparison);
+    estimate_.add_held_out(comparison);
     ErrorTally alone(dataset_.channel_count());
     alone.add(comparison);
     const RunId run = plan_.finest()[index];
@@ -143,7 +153,8 @@ class Validator::State {
   ErrorTally fine_only_;
   ErrorTally extrapolation_;
   std::vector<HeldOutRun> runs_;
-  std::vector<double> orders_;
+  std::optional<double> order_;
+  ErrorEstimate estimate_;
 };
 
 Validator::Validator(const Dataset& dataset, const ValidateOptions& options)

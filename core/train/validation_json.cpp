@@ -22,6 +22,8 @@ std::string to_json(const Validation& validation) {
     entry["rms"] = json_array(run.rms);
     return entry;
   });
+  json["expected"]["relative"] = validation.expected.relative;
+  json["expected"]["rms"] = json_array(validation.expected.rms);
   json["model"] = held_out_json(validation.model);
   json["median_relative"] = validation.median_relative;
   json["coarse_only"] = held_out_json(validation.coarse_only);

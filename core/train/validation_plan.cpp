@@ -27,6 +27,7 @@ ValidationPlan::ValidationPlan(const Dataset& dataset, std::size_t most_folds)
   for (const RunId run : finest_) level_is_fine_[run.level] = true;
   assign_folds(most_folds);
 
+  fits_.push_back(plan(FitScope::all, 0, 0));
   if (!add_fits(FitScope::all)) {
     fail(
         "there are too few runs to validate: each fit needs 2 runs with other inputs than those "
@@ -75,21 +76,23 @@ bool ValidationPlan::uses(const PlannedFit& fit, RunId run) const {
   return in_scope && !holds_out(fit, run);
 }
 
-bool ValidationPlan::add_fits(FitScope scope) {
-  const auto plan = [&](std::size_t first_fold, std::size_t end_fold) {
-    PlannedFit fit{scope, first_fold, end_fold};
-    for (std::size_t level = 0; level < fold_of_.size(); ++level) {
-      for (std::size_t row = 0; row < fold_of_[level].size(); ++row) {
-        fit.runs += uses(fit, {level, row}) ? 1 : 0;
-      }
+PlannedFit ValidationPlan::plan(FitScope scope, std::size_t first_fold,
+                                std::size_t end_fold) const {
+  PlannedFit fit{scope, first_fold, end_fold};
+  for (std::size_t level = 0; level < fold_of_.size(); ++level) {
+    for (std::size_t row = 0; row < fold_of_[level].size(); ++row) {
+      fit.runs += uses(fit, {level, row}) ? 1 : 0;
     }
-    return fit;
-  };
+  }
+  return fit;
+}
+
+bool ValidationPlan::add_fits(FitScope scope) {
   // Where no run in scope shares a held-out input, one fit serves every fold.
-  const std::size_t stride = plan(0, folds_).runs == plan(0, 0).runs ? folds_ : 1;
+  const std::size_t stride = plan(scope, 0, folds_).runs == plan(scope, 0, 0).runs ? folds_ : 1;
   std::vector<PlannedFit> fits;
   for (std::size_t fold = 0; fold < folds_; fold += stride) {
-    if (fits.emplace_back(plan(fold, fold + stride)).runs < 2) return false;
+    if (fits.emplace_back(plan(scope, fold, fold + stride)).runs < 2) return false;
   }
   fits_.insert(fits_.end(), fits.begin(), fits.end());
   return true;

@@ -18,9 +18,11 @@ struct PlannedFit {
   std::size_t first_fold = 0;
   std::size_t end_fold = 0;
   std::size_t runs = 0;
+
+  [[nodiscard]] bool sees_every_run() const { return first_fold == end_fold; }
 };
 
-/// Splits the finest runs into folds and lists the fits to make.
+/// Splits the finest runs into folds and lists the fits to make. The first sees every run.
 class ValidationPlan {
  public:
   /// `dataset` must have passed check(), and must outlive the plan.
@@ -38,6 +40,7 @@ class ValidationPlan {
  private:
   void assign_folds(std::size_t most_folds);
   [[nodiscard]] bool uses(const PlannedFit& fit, RunId run) const;
+  [[nodiscard]] PlannedFit plan(FitScope scope, std::size_t first_fold, std::size_t end_fold) const;
   /// Adds nothing, and returns false, if some fold would leave too few runs.
   bool add_fits(FitScope scope);
 

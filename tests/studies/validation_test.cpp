@@ -30,7 +30,7 @@ TEST_CASE("a held-out input is hidden at every level, even when rounded or repea
   dataset.levels[2] = with_rows(dataset.levels[2], {0, 1, 2, 3, 1});
   const ValidationPlan plan(dataset, 10);
   CHECK(plan.folds() == 4);
-  REQUIRE(plan.fits().size() == 12);
+  REQUIRE(plan.fits().size() == 13);
 
   Sizes times_scored(5);
   for (const PlannedFit& fit : plan.fits()) {
@@ -54,17 +54,18 @@ TEST_CASE("many fine runs are split into folds, and unshared coarse runs are fit
   const Dataset dataset{
       {profile_level(4, random_inputs(40, 2, 1), 7), profile_level(8, random_inputs(25, 2, 2), 7)}};
   const ValidationPlan plan(dataset, 5);
-  REQUIRE(plan.fits().size() == 11);
-  CHECK(plan.fits()[0].runs == 60);
-  CHECK(plan.fits()[5].runs == 40);
-  CHECK(plan.fits()[6].runs == 20);
+  REQUIRE(plan.fits().size() == 12);
+  CHECK(plan.fits()[0].runs == 65);
+  CHECK(plan.fits()[1].runs == 60);
+  CHECK(plan.fits()[6].runs == 40);
+  CHECK(plan.fits()[7].runs == 20);
 }
 
 TEST_CASE("the estimate is near the true error, and ranks the other fits below it", "[slow]") {
   const Study study = heat_study();
   const Validation result = validate(study.train);
-  CHECK(result.model.overall.rms < 2.5 * plain_heat_error());
-  CHECK(result.model.overall.rms > plain_heat_error() / 2.5);
+  CHECK(result.expected.rms.at(0) < 2.5 * plain_heat_error());
+  CHECK(result.expected.rms.at(0) > plain_heat_error() / 2.5);
   CHECK(result.coarse_only.value().overall.rms > 2 * result.model.overall.rms);
   CHECK(result.fine_only.value().overall.rms > 2 * result.model.overall.rms);
   CHECK(result.extrapolation.value().overall.rms < result.coarse_only.value().overall.rms);
@@ -86,13 +87,14 @@ TEST_CASE("validation is resumable, with progress that only grows") {
     fraction = validator.progress().fraction;
   }
   CHECK(validator.progress().fraction == 1);
-  CHECK(validator.progress().fits_done == 9);
+  CHECK(validator.progress().fits_done == 10);
   CHECK_FALSE(validator.step());
 
   const Json json = parse_json(to_json(validator.result()));
   CHECK(json["runs"].size() == 3);
   CHECK(json["runs"][2]["row"] == 3);
   CHECK(json["model"]["channels"][0]["rms"] == validator.result().model.overall.rms);
+  CHECK(json["expected"]["relative"] == validator.result().expected.relative);
   CHECK(json["extrapolation"].is_object());
 }
 

@@ -36,6 +36,11 @@ struct HeldOutRun {
   std::vector<double> rms;  ///< For each channel, in physical units.
 };
 
+struct ExpectedError {
+  double relative = 0;
+  std::vector<double> rms;  ///< For each channel, in physical units.
+};
+
 /// How far a model of a dataset can be trusted, found from that dataset alone.
 struct Validation {
   FidelityKind fidelity_kind = FidelityKind::mesh;
@@ -44,7 +49,12 @@ struct Validation {
   std::size_t folds = 0;
   std::vector<HeldOutRun> runs;
 
-  /// The estimate for new inputs at the finest fidelity: fits to all the other runs.
+  /// The estimate: the error of a model of all the runs, at the finest fidelity, over the trained
+  /// input ranges. A few held-out runs are a poor sample of those, so this is that model's band
+  /// over the ranges, times the ratio of error to band on the held-out runs.
+  ExpectedError expected;
+
+  /// Fits to all the other runs.
   HeldOutErrors model;
   /// The median of the runs' relative errors.
   double median_relative = 0;

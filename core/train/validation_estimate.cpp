@@ -1,0 +1,85 @@
+#include "train/validation_estimate.hpp"
+
+#include <cmath>
+#include <numeric>
+
+#include "kernels/kernels.hpp"
+#include "numerics/random.hpp"
+
+namespace ifc {
+namespace {
+
+ExpectedError from_mean_squares(std::vector<double> error, const std::vector<double>& field) {
+  const double total = std::accumulate(error.begin(), error.end(), 0.0);
+  const double size = std::accumulate(field.begin(), field.end(), 0.0);
+  for (double& channel : error) channel = std::sqrt(channel);
+  return {total == 0 ? 0 : std::sqrt(total / size), std::move(error)};
+}
+
+}  // namespace
+
+void ErrorEstimate::MeanSquares::add(std::span<const double> field) {
+  const std::size_t nodes = field.size() / sums_.size();
+  for (std::size_t channel = 0; channel < sums_.size(); ++channel) {
+    const auto values = field.subspan(channel * nodes, nodes);
+    sums_[channel] += kernels::dot(values, values);
+  }
+  nodes_ += static_cast<double>(nodes);
+}
+
+std::vector<double> ErrorEstimate::MeanSquares::means() const {
+  std::vector<double> means = sums_;
+  for (double& mean : means) mean /= nodes_;
+  return means;
+}
+
+void ErrorEstimate::survey(const Model& model) {
+  // A Latin hypercube reaches the ends of each range, where much of the error lies.
+  constexpr std::size_t kProbes = 128;
+  const ModelInfo& info = model.info();
+  const std::size_t inputs = info.inputs.size();
+  std::vector<double> x(kProbes * inputs);
+  std::vector<double> shares(kProbes);
+  std::iota(shares.begin(), shares.end(), 0.5);
+  Random random(0);
+  for (std::size_t k = 0; k < inputs; ++k) {
+    random.shuffle(shares);
+    const InputInfo& input = info.inputs[k];
+    for (std::size_t i = 0; i < kProbes; ++i) {
+      x[i * inputs + k] = input.low + (input.high - input.low) * shares[i] / kProbes;
+    }
+  }
+
+  Workspace workspace(model, 1);
+  std::vector<double> y(workspace.field_size());
+  std::vector<double> deviation(y.size());
+  for (std::size_t i = 0; i < kProbes; ++i) {
+    workspace.predict(std::span(x).subspan(i * inputs, inputs), info.finest_label(), y, deviation);
+    field_.add(y);
+    band_.add(deviation);
+  }
+}
+
+void ErrorEstimate::add_held_out(const FieldComparison& run) {
+  std::vector<double> error(run.truth.size());
+  kernels::combine(1, run.predicted, -1, run.truth, error);
+  held_error_.add(error);
+  held_band_.add(run.deviation);
+  held_field_.add(run.truth);
+}
+
+ExpectedError ErrorEstimate::held_out() const {
+  return from_mean_squares(held_error_.means(), held_field_.means());
+}
+
+ExpectedError ErrorEstimate::rescaled() const {
+  std::vector<double> error = held_error_.means();
+  const std::vector<double> held_band = held_band_.means();
+  const std::vector<double> band = band_.means();
+  for (std::size_t channel = 0; channel < error.size(); ++channel) {
+    if (held_band[channel] > 0) error[channel] *= band[channel] / held_band[channel];
+  }
+  return from_mean_squares(std::move(error), field_.means());
+}
+
+}  // namespace ifc
