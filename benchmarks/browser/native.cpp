@@ -1,9 +1,11 @@
 // The native side of the browser benchmark: the work of page.js, on one thread.
-// It writes the model to the path that it is given, and prints its times as JSON.
+// Given a model kind and a path, it writes the model there, and prints its times as JSON.
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
 #include <exception>
+#include <stdexcept>
+#include <string>
 #include <vector>
 
 #include "ifc/files.hpp"
@@ -13,7 +15,7 @@
 
 namespace {
 
-constexpr std::size_t kRounds = 5;
+constexpr std::size_t kRounds = 4;
 constexpr std::size_t kQueries = 1000;
 
 template <class Work>
@@ -28,11 +30,13 @@ double least_milliseconds(const Work& work) {
   return *std::min_element(times.begin(), times.end());
 }
 
-void measure(const char* model_path) {
+void measure(const char* kind, const char* model_path) {
+  const ifc::TrainOptions options{.model = ifc::parse_model_kind(kind)};
   const ifc::Task& heat = ifc::find_task("heat");
   const ifc::Dataset dataset = ifc::training_set(heat, heat.meshes, heat.runs, 0);
-  const double train = least_milliseconds([&] { static_cast<void>(ifc::train(dataset).save()); });
-  const ifc::Model model = ifc::train(dataset);
+  const double train =
+      least_milliseconds([&] { static_cast<void>(ifc::train(dataset, options).save()); });
+  const ifc::Model model = ifc::train(dataset, options);
   ifc::save_model(model, model_path);
 
   const std::size_t inputs = heat.inputs.size();
@@ -54,7 +58,8 @@ void measure(const char* model_path) {
 
 int main(int count, char** words) {
   try {
-    measure(count > 1 ? words[1] : "heat.safetensors");
+    if (count != 3) throw std::invalid_argument("usage: bench_browser_native KIND MODEL");
+    measure(words[1], words[2]);
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
     return 1;

@@ -4,9 +4,9 @@ import * as tf from '@tensorflow/tfjs-core';
 import { load } from '/dist/index.js';
 import { testSet, trainingSet } from '/dist/simulators.js';
 import { train } from '/dist/train.js';
-import { tensorFlowModel } from './tfjs-model.js';
+import { tensorFlowModel } from './tfjs/model.js';
 
-const ROUNDS = 5;
+const ROUNDS = 4;
 const QUERIES = 1000;
 
 async function milliseconds(work) {
@@ -30,12 +30,16 @@ function relativeError(values, truth) {
   return Math.hypot(...truth.map((value, i) => value - values[i])) / Math.hypot(...truth);
 }
 
-async function timePrediction() {
+async function startTensorFlow() {
   setWasmPaths('/benchmarks/browser/node_modules/@tensorflow/tfjs-backend-wasm/dist/');
   tf.enableProdMode();
   if (!(await tf.setBackend('wasm'))) throw new Error('The WebAssembly back end did not start');
+  const simd = await tf.env().getAsync('WASM_HAS_SIMD_SUPPORT');
+  return { version: tf.version_core, simd, threads: getThreadsCount() };
+}
 
-  const model = await load('/heat.safetensors');
+async function timePrediction(kind) {
+  const model = await load(`/${kind}.safetensors`);
   const peer = tensorFlowModel(model.save());
   const { x } = (await testSet('heat', { meshes: [8], runs: QUERIES })).levels[0];
   const queries = Array.from({ length: QUERIES }, (_, i) => ({
@@ -54,27 +58,29 @@ async function timePrediction() {
   return {
     ...Object.fromEntries(Object.entries(least).map(([name, time]) => [name, time / QUERIES])),
     difference: Math.max(...queries.map((query) => relativeError(theirs(query), ours(query)))),
-    peer: {
-      version: tf.version_core,
-      simd: await tf.env().getAsync('WASM_HAS_SIMD_SUPPORT'),
-      threads: getThreadsCount(),
-    },
   };
 }
 
-async function timeTraining() {
-  const dataset = await trainingSet('heat');
+async function timeTraining(model, dataset) {
   let longestPause = 0;
   let last = performance.now();
   const timer = setInterval(() => {
     longestPause = Math.max(longestPause, performance.now() - last);
     last = performance.now();
   }, 1);
-  const fit = async () => (await train(dataset)).dispose();
+  const fit = async () => (await train(dataset, { model })).dispose();
   const firstTrain = await milliseconds(fit);
   const least = await leastMilliseconds({ train: fit });
   clearInterval(timer);
   return { ...least, firstTrain, longestPause };
 }
 
-globalThis.measure = async () => ({ ...(await timeTraining()), ...(await timePrediction()) });
+globalThis.measure = async (kinds) => {
+  const dataset = await trainingSet('heat');
+  const peer = await startTensorFlow();
+  const times = {};
+  for (const kind of kinds) {
+    times[kind] = { ...(await timeTraining(kind, dataset)), ...(await timePrediction(kind)) };
+  }
+  return { peer, times };
+};
