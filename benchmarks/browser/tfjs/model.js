@@ -31,6 +31,8 @@ export function tensorFlowModel(bytes) {
   const scores = file['gpode.basis'] ? defaultScores(file) : neuralScores(file);
   const scale = tf.mul(Array.from(file['scaling.weight']), file['scaling.unit'][0]);
   const basis = tf.mul(matrix(file['gpode.basis'] ?? file['posterior.basis']), scale);
+  // As a 1 x 1 convolution, the product with the basis is quicker than by any form of matMul.
+  const filter = tf.reshape(basis, [1, 1, ...basis.shape]);
   const mean = tf.tensor1d(Array.from(file['scaling.mean']));
   const [, coarsest, origin, rate] = file['scaling.fidelity'];
   const { 'scaling.input_centre': centre, 'scaling.input_gain': gain } = file;
@@ -38,8 +40,13 @@ export function tensorFlowModel(bytes) {
   return (inputs, mesh) => {
     const x = inputs.map((value, i) => (value - centre[i]) * gain[i]);
     const spacing = ((coarsest - origin) / (mesh - origin)) ** rate;
-    return tf.tidy(() =>
-      tf.fused.matMul({ a: scores(x, spacing), b: basis, bias: mean }).dataSync(),
-    );
+    // Given an array in place of a tensor, tidy would search all its entries for tensors.
+    const field = tf.tidy(() => {
+      const pixel = tf.reshape(scores(x, spacing), [1, 1, 1, basis.shape[0]]);
+      return tf.fused.conv2d({ x: pixel, filter, strides: 1, pad: 'valid', bias: mean });
+    });
+    const values = field.dataSync();
+    field.dispose();
+    return values;
   };
 }
