@@ -83,6 +83,27 @@ for (const kind of MODEL_KINDS) {
   });
 }
 
+test('a page goes on drawing and predicting during a fit that would never end', async () => {
+  const outcome = await page.evaluate(async (study) => {
+    const { trainingSet } = await import('/dist/simulators.js');
+    const { train } = await import('/dist/train.js');
+    const dataset = await trainingSet('heat', study);
+    const model = await train(dataset, { fast: true });
+    const controller = new AbortController();
+    const { promise: started, resolve: onProgress } = Promise.withResolvers();
+    const options = { model: 'gpode-svi', iterations: 1e9, signal: controller.signal, onProgress };
+    const fit = train(dataset, options).catch((error) => error.name);
+    await started;
+    for (let frame = 0; frame < 10; frame++) {
+      await new Promise(requestAnimationFrame);
+      model.predict([0.3, -0.6, 0.05]);
+    }
+    controller.abort();
+    return fit;
+  }, smallStudy);
+  assert.equal(outcome, 'AbortError');
+});
+
 test('an unstructured model with channels predicts the same at other nodes', async (t) => {
   const file = path('scattered.safetensors');
   const dataset = scatteredDataset();
