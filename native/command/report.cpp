@@ -37,15 +37,6 @@ std::string base_name(const std::string& path) {
   return std::filesystem::canonical(path).filename().string();
 }
 
-/// Removes the dataset's folder from the names that messages and results quote.
-void forget_folders(Dataset& dataset) {
-  for (Level& level : dataset.levels) {
-    for (std::string* source : {&level.x_source, &level.y_source}) {
-      source->erase(0, source->rfind('/') + 1);
-    }
-  }
-}
-
 void require_training_set(const Dataset& dataset, const ModelInfo& info, const Report& arguments) {
   std::size_t given = 0;
   std::size_t trained = 0;
@@ -87,7 +78,7 @@ void run(const Report& arguments) {
     return path.empty() ? Dataset() : session.read_dataset(path, validation.fit.drop_nonfinite);
   };
   const Dataset test_set = read(arguments.test_set);
-  Dataset training_set = read(validation.dataset);
+  const Dataset training_set = read(validation.dataset);
   AtomicFile& file = session.create(arguments.output);
   if (!formats::has_extension(arguments.output, ".html")) {
     fail("end the name ", arguments.output, " in .html, so that a browser opens it");
@@ -102,7 +93,6 @@ void run(const Report& arguments) {
   }
   if (!validation.dataset.empty()) {
     require_training_set(training_set, model.info(), arguments);
-    forget_folders(training_set);
     validation.fit.options.model = model.info().kind;
     if (model.info().rank > 0) validation.fit.options.rank = model.info().rank;
     validation.fit.options.seed = model.info().training.seed;

@@ -8,8 +8,25 @@
 
 namespace ifc::command {
 
+namespace {
+
+/// Models and reports quote these names and get passed on, so they keep none of the user's folders.
+void shorten_sources(Dataset& dataset, const std::string& entry) {
+  const std::string folder = entry.substr(0, entry.rfind('/') + 1);
+  for (Level& level : dataset.levels) {
+    for (std::string* source : {&level.x_source, &level.y_source}) {
+      if (source->starts_with(folder)) source->erase(0, folder.size());
+      if (source->starts_with('/')) source->erase(0, source->rfind('/') + 1);
+    }
+  }
+}
+
+}  // namespace
+
 Dataset Session::read_dataset(const std::string& path, bool drop_nonfinite) {
+  const std::size_t entry = inputs_.size();
   Dataset dataset = ifc::read_dataset(path, &inputs_);
+  shorten_sources(dataset, inputs_[entry].string());
   if (drop_nonfinite) {
     for (const std::string& note : drop_nonfinite_runs(dataset)) print_warning(note);
   }

@@ -152,14 +152,19 @@ std::string summary(const Validation& validation) {
   std::string text = message("Error on ", counted(validation.runs.size(), "left-out run"), " at ",
                              name(validation.fidelity_kind), " ", validation.label, ", in ",
                              counted(validation.folds, "fold"), "\n", table.text());
-  text += message("Expect a relative error of about ", percentage(validation.median_relative),
-                  " (the median) for new inputs.\n");
+  std::string rms;
+  for (std::size_t c = 0; c < validation.expected.rms.size(); ++c) {
+    rms += message(c == 0 ? "" : ", ", figure(validation.expected.rms[c]));
+    if (validation.channels.size() > 1) rms += " in " + formats::printable(validation.channels[c]);
+  }
+  text += message("Over the trained input ranges, expect an error of about ",
+                  percentage(validation.expected.relative), " (RMS ", rms, ").\n");
   const auto worst = std::max_element(
       validation.runs.begin(), validation.runs.end(),
       [](const HeldOutRun& a, const HeldOutRun& b) { return a.relative < b.relative; });
   if (worst != validation.runs.end()) {
-    text += message("The worst, ", percentage(worst->relative), ", is run ", worst->row, " of ",
-                    formats::printable(worst->source), ".\n");
+    text += message("The worst left-out run, ", percentage(worst->relative), ", is run ",
+                    worst->row, " of ", formats::printable(worst->source), ".\n");
   }
   if (validation.order) text += message("Order of convergence: ", figure(*validation.order), "\n");
   return text;

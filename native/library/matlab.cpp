@@ -32,6 +32,7 @@ class Matio {
   void* library_ = dlopen(IFC_MATIO_LIBRARY, RTLD_LAZY);
 
  public:
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
 #define IFC_IMPORT(name) decltype(::name)* name = find<decltype(::name)>(#name)
   IFC_IMPORT(Mat_LogInitFunc);
   IFC_IMPORT(Mat_Open);

@@ -51,6 +51,15 @@ class Safety(CommandTest):
         self.assert_refused("replace the input", *predict, "m.safetensors")
         self.assert_refused("two outputs", *predict, "y.npy", "--std", "./y.npy")
 
+    def test_a_model_names_none_of_the_users_folders(self):
+        x = np.load("x5.npy")
+        x[9] = x[8]
+        np.save("x5.npy", x)
+        for dataset in Path.cwd(), self.manifest(f"{Path.cwd()}/x{{}}.npy", "y{}.npy"):
+            model = self.train(dataset)
+            self.assertIn(b"rows 9 and 10 of x5.npy", model)
+            self.assertNotIn(Path.cwd().name.encode(), model)
+
     def test_a_damaged_model_is_refused_by_name(self):
         Path("cut.safetensors").write_bytes(self.train()[:-1])
         self.assert_refused("cut.safetensors: .*cut short", "info", "cut.safetensors")
