@@ -204,7 +204,7 @@ test('a model opens; a corrupt one or a broken dataset gets a message and loses 
   await waitForText(page, '#own-name', /good/);
   await drop(write('bad.safetensors', bytes.subarray(0, 200)));
   await waitForText(page, '#problem', /^bad\.safetensors: \w+/);
-  await drop(write('dataset.json', '{"levels": [{"mesh": 8, "x": "gone.npy", "y": "y.npy"}]}'));
+  await drop(write('dataset.json', '{"levels": [{"mesh": 8, "x": "gone.npy", "y": "gone.npy"}]}'));
   await waitForText(page, '#problem', /gone\.npy/);
   await drag(page, '#own-field >>> [type=range]', 0.5, 0.2);
   assert.equal((await pixelAt(page, '#own-field', 0.5, 0.5))[3], 255);

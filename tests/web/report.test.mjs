@@ -46,7 +46,7 @@ test('a report opens from disk with a live element, and names stay text', async 
 
 test('a damaged report says so', async () => {
   const { page, errors } = await openWith({ model: 'AAAA', title: 'model.safetensors' });
-  await waitForText(page, '#problem', /cannot be shown\. \w+/);
+  await waitForText(page, '#problem', /cannot be shown: \w+/);
   assert.deepEqual(errors, []);
 });
 

@@ -120,7 +120,10 @@ class Demo {
   #show(study: Study): void {
     if (study.source.task) this.#explorer.setModel(study.model);
     else if (this.#ownField.model !== study.model) this.#ownField.model = study.model;
-    this.#form.show(study);
+    for (const field of document.querySelectorAll('ifc-field')) {
+field.placeholder = study.model ? undefined : study.status;
+}
+this.#form.show(study);
     this.#cards.show(study);
     if (study.problem) showProblem(study.problem);
   }

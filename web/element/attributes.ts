@@ -10,6 +10,7 @@ const flag = (value: string | null): boolean => value !== null;
 const parsers = {
   src: text,
   alt: text,
+placeholder: text,
   hideControls: flag,
   shape: text,
   channel: text,
@@ -31,7 +32,9 @@ export class FieldAttributes extends BaseElement {
   declare src: string | undefined;
   /** Describes the plot to a screen reader. */
   declare alt: string | undefined;
-  declare hideControls: boolean;
+  /** Shown while there is no model. */
+declare placeholder: string | undefined;
+declare hideControls: boolean;
   /** The grid to predict on, such as "128x128". */
   declare shape: string | undefined;
   /** A channel's name or index. */

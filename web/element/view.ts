@@ -12,12 +12,12 @@ const styles = /* css */ `
 .outer { container-type: inline-size; contain-intrinsic-inline-size: 24rem; display: flex; flex: auto; min-width: 0; }
 .layout { display: flex; flex-direction: column; flex: auto; gap: 12px 24px; min-width: 0; }
 .figure { min-height: 5rem; }
-.controls { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(13rem, 100%), 1fr)); gap: 9px 24px; align-content: start; align-items: start; }
+.controls { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(13rem, 100%), 1fr)); gap: 7px 24px; align-content: start; align-items: start; }
 .limit { display: flex; align-items: center; gap: 5px; accent-color: var(--accent); }
 @container (width >= 38rem) {
   .layout { flex-direction: row; }
   .figure { flex: 1 1 0; }
-  .controls { flex: 0 0 16rem; max-height: 100%; margin: -4px; padding: 4px; overflow-y: auto; }
+  .controls { flex: 0 0 17rem; margin: -4px; padding: 4px; overflow-y: auto; }
 }
 .message {
   position: absolute; inset: 0; display: grid; place-content: center; margin: 0; padding: 1rem;

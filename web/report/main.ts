@@ -71,5 +71,5 @@ async function show(payload: Payload): Promise<void> {
 try {
   await show(camelCased(JSON.parse(byId('ifc-report', HTMLScriptElement).text)) as Payload);
 } catch (error) {
-  fill(byId('problem', HTMLElement), `This report cannot be shown. ${messageOf(error)}`);
+  fill(byId('problem', HTMLElement), `This report cannot be shown: ${messageOf(error)}`);
 }

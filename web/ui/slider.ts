@@ -44,20 +44,14 @@ export class Slider {
     this.#track.setAttribute('aria-label', name);
     this.#track.disabled = ends[0] === ends[1];
     this.#box.setAttribute('aria-label', `${name}, exact value`);
-    const end = (value: number, side: string): HTMLElement | false =>
-      !marks && html('span', { class: `end ${side}` }, formatWithin(value, ends));
+    const end = (value: number): HTMLElement => html('span', { class: 'end' }, formatWithin(value, ends));
     this.root = html(
       'div',
       { class: 'slider', part: 'slider' },
       html('span', { class: 'name', title: name }, name),
       this.#box,
-      html(
-        'div',
-        { class: 'rail' },
-        end(ends[0], 'low'),
-        html('div', { class: 'track' }, this.#track, !!marks && this.#marks),
-        end(ends[1], 'high'),
-      ),
+      this.#track,
+      marks ? this.#marks : html('div', { class: 'ends' }, ...ends.map(end)),
     );
     if (marks) this.#drawMarks(marks);
     this.#listen();
@@ -76,7 +70,8 @@ export class Slider {
     this.#track.style.setProperty('--filled', String(position / positions));
     this.#track.setAttribute('aria-valuetext', formatWithin(value, ends));
     this.#box.value = Number.isFinite(value) ? this.#round(value, 1e-4).replace('e+', 'e') : '';
-    this.#box.placeholder = Number.isFinite(value) ? '' : formatNumber(value);
+    this.#box.style.minWidth = `${this.#box.value.length + 2}ch`;
+this.#box.placeholder = Number.isFinite(value) ? '' : formatNumber(value);
     this.#box.setCustomValidity('');
   }
 

@@ -41,11 +41,9 @@ export const drawingStyles = /* css */ `
 export const controlStyles = /* css */ `
 .slider { display: grid; grid-template-columns: minmax(0, 1fr) auto; align-items: center; gap: 0 8px; }
 .slider .name { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; font-weight: 500; }
-.slider .rail { grid-column: 1 / -1; display: flex; align-items: center; gap: 7px; direction: ltr; }
-.slider .track { flex: 1; min-width: 0; }
-.slider .end, .slider .marks { color: var(--muted); font-size: 11px; font-variant-numeric: tabular-nums; }
-.slider .end { min-width: 2.6em; }
-.slider .high { text-align: right; }
+.slider [type=range], .slider .ends, .slider .marks { grid-column: 1 / -1; direction: ltr; }
+.slider .ends, .slider .marks { color: var(--muted); font-size: 11px; font-variant-numeric: tabular-nums; }
+.slider .ends { display: flex; justify-content: space-between; margin-top: -4px; line-height: 13px; pointer-events: none; }
 .slider.flagged { --accent: var(--warning); }
 .slider [type=number] {
   width: 6.2em; padding: 1px 6px; border: 1px solid transparent; border-radius: 6px;
