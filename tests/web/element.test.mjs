@@ -112,6 +112,13 @@ test('sliding predicts anew, and the pointer reads the value under it', async ()
   assert.match(await textOf(page, inside('.readout')), /^3\.\d+ ± .*\nat 0, 1$/);
 });
 
+test('the fidelity slider snaps to a trained level, and reports letting go', async () => {
+await show({ src: 'ramp', mesh: 9 });
+await drag(page, slider('mesh'), 0.2, 0.505);
+assert.equal(await get('mesh'), 16);
+assert.equal((await takeEvents()).at(-1), 'change');
+});
+
 test('works by keyboard', async () => {
   await show({ src: 'ramp', mesh: 15.9 });
   await page.mouse.move(0, 0);

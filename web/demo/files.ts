@@ -82,6 +82,6 @@ export async function readFiles(files: Given[], dropNonfinite: boolean): Promise
   const test = data.some(({ name }) => name === testEntry)
     ? await readDataset(data, { entry: testEntry, dropNonfinite })
     : undefined;
-  const folder = (entry ?? data[0].name).split('/').at(-2);
+  const folder = (entry ?? data[0].name).split('/').at(-2) ?? data[0].name.match(/.*\.zip$/i)?.[0];
   return { name: folder ?? 'dataset', dataset, test, warnings };
 }

@@ -121,9 +121,9 @@ class Demo {
     if (study.source.task) this.#explorer.setModel(study.model);
     else if (this.#ownField.model !== study.model) this.#ownField.model = study.model;
     for (const field of document.querySelectorAll('ifc-field')) {
-field.placeholder = study.model ? undefined : study.status;
-}
-this.#form.show(study);
+      field.placeholder = study.model ? undefined : study.status;
+    }
+    this.#form.show(study);
     this.#cards.show(study);
     if (study.problem) showProblem(study.problem);
   }

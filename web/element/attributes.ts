@@ -10,7 +10,7 @@ const flag = (value: string | null): boolean => value !== null;
 const parsers = {
   src: text,
   alt: text,
-placeholder: text,
+  placeholder: text,
   hideControls: flag,
   shape: text,
   channel: text,
@@ -33,8 +33,8 @@ export class FieldAttributes extends BaseElement {
   /** Describes the plot to a screen reader. */
   declare alt: string | undefined;
   /** Shown while there is no model. */
-declare placeholder: string | undefined;
-declare hideControls: boolean;
+  declare placeholder: string | undefined;
+  declare hideControls: boolean;
   /** The grid to predict on, such as "128x128". */
   declare shape: string | undefined;
   /** A channel's name or index. */

@@ -26,7 +26,13 @@ const releaseDelay = 1000;
 
 /** `<ifc-field>` shows a model's prediction, with controls for its inputs and fidelity. */
 export class IfcFieldElement extends FieldAttributes {
-  static readonly observedAttributes = ['src', 'alt', 'placeholder', 'hide-controls', ...settingNames];
+  static readonly observedAttributes = [
+    'src',
+    'alt',
+    'placeholder',
+    'hide-controls',
+    ...settingNames,
+  ];
 
   declare addEventListener: Listen & HTMLElement['addEventListener'];
   declare removeEventListener: Listen & HTMLElement['removeEventListener'];
@@ -171,7 +177,9 @@ export class IfcFieldElement extends FieldAttributes {
         this.#view.showResult(result);
         this.#result = result;
       } else {
-        this.#view.showMessage(this.placeholder ?? (this.#source ? 'Loading the model…' : 'No model'));
+        this.#view.showMessage(
+          this.placeholder ?? (this.#source ? 'Loading the model…' : 'No model'),
+        );
       }
     } catch (error) {
       this.#error = error instanceof Error ? error : new Error(messageOf(error));

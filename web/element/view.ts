@@ -12,7 +12,7 @@ const styles = /* css */ `
 .outer { container-type: inline-size; contain-intrinsic-inline-size: 24rem; display: flex; flex: auto; min-width: 0; }
 .layout { display: flex; flex-direction: column; flex: auto; gap: 12px 24px; min-width: 0; }
 .figure { min-height: 5rem; }
-.controls { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(13rem, 100%), 1fr)); gap: 7px 24px; align-content: start; align-items: start; }
+.controls { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(13rem, 100%), 1fr)); gap: 10px 24px; align-content: start; align-items: start; }
 .limit { display: flex; align-items: center; gap: 5px; accent-color: var(--accent); }
 @container (width >= 38rem) {
   .layout { flex-direction: row; }

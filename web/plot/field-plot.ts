@@ -121,7 +121,7 @@ export class FieldPlot {
       const place = drawn.axes.map((axis) =>
         [this.#picture?.axes?.[axis], formatNumber(position[axis])].join(' ').trim(),
       );
-      const amount = formatWithin(value, drawn.range) + bandText(std);
+      const amount = formatWithin(value, drawn.range, std) + bandText(std);
       setText(this.#readout, `${amount}\nat ${place.join(', ')}`);
       this.root.style.setProperty('--x', `${found.x}px`);
       this.root.style.setProperty('--y', `${found.y}px`);

@@ -26,8 +26,19 @@ export function table(caption: string, head: string[], rows: Child[][], labels =
   );
 }
 
-export function facts(entries: [name: string, value: string, detail?: string][]): HTMLElement {
-  const fact = ([name, value, detail]: (typeof entries)[number]): HTMLElement =>
+type Fact = [name: string, value: string, detail?: string];
+
+export function orderFact(order: number | null): Fact {
+const detail = order === null ? 'not determined by the data' : 'fitted to the levels';
+return ['Order of convergence', formatNumber(order, 2), detail];
+}
+
+export function rmsHeadings(channels: readonly string[]): string[] {
+return channels.length > 0 ? channels.map((name) => `RMS, ${name}`) : ['RMS error'];
+}
+
+export function facts(entries: Fact[]): HTMLElement {
+  const fact = ([name, value, detail]: Fact): HTMLElement =>
     html('div', {}, html('dt', {}, name), html('dd', {}, value, html('small', {}, detail)));
   return html('dl', { class: 'facts' }, ...entries.map(fact));
 }
@@ -62,12 +73,13 @@ export function errorTable(
   channels: readonly string[],
 ): HTMLElement {
   const named = channels.length > 0;
-  const largest = Math.max(...rows.flatMap((row) => row.channels.map((m) => m.relative ?? 0)));
+  const alone = rows.length === 1 && channels.length < 2;
+const largest = Math.max(...rows.flatMap((row) => row.channels.map((m) => m.relative ?? 0)));
   const cells = rows.flatMap((row) =>
     row.channels.map((metrics, channel) => [
       channel === 0 && row.label,
       ...(named ? [channels[channel]] : []),
-      errorBar(metrics.relative, largest),
+      alone ? formatPercent(metrics.relative) : errorBar(metrics.relative, largest),
       formatNumber(metrics.rms),
       formatNumber(metrics.largest),
       formatPercent(metrics.coverage),

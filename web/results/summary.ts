@@ -2,26 +2,24 @@ import type { Model } from 'ifc-surrogate';
 
 import { html, type Child } from '../ui/dom.js';
 import { formatCount, formatNumber, formatPercent, formatWithin } from '../ui/numbers.js';
-import { capitalised, facts, notes, table } from './parts.js';
+import { capitalised, facts, notes, orderFact, rmsHeadings, table } from './parts.js';
 
 function outputOf({ info, coords }: Model): string {
   if (coords) return `${formatCount(coords.shape[0], 'node')}, ${coords.shape[1]}-D`;
-  return info.shape.length > 0 ? info.shape.join(' × ') : 'scalar';
+  if (info.shape.length === 1) return formatCount(info.shape[0], 'value');
+return info.shape.length > 0 ? info.shape.join(' × ') : 'scalar';
 }
 
 /** What a model is, and what it was trained on. */
 export function summary(model: Model): Child[] {
   const { kind, rank, inputs, channels, levels, fidelityKind, order, training } = model.info;
   const runs = levels.reduce((sum, level) => sum + level.runs, 0);
-  const rmsHeads = channels.length > 0 ? channels.map((name) => `RMS, ${name}`) : ['RMS error'];
   return [
     facts([
       ['Model', kind, `rank ${rank}, ${formatCount(training.iterations, 'iteration')}`],
       ['Trained on', formatCount(runs, 'run'), `at ${formatCount(levels.length, 'level')}`],
       ['Output', outputOf(model), channels.join(', ')],
-      order === null
-        ? ['Order of convergence', '–', 'not determined by the data']
-        : ['Order of convergence', formatNumber(order, 2), 'fitted to the levels'],
+      orderFact(order),
     ]),
     notes(training.warnings),
     html(
@@ -37,7 +35,7 @@ export function summary(model: Model): Child[] {
       ),
       table(
         'Fit to the training runs (new inputs fare worse)',
-        [capitalised(fidelityKind), 'Runs', 'Relative error', ...rmsHeads],
+        [capitalised(fidelityKind), 'Runs', 'Relative error', ...rmsHeadings(channels)],
         levels.map((level) => [
           formatNumber(level.label, 6),
           String(level.runs),

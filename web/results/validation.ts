@@ -2,18 +2,17 @@ import type { Validation } from 'ifc-surrogate/train';
 
 import { html, type Child } from '../ui/dom.js';
 import { formatCount, formatNumber, formatPercent } from '../ui/numbers.js';
-import { errorBar, errorTable, facts, notes, table } from './parts.js';
+import { errorBar, errorTable, facts, notes, orderFact, rmsHeadings, table } from './parts.js';
 
 function heldOutRuns({ runs, channels }: Validation): HTMLElement {
   const largest = Math.max(...runs.map((run) => run.relative ?? 0));
-  const rmsHeads = channels.length > 0 ? channels.map((name) => `RMS, ${name}`) : ['RMS error'];
   const rows = runs.map((run) => [
     `${run.source.replace(/^.*[/\\]/, '')}, row ${run.row}`,
     run.x.map((value) => formatNumber(value)).join(', '),
     errorBar(run.relative, largest),
     ...run.rms.map((rms) => formatNumber(rms)),
   ]);
-  const head = ['Run', 'Inputs', 'Relative error', ...rmsHeads];
+  const head = ['Run', 'Inputs', 'Relative error', ...rmsHeadings(channels)];
   return html(
     'details',
     {},
@@ -28,8 +27,8 @@ export function validation(result: Validation): Child[] {
   const finest = `${result.fidelityKind} ${formatNumber(result.label, 6)}`;
   const fits = [
     [model, 'All levels', 'this model'],
-    [coarseOnly, 'Coarse runs alone', 'what the fine runs add'],
-    [fineOnly, 'Fine runs alone', 'what the coarse runs add'],
+    [coarseOnly, 'Coarse runs alone', 'without the finest level'],
+    [fineOnly, 'Fine runs alone', 'without the coarser levels'],
     [extrapolation, 'Extrapolated', `to ${finest}, with that level left out`],
   ] as const;
   const rows = fits.flatMap(([errors, name, detail]) =>
@@ -53,9 +52,7 @@ export function validation(result: Validation): Child[] {
             'error of extrapolating',
           ]
         : ['One level beyond', '–', 'too few levels to tell'],
-      order === null
-        ? ['Order of convergence', '–', 'not determined by the data']
-        : ['Order of convergence', formatNumber(order, 2), 'fitted to the levels'],
+      orderFact(order),
     ]),
     errorTable(
       "Errors on the left-out runs. RMS and largest errors are in the data's units.",

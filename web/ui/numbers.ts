@@ -47,9 +47,11 @@ export function digitsToResolve(value: number, step: number): number {
   return value === 0 || !(step > 0) ? 3 : clamp(decade(value) - decade(step) + 1, 1, 15);
 }
 
-/** Formats one value of a quantity that varies over `range`. */
-export function formatWithin(value: number, [low, high]: Range): string {
-  return formatNumber(value, Math.max(3, digitsToResolve(value, Math.abs(high - low) / 100)));
+/** Formats one value of a quantity that varies over a range, and is known to about `precision`. */
+export function formatWithin(value: number, [low, high]: Range, precision = Infinity): string {
+  const span = Math.abs(high - low);
+  const step = clamp(precision, span / 1e5, span / 100);
+  return formatNumber(value, Math.max(3, digitsToResolve(value, step)));
 }
 
 export function formatPercent(fraction: number | null): string {

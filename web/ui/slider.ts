@@ -44,7 +44,8 @@ export class Slider {
     this.#track.setAttribute('aria-label', name);
     this.#track.disabled = ends[0] === ends[1];
     this.#box.setAttribute('aria-label', `${name}, exact value`);
-    const end = (value: number): HTMLElement => html('span', { class: 'end' }, formatWithin(value, ends));
+    const end = (value: number): HTMLElement =>
+      html('span', { class: 'end' }, formatWithin(value, ends));
     this.root = html(
       'div',
       { class: 'slider', part: 'slider' },
@@ -62,8 +63,12 @@ export class Slider {
   }
 
   set value(value: number) {
-    if (Object.is(value, this.#value)) return;
-    this.#value = value;
+    // A needless write would wipe out what a person is typing.
+if (!Object.is(value, this.#value)) this.#show(value);
+}
+
+#show(value: number): void {
+this.#value = value;
     const { ends } = this.#options;
     const position = this.#scale(clamp(value, Math.min(...ends), Math.max(...ends)));
     this.#track.valueAsNumber = position;
@@ -71,7 +76,7 @@ export class Slider {
     this.#track.setAttribute('aria-valuetext', formatWithin(value, ends));
     this.#box.value = Number.isFinite(value) ? this.#round(value, 1e-4).replace('e+', 'e') : '';
     this.#box.style.minWidth = `${this.#box.value.length + 2}ch`;
-this.#box.placeholder = Number.isFinite(value) ? '' : formatNumber(value);
+    this.#box.placeholder = Number.isFinite(value) ? '' : formatNumber(value);
     this.#box.setCustomValidity('');
   }
 
@@ -126,8 +131,8 @@ this.#box.placeholder = Number.isFinite(value) ? '' : formatNumber(value);
   #listen(): void {
     const { marks = [], refuse, onInput } = this.#options;
     const set = (value: number, done: boolean): void => {
-      this.value = value;
-      onInput(value, done);
+      this.#show(value);
+onInput(value, done);
     };
     this.#track.addEventListener('input', () => {
       const position = this.#track.valueAsNumber;
