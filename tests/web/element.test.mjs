@@ -113,10 +113,10 @@ test('sliding predicts anew, and the pointer reads the value under it', async ()
 });
 
 test('the fidelity slider snaps to a trained level, and reports letting go', async () => {
-await show({ src: 'ramp', mesh: 9 });
-await drag(page, slider('mesh'), 0.2, 0.505);
-assert.equal(await get('mesh'), 16);
-assert.equal((await takeEvents()).at(-1), 'change');
+  await show({ src: 'ramp', mesh: 9 });
+  await drag(page, slider('mesh'), 0.2, 0.505);
+  assert.equal(await get('mesh'), 16);
+  assert.equal((await takeEvents()).at(-1), 'change');
 });
 
 test('works by keyboard', async () => {

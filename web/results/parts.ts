@@ -29,12 +29,12 @@ export function table(caption: string, head: string[], rows: Child[][], labels =
 type Fact = [name: string, value: string, detail?: string];
 
 export function orderFact(order: number | null): Fact {
-const detail = order === null ? 'not determined by the data' : 'fitted to the levels';
-return ['Order of convergence', formatNumber(order, 2), detail];
+  const detail = order === null ? 'not determined by the data' : 'fitted to the levels';
+  return ['Order of convergence', formatNumber(order, 2), detail];
 }
 
 export function rmsHeadings(channels: readonly string[]): string[] {
-return channels.length > 0 ? channels.map((name) => `RMS, ${name}`) : ['RMS error'];
+  return channels.length > 0 ? channels.map((name) => `RMS, ${name}`) : ['RMS error'];
 }
 
 export function facts(entries: Fact[]): HTMLElement {
@@ -74,7 +74,7 @@ export function errorTable(
 ): HTMLElement {
   const named = channels.length > 0;
   const alone = rows.length === 1 && channels.length < 2;
-const largest = Math.max(...rows.flatMap((row) => row.channels.map((m) => m.relative ?? 0)));
+  const largest = Math.max(...rows.flatMap((row) => row.channels.map((m) => m.relative ?? 0)));
   const cells = rows.flatMap((row) =>
     row.channels.map((metrics, channel) => [
       channel === 0 && row.label,

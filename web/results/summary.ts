@@ -7,7 +7,7 @@ import { capitalised, facts, notes, orderFact, rmsHeadings, table } from './part
 function outputOf({ info, coords }: Model): string {
   if (coords) return `${formatCount(coords.shape[0], 'node')}, ${coords.shape[1]}-D`;
   if (info.shape.length === 1) return formatCount(info.shape[0], 'value');
-return info.shape.length > 0 ? info.shape.join(' × ') : 'scalar';
+  return info.shape.length > 0 ? info.shape.join(' × ') : 'scalar';
 }
 
 /** What a model is, and what it was trained on. */

@@ -64,11 +64,11 @@ export class Slider {
 
   set value(value: number) {
     // A needless write would wipe out what a person is typing.
-if (!Object.is(value, this.#value)) this.#show(value);
-}
+    if (!Object.is(value, this.#value)) this.#show(value);
+  }
 
-#show(value: number): void {
-this.#value = value;
+  #show(value: number): void {
+    this.#value = value;
     const { ends } = this.#options;
     const position = this.#scale(clamp(value, Math.min(...ends), Math.max(...ends)));
     this.#track.valueAsNumber = position;
@@ -132,7 +132,7 @@ this.#value = value;
     const { marks = [], refuse, onInput } = this.#options;
     const set = (value: number, done: boolean): void => {
       this.#show(value);
-onInput(value, done);
+      onInput(value, done);
     };
     this.#track.addEventListener('input', () => {
       const position = this.#track.valueAsNumber;
