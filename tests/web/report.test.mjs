@@ -10,7 +10,7 @@ import { drag, markup, modelFile, ramp, study, textOf, waitForText } from './sup
 
 const template = readFileSync(join(checkout, 'dist/report.html'), 'utf8');
 const placeholder = '__IFC_REPORT__';
-const command = join(checkout, 'build/bin/ifc');
+const command = process.env.IFC_COMMAND ?? join(checkout, 'build/bin/ifc');
 const folder = mkdtempSync(join(tmpdir(), 'ifc-report-'));
 const report = join(folder, 'report.html');
 let browser;

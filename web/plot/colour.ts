@@ -11,7 +11,10 @@ import {
 
 import { clamp, type Range } from '../ui/numbers.js';
 
-const interpolators = {
+export type Colormap =
+  'viridis' | 'magma' | 'inferno' | 'cividis' | 'turbo' | 'greys' | 'diverging';
+
+const interpolators: Record<Colormap, (t: number) => string> = {
   viridis: interpolateViridis,
   magma: interpolateMagma,
   inferno: interpolateInferno,
@@ -21,7 +24,6 @@ const interpolators = {
   diverging: (t: number) => interpolateRdBu(1 - t),
 };
 
-export type Colormap = keyof typeof interpolators;
 export const colormaps = Object.keys(interpolators) as Colormap[];
 
 /** Values in rows from the top. NaN is left transparent. */
