@@ -93,6 +93,7 @@ for stage in "$@"; do
   result=passed
   if ((status != 0)); then result=FAILED failed=$((failed + 1)); fi
   summary+=("$(printf '%-11s %s %s' "$stage" "$result" "$(<"$timing")")")
+  echo "${summary[${#summary[@]} - 1]}"
 done
 
 printf '\n'

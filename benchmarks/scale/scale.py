@@ -1,6 +1,5 @@
 """Measures how the time and memory of `ifc train` grow, and writes the table in docs/limits.md."""
 
-import argparse
 import json
 import platform
 import re
@@ -14,8 +13,8 @@ import cokriging
 import levels
 import numpy as np
 from command import ifc
+from page import publish
 
-DOC = Path(__file__).parents[2] / "docs/limits.md"
 MESHES = (8, 16, 32, 64)
 RUNS = (100, 50, 20, 5)
 
@@ -112,11 +111,7 @@ def processor() -> str:
     return found[1] if found else platform.machine()
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--print", action="store_true", help="leave the docs as they are")
-    args = parser.parse_args()
-
+def report() -> str:
     results, sentences = [], []
     for case in CASES:
         with tempfile.TemporaryDirectory() as scratch:
@@ -135,12 +130,8 @@ def main() -> None:
         ratio = results[-1].peak_bytes / results[-1].data_bytes
         sentences.append(f"The last fit, to float32 files, peaks at {ratio:.2f} times their size.")
 
-    text = "\n\n".join([table(results), *sentences, f"Measured on one core of: {processor()}."])
-    print(text)
-    if not args.print:
-        before, _, after = re.split(r"<!-- /?scale -->", DOC.read_text())
-        DOC.write_text(f"{before}<!-- scale -->\n{text}\n<!-- /scale -->{after}")
+    return "\n\n".join([table(results), *sentences, f"Measured on one core of: {processor()}."])
 
 
 if __name__ == "__main__":
-    main()
+    publish("limits.md", "scale", report)

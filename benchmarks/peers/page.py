@@ -1,0 +1,19 @@
+"""Puts a benchmark's results into the docs."""
+
+import argparse
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+
+def publish(page: str, marker: str, measure: Callable[[], str]) -> None:
+    """Prints the text and, without --print, writes it between <!-- marker --> and its end."""
+    parser = argparse.ArgumentParser(description=f"Measures the table in docs/{page}.")
+    parser.add_argument("--print", action="store_true", help="leave the docs as they are")
+    only_print = parser.parse_args().print
+    text = measure()
+    print(text)
+    if not only_print:
+        path = Path(__file__).parents[2] / "docs" / page
+        before, _, after = re.split(f"<!-- /?{marker} -->", path.read_text())
+        path.write_text(f"{before}<!-- {marker} -->\n\n{text}\n\n<!-- /{marker} -->{after}")
