@@ -30,7 +30,7 @@ CollapsedLoss::CollapsedLoss(const TrainingSet& data, std::size_t rank)
 
 std::vector<double> CollapsedLoss::initial_parameters(Random& random) const {
   std::vector<double> parameters(layout_.noise);
-  parameters.resize(layout_.count, -6);
+  parameters.resize(layout_.count, -3);
   latent_.initialise(parameters, random);
   return parameters;
 }
@@ -64,28 +64,32 @@ bool CollapsedLoss::set_features(std::span<const double> parameters) {
 
 /// Divides each run by its noise's deviation, which leaves LinearEvidence's problem.
 double CollapsedLoss::evidence(std::span<const double> parameters, std::span<double> gradient) {
-  const auto noise = [&](std::size_t t) {
-    return kNoiseFloor + std::exp(parameters[layout_.noise + t]);
-  };
   const auto rows = [&](auto matrix, std::size_t t) {
     return std::span(matrix.row(data_.tiers[t].first), data_.tiers[t].count * matrix.cols);
   };
+  std::array<double, TrainingSet::max_tiers> noise{};
   for (std::size_t t = 0; t < data_.tiers.size(); ++t) {
-    const double gain = 1 / std::sqrt(noise(t));
-    kernels::scale(gain, rows(features_.view(), t), rows(features_.view(), t));
+    const std::span<double> features = rows(features_.view(), t);
+    const double signal =
+        kernels::dot(features, features) / static_cast<double>(data_.tiers[t].count);
+    noise[t] = kNoiseFloor + kRelativeFloor * signal + std::exp(parameters[layout_.noise + t]);
+    const double gain = 1 / std::sqrt(noise[t]);
+    kernels::scale(gain, features, features);
     kernels::scale(gain, rows(data_.scores_view(), t), rows(scores_.view(), t));
   }
   double loss = evidence_.evaluate(features_, scores_, features_gradient_);
   for (std::size_t t = 0; t < data_.tiers.size(); ++t) {
-    const double gain = 1 / std::sqrt(noise(t));
+    const double gain = 1 / std::sqrt(noise[t]);
     const auto runs = static_cast<double>(data_.tiers[t].count);
     const std::span<double> pull = rows(features_gradient_.view(), t);
     const double in_log_gain =
         kernels::dot(pull, rows(features_.view(), t)) +
         2 * gain * kernels::dot(rows(scores_.view(), t), rows(data_.scores_view(), t));
-    loss += runs * std::log(noise(t));
-    gradient[layout_.noise + t] = (runs - in_log_gain / 2) * (1 - kNoiseFloor / noise(t));
-    kernels::scale(gain, pull, pull);
+    loss += runs * std::log(noise[t]);
+    const double in_noise = (runs - in_log_gain / 2) / noise[t];
+    gradient[layout_.noise + t] = in_noise * std::exp(parameters[layout_.noise + t]);
+    kernels::combine(gain, pull, 2 * kRelativeFloor * in_noise / (runs * gain),
+                     rows(features_.view(), t), pull);
   }
   return loss;
 }

@@ -20,6 +20,8 @@ class CollapsedLoss : public Objective {
  public:
   static constexpr std::size_t kGroups = 3;
   static constexpr double kNoiseFloor = 1e-6;
+  /// The floor also has this share of the tier's prior variance, or rounding would swamp C.
+  static constexpr double kRelativeFloor = 1e-9;
   static constexpr double kDecay = 1e-4;
 
   /// Where each part of the parameters starts, after the latent functions'. All are logarithms.

@@ -106,9 +106,14 @@ TEST_CASE("The collapsed loss's gradient matches finite differences") {
   const auto evaluate = [&](std::span<const double> at, std::span<double> gradient) {
     return loss.evaluate(at, gradient);
   };
-  const std::vector<double> parameters = unremarkable_parameters(loss);
+  std::vector<double> parameters = unremarkable_parameters(loss);
   check_gradient(evaluate, parameters, {.step = 3e-3, .stride = 53});
   check_gradient(evaluate, parameters, {.step = 3e-3, .first = loss.latent().order_index()});
+
+  // So wide a prior on the constant lifts the noise floor.
+  parameters[loss.layout().relevance - 2] = 16;
+  check_gradient(evaluate, parameters,
+                 {.tolerance = 1e-3, .step = 1e-2, .first = loss.layout().kernels});
 }
 
 }  // namespace ifc::testing
