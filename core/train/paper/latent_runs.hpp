@@ -23,6 +23,7 @@ class LatentRuns {
   LatentRuns(const TrainingSet& data, std::size_t rank, std::size_t max_runs);
 
   [[nodiscard]] std::size_t rank() const { return shape_.rank; }
+  [[nodiscard]] std::size_t phi_index() const { return shape_.beta().parameter_count(); }
   [[nodiscard]] std::size_t order_index() const { return shape_.parameter_count(); }
   [[nodiscard]] std::size_t parameter_count() const { return order_index() + 1; }
   void initialise(std::span<double> parameters, Random& random) const;

@@ -55,6 +55,8 @@ double SviBound::noise_of(std::span<const double> parameters) const {
 std::vector<double> SviBound::initial_parameters(Random& random) {
   std::vector<double> parameters(layout_.count);
   latent_.initialise(parameters, random);
+  // A long start lets the fine levels borrow the coarse levels' bases before they fit their own.
+  parameters[layout_.log_length] = 2;
   parameters[layout_.log_noise] = -3;
   // S_T closes the covariance's parameters. A wide start would switch latent functions off.
   const std::size_t count = weights_.anchors();

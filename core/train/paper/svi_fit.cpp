@@ -17,7 +17,7 @@ class SviFit : public Fit {
   SviFit(const TrainingSet& data, const TrainOptions& options)
       : data_(data),
         random_(options.seed),
-        limit_(iteration_limit(options, 1000, 4000)),
+        limit_(iteration_limit(options, 1000, 6000)),
         runs_(data.runs),
         batch_(std::min(data.runs, kBatchRuns)),
         bound_(data, options.rank, batch_),
@@ -32,8 +32,9 @@ class SviFit : public Fit {
     if (iteration_ % kCheckInterval == 0 || iteration_ + 1 == limit_) check_integration();
     const auto runs = static_cast<double>(data_.runs);
     double loss = bound_.evaluate(parameters_, draw_batch(), gradient_);
-    loss += weight_decay(kDecay * runs, std::span(parameters_).first(bound_.latent().order_index()),
-                         gradient_);
+    const std::size_t phi = bound_.latent().phi_index();
+    loss += decay(kBetaDecay, 0, phi);
+    loss += decay(kPhiDecay, phi, bound_.latent().order_index());
     const double norm = std::sqrt(kernels::dot(gradient_, gradient_));
     diverged_ = !std::isfinite(loss + norm);
     if (diverged_) return false;
@@ -65,11 +66,20 @@ class SviFit : public Fit {
   static constexpr std::size_t kCheckInterval = 100;
   static constexpr double kFirstRate = 1e-2;
   static constexpr double kLastRate = 1e-3;
-  static constexpr double kDecay = 1e-4;
+  static constexpr double kBetaDecay = 1e-4;
+  /// A few fine runs do not pin phi down between them, so it is held more firmly.
+  static constexpr double kPhiDecay = 3e-3;
 
   [[nodiscard]] bool ended() const { return diverged_ || iteration_ == limit_; }
   [[nodiscard]] double fraction() const {
     return static_cast<double>(iteration_) / static_cast<double>(limit_);
+  }
+
+  /// Of the weights from `first` to `end`, with a strength per run.
+  double decay(double strength, std::size_t first, std::size_t end) {
+    return weight_decay(strength * static_cast<double>(data_.runs),
+                        std::span(parameters_).subspan(first, end - first),
+                        std::span(gradient_).subspan(first));
   }
 
   std::span<const std::size_t> draw_batch() {

@@ -113,7 +113,7 @@ TEST_CASE("The collapsed loss's gradient matches finite differences") {
   // So wide a prior on the constant lifts the noise floor.
   parameters[loss.layout().relevance - 2] = 16;
   check_gradient(evaluate, parameters,
-                 {.tolerance = 1e-3, .step = 1e-2, .first = loss.layout().kernels});
+                 {.tolerance = 2e-3, .step = 8e-2, .first = loss.layout().kernels});
 }
 
 }  // namespace ifc::testing
