@@ -42,8 +42,7 @@ double InputSpread::variance(ConstView x, View point, std::span<double> column) 
   factor_.solve_lower({column.data(), column.size(), 1});
   const double prior = settings_[kConstant] + settings_[kKernel] +
                        settings_[kLinear] * kernels::dot(row_span(x, 0), row_span(x, 0));
-  return settings_[kGain] *
-         (std::max(prior - kernels::dot(column, column), 0.0) + settings_[kNoise]);
+  return settings_[kGain] * std::max(prior - kernels::dot(column, column), 0.0);
 }
 
 std::vector<double> InputSpread::left_out_variances() const {
@@ -114,9 +113,18 @@ void BandEvaluator::evaluate(ConstView x, double spacing, std::span<double> vari
   band_.curve.write_stage_inputs(x, spacing, input_);
   band_.curve.weights(spacing, shares_);
   double from_inputs = band_.floor;
-  for (std::size_t t = 0; t < shares_.size(); ++t) {
-    if (shares_[t] == 0) continue;
-    from_inputs += shares_[t] * shares_[t] * band_.stages[t].variance(input_, point_, column_);
+  double through_field = 0;
+  double through_step = 0;
+  for (std::size_t t = shares_.size(); t-- > 0;) {
+    const InputSpread& stage = band_.stages[t];
+    const InputSpread::Settings& settings = stage.settings();
+    const double reach = shares_[t] + through_field + through_step;
+    through_field += reach * settings[InputSpread::kFieldShare];
+    through_step = reach * settings[InputSpread::kStepShare];
+    if (reach != 0) from_inputs += reach * reach * stage.variance(input_, point_, column_);
+    // A stage's noise is in its own runs, and not in finer ones.
+    const double own = std::abs(shares_[t] - (t + 1 < shares_.size() ? shares_[t + 1] : 0));
+    from_inputs += own * settings[InputSpread::kGain] * settings[InputSpread::kNoise];
   }
   for (std::size_t j = 0; j < variance.size(); ++j) variance[j] = from_inputs * band_.profile[j];
   for (const SpacingSpread& spread : band_.spacings) {

@@ -16,8 +16,18 @@ namespace ifc {
 /// Gaussian process on them, times a gain that matches it to the leave-one-out errors.
 class InputSpread {
  public:
-  /// The prior variances of a constant, a slope, the kernel and noise, and then the gain.
-  enum Setting : std::size_t { kConstant, kLinear, kKernel, kNoise, kGain, kSettings };
+  /// The prior variances of a constant, a slope, the kernel and noise; the gain; and the multiples
+  /// of the coarser field and step that are in this step, and bring their errors with them.
+  enum Setting : std::size_t {
+    kConstant,
+    kLinear,
+    kKernel,
+    kNoise,
+    kGain,
+    kFieldShare,
+    kStepShare,
+    kSettings
+  };
   using Settings = std::array<double, kSettings>;
 
   /// The runs are the features' centres.
@@ -27,7 +37,8 @@ class InputSpread {
   [[nodiscard]] const Settings& settings() const { return settings_; }
   void set_gain(double gain) { settings_[kGain] = gain; }
 
-  /// At one input. `point` and `column` are scratch for a kernel point and a value per run.
+  /// At one input, without the noise. `point` and `column` are scratch for a kernel point and a
+  /// value per run.
   [[nodiscard]] double variance(ConstView x, View point, std::span<double> column) const;
   /// Each run's variance given the others, before the gain.
   [[nodiscard]] std::vector<double> left_out_variances() const;
@@ -50,7 +61,8 @@ struct SpacingSpread {
 };
 
 /// The variance of a model's error in the standardised fields, for every model kind:
-///   (floor + sum_t v_t(s)^2 stages_t(x)) profile + sum_k spacings_k(s) profile_k.
+///   (floor + sum_t a_t(s)^2 stages_t(x) + noise(s)) profile + sum_k spacings_k(s) profile_k,
+/// where a_t is how much of stage t's error reaches the prediction.
 struct Band {
   FidelityCurve curve;
   std::vector<InputSpread> stages;

@@ -95,9 +95,12 @@ void scale_inputs(TrainingSet& data) {
 
 }  // namespace
 
-TrainingSet prepare(const Dataset& dataset, Executor* executor) {
+TrainingSet prepare(const Dataset& dataset, Executor* executor, ModelKind kind) {
   const std::vector<std::size_t> order = levels_by_fineness(dataset);
   TrainingSet data;
+  // The default fits every node exactly, and its weights only steer the choice of priors. The
+  // paper's models have a limited rank, and would neglect quiet nodes.
+  data.variance_floor = kind == ModelKind::gpode ? 0.3 : 0.01;
   data.inputs = dataset.levels.front().input_count();
   data.channels = dataset.channel_count();
   gather_runs(dataset, order, data);

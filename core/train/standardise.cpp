@@ -8,7 +8,6 @@
 
 #include "data/transfer.hpp"
 #include "numerics/matrix.hpp"
-#include "train/tune.hpp"
 
 namespace ifc {
 namespace {
@@ -173,8 +172,6 @@ NodeMoments node_moments(ConstFloatView fields, std::span<const RunRange> tiers,
 
 /// Sets one channel's weights, mean and unit, and returns the factor that standardises each node.
 std::vector<float> scale_channel(const NodeMoments& moments, std::size_t c, TrainingSet& data) {
-  // Keeps nodes that hardly vary from being magnified into noise.
-  const double kVarianceFloor = TUNE("FLOOR", 0.3);
   // Variation this far below a channel's size is rounding, as from resampling a constant.
   constexpr double kRounding = 1e-14;
   Scaling& scaling = data.scaling;
@@ -186,7 +183,8 @@ std::vector<float> scale_channel(const NodeMoments& moments, std::size_t c, Trai
 
   double square = 0;
   for (std::size_t j = first; j < first + nodes; ++j) {
-    const double share = (typical > 0 ? moments.within_tiers[j] / typical : 1) + kVarianceFloor;
+    const double share =
+        (typical > 0 ? moments.within_tiers[j] / typical : 1) + data.variance_floor;
     scaling.weight[j] = static_cast<float>(std::sqrt(share));
     scaling.mean[j] += scaling.unit[c] * moments.mean[j];
     square += moments.variance[j] / share;

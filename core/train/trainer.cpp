@@ -64,7 +64,7 @@ class Trainer::State {
  public:
   State(const Dataset& dataset, const TrainOptions& options)
       : info_(describe_study(dataset, options)),
-        data_(prepare(dataset, options.executor)),
+        data_(prepare(dataset, options.executor, options.model)),
         default_(data_, options_for_default(options)),
         paper_(make_paper_fit(data_, options)) {
     for (std::size_t i = 0; i < data_.inputs; ++i) {
@@ -96,6 +96,7 @@ class Trainer::State {
     ModelInfo& info = parts->info;
     info.grid = data_.grid;
     info.levels = training_errors(*parts->surrogate, data_);
+    if (!paper_ && !result.has_network) info.rank = 0;
     if (info.has_limit) info.order = result.order;
     info.training.stop_reason = chosen().stop_reason();
     info.training.iterations = progress().iteration;

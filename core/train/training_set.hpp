@@ -40,6 +40,10 @@ struct TrainingSet {
   std::vector<RunRange> tiers;
   static constexpr std::size_t max_tiers = 6;
 
+  /// Each node is divided by sqrt(its variance / the mean variance + this), so that nodes which
+  /// hardly vary are not magnified into noise.
+  double variance_floor = 0;
+
   /// The standardised fields, whose RMS is 1, are scores (runs, r) times basis (r, d). The rows of
   /// the basis are orthogonal with RMS 1, the most important first, so that
   /// Y Y^T / d = scores scores^T. Only rounding is left out unless there are very many runs.
@@ -54,6 +58,7 @@ struct TrainingSet {
 };
 
 /// `dataset` must have passed check().
-TrainingSet prepare(const Dataset& dataset, Executor* executor);
+TrainingSet prepare(const Dataset& dataset, Executor* executor,
+                    ModelKind kind = ModelKind::gpode_plain);
 
 }  // namespace ifc

@@ -53,7 +53,7 @@ struct TrainSummary {
 
 struct ModelInfo {
   ModelKind kind = ModelKind::gpode;
-  std::size_t rank = 0;  ///< K, the number of latent functions.
+  std::size_t rank = 0;  ///< K, the number of latent functions; 0 if the fit kept no network.
   std::vector<InputInfo> inputs;
   std::vector<std::string> channels;  ///< Empty without a channel axis.
   FidelityKind fidelity_kind = FidelityKind::mesh;

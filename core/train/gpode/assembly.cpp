@@ -9,7 +9,6 @@
 #include "train/gpode/band_fit.hpp"
 #include "train/gpode/curve_fit.hpp"
 #include "train/run_sample.hpp"
-#include "train/tune.hpp"
 
 namespace ifc {
 namespace {
@@ -79,7 +78,7 @@ Truncation truncate_directions(const Steps& steps, double error_square) {
         {.transpose_a = true, .alpha = 1 / static_cast<double>(field.rows()), .beta = 1});
   }
   const SymmetricEigen eigen = symmetric_eigen(moments);
-  const double tolerance = std::clamp(TUNE("TRUNC", 0.01) * error_square, 1e-12, 1e-5);
+  const double tolerance = std::clamp(0.01 * error_square, 1e-12, 1e-5);
   std::size_t kept = components;
   double dropped = 0;
   while (kept > 1 && dropped + eigen.values[kept - 1] <= tolerance)
@@ -132,7 +131,7 @@ GpodeResult assemble(const TrainingSet& data, const StagedFit& stages, const Net
       truncate_directions(steps, network.error_ratio * left_out_square(stages.evidence()));
   band.floor += truncation.dropped_square;
   rotate_onto(truncation.directions, data, network, parts);
-  return {make_gpode(std::move(parts)), std::move(band), curve.order};
+  return {make_gpode(std::move(parts)), std::move(band), curve.order, network.network != nullptr};
 }
 
 }  // namespace ifc

@@ -13,6 +13,7 @@ struct GpodeResult {
   Band band;
   /// The order of convergence, where the levels determine it.
   std::optional<double> order;
+  bool has_network = false;
 };
 
 /// Blends the kernel features with the network, fits the curve through the stages and the band,

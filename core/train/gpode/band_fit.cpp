@@ -6,7 +6,6 @@
 
 #include "kernels/kernels.hpp"
 #include "numerics/pivoted_cholesky.hpp"
-#include "train/tune.hpp"
 
 namespace ifc {
 namespace {
@@ -52,24 +51,31 @@ InputSpread fit_input_spread(const StagePlan& plan, const StageEvidence& stage, 
   double kernel = stage.prior().kernel_variance();
   for (std::size_t k = 0; k < stage.sample().regressors; ++k) kernel += variances[kField + k];
   const double total = kernel + variances[kConstant] + variances[kLinear];
+  const auto runs = static_cast<double>(stage.sample().x.rows());
+  // A few runs cannot rule out a slope, so the band grows away from them whatever the prior says.
+  const double linear = variances[kLinear] + 4 * (total + variances[kNoise]) / (runs * runs);
   InputSpread spread({stage.prior().kernel, stage.sample().x},
-                     {variances[kConstant], variances[kLinear] * plan.linear_scale, kernel,
-                      variances[kNoise] + 1e-11 * total, 1});
+                     {variances[kConstant], linear * plan.linear_scale, kernel,
+                      variances[kNoise] + 1e-11 * (total + linear), 1, stage.prior().shares[0],
+                      stage.prior().shares[1]});
 
   const Matrix<double> errors = stage.left_out_errors();
   const std::vector<double> expected = spread.left_out_variances();
-  const auto runs = static_cast<double>(errors.rows());
+
   double ratio = 0;
   for (std::size_t n = 0; n < errors.rows(); ++n) {
-    ratio += kernels::dot(errors.row(n), errors.row(n)) / expected[n] / runs;
+    ratio += kernels::dot(errors.row(n), errors.row(n)) /
+             (expected[n] + stage.sample().carried(n, n)) / runs;
   }
   // The prior was chosen on these same few runs, and their errors give only a rough variance.
-  spread.set_gain(gain * ratio * (TUNE("G0", 1.5) + TUNE("G1", 8) / runs));
+  spread.set_gain(gain * ratio * (1.5 + 10 / runs));
   return spread;
 }
 
-/// Where the errors lie, with mean 1. A few fine runs show it poorly, so the stage before helps.
+/// Where the errors lie, with a mean near 1. A few fine runs show it poorly, so the stage before
+/// helps.
 std::vector<float> input_profile(const TrainingSet& data, std::span<const StageEvidence> stages) {
+  constexpr double kBorrowed = 0.4;
   Matrix<double> moments(data.components, data.components);
   const double total = left_out_square(stages);
   if (!(total > 0)) return std::vector<float>(data.outputs, 1);
@@ -77,24 +83,27 @@ std::vector<float> input_profile(const TrainingSet& data, std::span<const StageE
     const Matrix<double> errors = stages[t].left_out_errors();
     const double square = stages[t].left_out_square();
     if (!(square > 0)) continue;
-    const double borrowed = t + 2 == stages.size() ? TUNE("BORROW", 0.2) : 0;
-    add_moments((1 / total + borrowed / square) / (stages.size() > 1 ? 1 + TUNE("BORROW", 0.2) : 1),
-                errors, moments);
+    const double borrowed = t + 2 == stages.size() ? kBorrowed : 0;
+    add_moments((1 / total + borrowed / square) / (stages.size() > 1 ? 1 + kBorrowed : 1), errors,
+                moments);
   }
+  // The rest is spread like the fields' own variation, so that no node that varies goes without.
+  const double spread = 0.2 / static_cast<double>(data.runs);
+  kernels::multiply(data.scores_view(), data.scores_view(), moments,
+                    {.transpose_a = true, .alpha = spread, .beta = 1});
   return node_squares(moments, data.basis_view());
 }
 
 /// Variances in units of what the curve could not have foreseen of step t: none at the stages,
 /// most midway, and growing beyond the ends.
 Matrix<double> spacing_knots(const CurveFit& fit, std::size_t t) {
-  const double kMidway = TUNE("MID", 0.15);
+  constexpr double kMidway = 0.15;
   const std::vector<double>& s = fit.curve.spacings;
   std::vector<double> knots;
   if (t + 1 == s.size()) {
     for (const double share : {0.0, 0.5}) {
       const double reach = fit.curve.advance(t, share * s[t]) - 1;
-      knots.insert(knots.end(),
-                   {share * s[t], kMidway * (1 - share) + TUNE("REACH", 2) * reach * reach});
+      knots.insert(knots.end(), {share * s[t], kMidway * (1 - share) + 2 * reach * reach});
     }
   }
   knots.insert(knots.end(), {s[t], 0, (s[t] + s[t - 1]) / 2, kMidway, s[t - 1], 0});
@@ -109,7 +118,7 @@ Matrix<double> spacing_knots(const CurveFit& fit, std::size_t t) {
 SpacingSpread fit_spacing_spread(const TrainingSet& data, const CurveFit& fit,
                                  std::span<const Matrix<double>> steps, std::size_t t) {
   // Even a step that was foretold perfectly leaves this much doubt about its neighbourhood.
-  const double kLeastDoubt = TUNE("DOUBT", 0.01);
+  constexpr double kLeastDoubt = 0.01;
   Matrix<double> moments(data.components, data.components);
   if (t >= 2) {
     Matrix<double> surprise = steps[t];
@@ -130,8 +139,7 @@ Band fit_band(const TrainingSet& data, const StagedFit& fit, const CurveFit& cur
   Band band{.curve = curve.curve, .floor = kFloatRounding, .profile = input_profile(data, stages)};
   for (std::size_t t = 0; t < stages.size(); ++t) {
     // The ratio comes from a few runs, so only part of the gain is believed.
-    band.stages.push_back(
-        fit_input_spread(fit.plan(), stages[t], std::pow(error_ratio, TUNE("BELIEF", 0.7))));
+    band.stages.push_back(fit_input_spread(fit.plan(), stages[t], std::pow(error_ratio, 0.7)));
     if (t > 0) band.spacings.push_back(fit_spacing_spread(data, curve, steps, t));
   }
   return band;

@@ -4,10 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include <cstdio>
 #include "kernels/kernels.hpp"
-
-#include "train/tune.hpp"
 
 namespace ifc {
 namespace {
@@ -75,10 +72,7 @@ CurveFit fit_curve(FidelityCurve curve, std::span<const Matrix<double>> steps,
   }
   if (stages >= 2) curve.coarse_share = 1 - fit.unexplained[1];
   if (stages >= 4 && fit.order && ingredients.fitted_order)
-    curve.curvature = TUNE("CURV", 1) * fit_curvature(curve, gram);
-  if (TUNE("V", 0))
-    std::fprintf(stderr, "order %.2f unexplained %.3f curvature %.2f\n", curve.orders.back(),
-                 fit.unexplained.back(), curve.curvature);
+    curve.curvature = fit_curvature(curve, gram);
   fit.curve = std::move(curve);
   return fit;
 }

@@ -9,7 +9,6 @@
 #include "train/gpode/assembly.hpp"
 #include "train/gpode/holdout.hpp"
 #include "train/paper/fits.hpp"
-#include "train/tune.hpp"
 
 namespace ifc {
 namespace {
@@ -83,7 +82,7 @@ NetworkMember::NetworkMember(const TrainingSet& data, const TrainOptions& option
 bool NetworkMember::may_help(const StagedFit& stages) {
   // Networks seldom get a smaller mean square error than this in the standardised fields.
   constexpr double kBeyondNetworks = 1e-5;
-  const double kNotableShare = TUNE("NOTABLE", 0.05);
+  constexpr double kNotableShare = 0.05;
   const double notable =
       std::max(kBeyondNetworks, kNotableShare * left_out_square(stages.evidence()));
   // A run or two at the edge of the design are no sign of a hard function.
@@ -91,7 +90,7 @@ bool NetworkMember::may_help(const StagedFit& stages) {
   const std::size_t runs = coarsest.sample().x.rows();
   std::size_t hard = 0;
   for (std::size_t n = 0; n < runs; ++n) hard += coarsest.left_out_square(n) > notable ? 1 : 0;
-  return 10 * hard > runs || TUNE("ALWAYS", 0);
+  return 10 * hard > runs;
 }
 
 bool NetworkMember::step() {
@@ -109,9 +108,6 @@ NetworkShare NetworkMember::weigh() {
       data_, held_out_, *assemble(trial_runs_, trial_stages_, {}, options_.ingredients).surrogate,
       *trial_network_->surrogate());
   const double share = std::min(-sums.cross / sums.gap, 1.0);
-  if (TUNE("V", 0))
-    std::fprintf(stderr, "share %.2f ratio %.2f\n", share,
-                 1 + share * (2 * sums.cross + share * sums.gap) / sums.error);  // DEBUG
   if (!(share >= kLeastShare)) return {};
   return {network_->surrogate(), share,
           1 + share * (2 * sums.cross + share * sums.gap) / sums.error};

@@ -7,17 +7,34 @@
 #include <utility>
 
 #include "kernels/kernels.hpp"
-#include "train/tune.hpp"
 
 namespace ifc {
 namespace {
 
-/// The nodes of a field move together: the evidence counts as that of only a few, which sets how
-/// strongly each parameter is held to its centre.
-#define kIndependentNodes TUNE("NEFF", 4)
+/// A Gaussian penalty, precision * (parameter - centre)^2, on a logarithm.
+struct Penalty {
+  double centre;
+  double precision;
+};
+/// Weak, since a few runs often do tell the terms apart. Solvers are mostly deterministic, so noise
+/// is the last resort.
+constexpr std::array<Penalty, kTerms> kTermPenalties{{{-2, 0.0025},
+                                                      {-5, 0.0025},
+                                                      {-14, 0.025},
+                                                      {-2, 0.0025},
+                                                      {-2, 0.0025},
+                                                      {-4, 0.0025},
+                                                      {-1, 0.0025}}};
+/// Precisions at the coarsest stage, and at one that starts from what the stage before learned.
+constexpr double kFirstRatePrecision = 0.025;
+constexpr double kLearnedRatePrecision = 0.25;
+constexpr double kFirstBendPrecision = 0.5;
+constexpr double kLearnedBendPrecision = 2.5;
+constexpr double kSharePrecision = 7.5;
+
 /// Each term adds this share of itself to the diagonal, to keep C positive definite in rounding.
 constexpr double kEvidenceJitter = 1e-13;
-#define kLeastNoiseShare TUNE("NF", 1e-10)
+constexpr double kLeastNoiseShare = 1e-10;
 constexpr double kLeastNoise = 1e-14;
 constexpr double kMostBend = 30;
 constexpr double kMostLog = 60;
@@ -66,6 +83,9 @@ StageEvidence::StageEvidence(StageSample sample, const InputKernel& kernel,
 std::span<const double> StageEvidence::begin(const InputKernel& guess, bool learned) {
   const ConstView step = sample_.block(0);
   step_square_ = sum_of_products(step, step) / static_cast<double>(step.rows) + kLeastNoise;
+  least_variances_[kNoise] = kLeastNoiseShare * step_square_ + kLeastNoise;
+  // The coarsest fields were centred on these very runs, which must not pass for a known mean.
+  least_variances_[kConstant] = sample_.regressors == 0 ? 10 * step_square_ : 0;
   add_jitter(sample_.carried);
   for (Matrix<double>& shape : sample_.shapes) add_jitter(shape);
 
@@ -73,26 +93,13 @@ std::span<const double> StageEvidence::begin(const InputKernel& guess, bool lear
   for (std::size_t i = 0; i < inputs; ++i) {
     centre_[i] = 2 * std::log(guess.axes(InputKernel::kGain, i));
     centre_[inputs + i] = guess.axes(InputKernel::kBend, i);
-    precision_[i] = learned ? TUNE("PL", 3) : TUNE("PL0", 0.1);
-    precision_[inputs + i] = learned ? TUNE("PW", 10) : TUNE("PW0", 2);
+    precision_[i] = learned ? kLearnedRatePrecision : kFirstRatePrecision;
+    precision_[inputs + i] = learned ? kLearnedBendPrecision : kFirstBendPrecision;
   }
   for (std::size_t term = 0; term < kTerms; ++term) {
-    centre_[2 * inputs + term] = -2;
-    precision_[2 * inputs + term] = TUNE("PA", 0.01);
+    centre_[2 * inputs + term] = kTermPenalties[term].centre;
+    precision_[2 * inputs + term] = kTermPenalties[term].precision;
   }
-  centre_[2 * inputs + kFine] = TUNE("CFINE", -5);
-
-  centre_[2 * inputs + kSmooth] = TUNE("CS", -2);
-  centre_[2 * inputs + kField] = TUNE("CF", -4);
-  centre_[2 * inputs + kLinear] = TUNE("CL", -2);
-  centre_[2 * inputs + kConstant] = TUNE("CC", -2);
-
-  for (std::size_t i = 0; learned && i < inputs; ++i) {
-    centre_[i] += TUNE("SHIFT", 0);
-  }
-  centre_[2 * inputs + kNoise] = TUNE("CNOISE", -7);
-  centre_[2 * inputs + kStep] = TUNE("CSTEP", -1);
-  for (double& precision : precision_) precision /= kIndependentNodes;
   choose_start();
   return start_;
 }
@@ -107,7 +114,7 @@ void StageEvidence::choose_start() {
     for (const double noise : {-3.0, -7.0, -14.0}) {
       trial_ = centre_;
       for (std::size_t i = 0; i < inputs; ++i) trial_[i] += shorter;
-      trial_[2 * inputs + kSmooth] = TUNE("SS", 0);
+      trial_[2 * inputs + kSmooth] = 0;
       trial_[2 * inputs + kNoise] = noise;
       const double loss = evaluate(trial_, {});
       if (loss < least) start_ = trial_;
@@ -125,10 +132,11 @@ void StageEvidence::set_prior(std::span<const double> parameters) {
   }
   std::array<double, kTerms>& variances = prior_.variances;
   for (std::size_t term = 0; term < kTerms; ++term) {
-    variances[term] = step_square_ * std::exp(parameters[2 * inputs + term]);
+    variances[term] =
+        least_variances_[term] + step_square_ * std::exp(parameters[2 * inputs + term]);
   }
   if (!ingredients_.fine_scale) variances[kFine] = 0;
-  variances[kNoise] += kLeastNoiseShare * step_square_ + kLeastNoise;
+
   for (std::size_t k = 0; k < InputKernel::kScales; ++k)
     kernel.shares[k] = variances[k] / prior_.kernel_variance();
 }
@@ -160,7 +168,6 @@ void StageEvidence::form_covariance() {
 /// Sets the shares by ridge regression, leaves L^-1 R in the first block of solved_, and returns
 /// the misfit with their penalty.
 double StageEvidence::regress() {
-  const double ridge = TUNE("PB", 30) / kIndependentNodes;
   copy(sample_.columns, solved_);
   factor_.solve_lower(solved_);
   const auto block = [&](std::size_t k) {
@@ -170,16 +177,16 @@ double StageEvidence::regress() {
   const auto inner = [&](std::size_t a, std::size_t b) {
     return std::max(a, b) <= used ? sum_of_products(block(a), block(b)) : 0;
   };
-  const double first = inner(1, 1) + ridge;
+  const double first = inner(1, 1) + kSharePrecision;
   const double cross = inner(1, 2);
   // Eliminating the first share cancels, and must not leave less than the ridge.
-  const double second = std::max(inner(2, 2) - cross * cross / first, 0.0) + ridge;
+  const double second = std::max(inner(2, 2) - cross * cross / first, 0.0) + kSharePrecision;
   prior_.shares[1] = (inner(0, 2) - cross / first * inner(0, 1)) / second;
   prior_.shares[0] = (inner(0, 1) - cross * prior_.shares[1]) / first;
 
   double penalty = 0;
   for (std::size_t k = 0; k < used; ++k) {
-    penalty += ridge * prior_.shares[k] * prior_.shares[k];
+    penalty += kSharePrecision * prior_.shares[k] * prior_.shares[k];
     for (std::size_t n = 0; n < solved_.rows(); ++n) {
       kernels::axpy(-prior_.shares[k], row_span(block(1 + k), n), row_span(block(0), n));
     }
@@ -227,14 +234,14 @@ void StageEvidence::differentiate(std::span<double> gradient) {
   const std::span<double> terms = gradient.last(kTerms);
   for (std::size_t k = 0; k < scales_.size(); ++k)
     terms[k] = kernels::dot(slope, scales_[k].values());
-  terms[kNoise] =
-      trace * (1 - (kLeastNoiseShare * step_square_ + kLeastNoise) / prior_.variances[kNoise]);
+  terms[kNoise] = trace;
   terms[kConstant] = std::accumulate(row_sums_.begin(), row_sums_.end(), kEvidenceJitter * trace);
   for (std::size_t k = 0; k < sample_.shapes.size(); ++k) {
     terms[kLinear + k] =
         k <= sample_.regressors ? kernels::dot(slope, sample_.shapes[k].values()) : 0;
   }
-  for (std::size_t term = 0; term < kTerms; ++term) terms[term] *= prior_.variances[term];
+  for (std::size_t term = 0; term < kTerms; ++term)
+    terms[term] *= prior_.variances[term] - least_variances_[term];
   differentiate_kernel(gradient);
 }
 

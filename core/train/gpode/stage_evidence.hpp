@@ -98,6 +98,7 @@ class StageEvidence : public Objective {
   Ingredients ingredients_;
   StagePrior prior_;
   double step_square_ = 1;
+  std::array<double, kTerms> least_variances_{};
   std::vector<double> centre_, start_, trial_;
   std::vector<double> precision_;
   Cholesky factor_;

@@ -4,10 +4,16 @@
 #include <cmath>
 
 #include "train/run_sample.hpp"
-#include "train/tune.hpp"
 
 namespace ifc {
 namespace {
+
+/// The evidence is cubic in the runs, so a sample of this many chooses a stage's prior.
+constexpr std::size_t kSampleRuns = 200;
+constexpr std::size_t kFastSampleRuns = 64;
+constexpr std::size_t kMarginRuns = 3;
+constexpr double kWidestMargin = 0.1;
+constexpr double kFirstGain = 0.8;
 
 /// A stage needs runs of its own to learn from, though the finest few may have hardly any.
 bool falls_into_levels(const TrainingSet& data) {
@@ -43,8 +49,8 @@ void guess_kernel(StagePlan& plan) {
     varying += varies ? 1 : 0;
     // A warp is singular just outside its range. The margins keep that point clear of the runs, or
     // the fit would use it to set the outermost run apart from the rest.
-    const std::size_t inner = std::min<std::size_t>(TUNE("INNER", 3), values.size() - 1);
-    const double widest = TUNE("WIDEST", 0.1) * (values.back() - values.front());
+    const std::size_t inner = std::min(kMarginRuns, values.size() - 1);
+    const double widest = kWidestMargin * (values.back() - values.front());
     const double low = values.front() - std::min(values[inner] - values.front(), widest);
     const double high =
         values.back() + std::min(values.back() - values[values.size() - 1 - inner], widest);
@@ -54,20 +60,20 @@ void guess_kernel(StagePlan& plan) {
   }
   // Distances grow with the number of inputs, so many inputs start with longer scales.
   fill(kernel.axes.view().row_range(InputKernel::kGain, 1),
-       TUNE("GAIN", 0.8) / std::sqrt(std::max(1.0, varying / 5)));
+       kFirstGain / std::sqrt(std::max(1.0, varying / 5)));
   plan.linear_scale = 1 / (std::pow(Scaling::kInputSpread, 2) * std::max(varying, 1.0));
 }
 
 }  // namespace
 
 StagePlan::StagePlan(const TrainingSet& data, const TrainOptions& options) {
-  const std::size_t sample_size = options.fast ? 48 : TUNE("SAMPLE", 200);
+  const std::size_t sample_size = options.fast ? kFastSampleRuns : kSampleRuns;
   const auto add_stage = [&](const RunRange& runs, std::span<const RunRange> groups) {
     stages.push_back(
         {runs, distinct_runs(data, interleaved_runs(groups, options.seed), sample_size)});
     curve.spacings.push_back(runs.spacing);
   };
-  curve.spacing_is_input = !falls_into_levels(data) || (TUNE("JOINT", 0) && data.levels.size() > 1);
+  curve.spacing_is_input = !falls_into_levels(data);
   if (curve.spacing_is_input) {
     add_stage({0, data.runs, data.finest_spacing()}, data.tiers);
   } else {

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "support/message.hpp"
-#include "train/tune.hpp"
 
 namespace ifc {
 namespace {
@@ -23,7 +22,7 @@ StagedFit::StagedFit(const TrainingSet& data, const TrainOptions& options)
       optimiser_(StageEvidence::parameter_count(plan_->x.cols()),
                  {.max_iterations = stage_iterations_,
                   .gradient_tolerance = 1e-3,
-                  .loss_tolerance = TUNE("TOL", 0.01)}),
+                  .loss_tolerance = 0.01}),
       gradient_(StageEvidence::parameter_count(plan_->x.cols())) {
   evidence_.reserve(plan_->stages.size());
   for (const StagePlan::Stage& stage : plan_->stages) {
@@ -47,14 +46,6 @@ void StagedFit::end_stage() {
   StageEvidence& evidence = evidence_[stage_];
   const double loss = evidence.evaluate(optimiser_.parameters(), gradient_);
   if (!std::isfinite(loss)) fail("the fit broke down: its loss is not finite");
-  if (TUNE("V", 0)) {  // DEBUG
-    std::fprintf(stderr, "stage %zu it %zu ev %zu stop %d loss %.2f:", stage_,
-                 optimiser_.iterations(), optimiser_.evaluations(), int(optimiser_.stop()),
-                 loss);                                                         // DEBUG
-    for (double p : optimiser_.parameters()) std::fprintf(stderr, " %.1f", p);  // DEBUG
-    std::fprintf(stderr, " | %.3f %.3f\n", evidence.prior().shares[0],
-                 evidence.prior().shares[1]);  // DEBUG
-  }                                            // DEBUG
   finished_loss_ += loss;
   reached_limit_ = reached_limit_ || optimiser_.stop() == LbfgsStop::iteration_limit;
   posterior_.add_next(evidence.prior());
