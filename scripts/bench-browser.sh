@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Prints the tables of docs/javascript.md: Chromium beside TensorFlow.js and native code.
+# Rewrites the tables of docs/javascript.md: Chromium beside TensorFlow.js and native code.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/common.sh

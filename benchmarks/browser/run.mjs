@@ -1,7 +1,7 @@
-// Times the package in Chromium beside TensorFlow.js and native code, and prints a Markdown table.
-// scripts/bench-browser.sh builds what it needs.
+// Times the package in Chromium beside TensorFlow.js and native code, and puts the tables in
+// docs/javascript.md. scripts/bench-browser.sh builds what it needs.
 import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
@@ -31,7 +31,12 @@ const browser = await launch();
 try {
   const { page, errors } = await openPage(browser, server.url);
   if (errors.length) throw new Error(errors.join('\n'));
-  report(await page.evaluate((list) => globalThis.measure(list), kinds), await browser.version());
+  const results = await page.evaluate((list) => globalThis.measure(list), kinds);
+  const tables = report(results, await browser.version());
+  console.log(tables);
+  const doc = join(checkout, 'docs/javascript.md');
+  const section = /(?<=<!-- npm run bench -->\n)[^]*(?=<!-- end -->)/;
+  writeFileSync(doc, readFileSync(doc, 'utf8').replace(section, `\n${tables}\n\n`));
 } finally {
   await Promise.all([browser.close(), server.close()]);
 }
@@ -67,7 +72,7 @@ function report({ peer, times }, browserVersion) {
   const kilobytes = (bytes) => `${(bytes.length / 1000).toFixed(1)} KB`;
   const zipped = (name) => gzipSync(readFileSync(join(checkout, 'dist', `${name}.js`)));
   const download = (...names) => kilobytes(Buffer.concat(names.map(zipped)));
-  console.log(`| Heat | \`gpode\` (default) | \`gpode-plain\` |
+  return `| Heat | \`gpode\` (default) | \`gpode-plain\` |
 |---|---|---|
 ${rows.join('\n')}
 
@@ -78,5 +83,5 @@ ${cpus()[0].model}, ${native.gpode.instructions} on one thread; ${browserVersion
 | To predict, gzipped | ${download('index')} |
 | The element, gzipped | ${download('element')} more |
 | To train and simulate, gzipped | ${download('train', 'simulators', 'pool', 'worker')} more |
-| The Heat model | ${kilobytes(files['/gpode.safetensors'])} |`);
+| The Heat model | ${kilobytes(files['/gpode.safetensors'])} |`;
 }

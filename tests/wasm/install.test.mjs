@@ -38,7 +38,7 @@ after(() => chromium.close());
 
 async function assertPageWorks(url, browser = chromium) {
   const { page, errors } = await openPage(browser, url);
-  await page.waitForFunction(() => globalThis.result);
+  await page.waitForFunction(() => 'result' in globalThis);
   assert.deepEqual(await page.evaluate(() => globalThis.result), expected);
   assert.ok(await page.evaluate(() => Boolean(customElements.get('ifc-field'))));
   assert.deepEqual(errors, []);

@@ -124,6 +124,7 @@ test('bad data and options get an error that names the cause', async () => {
       /levels\[0\]\.x\[1\]\[1\] must be a number/,
     ],
     [withCoarse({ y: { values: coarse.y.values, shape: [20, 4, 4] } }), {}, /do not fill/],
+    [withCoarse({ mesh: NaN }), {}, /mesh must be finite/],
     [withCoarse({ mseh: 4 }), {}, /no level key "mseh"/],
     [{ levels: [] }, {}, /level/],
     ['study/', {}, /must be \{ levels \} or a list of files/],
@@ -165,7 +166,11 @@ test('validate leaves out each fine run, and reports progress', async () => {
   let last;
   const result = await validate(dataset, { ...quick, folds: 2, onProgress: (now) => (last = now) });
   assert.deepEqual([result.label, result.folds, result.runs.length], [8, 2, 6]);
-  assert.ok(result.medianRelative > 0 && result.model.overall.relative < 0.05);
+  assert.ok(
+    result.expected.relative > 0 &&
+      result.medianRelative > 0 &&
+      result.model.overall.relative < 0.05,
+  );
   for (const key of ['coarseOnly', 'fineOnly', 'extrapolation'])
     assert.ok(result[key].overall.rms > 0);
   assert.deepEqual(last, { fitsDone: last.fits, fits: last.fits, fraction: 1 });

@@ -15,6 +15,12 @@ function npyFile(name: string, array: ArrayInput): RawFile {
   return { name: `${name}.npy`, parts: [prefix, header, bytesOf(values)] };
 }
 
+/** JSON would turn Infinity and NaN into null, which reads as a missing label. */
+function finiteOnly(key: string, value: unknown): unknown {
+  if (typeof value !== 'number' || Number.isFinite(value)) return value;
+  throw new RangeError(`A level's ${key} must be finite, but is ${value}`);
+}
+
 /** Arrays take the same way into the core as files do, and so meet the same checks. */
 function arrayFiles(dataset: Dataset): RawFile[] {
   checkKeys(dataset, ['levels', 'inputs', 'channels', 'centering'], 'dataset key');
@@ -36,7 +42,10 @@ function arrayFiles(dataset: Dataset): RawFile[] {
   const names = (list?: readonly string[]): unknown => (list?.length === 0 ? undefined : list);
   const { inputs, channels, centering } = dataset;
   const manifest = { levels, inputs: names(inputs), channels: names(channels), centering };
-  return [{ name: 'dataset.json', parts: [encode(JSON.stringify(manifest))] }, ...files];
+  return [
+    { name: 'dataset.json', parts: [encode(JSON.stringify(manifest, finiteOnly))] },
+    ...files,
+  ];
 }
 
 async function rawFiles(files: DataFile[]): Promise<RawFile[]> {

@@ -24,7 +24,9 @@ interface Thread {
 function startThread(): Thread {
   const url = workerUrl ?? new URL('./worker.js', import.meta.url);
   const crash = (detail = 'it could not be loaded'): void => {
-    const cure = 'If it is not served there, pass the URL of ifc-surrogate/worker to setWorkerUrl';
+    const cure =
+      'If it is not served there, pass the URL of ifc-surrogate/worker to setWorkerUrl; ' +
+      'under Vite 7 or earlier, add ifc-surrogate to optimizeDeps.exclude';
     const error = new Error(`The worker ${url} failed: ${detail}. ${cure}`);
     thread.onReply?.({ error, fatal: true });
   };

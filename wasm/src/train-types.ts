@@ -148,7 +148,9 @@ export interface Validation {
   label: number;
   folds: number;
   runs: HeldOutRun[];
-  /** The estimate for new inputs at the finest fidelity. */
+  /** The estimate for new inputs at the finest fidelity; `rms` is for each channel. */
+  expected: { relative: number; rms: number[] };
+  /** Fits to all the other runs. */
   model: HeldOutErrors;
   medianRelative: number;
   /** Fits to the coarser runs alone. */

@@ -49,6 +49,8 @@ interface Workspace {
 
 // Enough for a dashboard's few views of one model, while a dragged shape cannot pile them up.
 const KEPT_WORKSPACES = 4;
+// A grid this large takes the place of all the others.
+const LARGE_NODES = 2 ** 22;
 
 /** A model in WebAssembly memory, and its workspaces for the grids that were used last. */
 export class Workspaces {
@@ -73,12 +75,16 @@ export class Workspaces {
   }
 
   release(): void {
-    for (const { handle } of this.#recent.splice(0)) this.engine.release(handle);
+    this.#keepLast(0);
     this.engine.release(this.model);
   }
 
+  #keepLast(count: number): void {
+    while (this.#recent.length > count) this.engine.release(this.#recent.shift()!.handle);
+  }
+
   #create(grid: OutputGrid | undefined, batch: number): Workspace {
-    if (this.#recent.length === KEPT_WORKSPACES) this.engine.release(this.#recent.shift()!.handle);
+    this.#keepLast(grid && product(grid.shape) > LARGE_NODES ? 0 : KEPT_WORKSPACES - 1);
     const handle = this.engine.withMemory(({ copy }) => {
       const shape = grid ? [copy(Uint32Array.from(grid.shape)), grid.shape.length] : [0, 0];
       const coords = grid?.coords ? [copy(grid.coords), grid.coords.length] : [0, 0];
