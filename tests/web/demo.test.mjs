@@ -146,6 +146,8 @@ test('training shows its progress, runs off the main thread, and can be cancelle
 test('retraining takes the new run counts and every kind of model', async () => {
   await open('#task=poisson&runs=8,4,0,0&fast=1&rank=3&mesh=12');
   await reaches('done');
+  await shownError();
+  assert.equal(await textOf(page, '#mesh .marks'), '816');
   await retype(page, '#runs input', '9');
   for (const kind of ['gpode-plain', 'ode2', 'gpode-svi']) {
     await page.select('#kind', kind);

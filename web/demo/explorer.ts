@@ -180,7 +180,7 @@ export class Explorer {
     inputs.forEach((slider, i) =>
       Object.assign(slider, { value: view.inputs[i], flagged: !!outside[i] }),
     );
-    Object.assign(mesh, { value: view.mesh, flagged: beyond });
+    Object.assign(mesh, { value: view.mesh, flagged: beyond, marks: trained });
     setText(
       byId('inputs-note', HTMLElement),
       outside.includes(true) ? 'Outside the trained range' : '',

@@ -86,6 +86,7 @@ export class Sweep {
       const solution = this.solutions.get(mesh);
       if (solution?.inputs !== this.#inputs) return () => this.#solve(mesh);
       if (solution.scoredModel !== this.#model) return () => afterDrawing(solution);
+      if (mesh === this.#mesh && !solution.timed) return () => this.#time(solution);
     }
     const untimed = meshes
       .map((mesh) => this.solutions.get(mesh))

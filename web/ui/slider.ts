@@ -35,6 +35,7 @@ export class Slider {
   readonly #track = html('input', { type: 'range', min: 0, max: positions });
   readonly #box = html('input', { type: 'number', step: 'any' });
   readonly #marks = html('div', { class: 'marks', 'aria-hidden': 'true' });
+  #marked: readonly number[] = [];
   #value = NaN;
 
   constructor(options: SliderOptions) {
@@ -54,7 +55,7 @@ export class Slider {
       this.#track,
       marks ? this.#marks : html('div', { class: 'ends' }, ...ends.map(end)),
     );
-    if (marks) this.#drawMarks(marks);
+    this.marks = marks ?? [];
     this.#listen();
   }
 
@@ -103,7 +104,9 @@ export class Slider {
     return clamp(value, Math.min(...ends), Math.max(...ends));
   }
 
-  #drawMarks(marks: readonly number[]): void {
+  set marks(marks: readonly number[]) {
+    if (marks.join() === this.#marked.join()) return;
+    this.#marked = marks;
     const ticks = marks.map((value) => ({ value, text: formatNumber(value) }));
     const narrowestTrack = 240;
     const labelled = thin(ticks, (value) => (this.#scale(value) * narrowestTrack) / positions);
@@ -117,19 +120,19 @@ export class Slider {
 
   /** One key press: a hundredth of the track, at least one whole step, and never past a mark. */
   #step(distance: number): number {
-    const { ends, marks = [] } = this.#options;
+    const { ends } = this.#options;
     const from = clamp(this.#value, Math.min(...ends), Math.max(...ends));
     let position = this.#scale(from) + distance;
     while (this.#valueAt(position) === from && position > 0 && position < positions) {
       position += distance;
     }
     const to = this.#valueAt(position);
-    const passed = marks.filter((mark) => (mark - from) * (mark - to) < 0);
+    const passed = this.#marked.filter((mark) => (mark - from) * (mark - to) < 0);
     return passed.sort((a, b) => Math.abs(a - from) - Math.abs(b - from))[0] ?? to;
   }
 
   #listen(): void {
-    const { marks = [], refuse, onInput } = this.#options;
+    const { refuse, onInput } = this.#options;
     const set = (value: number, done: boolean): void => {
       this.#show(value);
       onInput(value, done);
@@ -137,7 +140,7 @@ export class Slider {
     this.#track.addEventListener('input', () => {
       const position = this.#track.valueAsNumber;
       const distance = (mark: number): number => Math.abs(this.#scale(mark) - position);
-      const near = marks.filter((mark) => distance(mark) <= snapDistance);
+      const near = this.#marked.filter((mark) => distance(mark) <= snapDistance);
       set(near.sort((a, b) => distance(a) - distance(b))[0] ?? this.#valueAt(position), false);
     });
     this.#track.addEventListener('change', () => {
