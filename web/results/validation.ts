@@ -34,6 +34,11 @@ export function validation(result: Validation): Child[] {
   const rows = fits.flatMap(([errors, name, detail]) =>
     errors ? [{ ...errors, label: html('span', {}, name, html('small', {}, detail)) }] : [],
   );
+  const expectedRms = result.expected.rms.map((rms, i) =>
+    result.channels.length > 0
+      ? `${formatNumber(rms, 2)} in ${result.channels[i]}`
+      : formatNumber(rms, 2),
+  );
   const manner = folds < runs.length ? `in ${folds} groups` : 'in turn';
   return [
     html(
@@ -43,7 +48,11 @@ export function validation(result: Validation): Child[] {
         'by models fitted from scratch without them.',
     ),
     facts([
-      ['Expected error', formatPercent(result.medianRelative), 'median, at new inputs'],
+      [
+        'Expected error',
+        formatPercent(result.expected.relative),
+        'at new inputs, over the trained ranges',
+      ],
       ['Inside the 95% band', formatPercent(model.overall.coverage), 'of the left-out values'],
       extrapolation
         ? [
@@ -54,6 +63,7 @@ export function validation(result: Validation): Child[] {
         : ['One level beyond', '–', 'too few levels to tell'],
       orderFact(order),
     ]),
+    html('p', {}, `In the data's units, expect an RMS error of ${expectedRms.join(', ')}.`),
     errorTable(
       "Errors on the left-out runs. RMS and largest errors are in the data's units.",
       'Fitted to',
