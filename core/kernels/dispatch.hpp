@@ -26,6 +26,7 @@ struct Simd {
   static void tanh_backward(const double* y, double* gradient, std::size_t count);
   static void tanh(const double* x, double* y, std::size_t count);
   static void exp(const double* x, double* y, std::size_t count);
+  static void sqrt(const double* x, double* y, std::size_t count);
   static double dot(const double* x, const double* y, std::size_t count);
   static double dot(const float* x, const float* y, std::size_t count);
   static void combine(double alpha, const double* x, double beta, const double* y, double* result,

@@ -107,6 +107,10 @@ void exp(std::span<const double> x, std::span<double> y) {
   on_widest([&](auto simd) { simd.exp(x.data(), y.data(), x.size()); });
 }
 
+void sqrt(std::span<const double> x, std::span<double> y) {
+  on_widest([&](auto simd) { simd.sqrt(x.data(), y.data(), x.size()); });
+}
+
 double dot(std::span<const double> x, std::span<const double> y) {
   return on_widest([&](auto simd) { return simd.dot(x.data(), y.data(), x.size()); });
 }

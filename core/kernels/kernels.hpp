@@ -53,10 +53,11 @@ void tanh_backward(ConstView y, View gradient);
 /// sums += the sum of a's rows.
 void add_rows(ConstView a, std::span<double> sums);
 
-/// In these, the output may be one of the inputs. Both functions are good to a few roundings;
+/// In these, the output may be one of the inputs. The functions are good to a few roundings;
 /// exp gives zero below -708.
 void tanh(std::span<const double> x, std::span<double> y);
 void exp(std::span<const double> x, std::span<double> y);
+void sqrt(std::span<const double> x, std::span<double> y);
 
 double dot(std::span<const double> x, std::span<const double> y);
 double dot(std::span<const float> x, std::span<const float> y);

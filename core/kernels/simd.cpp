@@ -98,6 +98,12 @@ void Simd<Set>::exp(const double* x, double* y, size_t count) {
 }
 
 template <InstructionSet Set>
+void Simd<Set>::sqrt(const double* x, double* y, size_t count) {
+  const auto function = [](Doubles v) __attribute__((always_inline)) { return sqrt_of(v); };
+  map(count, y, function, x);
+}
+
+template <InstructionSet Set>
 double Simd<Set>::dot(const double* x, const double* y, size_t count) {
   return dot_of(x, y, count);
 }
@@ -131,7 +137,7 @@ template <InstructionSet Set>
 void Simd<Set>::multiply_in_units(const ConstFloatView& scores, const ConstFloatView& basis,
                                   const Units& units, const FloatView& fields) {
   constexpr size_t kWidth = kLanes<double>;
-  constexpr size_t kColumns = 768;  // Whole tiles of either shape.
+  constexpr size_t kColumns = 4608;  // Whole tiles.
   constexpr Product kAddOffsets{.beta = 1};
   Operands<float> whole = operands_of(scores, basis, fields, kAddOffsets);
   whole.alpha = static_cast<float>(units.b);

@@ -118,9 +118,9 @@ class Workspace::State {
     for (std::size_t c = 0; c < channels_; ++c) {
       const double unit = amplitude(c, spacing) * scaling.unit[c];
       std::span<double> values = std::span(variance_).subspan(c * nodes_, nodes_);
-      for (std::size_t j = 0; j < nodes_; ++j) {
-        values[j] = unit * scaling.weight[c * nodes_ + j] * std::sqrt(values[j]);
-      }
+      const float* weight = &scaling.weight[c * nodes_];
+      kernels::sqrt(values, values);
+      for (std::size_t j = 0; j < values.size(); ++j) values[j] *= unit * weight[j];
       if (!transfer_.is_identity()) {
         transfer_.apply(values, moved_, scratch_);
         values = moved_;

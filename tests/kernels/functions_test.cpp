@@ -49,7 +49,7 @@ TEST_CASE("Vector kernels match scalar loops at every length") {
     const double* x = in.data();
     const double* y = x + n;
     // The last column must stay as it is.
-    const Matrix<double> start = random_matrix(7, n + 1, random);
+    const Matrix<double> start = random_matrix(8, n + 1, random);
     Matrix<double> before = start;
     for (double& square : before.row(5)) square = std::abs(square);
     Matrix<double> expected = before;
@@ -62,6 +62,7 @@ TEST_CASE("Vector kernels match scalar loops at every length") {
       expected(3, i) *= 1 - x[i] * x[i];
       expected(4, i) = 0.9 * expected(4, i) + 0.1 * x[i];
       expected(5, i) = 0.8 * expected(5, i) + 0.2 * x[i] * x[i];
+      expected(7, i) = std::sqrt(before(5, i));
       expected(6, i) -= 0.01 * expected(4, i) / (std::sqrt(expected(5, i)) + 1e-3);
     }
     on_each_instruction_set([&](auto simd) {
@@ -71,6 +72,7 @@ TEST_CASE("Vector kernels match scalar loops at every length") {
       simd.multiply_entries(x, y, out.row(1), n);
       simd.add_entry_products(0.3, x, y, out.row(2), n);
       simd.tanh_backward(x, out.row(3), n);
+      simd.sqrt(out.row(5), out.row(7), n);
       simd.adam({0.9, 0.8, 0.01, 1e-3}, x, out.row(4), out.row(5), out.row(6), n);
       CHECK(largest_difference(actual, expected) < 1e-15);
       CHECK(simd.dot(x, y, n) == Approx(dot).epsilon(0).margin(1e-14));
@@ -107,7 +109,7 @@ TEST_CASE("A dense layer and a sum of rows match scalar loops") {
 }
 
 TEST_CASE("Restoring units matches a scalar loop, alone and within a product") {
-  constexpr std::size_t kNodes = 1031;
+  constexpr std::size_t kNodes = 4711;
   const std::size_t runs = GENERATE(1, 9);
   const std::size_t depth = GENERATE(3, 200);
   Random random(5);

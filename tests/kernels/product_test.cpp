@@ -113,15 +113,15 @@ TEST_CASE("A product over no terms only scales its result") {
 TEST_CASE("Splitting a product into blocks changes no bit") {
   Random random(3);
   const Matrix<double> a = random_matrix(43, 250, random);
-  const Matrix<double> b = random_matrix(250, 61, random);
-  const Matrix<double> start = random_matrix(43, 61, random);
+  const Matrix<double> b = random_matrix(250, 131, random);
+  const Matrix<double> start = random_matrix(43, 131, random);
   const Product how{.alpha = 0.3, .beta = 0.7};
   on_each_instruction_set([&](auto simd) {
     Matrix<double> whole = start;
     Matrix<double> pieces = start;
     simd.multiply(a.view(), b.view(), whole.view(), how);
     for (const auto& [row, rows] : {std::pair{0, 1}, {1, 5}, {6, 37}}) {
-      for (const auto& [col, cols] : {std::pair{0, 13}, {13, 48}}) {
+      for (const auto& [col, cols] : {std::pair{0, 13}, {13, 118}}) {
         simd.multiply(a.view().row_range(row, rows), b.view().col_range(col, cols),
                       pieces.view().block(row, col, rows, cols), how);
       }

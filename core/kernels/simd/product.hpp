@@ -17,9 +17,6 @@ inline constexpr size_t kTileRows = 4;
 inline constexpr size_t kTileVectors = 2;
 #endif
 
-/// A single row's tile is this wide, so it reads b in long enough runs to stream at full speed.
-inline constexpr size_t kRowVectors = 2 * kTileRows;
-
 /// A panel of b, kDepth rows by a tile's width, stays in the first cache while tiles pass over it.
 inline constexpr size_t kDepth = 192;
 /// This many rows of a stay in the second cache while panels pass over them.
@@ -46,7 +43,13 @@ struct Operands {
 
 /// The addend when beta is zero, which spares each tile a branch.
 template <class T>
-alignas(64) inline constexpr T kZeros[kRowVectors * kLanes<T>] = {};
+alignas(64) inline constexpr T kZeros[kTileVectors * kLanes<T>] = {};
+
+template <class T>
+IFC_INLINE Vector<T> alpha_at(const Operands<T>& p, size_t col, size_t lanes) {
+  const bool scaled = sizeof(T) == sizeof(float) && p.column_scale != nullptr;
+  return scaled ? p.alpha * load(p.column_scale + col, lanes) : splat(p.alpha);
+}
 
 /// Rows [row, row + Rows) of a panel, summed over depths [first, end). Without masked loads, b must
 /// hold whole vectors.
@@ -86,9 +89,7 @@ template <class T, size_t Rows, size_t Vectors>
   IFC_UNROLL
   for (size_t j = 0; j < Vectors; ++j) {
     const size_t lanes = j + 1 < Vectors ? kWidth : last_lanes;
-    Vector<T> alpha = splat(out.alpha);
-    if (sizeof(T) == sizeof(float) && out.column_scale != nullptr)
-      alpha *= load(out.column_scale + j * kWidth, lanes);
+    const Vector<T> alpha = alpha_at(out, j * kWidth, lanes);
     IFC_UNROLL
     for (size_t i = 0; i < Rows; ++i) {
       const Vector<T> old = load(addend + i * addend_stride + j * kWidth, lanes);
@@ -187,7 +188,9 @@ void multiply_panel(const Operands<T>& whole, const Product& how, size_t depth, 
   if (first == end && depth > 0) return;
 
   const bool ragged = !kMaskedLoads && p.cols % kLanes<T> != 0;
-  if (how.transpose_b || ragged || row_end - row > kRowsWorthPacking) {
+  // Rows a page or more apart crowd into a few of the cache's sets, and evict each other.
+  const size_t worth_packing = p.b_stride * sizeof(T) >= 4096 ? kTileRows : kRowsWorthPacking;
+  if (how.transpose_b || ragged || row_end - row > worth_packing) {
     pack_panel(p, how.transpose_b, first, end, buffer);
   }
   for (; row < row_end; row += kTileRows) {
@@ -198,26 +201,51 @@ void multiply_panel(const Operands<T>& whole, const Product& how, size_t depth, 
   }
 }
 
-/// Returns the first column that is left over for the ordinary tiles.
-template <class T>
-size_t multiply_single_row(const Operands<T>& whole, size_t depth) {
-  constexpr size_t kWidth = kRowVectors * kLanes<T>;
-  size_t col = 0;
-  for (; col + kWidth <= whole.cols; col += kWidth) {
-    const Operands<T> p = part_of(whole, false, depth, col, kWidth);
-    multiply_tile<T, 1, kRowVectors>(p, 0, 0, p.depth);
+/// sums += rows [k, k + Depth) of b, weighted by the single row of a.
+template <class T, size_t Depth>
+IFC_INLINE void add_weighted_rows(const Operands<T>& p, size_t k, T* sums) {
+  Vector<T> weights[Depth];
+  IFC_UNROLL
+  for (size_t i = 0; i < Depth; ++i) weights[i] = splat(p.a[(k + i) * p.a_depth_step]);
+  const T* b = p.b + k * p.b_stride;
+  _Pragma("GCC unroll 2") for (size_t j = 0; j < p.cols; j += kLanes<T>) {
+    Vector<T> sum = load(sums + j);
+    IFC_UNROLL
+    for (size_t i = 0; i < Depth; ++i)
+      sum = multiply_add(weights[i], load(b + i * p.b_stride + j), sum);
+    store(sums + j, sum);
   }
-  return col;
+}
+
+/// A long single row uses each value of b once, so it streams along b's rows, a few at a time, as
+/// the prefetcher likes. Its columns are whole vectors.
+template <class T>
+void multiply_single_row(const Operands<T> p, T* sums) {
+  constexpr size_t kStreams = kVectorBytes == 64 ? 2 : 4;
+  for (size_t j = 0; j < p.cols; j += kLanes<T>) store(sums + j, Vector<T>{});
+  size_t k = 0;
+  for (; k + kStreams <= p.depth; k += kStreams) add_weighted_rows<T, kStreams>(p, k, sums);
+  for (; k < p.depth; ++k) add_weighted_rows<T, 1>(p, k, sums);
+  for (size_t j = 0; j < p.cols; j += kLanes<T>) {
+    const Vector<T> old = load(p.beta == 0 ? kZeros<T> : p.addend + j);
+    store(p.c + j, multiply_add(alpha_at(p, j, kLanes<T>), load(sums + j), p.beta * old));
+  }
 }
 
 template <class T>
 void multiply_operands(const Operands<T>& p, const Product& how) {
   constexpr size_t kPanelWidth = kTileVectors * kLanes<T>;
-  alignas(64) T buffer[kDepth * kPanelWidth];
+  constexpr size_t kBufferSize = kDepth * kPanelWidth;
+  alignas(64) T buffer[kBufferSize];
+  const bool long_row = p.rows == 1 && !how.transpose_b && p.cols > 4 * kPanelWidth;
+  const size_t streamed = long_row ? p.cols / kLanes<T> * kLanes<T> : 0;
   for (size_t depth = 0; depth == 0 || depth < p.depth; depth += kDepth) {
-    const size_t first_col = p.rows == 1 && !how.transpose_b ? multiply_single_row(p, depth) : 0;
+    for (size_t col = 0; col < streamed; col += kBufferSize) {
+      multiply_single_row(part_of(p, false, depth, col, least(kBufferSize, streamed - col)),
+                          buffer);
+    }
     for (size_t row = 0; row < p.rows; row += kRowBlock) {
-      for (size_t col = first_col; col < p.cols; col += kPanelWidth) {
+      for (size_t col = streamed; col < p.cols; col += kPanelWidth) {
         multiply_panel(p, how, depth, col, row, least(row + kRowBlock, p.rows), buffer);
       }
     }
