@@ -37,6 +37,9 @@ struct Simd {
   static void multiply_in_units(const ConstFloatView& scores, const ConstFloatView& basis,
                                 const Units& units, const FloatView& fields);
   static void restore_units(const Units& units, const float* field, double* y, std::size_t count);
+  static void pack_panels(const ConstFloatView& basis, float* panels);
+  static void multiply_panels_in_units(const float* scores, std::size_t depth, const float* panels,
+                                       const Units& units, float* y, std::size_t count);
   static void look_up(const CubicTable& table, const float* x, float* y, std::size_t count);
   static void look_up_backward(const CubicTable& table, const float* x, const float* y_gradient,
                                float* x_gradient, float* table_gradient, std::size_t count);

@@ -154,6 +154,18 @@ void restore_units(const Units& units, std::span<const float> field, std::span<d
   on_widest([&](auto simd) { simd.restore_units(units, field.data(), y.data(), y.size()); });
 }
 
+void pack_panels(ConstFloatView basis, std::span<float> panels) {
+  on_widest([&](auto simd) { simd.pack_panels(basis, panels.data()); });
+}
+
+void multiply_panels_in_units(std::span<const float> scores, std::span<const float> panels,
+                              const Units& units, std::span<float> y) {
+  on_widest([&](auto simd) {
+    simd.multiply_panels_in_units(scores.data(), scores.size(), panels.data(), units, y.data(),
+                                  y.size());
+  });
+}
+
 void look_up(const CubicTable& table, std::span<const float> x, std::span<float> y) {
   on_widest([&](auto simd) { simd.look_up(table, x.data(), y.data(), x.size()); });
 }

@@ -87,6 +87,13 @@ void restore_units(const Units& units, std::span<const float> field, std::span<d
 void multiply_in_units(ConstFloatView scores, ConstFloatView basis, const Units& units,
                        FloatView y);
 
+inline constexpr std::size_t kPanelMultiple = 256;
+/// Reorders a basis with a multiple of kPanelMultiple columns for multiply_panels_in_units().
+void pack_panels(ConstFloatView basis, std::span<float> panels);
+/// multiply_in_units() for one row of scores. It reads the panels from first to last.
+void multiply_panels_in_units(std::span<const float> scores, std::span<const float> panels,
+                              const Units& units, std::span<float> y);
+
 /// A function that is a cubic on each of some equal intervals. The end cubics continue outwards.
 struct CubicTable {
   const float* coefficients;  ///< Of 1, t, t^2 and t^3 for each interval, across which t is 0 to 1.

@@ -4,6 +4,7 @@
 #endif
 
 #include "kernels/dispatch.hpp"
+#include "kernels/simd/basis.hpp"
 #include "kernels/simd/functions.hpp"
 #include "kernels/simd/product.hpp"
 #include "kernels/simd/table.hpp"
@@ -136,26 +137,23 @@ void Simd<Set>::add_entry_products(double alpha, const double* x, const double* 
 template <InstructionSet Set>
 void Simd<Set>::multiply_in_units(const ConstFloatView& scores, const ConstFloatView& basis,
                                   const Units& units, const FloatView& fields) {
-  constexpr size_t kWidth = kLanes<double>;
-  constexpr size_t kColumns = 4608;  // Whole tiles.
-  constexpr Product kAddOffsets{.beta = 1};
-  Operands<float> whole = operands_of(scores, basis, fields, kAddOffsets);
-  whole.alpha = static_cast<float>(units.b);
-  whole.addend_stride = 0;
-  alignas(64) float offsets[kColumns];
-  for (size_t col = 0; col < fields.cols; col += kColumns) {
-    Operands<float> p = whole;
-    p.cols = least(kColumns, fields.cols - col);
-    p.b += col;
-    p.c += col;
-    p.column_scale = units.weight + col;
-    p.addend = offsets;
-    for (size_t j = 0; j < p.cols; j += kWidth) {
-      const Doubles mean = load(units.mean + col + j, least(kWidth, p.cols - j));
-      const HalfFloats rounded = __builtin_convertvector(units.a * mean, HalfFloats);
-      __builtin_memcpy(offsets + j, &rounded, sizeof rounded);
+  multiply_basis(scores, basis, units, fields);
+}
+
+template <InstructionSet Set>
+void Simd<Set>::pack_panels(const ConstFloatView& basis, float* panels) {
+  for (size_t col = 0; col < basis.cols; col += kBasisPanel) {
+    for (size_t k = 0; k < basis.rows; ++k, panels += kBasisPanel) {
+      __builtin_memcpy(panels, basis.data + k * basis.stride + col, kBasisPanel * sizeof(float));
     }
-    multiply_operands(p, kAddOffsets);
+  }
+}
+
+template <InstructionSet Set>
+void Simd<Set>::multiply_panels_in_units(const float* scores, size_t depth, const float* panels,
+                                         const Units& units, float* y, size_t count) {
+  for (size_t col = 0; col < count; col += kBasisPanel) {
+    multiply_basis_panel(scores, depth, panels + col * depth, units, col, y);
   }
 }
 

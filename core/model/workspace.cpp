@@ -5,6 +5,7 @@
 #include "data/transfer.hpp"
 #include "ifc/model.hpp"
 #include "kernels/kernels.hpp"
+#include "model/packed_basis.hpp"
 #include "model/query.hpp"
 #include "support/message.hpp"
 
@@ -33,7 +34,10 @@ class Workspace::State {
         variance_(channels_ * nodes_),
         physical_(transfer_.is_identity() ? 0 : nodes_),
         moved_(transfer_.is_identity() ? 0 : output_nodes_),
-        scratch_(transfer_.scratch_size()) {}
+        scratch_(transfer_.scratch_size()) {
+    // IFC-ODE2's basis moves with the mesh.
+    if (transfer_.is_identity() && parts_.info.kind != ModelKind::ode2) pack_basis();
+  }
 
   [[nodiscard]] std::size_t field_size() const { return channels_ * output_nodes_; }
 
@@ -58,6 +62,13 @@ class Workspace::State {
   }
 
  private:
+  void pack_basis() {
+    const ConstFloatView basis = evaluator_->factors(x_.view().row_range(0, 1), 1).basis;
+    if (basis.rows * basis.cols > PackedBasis::kMostValues) return;
+    for (std::size_t c = 0; c < channels_; ++c)
+      packed_.emplace_back(basis.col_range(c * nodes_, nodes_));
+  }
+
   [[nodiscard]] std::size_t count_runs(std::size_t x, std::size_t y, std::size_t deviation) const {
     if (x % x_.cols() != 0) {
       fail("the model takes ", x_.cols(), " inputs a run, but the query has ", x, " values");
@@ -89,6 +100,10 @@ class Workspace::State {
     const FloatView fields{y.data(), x.rows, field_size()};
     const Evaluator::Factors factors = evaluator_->factors(x, spacing);
     for (std::size_t c = 0; c < channels_; ++c) {
+      if (x.rows == 1 && !packed_.empty()) {
+        packed_[c].multiply(row_span(factors.scores, 0), units(c, spacing), y.subspan(c * nodes_));
+        continue;
+      }
       kernels::multiply_in_units(factors.scores, factors.basis.col_range(c * nodes_, nodes_),
                                  units(c, spacing), fields.col_range(c * nodes_, nodes_));
     }
@@ -139,6 +154,7 @@ class Workspace::State {
   std::size_t output_nodes_;
   std::size_t batch_;
   std::unique_ptr<Evaluator> evaluator_;
+  std::vector<PackedBasis> packed_;  ///< Of each channel, or none.
   BandEvaluator band_;
   Matrix<double> x_;
   Matrix<float> fields_;

@@ -131,6 +131,13 @@ TEST_CASE("Restoring units matches a scalar loop, alone and within a product") {
     simd.restore_units(units, fields.data(), wide.data(), kNodes);
     simd.multiply_in_units(scores, basis, units, narrow);
     CHECK(largest_difference(wide, expected) < 1e-14);
+
+    Matrix<float> panels(depth, 2 * kernels::kPanelMultiple);
+    Matrix<float> single(1, panels.cols());
+    simd.pack_panels(basis.view().col_range(0, panels.cols()), panels.data());
+    simd.multiply_panels_in_units(scores.data(), depth, panels.data(), units, single.data(),
+                                  single.size());
+    CHECK(largest_difference(Matrix<double>(single.view()), expected) < 1e-5);
     CHECK(largest_difference(Matrix<double>(narrow.view()), expected) < 1e-5);
   });
 }

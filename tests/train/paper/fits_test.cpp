@@ -6,6 +6,7 @@
 #include "ifc/simulators.hpp"
 #include "ifc/train.hpp"
 #include "support/allocations.hpp"
+#include "support/random_matrix.hpp"
 #include "train/paper/wave_study.hpp"
 
 namespace ifc::testing {
@@ -75,6 +76,13 @@ TEST_CASE("The paper's models survive a file, threads, and a look at every step"
   CHECK(model.info().training.iterations == 15);
   const std::vector<double> x{0.3, 1.5};
   CHECK((predict(Model::load(model.save()), x, 24) == predict(model, x, 24)));
+
+  // One run into floats takes a path of its own, through a packed copy of a fixed basis.
+  Workspace workspace(model);
+  std::vector<float> single(workspace.field_size());
+  workspace.predict(x, 24, single);
+  CHECK(largest_difference(Matrix<double>(FloatView{single.data(), 1, single.size()}),
+                           {predict(model, x, 24).data(), 1, single.size()}) < 1e-5);
 
   OpposedThreads threads;
   options.executor = &threads;
