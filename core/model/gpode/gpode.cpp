@@ -45,9 +45,10 @@ class GpodeEvaluator : public Evaluator {
   void add_network(ConstView x) {
     const FidelityCurve& curve = parts_.curve;
     const FloatView outputs = network_outputs_.view().row_range(0, x.rows);
-    for (std::size_t t = 0; t < shares_.size(); ++t) {
+    const auto stages = static_cast<std::size_t>(parts_.network_stages);
+    for (std::size_t t = 0; t < stages; ++t) {
       // A stage's field is added in its own step, and taken away in the next.
-      const double share = shares_[t] - (t + 1 < shares_.size() ? shares_[t + 1] : 0);
+      const double share = shares_[t] - (t + 1 < stages ? shares_[t + 1] : 0);
       if (share == 0) continue;
       network_->evaluate(x, curve.spacing_is_input ? spacing_ : curve.spacings[t], outputs);
       kernels::multiply(outputs, parts_.network_mix, float_scores_.view().row_range(0, x.rows),
@@ -101,6 +102,7 @@ class GpodeSurrogate : public Surrogate {
     save_matrix(file, "gpode.basis", parts_.basis);
     if (!parts_.network) return;
     parts_.network->save(file);
+    file.add("gpode.network_stages", std::span(&parts_.network_stages, 1), {1});
     save_matrix(file, "gpode.network_mix", parts_.network_mix);
   }
 
@@ -138,6 +140,10 @@ std::shared_ptr<const Surrogate> load_gpode(const TensorFileReader& file, Surrog
   if (file.contains("gpode.network_mix")) {
     parts.network_mix =
         load_matrix<float>(file, "gpode.network_mix", TensorFileReader::kAny, parts.basis.rows());
+    parts.network_stages = file.doubles("gpode.network_stages", {1})[0];
+    require_stored(parts.network_stages >= 1 &&
+                       parts.network_stages <= static_cast<double>(parts.curve.stages()),
+                   "gpode.network_stages");
     parts.network = load_gp_basis(file, {shape.inputs, parts.network_mix.rows()});
   }
   return make_gpode(std::move(parts));

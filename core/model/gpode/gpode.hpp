@@ -29,6 +29,7 @@ struct GpodeParts {
   Matrix<float> basis;  ///< (components, d)
   /// IFC-GPODE with a neural ODE, or null. Its steps are its changes between the stages.
   std::shared_ptr<const Surrogate> network;
+  double network_stages = 0;  ///< The steps that it has a part in: a count, as the file stores it.
   Matrix<float> network_mix;  ///< (the network's outputs, components)
 };
 

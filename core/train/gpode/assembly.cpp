@@ -51,11 +51,11 @@ void add_network_steps(const TrainingSet& data, const FidelityCurve& curve,
   const std::unique_ptr<Evaluator> evaluator = network.network->evaluator(runs.size());
   Matrix<float> outputs(runs.size(), data.components);
   const double gain = network_gain(data, network);
-  for (std::size_t t = 0; t < steps.size(); ++t) {
+  for (std::size_t t = 0; t < network.stages; ++t) {
     evaluator->evaluate(x, curve.spacings[t], outputs);
     const Matrix<double> field(outputs.view());
     kernels::axpy(gain, field.values(), steps[t].values());
-    if (t + 1 < steps.size()) kernels::axpy(-gain, field.values(), steps[t + 1].values());
+    if (t + 1 < network.stages) kernels::axpy(-gain, field.values(), steps[t + 1].values());
   }
 }
 
@@ -99,6 +99,7 @@ void rotate_onto(const Matrix<double>& directions, const TrainingSet& data,
   kernels::multiply(Matrix<float>(directions.view()), data.basis_view(), parts.basis);
   if (!network.network) return;
   parts.network = network.network;
+  parts.network_stages = static_cast<double>(network.stages);
   parts.network_mix = Matrix<float>(directions.cols(), directions.rows());
   const double gain = network_gain(data, network);
   for (std::size_t k = 0; k < directions.rows(); ++k) {
@@ -117,8 +118,8 @@ GpodeResult assemble(const TrainingSet& data, const StagedFit& stages, const Net
     return assemble(data, hurried, network, ingredients);
   }
   GpodeParts parts{.stages = stages.functions()};
-  for (Matrix<double>& weights : parts.stages.steps) {
-    for (double& weight : weights.values()) weight *= 1 - network.share;
+  for (std::size_t t = 0; t < network.stages; ++t) {
+    for (double& weight : parts.stages.steps[t].values()) weight *= 1 - network.share;
   }
   const std::vector<std::size_t> runs = design_runs(data);
   Steps steps = kernel_steps(stages.plan(), parts.stages, runs);
@@ -126,7 +127,7 @@ GpodeResult assemble(const TrainingSet& data, const StagedFit& stages, const Net
 
   const CurveFit curve = fit_curve(stages.plan().curve, steps, ingredients);
   parts.curve = curve.curve;
-  Band band = fit_band(data, stages, curve, steps, network.error_ratio);
+  Band band = fit_band(data, stages, curve, steps, network);
   const Truncation truncation =
       truncate_directions(steps, network.error_ratio * left_out_square(stages.evidence()));
   band.floor += truncation.dropped_square;

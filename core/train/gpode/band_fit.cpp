@@ -132,14 +132,15 @@ SpacingSpread fit_spacing_spread(const TrainingSet& data, const CurveFit& fit,
 }  // namespace
 
 Band fit_band(const TrainingSet& data, const StagedFit& fit, const CurveFit& curve,
-              std::span<const Matrix<double>> steps, double error_ratio) {
+              std::span<const Matrix<double>> steps, const NetworkShare& network) {
   const std::span<const StageEvidence> stages = fit.evidence();
   // Fields are stored and multiplied as floats.
   constexpr double kFloatRounding = 1e-13;
   Band band{.curve = curve.curve, .floor = kFloatRounding, .profile = input_profile(data, stages)};
   for (std::size_t t = 0; t < stages.size(); ++t) {
     // The ratio comes from a few runs, so only part of the gain is believed.
-    band.stages.push_back(fit_input_spread(fit.plan(), stages[t], std::pow(error_ratio, 0.7)));
+    const double gain = t < network.stages ? std::pow(network.error_ratio, 0.7) : 1;
+    band.stages.push_back(fit_input_spread(fit.plan(), stages[t], gain));
     if (t > 0) band.spacings.push_back(fit_spacing_spread(data, curve, steps, t));
   }
   return band;

@@ -4,14 +4,14 @@
 
 #include "model/band.hpp"
 #include "train/gpode/curve_fit.hpp"
-#include "train/gpode/staged_fit.hpp"
+#include "train/gpode/network_member.hpp"
 
 namespace ifc {
 
 /// The default model's band: over the inputs from each stage's leave-one-out errors, and over the
 /// spacing from the part of each step that the one before did not foretell.
-/// `error_ratio` is what the network has made of the squared error.
+
 Band fit_band(const TrainingSet& data, const StagedFit& fit, const CurveFit& curve,
-              std::span<const Matrix<double>> steps, double error_ratio);
+              std::span<const Matrix<double>> steps, const NetworkShare& network);
 
 }  // namespace ifc

@@ -35,7 +35,8 @@ std::string_view GpodeFit::stop_reason() const {
 }
 
 GpodeResult GpodeFit::result() {
-  return assemble(data_, stages_, uses_network_ ? network_->weigh() : NetworkShare{}, ingredients_);
+  return assemble(data_, stages_, uses_network_ ? network_->weigh(stages_.plan()) : NetworkShare{},
+                  ingredients_);
 }
 
 }  // namespace ifc

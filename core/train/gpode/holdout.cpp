@@ -8,12 +8,6 @@
 namespace ifc {
 namespace {
 
-std::size_t count_held(const std::vector<bool>& held, const RunRange& runs) {
-  std::size_t count = 0;
-  for (std::size_t n = runs.first; n < runs.end(); ++n) count += held[n] ? 1 : 0;
-  return count;
-}
-
 std::vector<RunRange> without_held(const std::vector<RunRange>& groups,
                                    const std::vector<bool>& held) {
   std::vector<RunRange> kept;
@@ -25,6 +19,12 @@ std::vector<RunRange> without_held(const std::vector<RunRange>& groups,
 }
 
 }  // namespace
+
+std::size_t count_held(const std::vector<bool>& held, const RunRange& runs) {
+  std::size_t count = 0;
+  for (std::size_t n = runs.first; n < runs.end(); ++n) count += held[n] ? 1 : 0;
+  return count;
+}
 
 std::vector<bool> choose_holdout(const TrainingSet& data, std::uint64_t seed) {
   // These bound the work, which is a pass over all runs for each candidate.

@@ -8,7 +8,6 @@
 #include "kernels/kernels.hpp"
 #include "train/gpode/assembly.hpp"
 #include "train/gpode/holdout.hpp"
-#include "train/paper/fits.hpp"
 
 namespace ifc {
 namespace {
@@ -19,27 +18,44 @@ TrainOptions without_executor(TrainOptions options) {
   return options;
 }
 
-/// Weighted sums of products of the held-out errors e of the kernel features, and of the gaps g
-/// from their predictions to the network's. The blend's error is e + share g.
+/// Weighted products of the error e of the kernel features at held-out runs, and of the gap g from
+/// their prediction to the network's. The blend's error is e + share g.
 struct BlendSums {
   double error = 0;
   double cross = 0;
   double gap = 0;
 };
 
-BlendSums compare_on_holdout(const TrainingSet& data, const std::vector<bool>& held_out,
-                             const Surrogate& kernel, const Surrogate& network) {
+/// The share of least squared error, less its standard error over the runs: the kernel features
+/// are the safer guess, and a few runs can favour the network by chance.
+NetworkShare cautious_share(std::span<const BlendSums> runs) {
+  BlendSums sums;
+  for (const BlendSums& run : runs)
+    sums = {sums.error + run.error, sums.cross + run.cross, sums.gap + run.gap};
+  const double best = -sums.cross / sums.gap;
+  double scatter = 0;
+  for (const BlendSums& run : runs)
+    scatter += std::pow((run.cross + best * run.gap) / (sums.gap - run.gap), 2);
+  const double share = std::min(best - std::sqrt(scatter), 1.0);
+  return {.share = share,
+          .error_ratio = 1 + share * (2 * sums.cross + share * sums.gap) / sums.error};
+}
+
+std::vector<BlendSums> compare_on_holdout(const TrainingSet& data,
+                                          const std::vector<bool>& held_out,
+                                          const Surrogate& kernel, const Surrogate& network) {
   const std::unique_ptr<Evaluator> from_kernel = kernel.evaluator(1);
   const std::unique_ptr<Evaluator> from_network = network.evaluator(1);
   Matrix<float> outputs(2, data.components);
   const double unit = std::sqrt(static_cast<double>(data.components));
-  BlendSums sums;
+  std::vector<BlendSums> runs;
   for (std::size_t t = 0; t < data.tiers.size(); ++t) {
     const RunRange& tier = data.tiers[t];
     // Fine runs count for more, but not so much that a single one decides.
     const double weight = static_cast<double>(t + 1) / std::sqrt(static_cast<double>(tier.count));
     for (std::size_t n = tier.first; n < tier.end(); ++n) {
       if (!held_out[n]) continue;
+      BlendSums& sums = runs.emplace_back();
       from_kernel->evaluate(data.x_view().row_range(n, 1), data.spacing[n],
                             outputs.view().row_range(0, 1));
       from_network->evaluate(data.x_view().row_range(n, 1), data.spacing[n],
@@ -53,17 +69,22 @@ BlendSums compare_on_holdout(const TrainingSet& data, const std::vector<bool>& h
       }
     }
   }
-  return sums;
+  return runs;
 }
 
 }  // namespace
 
 std::unique_ptr<NetworkMember> NetworkMember::make(const TrainingSet& data,
                                                    const TrainOptions& options) {
-  constexpr std::ptrdiff_t kFewestHeld = 5;
+  constexpr std::size_t kFewestHeld = 5;
   std::vector<bool> held_out = choose_holdout(data, options.seed);
-  const std::ptrdiff_t held = std::count(held_out.begin(), held_out.end(), true);
-  if (held < kFewestHeld || 2 * static_cast<std::size_t>(held) > data.runs) return nullptr;
+
+  const auto emptied = [&](const RunRange& tier) {
+    return count_held(held_out, tier) == tier.count;
+  };
+  if (count_held(held_out, {0, data.runs}) < kFewestHeld ||
+      std::any_of(data.tiers.begin(), data.tiers.end(), emptied))
+    return nullptr;
   return std::make_unique<NetworkMember>(data, options, std::move(held_out));
 }
 
@@ -73,10 +94,9 @@ NetworkMember::NetworkMember(const TrainingSet& data, const TrainOptions& option
       executor_(options.executor),
       options_(without_executor(options)),
       held_out_(std::move(held_out)),
-      all_runs_(score_set(data, std::vector<bool>(data.runs))),
+
       trial_runs_(score_set(data, held_out_)),
-      network_(make_plain_fit(all_runs_, options_)),
-      trial_network_(make_plain_fit(trial_runs_, options_)),
+      network_(trial_runs_, options_),
       trial_stages_(trial_runs_, options_) {}
 
 bool NetworkMember::may_help(const StagedFit& stages) {
@@ -94,23 +114,34 @@ bool NetworkMember::may_help(const StagedFit& stages) {
 }
 
 bool NetworkMember::step() {
-  std::array<bool, 3> running{};
+  std::array<bool, 2> running{};
   parallel_for(executor_, running.size(), [&](std::size_t k) {
-    running[k] = k == 0 ? network_->step() : k == 1 ? trial_network_->step() : trial_stages_.step();
+    running[k] = k == 0 ? network_.step() : trial_stages_.step();
   });
-  return running[0] || running[1] || running[2];
+  return running[0] || running[1];
 }
 
-NetworkShare NetworkMember::weigh() {
+NetworkShare NetworkMember::weigh(const StagePlan& plan) {
+  // A network's step to a level is untested, and often poor, if that level had few runs to spare.
+  constexpr std::size_t kFewestInStage = 4;
+  std::size_t stages = 0;
+  while (stages < plan.stages.size() &&
+         count_held(held_out_, plan.stages[stages].runs) >= kFewestInStage)
+    ++stages;
+  if (stages == 0) return {};
+  std::vector<bool> tested = held_out_;
+  std::fill(tested.begin() + static_cast<std::ptrdiff_t>(plan.stages[stages - 1].runs.end()),
+            tested.end(), false);
+
   // A smaller share gains too little to pay for evaluating the network.
   constexpr double kLeastShare = 0.1;
-  const BlendSums sums = compare_on_holdout(
-      data_, held_out_, *assemble(trial_runs_, trial_stages_, {}, options_.ingredients).surrogate,
-      *trial_network_->surrogate());
-  const double share = std::min(-sums.cross / sums.gap, 1.0);
-  if (!(share >= kLeastShare)) return {};
-  return {network_->surrogate(), share,
-          1 + share * (2 * sums.cross + share * sums.gap) / sums.error};
+  NetworkShare result = cautious_share(compare_on_holdout(
+      data_, tested, *assemble(trial_runs_, trial_stages_, {}, options_.ingredients).surrogate,
+      *network_.surrogate()));
+  if (!(result.share >= kLeastShare)) return {};
+  result.stages = stages;
+  result.network = network_.surrogate_given(score_set(data_, std::vector<bool>(data_.runs)));
+  return result;
 }
 
 }  // namespace ifc

@@ -3,8 +3,8 @@
 #include <memory>
 #include <vector>
 
-#include "train/fit.hpp"
 #include "train/gpode/staged_fit.hpp"
+#include "train/paper/plain_fit.hpp"
 
 namespace ifc {
 
@@ -13,12 +13,15 @@ struct NetworkShare {
   /// Predicts as for a score_set(). Null when it has earned no share.
   std::shared_ptr<const Surrogate> network;
   double share = 0;
+  /// How many stages it has that share in. Finer steps are left to the kernel features.
+  std::size_t stages = 0;
   /// The blend's squared error on held-out runs, over that of the kernel features alone.
   double error_ratio = 1;
 };
 
-/// Trains IFC-GPODE with its neural ODE on all runs. To weigh it against the kernel features, it
-/// also trains both without some runs: leaving one out in closed form would flatter a network.
+/// Trains IFC-GPODE with its neural ODE, and the kernel features again, without some runs, and
+/// weighs the two on those: leaving one out in closed form would flatter a network. The networks
+/// that were weighed are the ones that are kept; only their bases then learn from every run.
 class NetworkMember {
  public:
   /// Null if there are too few runs to hold any out. `data` must outlive it.
@@ -29,20 +32,19 @@ class NetworkMember {
   /// inputs or a kink. Where the error comes from having few fine runs, they only cost time.
   [[nodiscard]] static bool may_help(const StagedFit& stages);
 
-  /// One iteration of each fit, without heap allocation. Returns false once all have ended.
+  /// One iteration of each fit, without heap allocation. Returns false once both have ended.
   bool step();
-  [[nodiscard]] Progress progress() const { return network_->progress(); }
-  [[nodiscard]] NetworkShare weigh();
+  [[nodiscard]] Progress progress() const { return network_.progress(); }
+  [[nodiscard]] NetworkShare weigh(const StagePlan& plan);
 
  private:
   const TrainingSet& data_;
   Executor* executor_;
   TrainOptions options_;
   std::vector<bool> held_out_;
-  TrainingSet all_runs_;
+
   TrainingSet trial_runs_;
-  std::unique_ptr<Fit> network_;
-  std::unique_ptr<Fit> trial_network_;
+  PlainFit network_;
   StagedFit trial_stages_;
 };
 
