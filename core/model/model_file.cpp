@@ -25,7 +25,9 @@ Scaling load_scaling(const TensorFileReader& file, const ModelInfo& info, Surrog
           file.doubles("scaling.power", {info.channel_count()}),
           file.doubles("scaling.unit", {info.channel_count()}),
           file.doubles("scaling.mean", {shape.outputs}),
-          file.floats("scaling.weight", {shape.outputs})};
+          file.floats("scaling.weight", {shape.outputs}),
+          {file.doubles("scaling.drift_finest", {1})[0],
+           file.doubles("scaling.drift_rates", {shape.inputs, 2})}};
 }
 
 std::shared_ptr<const Surrogate> load_surrogate(const TensorFileReader& file, ModelKind kind,
@@ -76,6 +78,8 @@ void Model::save(const std::function<void(std::span<const std::byte>)>& write) c
   file.add("scaling.unit", scaling.unit, {scaling.unit.size()});
   file.add("scaling.mean", scaling.mean, {scaling.mean.size()});
   file.add("scaling.weight", scaling.weight, {scaling.weight.size()});
+  file.add("scaling.drift_finest", std::span(&scaling.drift.finest, 1), {1});
+  file.add("scaling.drift_rates", scaling.drift.rates, {scaling.input_gain.size(), 2});
   parts_->surrogate->save(file);
   parts_->band.save(file);
   file.write(write);

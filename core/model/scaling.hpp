@@ -9,6 +9,21 @@
 
 namespace ifc {
 
+/// Carries scaled inputs z at a spacing s to those that mean the same at the finest trained mesh:
+/// z + (s - finest) (shift + stretch z).
+struct InputDrift {
+  double finest = 1;
+  std::vector<double> rates;  ///< (inputs, 2): shift and stretch. Zero for most studies.
+
+  void align(double spacing, View scaled) const {
+    for (std::size_t n = 0; n < scaled.rows; ++n) {
+      for (std::size_t i = 0; i < scaled.cols; ++i) {
+        scaled(n, i) += (spacing - finest) * (rates[2 * i] + rates[2 * i + 1] * scaled(n, i));
+      }
+    }
+  }
+};
+
 /// The maps between physical units and the models' own, learned from the training runs alone.
 struct Scaling {
   /// The standard deviation of each scaled input.
@@ -23,6 +38,7 @@ struct Scaling {
   std::vector<double> unit;
   std::vector<double> mean;
   std::vector<float> weight;
+  InputDrift drift;
 
   void scale_inputs(std::span<const double> x, View scaled) const {
     for (std::size_t n = 0; n < scaled.rows; ++n) {

@@ -51,6 +51,7 @@ class Workspace::State {
       const std::size_t count = std::min(batch_, runs - first);
       const View scaled = x_.view().row_range(0, count);
       parts_.scaling.scale_inputs(x.subspan(first * scaled.cols), scaled);
+      parts_.scaling.drift.align(spacing, scaled);
       write_fields(scaled, spacing, y.subspan(first * field_size()));
       for (std::size_t n = 0; n < count && !deviation.empty(); ++n) {
         const std::size_t start = (first + n) * field_size();

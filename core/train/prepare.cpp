@@ -91,6 +91,7 @@ void scale_inputs(TrainingSet& data) {
                                              : 0);
   }
   data.scaling.scale_inputs(data.x, x);
+  data.scaling.drift.rates.resize(2 * data.inputs);
 }
 
 }  // namespace

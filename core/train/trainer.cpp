@@ -6,6 +6,7 @@
 #include "support/message.hpp"
 #include "train/departure.hpp"
 #include "train/gpode/gpode_fit.hpp"
+#include "train/input_drift.hpp"
 #include "train/paper/fits.hpp"
 #include "train/training_errors.hpp"
 
@@ -49,6 +50,12 @@ ModelInfo describe_study(const Dataset& dataset, const TrainOptions& options) {
   return info;
 }
 
+TrainingSet prepare_for(const Dataset& dataset, const TrainOptions& options) {
+  TrainingSet data = prepare(dataset, options.executor, options.model);
+  if (options.model == ModelKind::gpode && options.ingredients.aligned_inputs) align_inputs(data);
+  return data;
+}
+
 TrainOptions options_for_default(TrainOptions options) {
   if (options.model != ModelKind::gpode) {
     options.iterations = 0;
@@ -64,7 +71,7 @@ class Trainer::State {
  public:
   State(const Dataset& dataset, const TrainOptions& options)
       : info_(describe_study(dataset, options)),
-        data_(prepare(dataset, options.executor, options.model)),
+        data_(prepare_for(dataset, options)),
         default_(data_, options_for_default(options)),
         paper_(make_paper_fit(data_, options)) {
     for (std::size_t i = 0; i < data_.inputs; ++i) {

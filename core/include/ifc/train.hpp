@@ -18,6 +18,7 @@ struct Ingredients {
   bool carried_error = true;     ///< A stage corrects the coarser one where that was unsure.
   bool warped_inputs = true;     ///< Each input bends towards a logarithmic scale.
   bool fine_scale = true;        ///< The kernel has a second, shorter length scale.
+  bool aligned_inputs = true;    ///< An input whose meaning drifts with the mesh is corrected.
   bool fitted_order = true;      ///< The order of convergence is fitted, and not taken to be 2.
 };
 

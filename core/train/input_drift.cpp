@@ -1,0 +1,147 @@
+#include "train/input_drift.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "kernels/kernels.hpp"
+#include "numerics/matrix.hpp"
+
+namespace ifc {
+namespace {
+
+/// Which of some runs has the inputs nearest to those of `run`, counted from their first.
+std::size_t nearest_input(ConstView x, std::size_t run, const RunRange& others) {
+  double least = INFINITY;
+  std::size_t nearest = 0;
+  for (std::size_t m = 0; m < others.count; ++m) {
+    double gap = 0;
+    for (std::size_t i = 0; i < x.cols; ++i) {
+      const double step = x(run, i) - x(others.first + m, i);
+      gap += step * step;
+    }
+    if (gap < least) nearest = m;
+    least = std::min(least, gap);
+  }
+  return nearest;
+}
+
+/// A run, and the squared distance from its field to that of each of some runs of the tier below.
+struct Likeness {
+  std::size_t run = 0;
+  RunRange coarser;
+  std::vector<double> distances;
+
+  [[nodiscard]] std::size_t most_alike() const {
+    const auto least = std::min_element(distances.begin(), distances.end());
+    return coarser.first + static_cast<std::size_t>(least - distances.begin());
+  }
+  [[nodiscard]] double at_nearest_input(ConstView x) const {
+    return distances[nearest_input(x, run, coarser)];
+  }
+};
+
+/// The mean step between the tiers is taken out, so that a plain bias cannot pass for a drift.
+void compare_tiers(const TrainingSet& data, const RunRange& coarser, const RunRange& finer,
+                   std::vector<Likeness>& all) {
+  const ConstView below = data.scores_view().row_range(coarser.first, coarser.count);
+  Matrix<double> above(data.scores_view().row_range(finer.first, finer.count));
+  std::vector<double> step(data.components);
+  for (std::size_t n = 0; n < finer.count; ++n) {
+    kernels::axpy(1, above.row(n), step);
+    kernels::axpy(-1, row_span(below, nearest_input(data.x_view(), finer.first + n, coarser)),
+                  step);
+  }
+  for (std::size_t n = 0; n < finer.count; ++n)
+    kernels::axpy(-1 / static_cast<double>(finer.count), step, above.row(n));
+
+  std::vector<double> squares(coarser.count);
+  for (std::size_t m = 0; m < coarser.count; ++m)
+    squares[m] = kernels::dot(row_span(below, m), row_span(below, m));
+  Matrix<double> products(finer.count, coarser.count);
+  kernels::multiply(above, below, products, {.transpose_b = true, .alpha = -2});
+  for (std::size_t n = 0; n < finer.count; ++n) {
+    const double square = kernels::dot(above.row(n), above.row(n));
+    all.push_back({finer.first + n, coarser, squares});
+    for (std::size_t m = 0; m < coarser.count; ++m)
+      all.back().distances[m] += square + products(n, m);
+  }
+}
+
+/// Makes input i of each run agree with that of the coarser run most alike. It minimises absolute
+/// gaps, by reweighting, since a run whose equivalent lies outside the design is matched wrongly.
+void fit_drift(const TrainingSet& data, const std::vector<Likeness>& all, std::size_t i,
+               std::span<double> drift) {
+  const ConstView x = data.x_view();
+  std::vector<std::size_t> partners;
+  for (const Likeness& likeness : all) partners.push_back(likeness.most_alike());
+  for (int round = 0; round < 10; ++round) {
+    double aa = 1e-9, ab = 0, bb = 1e-9, ay = 0, by = 0;
+    for (std::size_t k = 0; k < all.size(); ++k) {
+      const std::size_t n = all[k].run;
+      const std::size_t m = partners[k];
+      const double fine = data.spacing[n] - data.finest_spacing();
+      const double coarse = data.spacing[m] - data.finest_spacing();
+      // gap = a drift[0] + b drift[1]. The gap is in b too, so the midpoint serves as b's
+      // instrument.
+      const double gap = x(n, i) - x(m, i);
+      const double a = coarse - fine;
+      const double middle = a * (x(n, i) + x(m, i)) / 2;
+      const double stretched = gap * (1 + drift[1] * (coarse + fine) / 2);
+      const double weight = 1 / (0.05 * Scaling::kInputSpread +
+                                 std::abs(stretched - a * drift[0] - middle * drift[1]));
+      aa += weight * a * a;
+      ab += weight * a * middle;
+      bb += weight * middle * middle;
+      ay += weight * a * stretched;
+      by += weight * middle * stretched;
+    }
+    drift[0] = (bb * ay - ab * by) / (aa * bb - ab * ab);
+    drift[1] = (aa * by - ab * ay) / (aa * bb - ab * ab);
+  }
+}
+
+/// Whether neighbours in the aligned inputs have fields a tenth closer, by three standard errors.
+bool clearly_better(const std::vector<Likeness>& all, ConstView given, ConstView aligned) {
+  double before = 0;
+  double gain = 0;
+  double gain_squares = 0;
+  for (const Likeness& likeness : all) {
+    const double distance = likeness.at_nearest_input(given);
+    const double saved = distance - likeness.at_nearest_input(aligned);
+    before += distance;
+    gain += saved;
+    gain_squares += saved * saved;
+  }
+  return gain > 0.1 * before && gain > 3 * std::sqrt(gain_squares);
+}
+
+}  // namespace
+
+void align_inputs(TrainingSet& data) {
+  if (data.tiers.size() < 2) return;
+  const auto leading = [&](std::size_t tier, std::size_t most) {
+    return RunRange{data.tiers[tier].first, std::min(data.tiers[tier].count, most)};
+  };
+  std::vector<Likeness> all;
+  for (std::size_t t = 1; t < data.tiers.size(); ++t)
+    compare_tiers(data, leading(t - 1, 1024), leading(t, 128), all);
+  InputDrift drift{data.finest_spacing(), std::vector<double>(2 * data.inputs)};
+  for (std::size_t i = 0; i < data.inputs; ++i) {
+    fit_drift(data, all, i, std::span(drift.rates).subspan(2 * i, 2));
+    // A map that carries the coarsest design well off the finest is no mere change of meaning.
+    const double reach = 1 - drift.finest;
+    const double stretch = 1 + reach * drift.rates[2 * i + 1];
+    if (!(std::abs(reach * drift.rates[2 * i]) < 2 * Scaling::kInputSpread && stretch > 0.4 &&
+          stretch < 2.5))
+      return;
+  }
+  std::vector<double> x = data.x;
+  const View aligned{x.data(), data.runs, data.inputs};
+  for (std::size_t n = 0; n < data.runs; ++n) drift.align(data.spacing[n], aligned.row_range(n, 1));
+  if (!clearly_better(all, data.x_view(), aligned)) return;
+  data.x = std::move(x);
+  data.scaling.drift = std::move(drift);
+}
+
+}  // namespace ifc
