@@ -13,10 +13,11 @@ function outputOf({ info, coords }: Model): string {
 /** What a model is, and what it was trained on. */
 export function summary(model: Model): Child[] {
   const { kind, rank, inputs, channels, levels, fidelityKind, order, training } = model.info;
+  const iterations = formatCount(training.iterations, 'iteration');
   const runs = levels.reduce((sum, level) => sum + level.runs, 0);
   return [
     facts([
-      ['Model', kind, `rank ${rank}, ${formatCount(training.iterations, 'iteration')}`],
+      ['Model', kind, rank > 0 ? `rank ${rank}, ${iterations}` : iterations],
       ['Trained on', formatCount(runs, 'run'), `at ${formatCount(levels.length, 'level')}`],
       ['Output', outputOf(model), channels.join(', ')],
       orderFact(order),
