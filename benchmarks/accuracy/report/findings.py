@@ -91,31 +91,37 @@ def against_own_published(results: Results) -> str:
 
 def causes(results: Results) -> str:
     """What the other measurements say about each miss of a model of the paper."""
-    lines = []
+    parts = []
     for method in PAPER_MODELS:
         for task in TASKS:
-            test = results.mean(task, method, "paper")
             bar = ALLOWED_RATIO * published(task, method, results.ranks[-1])
-            if not test > bar:
+            if not results.mean(task, method, "paper") > bar:
                 continue
-            training = results.mean(task, method, "paper", metric="nrmse_training")
-            folds = [cell["nrmse"] for cell in results.folds(task, method, "paper")]
-            fault = (
-                "It does not fit its own finest runs"
-                if training > test / 2
-                else "It fits its finest runs and fails between or beyond them"
-            )
-            lines.append(
-                f"- {method_name(method)} on {task}. {fault}: "
-                f"it scores {number(training, 2)} on them "
-                f"and {number(test, 2)} on the test runs, "
-                f"from {number(min(folds), 2)} to {number(max(folds), 2)} by fold. "
-                f"The best {results.ranks[-1]} bases would allow "
-                f"{number(results.mean(task, REFERENCE, 'paper'), 2)}, "
-                f"and under the honest protocol it scores "
-                f"{number(results.mean(task, method, 'honest'), 2)}."
-            )
-    return "\n".join(lines)
+            trials = [
+                ("As above", method, "nrmse"),
+                (
+                    "Only the test runs within the input range of the finest runs",
+                    method,
+                    "nrmse_inside",
+                ),
+            ]
+            if method == "gpode-svi":
+                trials += [
+                    ("24,000 steps of Adam", "gpode-svi-long", "nrmse"),
+                    ("Exact inference (`gpode-plain`)", "gpode-plain", "nrmse"),
+                ]
+            rows = []
+            for label, variant, metric in trials:
+                mean = results.mean(task, variant, "paper", metric=metric)
+                folds = [cell.get(metric, np.nan) for cell in results.folds(task, variant, "paper")]
+                by_fold = ", ".join(number(value, 2) for value in folds)
+                rows.append([label, f"{number(mean)}: {verdict(mean, bar)}", by_fold])
+            parts += [
+                f"{method_name(method)} would need {bar:.3g} on {task}. "
+                "Each row changes one thing, to show where its error comes from.",
+                table(["Change", "nRMSE", "By fold"], rows),
+            ]
+    return "\n\n".join(parts)
 
 
 def _where(outcomes: dict[str, tuple[float, float]]) -> str:

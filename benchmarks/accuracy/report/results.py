@@ -128,7 +128,9 @@ class Results:
     def summary(
         self, task: str, method: str, protocol: str, rank: int | None = None, metric: str = "nrmse"
     ) -> Summary:
-        values = [cell[metric] for cell in self.folds(task, method, protocol, rank)]
+        values = [
+            cell[metric] for cell in self.folds(task, method, protocol, rank) if metric in cell
+        ]
         if not values:
             return Summary()
         return Summary(

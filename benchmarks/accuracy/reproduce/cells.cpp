@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 #include <ctime>
+#include <iterator>
 #include <optional>
 
 #include "baselines/algebra.hpp"
@@ -89,11 +90,46 @@ Outcome run_reference(const Cell& cell, const TaskData& data) {
   return outcome;
 }
 
+TrainOptions training_options(const Cell& cell, double effort) {
+  const bool long_svi = cell.method == kLongSvi;
+  TrainOptions options{.model = long_svi ? ModelKind::gpode_svi : parse_model_kind(cell.method),
+                       .rank = cell.rank,
+                       .seed = cell.fold};
+  if (long_svi) options.iterations = 24'000;
+  if (effort < 1) options.iterations = static_cast<std::size_t>(std::ceil(500 * effort));
+  return options;
+}
+
+/// nRMSE on the test runs that need no extrapolation from the finest training runs, input by input.
+std::optional<double> inside_nrmse(const std::vector<double>& predicted, const Level& finest,
+                                   const TaskData& data) {
+  const Level& test = data.test();
+  const std::size_t inputs = test.input_count();
+  const std::size_t size = predicted.size() / test.runs;
+  std::vector<double> kept_predictions;
+  std::vector<double> kept_truths;
+  for (std::size_t run = 0; run < test.runs; ++run) {
+    bool inside = true;
+    for (std::size_t i = 0; i < inputs; ++i) {
+      std::size_t below = 0;
+      for (std::size_t n = 0; n < finest.runs; ++n)
+        below += finest.x[n * inputs + i] < test.x[run * inputs + i] ? 1 : 0;
+      inside = inside && below > 0 && below < finest.runs;
+    }
+    if (!inside) continue;
+    std::copy_n(&predicted[run * size], size, std::back_inserter(kept_predictions));
+    std::copy_n(&fields_of(test)[run * size], size, std::back_inserter(kept_truths));
+  }
+  if (kept_truths.empty()) return std::nullopt;
+  return data.statistics().errors(kept_predictions, kept_truths).nrmse;
+}
+
 }  // namespace
 
 std::vector<std::string> method_names() {
   std::vector<std::string> names{std::string(kReference)};
   for (const Method& method : kMethods) names.emplace_back(method.name);
+  names.emplace_back(kLongSvi);
   return names;
 }
 
@@ -115,29 +151,27 @@ std::vector<Cell> all_cells(const Plan& plan) {
                        last && !part.unseen_meshes.empty(), last && part.error_fields});
     }
     for (const Method& method : kMethods) add_cells(part, method, plan, cells);
+    for (std::size_t fold = 0; part.task.name == "burgers" && fold < part.folds; ++fold) {
+      cells.push_back({&part, std::string(kLongSvi), Protocol::paper, plan.ranks.back(), fold});
+    }
   }
   return cells;
 }
 
 Outcome run_cell(const Cell& cell, const TaskData& data, double effort) {
   if (cell.method == kReference) return run_reference(cell, data);
-  const Method& method = *std::find_if(kMethods.begin(), kMethods.end(),
-                                       [&](const Method& m) { return m.name == cell.method; });
+  const auto* method = std::find_if(kMethods.begin(), kMethods.end(),
+                                    [&](const Method& m) { return m.name == cell.method; });
   const Dataset training = data.training(cell.fold, cell.protocol);
 
   Outcome outcome;
   const double start = thread_seconds();
   std::optional<Model> model;
   Predictor predictor;
-  if (method.fit != nullptr) {
-    predictor = method.fit(training, {cell.rank, cell.fold, effort});
+  if (method != kMethods.end() && method->fit != nullptr) {
+    predictor = method->fit(training, {cell.rank, cell.fold, effort});
   } else {
-    // A model chooses its own number of iterations, unless the effort is cut.
-    const auto iterations = static_cast<std::size_t>(effort < 1 ? std::ceil(500 * effort) : 0);
-    model = train(training, {.model = parse_model_kind(cell.method),
-                             .rank = cell.rank,
-                             .seed = cell.fold,
-                             .iterations = iterations});
+    model = train(training, training_options(cell, effort));
     predictor = [&](std::span<const double> x) { return predict(*model, x); };
   }
   outcome.fit_seconds = thread_seconds() - start;
@@ -153,6 +187,7 @@ Outcome run_cell(const Cell& cell, const TaskData& data, double effort) {
   outcome.test = data.statistics().errors(predicted, fields_of(data.test()));
   if (!std::isfinite(outcome.test.nrmse)) fail("the predictions are not finite");
 
+  if (model) outcome.inside_nrmse = inside_nrmse(predicted, finest, data);
   if (cell.unseen && model) outcome.curves = model_curves(*model, data);
   if (cell.error_field) {
     kernels::axpy(-1, fields_of(data.test()), predicted);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -12,6 +13,9 @@ namespace ifc::reproduce {
 
 /// No method: it sees the test runs, and measures what limits the others.
 inline constexpr std::string_view kReference = "reference";
+
+/// gpode-svi with 24,000 steps, on Burgers alone: it shows what its usual limit costs there.
+inline constexpr std::string_view kLongSvi = "gpode-svi-long";
 
 /// The baselines, then the IFC models.
 std::vector<std::string> method_names();
@@ -44,7 +48,9 @@ struct Curve {
 struct Outcome {
   Errors test;
   double training_nrmse = 0;  ///< On the finest training runs.
-  double fit_seconds = 0;     ///< Processor time, on one thread.
+  /// For an IFC model, on the test runs within the input ranges of those runs, if there are any.
+  std::optional<double> inside_nrmse;
+  double fit_seconds = 0;  ///< Processor time, on one thread.
   std::vector<Curve> curves;
   /// The last channel of the first test run, over its largest magnitude: the absolute error, or
   /// for the reference the truth.

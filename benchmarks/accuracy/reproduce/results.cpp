@@ -101,6 +101,7 @@ void ResultStore::add(const Cell& cell, const Outcome& outcome) const {
                {"processor", processor_name()},
                {"instruction_set", kernels::instruction_set_name()},
                {"compiler", IFC_COMPILER}}}};
+  if (outcome.inside_nrmse) entry["nrmse_inside"] = four_digits(*outcome.inside_nrmse);
   for (const Curve& curve : outcome.curves) {
     for (const Errors& errors : curve.errors) {
       entry["unseen"][curve.name]["relative"].push_back(four_digits(errors.relative));
