@@ -15,4 +15,4 @@ sources 'wasm/*.cpp' 'examples/*.cpp' |
 echo "build-tidy/others.cpp -- -std=c++20 '-I$PWD/core' '-I$PWD/core/include'" \
   "-isystem build-tidy/third_party" >>"$jobs"
 
-xargs -L 1 -P "$JOBS" clang-tidy --quiet <"$jobs" 2>&1 | { grep -v 'warnings\? generated' || true; }
+xargs -L 1 -P "$JOBS" clang-tidy --quiet <"$jobs" 2>&1 | { grep --line-buffered -v 'warnings\? generated' || true; }
