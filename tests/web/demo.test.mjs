@@ -92,8 +92,8 @@ test('sliding the mesh compares the surrogate with the solver, on and off the tr
       document.querySelector('#error-chart .chart-area .dots').getAttribute('d').match(/M/g)
         ?.length === 4,
   );
-  assert.match(await textOf(page, '#solver-time'), /\d [µm]s/);
-  assert.match(await textOf(page, '#surrogate-time'), /\d [µm]s/);
+  await waitForText(page, '#solver-time', /\d [µm]s/);
+  await waitForText(page, '#surrogate-time', /\d [µm]s/);
 });
 
 test('the address restores the view, and nonsense in it falls back to the defaults', async () => {

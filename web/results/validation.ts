@@ -63,7 +63,13 @@ export function validation(result: Validation): Child[] {
         : ['One level beyond', '–', 'too few levels to tell'],
       orderFact(order),
     ]),
-    html('p', {}, `In the data's units, expect an RMS error of ${expectedRms.join(', ')}.`),
+    html(
+      'p',
+      {},
+      `In the data's units, expect an RMS error of ${expectedRms.join(', ')}. A few left-out runs are ` +
+        'a poor sample of the input ranges, so the expected error is the band over those ranges, ' +
+        'scaled by how the left-out errors compare with their own band.',
+    ),
     errorTable(
       "Errors on the left-out runs. RMS and largest errors are in the data's units.",
       'Fitted to',
