@@ -118,7 +118,8 @@ bool Lbfgs::search_line(Objective& objective) {
     trial_loss_ = objective.evaluate(trial_, trial_gradient_);
     ++evaluations_;
     const double slope = kernels::dot(trial_gradient_, direction_);
-    return {length, std::isfinite(trial_loss_ + slope) ? trial_loss_ : kInfinity, slope};
+    if (!std::isfinite(trial_loss_ + slope)) return {length, kInfinity, 0};
+    return {length, trial_loss_, slope};
   };
 
   const LinePoint origin{0, loss_, kernels::dot(gradient_, direction_)};
