@@ -9,7 +9,7 @@ namespace {
 
 template <std::size_t Bytes>
 struct Wide {
-  typedef double Doubles __attribute__((vector_size(Bytes)));  // NOLINT(modernize-use-using)
+  typedef double Doubles __attribute__((vector_size(Bytes)));         // NOLINT(modernize-use-using)
   typedef long Words __attribute__((vector_size(Bytes), may_alias));  // NOLINT(modernize-use-using)
 };
 

@@ -30,18 +30,17 @@ NodeMisfit::NodeMisfit(const TrainingSet& data, const BasisAnchors& anchors, Con
   const std::size_t chunks = (data.outputs + kChunkNodes - 1) / kChunkNodes;
   const std::size_t count = std::clamp<std::size_t>(chunks / 5, 1, kMostSlices);
   for (std::size_t i = 0; i < count; ++i) {
-    slices_.push_back(
-        {.first_node = chunks * i / count * kChunkNodes,
-         .end_node = std::min(chunks * (i + 1) / count * kChunkNodes, data.outputs),
-         .nu = {features, kChunkNodes},
-         .nu_gradient = {features, kChunkNodes},
-         .moved = {features_.cols(), kChunkNodes},
-         .moved_gradient = {features_.cols(), kChunkNodes},
-         .residual = {kChunkRuns, kChunkNodes},
-         .features_gradient = {features_.rows(), features_.cols()},
-         .coefficients_gradient = {features, basis.rows},
-         .cubics_gradient = {anchors.spacing.size(),
-                             4 * kernels::kTableGradientCopies * Knots::kMost}});
+    slices_.push_back({.first_node = chunks * i / count * kChunkNodes,
+                       .end_node = std::min(chunks * (i + 1) / count * kChunkNodes, data.outputs),
+                       .nu = {features, kChunkNodes},
+                       .nu_gradient = {features, kChunkNodes},
+                       .moved = {features_.cols(), kChunkNodes},
+                       .moved_gradient = {features_.cols(), kChunkNodes},
+                       .residual = {kChunkRuns, kChunkNodes},
+                       .features_gradient = {features_.rows(), features_.cols()},
+                       .coefficients_gradient = {features, basis.rows},
+                       .cubics_gradient = {anchors.spacing.size(),
+                                           4 * kernels::kTableGradientCopies * Knots::kMost}});
   }
 }
 
