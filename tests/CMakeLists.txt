@@ -71,3 +71,9 @@ if(NOT TARGET ifc_cokriging)
   add_subdirectory(${PROJECT_SOURCE_DIR}/benchmarks/accuracy accuracy)
 endif()
 ifc_test(baselines ifc_baselines)
+if(TARGET ifc_reproduce AND python)
+  add_test(NAME reproduce COMMAND ${python} -B
+    ${CMAKE_CURRENT_SOURCE_DIR}/reproduce/reproduce_test.py $<TARGET_FILE:ifc_reproduce>)
+  add_test(NAME cokriging_peer COMMAND ${python} -B
+    ${PROJECT_SOURCE_DIR}/benchmarks/accuracy/compare_cokriging.py $<TARGET_FILE:ifc_reproduce> poisson-paper heat)
+endif()

@@ -147,13 +147,12 @@ def claims(results: Results) -> str:
     def ends(task: str, name: str) -> float:
         return float(results.curve(task, "gpode", name)[-1])
 
-    def solver(task: str) -> float:
+    def finest_trained(task: str) -> int:
         study = results.tasks[task]
-        return float(
-            results.curve(task, REFERENCE, "solver_finest")[
-                study["unseen_meshes"].index(study["meshes"][-1])
-            ]
-        )
+        return int(study["unseen_meshes"].index(study["meshes"][-1]))
+
+    def solver(task: str) -> float:
+        return float(results.curve(task, REFERENCE, "solver_finest")[finest_trained(task)])
 
     questions = {
         "Does our best IFC model reach the best published nRMSE?": {
@@ -168,6 +167,13 @@ def claims(results: Results) -> str:
         },
         "Does one of the paper's two models beat its four baselines, as fitted here?": {
             t: (lowest(t, PAPER_MODELS), lowest(t, PAPER_BASELINES)) for t in TASKS
+        },
+        "Does `ode2`'s nRMSE fall beyond the finest training mesh, as published?": {
+            t: (
+                results.curve(t, "ode2", "model_same", "nrmse")[-1],
+                results.curve(t, "ode2", "model_same", "nrmse")[finest_trained(t)],
+            )
+            for t in ("poisson-paper", "heat")
         },
         "Does the default beat all six baselines in relative error, under the honest protocol?": {
             t: (

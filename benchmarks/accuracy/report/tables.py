@@ -22,7 +22,9 @@ def number(value: float, digits: int = 3) -> str:
         return "–"
     if 0 < abs(value) < 1e-4:
         return f"{value:.0e}".replace("e-0", "e-")
-    return np.format_float_positional(value, digits, unique=False, fractional=False).rstrip(".")
+    if abs(value) >= 10 ** (digits - 1):
+        return f"{value:.0f}"
+    return f"{value:#.{digits}g}".rstrip(".")
 
 
 def method_name(method: str) -> str:
