@@ -7,7 +7,7 @@ source scripts/common.sh
 cmake --preset tidy --log-level=WARNING >/dev/null
 jobs=build-tidy/jobs.txt
 sed -n 's/^ *"file": "\(.*\)",\{0,1\}$/-p build-tidy "\1"/p' build-tidy/compile_commands.json |
-  sort -u >"$jobs"
+  grep -v report_template | sort -u >"$jobs" # That one is generated data.
 
 # The native build has no target for these.
 sources 'wasm/*.cpp' 'examples/*.cpp' |
