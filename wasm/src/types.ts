@@ -56,6 +56,7 @@ export interface TrainSummary {
 
 export interface ModelInfo {
   readonly kind: ModelKind;
+  /** The number of latent functions; 0 if the fit kept no network. */
   readonly rank: number;
   /** Names and trained ranges. */
   readonly inputs: readonly InputInfo[];

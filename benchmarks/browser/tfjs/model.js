@@ -7,22 +7,10 @@ import { readTensors, rowsOf } from './tensors.js';
 
 const matrix = (values) => tf.tensor2d(rowsOf(values));
 
+/** Heat's fit keeps no network and no drift. If one did, run.mjs would refuse the difference. */
 function defaultScores(file) {
   const staged = stagedScores(file);
-  const network = file['gpode.network_mix'] && neuralScores(file);
-  const mix =
-    network && tf.matMul(matrix(file['posterior.basis']), matrix(file['gpode.network_mix']));
-  return (x, spacing) => {
-    const weights = stageWeights(file, spacing);
-    const own = staged(x, weights);
-    let scores = tf.tensor2d(own, [1, own.length]);
-    for (let t = 0; network && t < weights.length; t++) {
-      const share = weights[t] - (weights[t + 1] ?? 0);
-      if (share === 0) continue;
-      scores = tf.add(scores, tf.mul(tf.matMul(network(x, file['curve.spacings'][t]), mix), share));
-    }
-    return scores;
-  };
+  return (x, spacing) => tf.tensor1d(staged(x, stageWeights(file, spacing)));
 }
 
 /** Gives (inputs, mesh) => values, for a gpode or gpode-plain model. */
