@@ -77,14 +77,24 @@ TEST_CASE("levels may be labelled by spacing", "[slow]") {
 }
 
 TEST_CASE("a float32 field may be 101325 plus a small signal", "[slow]") {
-  Study study = heat_study();
-  for_each_level(study, [](Level& level) {
-    for (double& y : fields_of(level)) y = 101325 + 20 * y;
-  });
-  for (Level& level : study.train.levels) {
-    level.y = std::vector<float>(fields_of(level).begin(), fields_of(level).end());
+  const auto as_pressure = [](double signal) {
+    Study study = heat_study();
+    for_each_level(study, [&](Level& level) {
+      for (double& y : fields_of(level)) y = 101325 + signal * y;
+    });
+    for (Level& level : study.train.levels) {
+      level.y = std::vector<float>(fields_of(level).begin(), fields_of(level).end());
+    }
+    return study;
+  };
+  check_same_error(as_pressure(200), 200);
+
+  // A signal of 20 keeps under four digits. That noise costs accuracy, but the offset adds nothing.
+  Study rounded = heat_study();
+  for (Level& level : rounded.train.levels) {
+    for (double& y : fields_of(level)) y = (static_cast<float>(101325 + 20 * y) - 101325.0) / 20;
   }
-  check_same_error(study, 20);
+  CHECK(test_error(as_pressure(20)).rms / 20 == Approx(test_error(rounded).rms).epsilon(0.1));
 }
 
 TEST_CASE("an offset far beyond float precision is kept", "[slow]") {
