@@ -38,7 +38,7 @@ std::size_t estimate_training_memory(const Dataset& dataset, const TrainOptions&
     // The basis with its gradient and the optimiser's state, and the latent functions of each run.
     bytes += static_cast<double>(options.rank + 1) * (64 * outputs + 32 * runs) + 32e6;
   }
-  constexpr auto kMost = static_cast<double>(std::numeric_limits<std::size_t>::max() / 2);
+  constexpr auto kMost = static_cast<double>(std::numeric_limits<std::size_t>::max()) / 2;
   return bytes < 2 * kMost ? static_cast<std::size_t>(bytes)
                            : std::numeric_limits<std::size_t>::max();
 }

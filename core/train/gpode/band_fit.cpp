@@ -67,8 +67,12 @@ InputSpread fit_input_spread(const StagePlan& plan, const StageEvidence& stage, 
     ratio += kernels::dot(errors.row(n), errors.row(n)) /
              (expected[n] + stage.sample().carried(n, n)) / runs;
   }
-  // The prior was chosen on these same few runs, and their errors give only a rough variance.
-  spread.set_gain(gain * ratio * (1.5 + 10 / runs));
+  // A few runs can all be foretold well by luck, so the ratio is drawn towards a typical one.
+  constexpr double kTypicalRatio = 0.3;
+  constexpr double kTypicalWeight = 3;
+  ratio = (runs * ratio + kTypicalWeight * kTypicalRatio) / (runs + kTypicalWeight);
+  // The prior was chosen on these same runs, which flatters their errors.
+  spread.set_gain(gain * ratio * (1.5 + 7 / runs));
   return spread;
 }
 
