@@ -1,29 +1,16 @@
 #include <catch2/catch.hpp>
 #include <cmath>
-#include <thread>
 #include <vector>
 
 #include "ifc/simulators.hpp"
 #include "ifc/train.hpp"
 #include "support/allocations.hpp"
+#include "support/opposed_threads.hpp"
 #include "support/random_matrix.hpp"
 #include "train/paper/wave_study.hpp"
 
 namespace ifc::testing {
 namespace {
-
-/// One thread takes the even tasks, and the other the odd ones from last to first.
-struct OpposedThreads : Executor {
-  void run(std::size_t count, Task task, const void* context) override {
-    std::thread other([&] {
-      for (std::size_t i = count; i-- > 0;) {
-        if (i % 2 == 1) task(context, i);
-      }
-    });
-    for (std::size_t i = 0; i < count; i += 2) task(context, i);
-    other.join();
-  }
-};
 
 double wave_error(const Model& model, double mesh) {
   Random random(9);

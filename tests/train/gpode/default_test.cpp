@@ -1,0 +1,151 @@
+#include <catch2/catch.hpp>
+#include <cmath>
+#include <vector>
+
+#include "ifc/evaluate.hpp"
+#include "ifc/simulators.hpp"
+#include "ifc/train.hpp"
+#include "support/allocations.hpp"
+#include "support/opposed_threads.hpp"
+#include "train/paper/wave_study.hpp"
+
+namespace ifc::testing {
+namespace {
+
+/// Eight inputs that act through one mixture, which suits a network and not a kernel.
+Level ridge_level(double mesh, std::size_t runs) {
+  Random random(static_cast<std::uint64_t>(mesh) + runs);
+  Level level{.label = mesh, .runs = runs, .grid = {{12}}};
+  std::vector<double> y;
+  for (std::size_t n = 0; n < runs; ++n) {
+    double mixture = 0;
+    for (int i = 0; i < 8; ++i)
+      mixture += std::cos(i) * level.x.emplace_back(random.uniform(-1, 1));
+    for (int j = 0; j < 12; ++j) y.push_back(std::tanh(2 * mixture + 0.3 * j - 2) * (1 + 1 / mesh));
+  }
+  level.y = y;
+  return level;
+}
+
+Dataset ridge_study() { return {{ridge_level(8, 80), ridge_level(16, 25)}}; }
+
+Dataset full_heat_study() {
+  const Task& heat = find_task("heat");
+  return training_set(heat, heat.meshes, heat.runs, 0);
+}
+
+}  // namespace
+
+TEST_CASE("On Heat the default beats the finest solver beyond its mesh, in a small file",
+          "[slow]") {
+  const Model model = train(full_heat_study());
+  const Dataset truth = test_set(find_task("heat"), std::vector<std::size_t>{48, 64, 128}, 64, 1);
+  const std::vector<LevelErrors> errors = evaluate(model, truth);
+  CHECK(errors[0].overall.relative < 0.002);
+  CHECK(errors[1].overall.relative < 0.002);
+  // The solver at mesh 64 is 0.010 from the one at 128.
+  CHECK(errors[2].overall.relative < 0.0035);
+  CHECK(errors[1].overall.coverage > 0.85);
+  CHECK(model.info().order.value_or(0) == Approx(1).margin(0.25));
+  CHECK(model.save().size() <= 1'000'000);
+}
+
+TEST_CASE("The neural ODE is blended in where it helps, and is saved", "[slow]") {
+  const Dataset truth{{ridge_level(16, 200)}};
+  const Model blended = train(ridge_study());
+  const Model kernels_alone = train(ridge_study(), {.ingredients = {.neural_ode = false}});
+  CHECK(blended.info().rank == 20);
+  CHECK(kernels_alone.info().rank == 0);
+  CHECK(evaluate(blended, truth)[0].overall.rms <
+        0.5 * evaluate(kernels_alone, truth)[0].overall.rms);
+  const std::vector<double>& x = truth.levels[0].x;
+  CHECK((predict(Model::load(blended.save()), x, 20) == predict(blended, x, 20)));
+}
+
+TEST_CASE("The default trains and predicts without allocation", "[slow]") {
+  const Dataset dataset = GENERATE(true, false) ? full_heat_study() : ridge_study();
+  Trainer trainer(dataset);
+  CHECK(count_allocations([&] {
+          while (trainer.step()) {
+          }
+        }) == 0);
+
+  const Model model = trainer.model();
+  const Level& level = dataset.levels[0];
+  for (const Grid& grid :
+       {model.info().grid, Grid{std::vector<std::size_t>(level.grid.shape.size(), 90)}}) {
+    Workspace workspace(model, grid);
+    std::vector<double> y(level.runs * workspace.field_size());
+    std::vector<double> deviation = y;
+    CHECK(count_allocations([&] {
+            for (const double mesh : {12, 64, 100}) workspace.predict(level.x, mesh, y, deviation);
+          }) == 0);
+  }
+}
+
+TEST_CASE("A seed gives the same default model on two threads, and when it is watched") {
+  const Dataset dataset =
+      GENERATE(true, false) ? wave_study({{8, 40}, {16, 17}, {32, 3}}, {{30, 40}}) : ridge_study();
+  TrainOptions options{.rank = 4, .seed = 5, .iterations = 24};
+  const Model alone = train(dataset, options);
+
+  OpposedThreads threads;
+  options.executor = &threads;
+  Trainer watched(dataset, options);
+  double fraction = 0;
+  do {
+    CHECK(watched.progress().fraction >= fraction);
+    fraction = watched.progress().fraction;
+    if (watched.progress().iteration % 7 == 0)
+      CHECK(std::isfinite(predict(watched.model(), dataset.levels[1].x).front()));
+  } while (watched.step());
+  CHECK(watched.progress().fraction == 1);
+  CHECK((watched.model().save() == alone.save()));
+}
+
+TEST_CASE("The default is continuous in the mesh, through its levels") {
+  const Model model =
+      train(wave_study({{8, 30}, {12, 15}, {16, 10}, {32, 5}}, {{20}}), {.fast = true});
+  const std::vector<double> x{0.4, 1.3};
+  for (const double mesh : {8, 12, 16, 32}) {
+    CHECK_THAT(predict(model, x, mesh - 1e-6),
+               Catch::Approx(predict(model, x, mesh + 1e-6)).margin(1e-5));
+  }
+}
+
+TEST_CASE("More runs than the basis is sampled from lose nothing", "[slow]") {
+  const Model model = train(wave_study({{8, 900}, {16, 300}}, {{700}}));
+  Random random(2);
+  CHECK(evaluate(model, {{wave_level(16, 50, {{700}}, random)}})[0].overall.relative < 1e-4);
+}
+
+TEST_CASE("Two runs give a band that is wide away from them") {
+  Random random(2);
+  const Model model = train(wave_study({{8, 2}}, {{20}}));
+  CHECK(evaluate(model, {{wave_level(8, 50, {{20}}, random)}})[0].overall.coverage > 0.8);
+}
+
+TEST_CASE("Fields that shrink with the spacing are followed, and have no limit") {
+  Dataset dataset = wave_study({{16, 30}, {32, 15}, {64, 8}}, {{20}});
+  for (Level& level : dataset.levels) {
+    for (double& y : std::get<0>(level.y)) y /= level.label * level.label;
+  }
+  const Model model = train(dataset, {.fast = true});
+  const std::vector<double> x{0.4, 1.3};
+  CHECK(predict(model, x, 64)[5] / predict(model, x, 128)[5] == Approx(4).epsilon(0.1));
+  CHECK_THROWS_WITH(predict(model, x, INFINITY), Catch::Contains("no converged limit"));
+}
+
+TEST_CASE("A query that cannot be answered is refused with its cause") {
+  const Model model = train(wave_study({{8, 10}, {16, 5}}, {{20}}), {.fast = true});
+  CHECK_THROWS_WITH(predict(model, std::vector{0.5, 1.0, 2.0}), Catch::Contains("takes 2 inputs"));
+  CHECK_THROWS_WITH(predict(model, std::vector<double>{0.5, NAN}),
+                    Catch::Contains("\"x2\" of query 1"));
+  CHECK_THROWS_WITH(predict(model, std::vector{0.5, 1.0}, -3), Catch::Contains("far outside"));
+  CHECK_THROWS_WITH(predict(model, std::vector{0.5, 1.0}, NAN), Catch::Contains("not a number"));
+  std::vector<double> too_short(19);
+  CHECK_THROWS_WITH(Workspace(model).predict(std::vector{0.5, 1.0}, 16, too_short),
+                    Catch::Contains("need an output of 20"));
+}
+
+}  // namespace ifc::testing
