@@ -1,5 +1,6 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <map>
 #include <memory>
 
 #include "commands.hpp"
@@ -57,8 +58,25 @@ void add_drop_nonfinite(CLI::App& command, bool& drop) {
   command.add_flag("--drop-nonfinite", drop, "Leave out runs that hold NaN or Inf");
 }
 
+void add_without(CLI::App& command, Ingredients& ingredients) {
+  const std::map<std::string, bool*> switches{{"neural-ode", &ingredients.neural_ode},
+                                              {"learned-features", &ingredients.learned_features},
+                                              {"regression", &ingredients.regression},
+                                              {"carried-error", &ingredients.carried_error},
+                                              {"warped-inputs", &ingredients.warped_inputs},
+                                              {"fine-scale", &ingredients.fine_scale},
+                                              {"aligned-inputs", &ingredients.aligned_inputs},
+                                              {"fitted-order", &ingredients.fitted_order}};
+  command.add_option("--without", "Leave an ingredient out of the default model, for an ablation")
+      ->check(CLI::IsMember(switches))
+      ->each([switches](const std::string& name) { *switches.at(name) = false; })
+      ->take_all()
+      ->type_name("NAME");
+}
+
 void add_effort(CLI::App& command, FitArguments& fit) {
   command.add_flag("--fast", fit.options.fast, "Give up some accuracy for a much quicker fit");
+  add_without(command, fit.options.ingredients);
   add_count(command, "--iterations", fit.options.iterations, "The most optimiser iterations");
   add_threads(command, fit.threads);
   add_drop_nonfinite(command, fit.drop_nonfinite);

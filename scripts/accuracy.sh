@@ -1,0 +1,8 @@
+#!/usr/bin/env bash
+set -euo pipefail
+cd "$(dirname "$0")/.."
+source scripts/common.sh
+
+need core command accuracy
+build_preset default ifc_command
+OPENBLAS_NUM_THREADS=1 PYTHONPATH=benchmarks/peers "$IFC_PYTHON" benchmarks/families/accuracy.py "$@"
