@@ -1,25 +1,13 @@
-#include <algorithm>
+
 #include <cmath>
-#include <limits>
+
 #include <numbers>
 
+#include "train/run_sample.hpp"
 #include "train/standardise.hpp"
 
 namespace ifc {
 namespace {
-
-std::size_t nearest_run(ConstView x, std::size_t run, const RunRange& among) {
-  std::size_t nearest = among.first;
-  double least = std::numeric_limits<double>::infinity();
-  for (std::size_t n = among.first; n < among.end(); ++n) {
-    double distance = 0;
-    for (std::size_t i = 0; i < x.cols; ++i)
-      distance += (x(n, i) - x(run, i)) * (x(n, i) - x(run, i));
-    if (distance < least) nearest = n;
-    least = std::min(least, distance);
-  }
-  return nearest;
-}
 
 /// Mean changes of the logarithms from one tier to the next.
 struct SizeChange {

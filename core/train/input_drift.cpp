@@ -6,25 +6,10 @@
 
 #include "kernels/kernels.hpp"
 #include "numerics/matrix.hpp"
+#include "train/run_sample.hpp"
 
 namespace ifc {
 namespace {
-
-/// Which of some runs has the inputs nearest to those of `run`, counted from their first.
-std::size_t nearest_input(ConstView x, std::size_t run, const RunRange& others) {
-  double least = INFINITY;
-  std::size_t nearest = 0;
-  for (std::size_t m = 0; m < others.count; ++m) {
-    double gap = 0;
-    for (std::size_t i = 0; i < x.cols; ++i) {
-      const double step = x(run, i) - x(others.first + m, i);
-      gap += step * step;
-    }
-    if (gap < least) nearest = m;
-    least = std::min(least, gap);
-  }
-  return nearest;
-}
 
 /// A run, and the squared distance from its field to that of each of some runs of the tier below.
 struct Likeness {
@@ -37,7 +22,7 @@ struct Likeness {
     return coarser.first + static_cast<std::size_t>(least - distances.begin());
   }
   [[nodiscard]] double at_nearest_input(ConstView x) const {
-    return distances[nearest_input(x, run, coarser)];
+    return distances[nearest_run(x, run, coarser) - coarser.first];
   }
 };
 
@@ -49,8 +34,9 @@ void compare_tiers(const TrainingSet& data, const RunRange& coarser, const RunRa
   std::vector<double> step(data.components);
   for (std::size_t n = 0; n < finer.count; ++n) {
     kernels::axpy(1, above.row(n), step);
-    kernels::axpy(-1, row_span(below, nearest_input(data.x_view(), finer.first + n, coarser)),
-                  step);
+    kernels::axpy(
+        -1, row_span(data.scores_view(), nearest_run(data.x_view(), finer.first + n, coarser)),
+        step);
   }
   for (std::size_t n = 0; n < finer.count; ++n)
     kernels::axpy(-1 / static_cast<double>(finer.count), step, above.row(n));

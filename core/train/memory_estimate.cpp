@@ -32,12 +32,15 @@ std::size_t estimate_training_memory(const Dataset& dataset, const TrainOptions&
   bytes += outputs * (4 * (runs + components + stages) + 64);
   // A stencil for each node, from one unstructured mesh at a time.
   if (finest.unstructured()) bytes += 400 * static_cast<double>(finest.nodes());
-  bytes += 8 * runs * (components + features + 3 * inputs);
-  bytes += 8 * features * (6 * features + (2 * stages + 3) * components);
-  if (options.model != ModelKind::gpode) {
-    // The basis with its gradient and the optimiser's state, and the latent functions of each run.
-    bytes += static_cast<double>(options.rank + 1) * (64 * outputs + 32 * runs) + 32e6;
-  }
+  const double staged = 8 * runs * (components + features + 3 * inputs) +
+                        8 * features * (6 * features + (2 * stages + 3) * components);
+  const auto rank = static_cast<double>(options.rank);
+  const double network = runs * (16 * stages * (rank + inputs + 1) + 16 * components) + 25e6;
+  // The default weighs its network against a second staged fit.
+  bytes += staged + network + (options.model == ModelKind::gpode ? staged : 0);
+  // IFC-ODE2 compares whole fields, and has a basis and its gradient over the nodes.
+  if (options.model == ModelKind::ode2) bytes += 4 * outputs * (runs + 2 * (rank + 1));
+  if (options.model != ModelKind::gpode) bytes += 4 * outputs * std::min(components, 4 * rank);
   constexpr auto kMost = static_cast<double>(std::numeric_limits<std::size_t>::max()) / 2;
   return bytes < 2 * kMost ? static_cast<std::size_t>(bytes)
                            : std::numeric_limits<std::size_t>::max();

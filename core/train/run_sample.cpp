@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numeric>
 
 #include "numerics/random.hpp"
@@ -52,6 +53,19 @@ std::vector<std::size_t> distinct_runs(const TrainingSet& data,
 
 bool same_input(const TrainingSet& data, std::size_t a, std::size_t b) {
   return rows_agree(data.x_view(), a, b, 1e-5);
+}
+
+std::size_t nearest_run(ConstView x, std::size_t run, const RunRange& among) {
+  std::size_t nearest = among.first;
+  double least = std::numeric_limits<double>::infinity();
+  for (std::size_t n = among.first; n < among.end(); ++n) {
+    double distance = 0;
+    for (std::size_t i = 0; i < x.cols; ++i)
+      distance += (x(n, i) - x(run, i)) * (x(n, i) - x(run, i));
+    if (distance < least) nearest = n;
+    least = std::min(least, distance);
+  }
+  return nearest;
 }
 
 void gather_rows(ConstView source, std::span<const std::size_t> rows, View target) {

@@ -22,6 +22,9 @@ std::vector<std::size_t> distinct_runs(const TrainingSet& data,
 /// True if two runs differ in their inputs by no more than rounding.
 bool same_input(const TrainingSet& data, std::size_t a, std::size_t b);
 
+/// The run among some others whose inputs are nearest to those of `run`.
+std::size_t nearest_run(ConstView x, std::size_t run, const RunRange& among);
+
 void gather_rows(ConstView source, std::span<const std::size_t> rows, View target);
 
 }  // namespace ifc
