@@ -60,6 +60,7 @@ void fit_drift(const TrainingSet& data, const std::vector<Likeness>& all, std::s
                std::span<double> drift) {
   const ConstView x = data.x_view();
   std::vector<std::size_t> partners;
+  partners.reserve(all.size());
   for (const Likeness& likeness : all) partners.push_back(likeness.most_alike());
   for (int round = 0; round < 10; ++round) {
     double aa = 1e-9, ab = 0, bb = 1e-9, ay = 0, by = 0;

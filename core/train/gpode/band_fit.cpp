@@ -92,7 +92,7 @@ std::vector<float> input_profile(const TrainingSet& data, std::span<const StageE
                 moments);
   }
   // The rest is spread like the fields' own variation, so that no node that varies goes without.
-  const double spread = 0.2 / static_cast<double>(data.runs);
+  const double spread = 0.3 / static_cast<double>(data.runs);
   kernels::multiply(data.scores_view(), data.scores_view(), moments,
                     {.transpose_a = true, .alpha = spread, .beta = 1});
   return node_squares(moments, data.basis_view());
