@@ -6,7 +6,7 @@ import { testSet, trainingSet } from '/dist/simulators.js';
 import { train } from '/dist/train.js';
 import { tensorFlowModel } from './tfjs/model.js';
 
-const ROUNDS = 4;
+const ROUNDS = 12;
 const QUERIES = 1000;
 
 async function milliseconds(work) {
