@@ -77,7 +77,12 @@ ExpectedError ErrorEstimate::rescaled() const {
   const std::vector<double> held_band = held_band_.means();
   const std::vector<double> band = band_.means();
   for (std::size_t channel = 0; channel < error.size(); ++channel) {
-    if (held_band[channel] > 0) error[channel] *= band[channel] / held_band[channel];
+    if (!(held_band[channel] > 0)) continue;
+    // A few runs can lie deep inside their band by luck, so that counts only by half, on a log
+    // scale.
+    constexpr double kTypicalSquare = 0.25;
+    const double observed = error[channel] / held_band[channel];
+    error[channel] = band[channel] * std::max(observed, std::sqrt(observed * kTypicalSquare));
   }
   return from_mean_squares(std::move(error), field_.means());
 }

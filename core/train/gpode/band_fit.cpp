@@ -67,10 +67,13 @@ InputSpread fit_input_spread(const StagePlan& plan, const StageEvidence& stage, 
     ratio += kernels::dot(errors.row(n), errors.row(n)) /
              (expected[n] + stage.sample().carried(n, n)) / runs;
   }
-  // A few runs can all be foretold well by luck, so the ratio is drawn towards a typical one.
+  // A few runs can all be foretold well by luck, so the ratio is drawn towards a typical one. Luck
+  // has its limits: where the learned features are exact, the ratio really is tiny.
   constexpr double kTypicalRatio = 0.3;
   constexpr double kTypicalWeight = 3;
-  ratio = (runs * ratio + kTypicalWeight * kTypicalRatio) / (runs + kTypicalWeight);
+  constexpr double kMostLuck = 100;
+  const double typical = std::min(kTypicalRatio, kMostLuck * ratio);
+  ratio = (runs * ratio + kTypicalWeight * typical) / (runs + kTypicalWeight);
   // The prior was chosen on these same runs, which flatters their errors.
   spread.set_gain(gain * ratio * (1.5 + 7 / runs));
   return spread;
