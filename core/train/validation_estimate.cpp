@@ -80,7 +80,7 @@ ExpectedError ErrorEstimate::rescaled() const {
     if (!(held_band[channel] > 0)) continue;
     // A few runs can lie deep inside their band by luck, so that counts only by half, on a log
     // scale.
-    constexpr double kTypicalSquare = 0.25;
+    constexpr double kTypicalSquare = 0.5;
     const double observed = error[channel] / held_band[channel];
     error[channel] = band[channel] * std::max(observed, std::sqrt(observed * kTypicalSquare));
   }
