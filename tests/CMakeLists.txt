@@ -13,7 +13,8 @@ add_library(ifc_test_main STATIC support/main.cpp support/allocations.cpp)
 ifc_configure(ifc_test_main)
 target_compile_options(ifc_test_main PRIVATE -O0)
 target_include_directories(ifc_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_compile_definitions(ifc_test_main PUBLIC CATCH_CONFIG_FAST_COMPILE)
+target_compile_definitions(ifc_test_main PUBLIC CATCH_CONFIG_FAST_COMPILE
+                           IFC_TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(ifc_test_main PUBLIC Catch2::Catch2)
 
 # ifc_test(NAME target...) builds the folder NAME as the program test_NAME.
@@ -52,6 +53,7 @@ endfunction()
 ifc_test(kernels ifc_kernels)
 ifc_test(numerics ifc_numerics)
 
+ifc_test(mesh ifc_mesh)
 ifc_test(data ifc_data)
 
 ifc_test(formats ifc_formats)
@@ -62,6 +64,7 @@ add_subdirectory(fuzz)
 ifc_test(simulators ifc_simulators)
 
 ifc_test(model ifc_ifc)
+ifc_test(compatibility ifc_model)
 ifc_test(train ifc_ifc)
 
 ifc_test(studies ifc_ifc)

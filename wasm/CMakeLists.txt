@@ -1,9 +1,10 @@
 # Code that loads and checks is compiled for size; the hot loops are in the other layers.
-foreach(layer data formats model)
+foreach(layer tensors mesh data formats encoding posterior model)
   target_compile_options(ifc_${layer} PRIVATE -Os)
 endforeach()
-set_target_properties(ifc_kernels ifc_simd_baseline ifc_numerics ifc_data ifc_model ifc_train
-                      ifc_simulators ifc_formats PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+set_target_properties(ifc_kernels ifc_simd_baseline ifc_numerics ifc_tensors ifc_mesh ifc_data
+                      ifc_encoding ifc_posterior ifc_model ifc_train ifc_simulators ifc_formats
+                      PROPERTIES POSITION_INDEPENDENT_CODE OFF)
 
 # Two WebAssembly modules without Emscripten's JavaScript: wasm/src/engine.ts starts them.
 function(ifc_module name)

@@ -4,7 +4,7 @@
 
 #include "ifc/simulators.hpp"
 #include "ifc/train.hpp"
-#include "model/tensor_file.hpp"
+#include "tensors/tensor_file.hpp"
 #include "workload.hpp"
 
 namespace ifc::speed {

@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "data/geometry.hpp"
 #include "data/runs.hpp"
 #include "ifc/limits.hpp"
 #include "ifc/model_info.hpp"
+#include "mesh/geometry.hpp"
 #include "support/message.hpp"
 
 namespace ifc {

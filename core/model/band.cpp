@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "kernels/kernels.hpp"
-#include "model/stored.hpp"
+#include "tensors/stored.hpp"
 
 namespace ifc {
 namespace {

@@ -5,10 +5,10 @@
 #include <span>
 #include <vector>
 
-#include "model/gpode/fidelity_curve.hpp"
-#include "model/gpode/input_kernel.hpp"
-#include "model/surrogate.hpp"
 #include "numerics/cholesky.hpp"
+#include "posterior/staged/fidelity_curve.hpp"
+#include "posterior/staged/input_kernel.hpp"
+#include "posterior/surrogate.hpp"
 
 namespace ifc {
 

@@ -4,12 +4,13 @@
 #include <utility>
 
 #include "ifc/model.hpp"
-#include "model/gpode/gpode.hpp"
 #include "model/info_json.hpp"
+#include "model/mesh_file.hpp"
 #include "model/model_parts.hpp"
-#include "model/paper/gp_basis.hpp"
-#include "model/paper/ode2.hpp"
-#include "model/stored.hpp"
+#include "posterior/paper/gp_basis.hpp"
+#include "posterior/paper/ode2.hpp"
+#include "posterior/staged/gpode.hpp"
+#include "tensors/stored.hpp"
 
 namespace ifc {
 namespace {
@@ -47,12 +48,9 @@ std::shared_ptr<const Surrogate> load_surrogate(const TensorFileReader& file, Mo
 
 Model Model::load(std::span<const std::byte> bytes) {
   const TensorFileReader file(bytes);
-  std::vector<double> coords;
-  if (file.contains("grid.coords")) {
-    coords = file.doubles("grid.coords", {TensorFileReader::kAny, TensorFileReader::kAny});
-  }
   auto parts = std::make_shared<ModelParts>();
-  parts->info = parse_model_info(file.metadata("info"), std::move(coords));
+  parts->info = parse_model_info(file.metadata("info"));
+  load_mesh(file, parts->info.grid);
   const ModelInfo& info = parts->info;
   const SurrogateShape shape{info.inputs.size(), info.channel_count() * info.grid.nodes()};
   parts->scaling = load_scaling(file, info, shape);
@@ -64,9 +62,7 @@ Model Model::load(std::span<const std::byte> bytes) {
 void Model::save(const std::function<void(std::span<const std::byte>)>& write) const {
   TensorFileWriter file;
   file.add_metadata("info", to_json(info()));
-  if (const Grid& grid = info().grid; grid.unstructured()) {
-    file.add("grid.coords", grid.coords, {grid.nodes(), grid.dimensions()});
-  }
+  save_mesh(file, info().grid);
   const Scaling& scaling = parts_->scaling;
   const FidelityScale& fidelity = scaling.fidelity;
   const StoredFidelityScale scale{fidelity.exponential ? 1.0 : 0.0, fidelity.coarsest,

@@ -107,17 +107,10 @@ class InfoField {
 
 constexpr std::size_t kNoBound = std::numeric_limits<std::size_t>::max();
 
-Grid parse_info_grid(const InfoField& field, std::size_t channels, std::vector<double> coords) {
+Grid parse_info_grid(const InfoField& field, std::size_t channels) {
   Grid grid;
   for (const InfoField& length : field["shape"].items(0, limits::kAxes)) {
     grid.shape.push_back(length.count(1, limits::kFieldValues / channels / grid.nodes()));
-  }
-  const std::size_t dimensions = field["dimensions"].count(0, limits::kAxes);
-  grid.coords = std::move(coords);
-  field.require(field["unstructured"].flag() == grid.unstructured());
-  if (grid.unstructured()) {
-    field.require(grid.shape.size() == 1 && grid.coords.size() == grid.nodes() * dimensions);
-    for (const double position : grid.coords) field.require(std::isfinite(position));
   }
   return grid;
 }
@@ -143,6 +136,12 @@ std::vector<LevelInfo> parse_info_levels(const InfoField& field, const ModelInfo
 
 std::string_view name(ModelKind kind) { return kModelKindNames[static_cast<std::size_t>(kind)]; }
 
+std::string_view name(StopReason reason) {
+  constexpr std::array<std::string_view, 5> kWords{"converged", "no further descent",
+                                                   "iteration limit", "loss not finite", "running"};
+  return kWords[static_cast<std::size_t>(reason)];
+}
+
 ModelKind parse_model_kind(std::string_view text) {
   const auto* found = std::find(kModelKindNames.begin(), kModelKindNames.end(), text);
   if (found == kModelKindNames.end()) {
@@ -160,6 +159,7 @@ std::string to_json(const ModelInfo& info) {
   json["fidelity_kind"] = name(info.fidelity_kind);
   json["levels"] = json_array(info.levels, level_info_json);
   json["centering"] = name(info.centering);
+  json["made_of"] = json_array(info.made_of);
   json["has_limit"] = info.has_limit;
   json["order"] = info.order.value_or(std::numeric_limits<double>::quiet_NaN());
 
@@ -169,7 +169,7 @@ std::string to_json(const ModelInfo& info) {
   grid["unstructured"] = info.grid.unstructured();
 
   Json& training = json["training"];
-  training["stop_reason"] = info.training.stop_reason;
+  training["stop_reason"] = name(info.training.stop_reason);
   training["iterations"] = info.training.iterations;
   training["loss"] = info.training.loss;
   training["seed"] = info.training.seed;
@@ -177,7 +177,7 @@ std::string to_json(const ModelInfo& info) {
   return json_text(json);
 }
 
-ModelInfo parse_model_info(std::string_view text, std::vector<double> coords) {
+ModelInfo parse_model_info(std::string_view text) {
   const Json json = parse_json(text);
   const InfoField root(json, "description");
   root.require(json.is_object());
@@ -192,15 +192,16 @@ ModelInfo parse_model_info(std::string_view text, std::vector<double> coords) {
   info.channels = root["channels"].texts(limits::kChannels);
   info.fidelity_kind = root["fidelity_kind"].choice(FidelityKind::fidelity);
   info.levels = parse_info_levels(root["levels"], info);
-  info.grid = parse_info_grid(root["grid"], info.channel_count(), std::move(coords));
+  info.grid = parse_info_grid(root["grid"], info.channel_count());
   info.centering = root["centering"].choice(Centering::cell);
+  if (json.contains("made_of")) info.made_of = root["made_of"].texts(kNoBound);
   info.has_limit = root["has_limit"].flag();
   if (const double order = root["order"].number_or_nan(); !std::isnan(order)) info.order = order;
 
   const InfoField training = root["training"];
-  info.training = {training["stop_reason"].text(), training["iterations"].count(0, kNoBound),
-                   training["loss"].number_or_nan(), training["seed"].whole(),
-                   training["warnings"].texts(kNoBound)};
+  info.training = {training["stop_reason"].choice(StopReason::running),
+                   training["iterations"].count(0, kNoBound), training["loss"].number_or_nan(),
+                   training["seed"].whole(), training["warnings"].texts(kNoBound)};
   return info;
 }
 

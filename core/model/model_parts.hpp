@@ -2,10 +2,10 @@
 
 #include <memory>
 
+#include "encoding/scaling.hpp"
 #include "ifc/model_info.hpp"
 #include "model/band.hpp"
-#include "model/scaling.hpp"
-#include "model/surrogate.hpp"
+#include "posterior/surrogate.hpp"
 
 namespace ifc {
 

@@ -2,10 +2,10 @@
 #include <cmath>
 #include <type_traits>
 
-#include "data/transfer.hpp"
+#include "encoding/packed_basis.hpp"
 #include "ifc/model.hpp"
 #include "kernels/kernels.hpp"
-#include "model/packed_basis.hpp"
+#include "mesh/transfer.hpp"
 #include "model/query.hpp"
 #include "support/message.hpp"
 

@@ -1,7 +1,6 @@
 #include "numerics/lbfgs.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <limits>
 
@@ -37,12 +36,6 @@ std::size_t history_stride(std::size_t count) { return (count + 7) / 8 * 8; }
 
 }  // namespace
 
-std::string_view describe(LbfgsStop stop) {
-  constexpr std::array<std::string_view, 5> kWords{"running", "converged", "iteration limit",
-                                                   "no further descent", "loss not finite"};
-  return kWords[static_cast<std::size_t>(stop)];
-}
-
 Lbfgs::Lbfgs(std::size_t parameter_count, const LbfgsOptions& options)
     : options_(options),
       point_(parameter_count),
@@ -61,28 +54,28 @@ void Lbfgs::start(std::span<const double> parameters) {
     std::copy(parameters.begin(), parameters.end(), point_.begin());
   }
   pairs_ = iterations_ = evaluations_ = comparable_losses_ = 0;
-  stop_ = LbfgsStop::running;
+  stop_ = StopReason::running;
 }
 
 void Lbfgs::objective_changed() {
   comparable_losses_ = 0;
-  stop_ = iterations_ < options_.max_iterations ? LbfgsStop::running : LbfgsStop::iteration_limit;
+  stop_ = iterations_ < options_.max_iterations ? StopReason::running : StopReason::iteration_limit;
 }
 
 bool Lbfgs::step(Objective& objective) {
-  if (stop_ != LbfgsStop::running) return false;
+  if (stop_ != StopReason::running) return false;
   if (comparable_losses_ == 0) {
     loss_ = objective.evaluate(point_, gradient_);
     ++evaluations_;
     record_loss();
-    if (stop_ != LbfgsStop::running) return false;
+    if (stop_ != StopReason::running) return false;
   }
   // Stale curvature can point uphill or into a wall; steepest descent is the last resort.
   while (true) {
     choose_direction();
     if (search_line(objective)) break;
     if (pairs_ == 0) {
-      stop_ = LbfgsStop::no_descent;
+      stop_ = StopReason::no_descent;
       return false;
     }
     pairs_ = 0;
@@ -90,7 +83,7 @@ bool Lbfgs::step(Objective& objective) {
   accept_trial();
   ++iterations_;
   record_loss();
-  return stop_ == LbfgsStop::running;
+  return stop_ == StopReason::running;
 }
 
 void Lbfgs::choose_direction() {
@@ -170,15 +163,15 @@ void Lbfgs::record_loss() {
   stop_ = reason_to_stop();
 }
 
-LbfgsStop Lbfgs::reason_to_stop() const {
+StopReason Lbfgs::reason_to_stop() const {
   const double gradient_norm = std::sqrt(kernels::dot(gradient_, gradient_));
-  if (!std::isfinite(loss_ + gradient_norm)) return LbfgsStop::not_finite;
-  if (gradient_norm <= options_.gradient_tolerance) return LbfgsStop::converged;
+  if (!std::isfinite(loss_ + gradient_norm)) return StopReason::not_finite;
+  if (gradient_norm <= options_.gradient_tolerance) return StopReason::converged;
   if (comparable_losses_ >= recent_losses_.size()) {
     const double earlier = recent_losses_[comparable_losses_ % recent_losses_.size()];
-    if (earlier - loss_ <= options_.loss_tolerance) return LbfgsStop::converged;
+    if (earlier - loss_ <= options_.loss_tolerance) return StopReason::converged;
   }
-  return iterations_ < options_.max_iterations ? LbfgsStop::running : LbfgsStop::iteration_limit;
+  return iterations_ < options_.max_iterations ? StopReason::running : StopReason::iteration_limit;
 }
 
 }  // namespace ifc

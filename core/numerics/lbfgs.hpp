@@ -2,9 +2,9 @@
 
 #include <cstddef>
 #include <span>
-#include <string_view>
 #include <vector>
 
+#include "ifc/model_info.hpp"
 #include "numerics/matrix.hpp"
 #include "numerics/objective.hpp"
 
@@ -22,10 +22,6 @@ struct LbfgsOptions {
   /// The length of the first trial step, before any curvature is known.
   double first_step = 1;
 };
-
-enum class LbfgsStop { running, converged, iteration_limit, no_descent, not_finite };
-/// In words, such as "iteration limit".
-std::string_view describe(LbfgsStop stop);
 
 /// Limited-memory BFGS with a strong Wolfe line search (Nocedal and Wright, chapters 3 and 7).
 /// Only the constructor allocates.
@@ -45,7 +41,7 @@ class Lbfgs {
   /// The best point so far. It need not be the last that the objective saw.
   [[nodiscard]] std::span<const double> parameters() const { return point_; }
   [[nodiscard]] double loss() const { return loss_; }
-  [[nodiscard]] LbfgsStop stop() const { return stop_; }
+  [[nodiscard]] StopReason stop() const { return stop_; }
   [[nodiscard]] std::size_t iterations() const { return iterations_; }
   [[nodiscard]] std::size_t evaluations() const { return evaluations_; }
   /// All but `history` and `window` may be changed between steps.
@@ -56,7 +52,7 @@ class Lbfgs {
   bool search_line(Objective& objective);
   void accept_trial();
   void record_loss();
-  [[nodiscard]] LbfgsStop reason_to_stop() const;
+  [[nodiscard]] StopReason reason_to_stop() const;
 
   LbfgsOptions options_;
   AlignedVector<double> point_, gradient_, direction_, trial_, trial_gradient_;
@@ -69,7 +65,7 @@ class Lbfgs {
   std::size_t iterations_ = 0;
   std::size_t evaluations_ = 0;
   std::size_t comparable_losses_ = 0;
-  LbfgsStop stop_ = LbfgsStop::running;
+  StopReason stop_ = StopReason::running;
 };
 
 }  // namespace ifc

@@ -1,10 +1,9 @@
 #pragma once
 
 #include <memory>
-#include <string_view>
 
 #include "ifc/train.hpp"
-#include "model/surrogate.hpp"
+#include "posterior/surrogate.hpp"
 
 namespace ifc {
 
@@ -17,8 +16,7 @@ class Fit {
   /// One iteration, without heap allocation. Returns false once the fit has ended.
   virtual bool step() = 0;
   [[nodiscard]] virtual Progress progress() const = 0;
-  /// Why the fit ended, such as "converged" or "iteration limit".
-  [[nodiscard]] virtual std::string_view stop_reason() const = 0;
+  [[nodiscard]] virtual StopReason stop_reason() const = 0;
 
   /// The surrogate as it stands, even before the first step. It refers to neither the fit nor the
   /// training set, and making it does not change the steps that follow.

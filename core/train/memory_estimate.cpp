@@ -5,7 +5,7 @@
 #include "data/runs.hpp"
 #include "ifc/train.hpp"
 #include "train/compress.hpp"
-#include "train/gpode/stage_plan.hpp"
+#include "train/staged/stage_plan.hpp"
 
 namespace ifc {
 

@@ -6,7 +6,7 @@
 #include <optional>
 #include <variant>
 
-#include "data/transfer.hpp"
+#include "mesh/transfer.hpp"
 #include "numerics/matrix.hpp"
 
 namespace ifc {

@@ -3,22 +3,15 @@
 
 #include "ifc/train.hpp"
 #include "model/model_parts.hpp"
-#include "support/message.hpp"
 #include "train/departure.hpp"
-#include "train/gpode/gpode_fit.hpp"
 #include "train/input_drift.hpp"
 #include "train/paper/fits.hpp"
+#include "train/staged/gpode_fit.hpp"
+#include "train/study_info.hpp"
 #include "train/training_errors.hpp"
 
 namespace ifc {
 namespace {
-
-void check_options(const TrainOptions& options) {
-  constexpr std::size_t kMostRank = 512;
-  if (options.rank < 1 || options.rank > kMostRank) {
-    fail("the rank is ", options.rank, "; it must be from 1 to ", kMostRank);
-  }
-}
 
 /// Null for the default model.
 std::unique_ptr<Fit> make_paper_fit(const TrainingSet& data, const TrainOptions& options) {
@@ -33,21 +26,6 @@ std::unique_ptr<Fit> make_paper_fit(const TrainingSet& data, const TrainOptions&
       break;
   }
   return nullptr;
-}
-
-/// What is known of the model before any fit.
-ModelInfo describe_study(const Dataset& dataset, const TrainOptions& options) {
-  check_options(options);
-  ModelInfo info{.kind = options.model,
-                 .rank = options.rank,
-                 .channels = dataset.channels,
-                 .fidelity_kind = dataset.fidelity_kind,
-                 .centering = dataset.centering,
-                 .training = {.seed = options.seed, .warnings = check(dataset)}};
-  for (std::size_t i = 0; i < dataset.levels.front().input_count(); ++i) {
-    info.inputs.push_back({dataset.inputs.empty() ? message("x", i + 1) : dataset.inputs[i]});
-  }
-  return info;
 }
 
 TrainingSet prepare_for(const Dataset& dataset, const TrainOptions& options) {

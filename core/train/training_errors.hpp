@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "ifc/model_info.hpp"
-#include "model/surrogate.hpp"
+#include "posterior/surrogate.hpp"
 #include "train/training_set.hpp"
 
 namespace ifc {

@@ -3,11 +3,11 @@
 #include <cstddef>
 #include <vector>
 
+#include "encoding/scaling.hpp"
 #include "ifc/dataset.hpp"
 #include "ifc/model_info.hpp"
 #include "ifc/parallel.hpp"
 #include "kernels/matrix_view.hpp"
-#include "model/scaling.hpp"
 
 namespace ifc {
 

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "data/runs.hpp"
-#include "data/transfer.hpp"
+#include "mesh/transfer.hpp"
 
 namespace ifc::command {
 namespace {

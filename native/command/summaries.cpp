@@ -99,7 +99,7 @@ std::string summary(const ModelInfo& info) {
       {"Model", message(name(info.kind), info.rank > 0 ? message(", rank ", info.rank) : "")});
   facts.add({"Field", field_text(info)});
   facts.add({"Training", message(counted(info.training.iterations, "iteration"), " (",
-                                 info.training.stop_reason, "), seed ", info.training.seed)});
+                                 name(info.training.stop_reason), "), seed ", info.training.seed)});
   if (info.order) facts.add({"Convergence", "order " + figure(*info.order)});
   TextTable inputs;
   inputs.add({"input", "from", "to"});

@@ -3,8 +3,8 @@
 #include <cstring>
 
 #include "ifc/train.hpp"
-#include "model/tensor_file.hpp"
 #include "targets.hpp"
+#include "tensors/tensor_file.hpp"
 
 namespace ifc::fuzz {
 namespace {

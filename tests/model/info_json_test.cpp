@@ -19,17 +19,17 @@ ModelInfo sample_info() {
   info.centering = Centering::cell;
   info.has_limit = false;
   info.order = 1.9;
-  info.training = {"converged", 12, -3.5, 0xffffffffffffffffU, {"few runs"}};
+  info.training = {StopReason::converged, 12, -3.5, 0xffffffffffffffffU, {"few runs"}};
   return info;
 }
 
 TEST_CASE("a model's description survives JSON exactly") {
   const ModelInfo info = sample_info();
-  const ModelInfo parsed = parse_model_info(to_json(info), info.grid.coords);
+  const ModelInfo parsed = parse_model_info(to_json(info));
   CHECK(to_json(parsed) == to_json(info));
   CHECK(parsed.inputs[0].high == info.inputs[0].high);
   CHECK(parsed.training.seed == info.training.seed);
-  CHECK(parsed.grid == info.grid);
+  CHECK(parsed.grid.shape == info.grid.shape);
   CHECK(parsed.order == 1.9);
   CHECK(std::isnan(parsed.levels[1].relative_error));
 }
@@ -37,7 +37,7 @@ TEST_CASE("a model's description survives JSON exactly") {
 TEST_CASE("a name that is not UTF-8 is mended") {
   ModelInfo info = sample_info();
   info.inputs[0].name = "\xb5m";
-  CHECK(parse_model_info(to_json(info), info.grid.coords).inputs[0].name == "\uFFFDm");
+  CHECK(parse_model_info(to_json(info)).inputs[0].name == "\uFFFDm");
 }
 
 TEST_CASE("an inconsistent description is refused by its key") {
@@ -48,14 +48,13 @@ TEST_CASE("an inconsistent description is refused by its key") {
       {"\"label\":0.25", "\"label\":0.75", "levels"},
       {"\"label\":0.25", "\"label\":0", "levels"},
       {"[3.0,4.0]", "[3.0]", "levels"},
-      {"\"shape\":[2]", "\"shape\":[3]", "grid"},
       {"\"shape\":[2]", "\"shape\":[100000,100000]", "shape"},
       {"{", "[", "description"},
   }));
   const ModelInfo info = sample_info();
   std::string text = to_json(info);
   text.replace(text.find(from), from.size(), to);
-  CHECK_THROWS_WITH(parse_model_info(text, info.grid.coords), Catch::Contains('"' + key + '"'));
+  CHECK_THROWS_WITH(parse_model_info(text), Catch::Contains('"' + key + '"'));
 }
 
 TEST_CASE("model kinds are parsed by name") {

@@ -1,4 +1,4 @@
-#include "model/tensor_file.hpp"
+#include "tensors/tensor_file.hpp"
 
 #include <catch2/catch.hpp>
 #include <cstdint>

@@ -45,7 +45,7 @@ TEST_CASE("L-BFGS descends Rosenbrock's valley in few evaluations, without alloc
   Lbfgs optimiser(21, {.history = 10});
   optimiser.start(std::vector<double>(21, 0.0));
   CHECK(count_allocations([&] { run_to_end(optimiser, objective); }) == 0);
-  CHECK(optimiser.stop() == LbfgsStop::converged);
+  CHECK(optimiser.stop() == StopReason::converged);
   CHECK(optimiser.evaluations() < 180);
   for (const double x : optimiser.parameters()) CHECK(x == Approx(1).margin(1e-8));
 }
@@ -63,7 +63,7 @@ TEST_CASE("L-BFGS backs off from an undefined loss, and follows a changed object
 
   optimiser.start(std::vector{-1.0});
   CHECK_FALSE(optimiser.step(objective));
-  CHECK(optimiser.stop() == LbfgsStop::not_finite);
+  CHECK(optimiser.stop() == StopReason::not_finite);
 }
 
 TEST_CASE("L-BFGS says why it stopped") {
@@ -72,14 +72,14 @@ TEST_CASE("L-BFGS says why it stopped") {
   const std::vector<double> start(6, 0.0);
   optimiser.start(start);
   run_to_end(optimiser, objective);
-  CHECK(optimiser.stop() == LbfgsStop::iteration_limit);
+  CHECK(optimiser.stop() == StopReason::iteration_limit);
   CHECK(optimiser.iterations() == 5);
 
   optimiser.options().max_iterations = 100;
   optimiser.options().loss_tolerance = 1e3;
   optimiser.start(start);
   run_to_end(optimiser, objective);
-  CHECK(optimiser.stop() == LbfgsStop::converged);
+  CHECK(optimiser.stop() == StopReason::converged);
   CHECK(optimiser.iterations() == optimiser.options().window);
 
   struct Misleading : Objective {
@@ -90,7 +90,7 @@ TEST_CASE("L-BFGS says why it stopped") {
   } misleading;
   optimiser.start(start);
   CHECK_FALSE(optimiser.step(misleading));
-  CHECK(optimiser.stop() == LbfgsStop::no_descent);
+  CHECK(optimiser.stop() == StopReason::no_descent);
   CHECK(optimiser.parameters()[0] == 0);
 }
 

@@ -4,10 +4,10 @@
 #include <functional>
 #include <vector>
 
-#include "data/geometry.hpp"
 #include "ifc/evaluate.hpp"
 #include "ifc/simulators.hpp"
 #include "ifc/train.hpp"
+#include "mesh/geometry.hpp"
 #include "numerics/random.hpp"
 
 namespace ifc::testing {

@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "baselines/algebra.hpp"
-#include "data/transfer.hpp"
+#include "mesh/transfer.hpp"
 #include "support/message.hpp"
 
 namespace ifc::baselines {

@@ -18,6 +18,17 @@ enum class ModelKind {
   gpode_svi,    ///< IFC-GPODE by the paper's stochastic variational inference.
 };
 
+/// Why a fit ended. A fit in several parts reports the last of these that any part gave.
+enum class StopReason {
+  converged,        ///< The gradient, or the recent fall of the loss, is within its tolerance.
+  no_descent,       ///< The line search found no lower loss.
+  iteration_limit,  ///< The iterations ran out.
+  not_finite,       ///< The loss or its gradient is not finite.
+  running,          ///< The model was taken before the fit had ended.
+};
+
+/// "converged", "no further descent", "iteration limit", "loss not finite" or "running".
+std::string_view name(StopReason reason);
 /// "gpode", "gpode-plain", "ode2" or "gpode-svi".
 std::string_view name(ModelKind kind);
 /// "mesh", "spacing" or "fidelity".
@@ -44,7 +55,7 @@ struct LevelInfo {
 };
 
 struct TrainSummary {
-  std::string stop_reason = "not started";
+  StopReason stop_reason = StopReason::running;
   std::size_t iterations = 0;
   double loss = 0;
   std::uint64_t seed = 0;
@@ -65,6 +76,8 @@ struct ModelInfo {
   /// The order of convergence, where the data determines it.
   std::optional<double> order;
   TrainSummary training;
+  /// What the model is made of, a phrase for each part.
+  std::vector<std::string> made_of = {};
 
   [[nodiscard]] std::size_t channel_count() const { return channels.empty() ? 1 : channels.size(); }
   [[nodiscard]] double finest_label() const { return levels.back().label; }

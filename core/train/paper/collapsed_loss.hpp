@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "model/paper/gp_basis.hpp"
 #include "numerics/objective.hpp"
+#include "posterior/paper/gp_basis.hpp"
 #include "train/paper/anchor_weights.hpp"
 #include "train/paper/linear_evidence.hpp"
 

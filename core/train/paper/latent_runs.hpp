@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "model/fidelity_scale.hpp"
-#include "model/paper/latent_map.hpp"
+#include "encoding/fidelity_scale.hpp"
+#include "posterior/paper/latent_map.hpp"
 #include "train/training_set.hpp"
 
 namespace ifc {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <string_view>
 
 #include "numerics/lbfgs.hpp"
 #include "train/fit.hpp"
@@ -16,9 +15,7 @@ class LbfgsFit : public Fit {
     return {done, running() ? static_cast<double>(done) / static_cast<double>(limit_) : 1,
             optimiser_.loss()};
   }
-  [[nodiscard]] std::string_view stop_reason() const override {
-    return describe(optimiser_.stop());
-  }
+  [[nodiscard]] StopReason stop_reason() const override { return optimiser_.stop(); }
 
  protected:
   LbfgsFit(std::size_t parameter_count, std::size_t limit)
@@ -26,7 +23,7 @@ class LbfgsFit : public Fit {
                    {.history = 30, .max_iterations = limit, .loss_tolerance = 1e-4, .window = 20}),
         limit_(limit) {}
 
-  [[nodiscard]] bool running() const { return optimiser_.stop() == LbfgsStop::running; }
+  [[nodiscard]] bool running() const { return optimiser_.stop() == StopReason::running; }
 
   template <class Loss>
   void iterate(Loss& loss) {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "ifc/parallel.hpp"
-#include "model/paper/basis_flow.hpp"
+#include "posterior/paper/basis_flow.hpp"
 #include "train/paper/basis_anchors.hpp"
 #include "train/paper/leading_scores.hpp"
 

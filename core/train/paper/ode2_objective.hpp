@@ -4,9 +4,9 @@
 #include <span>
 #include <vector>
 
-#include "model/paper/ode2.hpp"
 #include "numerics/cholesky.hpp"
 #include "numerics/objective.hpp"
+#include "posterior/paper/ode2.hpp"
 #include "train/paper/latent_runs.hpp"
 #include "train/paper/node_misfit.hpp"
 #include "train/paper/trainable_basis_flow.hpp"

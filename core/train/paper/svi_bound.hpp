@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "model/paper/gp_basis.hpp"
+#include "posterior/paper/gp_basis.hpp"
 #include "train/paper/anchor_weights.hpp"
 #include "train/paper/kronecker_covariance.hpp"
 #include "train/paper/latent_runs.hpp"

@@ -50,9 +50,9 @@ class SviFit : public Fit {
   [[nodiscard]] Progress progress() const override {
     return {iteration_, ended() ? 1 : fraction(), loss_};
   }
-  [[nodiscard]] std::string_view stop_reason() const override {
-    if (diverged_) return "loss not finite";
-    return ended() ? "iteration limit" : "running";
+  [[nodiscard]] StopReason stop_reason() const override {
+    if (diverged_) return StopReason::not_finite;
+    return ended() ? StopReason::iteration_limit : StopReason::running;
   }
 
   [[nodiscard]] std::shared_ptr<const Surrogate> surrogate() override {

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "model/paper/basis_flow.hpp"
+#include "posterior/paper/basis_flow.hpp"
 
 namespace ifc {
 

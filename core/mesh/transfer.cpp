@@ -1,0 +1,32 @@
+#include "mesh/transfer.hpp"
+
+#include <algorithm>
+
+#include "mesh/geometry.hpp"
+#include "mesh/mesh_transfer.hpp"
+#include "mesh/spline_transfer.hpp"
+
+namespace ifc {
+
+Transfer::Transfer(const Grid& from, const Grid& to, Centering centering) {
+  check_grid(from, "the field's grid");
+  check_grid(to, "the output grid");
+  if (from == to || (from.nodes() == 1 && to.nodes() == 1)) return;
+  method_ = from.unstructured() ? mesh_transfer(from, to, centering)
+                                : spline_transfer(from, to, centering);
+}
+
+bool Transfer::is_identity() const { return method_ == nullptr; }
+
+std::size_t Transfer::scratch_size() const { return is_identity() ? 0 : method_->scratch_size(); }
+
+void Transfer::apply(std::span<const double> source, std::span<double> target,
+                     std::span<double> scratch) const {
+  if (!is_identity()) {
+    method_->apply(source.data(), target.data(), scratch.data());
+  } else if (source.data() != target.data()) {
+    std::copy(source.begin(), source.end(), target.begin());
+  }
+}
+
+}  // namespace ifc
