@@ -85,16 +85,22 @@ const char* dtype_name(std::size_t value_size) { return value_size == 8 ? "F64" 
   fail("the model file is damaged: its tensor \"", name, "\" ", fault, kRecopy);
 }
 
-void check_origin(const Json& metadata) {
+int readable_version(const Json& metadata) {
   const auto* format = json_member(metadata, "format").get_ptr<const std::string*>();
   const auto* version = json_member(metadata, "format_version").get_ptr<const std::string*>();
   if (format == nullptr || *format != "ifc" || version == nullptr) {
     fail("this safetensors file belongs to another program: it is not a model made by `ifc train`");
   }
-  if (std::strtod(version->c_str(), nullptr) > kFormatVersion) {
+  if (version->empty() || version->front() == '0' ||
+      version->find_first_not_of("0123456789") != std::string::npos) {
+    fail("the model file is damaged: its format version is no whole number from 1 up", kRecopy);
+  }
+  const double number = std::strtod(version->c_str(), nullptr);
+  if (number > kFormatVersion) {
     fail("the model file has format version ", version->substr(0, 20),
          ", and this build reads up to ", kFormatVersion, "; use a newer release of ifc");
   }
+  return static_cast<int>(number);
 }
 
 StoredTensor locate_tensor(const std::string& name, const Json& entry,
@@ -215,7 +221,7 @@ TensorFileReader::TensorFileReader(std::span<const std::byte> file) {
   const Json root = parse_json(header.substr(kLengthBytes));
   if (!root.is_object()) fail("the model file is damaged: its header is not JSON", kRecopy);
   const Json& metadata = json_member(root, kMetadataKey);
-  check_origin(metadata);
+  version_ = readable_version(metadata);
 
   const std::size_t digits_at = checksum_position(header);
   if (digits_at == 0 ||

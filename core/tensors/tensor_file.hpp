@@ -10,7 +10,7 @@
 namespace ifc {
 
 /// The version that this build writes, and the newest that it reads.
-inline constexpr int kFormatVersion = 1;
+inline constexpr int kFormatVersion = 2;
 
 using TensorShape = std::vector<std::size_t>;
 
@@ -53,6 +53,8 @@ class TensorFileReader {
   /// Throws an Error if the file is cut, altered, newer or foreign. `file` must outlive the reader.
   explicit TensorFileReader(std::span<const std::byte> file);
 
+  /// The file's format version, from 1 to kFormatVersion.
+  [[nodiscard]] int version() const { return version_; }
   [[nodiscard]] const std::string& metadata(std::string_view key) const;
   [[nodiscard]] bool contains(std::string_view name) const;
   /// The shape of a tensor with that many axes. No length exceeds the size of the file.
@@ -63,6 +65,7 @@ class TensorFileReader {
  private:
   [[nodiscard]] const StoredTensor& find(std::string_view name) const;
 
+  int version_ = 0;
   std::vector<MetadataEntry> metadata_;
   std::vector<StoredTensor> tensors_;
 };

@@ -43,6 +43,13 @@ FileBytes file_with_tensors(const std::string& tensors, std::size_t data_size) {
       data_size);
 }
 
+FileBytes file_of_version(const std::string& version) {
+  return file_with_header(
+      R"({"__metadata__":{"checksum":"0000000000000000","format":"ifc","format_version":")" +
+          version + "\"}}",
+      0);
+}
+
 bool is_refused(std::span<const std::byte> file) {
   try {
     const TensorFileReader reader(file);
@@ -91,10 +98,17 @@ TEST_CASE("a file cut anywhere, lengthened, or with any bit changed is refused")
   CHECK(is_refused(file));
 }
 
+TEST_CASE("a file tells its version, which is a whole number from 1 up") {
+  CHECK(TensorFileReader(sample_file()).version() == kFormatVersion);
+  CHECK(TensorFileReader(file_of_version("1")).version() == 1);
+  const std::string version = GENERATE("", "0", "-1", "1.5", "1e0", " 1", "one", "nan");
+  CHECK_THROWS_WITH(TensorFileReader(file_of_version(version)), Contains("damaged"));
+}
+
 TEST_CASE("newer and foreign files are named as such") {
-  CHECK_THROWS_WITH(TensorFileReader(file_with_header(
-                        R"({"__metadata__": {"format": "ifc", "format_version": "2"}})", 0)),
-                    Contains("version 2") && Contains("newer release"));
+  const std::string newer = GENERATE(std::to_string(kFormatVersion + 1), "99999999999");
+  CHECK_THROWS_WITH(TensorFileReader(file_of_version(newer)),
+                    Contains("version " + newer) && Contains("newer release"));
   CHECK_THROWS_WITH(TensorFileReader(file_with_header(R"({"__metadata__":{"format":"pt"}})", 0)),
                     Contains("another program"));
   CHECK_THROWS_WITH(TensorFileReader(file_with_header("{}", 0)), Contains("another program"));
