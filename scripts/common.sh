@@ -3,7 +3,6 @@
 
 JOBS=${JOBS:-$(getconf _NPROCESSORS_ONLN)}
 export CMAKE_BUILD_PARALLEL_LEVEL=$JOBS CTEST_PARALLEL_LEVEL=$JOBS CMAKE_GENERATOR=Ninja
-export PATH=$PATH:$PWD/build-tools/bin
 
 # Debian's Python packages serve only Debian's Python, which need not be first on the path.
 if [[ -z ${IFC_PYTHON:-} ]]; then
@@ -17,23 +16,12 @@ need() {
   if command -v ccache >/dev/null; then export CMAKE_CXX_COMPILER_LAUNCHER=ccache; fi
 }
 
-# Debian 12 has no Ruff, so it goes into build-tools/.
-need_ruff() {
-  local version=0.16
-  if command -v ruff >/dev/null; then return; fi
-  echo "Installing Ruff into build-tools/" >&2
-  if command -v micromamba >/dev/null; then
-    micromamba create --quiet --yes --prefix "$PWD/build-tools" -c conda-forge "ruff=$version"
-  else
-    need venv
-    "$IFC_PYTHON" -m venv build-tools
-    build-tools/bin/pip install --quiet "ruff==$version.*"
-  fi
-}
-
-need_node_modules() {
+need_node() {
   if [[ ! node_modules/.package-lock.json -nt package-lock.json ]]; then
     npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
+  fi
+  if ! node -e 'process.exit(process.getBuiltinModule ? 0 : 1)'; then
+    export NODE_OPTIONS="--require \"$PWD/scripts/node18.cjs\" ${NODE_OPTIONS:-}"
   fi
 }
 
@@ -41,6 +29,12 @@ need_node_modules() {
 sources() {
   git ls-files --cached --others --exclude-standard --deduplicate -- "$@" |
     while read -r file; do if [[ -f $file ]]; then echo "$file"; fi; done
+}
+
+# run_ruff check|format
+run_ruff() {
+  need_node
+  sources '*.py' | xargs node scripts/ruff.mjs "$1"
 }
 
 # build_preset PRESET [TARGET...]
@@ -52,7 +46,7 @@ build_preset() {
 }
 
 build_package() {
-  need_node_modules
+  need_node
   npm run --silent build
 }
 

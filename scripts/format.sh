@@ -4,8 +4,7 @@ cd "$(dirname "$0")/.."
 source scripts/common.sh
 
 need lint wasm
-need_ruff
-need_node_modules
+need_node
 sources '*.cpp' '*.hpp' | xargs clang-format -i
-ruff format --quiet
+run_ruff format
 npm run --silent format

@@ -14,9 +14,7 @@ stage_format() {
 
 stage_scripts() {
   sources run .ci/run '*.sh' | xargs shellcheck --external-sources
-  need_ruff
-  ruff format --check --quiet
-  ruff check --quiet
+  run_ruff check
   # One folder at a time: each holds scripts that import their neighbours.
   sources '*.py' ':!tests' | xargs dirname | sort -u | xargs -n 1 mypy
 }
@@ -26,7 +24,7 @@ stage_package() {
 }
 
 stage_typescript() {
-  need_node_modules
+  need_node
   npm run --silent lint
 }
 
@@ -40,6 +38,7 @@ stage_consumers() {
 }
 
 stage_browser() {
+  need_node
   npm test --silent
 }
 
@@ -72,10 +71,6 @@ for stage in "$@"; do
 done
 
 need core command wasm test lint
-if [[ " $* " =~ \ (typescript|browser)\  ]] && (($(node -p 'parseInt(process.versions.node)') < 20)); then
-  echo "The JavaScript checks need Node.js 20 or later, and this is $(node --version)." >&2
-  exit 1
-fi
 
 export OPENBLAS_NUM_THREADS=1
 timing=$(mktemp)

@@ -1,10 +1,10 @@
 // Makes dist/report.html, the page that `ifc report` fills in. Run by `npm run build`.
 import { createHash } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 
-process.chdir(join(import.meta.dirname, '..'));
+process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
 async function bundle(entry) {
   const { outputFiles } = await build({

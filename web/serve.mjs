@@ -1,10 +1,11 @@
 // `npm run web`: builds the site into build/site and serves it to this computer alone.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { context } from 'esbuild';
 
-const checkout = join(import.meta.dirname, '..');
+const checkout = fileURLToPath(new URL('..', import.meta.url));
 const folder = join(checkout, 'build', 'site');
 
 try {

@@ -1,11 +1,12 @@
 // Makes the static site, the demo and the dashboard example, from the package in dist/.
 import { cpSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { trainingSet } from 'ifc-surrogate/simulators';
 import { train } from 'ifc-surrogate/train';
 
-const web = import.meta.dirname;
+const web = fileURLToPath(new URL('.', import.meta.url));
 const dist = join(web, '..', 'dist');
 
 /** The site serves the package's own files, unbundled, from one folder. */

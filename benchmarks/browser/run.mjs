@@ -20,7 +20,7 @@ for (const kind of kinds) {
 }
 
 const { outputFiles } = await build({
-  entryPoints: [join(import.meta.dirname, 'page.js')],
+  entryPoints: [join(checkout, 'benchmarks/browser/page.js')],
   bundle: true,
   format: 'esm',
   external: ['/dist/*'],

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
+import { join } from 'node:path';
 import { after, afterEach, before, test } from 'node:test';
-import { launch, openPage, serve } from '../support/browser.mjs';
+import { checkout, launch, openPage, serve } from '../support/browser.mjs';
 import { drag, markup, modelFile, packageFiles, pixelAt, plateWithHole } from './support.mjs';
 import { pointOn, ramp, range, retype, strictPolicy, study, textOf } from './support.mjs';
 
@@ -38,7 +39,7 @@ before(async () => {
     files[`/${name}`] = await modelFile(dataset);
   files['/cut'] = files['/ramp'].subarray(0, -9);
   const policy = `${strictPolicy['content-security-policy']}; require-trusted-types-for 'script'`;
-  server = await serve(import.meta.dirname, {
+  server = await serve(join(checkout, 'tests/web'), {
     files,
     headers: { 'content-security-policy': policy },
   });

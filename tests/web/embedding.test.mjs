@@ -23,7 +23,7 @@ before(async () => {
     level.y = level.x.map(field);
   }
   files['/model.safetensors'] = await modelFile(dataset);
-  server = await serve(import.meta.dirname, { files });
+  server = await serve(join(checkout, 'tests/web'), { files });
   browser = await launch();
 });
 after(() => Promise.all([browser?.close(), server?.close()]));
