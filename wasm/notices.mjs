@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 
 const read = (...path) => readFileSync(join(...path), 'utf8').trim();
 
@@ -11,7 +12,7 @@ function packageNotice(folder) {
 
 /** The notices of the libraries in the WebAssembly, and of the npm packages among `bundled`. */
 export function thirdPartyNotices(bundled) {
-  const compiled = join(import.meta.dirname, 'notices');
+  const compiled = fileURLToPath(new URL('notices', import.meta.url));
   const packages = bundled.flatMap(
     (path) => path.match(/^.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0] ?? [],
   );
