@@ -4,6 +4,7 @@
 #include "data/runs.hpp"
 #include "ifc/limits.hpp"
 #include "ifc/model_info.hpp"
+#include "mesh/check_grid.hpp"
 #include "mesh/geometry.hpp"
 #include "support/message.hpp"
 
@@ -79,32 +80,66 @@ void check_like_first_level(const Dataset& dataset, std::size_t index) {
   }
 }
 
+/// The first level whose grid passes `test`, or else the number of levels.
+template <class Test>
+std::size_t first_level_with(const Dataset& dataset, const Test& test) {
+  const auto& levels = dataset.levels;
+  const auto passes = [&](const Level& level) { return test(level.grid); };
+  return static_cast<std::size_t>(std::find_if(levels.begin(), levels.end(), passes) -
+                                  levels.begin());
+}
+
+/// Levels may leave out the names or the units of the axes, but may not disagree on them.
+void check_same_axes(const Dataset& dataset, std::vector<std::string> Grid::*texts) {
+  const std::size_t first =
+      first_level_with(dataset, [&](const Grid& grid) { return !(grid.*texts).empty(); });
+  for (std::size_t index = first; index < dataset.levels.size(); ++index) {
+    const auto& expected = dataset.levels[first].grid.*texts;
+    const auto& own = dataset.levels[index].grid.*texts;
+    const auto [a, b] = std::mismatch(own.begin(), own.end(), expected.begin(), expected.end());
+    if (a == own.end() || b == expected.end()) continue;
+    fail("axis ", a - own.begin() + 1, " is \"", *a, "\" in ", y_name(dataset, index), " but \"",
+         *b, "\" in ", y_name(dataset, first), "; use the same axes and units on every level");
+  }
+}
+
+/// Regular grids share their extent, and any coords beside them lie in it.
+void check_one_extent(const Dataset& dataset) {
+  const std::size_t first = first_level_with(
+      dataset, [](const Grid& grid) { return !grid.unstructured() && !grid.shape.empty(); });
+  if (first == dataset.levels.size()) return;
+  const Grid& regular = dataset.levels[first].grid;
+  const BoundingBox extent = bounding_box(regular);
+  for (std::size_t index = 0; index < dataset.levels.size(); ++index) {
+    const Grid& grid = dataset.levels[index].grid;
+    if (grid.dimensions() != regular.dimensions()) continue;  // Both are single values.
+    const BoundingBox box = bounding_box(grid);
+    if (extent.nearly_contains(box, kExtentMargin) &&
+        (grid.unstructured() || box.nearly_contains(extent, kExtentMargin))) {
+      continue;
+    }
+    fail(y_name(dataset, index), " spans ", describe(box, grid.dimensions()), " but ",
+         y_name(dataset, first), " spans ", describe(extent, grid.dimensions()),
+         grid.unstructured() && regular.extent.empty()
+             ? ", as it has no coords; give coords on every level"
+             : "; give every level the same extent");
+  }
+}
+
 /// Meshes that lie far apart are in different units, or are of different things.
 void check_one_domain(const Dataset& dataset) {
-  const auto& levels = dataset.levels;
-  const auto is_mesh = [](const Level& level) { return level.grid.unstructured(); };
-  const auto mesh = std::find_if(levels.begin(), levels.end(), is_mesh);
-  if (mesh == levels.end()) return;
-  const bool mixed = !std::all_of(levels.begin(), levels.end(), is_mesh);
-  const BoundingBox first = bounding_box(mesh->grid);
-  for (std::size_t index = 0; index < levels.size(); ++index) {
-    const Grid& grid = levels[index].grid;
-    if (!grid.unstructured()) continue;
+  const auto is_mesh = [](const Grid& grid) { return grid.unstructured() && grid.nodes() > 1; };
+  const std::size_t first = first_level_with(dataset, is_mesh);
+  if (first == dataset.levels.size()) return;
+  const BoundingBox domain = bounding_box(dataset.levels[first].grid);
+  for (std::size_t index = first + 1; index < dataset.levels.size(); ++index) {
+    const Grid& grid = dataset.levels[index].grid;
+    if (!is_mesh(grid)) continue;
     const BoundingBox box = bounding_box(grid);
-    const auto span = [&] {
-      return message("the coords of ", y_name(dataset, index), " span ",
-                     describe(box, grid.dimensions()));
-    };
-    if (mixed && !kUnitCube.nearly_contains(box, kUnitCubeMargin)) {
-      fail(span(), ", but a level without coords runs from 0 to 1 along each axis; ",
-           "give coords on every level");
-    }
-    if (grid.nodes() == 1 || mesh->grid.nodes() == 1) continue;
-    if (!first.nearly_contains(box, 1) || !box.nearly_contains(first, 1)) {
-      fail(span(), " but those of ",
-           y_name(dataset, static_cast<std::size_t>(mesh - levels.begin())), " span ",
-           describe(first, grid.dimensions()), "; use the same units and origin on every level");
-    }
+    if (domain.nearly_contains(box, 1) && box.nearly_contains(domain, 1)) continue;
+    fail("the coords of ", y_name(dataset, index), " span ", describe(box, grid.dimensions()),
+         " but those of ", y_name(dataset, first), " span ", describe(domain, grid.dimensions()),
+         "; use the same units and origin on every level");
   }
 }
 
@@ -132,6 +167,9 @@ void check_structure(const Dataset& dataset) {
   }
   check_distinct_names(dataset.inputs, "inputs");
   check_distinct_names(dataset.channels, "channels");
+  check_same_axes(dataset, &Grid::axis_names);
+  check_same_axes(dataset, &Grid::axis_units);
+  check_one_extent(dataset);
   check_one_domain(dataset);
 }
 

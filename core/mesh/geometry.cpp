@@ -1,8 +1,5 @@
 #include "mesh/geometry.hpp"
 
-#include <cmath>
-
-#include "ifc/limits.hpp"
 #include "support/message.hpp"
 
 namespace ifc {
@@ -15,16 +12,32 @@ bool BoundingBox::nearly_contains(const BoundingBox& other, double margin) const
   return true;
 }
 
-Position node_position(const Grid& mesh, std::size_t node) {
-  const std::size_t dimensions = mesh.dimensions();
+Position node_position(const Grid& grid, std::size_t node, Centering centering) {
+  const std::size_t dimensions = grid.dimensions();
   Position position{};
-  std::copy_n(&mesh.coords[node * dimensions], dimensions, position.begin());
+  if (grid.unstructured()) {
+    for (std::size_t k = 0; k < dimensions; ++k) position[k] = grid.coords[node * dimensions + k];
+    return position;
+  }
+  const BoundingBox box = bounding_box(grid);
+  for (std::size_t k = dimensions; k-- > 0; node /= grid.shape[k]) {
+    position[k] =
+        box.low[k] + box.extent(k) * axis_position(node % grid.shape[k], grid.shape[k], centering);
+  }
   return position;
 }
 
-BoundingBox bounding_box(const Grid& mesh) {
-  BoundingBox box;
-  for (std::size_t node = 0; node < mesh.nodes(); ++node) box.include(node_position(mesh, node));
+BoundingBox bounding_box(const Grid& grid) {
+  if (grid.unstructured()) {
+    BoundingBox box;
+    for (std::size_t node = 0; node < grid.nodes(); ++node) box.include(node_position(grid, node));
+    return box;
+  }
+  BoundingBox box{{}, {}};
+  for (std::size_t k = 0; k < grid.shape.size(); ++k) {
+    box.low[k] = grid.extent.empty() ? 0 : grid.extent[2 * k];
+    box.high[k] = grid.extent.empty() ? 1 : grid.extent[2 * k + 1];
+  }
   return box;
 }
 
@@ -42,30 +55,38 @@ std::string describe(const BoundingBox& box, std::size_t dimensions) {
   return text;
 }
 
-void check_grid(const Grid& grid, const std::string& owner) {
-  if (grid.shape.size() > limits::kAxes) {
-    fail(owner, " has ", grid.shape.size(), " axes, and the limit is ", limits::kAxes,
-         "; if the first holds quantities such as u, v and p, name them in \"channels\"");
-  }
-  double nodes = 1;
-  for (const std::size_t length : grid.shape) nodes *= static_cast<double>(length);
-  if (nodes == 0) fail(owner, " has an axis of length 0");
-  if (nodes > limits::kFieldValues) {
-    fail(owner, " has ", nodes, " nodes, and the limit is ", limits::kFieldValues);
-  }
-  if (!grid.unstructured()) return;
+std::string axis_title(const Grid& grid, std::size_t axis) {
+  const bool named = !grid.axis_names.empty() && !grid.axis_names[axis].empty();
+  const std::string name = named ? grid.axis_names[axis] : std::string(1, "xyz"[axis]);
+  if (grid.axis_units.empty() || grid.axis_units[axis].empty()) return name;
+  return message(name, " [", grid.axis_units[axis], "]");
+}
 
-  if (grid.shape.size() != 1 || grid.coords.size() % grid.nodes() != 0 ||
-      grid.dimensions() > limits::kAxes) {
-    fail(owner, " has ", grid.nodes(), " nodes but ", grid.coords.size(),
-         " coordinates; give the nodes as one axis, and one row of 1 to 3 coordinates for each");
+std::vector<std::size_t> spanned_axes(const BoundingBox& box, std::size_t dimensions,
+                                      const Grid& output) {
+  std::vector<std::size_t> axes;
+  const bool skip_flat = !output.unstructured() && output.dimensions() < dimensions;
+  for (std::size_t k = 0; k < dimensions; ++k) {
+    if (!skip_flat || !box.is_flat(k)) axes.push_back(k);
   }
-  for (std::size_t i = 0; i < grid.coords.size(); ++i) {
-    if (!(std::abs(grid.coords[i]) < 1e100)) {
-      fail(owner, " has the coordinate ", grid.coords[i], " at node ", i / grid.dimensions() + 1,
-           "; give every node a finite position");
+  return axes;
+}
+
+Grid with_axes_of(const Grid& source, Grid output) {
+  const BoundingBox box = bounding_box(source);
+  const std::vector<std::size_t> axes = spanned_axes(box, source.dimensions(), output);
+  if (axes.size() != output.dimensions()) return output;
+  const bool physical = !source.extent.empty() || !source.cells.empty();
+  const bool wide =
+      std::all_of(axes.begin(), axes.end(), [&](auto k) { return box.extent(k) > 0; });
+  for (const std::size_t k : axes) {
+    if (!source.axis_names.empty()) output.axis_names.push_back(source.axis_names[k]);
+    if (!source.axis_units.empty()) output.axis_units.push_back(source.axis_units[k]);
+    if (physical && wide && !output.unstructured()) {
+      output.extent.insert(output.extent.end(), {box.low[k], box.high[k]});
     }
   }
+  return output;
 }
 
 }  // namespace ifc

@@ -5,8 +5,9 @@
 #include <cstddef>
 #include <limits>
 #include <string>
+#include <vector>
 
-#include "ifc/dataset.hpp"
+#include "ifc/grid.hpp"
 
 namespace ifc {
 
@@ -33,6 +34,10 @@ struct BoundingBox {
     }
   }
   [[nodiscard]] double extent(std::size_t axis) const { return high[axis] - low[axis]; }
+  /// 0 at the low end of the axis, and 1 at the high end.
+  [[nodiscard]] double fraction(std::size_t axis, double position) const {
+    return (position - low[axis]) / extent(axis);
+  }
   [[nodiscard]] std::size_t longest_axis() const {
     const std::size_t of_two = extent(1) > extent(0) ? 1 : 0;
     return extent(2) > extent(of_two) ? 2 : of_two;
@@ -43,14 +48,16 @@ struct BoundingBox {
   }
   /// Whether `other` sticks out by at most `margin` times this box's size.
   [[nodiscard]] bool nearly_contains(const BoundingBox& other, double margin) const;
+  bool operator==(const BoundingBox&) const = default;
 };
 
-inline constexpr BoundingBox kUnitCube{{0, 0, 0}, {1, 1, 1}};
-/// Coords that were saved with few digits may stray this far from the unit cube.
-inline constexpr double kUnitCubeMargin = 1e-3;
+/// Positions that were saved with few digits may stray this far from a regular grid, over its size.
+inline constexpr double kExtentMargin = 1e-3;
 
-Position node_position(const Grid& mesh, std::size_t node);
-BoundingBox bounding_box(const Grid& mesh);
+/// In physical units. The centering matters only on a regular grid.
+Position node_position(const Grid& grid, std::size_t node, Centering centering = Centering::node);
+/// Of the coords, or else the extent, or else the unit cube.
+BoundingBox bounding_box(const Grid& grid);
 
 /// Where value `index` of `length` lies along a regular axis, from 0 to 1.
 double axis_position(std::size_t index, std::size_t length, Centering centering);
@@ -58,7 +65,16 @@ double axis_position(std::size_t index, std::size_t length, Centering centering)
 /// Such as "[0, 1] x [0, 2]".
 std::string describe(const BoundingBox& box, std::size_t dimensions);
 
-/// Throws an Error, which starts with `owner`, for a grid that is malformed or past the limits.
-void check_grid(const Grid& grid, const std::string& owner);
+/// Such as "x [mm]". Axes without a name are x, y and z.
+std::string axis_title(const Grid& grid, std::size_t axis);
+
+/// The axes of a mesh, with this box and these dimensions, that the axes of `output` stand for. A
+/// regular grid with too few skips the flat ones.
+std::vector<std::size_t> spanned_axes(const BoundingBox& box, std::size_t dimensions,
+                                      const Grid& output);
+
+/// Gives a bare shape or coords the axis names and units of the grid that they are read from. A
+/// shape also gets the extent that it spans, if `source` has an extent or cells.
+Grid with_axes_of(const Grid& source, Grid output);
 
 }  // namespace ifc

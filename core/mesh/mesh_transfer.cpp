@@ -82,46 +82,59 @@ UnitMesh roundest_unit_mesh(const Grid& mesh, const BoundingBox& box) {
   return std::move(stretch ? stretched : kept);
 }
 
-/// A regular grid's nodes over a box. Flat axes are skipped when the grid has too few axes.
-Position position_in_box(const BoundingBox& box, const Grid& grid, std::size_t dimensions,
-                         Centering centering, std::size_t node) {
-  Position position = box.low;
-  std::size_t axis = grid.shape.size();
-  for (std::size_t k = dimensions; k-- > 0;) {
-    if (grid.shape.size() < dimensions && box.is_flat(k)) continue;
-    const std::size_t length = grid.shape[--axis];
-    position[k] += box.extent(k) * axis_position(node % length, length, centering);
-    node /= length;
+/// Where the nodes of an output grid lie in the space of a mesh.
+class TargetNodes {
+ public:
+  /// Throws an Error unless they are in the mesh's dimensions and units.
+  TargetNodes(const Grid& from, const BoundingBox& box, const Grid& to, Centering centering)
+      : to_(to),
+        centering_(centering),
+        axes_(spanned_axes(box, from.dimensions(), to)),
+        window_(to.unstructured() ? bounding_box(to) : box) {
+    if (axes_.size() != to.dimensions()) {
+      fail("the mesh is ", from.dimensions(), "-dimensional and the output grid is ",
+           to.dimensions(),
+           "-dimensional; give one length or coordinate for each axis of the mesh");
+    }
+    for (std::size_t k = 0; k < to.extent.size() / 2; ++k) {
+      window_.low[axes_[k]] = to.extent[2 * k];
+      window_.high[axes_[k]] = to.extent[2 * k + 1];
+    }
+    if (box.low != box.high && !box.nearly_contains(window_, 1)) {
+      fail(to.unstructured() ? "the coords span " : "the output grid spans ",
+           describe(window_, from.dimensions()), ", far outside the mesh's ",
+           describe(box, from.dimensions()), "; use the same units and origin");
+    }
   }
-  return position;
-}
 
-void check_same_domain(const Grid& from, const BoundingBox& box, const Grid& to) {
-  std::size_t wide_axes = 0;
-  for (std::size_t k = 0; k < 3; ++k) wide_axes += box.is_flat(k) ? 0 : 1;
-  if (to.dimensions() != from.dimensions() && (to.unstructured() || to.dimensions() != wide_axes)) {
-    fail("the mesh is ", from.dimensions(), "-dimensional and the output grid is ", to.dimensions(),
-         "-dimensional; give one length or coordinate for each axis of the mesh");
+  [[nodiscard]] Position position(std::size_t node) const {
+    if (to_.unstructured()) return node_position(to_, node);
+    Position position = window_.low;
+    for (std::size_t k = axes_.size(); k-- > 0; node /= to_.shape[k]) {
+      const std::size_t length = to_.shape[k];
+      position[axes_[k]] +=
+          window_.extent(axes_[k]) * axis_position(node % length, length, centering_);
+    }
+    return position;
   }
-  if (to.unstructured() && wide_axes > 0 && !box.nearly_contains(bounding_box(to), 1)) {
-    fail("the coords span ", describe(bounding_box(to), to.dimensions()),
-         ", far outside the mesh's ", describe(box, from.dimensions()),
-         "; use the same units and origin");
-  }
-}
+
+ private:
+  const Grid& to_;
+  Centering centering_;
+  std::vector<std::size_t> axes_;
+  BoundingBox window_;
+};
 
 class StencilTable final : public Transfer::Method {
  public:
   StencilTable(const Grid& from, const Grid& to, Centering centering) : sizes_(to.nodes()) {
     const BoundingBox box = bounding_box(from);
-    check_same_domain(from, box, to);
+    const TargetNodes targets(from, box, to, centering);
     const UnitMesh mesh = roundest_unit_mesh(from, box);
     const std::size_t dimensions = from.dimensions();
     for (std::size_t node = 0; node < sizes_.size(); ++node) {
-      const Position position = to.unstructured()
-                                    ? node_position(to, node)
-                                    : position_in_box(box, to, dimensions, centering, node);
-      const MeshStencil stencil = find_stencil(mesh.tree(), dimensions, mesh.place(position));
+      const MeshStencil stencil =
+          find_stencil(mesh.tree(), dimensions, mesh.place(targets.position(node)));
       sizes_[node] = static_cast<std::uint8_t>(stencil.size);
       for (std::size_t i = 0; i < stencil.size; ++i) {
         terms_.push_back({stencil.nodes[i]->index, stencil.weights[i]});

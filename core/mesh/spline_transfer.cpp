@@ -113,18 +113,27 @@ struct SplinePoint {
 /// Resamples one axis at a time.
 class SplinesToGrid final : public Transfer::Method {
  public:
-  SplinesToGrid(std::vector<std::size_t> shape, const std::vector<std::size_t>& target,
+  /// `window` is the box of the target, in the units of `box`.
+  SplinesToGrid(std::vector<std::size_t> shape, const BoundingBox& box,
+                const std::vector<std::size_t>& target, const BoundingBox& window,
                 Centering centering) {
     // Axes shrink first and grow last, and the last axis, which is not vectorised, goes when the
     // array is at its smallest.
     const std::size_t axes = shape.size();
+    std::array<bool, 3> done{};
     for (std::size_t turn = 0; turn < 2 * axes; ++turn) {
       const std::size_t axis = turn < axes ? turn : 2 * axes - 1 - turn;
-      if (turn < axes ? target[axis] >= shape[axis] : target[axis] == shape[axis]) continue;
+      const bool same = target[axis] == shape[axis] && window.low[axis] == box.low[axis] &&
+                        window.high[axis] == box.high[axis];
+      if (same || done[axis] || (turn < axes && target[axis] >= shape[axis])) continue;
+      done[axis] = true;
+      const double start = box.fraction(axis, window.low[axis]);
+      const double width = window.extent(axis) / box.extent(axis);
       Pass pass{SplineAxis(shape, axis), {}};
       pass.points.reserve(target[axis]);
       for (std::size_t i = 0; i < target[axis]; ++i) {
-        pass.points.emplace_back(axis_position(i, target[axis], centering), shape[axis], centering);
+        pass.points.emplace_back(start + width * axis_position(i, target[axis], centering),
+                                 shape[axis], centering);
       }
       largest_ = std::max(largest_, pass.axis.size());
       shape[axis] = target[axis];
@@ -176,11 +185,12 @@ class SplinesToGrid final : public Transfer::Method {
 /// axes, the field's M along those axes.
 class SplinesToPoints final : public Transfer::Method {
  public:
-  SplinesToPoints(const Grid& from, const Grid& to, Centering centering) {
+  SplinesToPoints(const Grid& from, const BoundingBox& box, const Grid& to, Centering centering) {
     for (std::size_t k = 0; k < from.shape.size(); ++k) axes_.emplace_back(from.shape, k);
     points_.reserve(to.coords.size());
     for (std::size_t i = 0; i < to.coords.size(); ++i) {
-      points_.emplace_back(to.coords[i], from.shape[i % axes_.size()], centering);
+      const std::size_t k = i % axes_.size();
+      points_.emplace_back(box.fraction(k, to.coords[i]), from.shape[k], centering);
     }
   }
 
@@ -224,12 +234,17 @@ std::shared_ptr<const Transfer::Method> spline_transfer(const Grid& from, const 
     fail("the field is ", from.dimensions(), "-dimensional and the output grid is ",
          to.dimensions(), "-dimensional; give one length or coordinate for each axis of the field");
   }
-  if (!to.unstructured()) return std::make_shared<SplinesToGrid>(from.shape, to.shape, centering);
-  if (const BoundingBox box = bounding_box(to); !kUnitCube.nearly_contains(box, kUnitCubeMargin)) {
-    fail("the coords span ", describe(box, to.dimensions()),
-         ", but a regular grid runs from 0 to 1 along each axis; scale them to that range");
+  const BoundingBox box = bounding_box(from);
+  const BoundingBox window = to.unstructured() || !to.extent.empty() ? bounding_box(to) : box;
+  if (!box.nearly_contains(window, kExtentMargin)) {
+    fail(to.unstructured() ? "the coords span " : "the output grid spans ",
+         describe(window, to.dimensions()), ", but ",
+         from.extent.empty()
+             ? "a regular grid runs from 0 to 1 along each axis; scale them to that range"
+             : "the field's extent is " + describe(box, to.dimensions()));
   }
-  return std::make_shared<SplinesToPoints>(from, to, centering);
+  if (to.unstructured()) return std::make_shared<SplinesToPoints>(from, box, to, centering);
+  return std::make_shared<SplinesToGrid>(from.shape, box, to.shape, window, centering);
 }
 
 }  // namespace ifc

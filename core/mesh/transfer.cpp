@@ -2,16 +2,25 @@
 
 #include <algorithm>
 
+#include "mesh/check_grid.hpp"
 #include "mesh/geometry.hpp"
 #include "mesh/mesh_transfer.hpp"
 #include "mesh/spline_transfer.hpp"
 
 namespace ifc {
+namespace {
+
+bool has_same_nodes(const Grid& from, const Grid& to) {
+  return from.shape == to.shape && from.coords == to.coords &&
+         (to.extent.empty() || bounding_box(from) == bounding_box(to));
+}
+
+}  // namespace
 
 Transfer::Transfer(const Grid& from, const Grid& to, Centering centering) {
   check_grid(from, "the field's grid");
   check_grid(to, "the output grid");
-  if (from == to || (from.nodes() == 1 && to.nodes() == 1)) return;
+  if (has_same_nodes(from, to) || (from.nodes() == 1 && to.nodes() == 1)) return;
   method_ = from.unstructured() ? mesh_transfer(from, to, centering)
                                 : spline_transfer(from, to, centering);
 }

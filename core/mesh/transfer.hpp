@@ -4,14 +4,14 @@
 #include <memory>
 #include <span>
 
-#include "ifc/dataset.hpp"
+#include "ifc/grid.hpp"
 
 namespace ifc {
 
 /// The linear map that carries one channel of a field from one grid to another.
 ///
-/// A regular grid is read through not-a-knot cubic splines, and spans the unit cube when the target
-/// has coords. An unstructured mesh is read linearly, and a regular target spans its bounding box.
+/// A regular grid is read through not-a-knot cubic splines, and an unstructured mesh linearly. The
+/// target's coords or extent are in the source's units; with neither, it spans the source's bounds.
 class Transfer {
  public:
   /// Throws an Error when the grids cannot describe the same domain.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ifc/model_info.hpp"
+#include "ifc/grid.hpp"
 #include "tensors/tensor_file.hpp"
 
 namespace ifc {
@@ -8,7 +8,7 @@ namespace ifc {
 /// Adds the tensors of a mesh, which must outlive the writer.
 void save_mesh(TensorFileWriter& file, const Grid& grid);
 
-/// Completes a mesh that has only what the model's description holds.
+/// Completes a mesh that has its shape, from the model's description, and checks the whole.
 void load_mesh(const TensorFileReader& file, Grid& grid);
 
 }  // namespace ifc

@@ -1,6 +1,7 @@
 #include "tensors/tensor_file.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <cstdlib>
@@ -79,7 +80,10 @@ std::string file_checksum(std::span<const std::byte> file, std::string_view head
   return checksum.digits();
 }
 
-const char* dtype_name(std::size_t value_size) { return value_size == 8 ? "F64" : "F32"; }
+/// In the order of TensorType.
+constexpr std::array kDtypes{"F64", "F32", "U32"};
+
+std::size_t value_size(TensorType type) { return type == TensorType::f64 ? 8 : 4; }
 
 [[noreturn]] void refuse_tensor(std::string_view name, std::string_view fault) {
   fail("the model file is damaged: its tensor \"", name, "\" ", fault, kRecopy);
@@ -115,11 +119,13 @@ StoredTensor locate_tensor(const std::string& name, const Json& entry,
     require(number.is_number_unsigned() && number.get<std::uint64_t>() <= file.size());
     return static_cast<std::size_t>(number.get<std::uint64_t>());
   };
-  require(dtype != nullptr && (*dtype == "F64" || *dtype == "F32") && shape.is_array() &&
-          offsets.is_array() && offsets.size() == 2);
+  require(dtype != nullptr && shape.is_array() && offsets.is_array() && offsets.size() == 2);
+  const auto known = std::find(kDtypes.begin(), kDtypes.end(), *dtype);
+  require(known != kDtypes.end());
 
-  StoredTensor tensor{name, *dtype == "F64" ? sizeof(double) : sizeof(float), {}, {}};
-  auto bytes = static_cast<double>(tensor.value_size);  // Exact where it matters, and never wraps.
+  StoredTensor tensor{name, static_cast<TensorType>(known - kDtypes.begin()), {}, {}};
+  // A double is exact where it matters, and never wraps.
+  auto bytes = static_cast<double>(value_size(tensor.type));
   for (const Json& length : shape) {
     tensor.shape.push_back(size_of(length));
     bytes *= static_cast<double>(tensor.shape.back());
@@ -132,21 +138,22 @@ StoredTensor locate_tensor(const std::string& name, const Json& entry,
   return tensor;
 }
 
-StoredTensor describe_tensor(std::string name, std::size_t value_size, TensorShape shape,
+StoredTensor describe_tensor(std::string name, TensorType type, TensorShape shape,
                              std::span<const std::byte> bytes) {
-  std::size_t size = value_size;
+  std::size_t size = value_size(type);
   for (const std::size_t length : shape) size *= length;
   if (size != bytes.size()) throw std::logic_error("the shape of " + name + " is not its size");
-  return {std::move(name), value_size, std::move(shape), bytes};
+  return {std::move(name), type, std::move(shape), bytes};
 }
 
 template <class Value>
-std::vector<Value> copy_tensor(const StoredTensor& tensor, const TensorShape& wanted) {
+std::vector<Value> copy_tensor(const StoredTensor& tensor, TensorType type,
+                               const TensorShape& wanted) {
   const auto matches = [](std::size_t length, std::size_t wanted_length) {
     return wanted_length == TensorFileReader::kAny || length == wanted_length;
   };
-  if (tensor.value_size != sizeof(Value) || !std::equal(tensor.shape.begin(), tensor.shape.end(),
-                                                        wanted.begin(), wanted.end(), matches)) {
+  if (tensor.type != type || !std::equal(tensor.shape.begin(), tensor.shape.end(), wanted.begin(),
+                                         wanted.end(), matches)) {
     refuse_tensor(tensor.name, "has the wrong type or shape");
   }
   std::vector<Value> values(tensor.bytes.size() / sizeof(Value));
@@ -162,12 +169,18 @@ void TensorFileWriter::add_metadata(std::string key, std::string value) {
 
 void TensorFileWriter::add(std::string name, std::span<const double> values, TensorShape shape) {
   tensors_.push_back(
-      describe_tensor(std::move(name), sizeof(double), std::move(shape), std::as_bytes(values)));
+      describe_tensor(std::move(name), TensorType::f64, std::move(shape), std::as_bytes(values)));
 }
 
 void TensorFileWriter::add(std::string name, std::span<const float> values, TensorShape shape) {
   tensors_.push_back(
-      describe_tensor(std::move(name), sizeof(float), std::move(shape), std::as_bytes(values)));
+      describe_tensor(std::move(name), TensorType::f32, std::move(shape), std::as_bytes(values)));
+}
+
+void TensorFileWriter::add(std::string name, std::span<const std::uint32_t> values,
+                           TensorShape shape) {
+  tensors_.push_back(
+      describe_tensor(std::move(name), TensorType::u32, std::move(shape), std::as_bytes(values)));
 }
 
 void TensorFileWriter::write(const std::function<void(std::span<const std::byte>)>& sink) const {
@@ -181,12 +194,12 @@ void TensorFileWriter::write(const std::function<void(std::span<const std::byte>
   // Wider values go first, so that every tensor is aligned.
   std::vector<std::span<const std::byte>> pieces;
   std::uint64_t offset = 0;
-  for (const std::size_t value_size : {sizeof(double), sizeof(float)}) {
+  for (const TensorType type : {TensorType::f64, TensorType::f32, TensorType::u32}) {
     for (const StoredTensor& tensor : tensors_) {
-      if (tensor.value_size != value_size) continue;
+      if (tensor.type != type) continue;
       Json& entry = root[tensor.name];
       if (!entry.is_null()) throw std::logic_error("two tensors are named " + tensor.name);
-      entry["dtype"] = dtype_name(value_size);
+      entry["dtype"] = kDtypes[static_cast<std::size_t>(type)];
       entry["shape"] = json_array(tensor.shape);
       entry["data_offsets"] = json_array(std::array{offset, offset + tensor.bytes.size()});
       offset += tensor.bytes.size();
@@ -244,10 +257,15 @@ TensorFileReader::TensorFileReader(std::span<const std::byte> file) {
   }
 }
 
-const std::string& TensorFileReader::metadata(std::string_view key) const {
+const std::string* TensorFileReader::find_metadata(std::string_view key) const {
   for (const MetadataEntry& entry : metadata_) {
-    if (entry.key == key) return entry.value;
+    if (entry.key == key) return &entry.value;
   }
+  return nullptr;
+}
+
+const std::string& TensorFileReader::metadata(std::string_view key) const {
+  if (const std::string* value = find_metadata(key)) return *value;
   fail("the model file is damaged: its metadata lacks \"", key, "\"", kRecopy);
 }
 
@@ -271,11 +289,16 @@ const TensorShape& TensorFileReader::shape(std::string_view name, std::size_t ax
 
 std::vector<double> TensorFileReader::doubles(std::string_view name,
                                               const TensorShape& shape) const {
-  return copy_tensor<double>(find(name), shape);
+  return copy_tensor<double>(find(name), TensorType::f64, shape);
 }
 
 std::vector<float> TensorFileReader::floats(std::string_view name, const TensorShape& shape) const {
-  return copy_tensor<float>(find(name), shape);
+  return copy_tensor<float>(find(name), TensorType::f32, shape);
+}
+
+std::vector<std::uint32_t> TensorFileReader::integers(std::string_view name,
+                                                      const TensorShape& shape) const {
+  return copy_tensor<std::uint32_t>(find(name), TensorType::u32, shape);
 }
 
 void reseal_tensor_file(std::span<std::byte> file) {

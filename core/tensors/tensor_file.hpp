@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <functional>
 #include <span>
 #include <string>
@@ -14,10 +15,12 @@ inline constexpr int kFormatVersion = 2;
 
 using TensorShape = std::vector<std::size_t>;
 
-/// A named F64 or F32 array whose values somebody else owns.
+enum class TensorType { f64, f32, u32 };
+
+/// A named array whose values somebody else owns.
 struct StoredTensor {
   std::string name;
-  std::size_t value_size = 0;
+  TensorType type = TensorType::f64;
   TensorShape shape;
   std::span<const std::byte> bytes;
 };
@@ -34,6 +37,7 @@ class TensorFileWriter {
   /// The values are not copied: they must live until write() returns.
   void add(std::string name, std::span<const double> values, TensorShape shape);
   void add(std::string name, std::span<const float> values, TensorShape shape);
+  void add(std::string name, std::span<const std::uint32_t> values, TensorShape shape);
 
   /// Hands over the header, then each tensor where it lies.
   void write(const std::function<void(std::span<const std::byte>)>& sink) const;
@@ -56,11 +60,15 @@ class TensorFileReader {
   /// The file's format version, from 1 to kFormatVersion.
   [[nodiscard]] int version() const { return version_; }
   [[nodiscard]] const std::string& metadata(std::string_view key) const;
+  /// Null if the file has no such metadata.
+  [[nodiscard]] const std::string* find_metadata(std::string_view key) const;
   [[nodiscard]] bool contains(std::string_view name) const;
   /// The shape of a tensor with that many axes. No length exceeds the size of the file.
   [[nodiscard]] const TensorShape& shape(std::string_view name, std::size_t axes) const;
   [[nodiscard]] std::vector<double> doubles(std::string_view name, const TensorShape& shape) const;
   [[nodiscard]] std::vector<float> floats(std::string_view name, const TensorShape& shape) const;
+  [[nodiscard]] std::vector<std::uint32_t> integers(std::string_view name,
+                                                    const TensorShape& shape) const;
 
  private:
   [[nodiscard]] const StoredTensor& find(std::string_view name) const;

@@ -3,6 +3,7 @@
 
 #include "field_writer.hpp"
 #include "formats/names.hpp"
+#include "mesh/geometry.hpp"
 
 namespace ifc::command {
 namespace {
@@ -26,16 +27,19 @@ void append_cell(std::string& line, Number value) {
   line += ',';
 }
 
-void append_node(std::string& line, const Grid& grid, std::size_t node) {
-  const std::size_t dimensions = grid.dimensions();
+bool has_positions(const Grid& grid) { return grid.unstructured() || !grid.extent.empty(); }
+
+void append_node(std::string& line, const FieldSet& fields, std::size_t node) {
+  const Grid& grid = fields.grid;
+  if (has_positions(grid)) {
+    const Position position = node_position(grid, node, fields.centering);
+    for (std::size_t axis = 0; axis < grid.dimensions(); ++axis) append_cell(line, position[axis]);
+    return;
+  }
   std::size_t stride = grid.nodes();
-  for (std::size_t axis = 0; axis < dimensions; ++axis) {
-    if (grid.unstructured()) {
-      append_cell(line, grid.coords[node * dimensions + axis]);
-    } else {
-      stride /= grid.shape[axis];
-      append_cell(line, node / stride % grid.shape[axis]);
-    }
+  for (const std::size_t length : grid.shape) {
+    stride /= length;
+    append_cell(line, node / stride % length);
   }
 }
 
@@ -44,17 +48,19 @@ void append_node(std::string& line, const Grid& grid, std::size_t node) {
 FieldWriter csv_writer(const TextSink& sink, const FieldSet& fields) {
   std::string header = "run";
   for (std::size_t axis = 0; axis < fields.grid.dimensions(); ++axis) {
-    header += {',', (fields.grid.unstructured() ? "xyz" : "ijk")[axis]};
+    header += ',';
+    header += has_positions(fields.grid) ? csv_text(axis_title(fields.grid, axis))
+                                         : std::string(1, "ijk"[axis]);
   }
   for (const std::string& name : fields.value_names()) header += "," + csv_text(name);
 
-  return [sink, header, &grid = fields.grid](std::size_t run, std::span<const double> field) {
+  return [sink, header, &fields](std::size_t run, std::span<const double> field) {
     constexpr std::size_t kBlockBytes = 1U << 16U;
-    const std::size_t nodes = grid.nodes();
+    const std::size_t nodes = fields.grid.nodes();
     std::string text = run == 0 ? header + "\n" : "";
     for (std::size_t node = 0; node < nodes; ++node) {
       append_cell(text, run + 1);
-      append_node(text, grid, node);
+      append_node(text, fields, node);
       for (std::size_t i = node; i < field.size(); i += nodes) append_cell(text, field[i]);
       text.back() = '\n';
       if (text.size() < kBlockBytes && node + 1 < nodes) continue;

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "ifc/dataset.hpp"
+#include "ifc/grid.hpp"
 #include "session.hpp"
 
 namespace ifc::command {

@@ -3,8 +3,13 @@
 #include <bit>
 #include <cstdint>
 #include <cstdio>
+#include <numeric>
+#include <utility>
 
 #include "field_writer.hpp"
+#include "formats/arrays.hpp"
+#include "formats/names.hpp"
+#include "mesh/geometry.hpp"
 #include "support/message.hpp"
 
 // The legacy VTK format, in binary.
@@ -32,52 +37,102 @@ std::string vtk_name(const std::string& name) {
   return text;
 }
 
-/// The unit square or cube. VTK's x varies fastest, so it is the last axis.
-void write_vtk_image(AtomicFile& file, const FieldSet& fields) {
-  const auto& shape = fields.grid.shape;
-  const bool cells = fields.centering == Centering::cell && !shape.empty();
-  std::string points;
-  std::string spacing;
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    const std::size_t count =
-        axis < shape.size() ? shape[shape.size() - 1 - axis] + (cells ? 1 : 0) : 1;
-    std::array<char, 32> step{};
-    std::snprintf(step.data(), step.size(), " %.17g",
-                  1 / static_cast<double>(std::max<std::size_t>(count - 1, 1)));
-    points += message(" ", count);
-    spacing += step.data();
-  }
-  file.write(message("DATASET STRUCTURED_POINTS\nDIMENSIONS", points, "\nORIGIN 0 0 0\nSPACING",
-                     spacing, cells ? "\nCELL_DATA " : "\nPOINT_DATA ", fields.grid.nodes(), "\n"));
+/// The grid's axis along VTK's x, y or z. A grid without an extent is a picture, as in an array:
+/// its last axis, which like VTK's x varies fastest, goes first.
+std::size_t grid_axis(const Grid& grid, std::size_t vtk_axis) {
+  return grid.unstructured() || !grid.extent.empty() ? vtk_axis : grid.dimensions() - 1 - vtk_axis;
 }
 
-/// Each node as a vertex: the model does not know the solver's elements.
-void write_vtk_points(AtomicFile& file, const Grid& grid) {
-  constexpr std::int32_t kVertex = 1;
+/// The format has no other place for the names of the axes.
+std::string vtk_title(const Grid& grid) {
+  constexpr std::size_t kLongest = 255;
+  std::string title = "Written by ifc";
+  if (grid.axis_names.empty() && grid.axis_units.empty()) return title;
+  for (std::size_t axis = 0; axis < grid.dimensions(); ++axis) {
+    const std::string part = message(axis == 0 ? "; axes: " : ", ",
+                                     formats::printable(axis_title(grid, grid_axis(grid, axis))));
+    if (title.size() + part.size() > kLongest) break;
+    title += part;
+  }
+  return title;
+}
+
+std::string vtk_triple(const Position& values) {
+  std::array<char, 96> text{};
+  std::snprintf(text.data(), text.size(), " %.17g %.17g %.17g\n", values[0], values[1], values[2]);
+  return text.data();
+}
+
+void write_vtk_image(AtomicFile& file, const FieldSet& fields) {
+  const Grid& grid = fields.grid;
+  const BoundingBox box = bounding_box(grid);
+  const bool cells = fields.centering == Centering::cell && !grid.shape.empty();
+  Position points{1, 1, 1};
+  Position origin{};
+  Position spacing{1, 1, 1};
+  for (std::size_t axis = 0; axis < grid.shape.size(); ++axis) {
+    const std::size_t k = grid_axis(grid, axis);
+    points[axis] = static_cast<double>(grid.shape[k] + (cells ? 1 : 0));
+    // A lone node lies in the middle of its extent.
+    const bool lone = points[axis] == 1 && !grid.extent.empty();
+    origin[axis] = box.low[k] + (lone ? box.extent(k) / 2 : 0);
+    spacing[axis] = box.extent(k) / std::max(points[axis] - 1, 1.0);
+  }
+  file.write(message("DATASET STRUCTURED_POINTS\nDIMENSIONS", vtk_triple(points), "ORIGIN",
+                     vtk_triple(origin), "SPACING", vtk_triple(spacing),
+                     cells ? "CELL_DATA " : "POINT_DATA ", grid.nodes(), "\n"));
+}
+
+/// What ParaView needs to show nodes that no cells join.
+Cells vertex_cells(std::size_t nodes) {
+  Cells cells;
+  for (std::uint32_t node = 0; node < nodes; ++node) cells.add(CellType::vertex, {&node, 1});
+  return cells;
+}
+
+void write_vtk_cells(AtomicFile& file, const Cells& cells) {
+  file.write(message("\nCELLS ", cells.size(), " ", cells.size() + cells.nodes.size(), "\n"));
+  for (std::size_t cell = 0; cell < cells.size(); ++cell) {
+    const auto nodes = cells.nodes_of(cell);
+    write_big_endian(file, static_cast<std::uint32_t>(nodes.size()));
+    for (const std::uint32_t node : nodes) write_big_endian(file, node);
+  }
+  file.write(message("\nCELL_TYPES ", cells.size(), "\n"));
+  for (const CellType type : cells.types) write_big_endian(file, type);
+}
+
+void write_vtk_mesh(AtomicFile& file, const Grid& grid) {
   const std::size_t nodes = grid.nodes();
-  const std::size_t dimensions = grid.dimensions();
   file.write(message("DATASET UNSTRUCTURED_GRID\nPOINTS ", nodes, " double\n"));
   for (std::size_t node = 0; node < nodes; ++node) {
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-      write_big_endian(file, axis < dimensions ? grid.coords[node * dimensions + axis] : 0.0);
-    }
+    for (const double coordinate : node_position(grid, node)) write_big_endian(file, coordinate);
   }
-  file.write(message("\nCELLS ", nodes, " ", 2 * nodes, "\n"));
-  for (std::size_t node = 0; node < nodes; ++node) {
-    write_big_endian(file, std::int32_t{1});
-    write_big_endian(file, static_cast<std::int32_t>(node));
+  if (grid.cells.empty()) {
+    write_vtk_cells(file, vertex_cells(nodes));
+  } else {
+    write_vtk_cells(file, grid.cells);
   }
-  file.write(message("\nCELL_TYPES ", nodes, "\n"));
-  for (std::size_t node = 0; node < nodes; ++node) write_big_endian(file, kVertex);
   file.write(message("\nPOINT_DATA ", nodes, "\n"));
+}
+
+void write_vtk_values(AtomicFile& file, const Grid& grid, std::span<const double> values) {
+  std::vector<double> transposed;
+  if (!grid.extent.empty()) {
+    Array array{grid.shape, std::vector(values.begin(), values.end())};
+    formats::Shape order(grid.shape.size());
+    std::iota(order.rbegin(), order.rend(), 0);
+    formats::permute_axes(array, order);
+    values = transposed = formats::to_doubles(std::move(array.values));
+  }
+  for (const double value : values) write_big_endian(file, value);
 }
 
 }  // namespace
 
 FieldWriter vtk_writer(AtomicFile& file, const FieldSet& fields) {
-  file.write("# vtk DataFile Version 3.0\nWritten by ifc\nBINARY\n");
+  file.write(message("# vtk DataFile Version 3.0\n", vtk_title(fields.grid), "\nBINARY\n"));
   if (fields.grid.unstructured()) {
-    write_vtk_points(file, fields.grid);
+    write_vtk_mesh(file, fields.grid);
   } else {
     write_vtk_image(file, fields);
   }
@@ -89,8 +144,7 @@ FieldWriter vtk_writer(AtomicFile& file, const FieldSet& fields) {
     const std::string suffix = fields.runs > 1 ? message("_run", run + 1) : "";
     for (std::size_t channel = 0; channel < names.size(); ++channel) {
       file.write(message(vtk_name(names[channel]), suffix, " 1 ", nodes, " double\n"));
-      for (const double value : field.subspan(channel * nodes, nodes))
-        write_big_endian(file, value);
+      write_vtk_values(file, fields.grid, field.subspan(channel * nodes, nodes));
       file.write("\n");
     }
   };

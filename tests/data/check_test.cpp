@@ -98,6 +98,25 @@ TEST_CASE("inconsistent datasets are refused with the file and the cure") {
   CHECK_THROWS_WITH(check(dataset), Contains(expected));
 }
 
+TEST_CASE("levels must agree on their extent and their axes") {
+  Dataset dataset = small_dataset();
+  Grid& coarse = dataset.levels[0].grid;
+  Grid& fine = dataset.levels[1].grid;
+  fine.extent = {0, 4};
+  fine.axis_units = {"m"};
+  CHECK_THROWS_WITH(check(dataset), Contains("y16.npy spans [0, 4] but y8.npy spans [0, 1]"));
+  coarse.extent = {0, 8};
+  CHECK_THROWS_WITH(check(dataset), Contains("same extent"));
+  coarse.extent = {0, 4.0001};
+  CHECK_NOTHROW(check(dataset));
+  coarse = {{8}, {0, 0.5, 1, 2, 2.5, 3, 3.5, 4}};
+  CHECK_NOTHROW(check(dataset));
+  coarse.coords.back() = 5;
+  CHECK_THROWS_WITH(check(dataset), Contains("y8.npy spans [0, 5] but y16.npy spans [0, 4]"));
+  coarse.axis_units = {"mm"};
+  CHECK_THROWS_WITH(check(dataset), Contains(R"(axis 1 is "m" in y16.npy but "mm" in y8.npy)"));
+}
+
 TEST_CASE("a repeated run is named only when its output differs") {
   Dataset dataset = small_dataset();
   Level& level = dataset.levels[0];

@@ -27,6 +27,9 @@ inline std::vector<Position> positions_of(const Grid& grid, Centering centering 
       const auto i = static_cast<double>(rest % grid.shape[k]);
       const auto n = static_cast<double>(grid.shape[k]);
       positions[node][k] = centering == Centering::cell || n == 1 ? (i + 0.5) / n : i / (n - 1);
+      if (grid.extent.empty()) continue;
+      positions[node][k] =
+          std::lerp(grid.extent[2 * k], grid.extent[2 * k + 1], positions[node][k]);
     }
   }
   return positions;

@@ -17,8 +17,10 @@ using FileBytes = std::vector<std::byte>;
 FileBytes sample_file() {
   const std::vector<float> basis{1, 2, 3};
   const std::vector<double> weights{0.1, 0.2, 0.3, 0.4, 0.5, -1e300};
+  const std::vector<std::uint32_t> numbers{0, 4'000'000'000};
   TensorFileWriter writer;
   writer.add_metadata("about", "\"checksum\":\" \xff");
+  writer.add("numbers", numbers, {2});
   writer.add("basis", basis, {3});
   writer.add("weights", weights, {2, 3});
   writer.add("none", std::span<const double>(), {0, 3});
@@ -64,6 +66,7 @@ TEST_CASE("tensors and metadata come back as written") {
   const TensorFileReader reader(file);
   CHECK(reader.floats("basis", {3}) == std::vector<float>{1, 2, 3});
   CHECK(reader.doubles("weights", {TensorFileReader::kAny, 3}).back() == -1e300);
+  CHECK(reader.integers("numbers", {2}).back() == 4'000'000'000);
   CHECK(reader.doubles("none", {0, 3}).empty());
   CHECK(reader.shape("weights", 2) == TensorShape{2, 3});
   CHECK(reader.metadata("about") == "\"checksum\":\" \uFFFD");
@@ -75,6 +78,7 @@ TEST_CASE("a tensor of another name, type or shape is refused") {
   const FileBytes file = sample_file();
   const TensorFileReader reader(file);
   CHECK_THROWS_WITH(reader.floats("other", {3}), Contains("\"other\" is missing"));
+  CHECK_THROWS_WITH(reader.integers("basis", {3}), Contains("wrong type or shape"));
   CHECK_THROWS_WITH(reader.doubles("basis", {3}), Contains("wrong type or shape"));
   CHECK_THROWS_WITH(reader.doubles("weights", {3, 2}), Contains("wrong type or shape"));
   CHECK_THROWS_WITH(reader.doubles("weights", {2}), Contains("wrong type or shape"));

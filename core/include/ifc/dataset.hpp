@@ -6,6 +6,8 @@
 #include <variant>
 #include <vector>
 
+#include "ifc/grid.hpp"
+
 namespace ifc {
 
 /// What a level's label measures.
@@ -13,31 +15,6 @@ enum class FidelityKind {
   mesh,      ///< A resolution: larger is finer.
   spacing,   ///< An element size: smaller is finer.
   fidelity,  ///< Any number that grows with accuracy.
-};
-
-/// Where the values of a regular grid lie.
-enum class Centering {
-  node,  ///< The first and last values are on the boundary.
-  cell,  ///< Values are at cell centres, half a cell inside the boundary.
-};
-
-/// The nodes that one channel of a field is given on.
-struct Grid {
-  /// One to three axes, the last varying fastest. Empty for a scalar; {nodes} with coords.
-  std::vector<std::size_t> shape;
-  /// Node positions (nodes, 1 to 3) of an unstructured mesh. Empty for a regular grid.
-  std::vector<double> coords = {};
-
-  [[nodiscard]] std::size_t nodes() const {
-    std::size_t count = 1;
-    for (const std::size_t length : shape) count *= length;
-    return count;
-  }
-  [[nodiscard]] bool unstructured() const { return !coords.empty(); }
-  [[nodiscard]] std::size_t dimensions() const {
-    return unstructured() ? coords.size() / nodes() : shape.size();
-  }
-  bool operator==(const Grid&) const = default;
 };
 
 /// Fields stay in the precision that they came in, so large float files take no extra memory.

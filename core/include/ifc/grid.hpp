@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace ifc {
+
+/// Where the values of a regular grid lie.
+enum class Centering {
+  node,  ///< The first and last values are on the boundary.
+  cell,  ///< Values are at cell centres, half a cell inside the boundary.
+};
+
+/// The numbers are VTK's, and so is the order of a cell's nodes. A quadratic cell lists its
+/// corners, then a node on each edge.
+enum class CellType : std::uint32_t {
+  vertex = 1,  ///< Only as the boundary of lines.
+  line = 3,
+  triangle = 5,
+  polygon = 7,
+  quad = 9,
+  tetrahedron = 10,
+  hexahedron = 12,
+  wedge = 13,
+  pyramid = 14,
+  quadratic_line = 21,
+  quadratic_triangle = 22,
+  quadratic_quad = 23,
+  quadratic_tetrahedron = 24,
+  quadratic_hexahedron = 25,
+  quadratic_wedge = 26,
+  quadratic_pyramid = 27,
+};
+
+/// The elements of an unstructured mesh: all curves, all surfaces or all solids.
+struct Cells {
+  std::vector<CellType> types;
+  std::vector<std::uint32_t> nodes;  ///< Node numbers from 0, cell after cell.
+  std::vector<std::uint32_t> ends;   ///< Where each cell's numbers end in `nodes`.
+
+  void add(CellType type, std::span<const std::uint32_t> cell_nodes) {
+    types.push_back(type);
+    nodes.insert(nodes.end(), cell_nodes.begin(), cell_nodes.end());
+    ends.push_back(static_cast<std::uint32_t>(nodes.size()));
+  }
+  [[nodiscard]] std::size_t size() const { return types.size(); }
+  [[nodiscard]] bool empty() const { return types.empty(); }
+  [[nodiscard]] std::span<const std::uint32_t> nodes_of(std::size_t cell) const {
+    return std::span(nodes).first(ends[cell]).subspan(cell == 0 ? 0 : ends[cell - 1]);
+  }
+  bool operator==(const Cells&) const = default;
+};
+
+/// The mesh that one channel of a field is given on, with a value at each node. Without coords it
+/// is a regular grid. All but the shape are optional.
+struct Grid {
+  /// One to three axes, the last varying fastest. Empty for a scalar; {nodes} with coords.
+  std::vector<std::size_t> shape;
+  /// Node positions (nodes, 1 to 3) of an unstructured mesh.
+  std::vector<double> coords = {};
+  /// The elements that join those nodes.
+  Cells cells = {};
+  /// The low and the high end of each axis of a regular grid, (axes, 2). By default 0 and 1.
+  std::vector<double> extent = {};
+  std::vector<std::string> axis_names = {};  ///< One for each dimension.
+  std::vector<std::string> axis_units = {};  ///< Likewise. They are labels: nothing is converted.
+
+  [[nodiscard]] std::size_t nodes() const {
+    std::size_t count = 1;
+    for (const std::size_t length : shape) count *= length;
+    return count;
+  }
+  [[nodiscard]] bool unstructured() const { return !coords.empty(); }
+  [[nodiscard]] std::size_t dimensions() const {
+    return unstructured() ? coords.size() / nodes() : shape.size();
+  }
+  bool operator==(const Grid&) const = default;
+};
+
+}  // namespace ifc
