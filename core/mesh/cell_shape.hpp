@@ -1,22 +1,49 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
 
-#include "ifc/grid.hpp"
+#include "mesh/geometry.hpp"
 
 namespace ifc {
+
+inline constexpr std::size_t kMostElementNodes = 20;
+
+/// A function of the reference coordinates (r, s, t), and its gradient, at one point.
+struct ShapeValue {
+  double value = 0;
+  Position slope{};
+};
+using ShapeValues = std::array<ShapeValue, kMostElementNodes>;
+
+/// The walls of the reference cells: r, s, t, 1 - r, 1 - s, 1 - t, 1 - r - s and 1 - r - s - t.
+/// A cell is where its own walls are not negative.
+inline constexpr std::size_t kWalls = 8;
+ShapeValue wall_value(std::size_t wall, const Position& reference);
+
+/// Well inside every reference cell.
+inline constexpr Position kInsideEveryCell{0.3, 0.3, 0.3};
 
 /// What all cells of one type share. A polygon has the shape of the triangles that it is cut into.
 struct CellShape {
   CellType type;
   std::uint8_t dimensions;
   std::uint8_t corners;
+  /// For each corner, a bit for each of the walls whose product is its linear shape function.
+  std::array<std::uint8_t, 8> corner_walls;
   /// For each node after the corners, the two digits of the corners that it lies between.
   std::string_view edges;
 
   [[nodiscard]] std::size_t nodes() const { return corners + edges.size() / 2; }
+  [[nodiscard]] std::size_t edge_end(std::size_t node, std::size_t end) const {
+    return static_cast<std::size_t>(edges[2 * (node - corners) + end] - '0');
+  }
+  /// A bit for each wall of the reference cell.
+  [[nodiscard]] unsigned walls() const;
+  /// The shape function of each node.
+  [[nodiscard]] ShapeValues functions(const Position& reference) const;
 };
 
 /// Null for a type that no mesh may hold.

@@ -22,6 +22,14 @@ inline Position difference(const Position& a, const Position& b) {
   return {a[0] - b[0], a[1] - b[1], a[2] - b[2]};
 }
 
+inline Position cross_product(const Position& a, const Position& b) {
+  return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
+}
+
+inline void add_scaled(Position& sum, double factor, const Position& part) {
+  for (std::size_t k = 0; k < 3; ++k) sum[k] += factor * part[k];
+}
+
 struct BoundingBox {
   static constexpr double kFar = std::numeric_limits<double>::infinity();
   Position low{kFar, kFar, kFar};
@@ -32,6 +40,17 @@ struct BoundingBox {
       low[k] = std::min(low[k], position[k]);
       high[k] = std::max(high[k], position[k]);
     }
+  }
+  void include(const BoundingBox& other) {
+    include(other.low);
+    include(other.high);
+  }
+  [[nodiscard]] double distance_squared(const Position& query) const {
+    Position gap{};
+    for (std::size_t k = 0; k < 3; ++k) {
+      gap[k] = query[k] - std::min(std::max(query[k], low[k]), high[k]);
+    }
+    return inner_product(gap, gap);
   }
   [[nodiscard]] double extent(std::size_t axis) const { return high[axis] - low[axis]; }
   /// 0 at the low end of the axis, and 1 at the high end.

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "mesh/cell_locator.hpp"
 #include "mesh/mesh_stencil.hpp"
 #include "support/message.hpp"
 
@@ -130,15 +131,10 @@ class StencilTable final : public Transfer::Method {
   StencilTable(const Grid& from, const Grid& to, Centering centering) : sizes_(to.nodes()) {
     const BoundingBox box = bounding_box(from);
     const TargetNodes targets(from, box, to, centering);
-    const UnitMesh mesh = roundest_unit_mesh(from, box);
-    const std::size_t dimensions = from.dimensions();
-    for (std::size_t node = 0; node < sizes_.size(); ++node) {
-      const MeshStencil stencil =
-          find_stencil(mesh.tree(), dimensions, mesh.place(targets.position(node)));
-      sizes_[node] = static_cast<std::uint8_t>(stencil.size);
-      for (std::size_t i = 0; i < stencil.size; ++i) {
-        terms_.push_back({stencil.nodes[i]->index, stencil.weights[i]});
-      }
+    if (from.cells.empty()) {
+      add_from_nodes(from, box, targets);
+    } else {
+      add_from_cells(from, targets);
     }
   }
 
@@ -163,6 +159,29 @@ class StencilTable final : public Transfer::Method {
     std::uint32_t node = 0;
     double weight = 0;
   };
+
+  void add_from_nodes(const Grid& from, const BoundingBox& box, const TargetNodes& targets) {
+    const UnitMesh mesh = roundest_unit_mesh(from, box);
+    const std::size_t dimensions = from.dimensions();
+    for (std::size_t node = 0; node < sizes_.size(); ++node) {
+      const MeshStencil stencil =
+          find_stencil(mesh.tree(), dimensions, mesh.place(targets.position(node)));
+      sizes_[node] = static_cast<std::uint8_t>(stencil.size);
+      for (std::size_t i = 0; i < stencil.size; ++i) {
+        terms_.push_back({stencil.nodes[i]->index, stencil.weights[i]});
+      }
+    }
+  }
+
+  void add_from_cells(const Grid& from, const TargetNodes& targets) {
+    const CellLocator locator(from);
+    for (std::size_t node = 0; node < sizes_.size(); ++node) {
+      const CellPoint point = locator.locate(targets.position(node));
+      sizes_[node] = static_cast<std::uint8_t>(point.size);
+      for (std::size_t i = 0; i < point.size; ++i)
+        terms_.push_back({point.nodes[i], point.weights[i]});
+    }
+  }
 
   std::vector<std::uint8_t> sizes_;
   std::vector<Term> terms_;

@@ -10,8 +10,9 @@ namespace ifc {
 
 /// The linear map that carries one channel of a field from one grid to another.
 ///
-/// A regular grid is read through not-a-knot cubic splines, and an unstructured mesh linearly. The
-/// target's coords or extent are in the source's units; with neither, it spans the source's bounds.
+/// A regular grid is read through not-a-knot cubic splines, cells through their shape functions,
+/// and nodes alone linearly. The target's coords or extent are in the source's units; with neither,
+/// it spans the source's bounds.
 class Transfer {
  public:
   /// Throws an Error when the grids cannot describe the same domain.

@@ -1,0 +1,154 @@
+#include "mesh/boundary.hpp"
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "mesh/element.hpp"
+#include "support/message.hpp"
+
+namespace ifc {
+namespace {
+
+/// Lines, quads or hexahedra between the nodes of a regular grid, along its axes that have several.
+Cells lattice_cells(const Grid& grid) {
+  constexpr std::array kTypes{CellType::line, CellType::quad, CellType::hexahedron};
+  struct LongAxis {
+    std::size_t length;
+    std::size_t stride;
+  };
+  std::vector<LongAxis> axes;
+  std::size_t stride = grid.nodes();
+  for (const std::size_t length : grid.shape) {
+    stride /= length;
+    if (length > 1) axes.push_back({length, stride});
+  }
+  Cells cells;
+  if (axes.empty()) return cells;
+  std::vector<std::uint32_t> corners;
+  for (std::uint32_t node = 0; node < grid.nodes(); ++node) {
+    const auto is_last = [&](LongAxis axis) {
+      return node / axis.stride % axis.length + 1 == axis.length;
+    };
+    if (std::any_of(axes.begin(), axes.end(), is_last)) continue;
+    corners = {node};
+    for (const LongAxis axis : axes) {
+      const std::size_t count = corners.size();
+      for (std::size_t i = 0; i < count; ++i)
+        corners.push_back(static_cast<std::uint32_t>(corners[i] + axis.stride));
+      if (count == 2) std::swap(corners[2], corners[3]);  // A quad's corners go round it.
+    }
+    cells.add(kTypes[axes.size() - 1], corners);
+  }
+  return cells;
+}
+
+/// The digits of each face's corners, facing outward where (r, s, t) is right-handed.
+std::vector<std::string_view> solid_faces(std::size_t corners) {
+  if (corners == 4) return {"021", "013", "123", "203"};
+  if (corners == 5) return {"0321", "014", "124", "234", "304"};
+  if (corners == 6) return {"021", "345", "0143", "1254", "2035"};
+  return {"0321", "4567", "0154", "1265", "2376", "3047"};
+}
+
+/// Each side of a cell, as the places of its corners among the cell's nodes.
+using Sides = std::vector<std::vector<std::size_t>>;
+
+Sides sides_of(const Cells& cells, std::size_t cell) {
+  const CellShape& shape = *find_shape(cells.types[cell]);
+  if (shape.dimensions == 1) return {{0}, {1}};
+  Sides sides;
+  if (shape.dimensions == 2) {
+    const std::size_t corners = shape.edges.empty() ? cells.nodes_of(cell).size() : shape.corners;
+    for (std::size_t i = 0; i < corners; ++i) sides.push_back({i, (i + 1) % corners});
+    return sides;
+  }
+  for (const std::string_view face : solid_faces(shape.corners)) {
+    auto& side = sides.emplace_back();
+    for (const char digit : face) side.push_back(static_cast<std::size_t>(digit - '0'));
+  }
+  return sides;
+}
+
+struct CellSide {
+  std::array<std::uint32_t, 4> corners;  ///< Sorted, so that both cells of a side give the same.
+  std::uint32_t cell;
+  std::uint32_t side;
+};
+
+/// Sorted by their corners. Those that repeated nodes have collapsed are left out.
+std::vector<CellSide> all_sides(const Cells& cells) {
+  constexpr std::uint32_t kNone = UINT32_MAX;
+  std::vector<CellSide> all;
+  Sides sides;
+  for (std::uint32_t cell = 0; cell < cells.size(); ++cell) {
+    const CellType type = cells.types[cell];
+    if (cell == 0 || type != cells.types[cell - 1] || type == CellType::polygon)
+      sides = sides_of(cells, cell);
+    const std::size_t dimensions = find_shape(type)->dimensions;
+    for (std::uint32_t side = 0; side < sides.size(); ++side) {
+      std::array corners{kNone, kNone, kNone, kNone};
+      for (std::size_t i = 0; i < sides[side].size(); ++i)
+        corners[i] = cells.nodes_of(cell)[sides[side][i]];
+      std::sort(corners.begin(), corners.end());
+      std::fill(std::unique(corners.begin(), corners.end()), corners.end(), kNone);
+      if (corners[dimensions - 1] != kNone) all.push_back({corners, cell, side});
+    }
+  }
+  std::sort(all.begin(), all.end(),
+            [](const CellSide& a, const CellSide& b) { return a.corners < b.corners; });
+  return all;
+}
+
+/// Solvers differ on which way round a cell's nodes go.
+bool is_mirrored(const Grid& grid, const Cells& cells, std::size_t cell) {
+  const Element element(grid, cells, cell, 0);
+  if (element.shape->dimensions < 3)
+    return grid.dimensions() == 2 && cell_normal(grid, cells, cell)[2] < 0;
+  const auto tangents = element.at(kInsideEveryCell).tangents;
+  return inner_product(cross_product(tangents[0], tangents[1]), tangents[2]) < 0;
+}
+
+void add_side(Cells& result, const Grid& grid, const Cells& cells, const CellSide& side) {
+  constexpr std::array kLinear{CellType::vertex, CellType::line, CellType::triangle,
+                               CellType::quad};
+  constexpr std::array kQuadratic{CellType::vertex, CellType::quadratic_line,
+                                  CellType::quadratic_triangle, CellType::quadratic_quad};
+  const CellShape& shape = *find_shape(cells.types[side.cell]);
+  std::vector<std::size_t> places = sides_of(cells, side.cell)[side.side];
+  if (is_mirrored(grid, cells, side.cell)) std::reverse(places.begin(), places.end());
+  const std::size_t corners = places.size();
+  for (std::size_t i = 0; i < (corners > 2 ? corners : corners - 1); ++i) {
+    const std::array ends{places[i], places[(i + 1) % corners]};
+    for (std::size_t node = shape.corners; node < shape.nodes(); ++node) {
+      const std::array edge{shape.edge_end(node, 0), shape.edge_end(node, 1)};
+      if (std::is_permutation(ends.begin(), ends.end(), edge.begin())) places.push_back(node);
+    }
+  }
+  std::vector<std::uint32_t> nodes(places.size());
+  for (std::size_t i = 0; i < nodes.size(); ++i) nodes[i] = cells.nodes_of(side.cell)[places[i]];
+  result.add((shape.edges.empty() ? kLinear : kQuadratic)[corners - 1], nodes);
+}
+
+Cells boundary_of_cells(const Grid& grid, const Cells& cells) {
+  const std::vector<CellSide> sides = all_sides(cells);
+  Cells result;
+  for (std::size_t i = 0; i < sides.size(); ++i) {
+    const bool shared = (i > 0 && sides[i - 1].corners == sides[i].corners) ||
+                        (i + 1 < sides.size() && sides[i + 1].corners == sides[i].corners);
+    if (!shared) add_side(result, grid, cells, sides[i]);
+  }
+  return result;
+}
+
+}  // namespace
+
+Cells boundary(const Grid& grid) {
+  if (!grid.unstructured()) return boundary_of_cells(grid, lattice_cells(grid));
+  if (grid.cells.empty()) fail("the boundary of an unstructured mesh needs its cells");
+  return boundary_of_cells(grid, grid.cells);
+}
+
+}  // namespace ifc

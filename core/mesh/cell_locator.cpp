@@ -1,0 +1,168 @@
+#include "mesh/cell_locator.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "mesh/element.hpp"
+
+namespace ifc {
+namespace {
+
+/// The ways in which a point of an element may still move, in reference coordinates and in space.
+class FreeDirections {
+ public:
+  FreeDirections(const ElementPoint& point, std::size_t dimensions)
+      : count_(dimensions), images_(point.tangents) {}
+
+  /// The reference step that shortens `miss` most. Gram-Schmidt keeps thin cells
+  /// accurate, and drops a direction in which the element has collapsed.
+  Position least_squares_step(Position miss) {
+    Position step{};
+    for (std::size_t i = 0; i < count_; ++i) {
+      const double length = inner_product(images_[i], images_[i]);
+      if (!(length > 0)) continue;
+      const double share = -inner_product(images_[i], miss) / length;
+      add_scaled(step, share, directions_[i]);
+      add_scaled(miss, share, images_[i]);
+      for (std::size_t j = i + 1; j < count_; ++j) {
+        combine(j, -inner_product(images_[i], images_[j]) / length, i);
+      }
+    }
+    return step;
+  }
+
+  /// Keeps the directions along a wall with this slope, which one of them must cross.
+  void follow_wall(const Position& slope) {
+    const auto crossing = [&](std::size_t i) { return inner_product(slope, directions_[i]); };
+    const std::size_t last = --count_;
+    for (std::size_t i = 0; i < last; ++i) {
+      if (std::abs(crossing(i)) <= std::abs(crossing(last))) continue;
+      std::swap(directions_[i], directions_[last]);
+      std::swap(images_[i], images_[last]);
+    }
+    for (std::size_t i = 0; i < last; ++i) combine(i, -crossing(i) / crossing(last), last);
+  }
+
+ private:
+  void combine(std::size_t into, double factor, std::size_t from) {
+    const double before = inner_product(images_[into], images_[into]);
+    add_scaled(directions_[into], factor, directions_[from]);
+    add_scaled(images_[into], factor, images_[from]);
+    if (inner_product(images_[into], images_[into]) < 1e-28 * before) images_[into] = {};
+  }
+
+  std::size_t count_;
+  std::array<Position, 3> directions_{{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+  std::array<Position, 3> images_;
+};
+
+/// One Gauss-Newton step from `point` towards the origin, which slides along the walls it meets.
+Position step_inside(const CellShape& shape, const ElementPoint& point, Position reference) {
+  FreeDirections free(point, shape.dimensions);
+  Position miss = point.position;
+  for (unsigned walls = shape.walls();;) {
+    const Position step = free.least_squares_step(miss);
+    double share = 1;
+    std::size_t met = kWalls;
+    for (std::size_t wall = 0; wall < kWalls; ++wall) {
+      if ((walls >> wall & 1U) == 0) continue;
+      const ShapeValue room = wall_value(wall, reference);
+      const double approach = -inner_product(room.slope, step);
+      const double gap = std::max(room.value, 0.0);
+      if (share * approach > gap + 1e-15) {
+        share = gap / approach;
+        met = wall;
+      }
+    }
+    add_scaled(reference, share, step);
+    if (met == kWalls) return reference;
+    for (std::size_t k = 0; k < 3; ++k) add_scaled(miss, share * step[k], point.tangents[k]);
+    free.follow_wall(wall_value(met, reference).slope);
+    walls &= ~(1U << met);
+  }
+}
+
+/// The element's point nearest to the origin, whose position is zero if it is the origin.
+ElementPoint nearest_point(const Element& element) {
+  constexpr int kMostSteps = 20;
+  double size = 0;
+  for (std::size_t i = 0; i < element.shape->corners; ++i) {
+    size += inner_product(element.positions[i], element.positions[i]);
+  }
+  Position reference = kInsideEveryCell;
+  for (int steps = 0;; ++steps) {
+    ElementPoint point = element.at(reference);
+    if (inner_product(point.position, point.position) <= 1e-28 * size) {
+      point.position = {};
+      return point;
+    }
+    const Position next = step_inside(*element.shape, point, reference);
+    const Position move = difference(next, reference);
+    if (steps == kMostSteps || inner_product(move, move) < 1e-26) return point;
+    reference = next;
+  }
+}
+
+/// Sets the weights of the origin from the element's point nearest to it.
+void set_weights(CellPoint& found, const Element& element, const ElementPoint& point) {
+  constexpr double kLargestChange = 2;  // In sum |w|: one length beyond the end of a line.
+  const Position beyond =
+      FreeDirections(point, element.shape->dimensions).least_squares_step(point.position);
+  found.size = element.shape->nodes();
+  found.nodes = element.nodes;
+  double change = 0;
+  for (std::size_t i = 0; i < found.size; ++i) {
+    found.weights[i] = inner_product(point.functions[i].slope, beyond);
+    change += std::abs(found.weights[i]);
+  }
+  const double share = kLargestChange / std::max(change, kLargestChange);
+  for (std::size_t i = 0; i < found.size; ++i) {
+    found.weights[i] = point.functions[i].value + share * found.weights[i];
+  }
+}
+
+}  // namespace
+
+CellLocator::CellLocator(const Grid& mesh) : mesh_(mesh), tree_(list_pieces(), boxes_) {}
+
+std::vector<MeshNode> CellLocator::list_pieces() {
+  std::size_t count = 0;
+  for (std::size_t cell = 0; cell < mesh_.cells.size(); ++cell)
+    count += element_count(mesh_.cells, cell);
+  pieces_ = std::vector<Piece>(count);
+  boxes_ = std::vector<BoundingBox>(count);
+  std::vector<MeshNode> nodes(count);
+  for (std::uint32_t cell = 0, i = 0; i < count; ++cell) {
+    for (std::uint32_t piece = 0; piece < element_count(mesh_.cells, cell); ++piece, ++i) {
+      pieces_[i] = {cell, piece};
+      boxes_[i] = Element(mesh_, mesh_.cells, cell, piece).bounds();
+      nodes[i] = {boxes_[i].low, i};
+    }
+  }
+  return nodes;
+}
+
+CellPoint CellLocator::locate(const Position& query) const {
+  CellPoint found;
+  double reach = 0;  // The squared distance of the boxes that are worth a look; below 0, none.
+  const auto consider = [&](const MeshNode& node) {
+    if (boxes_[node.index].distance_squared(query) > reach) return;
+    const auto [cell, piece] = pieces_[node.index];
+    const Element element(mesh_, mesh_.cells, cell, piece, query);
+    const ElementPoint point = nearest_point(element);
+    const double distance = std::sqrt(inner_product(point.position, point.position));
+    if (found.size > 0 && !(distance < found.distance)) return;
+    found.cell = cell;
+    found.distance = distance;
+    set_weights(found, element, point);
+    reach = distance == 0 ? -1 : std::min(reach, distance * distance);
+  };
+  // Most points are inside, and then only the boxes around them matter.
+  tree_.visit(query, reach, consider);
+  if (reach < 0) return found;
+  reach = found.distance * found.distance;
+  tree_.visit(query, reach, consider);
+  return found;
+}
+
+}  // namespace ifc
