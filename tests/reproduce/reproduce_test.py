@@ -101,6 +101,13 @@ class Reproduce(unittest.TestCase):
             ["met", "**missed**", "not run"],
         )
 
+    def test_the_default_never_counts_as_an_ifc_model(self):
+        results = Results(report.KEPT_RESULTS / "results.json")
+        rows = findings.against_best_published(results).splitlines()[2:]
+        self.assertEqual(len(rows), 5)
+        for row in rows:
+            self.assertRegex(row.split("|")[3], "`(gpode-plain|gpode-svi|ode2)`")
+
     def test_the_page_in_the_docs_is_the_one_that_the_results_give(self):
         results = Results(report.KEPT_RESULTS / "results.json")
         self.assertTrue(results.complete)

@@ -8,7 +8,7 @@ from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
-from results import BASELINE_NAMES, METHODS, MODELS, REFERENCE, TASKS, Results, published
+from results import BASELINE_NAMES, DEFAULT, METHODS, MODELS, REFERENCE, TASKS, Results, published
 
 STYLES = {
     "gpode": ("#c1121f", "o"),
@@ -25,7 +25,7 @@ STYLES = {
 
 
 def _label(method: str) -> str:
-    return BASELINE_NAMES.get(method, method)
+    return "Default (gpode)" if method == DEFAULT else BASELINE_NAMES.get(method, method)
 
 
 def _key(method: str) -> Line2D:
@@ -69,7 +69,7 @@ def error_against_rank(results: Results, path: Path) -> None:
                 if protocol != "published":
                     cells = [results.summary(task, method, protocol, k) for k in results.ranks]
                     axes.plot(results.ranks, [cell.mean for cell in cells], **style)
-                elif method not in ("gpode", "gpode-plain"):
+                elif method != "gpode-plain":
                     axes.plot(
                         results.ranks, [published(task, method, k) for k in results.ranks], **style
                     )
@@ -125,7 +125,7 @@ def unseen_fidelities(results: Results, path: Path) -> None:
                     markersize=4,
                 )
             axes.plot(
-                meshes, results.curve(task, "gpode", f"nearest_{truth}"), "--", color="#1d4e9e"
+                meshes, results.curve(task, DEFAULT, f"nearest_{truth}"), "--", color="#1d4e9e"
             )
         column[1].plot(
             meshes[:-1], results.curve(task, REFERENCE, "solver_finest")[:-1], ":", color="black"
@@ -142,7 +142,7 @@ def unseen_fidelities(results: Results, path: Path) -> None:
             [],
             linestyle="--",
             color="#1d4e9e",
-            label="gpode at the nearest trained mesh, resampled",
+            label="The default at the nearest trained mesh, resampled",
         ),
         Line2D([], [], linestyle=":", color="black", label="The solver"),
         Line2D([], [], color="#dddddd", linewidth=4, label="Trained meshes"),

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 from results import (
     BASELINES,
+    DEFAULT,
+    IFC_MODELS,
     MODELS,
     PAPER_BASELINES,
     REFERENCE,
@@ -17,6 +19,7 @@ from tables import method_name, number, table
 
 # How far a model of the paper may be from its published figure and still count as reproduced.
 ALLOWED_RATIO = 1.5
+# The two that are fitted in the paper's way, and so are held to their own figures.
 PAPER_MODELS = ("gpode-svi", "ode2")
 
 
@@ -43,23 +46,26 @@ def against_best_published(results: Results) -> str:
     rows = []
     for task in TASKS:
         bar = best_published(task)
-        best = results.best(task, MODELS, "paper")
-        honest = results.mean(task, "gpode", "honest")
+        best = results.best(task, IFC_MODELS, "paper")
+        default = results.mean(task, DEFAULT, "paper")
+        honest = results.mean(task, DEFAULT, "honest")
         rows.append(
             [
                 task,
                 f"{bar:g}",
                 f"{_placed(results, best)}: {verdict(best[0], bar)}",
-                f"{number(honest)}: {verdict(honest, bar)}",
                 _placed(results, results.best(task, BASELINES, "paper")),
+                f"{number(default)}: {verdict(default, bar)}",
+                f"{number(honest)}: {verdict(honest, bar)}",
             ]
         )
     header = [
         "Task",
         "Best published",
         "Our best IFC model, paper protocol",
-        f"The default, honest protocol, K = {results.ranks[-1]}",
         "Our best baseline, paper protocol",
+        "The default, paper protocol",
+        "The default, honest protocol",
     ]
     return table(header, rows)
 
@@ -145,7 +151,7 @@ def claims(results: Results) -> str:
         return results.best(task, methods, protocol, metric)[0]
 
     def ends(task: str, name: str) -> float:
-        return float(results.curve(task, "gpode", name)[-1])
+        return float(results.curve(task, DEFAULT, name)[-1])
 
     def finest_trained(task: str) -> int:
         study = results.tasks[task]
@@ -156,7 +162,7 @@ def claims(results: Results) -> str:
 
     questions = {
         "Does our best IFC model reach the best published nRMSE?": {
-            t: (lowest(t, MODELS), best_published(t)) for t in TASKS
+            t: (lowest(t, IFC_MODELS), best_published(t)) for t in TASKS
         },
         **{
             f"Is {method_name(m)} within {ALLOWED_RATIO} times its published nRMSE?": {
@@ -175,9 +181,12 @@ def claims(results: Results) -> str:
             )
             for t in ("poisson-paper", "heat")
         },
+        "Does the default reach the best published nRMSE, under the paper's protocol?": {
+            t: (results.mean(t, DEFAULT, "paper"), best_published(t)) for t in TASKS
+        },
         "Does the default beat all six baselines in relative error, under the honest protocol?": {
             t: (
-                results.mean(t, "gpode", "honest", metric="relative"),
+                results.mean(t, DEFAULT, "honest", metric="relative"),
                 lowest(t, BASELINES, "honest", "relative"),
             )
             for t in TASKS

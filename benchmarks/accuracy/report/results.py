@@ -11,7 +11,10 @@ from numpy.typing import NDArray
 Array = NDArray[np.float64]
 Record = dict[str, Any]
 
-MODELS = ("gpode", "gpode-plain", "gpode-svi", "ode2")
+DEFAULT = "gpode"
+# The default is mostly kernel regression, so it never counts as one of these.
+IFC_MODELS = ("gpode-plain", "gpode-svi", "ode2")
+MODELS = (DEFAULT, *IFC_MODELS)
 PAPER_BASELINES = ("dmf", "drc", "mfhogp", "sf")
 BASELINES = (*PAPER_BASELINES, "cokriging", "fine-gp")
 METHODS = (*MODELS, *BASELINES)
@@ -80,8 +83,8 @@ PUBLISHED_UNSEEN = {
 
 
 def published(task: str, method: str, rank: int) -> float:
-    """NaN where there is none. Our three forms of IFC-GPODE share its figures."""
-    row = PUBLISHED[task].get("gpode-svi" if method.startswith("gpode") else method, ())
+    """NaN where there is none. Our two forms of IFC-GPODE share its figures."""
+    row = PUBLISHED[task].get("gpode-svi" if method == "gpode-plain" else method, ())
     return dict(zip((5, 10, 15, 20), row, strict=False)).get(rank, np.nan)
 
 
