@@ -4,6 +4,21 @@
 
 #include "kernels/dispatch.hpp"
 
+// glibc's view of the processor is preferred because GLIBC_TUNABLES can narrow it. The tests then
+// run as on an older processor, the C library's mathematics included.
+#if defined(IFC_X86_KERNELS) && __has_include(<sys/platform/x86.h>)
+#ifndef _Bool
+#define _Bool bool  // The header is C, and Clang does not supply this.
+#endif
+#include <sys/platform/x86.h>
+#endif
+#ifdef CPU_FEATURE_ACTIVE
+#define IFC_HAS(glibc_name, compiler_name) CPU_FEATURE_ACTIVE(glibc_name)
+#else
+#define IFC_HAS(glibc_name, compiler_name) \
+  (__builtin_cpu_init(), __builtin_cpu_supports(compiler_name))
+#endif
+
 namespace ifc::kernels {
 namespace {
 
@@ -17,11 +32,8 @@ auto on_widest(const Call& call) {
 InstructionSet widest_instruction_set() {
 #ifdef IFC_X86_KERNELS
   static const InstructionSet widest = [] {
-    __builtin_cpu_init();
-    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) {
-      return InstructionSet::baseline;
-    }
-    const bool wide = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq");
+    if (!IFC_HAS(AVX2, "avx2") || !IFC_HAS(FMA, "fma")) return InstructionSet::baseline;
+    const bool wide = IFC_HAS(AVX512F, "avx512f") && IFC_HAS(AVX512DQ, "avx512dq");
     return wide ? InstructionSet::avx512 : InstructionSet::avx2;
   }();
   return widest;
