@@ -124,7 +124,8 @@ test('the address restores the view, and nonsense in it falls back to the defaul
 });
 
 test('training shows its progress, runs off the main thread, and can be cancelled', async () => {
-  await open('#task=heat&model=ode2');
+  // A fit far longer than the test, which would otherwise race it to the Cancel button.
+  await open('#task=heat&model=ode2&rank=64&runs=100,200,200,200');
   await page.waitForFunction(() => document.getElementById('surrogate').prediction);
   await reaches('training');
   const iteration = async () => Number((await textOf(page, '#training-status')).match(/\d+/));
