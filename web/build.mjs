@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
+import { browsers } from './browsers.mjs';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 
@@ -12,7 +13,7 @@ async function bundle(entry) {
     bundle: true,
     minify: true,
     format: 'esm',
-    target: 'es2022',
+    target: browsers,
     write: false,
     // Without tsconfig's paths, the package's name leads to dist/, as it does for its users.
     tsconfigRaw: {},

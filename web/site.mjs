@@ -5,6 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { trainingSet } from 'ifc-surrogate/simulators';
 import { train } from 'ifc-surrogate/train';
+import { browsers } from './browsers.mjs';
 
 const web = fileURLToPath(new URL('.', import.meta.url));
 const dist = join(web, '..', 'dist');
@@ -29,7 +30,7 @@ export async function buildSite(folder) {
     bundle: true,
     minify: true,
     format: 'esm',
-    target: 'es2022',
+    target: browsers,
     plugins: [servedPackage],
   });
   for (const name of readdirSync(dist).filter((file) => /\.(js|txt)$/.test(file))) {

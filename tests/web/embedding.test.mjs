@@ -4,6 +4,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
 import { build } from 'esbuild';
+import { browsers } from '../../web/browsers.mjs';
 import { checkout, launch, openPage, serve } from '../support/browser.mjs';
 import { modelFile, packageFiles, pixelAt, study, textOf, waitForText } from './support.mjs';
 
@@ -80,4 +81,9 @@ test('React, rendered on a server and then hydrated', async () => {
   await waitForText(page, 'output', /^(8\.0|7\.9)/);
   assert.equal(await page.$('ifc-field >>> .controls'), null);
   assert.deepEqual(errors, []);
+});
+
+test('the guide names the browsers that the builds target', () => {
+  const [, stated] = guide.match(/ need (Chrome .*) or later/);
+  assert.deepEqual(stated.toLowerCase().replaceAll(' ', '').split(','), browsers);
 });
