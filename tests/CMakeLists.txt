@@ -58,6 +58,10 @@ ifc_test(data ifc_data)
 
 ifc_test(formats ifc_formats)
 ifc_test(native ifc_native)
+ifc_test(writers ifc_native)
+set(command_folder ${PROJECT_SOURCE_DIR}/native/command)
+target_sources(test_writers PRIVATE ${command_folder}/csv_writer.cpp ${command_folder}/vtk_writer.cpp)
+target_include_directories(test_writers PRIVATE ${command_folder})
 ifc_python_test(command command)
 add_subdirectory(fuzz)
 
