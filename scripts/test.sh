@@ -1,12 +1,13 @@
 #!/usr/bin/env bash
 # Usage: test.sh [STAGE...]
-# Runs the stages named, or all. One that fails does not stop the rest.
+# Runs the stages named, or all but "threads". One that fails does not stop the rest.
 # shellcheck disable=SC2317  # The stages are called by name.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/common.sh
 
-STAGES=(format scripts package typescript native consumers browser sanitizers tidy)
+STAGES=(format scripts readme package typescript native instruction-sets consumers browser sanitizers tidy)
+ONLY_BY_NAME=(threads)
 
 stage_format() {
   sources '*.cpp' '*.hpp' | xargs clang-format --dry-run --Werror
@@ -17,6 +18,10 @@ stage_scripts() {
   run_ruff check
   # One folder at a time: each holds scripts that import their neighbours.
   sources '*.py' ':!tests' | xargs dirname | sort -u | xargs -n 1 mypy
+}
+
+stage_readme() {
+  "$IFC_PYTHON" benchmarks/readme/readme.py --check
 }
 
 stage_package() {
@@ -31,6 +36,17 @@ stage_typescript() {
 stage_native() {
   build_preset test
   ctest --preset test
+}
+
+# The native stage ran on the widest instruction set; this one runs on each narrower one.
+stage_instruction-sets() {
+  build_preset test
+  if grep -qsw avx512dq /proc/cpuinfo; then ctest --preset avx2; fi
+  if grep -qsw avx2 /proc/cpuinfo; then
+    ctest --preset sse2
+  else
+    echo "There is no narrower instruction set to force on this system."
+  fi
 }
 
 stage_consumers() {
@@ -51,6 +67,13 @@ stage_tidy() {
   bash scripts/tidy.sh
 }
 
+stage_threads() {
+  build_preset test
+  bash scripts/repeat-threaded.sh build
+  build_preset sanitize
+  bash scripts/repeat-threaded.sh build-sanitize
+}
+
 run_stage() {
   (
     set -e
@@ -59,13 +82,13 @@ run_stage() {
 }
 
 if [[ ${1:-} == --list ]]; then
-  printf '%s\n' "${STAGES[@]}"
+  printf '%s\n' "${STAGES[@]}" "${ONLY_BY_NAME[@]}"
   exit
 fi
 (($# > 0)) || set -- "${STAGES[@]}"
 for stage in "$@"; do
   if ! declare -F "stage_$stage" >/dev/null; then
-    echo "There is no stage \"$stage\". The stages are: ${STAGES[*]}" >&2
+    echo "There is no stage \"$stage\". The stages are: ${STAGES[*]} ${ONLY_BY_NAME[*]}" >&2
     exit 2
   fi
 done
@@ -87,7 +110,7 @@ for stage in "$@"; do
   set -e
   result=passed
   if ((status != 0)); then result=FAILED failed=$((failed + 1)); fi
-  summary+=("$(printf '%-11s %s %s' "$stage" "$result" "$(<"$timing")")")
+  summary+=("$(printf '%-16s %s %s' "$stage" "$result" "$(<"$timing")")")
   echo "${summary[${#summary[@]} - 1]}"
 done
 

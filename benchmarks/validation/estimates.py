@@ -5,11 +5,27 @@ import statistics
 import tempfile
 from pathlib import Path
 
+import numpy as np
 from command import ifc
 from page import publish
 
-TASKS = ("heat", "burgers")
+TASKS = ("heat", "heat-scattered", "burgers")
 SEEDS = range(5)
+
+
+def write_study(task: str, seed: int, folder: Path) -> None:
+    solver = task.removesuffix("-scattered")
+    ifc("dataset", solver, "--seed", seed, "-o", folder)
+    if task == solver:
+        return
+    # Fresh uniform inputs for every level, so that the levels share none.
+    random = np.random.default_rng(seed)
+    levels = json.loads((folder / "dataset.json").read_text())["levels"]
+    design = np.load(folder / levels[0]["x"])
+    for level in levels:
+        x, y = folder / level["x"], folder / level["y"]
+        np.save(x, random.uniform(design.min(0), design.max(0), np.load(x).shape))
+        ifc("simulate", solver, "--mesh", int(level["mesh"]), "--x", x, "-o", y)
 
 
 def ratios(task: str, seed: int) -> tuple[float, float]:
@@ -17,7 +33,7 @@ def ratios(task: str, seed: int) -> tuple[float, float]:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         model = folder / "model.safetensors"
-        ifc("dataset", task, "--seed", seed, "-o", folder)
+        write_study(task, seed, folder)
         ifc("train", folder, "-o", model)
         test = json.loads(ifc("eval", model, folder / "test.json", "--json"))
         validation = json.loads(ifc("validate", folder, "--json"))

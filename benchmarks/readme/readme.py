@@ -1,0 +1,127 @@
+"""Writes the README's figures from the generated tables in docs/."""
+
+import argparse
+import difflib
+import re
+import statistics
+import sys
+import textwrap
+from pathlib import Path
+
+from tables import numbers, read_table
+
+ROOT = Path(__file__).resolve().parents[2]
+README, DOCS = ROOT / "README.md", ROOT / "docs"
+
+
+def rounded(value: float) -> str:
+    """To two digits."""
+    return f"{value:.0f}" if value >= 9.95 else f"{value:#.2g}"
+
+
+def percent(value: float) -> str:
+    return f"{rounded(100 * value)}%"
+
+
+def heat_table() -> str:
+    errors = read_table(DOCS / "accuracy.md", "### Relative error")["heat"]
+    at_64, at_128 = (
+        " | ".join(map(percent, numbers(errors[mesh])))
+        for mesh in ("Finest trained mesh", "Twice it")
+    )
+    unseen = read_table(DOCS / "reproduction.md", "| Task | Model | Between", label_columns=2)
+    solver = percent(float(unseen["heat `gpode`"]["Solver at 64"]))
+    fits = read_table(DOCS / "speed.md", "| Fit to Heat")
+    seconds = " | ".join(
+        f"{fits[name]['Seconds']} s" for name in ("`ifc train`", "Co-kriging, NumPy and SciPy")
+    )
+    return f"""\
+| | The default | Co-kriging | The 64-mesh solver |
+|---|--:|--:|--:|
+| [Error](docs/accuracy.md) at mesh 64 | {at_64} | |
+| Error at mesh 128, finer than any run | {at_128} | {solver} |
+| [Time](docs/speed.md) to fit | {seconds} | |"""
+
+
+def beside_cokriging() -> str:
+    problems = read_table(DOCS / "accuracy.md", "### Relative error")
+    leads = [numbers(row["Times lower at the finest"])[0] for row in problems.values()]
+    return f"""The error is lower than co-kriging's on {sum(lead > 1 for lead in leads)} of
+        {len(leads)} problems, by a median factor of {rounded(statistics.median(leads))}. Those
+        problems were the tuning set, so expect a smaller lead on yours."""
+
+
+def beside_the_paper() -> str:
+    tasks = read_table(DOCS / "reproduction.md", "### Against the best published figure")
+    theirs, default = (
+        sum(row[f"{column}, paper protocol"].endswith(": met") for row in tasks.values())
+        for column in ("Our best IFC model", "The default")
+    )
+    return f"""Under the paper's protocol, our best fit of the paper's models reaches its best
+        [published figure](docs/reproduction.md) on {theirs} of its {len(tasks)} tasks. The
+        default, which was tuned with them in view, reaches it on {default}."""
+
+
+def prediction_cost() -> str:
+    page = DOCS / "javascript.md"
+    times, sizes = read_table(page, "| Heat |"), read_table(page, "| Download |")
+    native, chromium = (
+        times[f"Predict, {where}"]["`gpode` (default)"] for where in ("native", "Chromium")
+    )
+    code, element, model = (
+        f"{numbers(sizes[name]['Size'])[0]:.0f} KB"
+        for name in ("To predict, gzipped", "The element, gzipped", "The Heat model")
+    )
+    return f"""A 64 × 64 prediction [takes](docs/javascript.md) {native} natively and {chromium} in
+        Chromium. A page downloads the Heat model, {model}, and {code} of gzipped code, with
+        {element} more for the element."""
+
+
+def reliability() -> str:
+    estimates = read_table(DOCS / "validation.md", "<!-- estimates -->")
+    ratios = [r for row in estimates.values() for r in numbers(row["`expected` / test error"])]
+    bands = read_table(DOCS / "accuracy.md", "### The 95% band")
+    coverages = [numbers(row["Finest trained mesh"])[0] for row in bands.values()]
+    return f"""With five fine runs, the error that `ifc validate` expects
+        [has been](docs/validation.md) from {rounded(1 / min(ratios))} times too low to
+        {rounded(max(ratios))} times too high. On the tuning set, the 95% band covers
+        {min(coverages):g}% to {max(coverages):g}% of the values at the finest mesh; a single
+        study can fall well below that."""
+
+
+def bullets(*items: str) -> str:
+    # A link or a quantity stays on one line.
+    unbroken = re.compile(r"\[.*?\]|`.*?`|\d+ (?:KB|µs)")
+    glued = (unbroken.sub(lambda m: m[0].replace(" ", "\0"), " ".join(i.split())) for i in items)
+    lines = (
+        textwrap.fill(
+            text, 100, initial_indent="- ", subsequent_indent="  ", break_on_hyphens=False
+        )
+        for text in glued
+    )
+    return "\n".join(lines).replace("\0", " ")
+
+
+def refreshed(readme: str) -> str:
+    claims = bullets(beside_cokriging(), reliability(), beside_the_paper(), prediction_cost())
+    before, _, after = re.split("<!-- /?figures -->", readme)
+    return f"{before}<!-- figures -->\n\n{heat_table()}\n\n{claims}\n\n<!-- /figures -->{after}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--check", action="store_true", help="only fail if they are out of date")
+    check = parser.parse_args().check
+    old = README.read_text(encoding="utf-8")
+    new = refreshed(old)
+    sys.stdout.writelines(difflib.unified_diff(old.splitlines(True), new.splitlines(True), n=0))
+    if new == old:
+        print("The README's figures agree with the tables in docs/.")
+    elif check:
+        sys.exit("The README's figures differ from the tables in docs/. Run `./run readme`.")
+    else:
+        README.write_text(new, encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main()
