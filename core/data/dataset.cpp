@@ -1,7 +1,7 @@
 #include "ifc/dataset.hpp"
 
+#include <Eigen/Core>
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "data/runs.hpp"
@@ -15,17 +15,10 @@ std::vector<std::size_t> nonfinite_rows(const std::vector<Value>& values, std::s
   const std::size_t width = values.size() / runs;
   std::vector<std::size_t> rows;
   for (std::size_t row = 0; row < runs; ++row) {
-    // 0 v is NaN unless v is finite. Separate sums let the loop vectorise.
-    std::array<Value, 8> sums{};
-    const Value* first = values.data() + row * width;
-    std::size_t i = 0;
-    for (; i + sums.size() <= width; i += sums.size()) {
-      for (std::size_t k = 0; k < sums.size(); ++k) sums[k] += first[i + k] * 0;
-    }
-    for (; i < width; ++i) sums[0] += first[i] * 0;
-    if (std::any_of(sums.begin(), sums.end(), [](Value sum) { return std::isnan(sum); })) {
-      rows.push_back(row);
-    }
+    const Eigen::Map<const Eigen::ArrayX<Value>> run(&values[row * width],
+                                                     static_cast<Eigen::Index>(width));
+    // 0 v is NaN unless v is finite. Unlike allFinite(), a sum is vectorised.
+    if (std::isnan((run * 0).sum())) rows.push_back(row);
   }
   return rows;
 }

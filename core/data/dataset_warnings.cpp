@@ -1,5 +1,4 @@
-#include <algorithm>
-#include <cmath>
+#include <Eigen/Core>
 #include <map>
 #include <utility>
 
@@ -13,21 +12,15 @@ namespace {
 bool outputs_differ(const Dataset& dataset, RunId a, RunId b) {
   const Grid& grid = dataset.levels[a.level].grid;
   if (a.level != b.level && grid != dataset.levels[b.level].grid) return false;
-  const std::size_t nodes = grid.nodes();
-  std::vector<double> first(dataset.channel_count() * nodes);
-  std::vector<double> second(first.size());
-  dataset.levels[a.level].read_field(a.row, first);
-  dataset.levels[b.level].read_field(b.row, second);
-  for (std::size_t start = 0; start < first.size(); start += nodes) {
-    double size = 0;
-    double gap = 0;
-    for (std::size_t i = start; i < start + nodes; ++i) {
-      size = std::max(size, std::abs(first[i]));
-      gap = std::max(gap, std::abs(first[i] - second[i]));
-    }
-    if (gap > 1e-6 * size) return true;
-  }
-  return false;
+  const auto field_of = [&](RunId run) {
+    Eigen::ArrayXXd field(grid.nodes(), dataset.channel_count());
+    dataset.levels[run.level].read_field(run.row, std::span(field.data(), field.size()));
+    return field;
+  };
+  const Eigen::ArrayXXd first = field_of(a);
+  return ((first - field_of(b)).abs().colwise().maxCoeff() >
+          1e-6 * first.abs().colwise().maxCoeff())
+      .any();
 }
 
 std::string name_pair(const Dataset& dataset, RunId a, RunId b) {

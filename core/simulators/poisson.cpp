@@ -1,7 +1,6 @@
-#include <algorithm>
-#include <cmath>
+#include <Eigen/Core>
+#include <array>
 #include <numbers>
-#include <vector>
 
 #include "kernels/kernels.hpp"
 #include "simulators/separable.hpp"
@@ -10,6 +9,8 @@
 
 namespace ifc::simulators {
 namespace {
+
+using Square = Eigen::Array<double, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
 /// Solves 4 u - (the four neighbours) = b in place, with zeros outside the block.
 void solve_five_point(View b) {
@@ -21,75 +22,57 @@ void solve_five_point(View b) {
 }
 
 /// Zero inside; the first row, last row, first column and last column take the side values.
-void set_frame(std::span<const double> sides, View u) {
-  const std::size_t last = u.rows - 1;
-  std::fill_n(u.data, u.rows * u.cols, 0.0);
-  for (std::size_t i = 1; i < last; ++i) {
-    u(0, i) = sides[0];
-    u(last, i) = sides[1];
-    u(i, 0) = sides[2];
-    u(i, last) = sides[3];
-  }
-  for (std::size_t row = 0; row < 2; ++row) {
-    for (std::size_t col = 0; col < 2; ++col) {
-      u(row * last, col * last) = (sides[row] + sides[2 + col]) / 2;
-    }
-  }
+void set_frame(std::span<const double> sides, Eigen::Ref<Square> u) {
+  const Eigen::Index last = u.rows() - 1;
+  u.setZero();
+  u.row(0) = sides[0];
+  u.row(last) = sides[1];
+  u.col(0) += sides[2];
+  u.col(last) += sides[3];
+  u(std::array{Eigen::Index{0}, last}, std::array{Eigen::Index{0}, last}) /= 2;
 }
 
 /// For each interior node of u, the sum of its four neighbours.
-void sum_neighbours(ConstView u, View sums) {
-  for (std::size_t i = 0; i < sums.rows; ++i) {
-    for (std::size_t j = 0; j < sums.cols; ++j) {
-      sums(i, j) = u(i, j + 1) + u(i + 2, j + 1) + u(i + 1, j) + u(i + 1, j + 2);
-    }
-  }
+Square neighbour_sums(const Eigen::Ref<const Square>& u) {
+  const Eigen::Index n = u.rows() - 2;
+  return u.block(0, 1, n, n) + u.block(2, 1, n, n) + u.block(1, 0, n, n) + u.block(1, 2, n, n);
 }
 
 }  // namespace
 
 void solve_poisson(std::span<const double> x, std::size_t n, std::span<double> field) {
   constexpr double source_width = 0.02;  // Twice the Gaussian's variance.
-  const std::size_t inner = n - 2;
+  const auto inner = static_cast<Eigen::Index>(n - 2);
   const double h = 1 / static_cast<double>(n - 1);
-  const View u{field.data(), n, n};
+  Eigen::Map<Square> u(field.data(), inner + 2, inner + 2);
   set_frame(x, u);
 
-  std::vector<double> values(inner * inner);
-  const View b{values.data(), inner, inner};
-  sum_neighbours(u, b);
-  std::vector<double> bump(inner);
-  for (std::size_t i = 0; i < inner; ++i) {
-    const double offset = static_cast<double>(i + 1) * h - 0.5;
-    bump[i] = std::exp(-offset * offset / source_width);
-  }
+  const Eigen::VectorXd bump =
+      (Eigen::ArrayXd::LinSpaced(inner, h - 0.5, 0.5 - h).square() / -source_width).exp();
   const double strength = x[4] * h * h / (source_width * std::numbers::pi);
-  for (std::size_t i = 0; i < inner; ++i) {
-    for (std::size_t j = 0; j < inner; ++j) b(i, j) += strength * bump[i] * bump[j];
-  }
-  solve_five_point(b);
-  for (std::size_t i = 0; i < inner; ++i) std::copy_n(b.row(i), inner, u.row(i + 1) + 1);
+  Square b = neighbour_sums(u);
+  b.matrix().noalias() += strength * bump * bump.transpose();
+  solve_five_point({b.data(), n - 2, n - 2});
+  u.block(1, 1, inner, inner) = b;
 }
 
 void solve_poisson_paper(std::span<const double> x, std::size_t n, std::span<double> field) {
-  std::vector<double> values((n + 2) * (n + 2));
-  const View framed{values.data(), n + 2, n + 2};
+  const auto size = static_cast<Eigen::Index>(n);
+  Square framed(size + 2, size + 2);
   set_frame(x, framed);
-  for (std::size_t i = (n + 1) / 2; i < n / 2 + 2; ++i) {
-    for (std::size_t j = (n + 1) / 2; j < n / 2 + 2; ++j) framed(i, j) = x[4];
-  }
-  const View u{field.data(), n, n};
-  sum_neighbours(framed, u);
+  const auto middle = Eigen::seq((size + 1) / 2, size / 2 + 1);
+  framed(middle, middle) = x[4];
+  Eigen::Map<Square> u(field.data(), size, size);
   // The published solver's surplus h^2, which keeps it from converging.
-  for (double& value : field) value /= static_cast<double>((n - 1) * (n - 1));
+  u = neighbour_sums(framed) / static_cast<double>((n - 1) * (n - 1));
 
   // Its last row is not coupled to the one before, nor its last node to any: solve that row first.
   Tridiagonal last_row(n, 4, -1);
   last_row.lower.back() = 0;
   last_row.factor();
   last_row.solve(field.last(n));
-  for (std::size_t j = 0; j < n; ++j) u(n - 2, j) += u(n - 1, j);
-  solve_five_point(u.row_range(0, n - 1));
+  u.row(size - 2) += u.row(size - 1);
+  solve_five_point({field.data(), n - 1, n});
 }
 
 }  // namespace ifc::simulators

@@ -1,6 +1,6 @@
 #include "solver_errors.hpp"
 
-#include <cmath>
+#include <Eigen/Core>
 
 #include "data/runs.hpp"
 #include "mesh/transfer.hpp"
@@ -9,31 +9,25 @@ namespace ifc::command {
 namespace {
 
 std::vector<double> relative_gap(const Level& coarse, const Level& fine, const Dataset& dataset) {
-  const std::size_t channels = dataset.channel_count();
-  const std::size_t coarse_nodes = coarse.grid.nodes();
-  const std::size_t fine_nodes = fine.grid.nodes();
+  const auto flat = [](auto&& array) { return std::span(array.data(), array.size()); };
   const Transfer transfer(coarse.grid, fine.grid, dataset.centering);
-  std::vector<double> coarse_field(channels * coarse_nodes);
-  std::vector<double> fine_field(channels * fine_nodes);
-  std::vector<double> carried(fine_nodes);
   std::vector<double> scratch(transfer.scratch_size());
-  std::vector<double> gap(channels);
-  std::vector<double> size(channels);
+  Eigen::ArrayXXd given(coarse.grid.nodes(), dataset.channel_count());
+  Eigen::ArrayXXd truth(fine.grid.nodes(), dataset.channel_count());
+  Eigen::ArrayXXd carried(truth.rows(), truth.cols());
+  Eigen::ArrayXd gap = Eigen::ArrayXd::Zero(truth.cols());
+  Eigen::ArrayXd size = gap;
   for (std::size_t run = 0; run < fine.runs; ++run) {
-    coarse.read_field(run, coarse_field);
-    fine.read_field(run, fine_field);
-    for (std::size_t c = 0; c < channels; ++c) {
-      transfer.apply(std::span(coarse_field).subspan(c * coarse_nodes, coarse_nodes), carried,
-                     scratch);
-      for (std::size_t node = 0; node < fine_nodes; ++node) {
-        const double truth = fine_field[c * fine_nodes + node];
-        gap[c] += (carried[node] - truth) * (carried[node] - truth);
-        size[c] += truth * truth;
-      }
+    coarse.read_field(run, flat(given));
+    fine.read_field(run, flat(truth));
+    for (Eigen::Index c = 0; c < truth.cols(); ++c) {
+      transfer.apply(flat(given.col(c)), flat(carried.col(c)), scratch);
     }
+    gap += (carried - truth).square().colwise().sum().transpose();
+    size += truth.square().colwise().sum().transpose();
   }
-  for (std::size_t c = 0; c < channels; ++c) gap[c] = std::sqrt(gap[c] / size[c]);
-  return gap;
+  gap = (gap / size).sqrt();
+  return {gap.begin(), gap.end()};
 }
 
 }  // namespace
