@@ -158,8 +158,7 @@ MeshStencil fit_plane(std::span<const Neighbour> nearest, const Position& query)
   Position mean{};
   for (std::size_t i = 0; i < stencil.size; ++i) {
     stencil.weights[i] /= total;
-    const Position p = difference(stencil.nodes[i]->position, query);
-    for (std::size_t k = 0; k < 3; ++k) mean[k] += stencil.weights[i] * p[k];
+    add_scaled(mean, stencil.weights[i], difference(stencil.nodes[i]->position, query));
   }
   const auto centred = [&](std::size_t i) {
     return difference(difference(stencil.nodes[i]->position, query), mean);
@@ -169,9 +168,7 @@ MeshStencil fit_plane(std::span<const Neighbour> nearest, const Position& query)
   std::array<Position, 3> covariance{};
   for (std::size_t i = 0; i < stencil.size; ++i) {
     const Position p = centred(i);
-    for (std::size_t k = 0; k < 9; ++k) {
-      covariance[k / 3][k % 3] += stencil.weights[i] * p[k / 3] * p[k % 3];
-    }
+    for (std::size_t k = 0; k < 3; ++k) add_scaled(covariance[k], stencil.weights[i] * p[k], p);
   }
   const double ridge = 1e-10 * (covariance[0][0] + covariance[1][1] + covariance[2][2]);
   for (std::size_t k = 0; k < 3; ++k) covariance[k][k] += ridge;
@@ -180,7 +177,7 @@ MeshStencil fit_plane(std::span<const Neighbour> nearest, const Position& query)
     for (std::size_t row = 0; row < 3; ++row) {
       if (row == k) continue;
       const double factor = covariance[row][k] / covariance[k][k];
-      for (std::size_t j = 0; j < 3; ++j) covariance[row][j] -= factor * covariance[k][j];
+      add_scaled(covariance[row], -factor, covariance[k]);
       slope[row] -= factor * slope[k];
     }
   }
@@ -202,7 +199,7 @@ struct StencilError {
       const Position p = difference(stencil.nodes[i]->position, query);
       gain += std::abs(stencil.weights[i]);
       curvature += std::abs(stencil.weights[i]) * inner_product(p, p);
-      for (std::size_t k = 0; k < 3; ++k) miss[k] += stencil.weights[i] * p[k];
+      add_scaled(miss, stencil.weights[i], p);
     }
     for (const double part : miss) slope += kSlopeCost * std::abs(part);
   }
