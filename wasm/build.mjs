@@ -3,11 +3,12 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import zopfli from '@gfx/zopfli';
 import { build } from 'esbuild';
 import { thirdPartyNotices } from './notices.mjs';
 
-process.chdir(join(import.meta.dirname, '..'));
+process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 const modules = process.env.IFC_WASM_DIR ?? 'build-wasm/bin';
 
 /** Gzipped first, base64 costs next to nothing once the server compresses it. */

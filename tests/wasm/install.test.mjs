@@ -5,9 +5,13 @@ import { cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'nod
 import { join, relative } from 'node:path';
 import { after, test } from 'node:test';
 import { pathToFileURL } from 'node:url';
-import * as vite from 'vite';
 import { checkout, launch, openPage, serve } from '../support/browser.mjs';
 import { scratchFolder } from './support.mjs';
+
+// The newest Vite that this Node runs. Vite 6 needs the setting that docs/javascript.md gives.
+const runsVite8 = parseInt(process.versions.node) >= 20;
+const vite = await import(runsVite8 ? 'vite' : 'vite6');
+const optimizeDeps = runsVite8 ? {} : { exclude: ['ifc-surrogate'] };
 
 // npm hands its own settings down to `npm test`, and they would point these installs back here.
 const env = Object.fromEntries(
@@ -18,7 +22,7 @@ const run = (cwd, command, ...words) =>
 
 function makeApp(source) {
   const folder = scratchFolder();
-  cpSync(join(import.meta.dirname, 'app'), folder, { recursive: true });
+  cpSync(join(checkout, 'tests/wasm/app'), folder, { recursive: true });
   writeFileSync(join(folder, 'package.json'), '{ "type": "module" }');
   run(folder, 'npm', 'install', '--prefer-offline', '--no-audit', source);
   return folder;
@@ -53,7 +57,7 @@ async function served(t, ...settings) {
 
 const policy = (sources) => ({ headers: { 'content-security-policy': `script-src ${sources}` } });
 const strict = policy("'self' 'wasm-unsafe-eval'");
-const viteSettings = { root: app, configFile: false, logLevel: 'error' };
+const viteSettings = { root: app, configFile: false, logLevel: 'error', optimizeDeps };
 
 test('works in Node, and carries its notices', () => {
   assert.deepEqual(expected.shape, [8, 8]);
