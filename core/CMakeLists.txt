@@ -1,9 +1,11 @@
 # Each layer may call only those that it names here.
 add_subdirectory(kernels)
+ifc_library(support FOLDER support)
+ifc_library(schema FOLDER schema DEPENDS ifc_support)
 ifc_library(numerics FOLDER numerics DEPENDS ifc_kernels)
-ifc_library(tensors FOLDER tensors)
+ifc_library(tensors FOLDER tensors DEPENDS ifc_support)
 ifc_library(mesh FOLDER mesh DEPENDS ifc_kernels)
-ifc_library(data FOLDER data DEPENDS ifc_mesh)
+ifc_library(data FOLDER data DEPENDS ifc_mesh ifc_schema)
 ifc_library(encoding FOLDER encoding DEPENDS ifc_numerics ifc_tensors)
 ifc_library(posterior FOLDER posterior DEPENDS ifc_encoding)
 ifc_library(model FOLDER model DEPENDS ifc_posterior ifc_data)

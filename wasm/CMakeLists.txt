@@ -2,14 +2,17 @@
 foreach(layer tensors mesh data formats encoding posterior model)
   target_compile_options(ifc_${layer} PRIVATE -Os)
 endforeach()
-set_target_properties(ifc_kernels ifc_simd_baseline ifc_numerics ifc_tensors ifc_mesh ifc_data
-                      ifc_encoding ifc_posterior ifc_model ifc_train ifc_simulators ifc_formats
-                      PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+foreach(layer support schema)
+  target_compile_options(ifc_${layer} PRIVATE -Oz)
+endforeach()
+set_target_properties(ifc_kernels ifc_simd_baseline ifc_support ifc_schema ifc_numerics ifc_tensors
+                      ifc_mesh ifc_data ifc_encoding ifc_posterior ifc_model ifc_train ifc_simulators
+                      ifc_formats PROPERTIES POSITION_INDEPENDENT_CODE OFF)
 
 # Two WebAssembly modules without Emscripten's JavaScript: wasm/src/engine.ts starts them.
 function(ifc_module name)
   cmake_parse_arguments(ARG "" "" "SOURCES;DEPENDS" ${ARGN})
-  add_executable(${name} abi/boundary.cpp ${ARG_SOURCES})
+  add_executable(${name} abi/boundary.cpp abi/names.cpp ${ARG_SOURCES})
   ifc_configure(${name})
   target_compile_options(${name} PRIVATE -Os)
   target_link_libraries(${name} PRIVATE ${ARG_DEPENDS})
@@ -21,4 +24,5 @@ endfunction()
 
 ifc_module(predict SOURCES abi/parse_number.cpp abi/predict.cpp DEPENDS ifc_model)
 target_link_options(predict PRIVATE -Oz -sMALLOC=emmalloc -Wl,--wrap=strtod)
-ifc_module(train SOURCES abi/dataset.cpp abi/simulate.cpp abi/train.cpp DEPENDS ifc_ifc)
+ifc_module(train SOURCES abi/dataset.cpp abi/schema.cpp abi/simulate.cpp abi/train.cpp
+           DEPENDS ifc_ifc)

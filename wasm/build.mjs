@@ -1,12 +1,13 @@
 // Makes dist/ from the TypeScript sources and the two modules that scripts/build-wasm.sh leaves in
 // build-wasm/bin, or those in $IFC_WASM_DIR.
 import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import zopfli from '@gfx/zopfli';
 import { build } from 'esbuild';
 import { thirdPartyNotices } from './notices.mjs';
+import { schemaModule } from './schema.mjs';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 const modules = process.env.IFC_WASM_DIR ?? 'build-wasm/bin';
@@ -50,6 +51,9 @@ async function bundle(entryPoints, options = {}) {
   });
   return Object.keys(metafile.inputs);
 }
+
+mkdirSync('build-wasm', { recursive: true });
+writeFileSync('build-wasm/schema.ts', await schemaModule(join(modules, 'train.wasm')));
 
 rmSync('dist', { recursive: true, force: true });
 const inputs = await Promise.all([

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <utility>
 
-#include "formats/names.hpp"
+#include "data/match_names.hpp"
 #include "support/message.hpp"
 
 namespace ifc::formats {
@@ -62,42 +62,9 @@ void select_columns(Array& table, const Shape& columns) {
 }
 
 bool select_named_columns(Array& table, const std::vector<std::string>& wanted) {
-  const std::vector<std::string>& header = table.columns;
-  if (header.empty() || wanted.empty()) return false;
-  Shape places;
-  for (const std::string& name : wanted) {
-    std::size_t place = find_name(header, name);
-    if (place == header.size()) {
-      // "Load [kN]" is the column for "load", but not for "load [N]".
-      const auto similar = std::find_if(header.begin(), header.end(), [&](const std::string& own) {
-        return keyword(own) == keyword(name);
-      });
-      place = similar - header.begin();
-      const auto has_unit = [](const std::string& text) {
-        return text.find_first_of("[(", 1) != std::string::npos;
-      };
-      if (similar != header.end() && has_unit(*similar) && has_unit(name)) {
-        fail(table.source, " has the column ", in_quotes(*similar), " where ", in_quotes(name),
-             " is expected: use the same units and name");
-      }
-    }
-    const bool taken = std::find(places.begin(), places.end(), place) != places.end();
-    places.push_back(taken ? header.size() : place);
-    if (place < header.size() && std::count(header.begin(), header.end(), header[place]) > 1) {
-      fail(table.source, " has two columns called ", in_quotes(name), ": rename one");
-    }
-  }
-  if (std::find(places.begin(), places.end(), header.size()) == places.end()) {
-    select_columns(table, places);
-    return true;
-  }
-  for (std::size_t i = 0; i < places.size(); ++i) {
-    if (header.size() != wanted.size() || (places[i] != i && places[i] != header.size())) {
-      fail(table.source, " has the columns ", listed(header), " where ", listed(wanted),
-           " are expected: correct its header");
-    }
-  }
-  return false;
+  const auto places = match_names(wanted, table.columns, table.source);
+  if (places) select_columns(table, *places);
+  return places.has_value();
 }
 
 }  // namespace ifc::formats

@@ -133,7 +133,7 @@ void read_storage_keys(const Section& section, LevelEntry& entry) {
   }
 }
 
-FidelityKind read_labels(const Section& level, const std::string& path, LevelEntry& entry) {
+void read_labels(const Section& level, const std::string& path, LevelEntry& entry) {
   std::vector<FidelityKind> kinds = {FidelityKind::mesh, FidelityKind::spacing,
                                      FidelityKind::fidelity};
   std::erase_if(kinds, [&](FidelityKind kind) { return !level.has(name(kind).data()); });
@@ -141,21 +141,24 @@ FidelityKind read_labels(const Section& level, const std::string& path, LevelEnt
     fail(level.place(), R"( needs exactly one of "mesh" (larger is finer), "spacing" (smaller )",
          R"(is finer) and "fidelity")");
   }
+  entry.fidelity_kind = kinds[0];
   const std::string key(name(kinds[0]));
   const Json& value = level.at(key.c_str());
   const auto is_label_number = [](const Json& item) { return item.is_number(); };
   if (value.is_number()) {
-    entry.labels = std::vector{value.get<double>()};
+    entry.labels = {value.get<double>()};
   } else if (value.is_array() && !value.empty() &&
              std::all_of(value.begin(), value.end(), is_label_number)) {
     entry.labels = value.get<std::vector<double>>();
   } else {
     const std::string text =
         level.text(key.c_str(), "a number, or a list or file of one number for each run");
-    entry.labels = resolve(path, text);
-    if (const auto number = parse_number(text)) entry.labels = std::vector{*number};
+    if (const auto number = parse_number(text)) {
+      entry.labels = {*number};
+    } else {
+      entry.label_file = resolve(path, text);
+    }
   }
-  return kinds[0];
 }
 
 void read_levels(const Section& top, const std::string& path, const LevelEntry& defaults,
@@ -170,12 +173,7 @@ void read_levels(const Section& top, const std::string& path, const LevelEntry& 
                         {"mesh", "spacing", "fidelity", "x", "y", "coords"});
     LevelEntry entry = defaults;
     entry.place = level.place();
-    const FidelityKind kind = read_labels(level, path, entry);
-    if (!manifest.levels.empty() && kind != manifest.fidelity_kind) {
-      fail(level.place(), " has \"", name(kind), "\", but level 1 has \"",
-           name(manifest.fidelity_kind), "\": label every level the same way");
-    }
-    manifest.fidelity_kind = kind;
+    read_labels(level, path, entry);
     entry.x = resolve(path, level.text("x"));
     if (level.at("y").is_array() && !level.at("y").empty()) {
       for (const std::string& file : level.texts("y", limits::kRuns)) {

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "support/message.hpp"
-
 namespace ifc::formats {
 namespace {
 
@@ -23,46 +21,6 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 }
 
 }  // namespace
-
-std::string lowercase(std::string_view text) {
-  std::string result(text);
-  for (char& letter : result) {
-    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-  }
-  return result;
-}
-
-std::string_view trimmed(std::string_view text) {
-  for (std::size_t before = 0; before != text.size();) {
-    before = text.size();
-    for (const std::string_view space : {" ", "\t", "\xC2\xA0", "\xE2\x80\x8B", "\xEF\xBB\xBF"}) {
-      while (text.starts_with(space)) text.remove_prefix(space.size());
-      while (text.ends_with(space)) text.remove_suffix(space.size());
-    }
-  }
-  return text;
-}
-
-std::string in_quotes(std::string_view text) {
-  constexpr std::size_t kShown = 60;
-  return message("\"", printable(text.substr(0, kShown)), text.size() > kShown ? "...\"" : "\"");
-}
-
-std::string listed(const std::vector<std::string>& names) {
-  constexpr std::size_t kShown = 16;
-  std::string text;
-  for (std::size_t i = 0; i < std::min(names.size(), kShown); ++i) {
-    text += message(i == 0 ? "" : ", ", in_quotes(names[i]));
-  }
-  return names.size() > kShown ? message(text, " and ", names.size() - kShown, " more") : text;
-}
-
-std::string keyword(std::string_view name) {
-  const std::size_t unit = name.find_first_of("[(", 1);
-  std::string word = lowercase(trimmed(name.substr(0, unit)));
-  std::erase_if(word, [](char c) { return c == ' ' || c == '_' || c == '-' || c == '.'; });
-  return word;
-}
 
 bool is_one_of(std::string_view word, std::initializer_list<std::string_view> choices) {
   return std::find(choices.begin(), choices.end(), word) != choices.end();

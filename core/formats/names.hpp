@@ -6,21 +6,14 @@
 #include <string_view>
 #include <vector>
 
+#include "data/match_names.hpp"
+#include "support/text.hpp"
+
 namespace ifc::formats {
 
-std::string lowercase(std::string_view text);
-/// Without the spaces around it, no-break spaces included.
-std::string_view trimmed(std::string_view text);
-/// Text from a file as valid UTF-8 on one line.
-std::string printable(std::string_view text);
-/// For a message: printable, in quotes and cut short.
-std::string in_quotes(std::string_view text);
-/// For a message: "a", "b", "c" and 5 more.
-std::string listed(const std::vector<std::string>& names);
+using ifc::printable;
+using ifc::trimmed;
 
-/// A column's name without case, units or separators: "Field_File" and "field file (csv)" both
-/// give "fieldfile".
-std::string keyword(std::string_view name);
 bool is_one_of(std::string_view word, std::initializer_list<std::string_view> choices);
 
 /// Whether the names differ only in a number, like V1, V2, V3: they count the nodes of a grid.

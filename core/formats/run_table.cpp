@@ -67,8 +67,7 @@ class RunColumns {
         fail(place_, ": two columns are called ", in_quotes(cell), ". Rename one");
       }
     }
-    for (const std::string& name : options.inputs) inputs.push_back(named(name));
-    for (const std::string& name : options.outputs) outputs.push_back(named(name));
+    take_listed(options);
     for (std::size_t column = 0; column < names.size(); ++column) {
       const auto is_in = [&](const Shape& list) {
         return std::find(list.begin(), list.end(), column) != list.end();
@@ -94,12 +93,17 @@ class RunColumns {
   std::optional<std::size_t> coords;
 
  private:
-  [[nodiscard]] std::size_t named(const std::string& name) const {
-    const std::size_t column = find_name(names, name);
-    if (column == names.size()) {
-      fail(place_, ": there is no column ", in_quotes(name), ", only ", listed(names));
+  void take_listed(const RunTableOptions& options) {
+    Names wanted = options.inputs;
+    wanted.insert(wanted.end(), options.outputs.begin(), options.outputs.end());
+    const auto places = find_names(wanted, names, place_);
+    for (std::size_t i = 0; i < wanted.size(); ++i) {
+      const std::optional<std::size_t> column = places[i];
+      if (!column) {
+        fail(place_, ": there is no column ", in_quotes(wanted[i]), ", only ", listed(names));
+      }
+      (i < options.inputs.size() ? inputs : outputs).push_back(*column);
     }
-    return column;
   }
 
   bool take_role(std::size_t column) {

@@ -47,6 +47,7 @@ std::vector<ErrorMetrics> ErrorTally::by_channel() const {
   std::vector<ErrorMetrics> result;
   for (std::size_t channel = 0; channel < channels_; ++channel) {
     result.push_back(metrics(channel, channel + 1));
+    if (!names_.empty()) result.back().name = names_[channel];
   }
   return result;
 }

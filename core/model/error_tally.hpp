@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "ifc/evaluate.hpp"
@@ -36,7 +37,8 @@ class RunPredictor {
 /// Sums errors one run at a time. The runs' grids must outlive it.
 class ErrorTally {
  public:
-  explicit ErrorTally(std::size_t channels) : channels_(channels) {}
+  explicit ErrorTally(std::size_t channels, std::vector<std::string> names = {})
+      : channels_(channels), names_(std::move(names)) {}
 
   void add(const FieldComparison& run);
 
@@ -62,6 +64,7 @@ class ErrorTally {
   [[nodiscard]] ErrorMetrics metrics(std::size_t first_channel, std::size_t end_channel) const;
 
   std::size_t channels_;
+  std::vector<std::string> names_;
   std::vector<GridSums> groups_;
 };
 

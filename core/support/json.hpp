@@ -14,18 +14,22 @@ namespace ifc {
 using Json = nlohmann::json;
 
 /// Bytes that are not UTF-8 become U+FFFD, and numbers that are not finite become null.
-inline std::string json_text(const Json& value) {
-  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
+std::string json_text(const Json& value);
 
-/// Gives a value that is neither an object nor an array when the text is not JSON.
-inline Json parse_json(std::string_view text) { return Json::parse(text, nullptr, false); }
+/// Gives null when the text is not JSON.
+Json parse_json(std::string_view text);
+
+/// The member of that name, if `object` is an object and has one.
+inline const Json* find_member(const Json& object, const char* key) {
+  const auto found = object.find(key);
+  return found == object.end() ? nullptr : &*found;
+}
 
 /// The member of that name, or null when `object` has none or is no object.
 inline const Json& json_member(const Json& object, const char* key) {
   static const Json null;
-  const auto found = object.find(key);
-  return found == object.end() ? null : *found;
+  const Json* found = find_member(object, key);
+  return found == nullptr ? null : *found;
 }
 
 /// A JSON array of convert(item) for each item.

@@ -7,13 +7,14 @@
 #include <vector>
 
 #include "ifc/validate.hpp"
+#include "support/json.hpp"
 
 /// One struct of arguments and one run() for each subcommand.
 namespace ifc::command {
 
 /// What train, validate and report share.
 struct FitArguments {
-  TrainOptions options;
+  Json settings = Json::object();  ///< The options that were given, for set_options().
   std::size_t threads = 0;
   bool drop_nonfinite = false;
 };
@@ -51,7 +52,6 @@ struct Eval {
 struct Validate {
   std::string dataset;
   FitArguments fit;
-  std::size_t folds = ValidateOptions().folds;
   bool json = false;
 };
 

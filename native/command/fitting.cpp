@@ -5,6 +5,7 @@
 
 #include "formats/storage.hpp"
 #include "ifc/thread_pool.hpp"
+#include "schema/options.hpp"
 #include "session.hpp"
 #include "summaries.hpp"
 #include "support/message.hpp"
@@ -33,8 +34,8 @@ void require_fit_memory(const Dataset& dataset, const TrainOptions& options, dou
 void run(const Train& arguments) {
   const auto start = std::chrono::steady_clock::now();
   ThreadPool pool(arguments.fit.threads);
-  TrainOptions options = arguments.fit.options;
-  options.executor = &pool;
+  TrainOptions options{.executor = &pool};
+  set_options(arguments.fit.settings, options);
 
   Session session;
   Dataset dataset = session.read_dataset(arguments.dataset, arguments.fit.drop_nonfinite);
@@ -64,9 +65,8 @@ void run(const Train& arguments) {
   for (const std::string& warning : model.info().training.warnings) print_warning(warning);
 }
 
-Validation run_validation(const Dataset& dataset, const Validate& arguments) {
-  ThreadPool pool(arguments.fit.threads);
-  ValidateOptions options{arguments.fit.options, arguments.folds};
+Validation run_validation(const Dataset& dataset, ValidateOptions options, std::size_t threads) {
+  ThreadPool pool(threads);
   options.training.executor = &pool;
   require_fit_memory(dataset, options.training, 1);
 
@@ -78,8 +78,10 @@ Validation run_validation(const Dataset& dataset, const Validate& arguments) {
 }
 
 void run(const Validate& arguments) {
+  ValidateOptions options;
+  set_options(arguments.fit.settings, options);
   const Dataset dataset = Session().read_dataset(arguments.dataset, arguments.fit.drop_nonfinite);
-  const Validation validation = run_validation(dataset, arguments);
+  const Validation validation = run_validation(dataset, options, arguments.fit.threads);
   print(arguments.json ? to_json(validation) + "\n" : summary(validation));
 }
 

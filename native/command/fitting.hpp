@@ -5,6 +5,6 @@
 namespace ifc::command {
 
 /// Validates with a progress bar, and prints the notes.
-Validation run_validation(const Dataset& dataset, const Validate& arguments);
+Validation run_validation(const Dataset& dataset, ValidateOptions options, std::size_t threads);
 
 }  // namespace ifc::command

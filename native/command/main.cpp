@@ -1,12 +1,12 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <map>
 #include <memory>
 
 #include "commands.hpp"
-#include "formats/names.hpp"
 #include "ifc/simulators.hpp"
+#include "option_flags.hpp"
 #include "support/message.hpp"
+#include "support/text.hpp"
 #include "terminal.hpp"
 
 namespace ifc::command {
@@ -24,18 +24,6 @@ std::pair<CLI::App&, Arguments&> add_command(CLI::App& app, const char* name, co
   CLI::App& command = *app.add_subcommand(name, summary);
   command.footer("Examples:\n" + examples)->callback([arguments] { run(*arguments); });
   return {command, *arguments};
-}
-
-CLI::Validator whole_number(std::size_t least, std::size_t most) {
-  const auto check = [=](const std::string& text) {
-    std::size_t value = 0;
-    const bool digits = text.find_first_not_of("0123456789") == std::string::npos;
-    // CLI11 would read a leading zero as octal.
-    const bool fits = digits && (text == "0" || !text.starts_with('0')) &&
-                      CLI::detail::lexical_cast(text, value) && value >= least && value <= most;
-    return fits ? "" : message(text, " is not a whole number from ", least, " to ", most);
-  };
-  return {check, ""};
 }
 
 template <class Count>
@@ -58,41 +46,10 @@ void add_drop_nonfinite(CLI::App& command, bool& drop) {
   command.add_flag("--drop-nonfinite", drop, "Leave out runs that hold NaN or Inf");
 }
 
-void add_without(CLI::App& command, Ingredients& ingredients) {
-  const std::map<std::string, bool*> switches{{"neural-ode", &ingredients.neural_ode},
-                                              {"learned-features", &ingredients.learned_features},
-                                              {"regression", &ingredients.regression},
-                                              {"carried-error", &ingredients.carried_error},
-                                              {"warped-inputs", &ingredients.warped_inputs},
-                                              {"fine-scale", &ingredients.fine_scale},
-                                              {"aligned-inputs", &ingredients.aligned_inputs},
-                                              {"fitted-order", &ingredients.fitted_order}};
-  command.add_option("--without", "Leave an ingredient out of the default model, for an ablation")
-      ->check(CLI::IsMember(switches))
-      ->each([switches](const std::string& name) { *switches.at(name) = false; })
-      ->take_all()
-      ->type_name("NAME");
-}
-
-void add_effort(CLI::App& command, FitArguments& fit) {
-  command.add_flag("--fast", fit.options.fast, "Give up some accuracy for a much quicker fit");
-  add_without(command, fit.options.ingredients);
-  add_count(command, "--iterations", fit.options.iterations, "The most optimiser iterations");
+void add_fit(CLI::App& command, FitArguments& fit) {
+  add_train_flags(command, fit.settings);
   add_threads(command, fit.threads);
   add_drop_nonfinite(command, fit.drop_nonfinite);
-}
-
-void add_fit(CLI::App& command, FitArguments& fit) {
-  const auto set_kind = [&fit](const std::string& text) {
-    fit.options.model = parse_model_kind(text);
-  };
-  command
-      .add_option_function<std::string>(
-          "--model", set_kind, "gpode (default), or the paper's gpode-plain, ode2 or gpode-svi")
-      ->type_name("KIND");
-  add_count(command, "--rank", fit.options.rank, "Latent functions, K")->capture_default_str();
-  add_count(command, "--seed", fit.options.seed, "The same seed gives the same model", 0, SIZE_MAX);
-  add_effort(command, fit);
 }
 
 void add_query(CLI::App& command, QueryArguments& query) {
@@ -168,17 +125,12 @@ void add_eval(CLI::App& app) {
   command.add_flag("--json", eval.json, "Print JSON");
 }
 
-void add_folds(CLI::App& command, std::size_t& folds) {
-  add_count(command, "--folds", folds, "The most groups of finest runs to leave out", 2)
-      ->capture_default_str();
-}
-
 void add_validate(CLI::App& app) {
   auto [command, validate] = add_command<Validate>(
       app, "validate", "Estimate the error without a test set, by leaving fine runs out",
       "  ifc validate study/runs.csv\n  ifc validate heat --fast --json");
   add_path(command, "DATASET", validate.dataset, kDatasetHelp)->required();
-  add_folds(command, validate.folds);
+  add_validate_flags(command, validate.fit.settings);
   add_fit(command, validate.fit);
   command.add_flag("--json", validate.json, "Print JSON");
 }
@@ -199,9 +151,10 @@ void add_report(CLI::App& app) {
   add_path(command, "DATASET", report.test_set, "A test set, whose errors are included");
   add_path(command, "-o,--output", report.output, "The page")->capture_default_str();
   add_path(command, "--validate", report.validation.dataset,
-           "The model's training set: validate on it, and include the result");
-  add_folds(command, report.validation.folds);
-  add_effort(command, report.validation.fit);
+           "The model's training set: validate on it, and include the result. The options below "
+           "then default to the model's own");
+  add_validate_flags(command, report.validation.fit.settings);
+  add_fit(command, report.validation.fit);
 }
 
 void add_simulate(CLI::App& app) {
@@ -257,8 +210,7 @@ int parse_and_run(int argc, char** argv) {
     std::vector<std::string> names;
     for (const CLI::App* command : app.get_subcommands({})) names.push_back(command->get_name());
     if (std::find(names.begin(), names.end(), argv[1]) == names.end()) {
-      print_error(
-          message("there is no subcommand \"", argv[1], "\", only ", formats::listed(names)));
+      print_error(message("there is no subcommand \"", argv[1], "\", only ", listed(names)));
       return kWrongUsage;
     }
   }

@@ -2,10 +2,12 @@
 #include <cmath>
 
 #include "commands.hpp"
+#include "data/match_names.hpp"
 #include "field_writer.hpp"
 #include "formats/arrays.hpp"
 #include "formats/positions.hpp"
 #include "ifc/limits.hpp"
+#include "mesh/geometry.hpp"
 #include "query.hpp"
 #include "summaries.hpp"
 #include "support/message.hpp"
@@ -16,13 +18,13 @@ namespace ifc::command {
 namespace {
 
 Grid output_grid(Session& session, const Predict& arguments, const ModelInfo& info) {
-  if (!arguments.shape.empty()) return {parse_shape(arguments.shape)};
+  if (!arguments.shape.empty()) return with_axes_of(info.grid, {parse_shape(arguments.shape)});
   if (arguments.coords.empty()) return info.grid;
   Grid given = formats::to_coords(session.read_array(arguments.coords));
   Grid flat = formats::without_constant_axes(given);
   const std::size_t dimensions = info.grid.dimensions();
-  if (given.dimensions() == dimensions) return given;
-  if (flat.dimensions() == dimensions) return flat;
+  if (given.dimensions() == dimensions) return with_axes_of(info.grid, given);
+  if (flat.dimensions() == dimensions) return with_axes_of(info.grid, flat);
   fail(arguments.coords, " has ", counted(given.dimensions(), "column"),
        " of positions, but the model's field has ", counted(dimensions, "dimension"));
 }
@@ -60,8 +62,7 @@ void run(const Predict& arguments) {
   const Model model = session.load_model(arguments.model);
   const ModelInfo& info = model.info();
   const double label = chosen_label(arguments, info);
-  std::vector<std::string> names;
-  for (const InputInfo& input : info.inputs) names.push_back(input.name);
+  const Names names = names_of(info.inputs);
   const std::vector<double> x = read_query(session, arguments.query, names);
   const FieldSet fields{x.size() / names.size(), output_grid(session, arguments, info),
                         info.channels, info.centering};

@@ -4,10 +4,11 @@
 #include <cmath>
 #include <utility>
 
+#include "data/match_names.hpp"
 #include "formats/arrays.hpp"
-#include "formats/names.hpp"
 #include "summaries.hpp"
 #include "support/message.hpp"
+#include "support/text.hpp"
 #include "terminal.hpp"
 #include "typed_values.hpp"
 
@@ -23,25 +24,22 @@ std::vector<double> ordered_inputs(Array x, const std::vector<std::string>& name
     x.shape = names.size() == 1 ? formats::Shape{count, 1} : formats::Shape{1, count};
   }
   if (!formats::select_named_columns(x, names) && !header.empty()) {
-    const std::string mismatch = message(x.source, " names ", formats::listed(header),
-                                         ", but the inputs are ", formats::listed(names));
-    if (typed) fail(mismatch);
-    print_warning(mismatch + ": taking them in that order");
+    if (typed) fail(x.source, " names ", listed(header), ", but the inputs are ", listed(names));
+    print_warning(taken_in_order(names, header, x.source));
   }
   if (typed && stored[1] != names.size()) {
-    fail(x.source, " has ", counted(stored[1], "value"), ", but the inputs are ",
-         formats::listed(names));
+    fail(x.source, " has ", counted(stored[1], "value"), ", but the inputs are ", listed(names));
   }
   if (x.shape.size() != 2 || x.shape[1] != names.size()) {
     fail(x.source, " has shape ", formats::shape_text(stored), ", but it needs one row for each ",
-         "run and ", counted(names.size(), "column"), ": ", formats::listed(names),
+         "run and ", counted(names.size(), "column"), ": ", listed(names),
          x.shape.size() == 2 && x.shape[0] == names.size() ? ". Transposing it would fit" : "");
   }
   std::vector<double> values = formats::to_doubles(std::move(x.values));
   for (std::size_t i = 0; i < values.size(); ++i) {
     if (std::isfinite(values[i])) continue;
-    fail(x.source, ", run ", i / names.size() + 1, ": ",
-         formats::in_quotes(names[i % names.size()]), " is missing, NaN or Inf");
+    fail(x.source, ", run ", i / names.size() + 1, ": ", in_quotes(names[i % names.size()]),
+         " is missing, NaN or Inf");
   }
   return values;
 }
@@ -52,7 +50,7 @@ std::vector<double> read_query(Session& session, const QueryArguments& query,
                                const std::vector<std::string>& names) {
   if (!query.file.empty()) return ordered_inputs(session.read_array(query.file), names, false);
   if (query.typed.empty()) {
-    fail("give the inputs with --x FILE or --at VALUES. They are ", formats::listed(names));
+    fail("give the inputs with --x FILE or --at VALUES. They are ", listed(names));
   }
   std::vector<double> x;
   for (const std::string& text : query.typed) {

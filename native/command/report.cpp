@@ -2,10 +2,12 @@
 
 #include "fitting.hpp"
 #include "formats/storage.hpp"
+#include "inspecting.hpp"
 #include "report_template.hpp"
+#include "schema/record_json.hpp"
+#include "schema/results.hpp"
 #include "session.hpp"
 #include "summaries.hpp"
-#include "support/json.hpp"
 #include "support/message.hpp"
 #include "terminal.hpp"
 
@@ -37,23 +39,38 @@ std::string base_name(const std::string& path) {
   return std::filesystem::canonical(path).filename().string();
 }
 
-void require_training_set(const Dataset& dataset, const ModelInfo& info, const Report& arguments) {
-  std::size_t given = 0;
-  std::size_t trained = 0;
-  for (const LevelInfo& level : info.levels) trained += level.runs;
-  bool matches = dataset.fidelity_kind == info.fidelity_kind;
-  for (const Level& level : dataset.levels) {
-    given += level.runs;
-    matches = matches && level.input_count() == info.inputs.size();
+/// A file of format 1 records only these three.
+TrainOptions recorded_options(const ModelInfo& info) {
+  if (info.options) return *info.options;
+  TrainOptions options{.model = info.kind, .seed = info.training.seed};
+  if (info.rank > 0) options.rank = info.rank;
+  return options;
+}
+
+Validation validate_as_trained(const Model& model, const Dataset& dataset,
+                               const Report& arguments) {
+  const ModelInfo& info = model.info();
+  const FitArguments& fit = arguments.validation.fit;
+  ValidateOptions options{recorded_options(info)};
+  set_options(fit.settings, options);
+  check(dataset);
+  try {
+    require_training_runs(model, dataset);
+  } catch (const Error& difference) {
+    fail(arguments.validation.dataset, " is not the training set of ", arguments.model, ": ",
+         difference.what(), ". A test set goes after the model, without --validate");
   }
-  for (const LevelInfo& level : info.levels) {
-    matches = matches && std::any_of(dataset.levels.begin(), dataset.levels.end(),
-                                     [&](const Level& own) { return own.label == level.label; });
+
+  Validation validation = run_validation(dataset, options, fit.threads);
+  // Without a record, the flags are how the user says what the fit was.
+  const bool as_trained = info.options ? as_json(options.training) == as_json(*info.options)
+                                       : options.training.model == info.kind;
+  if (!as_trained) {
+    print_warning(validation.notes.emplace_back(
+        "these fits have other options than the model was trained with, so their errors are not "
+        "this model's"));
   }
-  if (matches && given == trained) return;
-  fail(arguments.validation.dataset, " is not the training set of ", arguments.model,
-       ", which had ", counted(trained, "run"), " of ", counted(info.inputs.size(), "input"),
-       " at ", trained_fidelities(info), ". A test set goes after the model, without --validate");
+  return validation;
 }
 
 }  // namespace
@@ -73,7 +90,7 @@ void run(const Report& arguments) {
     fail(arguments.model, " is past the limit of ", size_text(kLargestReportModel),
          " for a model in a report");
   }
-  Validate validation = arguments.validation;
+  const Validate& validation = arguments.validation;
   const auto read = [&](const std::string& path) {
     return path.empty() ? Dataset() : session.read_dataset(path, validation.fit.drop_nonfinite);
   };
@@ -89,15 +106,11 @@ void run(const Report& arguments) {
                   {"model", base64(model_file)}};
   if (!arguments.test_set.empty()) {
     payload["dataset"] = base_name(arguments.test_set);
-    payload["evaluation"] = parse_json(to_json(evaluate(model, test_set), model.info()));
+    payload["evaluation"] = parse_json(to_json(run_evaluation(model, test_set), model.info()));
   }
   if (!validation.dataset.empty()) {
-    require_training_set(training_set, model.info(), arguments);
-    validation.fit.options.model = model.info().kind;
-    if (model.info().rank > 0) validation.fit.options.rank = model.info().rank;
-    validation.fit.options.seed = model.info().training.seed;
     payload["validationDataset"] = base_name(validation.dataset);
-    payload["validation"] = parse_json(to_json(run_validation(training_set, validation)));
+    payload["validation"] = as_json(validate_as_trained(model, training_set, arguments));
   }
 
   file.write(page.substr(0, mark));

@@ -2,6 +2,7 @@
 #include <mutex>
 
 #include "commands.hpp"
+#include "data/match_names.hpp"
 #include "field_writer.hpp"
 #include "ifc/limits.hpp"
 #include "ifc/simulators.hpp"
@@ -71,8 +72,7 @@ MakeDataset with_defaults(MakeDataset study, const Task& task) {
 void run(const Simulate& arguments) {
   const Task& task = find_task(arguments.task);
   Session session;
-  std::vector<std::string> names;
-  for (const TaskInput& input : task.inputs) names.emplace_back(input.name);
+  const Names names = names_of(task.inputs);
   const std::vector<double> x = read_query(session, arguments.query, names);
   const FieldSet fields{x.size() / names.size(),
                         {{arguments.mesh, arguments.mesh}},

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <cstdio>
 
-#include "formats/names.hpp"
 #include "support/message.hpp"
+#include "support/text.hpp"
 #include "terminal.hpp"
 
 namespace ifc::command {
@@ -34,7 +34,7 @@ std::string field_text(const ModelInfo& info) {
   } else {
     text += message(" ", name(info.centering), "s");
   }
-  return info.channels.empty() ? text : message(formats::listed(info.channels), ": ", text);
+  return info.channels.empty() ? text : message(listed(info.channels), ": ", text);
 }
 
 std::string training_errors(const ModelInfo& info) {
@@ -97,6 +97,9 @@ std::string summary(const ModelInfo& info) {
   TextTable facts;
   facts.add(
       {"Model", message(name(info.kind), info.rank > 0 ? message(", rank ", info.rank) : "")});
+  for (const std::string& part : info.made_of) {
+    facts.add({&part == info.made_of.data() ? "Made of" : "", part});
+  }
   facts.add({"Field", field_text(info)});
   facts.add({"Training", message(counted(info.training.iterations, "iteration"), " (",
                                  name(info.training.stop_reason), "), seed ", info.training.seed)});
@@ -155,7 +158,7 @@ std::string summary(const Validation& validation) {
   std::string rms;
   for (std::size_t c = 0; c < validation.expected.rms.size(); ++c) {
     rms += message(c == 0 ? "" : ", ", figure(validation.expected.rms[c]));
-    if (validation.channels.size() > 1) rms += " in " + formats::printable(validation.channels[c]);
+    if (validation.channels.size() > 1) rms += " in " + printable(validation.channels[c]);
   }
   text += message("Over the trained input ranges, expect an error of about ",
                   percentage(validation.expected.relative), " (RMS ", rms, ").\n");
@@ -164,7 +167,7 @@ std::string summary(const Validation& validation) {
       [](const HeldOutRun& a, const HeldOutRun& b) { return a.relative < b.relative; });
   if (worst != validation.runs.end()) {
     text += message("The worst left-out run, ", percentage(worst->relative), ", is run ",
-                    worst->row, " of ", formats::printable(worst->source), ".\n");
+                    worst->row, " of ", printable(worst->source), ".\n");
   }
   if (validation.order) text += message("Order of convergence: ", figure(*validation.order), "\n");
   return text;

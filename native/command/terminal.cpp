@@ -10,9 +10,9 @@
 #include <cstring>
 #include <utility>
 
-#include "formats/names.hpp"
 #include "ifc/atomic_file.hpp"
 #include "support/message.hpp"
+#include "support/text.hpp"
 
 namespace ifc::command {
 namespace {
@@ -28,7 +28,7 @@ void wipe_bar() {
 void print_notice(const char* kind, std::string_view text) {
   wipe_bar();
   // Messages quote users' files, whose control characters must not reach the terminal.
-  std::fprintf(stderr, "ifc: %s: %s\n", kind, formats::printable(text).c_str());
+  std::fprintf(stderr, "ifc: %s: %s\n", kind, printable(text).c_str());
 }
 
 void stop_for_signal(int signal) {
@@ -80,7 +80,7 @@ void ProgressBar::show(double fraction) {
 }
 
 void TextTable::add(std::vector<std::string> cells) {
-  for (std::string& cell : cells) cell = formats::printable(cell);
+  for (std::string& cell : cells) cell = printable(cell);
   rows_.push_back(std::move(cells));
 }
 

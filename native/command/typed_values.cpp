@@ -4,10 +4,10 @@
 #include <charconv>
 #include <utility>
 
-#include "formats/names.hpp"
 #include "formats/numbers.hpp"
 #include "ifc/limits.hpp"
 #include "support/message.hpp"
+#include "support/text.hpp"
 
 namespace ifc::command {
 
@@ -18,11 +18,11 @@ Array parse_run(const std::string& text) {
     const std::size_t end = std::min(text.find(',', start), text.size());
     std::string_view item = std::string_view(text).substr(start, end - start);
     if (const std::size_t equals = item.rfind('='); equals != item.npos) {
-      run.columns.emplace_back(formats::trimmed(item.substr(0, equals)));
+      run.columns.emplace_back(trimmed(item.substr(0, equals)));
       item.remove_prefix(equals + 1);
     }
-    const std::optional<double> value = formats::parse_number(formats::trimmed(item));
-    if (!value) fail(run.source, ": ", formats::in_quotes(item), " is not a number");
+    const std::optional<double> value = formats::parse_number(trimmed(item));
+    if (!value) fail(run.source, ": ", in_quotes(item), " is not a number");
     values.push_back(*value);
     start = end + 1;
   }

@@ -9,6 +9,7 @@
 #include "ifc/files.hpp"
 #include "ifc/limits.hpp"
 #include "support/message.hpp"
+#include "support/text.hpp"
 
 namespace ifc::native {
 namespace {
@@ -40,15 +41,14 @@ class FileStream final : public formats::Stream {
 
 /// Names a neighbour that differs in case or has one more extension, as files from Windows do.
 std::string similar_file_hint(const std::filesystem::path& path) {
-  const std::string wanted = formats::lowercase(path.filename().string());
+  const std::string wanted = lowercase(path.filename().string());
   std::error_code ignored;
   const std::filesystem::path folder = path.has_parent_path() ? path.parent_path() : ".";
   for (const auto& entry : std::filesystem::directory_iterator(folder, ignored)) {
     const std::filesystem::path name = entry.path().filename();
     if (name == path.filename()) return ". It is a link that leads nowhere";
-    if (formats::is_one_of(wanted, {formats::lowercase(name.string()),
-                                    formats::lowercase(name.stem().string())})) {
-      return message(". Did you mean ", formats::in_quotes(name.string()), "?");
+    if (formats::is_one_of(wanted, {lowercase(name.string()), lowercase(name.stem().string())})) {
+      return message(". Did you mean ", in_quotes(name.string()), "?");
     }
   }
   return "";
@@ -58,7 +58,7 @@ std::uint64_t readable_size(const std::string& path, std::vector<std::filesystem
   std::error_code error;
   const std::filesystem::file_type type = std::filesystem::status(path, error).type();
   if (type == std::filesystem::file_type::not_found) {
-    fail("there is no file ", formats::printable(path), similar_file_hint(path));
+    fail("there is no file ", printable(path), similar_file_hint(path));
   }
   if (error) fail("cannot read ", path, ": ", error.message());
   if (type == std::filesystem::file_type::directory) fail(path, " is a folder, not a file");

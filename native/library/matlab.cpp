@@ -1,5 +1,6 @@
 #include "disk_storage.hpp"
 #include "support/message.hpp"
+#include "support/text.hpp"
 
 #ifdef IFC_MATIO_LIBRARY
 
@@ -14,7 +15,6 @@
 #include <mutex>
 
 #include "formats/arrays.hpp"
-#include "formats/names.hpp"
 
 namespace ifc::native {
 namespace {
@@ -108,7 +108,7 @@ matvar_t* descend(const Matio& matio, matvar_t* value, std::string_view steps,
       value = nullptr;
     }
     if (value == nullptr) {
-      fail(source, " has no part ", formats::in_quotes(step),
+      fail(source, " has no part ", in_quotes(step),
            ": write s.field, s(2).field or c{2}, counting from 1");
     }
     element = 0;
@@ -184,8 +184,8 @@ Array read_matlab_array(const std::string& path, const std::string& variable) {
   const std::string name = reference.substr(0, reference.find_first_of(".{("));
   if (std::find(names.begin(), names.end(), name) == names.end()) {
     require_intact(!names.empty());
-    fail(path, name.empty() ? "" : " has no variable " + formats::in_quotes(name) + "; it",
-         " holds ", formats::listed(names), ": name one, as in ", path, ":", names[0]);
+    fail(path, name.empty() ? "" : " has no variable " + in_quotes(name) + "; it", " holds ",
+         listed(names), ": name one, as in ", path, ":", names[0]);
   }
 
   // matio's complaints about other variables, such as objects, are no matter.

@@ -119,6 +119,18 @@ class Results(CommandTest):
             f"{100 * error:.3g}"[:-1], self.ifc("eval", "m.safetensors", "test.json").stdout
         )
 
+    def test_eval_matches_names_as_predict_does(self):
+        self.train()
+        expected = self.ifc("eval", "m.safetensors", ".").stdout
+        for mesh, x, _ in LEVELS:
+            np.save(f"swapped{mesh}.npy", x[:, ::-1])
+        swapped = self.manifest("swapped{}.npy", "y{}.npy", inputs=["B [mm]", "A"])
+        self.assertEqual(self.ifc("eval", "m.safetensors", swapped).stdout, expected)
+        renamed = self.manifest("x{}.npy", "y{}.npy", inputs=["p", "q"])
+        self.assertIn("in that order", self.ifc("eval", "m.safetensors", renamed).stderr)
+        doubtful = self.manifest("x{}.npy", "y{}.npy", inputs=["a [m]", "a [s]"])
+        self.assert_refused("rename one", "eval", "m.safetensors", doubtful)
+
     def test_eval_compares_the_solver_with_itself(self):
         self.train()
         for mesh in 5, 9:

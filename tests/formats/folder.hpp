@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "data/match_names.hpp"
 #include "formats/arrays.hpp"
 #include "ifc/error.hpp"
 #include "ifc/formats.hpp"
@@ -13,7 +14,6 @@
 namespace ifc::testing {
 
 using Numbers = std::vector<double>;
-using Names = std::vector<std::string>;
 using formats::Shape;
 
 /// Files in memory, by name.

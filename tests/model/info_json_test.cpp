@@ -4,6 +4,8 @@
 #include <cmath>
 #include <string>
 
+#include "support/json.hpp"
+
 namespace ifc {
 namespace {
 
@@ -20,18 +22,32 @@ ModelInfo sample_info() {
   info.has_limit = false;
   info.order = 1.9;
   info.training = {StopReason::converged, 12, -3.5, 0xffffffffffffffffU, {"few runs"}};
+  info.made_of = {"kernel regression"};
+  info.options = {.rank = 9, .ingredients = {.fine_scale = false}};
+  info.data_digest = "0123456789abcdef";
   return info;
 }
 
 TEST_CASE("a model's description survives JSON exactly") {
   const ModelInfo info = sample_info();
-  const ModelInfo parsed = parse_model_info(to_json(info));
+  ModelInfo parsed = parse_model_info(to_json(info));
+  parsed.grid.coords = info.grid.coords;  // These are a tensor of the file.
   CHECK(to_json(parsed) == to_json(info));
   CHECK(parsed.inputs[0].high == info.inputs[0].high);
   CHECK(parsed.training.seed == info.training.seed);
   CHECK(parsed.grid.shape == info.grid.shape);
+  CHECK(parsed.options.value_or(TrainOptions()).rank == 9);
   CHECK(parsed.order == 1.9);
   CHECK(std::isnan(parsed.levels[1].relative_error));
+}
+
+TEST_CASE("what format 1 did not record is absent") {
+  Json json = parse_json(to_json(sample_info()));
+  for (const char* key : {"made_of", "options", "data_digest"}) REQUIRE(json.erase(key) == 1);
+  const ModelInfo parsed = parse_model_info(json_text(json));
+  CHECK(parsed.made_of.empty());
+  CHECK_FALSE(parsed.options);
+  CHECK_FALSE(parsed.data_digest);
 }
 
 TEST_CASE("a name that is not UTF-8 is mended") {
@@ -49,6 +65,9 @@ TEST_CASE("an inconsistent description is refused by its key") {
       {"\"label\":0.25", "\"label\":0", "levels"},
       {"[3.0,4.0]", "[3.0]", "levels"},
       {"\"shape\":[2]", "\"shape\":[100000,100000]", "shape"},
+      {"\"low\":1e-09", "\"low\":null", "inputs"},
+      {"\"label\":0.25", "\"label\":null", "levels"},
+      {"\"fast\":false", "\"fast\":0", "fast"},
       {"{", "[", "description"},
   }));
   const ModelInfo info = sample_info();

@@ -37,8 +37,8 @@ TEST_CASE("evaluation matches inputs and channels by name, and pools equal label
   const auto plain = evaluate(model, dataset);
 
   Dataset swapped = dataset;
-  swapped.inputs = {"slope", "phase"};
-  swapped.channels = {"right", "left"};
+  swapped.inputs = {"Slope [1/m]", "PHASE"};
+  swapped.channels = {"Right", "Left"};
   Level fine = dataset.levels[1];
   for (std::size_t run = 0; run < fine.runs; ++run) {
     std::swap(fine.x[2 * run], fine.x[2 * run + 1]);
@@ -56,9 +56,30 @@ TEST_CASE("evaluation matches inputs and channels by name, and pools equal label
   CHECK(json["levels"][1]["overall"]["rms"] == plain[1].overall.rms);
 
   swapped.inputs[0] = "gradient";
-  CHECK_THROWS_WITH(evaluate(model, swapped), Contains("\"phase\" is input 1 of the model"));
+  CHECK_THROWS_WITH(evaluate(model, swapped), Contains(R"(where "phase", "slope" are expected)"));
   dataset.fidelity_kind = FidelityKind::spacing;
   CHECK_THROWS_WITH(evaluate(model, dataset), Contains("labelled by spacing"));
+}
+
+TEST_CASE("a model knows its options and its training runs") {
+  struct InTurn final : Executor {
+    void run(std::size_t count, Task task, const void* context) override {
+      for (std::size_t i = 0; i < count; ++i) task(context, i);
+    }
+  } executor;
+  Dataset dataset{
+      {profile_level(4, random_inputs(12, 2, 1), 8), profile_level(8, random_inputs(5, 2, 1), 8)}};
+  const Model model = train(dataset, {.iterations = 10, .executor = &executor});
+  const TrainOptions recorded = model.info().options.value_or(TrainOptions());
+  CHECK(recorded.iterations == 10);
+  CHECK(recorded.executor == nullptr);
+
+  dataset.levels[1] = with_rows(dataset.levels[1], {4, 2, 0, 1, 3});
+  CHECK_NOTHROW(require_training_runs(model, dataset));
+  fields_of(dataset.levels[0])[3] += 1e-12;
+  CHECK_THROWS_WITH(require_training_runs(model, dataset), Contains("other values"));
+  dataset.levels.pop_back();
+  CHECK_THROWS_WITH(require_training_runs(model, dataset), Contains("5 runs at mesh 8, not 0"));
 }
 
 }  // namespace

@@ -58,6 +58,7 @@ test('predicts on the finest grid by default, and at any mesh, shape or nodes', 
 test('takes inputs by position or by name, alone or in a batch', () => {
   const expected = model.predict(query).values;
   assert.deepEqual(model.predict({ b: 0.6, a: 0.4 }).values, expected);
+  assert.deepEqual(model.predict({ 'B [mm]': 0.6, A: 0.4 }).values, expected);
   assert.deepEqual(model.predict(Float64Array.from(query)).values, expected);
 
   const queries = spread(70, 100);
@@ -133,6 +134,8 @@ test('a bad query gets an error that names its cause, and harms nothing', () => 
     [[0.1, 0.2, 0.3, 0.4], {}, /array of queries/],
     [{ a: 0.4 }, {}, /"b" must be a finite number, but is undefined/],
     [{ a: 0.4, b: 0.6, mesh: 5 }, {}, /no input "mesh"/],
+    [{ a: 0.4, A: 0.5, b: 0.6 }, {}, /no input "A"/],
+    [{ 'a [m]': 0.4, 'a [s]': 0.5, b: 0.6 }, {}, /has both "a \[m\]" and "a \[s\]"/],
     [['0.4', 0.6], {}, /"a" must be a finite number, but is the text "0.4"/],
     [[query, [0.1, NaN]], {}, /"b" of query 1/],
     [[null, 0.6], {}, /but is null/],

@@ -1,9 +1,21 @@
 import assert from 'node:assert/strict';
+import { join } from 'node:path';
 import { test } from 'node:test';
 import { zipSync } from 'fflate';
 import { simulate, tasks, testSet, trainingSet } from 'ifc-surrogate/simulators';
 import { evaluate, readDataset, train, validate } from 'ifc-surrogate/train';
-import { assertClose, datasetFiles, npy, relativeError, spread, waveDataset } from './support.mjs';
+import {
+  assertClose,
+  datasetFiles,
+  ifc,
+  npy,
+  relativeError,
+  scatteredDataset,
+  scratchFolder,
+  spread,
+  waveDataset,
+  writeDataset,
+} from './support.mjs';
 
 const dataset = waveDataset();
 const quick = { iterations: 10 };
@@ -36,6 +48,31 @@ test('the options reach the core', async () => {
   assert.deepEqual([info.kind, info.rank, info.training.seed], ['gpode-plain', 3, seed]);
   const steps = async (options) => (await train(dataset, options)).info.training.iterations;
   assert.ok((await steps({ iterations: 6 })) < (await steps({})));
+});
+
+test('every option that a model records can be set', async () => {
+  const other = (value) => {
+    if (typeof value === 'boolean') return !value;
+    if (typeof value === 'number') return value + 1;
+    if (typeof value === 'string') return 'gpode-plain';
+    return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, other(member)]));
+  };
+  const defaults = (await train(dataset)).info.options;
+  assert.deepEqual((await train(dataset, other(defaults))).info.options, other(defaults));
+  const { ingredients } = (await train(dataset, { ingredients: { neuralOde: false } })).info
+    .options;
+  assert.deepEqual(ingredients, { ...defaults.ingredients, neuralOde: false });
+});
+
+test('the command and the package record the same digest of the same runs', async () => {
+  for (const runs of [dataset, scatteredDataset()]) {
+    const folder = writeDataset(scratchFolder(), runs);
+    const file = join(folder, 'model.safetensors');
+    ifc('train', folder, '--iterations', 2, '-o', file);
+    const { info } = await train({ ...runs, levels: [...runs.levels].reverse() }, quick);
+    assert.match(info.dataDigest, /^[0-9a-f]{16}$/);
+    assert.equal(info.dataDigest, JSON.parse(ifc('info', file, '--json')).data_digest);
+  }
 });
 
 test('aborting stops a fit and its callbacks, running or queued', async () => {
@@ -111,8 +148,11 @@ test('bad data and options get an error that names the cause', async () => {
     [dataset, { model: 'gp' }, /no model "gp"/],
     [dataset, { rank: 0 }, /rank/],
     [dataset, { rank: -1 }, /rank must be a whole number/],
+    [dataset, { fast: 'no' }, /fast must be true or false/],
+    [dataset, { ingredients: { neuralODE: false } }, /no ingredients key "neuralODE"/],
+    [withCoarse({ spacing: 0.25 }), {}, /levels\[0\] needs exactly one of/],
     [dataset, { epochs: 5 }, /no option "epochs"/],
-    [withCoarse({ x: spread(19) }), {}, /levels\[0\]\.x/],
+    [withCoarse({ x: spread(19) }), {}, /levels\[0\]\.x has 19 runs/],
     [
       withCoarse({
         x: [
@@ -195,6 +235,10 @@ test('the simulators solve every task, and make its studies', async () => {
   const held = await testSet('heat', { meshes: [16], runs: 3 });
   assert.deepEqual(held.levels[0].y.shape, [3, 16, 16]);
   assert.notDeepEqual(held.levels[0].x, x);
+
+  const named = { Diffusivity: 0.05, 'flux left': 0.3, 'flux right': -0.6 };
+  const solved = async (inputs) => (await simulate('heat', inputs, { mesh: 8 })).values;
+  assert.deepEqual(await solved(named), await solved([0.3, -0.6, 0.05]));
 
   await assert.rejects(simulate('hot', [0], { mesh: 8 }), /heat/);
   await assert.rejects(simulate('heat', x, { mesh: 1e6 }), /mesh/);

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <array>
 #include <string>
 #include <utility>
+
+#include "schema/record_json.hpp"
 
 // The C ABI that wasm/src calls. A function that can fail returns zero when it does, and leaves
 // its message in ifc_error(). A Handle belongs to the caller, who gives it to ifc_release(). Text
@@ -32,6 +35,29 @@ Value& unbox(Handle* handle) {
 
 /// Holds text for the caller to read.
 const char* reply(std::string text);
+
+template <class Value>
+const char* reply_json(const Value& value) {
+  return reply(as_json_text(value));
+}
+
+/// Holds a record's fields as doubles, in their order, for calls that cannot spare JSON's time.
+template <Record Value>
+const double* reply_numbers(const Value& record) {
+  // No field takes less than a byte.
+  static std::array<double, sizeof(Value)> numbers;
+  double* next = numbers.data();
+  for_each_field(record, [&](const Field&, auto field) { *next++ = static_cast<double>(field); });
+  return numbers.data();
+}
+
+template <class Value>
+Value parsed(const char* json) {
+  Value value{};
+  read_json(parse_json(json), "argument", value);
+  return value;
+}
+
 /// Holds the message of the exception that is being handled.
 void keep_error() noexcept;
 

@@ -1,76 +1,126 @@
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
 #include "boundary.hpp"
+#include "formats/arrays.hpp"
 #include "ifc/formats.hpp"
-#include "ifc/model_info.hpp"
-#include "support/json.hpp"
 
 namespace ifc::abi {
+
+// Arrays and files cross in WebAssembly's memory, and JSON says where they lie.
+struct ArrayPlace {
+  std::uintptr_t address = 0;
+  std::size_t value_size = 0;
+  std::vector<std::size_t> shape;
+};
+
+struct LevelPlaces {
+  FidelityKind fidelity_kind = FidelityKind::mesh;
+  std::vector<double> labels;
+  ArrayPlace x;
+  ArrayPlace y;
+  std::optional<ArrayPlace> coords;
+};
+
+struct DatasetPlaces {
+  std::vector<LevelPlaces> levels;
+  Centering centering = Centering::node;
+  std::vector<std::string> inputs;
+  std::vector<std::string> channels;
+};
+
+struct FilePlace {
+  std::string name;
+  std::uintptr_t address = 0;
+  std::size_t size = 0;
+};
+
+IFC_RECORD(ArrayPlace, address, value_size, shape)
+IFC_RECORD(LevelPlaces, fidelity_kind, labels, x, y, coords)
+IFC_RECORD(DatasetPlaces, levels, centering, inputs, channels)
+IFC_RECORD(FilePlace, name, address, size)
+
 namespace {
 
-/// Tells the caller where to copy an array from.
-template <class Real>
-Json array_place(const std::vector<Real>& values, const std::vector<std::size_t>& shape) {
-  return {{"address", reinterpret_cast<std::uintptr_t>(values.data())},
-          {"value_size", sizeof(Real)},
-          {"shape", shape}};
+template <class Value>
+std::span<const Value> values_at(std::uintptr_t address, std::size_t count) {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): JavaScript knows addresses as numbers.
+  return {reinterpret_cast<const Value*>(address), count};
 }
 
-Json level_places(const Level& level, const Dataset& dataset) {
+ArrayView view_of(const ArrayPlace& place) {
+  const std::size_t count = formats::element_count(place.shape);
+  if (place.value_size == sizeof(float))
+    return {values_at<float>(place.address, count), place.shape};
+  return {values_at<double>(place.address, count), place.shape};
+}
+
+template <class Real>
+ArrayPlace place_of(const std::vector<Real>& values, const std::vector<std::size_t>& shape) {
+  return {reinterpret_cast<std::uintptr_t>(values.data()), sizeof(Real), shape};
+}
+
+LevelPlaces level_places(const Level& level, const Dataset& dataset) {
   const Grid& grid = level.grid;
   std::vector<std::size_t> shape{level.runs};
   if (!dataset.channels.empty()) shape.push_back(dataset.channels.size());
   shape.insert(shape.end(), grid.shape.begin(), grid.shape.end());
 
-  Json json;
-  json[std::string(name(dataset.fidelity_kind))] = level.label;
-  json["x"] = array_place(level.x, {level.runs, level.input_count()});
-  json["y"] = std::visit([&](const auto& y) { return array_place(y, shape); }, level.y);
-  if (grid.unstructured()) {
-    json["coords"] = array_place(grid.coords, {grid.nodes(), grid.dimensions()});
-  }
-  return json;
+  LevelPlaces places{dataset.fidelity_kind,
+                     {level.label},
+                     place_of(level.x, {level.runs, level.input_count()}),
+                     std::visit([&](const auto& y) { return place_of(y, shape); }, level.y)};
+  if (grid.unstructured()) places.coords = place_of(grid.coords, {grid.nodes(), grid.dimensions()});
+  return places;
 }
 
 }  // namespace
 
-/// `files` is a JSON array of {name, address, size}.
+/// `files` is a JSON array of FilePlace.
 IFC_EXPORT Handle* ifc_dataset_read(const char* files, const char* entry) {
   return guarded([&] {
     std::vector<NamedFile> named;
-    for (const Json& file : parse_json(files)) {
-      // NOLINTNEXTLINE(performance-no-int-to-ptr): JavaScript knows addresses as numbers.
-      const auto* bytes = reinterpret_cast<const std::byte*>(file["address"].get<std::uintptr_t>());
-      named.push_back({file["name"].get<std::string>(), {bytes, file["size"].get<std::size_t>()}});
+    for (const FilePlace& file : parsed<std::vector<FilePlace>>(files)) {
+      named.push_back({file.name, values_at<std::byte>(file.address, file.size)});
     }
     return box(read_dataset(named, entry));
   });
 }
 
+/// `arrays` is a DatasetPlaces.
+IFC_EXPORT Handle* ifc_dataset_make(const char* arrays) {
+  return guarded([&] {
+    const auto places = parsed<DatasetPlaces>(arrays);
+    DatasetView view{{}, places.centering, places.inputs, places.channels};
+    for (const LevelPlaces& level : places.levels) {
+      view.levels.push_back(
+          {level.fidelity_kind, level.labels, view_of(level.x), view_of(level.y)});
+      if (level.coords) view.levels.back().coords = view_of(*level.coords);
+    }
+    return box(make_dataset(view));
+  });
+}
+
 /// These two give their warnings as a JSON array.
 IFC_EXPORT const char* ifc_dataset_drop_nonfinite(Handle* dataset) {
-  return guarded([&] { return reply(json_text(drop_nonfinite_runs(unbox<Dataset>(dataset)))); });
+  return guarded([&] { return reply_json(drop_nonfinite_runs(unbox<Dataset>(dataset))); });
 }
 
 IFC_EXPORT const char* ifc_dataset_check(Handle* dataset) {
-  return guarded([&] { return reply(json_text(check(unbox<Dataset>(dataset)))); });
+  return guarded([&] { return reply_json(check(unbox<Dataset>(dataset))); });
 }
 
-/// JSON like a manifest, with {address, value_size, shape} in place of each file's name.
+/// Gives a DatasetPlaces, whose arrays last as long as the dataset.
 IFC_EXPORT const char* ifc_dataset_arrays(Handle* handle) {
   return guarded([&] {
     const Dataset& dataset = unbox<Dataset>(handle);
-    Json json;
-    json["inputs"] = dataset.inputs;
-    json["channels"] = dataset.channels;
-    json["centering"] = name(dataset.centering);
-    json["levels"] = json_array(dataset.levels,
-                                [&](const Level& level) { return level_places(level, dataset); });
-    return reply(json_text(json));
+    DatasetPlaces places{{}, dataset.centering, dataset.inputs, dataset.channels};
+    for (const Level& level : dataset.levels) places.levels.push_back(level_places(level, dataset));
+    return reply_json(places);
   });
 }
 

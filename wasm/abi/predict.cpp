@@ -3,6 +3,7 @@
 
 #include "boundary.hpp"
 #include "ifc/model.hpp"
+#include "schema/results.hpp"
 
 namespace ifc::abi {
 namespace {
@@ -45,16 +46,15 @@ IFC_EXPORT Handle* ifc_workspace(Handle* model, std::size_t batch, const std::ui
   });
 }
 
-/// Fills y, and `deviation` unless it is null, with values of `value_size` bytes. Returns one,
-/// plus two if the label is beyond the trained ones, plus four per run outside the trained inputs.
-IFC_EXPORT std::size_t ifc_predict(Handle* workspace, const double* x, std::size_t runs,
-                                   std::size_t inputs, double label, std::size_t value_size,
-                                   void* y, void* deviation) {
+/// Fills y, and `deviation` unless it is null, with values of `value_size` bytes. Gives the numbers
+/// of an Extrapolation.
+IFC_EXPORT const double* ifc_predict(Handle* workspace, const double* x, std::size_t runs,
+                                     std::size_t inputs, double label, std::size_t value_size,
+                                     void* y, void* deviation) {
   return guarded([&] {
     const auto fill = value_size == sizeof(float) ? predict_into<float> : predict_into<double>;
-    const Extrapolation outside =
-        fill(unbox<Workspace>(workspace), {x, runs * inputs}, runs, label, y, deviation);
-    return 1 + (outside.beyond_fidelities ? 2 : 0) + 4 * outside.runs_outside_inputs;
+    return reply_numbers(
+        fill(unbox<Workspace>(workspace), {x, runs * inputs}, runs, label, y, deviation));
   });
 }
 

@@ -4,9 +4,8 @@
 #include <vector>
 
 #include "boundary.hpp"
-#include "ifc/model_info.hpp"
 #include "ifc/simulators.hpp"
-#include "support/json.hpp"
+#include "schema/results.hpp"
 
 /// The caller supplies this: see imports.js.
 extern "C" void ifc_on_progress(double fraction);
@@ -43,31 +42,14 @@ class StudyProgress final : public Executor {
   double done_ = 0;
 };
 
-Json task_json(const Task& task) {
-  const auto input_json = [](const TaskInput& input) {
-    return Json{{"name", input.name}, {"low", input.low}, {"high", input.high}};
-  };
-  return {{"name", task.name},
-          {"description", task.description},
-          {"inputs", json_array(task.inputs, input_json)},
-          {"axes", json_array(task.axes)},
-          {"channels", json_array(task.channels)},
-          {"centering", name(task.centering)},
-          {"meshes", task.meshes},
-          {"runs", task.runs},
-          {"smallest_mesh", task.smallest_mesh},
-          {"largest_mesh", task.largest_mesh},
-          {"test_runs", task.test_runs}};
-}
-
 }  // namespace
 
 IFC_EXPORT const char* ifc_tasks() {
-  return guarded([] { return reply(json_text(json_array(tasks(), task_json))); });
+  return guarded([] { return reply(json_text(json_array(tasks(), as_json<Task>))); });
 }
 
 IFC_EXPORT const char* ifc_task(const char* task) {
-  return guarded([&] { return reply(json_text(task_json(find_task(task)))); });
+  return guarded([&] { return reply_json(find_task(task)); });
 }
 
 /// Gives a dataset of one level.

@@ -1,3 +1,4 @@
+import type { Engine } from './engine.js';
 import type { ArrayInput, FloatArray, Inputs, NdArray } from './types.js';
 
 export function product(shape: readonly number[]): number {
@@ -93,11 +94,24 @@ export interface Runs {
   shape: number[];
 }
 
-function queryValues(query: unknown, names: readonly string[]): ArrayLike<unknown> {
-  if (!isList(query)) {
-    checkKeys(query, names, 'input');
-    return names.map((name) => (query as Record<string, unknown>)[name]);
-  }
+type InputFinder = Pick<Engine<string>, 'findInputs'>;
+
+function namedValues(query: unknown, names: readonly string[], finder: InputFinder): unknown[] {
+  const keys = isObject(query) ? Object.keys(query) : [];
+  // Names that are spelt as the model's need no call into the core.
+  const spelt = keys.every((key) => names.includes(key))
+    ? names
+    : finder.findInputs(names, keys).map((place, i) => (place === null ? names[i] : keys[place]));
+  checkKeys(query, spelt, 'input');
+  return spelt.map((key) => (query as Record<string, unknown>)[key]);
+}
+
+function queryValues(
+  query: unknown,
+  names: readonly string[],
+  finder: InputFinder,
+): ArrayLike<unknown> {
+  if (!isList(query)) return namedValues(query, names, finder);
   if (query.length === names.length) return query;
   throw new RangeError(
     `A query needs ${names.length} inputs (${names.join(', ')}), but has ${query.length}. ` +
@@ -113,7 +127,7 @@ function splitRows(input: NdArray): unknown[] {
 }
 
 /** Puts one query, or a batch of them, in the order of `names`. */
-export function gatherRuns(inputs: Inputs, names: readonly string[]): Runs {
+export function gatherRuns(inputs: Inputs, names: readonly string[], finder: InputFinder): Runs {
   let batch: unknown[] | undefined;
   if (isNdArray(inputs)) batch = splitRows(inputs);
   else if (Array.isArray(inputs) && (!inputs.length || isObject(inputs[0]))) batch = inputs;
@@ -121,7 +135,7 @@ export function gatherRuns(inputs: Inputs, names: readonly string[]): Runs {
   const queries = batch ?? [inputs];
   const x = new Float64Array(queries.length * names.length);
   for (let run = 0; run < queries.length; run++) {
-    const values = queryValues(queries[run], names);
+    const values = queryValues(queries[run], names, finder);
     for (let i = 0; i < names.length; i++) {
       if (!Number.isFinite(values[i])) {
         const place = `The input "${names[i]}"${batch ? ` of query ${run}` : ''}`;

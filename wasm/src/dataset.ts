@@ -1,51 +1,56 @@
-import { checkKeys, describe, flatten } from './arrays.js';
+import { asNumber, checkKeys, describe, flatten, isList } from './arrays.js';
 import { bytesOf } from './engine.js';
-import type { DataFile, Dataset, DatasetSource, ReadOptions } from './train-types.js';
-import type { ArrayInput } from './types.js';
-import { MOST_FILE_BYTES, TOO_LARGE, type DataRequest, type RawFile } from './worker/messages.js';
+import type { DataFile, Dataset, DatasetSource, Level, ReadOptions } from './train-types.js';
+import {
+  MOST_FILE_BYTES,
+  TOO_LARGE,
+  type DataRequest,
+  type RawDataset,
+  type RawFile,
+} from './worker/messages.js';
 
-const encode = (text: string): Uint8Array => new TextEncoder().encode(text);
+const FIDELITY_KEYS = ['mesh', 'spacing', 'fidelity'] as const;
 
-function npyFile(name: string, array: ArrayInput): RawFile {
-  const { values, shape } = flatten(array, name);
-  const lengths = shape.map((length) => `${length},`).join(' ');
-  const fields = `{'descr': '<f${values.BYTES_PER_ELEMENT}', 'fortran_order': False, 'shape': (${lengths})}`;
-  const header = encode(`${fields.padEnd(245)}\n`);
-  const prefix = Uint8Array.of(0x93, ...encode('NUMPY'), 1, 0, header.length, header.length >> 8);
-  return { name: `${name}.npy`, parts: [prefix, header, bytesOf(values)] };
+/** JSON would turn Infinity and NaN into null. */
+function finiteLabels(labels: unknown, name: string): number[] {
+  return Array.from(isList(labels) ? labels : [labels], (label) => {
+    if (Number.isFinite(asNumber(label, name))) return label as number;
+    throw new RangeError(`${name} must be finite, but is ${label}`);
+  });
 }
 
-/** JSON would turn Infinity and NaN into null, which reads as a missing label. */
-function finiteOnly(key: string, value: unknown): unknown {
-  if (typeof value !== 'number' || Number.isFinite(value)) return value;
-  throw new RangeError(`A level's ${key} must be finite, but is ${value}`);
+function rawLevel(level: Level, index: number): RawDataset['levels'][number] {
+  const place = `levels[${index}]`;
+  checkKeys(level, [...FIDELITY_KEYS, 'x', 'y', 'coords'], 'level key');
+  const kinds = FIDELITY_KEYS.filter((key) => (level[key] ?? null) !== null);
+  if (kinds.length !== 1) {
+    throw new TypeError(`${place} needs exactly one of ${FIDELITY_KEYS.join(', ')}`);
+  }
+  const coords = level.coords ?? null;
+  return {
+    fidelityKind: kinds[0],
+    labels: finiteLabels(level[kinds[0]], `${place}.${kinds[0]}`),
+    x: flatten(level.x, `${place}.x`),
+    y: flatten(level.y, `${place}.y`),
+    coords: coords === null ? null : flatten(coords, `${place}.coords`),
+  };
 }
 
-/** Arrays take the same way into the core as files do, and so meet the same checks. */
-function arrayFiles(dataset: Dataset): RawFile[] {
+/** Flattens the arrays. The rules for their shapes are the core's. */
+function rawDataset(dataset: Dataset): RawDataset {
   checkKeys(dataset, ['levels', 'inputs', 'channels', 'centering'], 'dataset key');
   if (!Array.isArray(dataset.levels)) throw new TypeError('levels must be an array of levels');
-  const files: RawFile[] = [];
-  const levels = dataset.levels.map((level, index) => {
-    checkKeys(level, ['mesh', 'spacing', 'fidelity', 'x', 'y', 'coords'], 'level key');
-    const entry: Record<string, unknown> = { ...level };
-    for (const key of ['x', 'y', 'coords'] as const) {
-      if (key === 'coords' && (level.coords ?? null) === null) {
-        delete entry.coords;
-        continue;
-      }
-      files.push(npyFile(`levels[${index}].${key}`, level[key]));
-      entry[key] = files.at(-1)!.name;
-    }
-    return entry;
-  });
-  const names = (list?: readonly string[]): unknown => (list?.length === 0 ? undefined : list);
+  const levels = dataset.levels.map(rawLevel);
+  const arrays = levels.flatMap(({ x, y, coords }) => [x, y, coords]);
+  const size = arrays.reduce((sum, array) => sum + (array?.values.byteLength ?? 0), 0);
+  if (size > MOST_FILE_BYTES) throw new RangeError(TOO_LARGE);
   const { inputs, channels, centering } = dataset;
-  const manifest = { levels, inputs: names(inputs), channels: names(channels), centering };
-  return [
-    { name: 'dataset.json', parts: [encode(JSON.stringify(manifest, finiteOnly))] },
-    ...files,
-  ];
+  return {
+    levels,
+    inputs: inputs ?? [],
+    channels: channels ?? [],
+    centering: centering ?? undefined,
+  };
 }
 
 async function rawFiles(files: DataFile[]): Promise<RawFile[]> {
@@ -61,7 +66,9 @@ async function rawFiles(files: DataFile[]): Promise<RawFile[]> {
   const raw: RawFile[] = [];
   for (const { name, data } of named) {
     const content = data instanceof Blob ? await data.arrayBuffer() : data;
-    raw.push({ name, parts: [typeof content === 'string' ? encode(content) : bytesOf(content)] });
+    const bytes =
+      typeof content === 'string' ? new TextEncoder().encode(content) : bytesOf(content);
+    raw.push({ name, bytes });
   }
   return raw;
 }
@@ -82,5 +89,5 @@ export async function dataRequest(
   if (Symbol.iterator in source || 'length' in source) {
     return { ...settings, files: await rawFiles(Array.from(source)) };
   }
-  return { ...settings, files: arrayFiles(source), entry: 'dataset.json' };
+  return { dropNonfinite: settings.dropNonfinite, arrays: rawDataset(source) };
 }

@@ -33,6 +33,14 @@ export class Engine<Name extends string> {
     return camelCased(JSON.parse(this.text(this.call(name, ...parameters)))) as Reply;
   }
 
+  /** The place of each input among the keys of a query, by the core's rules for names. */
+  findInputs(inputs: readonly string[], keys: string[]): (number | null)[] {
+    return this.withMemory(({ text }) => {
+      const lists = [inputs, keys].map((names) => text(JSON.stringify(names)));
+      return JSON.parse(this.text(this.#check(this.#abi.ifc_find_inputs(...lists))));
+    });
+  }
+
   text(address: Address): string {
     const bytes = new Uint8Array(this.buffer, address);
     return new TextDecoder().decode(bytes.subarray(0, bytes.indexOf(0)));

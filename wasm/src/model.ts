@@ -1,3 +1,4 @@
+import { extrapolationAt } from '../../build-wasm/schema.js';
 import { asNumber, checkKeys, gatherRuns, product, type Runs } from './arrays.js';
 import type { Address } from './engine.js';
 import type {
@@ -79,8 +80,8 @@ export class WasmModel implements Model {
     this.#live = { workspaces: new Workspaces(engine, model), file };
     forgotten.register(this, this.#live.workspaces, this);
 
-    type Reply = Omit<ModelInfo, 'shape'> & { grid: { shape: number[]; dimensions: number } };
-    const { grid, ...info } = engine.json<Reply>('ifc_model_info', model);
+    const info = engine.json<Omit<ModelInfo, 'shape'>>('ifc_model_info', model);
+    const { grid } = info;
     this.info = deepFreeze({ ...info, shape: grid.shape });
     this.#names = info.inputs.map(({ name }) => name);
 
@@ -97,7 +98,7 @@ export class WasmModel implements Model {
   ): Prediction<Out> {
     const { workspaces } = this.#require();
     checkKeys(options, PREDICT_KEYS, 'option');
-    const runs = gatherRuns(inputs, this.#names);
+    const runs = gatherRuns(inputs, this.#names, workspaces.engine);
     const label = chooseLabel(options, this.info);
     const grid = outputGrid(options.shape, options.coords);
 
@@ -154,9 +155,10 @@ export class WasmModel implements Model {
       for (let first = 0; first < runs.count; first += piece) {
         const count = Math.min(piece, runs.count - first);
         const query = [x + first * inputs * runs.x.BYTES_PER_ELEMENT, count, inputs, label];
-        const flags = engine.call('ifc_predict', workspace, ...query, valueSize, y, deviation);
-        extrapolation.beyondFidelities = (flags & 2) !== 0;
-        extrapolation.runsOutsideInputs += flags >>> 2;
+        const reply = engine.call('ifc_predict', workspace, ...query, valueSize, y, deviation);
+        const own = extrapolationAt(engine.buffer, reply);
+        extrapolation.beyondFidelities = own.beyondFidelities;
+        extrapolation.runsOutsideInputs += own.runsOutsideInputs;
         arrays.forEach((array, i) =>
           array.set(new Values(engine.buffer, buffers[i], count * fieldSize), first * fieldSize),
         );

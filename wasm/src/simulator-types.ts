@@ -1,24 +1,6 @@
-import type { Cancellable, Centering, InputInfo, NdArray } from './types.js';
+import type { Cancellable, NdArray } from './types.js';
 
-/** A benchmark problem and its standard study. */
-export interface Task {
-  name: string;
-  description: string;
-  inputs: InputInfo[];
-  /** What the two axes of a field mean. */
-  axes: string[];
-  /** Empty without a channel axis. */
-  channels: string[];
-  centering: Centering;
-  /** Coarse to fine. */
-  meshes: number[];
-  /** At each mesh. */
-  runs: number[];
-  testRuns: number;
-  /** The meshes that the solver accepts. */
-  smallestMesh: number;
-  largestMesh: number;
-}
+export type { Task } from '../../build-wasm/schema.js';
 
 export interface SimulateOptions extends Cancellable {
   /** The solver's grid is mesh x mesh. */

@@ -1,16 +1,26 @@
+import type * as core from '../../build-wasm/schema.js';
 import type {
   ArrayInput,
   Bytes,
   Cancellable,
   Centering,
-  Extrapolation,
   Fidelity,
-  FidelityKind,
   FloatArray,
   Model,
-  ModelKind,
   NdArray,
 } from './types.js';
+
+export type {
+  ErrorMetrics,
+  ExpectedError,
+  HeldOutErrors,
+  HeldOutRun,
+  Ingredients,
+  LevelErrors,
+  Progress,
+  Validation,
+  ValidationProgress,
+} from '../../build-wasm/schema.js';
 
 /** Runs that share a fidelity and a grid. */
 export interface Level extends Fidelity {
@@ -59,107 +69,23 @@ export interface ReadOptions extends Cancellable {
   onWarning?: (message: string) => void;
 }
 
-export interface FitOptions extends ReadOptions {
-  model?: ModelKind;
-  /** The number of latent functions. */
-  rank?: number;
-  seed?: number;
-  /** Gives up some accuracy for a much quicker fit. */
-  fast?: boolean;
-  /** The most optimiser iterations. */
-  iterations?: number;
-}
+/** Any option may be left out, and then has the core's default. */
+type Optional<Options> = {
+  -readonly [Key in keyof Options]?: Options[Key] extends object
+    ? Optional<Options[Key]>
+    : Options[Key];
+};
 
-export interface Progress {
-  iteration: number;
-  /** Of the most work that the fit may take, from 0 to 1. */
-  fraction: number;
-  loss: number;
-}
+export interface FitOptions extends ReadOptions, Optional<core.TrainOptions> {}
 
 export interface TrainOptions extends FitOptions {
-  onProgress?: (progress: Progress) => void;
+  onProgress?: (progress: core.Progress) => void;
   /** Receives the model as it stands, now and then. Dispose of each when done with it. */
-  onSnapshot?: (model: Model, progress: Progress) => void;
+  onSnapshot?: (model: Model, progress: core.Progress) => void;
   /** Milliseconds of training between snapshots. */
   snapshotInterval?: number;
 }
 
-export interface ValidateOptions extends FitOptions {
-  /** The most groups that the finest runs are split into. */
-  folds?: number;
-  onProgress?: (progress: ValidationProgress) => void;
-}
-
-export interface ValidationProgress {
-  fitsDone: number;
-  fits: number;
-  /** From 0 to 1. */
-  fraction: number;
-}
-
-export interface ErrorMetrics {
-  /** |predicted - true| / |true| */
-  relative: number;
-  /** In physical units. */
-  rms: number;
-  /** In physical units. */
-  largest: number;
-  /** The RMS error over each node's deviation. Null when no node varies. */
-  nrmse: number | null;
-  /** The share of the varying values inside the 95% band. Null when none varies. */
-  coverage: number | null;
-  /** The channel, where the channels have names. */
-  name?: string;
-}
-
-export interface LevelErrors {
-  label: number;
-  runs: number;
-  overall: ErrorMetrics;
-  /** One entry even without a channel axis. */
-  channels: ErrorMetrics[];
-  extrapolation: Extrapolation;
-}
-
-/** The errors of one way of fitting, over all the held-out runs. */
-export interface HeldOutErrors {
-  overall: ErrorMetrics;
-  channels: ErrorMetrics[];
-}
-
-/** The model's error on one run that it was fitted without. */
-export interface HeldOutRun {
-  source: string;
-  /** In its level, counted from 1. */
-  row: number;
-  label: number;
-  x: number[];
-  relative: number;
-  /** For each channel, in physical units. */
-  rms: number[];
-}
-
-/** What `ifc validate --json` prints, with its keys in camel case. */
-export interface Validation {
-  fidelityKind: FidelityKind;
-  channels: string[];
-  /** The finest. */
-  label: number;
-  folds: number;
-  runs: HeldOutRun[];
-  /** The estimate for new inputs at the finest fidelity; `rms` is for each channel. */
-  expected: { relative: number; rms: number[] };
-  /** Fits to all the other runs. */
-  model: HeldOutErrors;
-  medianRelative: number;
-  /** Fits to the coarser runs alone. */
-  coarseOnly: HeldOutErrors | null;
-  /** Fits to the other finest runs alone. */
-  fineOnly: HeldOutErrors | null;
-  /** A fit without the whole finest level, asked at that level's fidelity. */
-  extrapolation: HeldOutErrors | null;
-  order: number | null;
-  /** Why a comparison is missing, and warnings about the data. */
-  notes: string[];
+export interface ValidateOptions extends FitOptions, Optional<core.ValidateOptions> {
+  onProgress?: (progress: core.ValidationProgress) => void;
 }

@@ -1,10 +1,11 @@
-import { asNumber, asWhole, checkKeys } from './arrays.js';
+import { TRAIN_RULES, VALIDATE_RULES } from '../../build-wasm/schema.js';
+import { asNumber, checkKeys } from './arrays.js';
 import { dataRequest, READ_KEYS } from './dataset.js';
 import { load } from './index.js';
 import { runJob, type JobOptions } from './pool.js';
+import { coreSettings } from './settings.js';
 import type {
   DatasetSource,
-  FitOptions,
   FlatDataset,
   LevelErrors,
   ReadOptions,
@@ -13,33 +14,11 @@ import type {
   Validation,
 } from './train-types.js';
 import type { Model } from './types.js';
-import type { FitSettings } from './worker/messages.js';
 
 export { setWorkerUrl } from './pool.js';
 export type * from './train-types.js';
 
-const FIT_KEYS = ['model', 'rank', 'seed', 'fast', 'iterations', 'onProgress', ...READ_KEYS];
-
-/** Checks the types alone: the defaults and the ranges are the core's. */
-function fitSettings({
-  model,
-  rank,
-  seed,
-  fast,
-  iterations,
-  folds,
-}: FitOptions & { folds?: number }): FitSettings {
-  const whole = (value: unknown, name: string, most?: number): number | undefined =>
-    value === undefined ? undefined : asWhole(value, name, 0, most);
-  return {
-    model: model === undefined ? undefined : String(model),
-    rank: whole(rank, 'rank'),
-    seed: whole(seed, 'seed', Number.MAX_SAFE_INTEGER),
-    fast: fast === undefined ? undefined : Boolean(fast),
-    iterations: whole(iterations, 'iterations'),
-    folds: whole(folds, 'folds'),
-  };
-}
+const FIT_KEYS = [...Object.keys(TRAIN_RULES), 'onProgress', ...READ_KEYS];
 
 interface Callbacks<Report> extends ReadOptions {
   onProgress?: (progress: Report) => void;
@@ -68,7 +47,7 @@ export async function train(source: DatasetSource, options: TrainOptions = {}): 
   checkKeys(options, [...FIT_KEYS, 'onSnapshot', 'snapshotInterval'], 'option');
   const interval = asNumber(options.snapshotInterval ?? 250, 'snapshotInterval');
   const input = {
-    fit: fitSettings(options),
+    fit: coreSettings(options, TRAIN_RULES),
     snapshotInterval: options.onSnapshot ? interval : Infinity,
     data: await dataRequest(source, options),
   };
@@ -100,7 +79,8 @@ export async function validate(
   source: DatasetSource,
   options: ValidateOptions = {},
 ): Promise<Validation> {
-  checkKeys(options, [...FIT_KEYS, 'folds'], 'option');
-  const input = { fit: fitSettings(options), data: await dataRequest(source, options) };
+  checkKeys(options, [...FIT_KEYS, ...Object.keys(VALIDATE_RULES)], 'option');
+  const fit = coreSettings(options, { ...TRAIN_RULES, ...VALIDATE_RULES });
+  const input = { fit, data: await dataRequest(source, options) };
   return runJob('validate', input, jobOptions(options));
 }

@@ -1,9 +1,18 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 
-export type ModelKind = 'gpode' | 'gpode-plain' | 'ode2' | 'gpode-svi';
-/** What a level's label measures: a resolution, an element size, or any measure of accuracy. */
-export type FidelityKind = 'mesh' | 'spacing' | 'fidelity';
-export type Centering = 'node' | 'cell';
+import type * as core from '../../build-wasm/schema.js';
+
+export type {
+  Centering,
+  Extrapolation,
+  FidelityKind,
+  Grid,
+  InputInfo,
+  LevelInfo,
+  ModelKind,
+  StopReason,
+  TrainSummary,
+} from '../../build-wasm/schema.js';
 
 /** Numbers in row-major order, with their shape. */
 export interface NdArray<Values extends ArrayLike<number> = ArrayLike<number>> {
@@ -30,49 +39,10 @@ export interface Fidelity {
   fidelity?: number;
 }
 
-export interface InputInfo {
-  readonly name: string;
-  readonly low: number;
-  readonly high: number;
-}
-
-export interface LevelInfo {
-  /** The mesh, spacing or fidelity. */
-  readonly label: number;
-  readonly runs: number;
-  /** The model's error on these training runs. */
-  readonly relativeError: number;
-  /** The same in physical units, for each channel. */
-  readonly rmsError: readonly number[];
-}
-
-export interface TrainSummary {
-  readonly stopReason: string;
-  readonly iterations: number;
-  readonly loss: number;
-  readonly seed: number;
-  readonly warnings: readonly string[];
-}
-
-export interface ModelInfo {
-  readonly kind: ModelKind;
-  /** The number of latent functions; 0 if the fit kept no network. */
-  readonly rank: number;
-  /** Names and trained ranges. */
-  readonly inputs: readonly InputInfo[];
-  /** Empty without a channel axis. */
-  readonly channels: readonly string[];
-  readonly fidelityKind: FidelityKind;
-  /** Coarse to fine. */
-  readonly levels: readonly LevelInfo[];
+/** What `ifc info --json` prints, with its keys in camel case. */
+export interface ModelInfo extends core.ModelInfo {
   /** The finest trained grid: up to three axes, `[nodes]` with coords, and `[]` for a scalar. */
   readonly shape: readonly number[];
-  readonly centering: Centering;
-  /** Whether there is a converged limit to ask for. */
-  readonly hasLimit: boolean;
-  /** The order of convergence, where the data determines it. */
-  readonly order: number | null;
-  readonly training: TrainSummary;
 }
 
 export interface PredictOptions<Out extends FloatArray = Float32Array> extends Fidelity {
@@ -88,18 +58,12 @@ export interface PredictOptions<Out extends FloatArray = Float32Array> extends F
   std?: boolean | Out;
 }
 
-/** Which parts of a query lie outside the training data. It is answered all the same. */
-export interface Extrapolation {
-  runsOutsideInputs: number;
-  beyondFidelities: boolean;
-}
-
 export interface Prediction<Out extends FloatArray = Float32Array> {
   values: Out;
   /** The runs (for a batch), the channels (if the model has any), then the grid. */
   shape: number[];
   std?: Out;
-  extrapolation: Extrapolation;
+  extrapolation: core.Extrapolation;
 }
 
 /** A trained surrogate. */

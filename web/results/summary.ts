@@ -12,7 +12,8 @@ function outputOf({ info, coords }: Model): string {
 
 /** What a model is, and what it was trained on. */
 export function summary(model: Model): Child[] {
-  const { kind, rank, inputs, channels, levels, fidelityKind, order, training } = model.info;
+  const { kind, rank, inputs, channels, levels, fidelityKind, order, training, madeOf } =
+    model.info;
   const iterations = formatCount(training.iterations, 'iteration');
   const runs = levels.reduce((sum, level) => sum + level.runs, 0);
   return [
@@ -22,6 +23,7 @@ export function summary(model: Model): Child[] {
       ['Output', outputOf(model), channels.join(', ')],
       orderFact(order),
     ]),
+    madeOf.length > 0 && html('p', {}, `Made of ${madeOf.join('; ')}.`),
     notes(training.warnings),
     html(
       'div',

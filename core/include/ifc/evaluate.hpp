@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <limits>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,10 +16,12 @@ struct ErrorMetrics {
   double rms = 0;       ///< In physical units.
   double largest = 0;   ///< In physical units.
   /// The RMS error after dividing each node by its deviation over the true runs, leaving out
-  /// nodes that do not vary. NaN when none does.
-  double nrmse = 0;
-  /// The share of the values that vary which lie inside the 95% band. NaN when none does.
-  double coverage = 0;
+  /// nodes that do not vary. Unknown when none does.
+  double nrmse = std::numeric_limits<double>::quiet_NaN();
+  /// The share of the values that vary which lie inside the 95% band. Unknown when none does.
+  double coverage = std::numeric_limits<double>::quiet_NaN();
+  /// The channel, where the channels have names.
+  std::optional<std::string> name = {};
 };
 
 struct LevelErrors {
@@ -30,6 +34,11 @@ struct LevelErrors {
 
 /// Predicts every run of `truth` at its own fidelity and on its own grid. Coarse to fine.
 std::vector<LevelErrors> evaluate(const Model& model, const Dataset& truth);
+
+/// Throws an Error, which says what differs, unless these are the runs that the model was trained
+/// on, in any order. A file of format 1 has no digest of them: there, the levels, the input ranges
+/// and the model's errors must be the recorded ones.
+void require_training_runs(const Model& model, const Dataset& dataset);
 
 /// {"fidelity_kind", "channels": [names], "levels": [each with the struct's keys]}. NaN is null.
 std::string to_json(const std::vector<LevelErrors>& errors, const ModelInfo& info);

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "ifc/dataset.hpp"
@@ -34,5 +36,31 @@ Dataset read_dataset(std::span<const NamedFile> files, const std::string& entry 
 
 /// Reads a .npy file or a text table.
 Array read_array(const NamedFile& file);
+
+/// Numbers that the caller holds, the last axis varying fastest.
+struct ArrayView {
+  std::variant<std::span<const double>, std::span<const float>> values;
+  std::vector<std::size_t> shape;
+};
+
+/// A level of a manifest, with arrays in place of its files.
+struct LevelView {
+  FidelityKind fidelity_kind = FidelityKind::mesh;  ///< The same on every level.
+  std::vector<double> labels;                       ///< One for all runs, or one for each.
+  ArrayView x;                                      ///< (runs, inputs)
+  ArrayView y;                                      ///< (runs, [channels,] grid...)
+  std::optional<ArrayView> coords = {};             ///< (nodes, 1 to 3)
+};
+
+struct DatasetView {
+  std::vector<LevelView> levels;
+  Centering centering = Centering::node;
+  std::vector<std::string> inputs = {};
+  std::vector<std::string> channels = {};
+};
+
+/// Copies arrays into a dataset, by the rules for the shapes in a manifest. Messages call them
+/// levels[0].x and so on.
+Dataset make_dataset(const DatasetView& view);
 
 }  // namespace ifc

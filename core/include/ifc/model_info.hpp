@@ -8,15 +8,9 @@
 #include <vector>
 
 #include "ifc/dataset.hpp"
+#include "ifc/options.hpp"
 
 namespace ifc {
-
-enum class ModelKind {
-  gpode,        ///< The default: IFC-GPODE, exactly integrated, with this project's additions.
-  gpode_plain,  ///< IFC-GPODE with network features alone, exactly integrated.
-  ode2,         ///< IFC-ODE2 with a tabulated basis flow.
-  gpode_svi,    ///< IFC-GPODE by the paper's stochastic variational inference.
-};
 
 /// Why a fit ended. A fit in several parts reports the last of these that any part gave.
 enum class StopReason {
@@ -46,11 +40,11 @@ struct InputInfo {
 
 /// All the training runs with one label.
 struct LevelInfo {
-  double label = 0;
+  double label = 0;  ///< The mesh, spacing or fidelity.
   std::size_t runs = 0;
-  /// The model's error on those runs: |predicted - true| / |true|, and the RMS in physical units
-  /// for each channel.
+  /// The model's error on those runs: |predicted - true| / |true|.
   double relative_error = 0;
+  /// Its RMS in physical units, for each channel.
   std::vector<double> rms_error = {};
 };
 
@@ -71,6 +65,7 @@ struct ModelInfo {
   std::vector<LevelInfo> levels;  ///< Coarse to fine.
   Grid grid;                      ///< The finest trained.
   Centering centering = Centering::node;
+  /// Whether there is a converged limit to ask for.
   /// False when the field's size follows a power of the spacing, or there is one level.
   bool has_limit = true;
   /// The order of convergence, where the data determines it.
@@ -78,12 +73,16 @@ struct ModelInfo {
   TrainSummary training;
   /// What the model is made of, a phrase for each part.
   std::vector<std::string> made_of = {};
+  /// The options of the fit. A file of format 1 has none.
+  std::optional<TrainOptions> options = {};
+  /// Tells the training runs from any others. A file of format 1 has none.
+  std::optional<std::string> data_digest = {};
 
   [[nodiscard]] std::size_t channel_count() const { return channels.empty() ? 1 : channels.size(); }
   [[nodiscard]] double finest_label() const { return levels.back().label; }
 };
 
-/// Everything but the grid's coords, as one JSON object.
+/// Everything but the grid's coords and cells, as one JSON object.
 std::string to_json(const ModelInfo& info);
 
 }  // namespace ifc

@@ -12,14 +12,6 @@
 
 namespace ifc {
 
-struct ValidateOptions {
-  /// For every fit.
-  TrainOptions training = {};
-  /// The most groups that the finest runs are split into. With no more runs than this, each is
-  /// left out alone.
-  std::size_t folds = 10;
-};
-
 /// The errors of one way of fitting, over all the held-out runs.
 struct HeldOutErrors {
   ErrorMetrics overall;
@@ -36,6 +28,7 @@ struct HeldOutRun {
   std::vector<double> rms;  ///< For each channel, in physical units.
 };
 
+/// An error to expect for new inputs.
 struct ExpectedError {
   double relative = 0;
   std::vector<double> rms;  ///< For each channel, in physical units.

@@ -5,6 +5,7 @@ import { train } from 'ifc-surrogate/train';
 
 const trained = await train(await trainingSet('heat', { meshes: [8], runs: [9] }), {
   iterations: 2,
+  ingredients: { neuralOde: false },
 });
 let kept: Model;
 {

@@ -11,19 +11,19 @@ export function expandArchives(files: RawFile[]): RawFile[] {
   const expand = (file: RawFile, archive: RegExp): RawFile[] => {
     if (!archive.test(file.name)) return [file];
     try {
-      const members = unzipSync(file.parts[0], {
+      const members = unzipSync(file.bytes, {
         filter: ({ name, originalSize }) => !/^__MACOSX\/|\/$/.test(name) && count(originalSize),
       });
       return Object.entries(members).map(([name, bytes]) => ({
         name: `${file.name}/${name}`,
-        parts: [bytes],
+        bytes,
       }));
     } catch (cause) {
       if (total > MOST_FILE_BYTES) throw cause;
       throw new Error(`${file.name}: the archive is cut or damaged; save it again`, { cause });
     }
   };
-  for (const { parts } of files) for (const part of parts) count(part.length);
+  for (const { bytes } of files) count(bytes.length);
   return files
     .flatMap((file) => expand(file, /\.zip$/i))
     .flatMap((file) => expand(file, /\.npz$/i));

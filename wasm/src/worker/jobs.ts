@@ -8,14 +8,13 @@ import type {
   ValidationProgress,
 } from '../train-types.js';
 import type { Inputs } from '../types.js';
-import type { DataRequest, FitSettings } from './messages.js';
+import type { DataRequest } from './messages.js';
 import type { Session } from './session.js';
-
-const STEP_AGAIN = 1;
 
 interface FitRequest {
   data: DataRequest;
-  fit: FitSettings;
+  /** The options, under the core's keys. */
+  fit: object;
 }
 
 interface StudyRequest {
@@ -42,7 +41,7 @@ export const jobs = {
 
     const progress = (): Progress => engine.json('ifc_trainer_progress', trainer);
     let lastSnapshot = performance.now();
-    while (engine.call('ifc_trainer_step', trainer) === STEP_AGAIN) {
+    while (engine.json<boolean>('ifc_trainer_step', trainer)) {
       if (session.progressIsDue()) session.emit({ progress: progress() });
       if (performance.now() - lastSnapshot >= request.snapshotInterval) {
         session.emit({ progress: progress(), snapshot: session.copyModelFile(trainer) });
@@ -60,9 +59,12 @@ export const jobs = {
   ): LevelErrors[] {
     const { engine } = session;
     const dataset = session.readDataset(data);
-    return engine.withMemory(({ copy }) =>
-      engine.json<{ levels: LevelErrors[] }>('ifc_evaluate', copy(model), model.length, dataset),
-    ).levels;
+    type Reply = { levels: LevelErrors[]; warnings: string[] };
+    const { levels, warnings } = engine.withMemory(({ copy }) =>
+      engine.json<Reply>('ifc_evaluate', copy(model), model.length, dataset),
+    );
+    for (const warning of warnings) session.emit({ warning });
+    return levels;
   },
 
   validate(session: Session, { data, fit }: FitRequest): Validation {
@@ -71,7 +73,7 @@ export const jobs = {
     session.warn('ifc_dataset_check', dataset);
     const validator = session.open('ifc_validator', dataset, JSON.stringify(fit));
     const progress = (): ValidationProgress => engine.json('ifc_validator_progress', validator);
-    while (engine.call('ifc_validator_step', validator) === STEP_AGAIN) {
+    while (engine.json<boolean>('ifc_validator_step', validator)) {
       if (session.progressIsDue()) session.emit({ progress: progress() });
     }
     session.emit({ progress: progress() });
@@ -85,7 +87,7 @@ export const jobs = {
     return engine.withMemory(({ text, copy }) => {
       const task = text(request.task);
       const names = engine.json<Task>('ifc_task', task).inputs.map(({ name }) => name);
-      const { x, shape } = gatherRuns(request.inputs, names);
+      const { x, shape } = gatherRuns(request.inputs, names, engine);
       const start = performance.now();
       const dataset = session.open('ifc_simulate', task, copy(x), x.length, request.mesh);
       const milliseconds = performance.now() - start;

@@ -1,28 +1,33 @@
+import type { Dataset } from '../train-types.js';
+import type { FidelityKind, FloatArray, NdArray } from '../types.js';
+
 /** The files and the dataset read from them must fit in WebAssembly's 4 GB together. */
 export const MOST_FILE_BYTES = 2 ** 30;
 export const TOO_LARGE =
-  'The files hold more than 1 GB. Give only those of the dataset, or use the ifc command';
+  'The files or arrays hold more than 1 GB. Give only those of the dataset, or use the ifc command';
 
-/** A file's content is its parts, end to end. */
 export interface RawFile {
   name: string;
-  parts: Uint8Array[];
+  bytes: Uint8Array;
 }
 
-export interface DataRequest {
-  files: RawFile[];
-  entry: string;
-  dropNonfinite: boolean;
+export interface RawLevel<Values> {
+  fidelityKind: FidelityKind;
+  /** One for all runs, or one for each. */
+  labels: number[];
+  x: Values;
+  y: Values;
+  coords: Values | null;
 }
 
-export interface FitSettings {
-  model?: string;
-  rank?: number;
-  seed?: number;
-  fast?: boolean;
-  iterations?: number;
-  folds?: number;
+/** A dataset with its arrays as they are, or as places in WebAssembly memory. */
+export interface RawDataset<Values = NdArray<FloatArray>> extends Omit<Dataset, 'levels'> {
+  levels: RawLevel<Values>[];
 }
+
+export type DataRequest = { dropNonfinite: boolean } & (
+  { files: RawFile[]; entry: string } | { arrays: RawDataset }
+);
 
 export interface JobRequest {
   job: string;

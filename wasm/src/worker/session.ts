@@ -1,13 +1,13 @@
 import { product } from '../arrays.js';
-import type { Address, Engine } from '../engine.js';
+import type { Address, Arena, Engine } from '../engine.js';
 import type { FlatDataset } from '../train-types.js';
 import type { FloatArray, NdArray } from '../types.js';
 import { expandArchives } from './archives.js';
-import type { DataRequest, JobEvent } from './messages.js';
+import type { DataRequest, JobEvent, RawDataset } from './messages.js';
 
 type Functions<Group extends string, Names extends string> = `ifc_${Group}_${Names}`;
 export type TrainFunction =
-  | Functions<'dataset', 'read' | 'drop_nonfinite' | 'check' | 'arrays'>
+  | Functions<'dataset', 'read' | 'make' | 'drop_nonfinite' | 'check' | 'arrays'>
   | Functions<'trainer', 'step' | 'progress' | 'file'>
   | Functions<'validator', 'step' | 'progress' | 'result'>
   | Functions<'file', 'data' | 'size'>
@@ -57,19 +57,16 @@ export class Session {
     return true;
   }
 
-  /** Empties `request.files`, so that a long fit does not hold them. */
+  /** Empties the request's files or levels, so that a long fit does not hold them. */
   readDataset(request: DataRequest): Address {
-    const dataset = this.engine.withMemory(({ allocate }) => {
-      const places = expandArchives(request.files.splice(0)).map(({ name, parts }) => {
-        const size = parts.reduce((sum, part) => sum + part.length, 0);
-        const address = allocate(size);
-        let next = address;
-        for (const part of parts) {
-          new Uint8Array(this.engine.buffer).set(part, next);
-          next += part.length;
-        }
-        return { name, address, size };
-      });
+    const dataset = this.engine.withMemory(({ copy }) => {
+      if ('arrays' in request) return this.#makeDataset(request.arrays, copy);
+      const files = expandArchives(request.files.splice(0));
+      const places = files.map(({ name, bytes }) => ({
+        name,
+        address: copy(bytes),
+        size: bytes.length,
+      }));
       return this.open('ifc_dataset_read', JSON.stringify(places), request.entry);
     });
     if (request.dropNonfinite) this.warn('ifc_dataset_drop_nonfinite', dataset);
@@ -81,17 +78,14 @@ export class Session {
   }
 
   copyDataset(dataset: Address): FlatDataset {
-    type Reply = { levels: Record<string, number | ArrayPlace>[] };
-    const reply = this.engine.json<Reply>('ifc_dataset_arrays', dataset);
-    const levels = reply.levels.map((level) =>
-      Object.fromEntries(
-        Object.entries(level).map(([key, value]) => [
-          key,
-          typeof value === 'number' ? value : this.#copyArray(value),
-        ]),
-      ),
-    );
-    return { ...reply, levels } as unknown as FlatDataset;
+    const reply = this.engine.json<RawDataset<ArrayPlace>>('ifc_dataset_arrays', dataset);
+    const levels = reply.levels.map(({ fidelityKind, labels, x, y, coords }) => ({
+      [fidelityKind]: labels[0],
+      x: this.#copyArray(x),
+      y: this.#copyArray(y),
+      ...(coords && { coords: this.#copyArray(coords) }),
+    }));
+    return { ...reply, levels } as FlatDataset;
   }
 
   copyModelFile(trainer: Address): Uint8Array<ArrayBuffer> {
@@ -100,6 +94,22 @@ export class Session {
     const bytes = this.engine.buffer.slice(start, start + this.engine.get('ifc_file_size', file));
     this.release(file);
     return new Uint8Array(bytes);
+  }
+
+  #makeDataset(arrays: RawDataset, copy: Arena['copy']): Address {
+    const place = ({ values, shape }: NdArray<FloatArray>): object => ({
+      address: copy(values),
+      value_size: values.BYTES_PER_ELEMENT,
+      shape,
+    });
+    const levels = arrays.levels.splice(0).map(({ fidelityKind, labels, x, y, coords }) => ({
+      fidelity_kind: fidelityKind,
+      labels,
+      x: place(x),
+      y: place(y),
+      coords: coords && place(coords),
+    }));
+    return this.open('ifc_dataset_make', JSON.stringify({ ...arrays, levels }));
   }
 
   #copyArray({ address, valueSize, shape }: ArrayPlace): NdArray<FloatArray> {

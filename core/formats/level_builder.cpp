@@ -1,0 +1,152 @@
+#include "formats/level_builder.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "formats/run_collector.hpp"
+#include "ifc/limits.hpp"
+#include "ifc/model_info.hpp"
+#include "support/message.hpp"
+#include "support/text.hpp"
+
+namespace ifc::formats {
+namespace {
+
+[[noreturn]] void fail_run_counts(const LevelHeading& level, const Array& x, const Array& y) {
+  const auto in_columns = [&](const Array& array, std::size_t runs) {
+    return array.shape.size() > 1 && array.shape.back() == runs;
+  };
+  const auto transposed = [&](bool flip_x, bool flip_y) {
+    if (!level.in_manifest) {
+      return message("Transposing ", flip_x && flip_y ? "both" : (flip_x ? x : y).source,
+                     " would fit");
+    }
+    const bool x_flag = level.x_in_columns != flip_x;
+    const bool y_flag = level.y_in_columns != flip_y;
+    const char* value = x_flag == y_flag ? (x_flag ? "true" : "false") : x_flag ? "\"x\"" : "\"y\"";
+    return message("Transposing would fit: set \"runs_in_columns\": ", value);
+  };
+  std::string cure = "Give both one row for each run";
+  if (in_columns(y, x.shape[0])) {
+    cure = transposed(false, true);
+  } else if (in_columns(x, y.shape[0])) {
+    cure = transposed(true, false);
+  } else if (x.shape[1] > 1 && in_columns(y, x.shape[1])) {
+    cure = transposed(true, true);
+  } else if (x.shape[0] == 1 && level.in_manifest) {
+    cure = "For the field of a single run, put its file in a list: \"y\": [\"...\"]";
+  }
+  fail(level.place, ": ", x.source, " has ", x.shape[0], " runs, with shape ", shape_text(x.shape),
+       ", but ", y.source, " has ", y.shape[0], ", with shape ", shape_text(y.shape), ". ", cure);
+}
+
+}  // namespace
+
+LevelBuilder::LevelBuilder(std::vector<std::string> inputs, std::vector<std::string> channels)
+    : fields_(std::move(channels)), inputs_declared_(!inputs.empty()) {
+  dataset_.inputs = std::move(inputs);
+}
+
+Dataset LevelBuilder::finish(Centering centering) {
+  dataset_.channels = fields_.channels();
+  dataset_.centering = centering;
+  return std::move(dataset_);
+}
+
+void LevelBuilder::shape_inputs(const LevelHeading& level, Array& x, std::size_t field_runs) {
+  if (x.shape.size() > 2) {
+    fail(level.place, ": ", x.source, " has shape ", shape_text(x.shape),
+         ", but inputs need the shape (runs, inputs). Are \"x\" and \"y\" swapped?");
+  }
+  if (x.shape.size() < 2) {
+    const std::size_t count = element_count(x.shape);
+    x.shape = field_runs == 1 ? Shape{1, count} : Shape{count, 1};
+  } else if (level.x_in_columns) {
+    move_axis(x, 1, 0);
+  }
+  if (x.columns.empty()) return;
+
+  if (x.columns.size() > limits::kInputs) {
+    fail(x.source, " has ", x.columns.size(), " inputs, past the limit of ", limits::kInputs);
+  }
+  const std::vector<std::string> header = x.columns;
+  if (dataset_.inputs.empty()) dataset_.inputs = header;
+  const bool by_name = select_named_columns(x, dataset_.inputs);
+  if (!inputs_declared_ && (!by_name || header.size() != dataset_.inputs.size())) {
+    fail(x.source, " has the columns ", listed(header), ", but an earlier level has ",
+         listed(dataset_.inputs), ". Use the same header, or list the \"inputs\"");
+  }
+}
+
+std::vector<double> LevelBuilder::take_labels(const LevelHeading& level, std::size_t runs) {
+  if (runs_ > 0 && level.fidelity_kind != dataset_.fidelity_kind) {
+    fail(level.place, " has \"", name(level.fidelity_kind), "\", but the first level has \"",
+         name(dataset_.fidelity_kind), "\": label every level the same way");
+  }
+  dataset_.fidelity_kind = level.fidelity_kind;
+  if ((runs_ += runs) > limits::kRuns) {
+    fail(level.place, " takes the dataset past the limit of ", limits::kRuns, " runs");
+  }
+  std::vector<double> labels = level.labels;
+  if (labels.size() == 1) labels.assign(runs, double{labels[0]});
+  if (labels.size() != runs) {
+    fail(level.place, " has ", runs, " runs but ", labels.size(),
+         " mesh, spacing or fidelity values: give one for all runs, or one for each");
+  }
+  if (std::any_of(labels.begin(), labels.end(), [](double label) { return std::isnan(label); })) {
+    fail(level.place, ": a mesh, spacing or fidelity is not a number");
+  }
+  return labels;
+}
+
+void LevelBuilder::add_stacked(const LevelHeading& level, Array x, Array y, const Grid& coords) {
+  if (y.shape.empty()) y.shape = {1};
+  if (level.y_in_columns) move_axis(y, y.shape.size() - 1, 0);
+  shape_inputs(level, x, y.shape[0]);
+  if (x.shape[0] != y.shape[0]) fail_run_counts(level, x, y);
+
+  const std::vector<double> labels = take_labels(level, x.shape[0]);
+  Fields fields = fields_.read_runs(std::move(y), level.layout, coords);
+  std::vector<double> inputs = to_doubles(std::move(x.values));
+  if (std::count(labels.begin(), labels.end(), labels[0]) == std::ssize(labels)) {
+    dataset_.levels.push_back({labels[0], fields.runs, std::move(inputs), std::move(fields.values),
+                               std::move(fields.grid), x.source, fields.source});
+    return;
+  }
+  collect(x, inputs, labels, [&](std::size_t run) {
+    const auto slice = [&](const auto& all) -> FieldValues {
+      const auto own = std::span(all).subspan(run * (all.size() / fields.runs));
+      return std::vector(own.data(), own.data() + all.size() / fields.runs);
+    };
+    return Fields{1, std::visit(slice, fields.values), fields.grid,
+                  message(fields.source, ", run ", run + 1)};
+  });
+}
+
+void LevelBuilder::add_each(const LevelHeading& level, Array x, std::size_t runs,
+                            const std::function<Array(std::size_t)>& field, const Grid& coords) {
+  shape_inputs(level, x, runs);
+  if (x.shape[0] != runs) {
+    fail(level.place, ": ", x.source, " has ", x.shape[0], " runs, with shape ",
+         shape_text(x.shape), ", but \"y\" lists ", runs, " files",
+         x.shape[1] == runs && !level.x_in_columns
+             ? R"(. Transposing would fit: set "runs_in_columns": "x")"
+             : "");
+  }
+  collect(x, to_doubles(std::move(x.values)), take_labels(level, x.shape[0]),
+          [&](std::size_t run) { return fields_.read_run(field(run), level.layout, coords); });
+}
+
+void LevelBuilder::collect(const Array& x, const std::vector<double>& inputs,
+                           const std::vector<double>& labels,
+                           const std::function<Fields(std::size_t)>& field) {
+  RunCollector collector;
+  for (std::size_t run = 0; run < labels.size(); ++run) {
+    collector.add(labels[run], std::span(inputs).subspan(run * x.shape[1], x.shape[1]), field(run),
+                  message(x.source, ", run ", run + 1));
+  }
+  collector.move_to(dataset_, x.source);
+}
+
+}  // namespace ifc::formats

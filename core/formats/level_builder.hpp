@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "formats/fields.hpp"
+
+namespace ifc::formats {
+
+/// All that is known of a level but its arrays.
+struct LevelHeading {
+  std::string place;  ///< "dataset.json, level 2" or "levels[1]", for messages.
+  FidelityKind fidelity_kind = FidelityKind::mesh;
+  std::vector<double> labels;  ///< One for all runs, or one for each.
+  bool in_manifest = true;     ///< Only there can a message's cure be a key.
+  bool x_in_columns = false;
+  bool y_in_columns = false;
+  FieldLayout layout = {};
+};
+
+/// The rules by which arrays become the levels of a dataset, whether they come from files or views.
+class LevelBuilder {
+ public:
+  /// Without names, the first header that has some decides them.
+  LevelBuilder(std::vector<std::string> inputs, std::vector<std::string> channels);
+
+  /// `y` holds all the runs. `coords` is empty for a regular grid.
+  void add_stacked(const LevelHeading& level, Array x, Array y, const Grid& coords);
+  /// `field` gives the array of each of the runs in turn.
+  void add_each(const LevelHeading& level, Array x, std::size_t runs,
+                const std::function<Array(std::size_t)>& field, const Grid& coords);
+
+  Dataset finish(Centering centering);
+
+ private:
+  /// Gives x the shape (runs, inputs), with the columns in the dataset's order.
+  void shape_inputs(const LevelHeading& level, Array& x, std::size_t field_runs);
+  /// One for each run.
+  std::vector<double> take_labels(const LevelHeading& level, std::size_t runs);
+  void collect(const Array& x, const std::vector<double>& inputs, const std::vector<double>& labels,
+               const std::function<Fields(std::size_t)>& field);
+
+  FieldReader fields_;
+  bool inputs_declared_;
+  Dataset dataset_;
+  std::size_t runs_ = 0;
+};
+
+}  // namespace ifc::formats

@@ -1,0 +1,50 @@
+#include <utility>
+
+#include "formats/level_builder.hpp"
+#include "formats/positions.hpp"
+#include "ifc/formats.hpp"
+#include "support/message.hpp"
+#include "support/text.hpp"
+
+namespace ifc {
+namespace {
+
+Array copy_view(const ArrayView& view, const std::string& source) {
+  const auto copy = [&](const auto& values) -> FieldValues {
+    if (values.size() != formats::element_count(view.shape)) {
+      fail(source, " has ", values.size(), " values, which do not fill the shape ",
+           formats::shape_text(view.shape));
+    }
+    if (values.empty()) fail(source, " is empty: its shape is ", formats::shape_text(view.shape));
+    return std::vector(values.begin(), values.end());
+  };
+  return {.shape = view.shape, .values = std::visit(copy, view.values), .source = source};
+}
+
+std::vector<std::string> printable_names(std::vector<std::string> names, const char* key) {
+  for (std::string& name : names) {
+    if (name.empty()) fail("one of the ", key, " has an empty name: name all of them, or none");
+    name = printable(name);
+  }
+  return names;
+}
+
+}  // namespace
+
+Dataset make_dataset(const DatasetView& view) {
+  if (view.levels.empty()) fail("the dataset has no runs; give at least one level");
+  formats::LevelBuilder builder(printable_names(view.inputs, "inputs"),
+                                printable_names(view.channels, "channels"));
+  for (std::size_t index = 0; index < view.levels.size(); ++index) {
+    const LevelView& level = view.levels[index];
+    const std::string place = message("levels[", index, "]");
+    const Grid coords =
+        level.coords ? formats::to_coords(copy_view(*level.coords, place + ".coords")) : Grid();
+    Array x = copy_view(level.x, place + ".x");
+    builder.add_stacked({place, level.fidelity_kind, level.labels, /*in_manifest=*/false},
+                        std::move(x), copy_view(level.y, place + ".y"), coords);
+  }
+  return builder.finish(view.centering);
+}
+
+}  // namespace ifc

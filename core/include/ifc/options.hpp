@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "ifc/parallel.hpp"
+
+// Each line OPTION(type, name, default, help[, least, most]) is the one declaration of an option.
+// It makes the member of the struct, the command's flag, the JSON key, the check of the range and
+// the TypeScript type. A type is bool, an unsigned integer, double, an enum, or a struct of
+// switches. LOCAL(member) is for C++ alone, and is not recorded in a model.
+
+// clang-format off
+#define IFC_INGREDIENTS(OPTION, LOCAL)                                                             \
+  OPTION(bool, neural_ode, true, "The latent neural ODE is blended in where it helps")             \
+  OPTION(bool, learned_features, true, "The coarser stage's field and step serve as features")     \
+  OPTION(bool, regression, true, "Multiples of them are the prior mean of the next step")          \
+  OPTION(bool, carried_error, true, "A stage corrects the coarser one where that was unsure")      \
+  OPTION(bool, warped_inputs, true, "Each input bends towards a logarithmic scale")                \
+  OPTION(bool, fine_scale, true, "The kernel has a second, shorter length scale")                  \
+  OPTION(bool, aligned_inputs, true, "An input whose meaning drifts with the mesh is corrected")   \
+  OPTION(bool, fitted_order, true, "The order of convergence is fitted, and not taken to be 2")
+
+#define IFC_TRAIN_OPTIONS(OPTION, LOCAL)                                                           \
+  OPTION(ModelKind, model, ModelKind::gpode, "The default model, or one of the paper's")           \
+  OPTION(std::size_t, rank, 20, "The number of latent functions, K", 1, 512)                       \
+  OPTION(std::uint64_t, seed, 0, "A seed gives the same model at any number of threads")           \
+  OPTION(bool, fast, false, "Gives up some accuracy for a much quicker fit")                       \
+  OPTION(std::size_t, iterations, 0, "The most optimiser iterations; 0 lets the model choose",     \
+         0, kLargestCount)                                                                         \
+  /* Lends threads to the fit. It must outlive the Trainer. */                                     \
+  LOCAL(Executor* executor = nullptr)                                                              \
+  OPTION(Ingredients, ingredients, {}, "Parts of the default model to leave out, for an ablation")
+
+#define IFC_VALIDATE_OPTIONS(OPTION, LOCAL)                                                        \
+  /* For every fit. */                                                                             \
+  LOCAL(TrainOptions training = {})                                                                \
+  OPTION(std::size_t, folds, 10, "The most groups that the finest runs are left out in",           \
+         2, kLargestCount)
+// clang-format on
+
+#define IFC_OPTION_MEMBER(Type, name, initial, ...) Type name = initial;
+#define IFC_LOCAL_MEMBER(member) member;
+
+namespace ifc {
+
+/// A count that every platform's integers hold, so that any of them reads a recorded option.
+inline constexpr std::size_t kLargestCount = 0x7FFF'FFFF;
+
+enum class ModelKind {
+  gpode,        ///< The default: staged kernel regression, with a neural ODE where that helps.
+  gpode_plain,  ///< IFC-GPODE with network features alone, exactly integrated.
+  ode2,         ///< IFC-ODE2 with a tabulated basis flow.
+  gpode_svi,    ///< IFC-GPODE by the paper's stochastic variational inference.
+};
+
+/// The parts of the default model, each of which can be left out to see what it buys.
+struct Ingredients {
+  IFC_INGREDIENTS(IFC_OPTION_MEMBER, IFC_LOCAL_MEMBER)
+};
+
+/// How a model is fitted.
+struct TrainOptions {
+  IFC_TRAIN_OPTIONS(IFC_OPTION_MEMBER, IFC_LOCAL_MEMBER)
+};
+
+/// How a dataset is validated.
+struct ValidateOptions {
+  IFC_VALIDATE_OPTIONS(IFC_OPTION_MEMBER, IFC_LOCAL_MEMBER)
+};
+
+}  // namespace ifc
+
+#undef IFC_OPTION_MEMBER
+#undef IFC_LOCAL_MEMBER

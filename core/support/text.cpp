@@ -1,0 +1,52 @@
+#include "support/text.hpp"
+
+#include <algorithm>
+
+#include "support/json.hpp"
+#include "support/message.hpp"
+
+namespace ifc {
+
+std::string printable(std::string_view text) {
+  std::string line(text);
+  const auto is_control = [](unsigned char c) { return c < ' ' || c == 0x7F; };
+  std::replace_if(line.begin(), line.end(), is_control, ' ');
+  if (std::all_of(line.begin(), line.end(), [](unsigned char c) { return c < 0x80; })) return line;
+  // The JSON writer replaces whatever is not UTF-8.
+  return parse_json(json_text(line));
+}
+
+std::string lowercase(std::string_view text) {
+  std::string result(text);
+  for (char& letter : result) {
+    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
+  }
+  return result;
+}
+
+std::string_view trimmed(std::string_view text) {
+  for (std::size_t before = 0; before != text.size();) {
+    before = text.size();
+    for (const std::string_view space : {" ", "\t", "\xC2\xA0", "\xE2\x80\x8B", "\xEF\xBB\xBF"}) {
+      while (text.starts_with(space)) text.remove_prefix(space.size());
+      while (text.ends_with(space)) text.remove_suffix(space.size());
+    }
+  }
+  return text;
+}
+
+std::string in_quotes(std::string_view text) {
+  constexpr std::size_t kShown = 60;
+  return message("\"", printable(text.substr(0, kShown)), text.size() > kShown ? "...\"" : "\"");
+}
+
+std::string listed(const std::vector<std::string>& names) {
+  constexpr std::size_t kShown = 16;
+  std::string text;
+  for (std::size_t i = 0; i < std::min(names.size(), kShown); ++i) {
+    text += message(i == 0 ? "" : ", ", in_quotes(names[i]));
+  }
+  return names.size() > kShown ? message(text, " and ", names.size() - kShown, " more") : text;
+}
+
+}  // namespace ifc

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace ifc {
+
+std::string lowercase(std::string_view text);
+/// Without the spaces around it, no-break spaces included.
+std::string_view trimmed(std::string_view text);
+/// Text from a file as valid UTF-8 on one line.
+std::string printable(std::string_view text);
+/// For a message: printable, in quotes and cut short.
+std::string in_quotes(std::string_view text);
+/// For a message: "a", "b", "c" and 5 more.
+std::string listed(const std::vector<std::string>& names);
+
+}  // namespace ifc

@@ -1,0 +1,89 @@
+#include "option_flags.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "schema/options.hpp"
+#include "schema/record_json.hpp"
+#include "support/message.hpp"
+
+namespace ifc::command {
+namespace {
+
+std::string dashed(std::string key) {
+  std::replace(key.begin(), key.end(), '_', '-');
+  return key;
+}
+
+/// --without NAME turns off one of a struct of switches.
+void add_without(CLI::App& command, Json& settings, const Field& group,
+                 const Record auto& initial) {
+  std::map<std::string, const char*> keys;
+  std::string help = group.help;
+  for_each_field(initial, [&](const Field& field, bool) {
+    keys[dashed(field.key)] = field.key;
+    help += message("\n  ", dashed(field.key), ": ", field.help);
+  });
+  const auto turn_off = [&settings, group, keys](const std::string& name) {
+    settings[group.key][keys.at(name)] = false;
+  };
+  command.add_option("--without")
+      ->description(help)
+      ->check(CLI::IsMember(keys))
+      ->each(turn_off)
+      ->take_all()
+      ->option_text("NAME");
+}
+
+template <class Value>
+void add_option_flag(CLI::App& command, Json& settings, const Field& field, const Value& initial) {
+  const std::string flag = "--" + dashed(field.key);
+  const auto set = [&settings, key = field.key](const auto& value) { settings[key] = value; };
+  if constexpr (Record<Value>) {
+    add_without(command, settings, field, initial);
+  } else if constexpr (std::same_as<Value, bool>) {
+    const auto flip = [set, initial] { set(!initial); };
+    command.add_flag_callback(initial ? "--no-" + dashed(field.key) : flag, flip, field.help);
+  } else if constexpr (Choice<Value>) {
+    const std::string names = CLI::detail::join(choice_names(Tag<Value>()), ", ");
+    command.add_option_function<std::string>(flag, set, message(field.help, ": ", names))
+        ->type_name("NAME")
+        ->default_str(std::string(choice_name(initial)));
+  } else {
+    const auto least = field.lowest<Value>();
+    const auto most = field.highest<Value>();
+    CLI::Option* option = command.add_option_function<Value>(flag, set, field.help);
+    option->type_name("N")->default_str(message(initial));
+    if constexpr (std::integral<Value>) option->check(whole_number(least, most));
+  }
+}
+
+void add_option_flags(CLI::App& command, Json& settings, const Record auto& defaults) {
+  for_each_field(defaults, [&](const Field& field, const auto& initial) {
+    add_option_flag(command, settings, field, initial);
+  });
+}
+
+}  // namespace
+
+CLI::Validator whole_number(std::uint64_t least, std::uint64_t most) {
+  const auto check = [=](const std::string& text) {
+    std::uint64_t value = 0;
+    const bool digits = text.find_first_not_of("0123456789") == std::string::npos;
+    // CLI11 would read a leading zero as octal.
+    const bool fits = digits && (text == "0" || !text.starts_with('0')) &&
+                      CLI::detail::lexical_cast(text, value) && value >= least && value <= most;
+    return fits ? "" : message(text, " is not a whole number from ", least, " to ", most);
+  };
+  return {check, ""};
+}
+
+void add_train_flags(CLI::App& command, Json& settings) {
+  add_option_flags(command, settings, TrainOptions());
+}
+
+void add_validate_flags(CLI::App& command, Json& settings) {
+  add_option_flags(command, settings, ValidateOptions());
+}
+
+}  // namespace ifc::command

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <cstdint>
+
+#include "support/json.hpp"
+
+namespace ifc::command {
+
+CLI::Validator whole_number(std::uint64_t least, std::uint64_t most);
+
+// These add a flag for each declared option. Those that are given go into `settings`, for
+// set_options().
+void add_train_flags(CLI::App& command, Json& settings);
+void add_validate_flags(CLI::App& command, Json& settings);
+
+}  // namespace ifc::command

@@ -1,0 +1,23 @@
+#include "boundary.hpp"
+#include "schema/describe.hpp"
+#include "schema/results.hpp"
+
+namespace ifc::abi {
+
+/// The options and the results, from which wasm/schema.mjs writes the TypeScript types.
+IFC_EXPORT const char* ifc_schema() {
+  return guarded([] {
+    SchemaDescription schema;
+    schema.add<TrainOptions>();
+    schema.add<ValidateOptions>();
+    schema.add<ModelInfo>();
+    schema.add<Progress>();
+    schema.add<LevelErrors>();
+    schema.add<Validation>();
+    schema.add<ValidationProgress>();
+    schema.add<Task>();
+    return reply(json_text(schema.json()));
+  });
+}
+
+}  // namespace ifc::abi
