@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
-# Usage: repeat-threaded.sh BUILD_FOLDER
-# Runs the Catch2 cases tagged [threads] 200 times in a row, or $REPEATS times. Each run is a new
+# Usage: repeat-threaded.sh PROGRAM...
+# Runs their Catch2 cases tagged [threads] 200 times in a row, or $REPEATS times. Each run is a new
 # process, since some races show only as a program starts.
 set -euo pipefail
 
 repeats=${REPEATS:-200}
 found=0
-for program in "$1"/bin/test_*; do
+for program in "$@"; do
   # Catch2's exit status here is the number of cases.
   if "$program" --list-tests '[threads]' >/dev/null; then continue; fi
   found=1
@@ -19,6 +19,6 @@ for program in "$1"/bin/test_*; do
   echo "$program: $repeats runs in a row passed"
 done
 if ((!found)); then
-  echo "No test in $1 is tagged [threads]." >&2
+  echo "No test in $* is tagged [threads]." >&2
   exit 1
 fi

@@ -69,9 +69,10 @@ stage_tidy() {
 
 stage_threads() {
   build_preset test
-  bash scripts/repeat-threaded.sh build
-  build_preset sanitize
-  bash scripts/repeat-threaded.sh build-sanitize
+  bash scripts/repeat-threaded.sh build/bin/test_*
+  # Under the sanitizers, 200 rounds of the fits would take half an hour.
+  build_preset sanitize test_native
+  bash scripts/repeat-threaded.sh build-sanitize/bin/test_native
 }
 
 run_stage() {
