@@ -56,49 +56,59 @@ class FreeDirections {
   std::array<Position, 3> images_;
 };
 
-/// One Gauss-Newton step from `point` towards the origin, which slides along the walls it meets.
-Position step_inside(const CellShape& shape, const ElementPoint& point, Position reference) {
-  FreeDirections free(point, shape.dimensions);
-  Position miss = point.position;
-  for (unsigned walls = shape.walls();;) {
-    const Position step = free.least_squares_step(miss);
-    double share = 1;
-    std::size_t met = kWalls;
-    for (std::size_t wall = 0; wall < kWalls; ++wall) {
-      if ((walls >> wall & 1U) == 0) continue;
-      const ShapeValue room = wall_value(wall, reference);
-      const double approach = -inner_product(room.slope, step);
-      const double gap = std::max(room.value, 0.0);
-      if (share * approach > gap + 1e-15) {
-        share = gap / approach;
-        met = wall;
-      }
-    }
-    add_scaled(reference, share, step);
-    if (met == kWalls) return reference;
-    for (std::size_t k = 0; k < 3; ++k) add_scaled(miss, share * step[k], point.tangents[k]);
-    free.follow_wall(wall_value(met, reference).slope);
-    walls &= ~(1U << met);
+struct Advance {
+  double share = 1;          ///< Of the step.
+  std::size_t met = kWalls;  ///< The wall that stopped it, if any.
+};
+
+/// Moves `reference` by `step`, or up to the first of `walls` in its way.
+Advance advance(Position& reference, const Position& step, unsigned walls) {
+  Advance went;
+  for (std::size_t wall = 0; wall < kWalls; ++wall) {
+    if ((walls >> wall & 1U) == 0) continue;
+    const ShapeValue room = wall_value(wall, reference);
+    const double approach = -inner_product(room.slope, step);
+    const double gap = std::max(room.value, 0.0);
+    if (went.share * approach > gap + 1e-15) went = {gap / approach, wall};
   }
+  add_scaled(reference, went.share, step);
+  return went;
 }
 
-/// The element's point nearest to the origin, whose position is zero if it is the origin.
-ElementPoint nearest_point(const Element& element) {
-  constexpr int kMostSteps = 20;
+/// Gauss-Newton steps towards the origin, which slide along those of `walls` that they meet.
+/// The position comes out as zero if it is the origin but for rounding.
+ElementPoint descend(const Element& element, Position& reference, unsigned walls) {
+  constexpr int kMostSteps = 16;
   double size = 0;
   for (std::size_t i = 0; i < element.shape->corners; ++i) {
     size += inner_product(element.positions[i], element.positions[i]);
   }
-  Position reference = kInsideEveryCell;
   for (int steps = 0;; ++steps) {
     ElementPoint point = element.at(reference);
     if (inner_product(point.position, point.position) <= 1e-28 * size) {
       point.position = {};
       return point;
     }
-    const Position next = step_inside(*element.shape, point, reference);
+    FreeDirections free(point, element.shape->dimensions);
+    Position miss = point.position;
+    Position next = reference;
+    for (unsigned left = walls;;) {
+      const Position step = free.least_squares_step(miss);
+      const auto [share, met] = advance(next, step, left);
+      if (met == kWalls) break;
+      for (std::size_t k = 0; k < 3; ++k) add_scaled(miss, share * step[k], point.tangents[k]);
+      free.follow_wall(wall_value(met, next).slope);
+      left &= ~(1U << met);
+    }
+    if (walls == 0 && element.shape->corners == 5 && next[2] != 1) {
+      // A pyramid's map is smooth in r (1 - t), s (1 - t) and t, so go straight in those.
+      const double widening = (1 - reference[2]) / (1 - next[2]);
+      for (std::size_t k = 0; k < 2; ++k) next[k] += (widening - 1) * (next[k] - reference[k]);
+    }
+    // Steps may diverge outside the cell, but must stay finite.
+    for (double& coordinate : next) coordinate = std::clamp(coordinate, -1e3, 1e3);
     const Position move = difference(next, reference);
-    if (steps == kMostSteps || inner_product(move, move) < 1e-26) return point;
+    if (steps == kMostSteps || !(inner_product(move, move) > 1e-26)) return point;
     reference = next;
   }
 }
@@ -149,7 +159,14 @@ CellPoint CellLocator::locate(const Position& query) const {
     if (boxes_[node.index].distance_squared(query) > reach) return;
     const auto [cell, piece] = pieces_[node.index];
     const Element element(mesh_, mesh_.cells, cell, piece, query);
-    const ElementPoint point = nearest_point(element);
+    // The walls count only afterwards: the way through a thin, bent cell may lead outside it.
+    Position unbounded = kInsideEveryCell;
+    descend(element, unbounded, 0);
+    Position reference = kInsideEveryCell;
+    const unsigned walls = element.shape->walls();
+    const bool outside = advance(reference, difference(unbounded, reference), walls).share < 0.999;
+    if (outside && reach == 0) return;
+    const ElementPoint point = descend(element, reference, walls);
     const double distance = std::sqrt(inner_product(point.position, point.position));
     if (found.size > 0 && !(distance < found.distance)) return;
     found.cell = cell;

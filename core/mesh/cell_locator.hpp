@@ -10,7 +10,8 @@
 
 namespace ifc {
 
-/// A point's place in a mesh, and the weights on nodes that give a field's value there.
+/// A point's place in a mesh, and the weights on nodes that give a field's value there. The search
+/// is local, so well outside skewed or curved cells, the distance is only an upper bound.
 struct CellPoint {
   std::size_t cell = 0;                 ///< The one that holds it, or else the nearest.
   double distance = BoundingBox::kFar;  ///< From that cell: 0 inside it.

@@ -57,7 +57,7 @@ std::string describe(const BoundingBox& box, std::size_t dimensions) {
 
 std::string axis_title(const Grid& grid, std::size_t axis) {
   const bool named = !grid.axis_names.empty() && !grid.axis_names[axis].empty();
-  const std::string name = named ? grid.axis_names[axis] : std::string(1, "xyz"[axis]);
+  std::string name = named ? grid.axis_names[axis] : std::string(1, "xyz"[axis]);
   if (grid.axis_units.empty() || grid.axis_units[axis].empty()) return name;
   return message(name, " [", grid.axis_units[axis], "]");
 }

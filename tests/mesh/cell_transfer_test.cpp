@@ -84,6 +84,20 @@ TEST_CASE("every point of a bent mesh is found inside a cell, and converges at t
         (filling.quadratic() ? 15 : 6));
 }
 
+TEST_CASE("points are found in thin cells that are strongly bent") {
+  const Filling filling = GENERATE(from_range(all_fillings()));
+  if (!filling.quadratic() || filling.dimensions == 1) return;
+  // Quadratic cells follow this exactly.
+  const Warp arch = [](const Position& p) {
+    return Position{p[0], 0.02 * p[1] + 6 * p[0] * (1 - p[0]), p[2]};
+  };
+  const Grid mesh = filled_cube(filling, GENERATE(1, 2), 3, arch);
+  const CellLocator locator(mesh);
+  CAPTURE(filling.type);
+  for (const Position& p : scattered(300, filling.dimensions, arch))
+    REQUIRE(locator.locate(p).distance < 1e-12);
+}
+
 TEST_CASE("points beyond a curved boundary extend the nearest cell") {
   const Filling filling = GENERATE(from_range(all_fillings()));
   if (filling.dimensions == 1) return;
