@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { File } from 'node:buffer';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { zipSync } from 'fflate';
@@ -34,7 +35,7 @@ test('progress and snapshots arrive in order, and do not change the fit', async 
   });
   assert.deepEqual(
     fractions,
-    fractions.toSorted((a, b) => a - b),
+    [...fractions].sort((a, b) => a - b),
   );
   assert.ok(fractions[0] < 1 && fractions.at(-1) === 1);
   assert.ok(snapshots.at(-1).iteration > snapshots[0].iteration);
