@@ -24,5 +24,7 @@ endfunction()
 
 ifc_module(predict SOURCES abi/parse_number.cpp abi/predict.cpp DEPENDS ifc_model)
 target_link_options(predict PRIVATE -Oz -sMALLOC=emmalloc -Wl,--wrap=strtod)
+# Binaryen finds more to shrink when it runs again.
+target_link_options(predict PRIVATE -sBINARYEN_EXTRA_PASSES=--converge)
 ifc_module(train SOURCES abi/dataset.cpp abi/schema.cpp abi/simulate.cpp abi/train.cpp
            DEPENDS ifc_ifc)
