@@ -6,6 +6,7 @@ import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import zopfli from '@gfx/zopfli';
 import { build } from 'esbuild';
+import { browsers } from '../web/browsers.mjs';
 import { thirdPartyNotices } from './notices.mjs';
 import { schemaModule } from './schema.mjs';
 
@@ -43,7 +44,7 @@ async function bundle(entryPoints, options = {}) {
     bundle: true,
     minify: true,
     format: 'esm',
-    target: 'es2022',
+    target: browsers,
     metafile: true,
     plugins: [embedModules, shareIndex],
     banner: { js: '/*! ifc-surrogate, MIT licence. See its THIRD-PARTY-NOTICES.txt. */' },

@@ -109,7 +109,7 @@ async function compile(packed: string): Promise<WebAssembly.Module> {
     return await WebAssembly.compile(await new Response(stream).arrayBuffer());
   } catch (cause) {
     throw new Error(
-      'Could not start WebAssembly. It needs Chrome 95, Firefox 114, Safari 16.4 or later, and ' +
+      'Could not start WebAssembly. It needs a browser with WebAssembly SIMD and exceptions, and ' +
         `'wasm-unsafe-eval' in the script-src of a Content Security Policy (${cause})`,
       { cause },
     );
