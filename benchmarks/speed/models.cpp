@@ -63,7 +63,8 @@ const Model& heat_model() {
 }
 
 std::size_t heat_basis_rows() {
-  static const std::size_t rows = TensorFileReader(heat_model().save()).shape("gpode.basis", 2)[0];
+  static const std::size_t rows =
+      TensorFileReader(heat_model().save()).shape("decoding.basis", 2)[0];
   return rows;
 }
 

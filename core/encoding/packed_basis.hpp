@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <span>
 
+#include "encoding/basis.hpp"
 #include "kernels/kernels.hpp"
-#include "numerics/matrix.hpp"
 
 namespace ifc {
 
@@ -12,8 +12,10 @@ namespace ifc {
 /// stream half as fast again as it does many rows at once.
 class PackedBasis {
  public:
-  /// A larger basis is not in the cache anyway, and a copy would only take memory.
-  static constexpr std::size_t kMostValues = std::size_t{1} << 19U;
+  /// A copy of a basis that moves would go stale, and a large one is not in the cache anyway.
+  static bool suits(const Basis& basis) {
+    return !basis.motion && basis.rows.size() <= std::size_t{1} << 19U;
+  }
 
   /// `basis` must outlive it.
   explicit PackedBasis(ConstFloatView basis)

@@ -1,20 +1,18 @@
 #pragma once
 
-#include <memory>
-
-#include "encoding/scaling.hpp"
+#include "encoding/decoding.hpp"
+#include "encoding/encoding.hpp"
 #include "ifc/model_info.hpp"
-#include "model/band.hpp"
-#include "posterior/surrogate.hpp"
+#include "posterior/posterior.hpp"
 
 namespace ifc {
 
-/// Everything that a Model holds, and that its file stores.
+/// Everything that a Model holds, and that its file stores. The mesh is info.grid.
 struct ModelParts {
   ModelInfo info;
-  Scaling scaling;
-  std::shared_ptr<const Surrogate> surrogate;
-  Band band;
+  Encoding encoding = {};
+  Posterior posterior = {};
+  Decoding decoding = {};
 };
 
 }  // namespace ifc

@@ -34,7 +34,7 @@ double query_spacing(const ModelParts& model, double label) {
     fail("this model was trained on a single level, ", kind, " ", info.finest_label(),
          ", so it cannot predict at ", kind, " ", label, "; train on two or more levels");
   }
-  const double spacing = model.scaling.fidelity.spacing(label);
+  const double spacing = model.encoding.fidelity.spacing(label);
   // Any coarser, and no solver would still resolve a field.
   constexpr double kCoarsest = 1e3;
   if (!(spacing >= 0 && spacing <= kCoarsest)) {

@@ -6,6 +6,7 @@
 #include "ifc/model.hpp"
 #include "kernels/kernels.hpp"
 #include "mesh/transfer.hpp"
+#include "model/band.hpp"
 #include "model/query.hpp"
 #include "support/message.hpp"
 
@@ -27,16 +28,20 @@ class Workspace::State {
         nodes_(parts_.info.grid.nodes()),
         output_nodes_(output.nodes()),
         batch_(std::max<std::size_t>(1, std::min(batch, kMostBatchValues / (channels_ * nodes_)))),
-        evaluator_(parts_.surrogate->evaluator(batch_)),
-        band_(parts_.band),
+        posterior_(parts_.posterior, batch_),
+        basis_(parts_.decoding.basis),
+        band_(parts_.posterior, parts_.decoding),
         x_(batch_, parts_.info.inputs.size()),
+        scores_(batch_, parts_.posterior.shape.scores),
         fields_(batch_, channels_ * nodes_),
-        variance_(channels_ * nodes_),
         physical_(transfer_.is_identity() ? 0 : nodes_),
         moved_(transfer_.is_identity() ? 0 : output_nodes_),
         scratch_(transfer_.scratch_size()) {
-    // IFC-ODE2's basis moves with the mesh.
-    if (transfer_.is_identity() && parts_.info.kind != ModelKind::ode2) pack_basis();
+    const Basis& basis = parts_.decoding.basis;
+    if (!transfer_.is_identity() || !PackedBasis::suits(basis)) return;
+    for (std::size_t c = 0; c < channels_; ++c) {
+      packed_.emplace_back(basis.rows.view().col_range(c * nodes_, nodes_));
+    }
   }
 
   [[nodiscard]] std::size_t field_size() const { return channels_ * output_nodes_; }
@@ -50,26 +55,21 @@ class Workspace::State {
     for (std::size_t first = 0; first < runs; first += batch_) {
       const std::size_t count = std::min(batch_, runs - first);
       const View scaled = x_.view().row_range(0, count);
-      parts_.scaling.scale_inputs(x.subspan(first * scaled.cols), scaled);
-      parts_.scaling.drift.align(spacing, scaled);
-      write_fields(scaled, spacing, y.subspan(first * field_size()));
-      for (std::size_t n = 0; n < count && !deviation.empty(); ++n) {
-        const std::size_t start = (first + n) * field_size();
-        band_.evaluate(scaled.row_range(n, 1), spacing, variance_);
-        write_deviation(spacing, deviation.subspan(start, field_size()));
+      parts_.encoding.scale_inputs(x.subspan(first * scaled.cols), scaled);
+      parts_.encoding.drift.align(spacing, scaled);
+      std::copy_n(posterior_.mean(scaled, spacing).data, count * scores_.cols(), scores_.data());
+      write_fields(scores_.view().row_range(0, count), spacing, y.subspan(first * field_size()));
+      if (deviation.empty()) continue;
+      const ConstView variances = posterior_.variances(scaled, spacing);
+      for (std::size_t n = 0; n < count; ++n) {
+        write_deviation(band_.node_variances(variances.col_range(n, 1), basis_, spacing), spacing,
+                        deviation.subspan((first + n) * field_size(), field_size()));
       }
     }
     return extrapolation;
   }
 
  private:
-  void pack_basis() {
-    const ConstFloatView basis = evaluator_->factors(x_.view().row_range(0, 1), 1).basis;
-    if (basis.rows * basis.cols > PackedBasis::kMostValues) return;
-    for (std::size_t c = 0; c < channels_; ++c)
-      packed_.emplace_back(basis.col_range(c * nodes_, nodes_));
-  }
-
   [[nodiscard]] std::size_t count_runs(std::size_t x, std::size_t y, std::size_t deviation) const {
     if (x % x_.cols() != 0) {
       fail("the model takes ", x_.cols(), " inputs a run, but the query has ", x, " values");
@@ -83,37 +83,28 @@ class Workspace::State {
     return runs;
   }
 
-  [[nodiscard]] double amplitude(std::size_t channel, double spacing) const {
-    const double power = parts_.scaling.power[channel];
-    return power == 0 ? 1 : std::pow(spacing, power);
-  }
-
   [[nodiscard]] kernels::Units units(std::size_t channel, double spacing) const {
-    const Scaling& scaling = parts_.scaling;
-    const double size = amplitude(channel, spacing);
-    return {size, &scaling.mean[channel * nodes_], size * scaling.unit[channel],
-            &scaling.weight[channel * nodes_]};
+    return parts_.decoding.scale.units(channel, spacing);
   }
 
   /// Floats on the trained grid come straight out of the product.
-  void write_fields(ConstView x, double spacing, std::span<float> y) {
-    if (!transfer_.is_identity()) return write_fields<float>(x, spacing, y);
-    const FloatView fields{y.data(), x.rows, field_size()};
-    const Evaluator::Factors factors = evaluator_->factors(x, spacing);
+  void write_fields(ConstFloatView scores, double spacing, std::span<float> y) {
+    if (!transfer_.is_identity()) return write_fields<float>(scores, spacing, y);
+    const FloatView fields{y.data(), scores.rows, field_size()};
     for (std::size_t c = 0; c < channels_; ++c) {
-      if (x.rows == 1 && !packed_.empty()) {
-        packed_[c].multiply(row_span(factors.scores, 0), units(c, spacing), y.subspan(c * nodes_));
+      if (scores.rows == 1 && !packed_.empty()) {
+        packed_[c].multiply(row_span(scores, 0), units(c, spacing), y.subspan(c * nodes_));
         continue;
       }
-      kernels::multiply_in_units(factors.scores, factors.basis.col_range(c * nodes_, nodes_),
+      kernels::multiply_in_units(scores, basis_.at(spacing).col_range(c * nodes_, nodes_),
                                  units(c, spacing), fields.col_range(c * nodes_, nodes_));
     }
   }
 
   template <class Real>
-  void write_fields(ConstView x, double spacing, std::span<Real> y) {
-    evaluator_->evaluate(x, spacing, fields_.view().row_range(0, x.rows));
-    for (std::size_t i = 0; i < x.rows * channels_; ++i) {
+  void write_fields(ConstFloatView scores, double spacing, std::span<Real> y) {
+    kernels::multiply(scores, basis_.at(spacing), fields_.view().row_range(0, scores.rows));
+    for (std::size_t i = 0; i < scores.rows * channels_; ++i) {
       const std::span<const float> field = fields_.values().subspan(i * nodes_, nodes_);
       const std::span<Real> channel = y.subspan(i * output_nodes_, output_nodes_);
       if constexpr (std::is_same_v<Real, double>) {
@@ -129,14 +120,12 @@ class Workspace::State {
   }
 
   template <class Real>
-  void write_deviation(double spacing, std::span<Real> deviation) {
-    const Scaling& scaling = parts_.scaling;
+  void write_deviation(std::span<double> variances, double spacing, std::span<Real> deviation) {
+    kernels::sqrt(variances, variances);
     for (std::size_t c = 0; c < channels_; ++c) {
-      const double unit = amplitude(c, spacing) * scaling.unit[c];
-      std::span<double> values = std::span(variance_).subspan(c * nodes_, nodes_);
-      const float* weight = &scaling.weight[c * nodes_];
-      kernels::sqrt(values, values);
-      for (std::size_t j = 0; j < values.size(); ++j) values[j] *= unit * weight[j];
+      const kernels::Units scale = units(c, spacing);
+      std::span<double> values = variances.subspan(c * nodes_, nodes_);
+      for (std::size_t j = 0; j < values.size(); ++j) values[j] *= scale.b * scale.weight[j];
       if (!transfer_.is_identity()) {
         transfer_.apply(values, moved_, scratch_);
         values = moved_;
@@ -154,12 +143,13 @@ class Workspace::State {
   std::size_t nodes_;
   std::size_t output_nodes_;
   std::size_t batch_;
-  std::unique_ptr<Evaluator> evaluator_;
+  PosteriorEvaluator posterior_;
+  BasisEvaluator basis_;
   std::vector<PackedBasis> packed_;  ///< Of each channel, or none.
-  BandEvaluator band_;
+  Band band_;
   Matrix<double> x_;
+  Matrix<float> scores_;
   Matrix<float> fields_;
-  std::vector<double> variance_;
   std::vector<double> physical_;
   std::vector<double> moved_;
   std::vector<double> scratch_;

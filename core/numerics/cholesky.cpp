@@ -63,6 +63,16 @@ bool Cholesky::factor(ConstView a) {
   return true;
 }
 
+std::optional<double> Cholesky::factor_with_ridge(View a, double absolute, double relative) {
+  double added = 0;
+  for (int attempt = 0; attempt < 12; ++attempt, absolute *= 10, relative *= 10) {
+    for (std::size_t i = 0; i < a.rows; ++i) a(i, i) += absolute + relative * a(i, i);
+    added += absolute;
+    if (factor(a)) return added;
+  }
+  return std::nullopt;
+}
+
 double Cholesky::log_determinant() const {
   double sum = 0;
   for (std::size_t i = 0; i < size_; ++i) sum += std::log(upper_(i, i));
@@ -98,6 +108,24 @@ void Cholesky::solve_upper(View b) const {
 void Cholesky::solve(View b) const {
   solve_lower(b);
   solve_upper(b);
+}
+
+void Cholesky::solve_rows(View b) const {
+  const ConstView u = upper();
+  for (std::size_t first = 0; first < b.cols; first += kBand) {
+    const std::size_t end = std::min(first + kBand, b.cols);
+    for (std::size_t i = first; i < end; ++i) {
+      const double reciprocal = 1 / u(i, i);
+      for (std::size_t n = 0; n < b.rows; ++n) {
+        double* row = b.row(n);
+        const double value = row[i] *= reciprocal;
+        for (std::size_t j = i + 1; j < end; ++j) row[j] -= value * u(i, j);
+      }
+    }
+    if (end == b.cols) break;
+    kernels::multiply(b.col_range(first, kBand), u.block(first, end, kBand, b.cols - end),
+                      b.col_range(end, b.cols - end), {.alpha = -1, .beta = 1});
+  }
 }
 
 ConstView Cholesky::inverse_lower() {

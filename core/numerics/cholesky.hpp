@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 
 #include "numerics/matrix.hpp"
 
@@ -15,6 +16,10 @@ class Cholesky {
   /// Reads the lower triangle of `a`. False if it is not finite and positive definite, in which
   /// case nothing else may be called before the next success.
   [[nodiscard]] bool factor(ConstView a);
+  /// Factors a semidefinite matrix after raising its diagonal by `absolute` and by `relative` of
+  /// itself, and by more if rounding defeats that. Gives the absolute part that it added, or
+  /// nothing if the matrix is not finite.
+  [[nodiscard]] std::optional<double> factor_with_ridge(View a, double absolute, double relative);
 
   [[nodiscard]] double log_determinant() const;
   /// L^T, with zeros below the diagonal.
@@ -24,6 +29,9 @@ class Cholesky {
   void solve_lower(View b) const;
   void solve_upper(View b) const;
   void solve(View b) const;
+  /// solve_lower() for each row of b, which is quicker for a few. Shorter rows meet the leading
+  /// part of L alone.
+  void solve_rows(View b) const;
 
   /// L^-1, with zeros above the diagonal. It is computed once for each factorisation.
   ConstView inverse_lower();

@@ -46,6 +46,7 @@ class Lbfgs {
   [[nodiscard]] std::size_t evaluations() const { return evaluations_; }
   /// All but `history` and `window` may be changed between steps.
   [[nodiscard]] LbfgsOptions& options() { return options_; }
+  [[nodiscard]] const LbfgsOptions& options() const { return options_; }
 
  private:
   void choose_direction();

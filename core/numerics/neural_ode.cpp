@@ -1,10 +1,16 @@
 #include "numerics/neural_ode.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "numerics/runge_kutta.hpp"
 
 namespace ifc {
+
+std::size_t steps_to_reach(double m, std::size_t trained_steps) {
+  const double stretch = std::abs(m) > 2 ? std::min(std::ceil(std::abs(m) / 2), 64.0) : 1;
+  return trained_steps * static_cast<std::size_t>(stretch);
+}
 
 NeuralOde::NeuralOde(const Mlp& rate, std::size_t max_runs, std::size_t recorded_steps)
     : rate_(rate),

@@ -17,6 +17,12 @@ struct FlowQuery {
   std::size_t steps = 1;
 };
 
+/// The most steps that any fit takes across the trained fidelities, from m = 0 to 1.
+inline constexpr std::size_t kMostTrainedSteps = 16;
+
+/// Far outside the trained fidelities, more steps keep each about as short as in training.
+std::size_t steps_to_reach(double m, std::size_t trained_steps);
+
 /// dh/dm = rate(h, m, x), for up to `max_runs` runs at a time. x may have no columns.
 class NeuralOde {
  public:

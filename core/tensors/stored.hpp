@@ -1,40 +1,78 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
+#include <memory>
 #include <string>
-#include <type_traits>
-#include <utility>
+#include <string_view>
 #include <vector>
 
 #include "numerics/matrix.hpp"
-#include "support/message.hpp"
 #include "tensors/tensor_file.hpp"
 
 namespace ifc {
 
 /// Throws an Error that calls the model file damaged, unless `holds`.
-inline void require_stored(bool holds, const std::string& name) {
-  if (!holds) fail("the model file is damaged: its \"", name, "\" is not valid; train again");
-}
+void require_stored(bool holds, const std::string& name);
 
-template <class T>
-void save_matrix(TensorFileWriter& file, std::string name, const Matrix<T>& matrix) {
-  file.add(std::move(name), matrix.values(), {matrix.rows(), matrix.cols()});
-}
+/// Writes the tensors of one part of a model, whose names share a prefix. Empty ones are left out.
+/// Arrays are not copied: they, and some copy of this object, must live until the file is written.
+class PartWriter {
+ public:
+  explicit PartWriter(TensorFileWriter& file);
 
-/// Either length may be TensorFileReader::kAny, but the matrix may not be empty.
-template <class T = double>
-Matrix<T> load_matrix(const TensorFileReader& file, const std::string& name, std::size_t rows,
-                      std::size_t cols) {
-  std::vector<T> values;
-  if constexpr (std::is_same_v<T, float>) {
-    values = file.floats(name, {rows, cols});
-  } else {
-    values = file.doubles(name, {rows, cols});
+  [[nodiscard]] PartWriter part(std::string_view name) const;
+  [[nodiscard]] PartWriter part(std::size_t index) const { return part(std::to_string(index)); }
+
+  /// These are copied.
+  void numbers(std::string_view name, std::vector<double> values) const;
+  void array(std::string_view name, std::span<const double> values) const;
+  void array(std::string_view name, std::span<const float> values) const;
+  void matrix(std::string_view name, const Matrix<double>& values) const;
+  void matrix(std::string_view name, const Matrix<float>& values) const;
+
+ private:
+  TensorFileWriter* file_;
+  std::string prefix_;
+  std::shared_ptr<std::vector<std::vector<double>>> copies_;
+};
+
+/// Reads what a PartWriter wrote. A tensor that is missing, empty or of another shape is an Error.
+class PartReader {
+ public:
+  /// Matches every length.
+  static constexpr std::size_t kAny = TensorFileReader::kAny;
+
+  explicit PartReader(const TensorFileReader& file) : file_(&file) {}
+
+  [[nodiscard]] PartReader part(std::string_view name) const;
+  [[nodiscard]] PartReader part(std::size_t index) const { return part(std::to_string(index)); }
+
+  [[nodiscard]] bool has(std::string_view name) const;
+  void require(bool holds, std::string_view name) const;
+  /// A count that was stored among the numbers of `name`. It must be whole and in range.
+  [[nodiscard]] std::size_t count(double value, std::size_t low, std::size_t high,
+                                  std::string_view name) const;
+
+  template <std::size_t kCount>
+  [[nodiscard]] std::array<double, kCount> numbers(std::string_view name) const {
+    std::array<double, kCount> result{};
+    std::copy_n(doubles(name, kCount).begin(), kCount, result.begin());
+    return result;
   }
-  require_stored(!values.empty(), name);
-  const TensorShape& shape = file.shape(name, 2);
-  return Matrix<T>(MatrixView<const T>{values.data(), shape[0], shape[1]});
-}
+  [[nodiscard]] std::vector<double> doubles(std::string_view name, std::size_t size) const;
+  [[nodiscard]] std::vector<float> floats(std::string_view name, std::size_t size) const;
+  [[nodiscard]] Matrix<double> matrix(std::string_view name, std::size_t rows,
+                                      std::size_t cols) const;
+  [[nodiscard]] Matrix<float> float_matrix(std::string_view name, std::size_t rows,
+                                           std::size_t cols) const;
+
+ private:
+  template <class T>
+  [[nodiscard]] Matrix<T> shaped(std::string_view name, const std::vector<T>& values) const;
+
+  const TensorFileReader* file_;
+  std::string prefix_;
+};
 
 }  // namespace ifc

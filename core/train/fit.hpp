@@ -1,26 +1,39 @@
 #pragma once
 
-#include <memory>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
 
+#include "encoding/decoding.hpp"
 #include "ifc/train.hpp"
-#include "posterior/surrogate.hpp"
+#include "posterior/posterior.hpp"
 
 namespace ifc {
 
+/// What a fit has learned. It refers to neither the fit nor the training set.
+struct FitResult {
+  Posterior posterior;
+  Decoding decoding;
+  /// These are ModelInfo's.
+  std::optional<double> order = {};
+  std::size_t rank = 0;
+  std::vector<std::string> made_of = {};
+};
+
 /// The training of one model kind. It is built from a TrainingSet, which outlives it, and the
-/// TrainOptions, and sets up all its memory then.
+/// TrainOptions.
 class Fit {
  public:
   virtual ~Fit() = default;
 
-  /// One iteration, without heap allocation. Returns false once the fit has ended.
+  /// One iteration, which allocates as Trainer::step() says. Returns false once the fit has ended.
   virtual bool step() = 0;
   [[nodiscard]] virtual Progress progress() const = 0;
   [[nodiscard]] virtual StopReason stop_reason() const = 0;
 
-  /// The surrogate as it stands, even before the first step. It refers to neither the fit nor the
-  /// training set, and making it does not change the steps that follow.
-  [[nodiscard]] virtual std::shared_ptr<const Surrogate> surrogate() = 0;
+  /// As it stands, even before the first step. Making it does not change the steps that follow.
+  [[nodiscard]] virtual FitResult result() = 0;
 };
 
 }  // namespace ifc

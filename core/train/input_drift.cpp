@@ -1,11 +1,12 @@
 #include "train/input_drift.hpp"
 
+#include <Eigen/LU>
 #include <algorithm>
 #include <cmath>
 #include <vector>
 
-#include "kernels/kernels.hpp"
-#include "numerics/matrix.hpp"
+#include "numerics/dense.hpp"
+#include "numerics/eigen.hpp"
 #include "train/run_sample.hpp"
 
 namespace ifc {
@@ -31,26 +32,18 @@ void compare_tiers(const TrainingSet& data, const RunRange& coarser, const RunRa
                    std::vector<Likeness>& all) {
   const ConstView below = data.scores_view().row_range(coarser.first, coarser.count);
   Matrix<double> above(data.scores_view().row_range(finer.first, finer.count));
-  std::vector<double> step(data.components);
+  std::vector<std::size_t> nearest(finer.count);
   for (std::size_t n = 0; n < finer.count; ++n) {
-    kernels::axpy(1, above.row(n), step);
-    kernels::axpy(
-        -1, row_span(data.scores_view(), nearest_run(data.x_view(), finer.first + n, coarser)),
-        step);
+    nearest[n] = nearest_run(data.x_view(), finer.first + n, coarser);
   }
-  for (std::size_t n = 0; n < finer.count; ++n)
-    kernels::axpy(-1 / static_cast<double>(finer.count), step, above.row(n));
+  const Matrix<double> neighbours = gather_rows(data.scores_view(), nearest);
+  as_eigen(above).rowwise() -= (as_eigen(above) - as_eigen(neighbours)).colwise().mean().eval();
 
-  std::vector<double> squares(coarser.count);
-  for (std::size_t m = 0; m < coarser.count; ++m)
-    squares[m] = kernels::dot(row_span(below, m), row_span(below, m));
-  Matrix<double> products(finer.count, coarser.count);
-  kernels::multiply(above, below, products, {.transpose_b = true, .alpha = -2});
+  Matrix<double> distances = product(above, below, {.transpose_b = true, .alpha = -2});
+  as_eigen(distances).colwise() += as_eigen(above).rowwise().squaredNorm();
+  as_eigen(distances).rowwise() += as_eigen(below).rowwise().squaredNorm().transpose();
   for (std::size_t n = 0; n < finer.count; ++n) {
-    const double square = kernels::dot(above.row(n), above.row(n));
-    all.push_back({finer.first + n, coarser, squares});
-    for (std::size_t m = 0; m < coarser.count; ++m)
-      all.back().distances[m] += square + products(n, m);
+    all.push_back({finer.first + n, coarser, {distances.row(n).begin(), distances.row(n).end()}});
   }
 }
 
@@ -62,8 +55,10 @@ void fit_drift(const TrainingSet& data, const std::vector<Likeness>& all, std::s
   std::vector<std::size_t> partners;
   partners.reserve(all.size());
   for (const Likeness& likeness : all) partners.push_back(likeness.most_alike());
+  Eigen::Map<Eigen::Vector2d> rates(drift.data());
   for (int round = 0; round < 10; ++round) {
-    double aa = 1e-9, ab = 0, bb = 1e-9, ay = 0, by = 0;
+    Eigen::Matrix2d normal = 1e-9 * Eigen::Matrix2d::Identity();
+    Eigen::Vector2d projection = Eigen::Vector2d::Zero();
     for (std::size_t k = 0; k < all.size(); ++k) {
       const std::size_t n = all[k].run;
       const std::size_t m = partners[k];
@@ -75,16 +70,13 @@ void fit_drift(const TrainingSet& data, const std::vector<Likeness>& all, std::s
       const double a = coarse - fine;
       const double middle = a * (x(n, i) + x(m, i)) / 2;
       const double stretched = gap * (1 + drift[1] * (coarse + fine) / 2);
-      const double weight = 1 / (0.05 * Scaling::kInputSpread +
-                                 std::abs(stretched - a * drift[0] - middle * drift[1]));
-      aa += weight * a * a;
-      ab += weight * a * middle;
-      bb += weight * middle * middle;
-      ay += weight * a * stretched;
-      by += weight * middle * stretched;
+      const Eigen::Vector2d terms(a, middle);
+      const double weight =
+          1 / (0.05 * Encoding::kInputSpread + std::abs(stretched - terms.dot(rates)));
+      normal += weight * terms * terms.transpose();
+      projection += weight * stretched * terms;
     }
-    drift[0] = (bb * ay - ab * by) / (aa * bb - ab * ab);
-    drift[1] = (aa * by - ab * ay) / (aa * bb - ab * ab);
+    rates = normal.inverse() * projection;
   }
 }
 
@@ -113,13 +105,13 @@ void align_inputs(TrainingSet& data) {
   std::vector<Likeness> all;
   for (std::size_t t = 1; t < data.tiers.size(); ++t)
     compare_tiers(data, leading(t - 1, 1024), leading(t, 128), all);
-  InputDrift drift{data.finest_spacing(), std::vector<double>(2 * data.inputs)};
+  InputDrift drift{data.finest_spacing(), {data.inputs, 2}};
   for (std::size_t i = 0; i < data.inputs; ++i) {
-    fit_drift(data, all, i, std::span(drift.rates).subspan(2 * i, 2));
+    fit_drift(data, all, i, drift.rates.row(i));
     // A map that carries the coarsest design well off the finest is no mere change of meaning.
     const double reach = 1 - drift.finest;
-    const double stretch = 1 + reach * drift.rates[2 * i + 1];
-    if (!(std::abs(reach * drift.rates[2 * i]) < 2 * Scaling::kInputSpread && stretch > 0.4 &&
+    const double stretch = 1 + reach * drift.rates(i, 1);
+    if (!(std::abs(reach * drift.rates(i, 0)) < 2 * Encoding::kInputSpread && stretch > 0.4 &&
           stretch < 2.5))
       return;
   }
@@ -128,7 +120,7 @@ void align_inputs(TrainingSet& data) {
   for (std::size_t n = 0; n < data.runs; ++n) drift.align(data.spacing[n], aligned.row_range(n, 1));
   if (!clearly_better(all, data.x_view(), aligned)) return;
   data.x = std::move(x);
-  data.scaling.drift = std::move(drift);
+  data.encoding.drift = std::move(drift);
 }
 
 }  // namespace ifc

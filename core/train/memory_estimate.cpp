@@ -36,8 +36,8 @@ std::size_t estimate_training_memory(const Dataset& dataset, const TrainOptions&
                         8 * features * (6 * features + (2 * stages + 3) * components);
   const auto rank = static_cast<double>(options.rank);
   const double network = runs * (16 * stages * (rank + inputs + 1) + 16 * components) + 25e6;
-  // The default weighs its network against a second staged fit.
-  bytes += staged + network + (options.model == ModelKind::gpode ? staged : 0);
+  // The default may weigh a network against a second staged fit; the others fit a second network.
+  bytes += options.model == ModelKind::gpode ? 2 * staged + network : 2 * network;
   // IFC-ODE2 compares whole fields, and has a basis and its gradient over the nodes.
   if (options.model == ModelKind::ode2) bytes += 4 * outputs * (runs + 2 * (rank + 1));
   if (options.model != ModelKind::gpode) bytes += 4 * outputs * std::min(components, 4 * rank);

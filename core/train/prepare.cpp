@@ -4,6 +4,7 @@
 
 #include "data/runs.hpp"
 #include "train/compress.hpp"
+#include "train/input_drift.hpp"
 #include "train/standardise.hpp"
 #include "train/training_set.hpp"
 
@@ -41,10 +42,10 @@ void gather_runs(const Dataset& dataset, std::span<const std::size_t> order, Tra
       finest = &level.grid;
   }
   data.grid = *finest;
-  data.scaling.fidelity =
+  data.encoding.fidelity =
       FidelityScale::fit(dataset.fidelity_kind, data.labels, labels_count_nodes(dataset));
   for (std::size_t t = 0; t < data.levels.size(); ++t) {
-    data.levels[t].spacing = data.scaling.fidelity.spacing(data.labels[t]);
+    data.levels[t].spacing = data.encoding.fidelity.spacing(data.labels[t]);
     data.spacing.resize(data.levels[t].end(), data.levels[t].spacing);
   }
 }
@@ -86,29 +87,31 @@ void scale_inputs(TrainingSet& data) {
       square += std::pow((x(n, i) - centre) / width, 2) / runs;
     }
     data.input_ranges.push_back(range);
-    data.scaling.input_centre.push_back(centre);
-    data.scaling.input_gain.push_back(varies ? Scaling::kInputSpread / (width * std::sqrt(square))
-                                             : 0);
+    data.encoding.input_centre.push_back(centre);
+    data.encoding.input_gain.push_back(varies ? Encoding::kInputSpread / (width * std::sqrt(square))
+                                              : 0);
   }
-  data.scaling.scale_inputs(data.x, x);
-  data.scaling.drift.rates.resize(2 * data.inputs);
+  data.encoding.scale_inputs(data.x, x);
+  data.encoding.drift.rates = Matrix<double>(data.inputs, 2);
 }
 
 }  // namespace
 
-TrainingSet prepare(const Dataset& dataset, Executor* executor, ModelKind kind) {
+TrainingSet prepare(const Dataset& dataset, const TrainOptions& options) {
+  const bool is_default = options.model == ModelKind::gpode;
   const std::vector<std::size_t> order = levels_by_fineness(dataset);
   TrainingSet data;
   // The default fits every node exactly, and its weights only steer the choice of priors. The
   // paper's models have a limited rank, and would neglect quiet nodes.
-  data.variance_floor = kind == ModelKind::gpode ? 0.3 : 0.01;
+  data.variance_floor = is_default ? 0.3 : 0.01;
   data.inputs = dataset.levels.front().input_count();
   data.channels = dataset.channel_count();
   gather_runs(dataset, order, data);
   data.outputs = data.channels * data.grid.nodes();
   data.tiers = group_into_tiers(data.levels);
   scale_inputs(data);
-  compress(standardise(dataset, order, data, executor), data, executor);
+  compress(standardise(dataset, order, data, options.executor), data, options.executor);
+  if (is_default && options.ingredients.aligned_inputs) align_inputs(data);
   return data;
 }
 

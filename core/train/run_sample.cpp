@@ -68,6 +68,18 @@ std::size_t nearest_run(ConstView x, std::size_t run, const RunRange& among) {
   return nearest;
 }
 
+std::vector<std::size_t> design_runs(const TrainingSet& data) {
+  std::vector<std::size_t> runs = interleaved_runs(data.tiers, 0);
+  runs.resize(std::min(runs.size(), std::max<std::size_t>(64, 3 * data.components / 2)));
+  return runs;
+}
+
+Matrix<double> gather_rows(ConstView source, std::span<const std::size_t> rows) {
+  Matrix<double> target(rows.size(), source.cols);
+  gather_rows(source, rows, target);
+  return target;
+}
+
 void gather_rows(ConstView source, std::span<const std::size_t> rows, View target) {
   for (std::size_t n = 0; n < rows.size(); ++n) {
     std::copy_n(source.row(rows[n]), source.cols, target.row(n));

@@ -25,6 +25,10 @@ bool same_input(const TrainingSet& data, std::size_t a, std::size_t b);
 /// The run among some others whose inputs are nearest to those of `run`.
 std::size_t nearest_run(ConstView x, std::size_t run, const RunRange& among);
 
+/// Enough runs to show every direction that a model's predictions span.
+std::vector<std::size_t> design_runs(const TrainingSet& data);
+
 void gather_rows(ConstView source, std::span<const std::size_t> rows, View target);
+Matrix<double> gather_rows(ConstView source, std::span<const std::size_t> rows);
 
 }  // namespace ifc

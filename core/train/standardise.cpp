@@ -48,8 +48,8 @@ void fit_amplitudes(const Dataset& dataset, std::span<const std::size_t> order, 
     for (std::size_t n = 0; n < data.runs; ++n) {
       unit = std::max(unit, sizes[n] / std::pow(data.spacing[n], power));
     }
-    data.scaling.power.push_back(power);
-    data.scaling.unit.push_back(unit > 0 ? unit : 1);
+    data.field_scale.power.push_back(power);
+    data.field_scale.unit.push_back(unit > 0 ? unit : 1);
   }
 }
 
@@ -65,7 +65,7 @@ class FieldReader {
 
   void read(std::size_t run, std::span<double> field) {
     level_.read_field(run, transfer_.is_identity() ? field : own_);
-    const double spacing = data_.scaling.fidelity.spacing(level_.label);
+    const double spacing = data_.encoding.fidelity.spacing(level_.label);
     const std::size_t nodes = data_.grid.nodes();
     const std::size_t own_nodes = level_.grid.nodes();
     for (std::size_t c = 0; c < data_.channels; ++c) {
@@ -73,8 +73,8 @@ class FieldReader {
       if (!transfer_.is_identity()) {
         transfer_.apply(std::span(own_).subspan(c * own_nodes, own_nodes), channel, scratch_);
       }
-      if (data_.scaling.power[c] == 0) continue;
-      const double factor = std::pow(spacing, -data_.scaling.power[c]);
+      if (data_.field_scale.power[c] == 0) continue;
+      const double factor = std::pow(spacing, -data_.field_scale.power[c]);
       for (double& value : channel) value *= factor;
     }
   }
@@ -87,11 +87,11 @@ class FieldReader {
   std::vector<double> scratch_;
 };
 
-/// Fills `fields` with differences from one fine run, which is left in scaling.mean. Floats then
+/// Fills `fields` with differences from one fine run, which is left in scale.mean. Floats then
 /// keep a small signal on a large offset.
 void resample_runs(const Dataset& dataset, std::span<const std::size_t> order, TrainingSet& data,
                    FloatView fields, Executor* executor) {
-  Scaling& scaling = data.scaling;
+  FieldScale& scale = data.field_scale;
   const std::size_t nodes = data.grid.nodes();
   std::size_t first = data.runs;
   std::optional<Transfer> transfer;
@@ -101,9 +101,9 @@ void resample_runs(const Dataset& dataset, std::span<const std::size_t> order, T
     if (!transfer || level.grid != dataset.levels[order[k + 1]].grid) {
       transfer.emplace(level.grid, data.grid, dataset.centering);
     }
-    if (scaling.mean.empty()) {
-      scaling.mean.resize(data.outputs);
-      FieldReader(level, *transfer, data).read(0, scaling.mean);
+    if (scale.mean.empty()) {
+      scale.mean.resize(data.outputs);
+      FieldReader(level, *transfer, data).read(0, scale.mean);
     }
     const std::size_t tasks = std::clamp<std::size_t>(level.runs / 8, 1, 16);
     parallel_for(executor, tasks, [&](std::size_t task) {
@@ -114,9 +114,9 @@ void resample_runs(const Dataset& dataset, std::span<const std::size_t> order, T
         reader.read(run, field);
         float* row = fields.row(first + run);
         for (std::size_t c = 0; c < data.channels; ++c) {
-          const double inverse = 1 / scaling.unit[c];
+          const double inverse = 1 / scale.unit[c];
           for (std::size_t j = c * nodes; j < (c + 1) * nodes; ++j) {
-            row[j] = static_cast<float>((field[j] - scaling.mean[j]) * inverse);
+            row[j] = static_cast<float>((field[j] - scale.mean[j]) * inverse);
           }
         }
       }
@@ -174,7 +174,7 @@ NodeMoments node_moments(ConstFloatView fields, std::span<const RunRange> tiers,
 std::vector<float> scale_channel(const NodeMoments& moments, std::size_t c, TrainingSet& data) {
   // Variation this far below a channel's size is rounding, as from resampling a constant.
   constexpr double kRounding = 1e-14;
-  Scaling& scaling = data.scaling;
+  FieldScale& scale = data.field_scale;
   const std::size_t nodes = data.grid.nodes();
   const std::size_t first = c * nodes;
   double typical = 0;
@@ -185,16 +185,16 @@ std::vector<float> scale_channel(const NodeMoments& moments, std::size_t c, Trai
   for (std::size_t j = first; j < first + nodes; ++j) {
     const double share =
         (typical > 0 ? moments.within_tiers[j] / typical : 1) + data.variance_floor;
-    scaling.weight[j] = static_cast<float>(std::sqrt(share));
-    scaling.mean[j] += scaling.unit[c] * moments.mean[j];
+    scale.weight[j] = static_cast<float>(std::sqrt(share));
+    scale.mean[j] += scale.unit[c] * moments.mean[j];
     square += moments.variance[j] / share;
   }
   const double spread = std::sqrt(square / static_cast<double>(nodes));
   const bool varies = spread > kRounding;
-  scaling.unit[c] *= varies ? spread : 0;
+  scale.unit[c] *= varies ? spread : 0;
   std::vector<float> factors(nodes);
   for (std::size_t j = 0; varies && j < nodes; ++j) {
-    factors[j] = static_cast<float>(1 / (spread * scaling.weight[first + j]));
+    factors[j] = static_cast<float>(1 / (spread * scale.weight[first + j]));
   }
   return factors;
 }
@@ -210,7 +210,7 @@ std::vector<float> standardise(const Dataset& dataset, std::span<const std::size
 
   const NodeMoments moments = node_moments(fields, data.tiers, executor);
   const std::size_t nodes = data.grid.nodes();
-  data.scaling.weight.resize(data.outputs);
+  data.field_scale.weight.resize(data.outputs);
   for (std::size_t c = 0; c < data.channels; ++c) {
     const std::vector<float> factors = scale_channel(moments, c, data);
     const float* mean = &moments.mean[c * nodes];

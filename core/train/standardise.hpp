@@ -8,8 +8,8 @@
 
 namespace ifc {
 
-/// Returns every run's standardised field on the finest grid, (runs, d), and sets the output half
-/// of data.scaling. `order` lists the dataset's levels as `data` holds their runs.
+/// Returns every run's standardised field on the finest grid, (runs, d), and sets
+/// data.field_scale. `order` lists the dataset's levels as `data` holds their runs.
 std::vector<float> standardise(const Dataset& dataset, std::span<const std::size_t> order,
                                TrainingSet& data, Executor* executor);
 

@@ -5,7 +5,6 @@
 
 #include "kernels/kernels.hpp"
 #include "numerics/matrix.hpp"
-#include "train/departure.hpp"
 
 namespace ifc {
 namespace {
@@ -19,21 +18,21 @@ class LevelSquares {
         offset_(data.outputs),
         sizes_(data.channels),
         buffer_(nodes_) {
-    const Scaling& scaling = data.scaling;
+    const FieldScale& scale = data.field_scale;
     for (std::size_t j = 0; j < data.outputs; ++j) {
       const std::size_t c = j / nodes_;
-      sizes_[c] = std::max({sizes_[c], scaling.unit[c], std::abs(scaling.mean[j]), 1e-300});
+      sizes_[c] = std::max({sizes_[c], scale.unit[c], std::abs(scale.mean[j]), 1e-300});
     }
     for (std::size_t j = 0; j < data.outputs; ++j)
-      offset_[j] = static_cast<float>(scaling.mean[j] / sizes_[j / nodes_]);
+      offset_[j] = static_cast<float>(scale.mean[j] / sizes_[j / nodes_]);
     reset();
   }
 
   void add(std::span<const float> predicted, std::span<const float> truth) {
     for (std::size_t c = 0; c < data_.channels; ++c) {
       const std::size_t first = c * nodes_;
-      const float* weight = &data_.scaling.weight[first];
-      const double unit = data_.scaling.unit[c] / sizes_[c];
+      const float* weight = &data_.field_scale.weight[first];
+      const double unit = data_.field_scale.unit[c] / sizes_[c];
       for (std::size_t j = 0; j < nodes_; ++j)
         buffer_[j] = weight[j] * (predicted[first + j] - truth[first + j]);
       errors_[c] += unit * unit * kernels::dot(buffer_, buffer_);
@@ -50,7 +49,7 @@ class LevelSquares {
     double error = 0;
     double truth = 0;
     for (std::size_t c = 0; c < data_.channels; ++c) {
-      const double size = sizes_[c] * std::pow(runs.spacing, data_.scaling.power[c]);
+      const double size = sizes_[c] * std::pow(runs.spacing, data_.field_scale.power[c]);
       info.rms_error.push_back(size *
                                std::sqrt(errors_[c] / static_cast<double>(runs.count * nodes_)));
       error = std::hypot(error, size * std::sqrt(errors_[c]));
@@ -73,9 +72,11 @@ class LevelSquares {
 
 }  // namespace
 
-std::vector<LevelInfo> training_errors(const Surrogate& model, const TrainingSet& data) {
-  const std::size_t batch = comparison_batch(data);
-  const std::unique_ptr<Evaluator> evaluator = model.evaluator(batch);
+std::vector<LevelInfo> training_errors(const FitResult& model, const TrainingSet& data) {
+  // Fields for this many runs take a few megabytes at most.
+  const std::size_t batch = std::clamp<std::size_t>((std::size_t{1} << 19U) / data.outputs, 1, 32);
+  PosteriorEvaluator posterior(model.posterior, batch);
+  BasisEvaluator basis(model.decoding.basis);
   Matrix<float> predicted(batch, data.outputs);
   Matrix<float> truth(batch, data.outputs);
   LevelSquares squares(data);
@@ -83,8 +84,9 @@ std::vector<LevelInfo> training_errors(const Surrogate& model, const TrainingSet
   for (const RunRange& level : data.levels) {
     for (std::size_t first = level.first; first < level.end(); first += batch) {
       const std::size_t count = std::min(batch, level.end() - first);
-      evaluator->evaluate(data.x_view().row_range(first, count), level.spacing,
-                          predicted.view().row_range(0, count));
+      const ConstView x = data.x_view().row_range(first, count);
+      kernels::multiply(Matrix<float>(posterior.mean(x, level.spacing)), basis.at(level.spacing),
+                        predicted.view().row_range(0, count));
       kernels::multiply(Matrix<float>(data.scores_view().row_range(first, count)),
                         data.basis_view(), truth.view().row_range(0, count));
       for (std::size_t n = 0; n < count; ++n) squares.add(predicted.row(n), truth.row(n));

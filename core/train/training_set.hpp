@@ -3,10 +3,11 @@
 #include <cstddef>
 #include <vector>
 
-#include "encoding/scaling.hpp"
+#include "encoding/decoding.hpp"
+#include "encoding/encoding.hpp"
 #include "ifc/dataset.hpp"
 #include "ifc/model_info.hpp"
-#include "ifc/parallel.hpp"
+#include "ifc/train.hpp"
 #include "kernels/matrix_view.hpp"
 
 namespace ifc {
@@ -22,7 +23,8 @@ struct RunRange {
 
 /// A dataset as every model kind sees it: scaled, on the finest grid, coarse runs first.
 struct TrainingSet {
-  Scaling scaling;
+  Encoding encoding;
+  FieldScale field_scale;
   std::size_t runs = 0;
   std::size_t inputs = 0;
   std::size_t outputs = 0;  ///< d: channels times the finest grid's nodes.
@@ -58,7 +60,6 @@ struct TrainingSet {
 };
 
 /// `dataset` must have passed check().
-TrainingSet prepare(const Dataset& dataset, Executor* executor,
-                    ModelKind kind = ModelKind::gpode_plain);
+TrainingSet prepare(const Dataset& dataset, const TrainOptions& options);
 
 }  // namespace ifc

@@ -4,6 +4,7 @@
 
 #include "ifc/validate.hpp"
 #include "model/error_tally.hpp"
+#include "schema/options.hpp"
 #include "support/message.hpp"
 #include "train/validation_estimate.hpp"
 #include "train/validation_plan.hpp"
@@ -21,16 +22,21 @@ std::optional<HeldOutErrors> held_out_errors(const ErrorTally& tally) {
   return HeldOutErrors{tally.overall(), tally.by_channel()};
 }
 
+const TrainOptions& checked_training(const ValidateOptions& options) {
+  check_options(options);
+  return options.training;
+}
+
 }  // namespace
 
 class Validator::State {
  public:
   State(const Dataset& dataset, const ValidateOptions& options)
       : dataset_(dataset),
-        options_(options.training),
+        options_(checked_training(options)),
         warnings_(check(dataset)),
         plan_(dataset, options.folds),
-        model_(dataset.channel_count()),
+        model_(dataset.channel_count(), dataset.channels),
         coarse_only_(model_),
         fine_only_(model_),
         extrapolation_(model_),

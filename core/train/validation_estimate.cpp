@@ -5,6 +5,7 @@
 
 #include "kernels/kernels.hpp"
 #include "numerics/random.hpp"
+#include "train/calibration.hpp"
 
 namespace ifc {
 namespace {
@@ -63,6 +64,7 @@ void ErrorEstimate::survey(const Model& model) {
 void ErrorEstimate::add_held_out(const FieldComparison& run) {
   std::vector<double> error(run.truth.size());
   kernels::combine(1, run.predicted, -1, run.truth, error);
+  ++held_runs_;
   held_error_.add(error);
   held_band_.add(run.deviation);
   held_field_.add(run.truth);
@@ -78,11 +80,9 @@ ExpectedError ErrorEstimate::rescaled() const {
   const std::vector<double> band = band_.means();
   for (std::size_t channel = 0; channel < error.size(); ++channel) {
     if (!(held_band[channel] > 0)) continue;
-    // A few runs can lie deep inside their band by luck, so that counts only by half, on a log
-    // scale.
-    constexpr double kTypicalSquare = 0.5;
+    // A few runs can lie deep inside their band by luck, but one outside it is believed.
     const double observed = error[channel] / held_band[channel];
-    error[channel] = band[channel] * std::max(observed, std::sqrt(observed * kTypicalSquare));
+    error[channel] = band[channel] * std::max(observed, shrunk_ratio(observed, held_runs_));
   }
   return from_mean_squares(std::move(error), field_.means());
 }

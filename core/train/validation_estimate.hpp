@@ -40,6 +40,7 @@ class ErrorEstimate {
     double nodes_ = 0;
   };
 
+  std::size_t held_runs_ = 0;
   MeanSquares held_error_;
   MeanSquares held_band_;
   MeanSquares held_field_;

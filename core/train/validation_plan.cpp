@@ -23,7 +23,6 @@ std::vector<Value> pick_rows(const std::vector<Value>& values, std::size_t runs,
 
 ValidationPlan::ValidationPlan(const Dataset& dataset, std::size_t most_folds)
     : dataset_(&dataset), finest_(finest_runs(dataset)), level_is_fine_(dataset.levels.size()) {
-  if (most_folds < 2) fail("validation needs at least 2 folds, not ", most_folds);
   for (const RunId run : finest_) level_is_fine_[run.level] = true;
   assign_folds(most_folds);
 

@@ -4,6 +4,7 @@
 
 #include "ifc/error.hpp"
 #include "studies/study.hpp"
+#include "train/band_checks.hpp"
 
 namespace ifc::testing {
 namespace {
@@ -47,7 +48,7 @@ TEST_CASE("one or two fine runs give a warning and wider bands", "[slow]") {
   CAPTURE(rows);
   CHECK_THAT(warnings_of(model), Contains("at the finest mesh"));
   CHECK(band_width(model, x, 20) > usual_band);
-  CHECK(error.coverage > 0.8);
+  check_band(model, study.test.levels[0], 0.8, 20);
   CHECK(error.relative < 0.03);
 }
 

@@ -109,7 +109,8 @@ TEST_CASE("a comparison that the data cannot support is left out, with the reaso
   CHECK_THAT(one_fine_run.notes.back(), Contains("three levels"));
 
   CHECK_THROWS_WITH(quick_validation(nested_profiles({2})), Contains("too few runs"));
-  CHECK_THROWS_WITH(validate(nested_profiles({8, 4}), {.folds = 1}), Contains("at least 2 folds"));
+  CHECK_THROWS_WITH(validate(nested_profiles({8, 4}), {.folds = 1}),
+                    Contains("folds is 1; it must be from 2"));
 }
 
 }  // namespace

@@ -44,5 +44,6 @@ TEST_CASE("an input that is counted in elements is aligned across meshes") {
 }
 
 TEST_CASE("inputs that mean the same at every mesh are left alone") {
-  CHECK(fit_bumps(1, true).parts().scaling.drift.rates == std::vector<double>(4));
+  const ifc::Model model = fit_bumps(1, true);
+  for (const double rate : model.parts().encoding.drift.rates.values()) CHECK(rate == 0);
 }

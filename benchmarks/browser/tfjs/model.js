@@ -16,14 +16,14 @@ function defaultScores(file) {
 /** Gives (inputs, mesh) => values, for a gpode or gpode-plain model. */
 export function tensorFlowModel(bytes) {
   const file = readTensors(bytes);
-  const scores = file['gpode.basis'] ? defaultScores(file) : neuralScores(file);
-  const scale = tf.mul(Array.from(file['scaling.weight']), file['scaling.unit'][0]);
-  const basis = tf.mul(matrix(file['gpode.basis'] ?? file['posterior.basis']), scale);
+  const scores = file['posterior.0.staged.shares'] ? defaultScores(file) : neuralScores(file);
+  const scale = tf.mul(Array.from(file['decoding.weight']), file['decoding.unit'][0]);
+  const basis = tf.mul(matrix(file['decoding.basis']), scale);
   // As a 1 x 1 convolution, the product with the basis is quicker than by any form of matMul.
   const filter = tf.reshape(basis, [1, 1, ...basis.shape]);
-  const mean = tf.tensor1d(Array.from(file['scaling.mean']));
-  const [, coarsest, origin, rate] = file['scaling.fidelity'];
-  const { 'scaling.input_centre': centre, 'scaling.input_gain': gain } = file;
+  const mean = tf.tensor1d(Array.from(file['decoding.mean']));
+  const [, coarsest, origin, rate] = file['encoding.fidelity'];
+  const { 'encoding.input_centre': centre, 'encoding.input_gain': gain } = file;
 
   return (inputs, mesh) => {
     const x = inputs.map((value, i) => (value - centre[i]) * gain[i]);

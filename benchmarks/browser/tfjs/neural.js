@@ -51,15 +51,15 @@ function anchorWeights(anchors, [length, bell, smooth, rough]) {
   return solve;
 }
 
-/** Gives the function from scaled inputs and a relative spacing to a row of posterior.basis's scores. */
+/** Gives the function from scaled inputs and a relative spacing to a row of scores. */
 export function neuralScores(file) {
-  const inputs = file['scaling.input_gain'].length;
-  const [rank, steps, order, finest] = file['latent.settings'];
-  const [beta, phi] = readNetworks(file['latent.networks'], inputs, rank);
-  const groups = rowsOf(file['prior.kernels']).map((kernel) =>
-    anchorWeights(file['prior.anchors'], kernel),
+  const inputs = file['encoding.input_gain'].length;
+  const [rank, steps, order, finest] = file['posterior.0.neural.latent.settings'];
+  const [beta, phi] = readNetworks(file['posterior.0.neural.latent.networks'], inputs, rank);
+  const groups = rowsOf(file['posterior.0.neural.kernels']).map((kernel) =>
+    anchorWeights(file['posterior.0.neural.anchors'], kernel),
   );
-  const mean = tf.tensor2d(rowsOf(file['posterior.mean']));
+  const mean = tf.tensor2d(rowsOf(file['posterior.0.neural.mean']));
   const row = (values) => tf.tensor2d(values, [1, values.length]);
 
   return (x, spacing) => {

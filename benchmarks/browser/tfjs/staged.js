@@ -11,17 +11,17 @@ function warp(u, bend) {
 
 /** The weight of each stage's step at the relative spacing s, which is not above the coarsest. */
 export function stageWeights(file, s) {
-  const spacings = file['curve.spacings'];
+  const spacings = file['posterior.0.staged.curve.spacings'];
   const weights = Array(spacings.length).fill(0);
   let t = 1;
   while (t + 1 < spacings.length && s < spacings[t]) t++;
   weights.fill(1, 0, t);
-  const m = (spacing) => (spacing / spacings[t - 1]) ** file['curve.orders'][t];
+  const m = (spacing) => (spacing / spacings[t - 1]) ** file['posterior.0.staged.curve.orders'][t];
   const last = m(spacings[t]);
   weights[t] = (1 - m(s)) / (1 - last);
   if (t + 1 === spacings.length && t >= 2) {
     const first = m(spacings[t - 2]);
-    const factor = (file['curve.curvature'][0] * (m(s) - last) * (m(s) - 1)) / (last - first);
+    const factor = (file['posterior.0.staged.curve.curvature'][0] * (m(s) - last) * (m(s) - 1)) / (last - first);
     weights[t - 1] -= factor / (1 - first);
     weights[t] += factor / (last - 1);
   }
@@ -29,16 +29,16 @@ export function stageWeights(file, s) {
 }
 
 function readStage(file, t) {
-  const [low, width, bend, gain] = rowsOf(file[`gpode.${t}.axes`]);
+  const [low, width, bend, gain] = rowsOf(file[`posterior.0.staged.mean.${t}.axes`]);
   const embed = (x) => x.map((u, i) => gain[i] * warp((u - low[i]) / width[i], bend[i]));
-  const centres = Float64Array.from(rowsOf(file[`gpode.${t}.centres`]).flatMap(embed));
-  const [smooth, fine] = file[`gpode.${t}.shares`];
-  return { embed, centres, smooth, fine, step: file[`gpode.${t}.step`] };
+  const centres = Float64Array.from(rowsOf(file[`posterior.0.staged.mean.${t}.centres`]).flatMap(embed));
+  const [smooth, fine] = file[`posterior.0.staged.mean.${t}.shares`];
+  return { embed, centres, smooth, fine, step: file[`posterior.0.staged.mean.${t}.step`] };
 }
 
 /** Gives the function from scaled inputs and stage weights to the scores of the basis. */
 export function stagedScores(file) {
-  const stages = Array.from(file['curve.spacings'], (_, t) => readStage(file, t));
+  const stages = Array.from(file['posterior.0.staged.curve.spacings'], (_, t) => readStage(file, t));
   const [features, components] = stages.at(-1).step.shape;
   const h = new Float64Array(features).fill(1);
   const scores = new Float64Array(components);

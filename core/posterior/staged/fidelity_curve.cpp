@@ -3,30 +3,26 @@
 #include <algorithm>
 #include <cmath>
 
-#include "tensors/stored.hpp"
-
 namespace ifc {
 
-FidelityCurve FidelityCurve::load(const TensorFileReader& file) {
-  FidelityCurve curve;
-  curve.spacings = file.doubles("curve.spacings", {TensorFileReader::kAny});
-  require_stored(curve.stages() >= 1 && curve.stages() <= kMostStages, "curve.spacings");
+FidelityCurve FidelityCurve::load(const PartReader& file) {
+  FidelityCurve curve{file.doubles("spacings", PartReader::kAny)};
   // A curve that takes the spacing as an input has no orders.
-  curve.spacing_is_input = !file.contains("curve.orders");
-  require_stored(!curve.spacing_is_input || curve.stages() == 1, "curve.orders");
+  curve.spacing_is_input = !file.has("orders");
+  file.require(curve.stages() <= (curve.spacing_is_input ? 1 : kMostStages), "spacings");
   if (curve.spacing_is_input) return curve;
-  curve.orders = file.doubles("curve.orders", {curve.stages()});
-  curve.curvature = file.doubles("curve.curvature", {1})[0];
-  curve.coarse_share = file.doubles("curve.coarse_share", {1})[0];
+  curve.orders = file.doubles("orders", curve.stages());
+  curve.curvature = file.numbers<1>("curvature")[0];
+  curve.coarse_share = file.numbers<1>("coarse_share")[0];
   return curve;
 }
 
-void FidelityCurve::save(TensorFileWriter& file) const {
-  file.add("curve.spacings", spacings, {stages()});
+void FidelityCurve::save(const PartWriter& file) const {
+  file.array("spacings", spacings);
   if (spacing_is_input) return;
-  file.add("curve.orders", orders, {stages()});
-  file.add("curve.curvature", std::span(&curvature, 1), {1});
-  file.add("curve.coarse_share", std::span(&coarse_share, 1), {1});
+  file.array("orders", orders);
+  file.numbers("curvature", {curvature});
+  file.numbers("coarse_share", {coarse_share});
 }
 
 void FidelityCurve::write_stage_inputs(ConstView x, double spacing, View result) const {

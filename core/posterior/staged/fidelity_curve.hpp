@@ -4,12 +4,9 @@
 #include <span>
 #include <vector>
 
-#include "kernels/matrix_view.hpp"
+#include "tensors/stored.hpp"
 
 namespace ifc {
-
-class TensorFileWriter;
-class TensorFileReader;
 
 /// How a field passes through the stages as the spacing s falls: y(s) = sum_t v_t(s) step_t, where
 /// step_0 is the coarsest field and step_t the change from stage t - 1 to stage t.
@@ -28,8 +25,8 @@ struct FidelityCurve {
   /// as one more input, and `spacings` holds the finest.
   bool spacing_is_input = false;
 
-  static FidelityCurve load(const TensorFileReader& file);
-  void save(TensorFileWriter& file) const;
+  static FidelityCurve load(const PartReader& file);
+  void save(const PartWriter& file) const;
 
   [[nodiscard]] std::size_t stages() const { return spacings.size(); }
   [[nodiscard]] std::size_t stage_inputs(std::size_t inputs) const {
@@ -50,5 +47,18 @@ struct FidelityCurve {
   /// Fills v, one weight for each stage.
   void weights(double s, std::span<double> v) const;
 };
+
+/// The weight of stage t's own field in sum_t v_t step_t: it is added in its step, and taken away
+/// in the next.
+inline double level_weight(std::span<const double> v, std::size_t t) {
+  return v[t] - (t + 1 < v.size() ? v[t + 1] : 0);
+}
+
+/// How many stages it takes to hold every weight that is not zero; at least one.
+inline std::size_t active_stages(std::span<const double> v) {
+  std::size_t stages = v.size();
+  while (stages > 1 && v[stages - 1] == 0) --stages;
+  return stages;
+}
 
 }  // namespace ifc

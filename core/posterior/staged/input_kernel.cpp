@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "kernels/kernels.hpp"
-#include "tensors/stored.hpp"
 
 namespace ifc {
 
@@ -13,7 +12,7 @@ Warp warp(double u, double bend) {
   const double inside = std::clamp(u, 0.0, 1.0);
   if (std::abs(bend) < 1e-6) {
     const double slope = inside * (1 - inside) / 2 + (u - inside) * (0.5 - inside);
-    return {u + bend * slope, slope};
+    return {u + bend * slope, slope, 1 + bend * (0.5 - inside)};
   }
   const double growth = std::expm1(bend);
   const double stretch = 1 + growth * inside;
@@ -21,7 +20,19 @@ Warp warp(double u, double bend) {
   const double slope = ((growth + 1) * inside / stretch - value) / bend;
   const double tangent = growth / (bend * stretch);
   const double tangent_slope = ((growth + 1) / (stretch * stretch) - tangent) / bend;
-  return {value + (u - inside) * tangent, slope + (u - inside) * tangent_slope};
+  return {value + (u - inside) * tangent, slope + (u - inside) * tangent_slope, tangent};
+}
+
+InputKernel InputKernel::load(const PartReader& file, std::size_t inputs) {
+  InputKernel kernel;
+  kernel.axes = file.matrix("axes", kRows, inputs);
+  kernel.shares = file.numbers<kScales>("shares");
+  return kernel;
+}
+
+void InputKernel::save(const PartWriter& file) const {
+  file.matrix("axes", axes);
+  file.array("shares", shares);
 }
 
 void InputKernel::embed(ConstView x, View points) const {
@@ -70,24 +81,27 @@ KernelFeatures::KernelFeatures(InputKernel own_kernel, ConstView centre_inputs)
   InputKernel::to_centres(points, centres);
 }
 
-KernelFeatures KernelFeatures::load(const TensorFileReader& file, const std::string& name,
-                                    std::size_t inputs) {
-  InputKernel kernel;
-  kernel.axes = load_matrix(file, name + ".axes", InputKernel::kRows, inputs);
-  std::copy_n(file.doubles(name + ".shares", {InputKernel::kScales}).begin(), InputKernel::kScales,
-              kernel.shares.begin());
-  return {std::move(kernel), load_matrix(file, name + ".centres", TensorFileReader::kAny, inputs)};
-}
-
-void KernelFeatures::save(TensorFileWriter& file, const std::string& name) const {
-  save_matrix(file, name + ".axes", kernel.axes);
-  file.add(name + ".shares", kernel.shares, {InputKernel::kScales});
-  save_matrix(file, name + ".centres", x);
-}
-
 void KernelFeatures::evaluate(ConstView query, View points, View features) const {
   kernel.embed(query, points);
   kernel.correlate(points, centres, features);
+}
+
+/// dk/dx_i = (smooth e + 8 fine e^8) 2 (z'_i - z_i) dz_i/dx_i
+void KernelFeatures::slopes(ConstView query, std::size_t i, View point,
+                            std::span<double> result) const {
+  kernel.embed(query, point);
+  kernels::multiply(point, centres, {result.data(), 1, result.size()});
+  kernels::exp(result, result);
+  const auto axis = [&](InputKernel::Row row) { return kernel.axes(row, i); };
+  const double u = (query(0, i) - axis(InputKernel::kLow)) / axis(InputKernel::kWidth);
+  const double stretch = axis(InputKernel::kGain) * warp(u, axis(InputKernel::kBend)).slope /
+                         axis(InputKernel::kWidth);
+  const auto [smooth, fine] = kernel.shares;
+  for (std::size_t c = 0; c < result.size(); ++c) {
+    const double e = result[c];
+    result[c] = (smooth * e + InputKernel::kScalePower * fine * InputKernel::fine_scale(e)) *
+                (centres(i, c) - 2 * point(0, i)) * stretch;
+  }
 }
 
 }  // namespace ifc

@@ -3,21 +3,18 @@
 #include <array>
 #include <cstddef>
 #include <span>
-#include <string>
 #include <vector>
 
-#include "numerics/matrix.hpp"
+#include "tensors/stored.hpp"
 
 namespace ifc {
-
-class TensorFileWriter;
-class TensorFileReader;
 
 /// w(u) = log(1 + (e^bend - 1) u) / bend on [0, 1], continued by straight lines. It is the identity
 /// without bend, and the logarithm of a positive input at bend = log(high / low).
 struct Warp {
   double value = 0;
   double slope_in_bend = 0;
+  double slope = 1;  ///< In u.
 };
 Warp warp(double u, double bend);
 
@@ -32,6 +29,9 @@ struct InputKernel {
 
   Matrix<double> axes;
   std::array<double, kScales> shares{1};
+
+  static InputKernel load(const PartReader& file, std::size_t inputs);
+  void save(const PartWriter& file) const;
 
   [[nodiscard]] std::size_t inputs() const { return axes.cols(); }
   /// A point is the row [z, 1, |z|^2], so that one product gives all squared distances.
@@ -54,13 +54,12 @@ struct InputKernel {
 /// The functions k(x, c) for some fixed centres c.
 struct KernelFeatures {
   KernelFeatures(InputKernel own_kernel, ConstView centre_inputs);
-  static KernelFeatures load(const TensorFileReader& file, const std::string& name,
-                             std::size_t inputs);
-  void save(TensorFileWriter& file, const std::string& name) const;
 
   [[nodiscard]] std::size_t count() const { return x.rows(); }
   /// `points` is scratch of x.rows by kernel.point_size().
   void evaluate(ConstView query, View points, View features) const;
+  /// Their slopes in input i, at one run.
+  void slopes(ConstView query, std::size_t i, View point, std::span<double> result) const;
 
   InputKernel kernel;
   Matrix<double> x;

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "posterior/paper/fidelity_prior.hpp"
+#include "posterior/neural/fidelity_prior.hpp"
 #include "train/paper/latent_runs.hpp"
 
 namespace ifc {

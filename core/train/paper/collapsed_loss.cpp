@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "kernels/kernels.hpp"
-#include "train/paper/leading_scores.hpp"
+#include "train/paper/neural_variance.hpp"
 
 namespace ifc {
 
@@ -15,6 +15,7 @@ CollapsedLoss::CollapsedLoss(const TrainingSet& data, std::size_t rank)
       starts_(group_starts({data.inputs, rank})),
       weights_(kGroups, AnchorWeights(data, data.runs)),
       gains_(starts_.back(), 1),
+      noise_(data.tiers.size()),
       base_(data.runs, starts_.back()),
       base_gradient_(base_),
       features_(data.runs, data.tiers.size() * base_.cols()),
@@ -67,26 +68,25 @@ double CollapsedLoss::evidence(std::span<const double> parameters, std::span<dou
   const auto rows = [&](auto matrix, std::size_t t) {
     return std::span(matrix.row(data_.tiers[t].first), data_.tiers[t].count * matrix.cols);
   };
-  std::array<double, TrainingSet::max_tiers> noise{};
   for (std::size_t t = 0; t < data_.tiers.size(); ++t) {
     const std::span<double> features = rows(features_.view(), t);
     const double signal =
         kernels::dot(features, features) / static_cast<double>(data_.tiers[t].count);
-    noise[t] = kNoiseFloor + kRelativeFloor * signal + std::exp(parameters[layout_.noise + t]);
-    const double gain = 1 / std::sqrt(noise[t]);
+    noise_[t] = kNoiseFloor + kRelativeFloor * signal + std::exp(parameters[layout_.noise + t]);
+    const double gain = 1 / std::sqrt(noise_[t]);
     kernels::scale(gain, features, features);
     kernels::scale(gain, rows(data_.scores_view(), t), rows(scores_.view(), t));
   }
   double loss = evidence_.evaluate(features_, scores_, features_gradient_);
   for (std::size_t t = 0; t < data_.tiers.size(); ++t) {
-    const double gain = 1 / std::sqrt(noise[t]);
+    const double gain = 1 / std::sqrt(noise_[t]);
     const auto runs = static_cast<double>(data_.tiers[t].count);
     const std::span<double> pull = rows(features_gradient_.view(), t);
     const double in_log_gain =
         kernels::dot(pull, rows(features_.view(), t)) +
         2 * gain * kernels::dot(rows(scores_.view(), t), rows(data_.scores_view(), t));
-    loss += runs * std::log(noise[t]);
-    const double in_noise = (runs - in_log_gain / 2) / noise[t];
+    loss += runs * std::log(noise_[t]);
+    const double in_noise = (runs - in_log_gain / 2) / noise_[t];
     gradient[layout_.noise + t] = in_noise * std::exp(parameters[layout_.noise + t]);
     kernels::combine(gain, pull, 2 * kRelativeFloor * in_noise / (runs * gain),
                      rows(features_.view(), t), pull);
@@ -133,16 +133,16 @@ bool CollapsedLoss::refine(std::span<const double> parameters) {
   return latent_.refine_steps(parameters, {data_.x_view(), data_.spacing});
 }
 
-GpBasisParts CollapsedLoss::parts(std::span<const double> parameters) {
+NeuralParts CollapsedLoss::parts(std::span<const double> parameters) {
   std::vector<double> unused(parameters.size());
   evaluate(parameters, unused);
-  const std::size_t kept = significant_components(data_, data_.components);
   const std::span<const double> anchors = weights_.front().prior().anchors();
-  GpBasisParts result{latent_.map(parameters),
-                      {anchors.begin(), anchors.end()},
-                      {},
-                      Matrix<double>(evidence_.mean().col_range(0, kept)),
-                      Matrix<float>(data_.basis_view().row_range(0, kept))};
+  NeuralParts result{latent_.map(parameters),
+                     {anchors.begin(), anchors.end()},
+                     {},
+                     Matrix<double>(evidence_.mean()),
+                     gains_,
+                     tier_table(data_, noise_)};
   std::size_t row = 0;
   for (std::size_t g = 0; g < kGroups; ++g) {
     result.kernels.push_back(kernel(parameters, g));

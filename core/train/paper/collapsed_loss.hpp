@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "numerics/objective.hpp"
-#include "posterior/paper/gp_basis.hpp"
+#include "posterior/neural/neural_member.hpp"
 #include "train/paper/anchor_weights.hpp"
 #include "train/paper/linear_evidence.hpp"
 
@@ -45,7 +45,7 @@ class CollapsedLoss : public Objective {
   /// Raises the integrator's steps as needed. True if the loss changed.
   bool refine(std::span<const double> parameters);
 
-  GpBasisParts parts(std::span<const double> parameters);
+  NeuralParts parts(std::span<const double> parameters);
 
  private:
   /// A group's columns of a matrix that has `repeats` for each feature.
@@ -61,6 +61,7 @@ class CollapsedLoss : public Objective {
   std::vector<AnchorWeights> weights_;
   Layout layout_;
   std::vector<double> gains_;
+  std::vector<double> noise_;            ///< Of each tier.
   Matrix<double> base_, base_gradient_;  ///< The groups' features side by side.
   Matrix<double> features_, features_gradient_;
   Matrix<double> scores_;

@@ -83,7 +83,11 @@ bool LatentRuns::refine_steps(std::span<const double> parameters, const RunBatch
 }
 
 LatentMap LatentRuns::map(std::span<const double> parameters) const {
-  return {shape_, parameters.first(order_index()), steps_, order(parameters), finest_spacing_};
+  return {shape_,
+          {parameters.begin(), parameters.begin() + static_cast<std::ptrdiff_t>(order_index())},
+          steps_,
+          order(parameters),
+          finest_spacing_};
 }
 
 double weight_decay(double strength, std::span<const double> weights, std::span<double> gradient) {

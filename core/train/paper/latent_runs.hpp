@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "encoding/fidelity_scale.hpp"
-#include "posterior/paper/latent_map.hpp"
+#include "posterior/neural/latent_map.hpp"
 #include "train/training_set.hpp"
 
 namespace ifc {

@@ -3,12 +3,12 @@
 #include <cstddef>
 
 #include "numerics/lbfgs.hpp"
-#include "train/fit.hpp"
+#include "train/paper/neural_fit.hpp"
 
 namespace ifc {
 
 /// A fit by L-BFGS of an objective that integrates numerically, and must be checked as it goes.
-class LbfgsFit : public Fit {
+class LbfgsFit : public NeuralFit {
  public:
   [[nodiscard]] Progress progress() const override {
     const std::size_t done = optimiser_.iterations();

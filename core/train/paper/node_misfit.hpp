@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
+#include "encoding/basis_flow.hpp"
 #include "ifc/parallel.hpp"
-#include "posterior/paper/basis_flow.hpp"
 #include "train/paper/basis_anchors.hpp"
 #include "train/paper/leading_scores.hpp"
 

@@ -1,6 +1,5 @@
 #include <utility>
 
-#include "train/paper/fits.hpp"
 #include "train/paper/lbfgs_fit.hpp"
 #include "train/paper/ode2_objective.hpp"
 
@@ -10,11 +9,12 @@ namespace {
 /// Two stages: the latent functions under a still basis, and then everything together.
 class Ode2Fit : public LbfgsFit {
  public:
-  Ode2Fit(std::unique_ptr<Ode2Objective> objective, const TrainOptions& options, bool one_level)
-      : LbfgsFit(objective->parameter_count(), iteration_limit(options, 200, 600)),
+  Ode2Fit(const TrainingSet& data, std::unique_ptr<Ode2Objective> objective,
+          const TrainOptions& options)
+      : LbfgsFit(objective->parameter_count(), options.iterations),
         objective_(std::move(objective)),
         // With one level the basis has nowhere to move.
-        joint_iterations_(one_level ? 0 : optimiser_.options().max_iterations / 5) {
+        joint_iterations_(data.levels.size() == 1 ? 0 : optimiser_.options().max_iterations / 5) {
     Random random(options.seed);
     optimiser_.options().max_iterations -= joint_iterations_;
     optimiser_.start(objective_->initial_parameters(random));
@@ -31,9 +31,7 @@ class Ode2Fit : public LbfgsFit {
     return running();
   }
 
-  [[nodiscard]] std::shared_ptr<const Surrogate> surrogate() override {
-    return make_ode2(objective_->parts(optimiser_.parameters()));
-  }
+  [[nodiscard]] NeuralModel model() override { return objective_->parts(optimiser_.parameters()); }
 
  private:
   std::unique_ptr<Ode2Objective> objective_;
@@ -42,10 +40,9 @@ class Ode2Fit : public LbfgsFit {
 
 }  // namespace
 
-std::unique_ptr<Fit> make_ode2_fit(const TrainingSet& data, const TrainOptions& options) {
+std::unique_ptr<NeuralFit> make_ode2_fit(const TrainingSet& data, const TrainOptions& options) {
   return std::make_unique<Ode2Fit>(
-      std::make_unique<Ode2Objective>(data, options.rank, options.executor), options,
-      data.levels.size() == 1);
+      data, std::make_unique<Ode2Objective>(data, options.rank, options.executor), options);
 }
 
 }  // namespace ifc

@@ -4,7 +4,9 @@
 #include <cmath>
 #include <limits>
 
-#include "kernels/kernels.hpp"
+#include "numerics/dense.hpp"
+#include "numerics/eigen.hpp"
+#include "train/paper/neural_variance.hpp"
 
 namespace ifc {
 namespace {
@@ -168,7 +170,7 @@ double Ode2Objective::evaluate(std::span<const double> parameters, std::span<dou
                    gradient);
 
   for (double& slope : gradient) slope /= misfit;
-  double loss = std::log(misfit);
+  double loss = std::log(misfit_ = misfit);
   loss += weight_decay(kOde2Decay, parameters.first(latent_.order_index()), gradient);
   loss += weight_decay(kOrderDecay, parameters.subspan(latent_.order_index(), 1),
                        gradient.subspan(latent_.order_index()));
@@ -203,22 +205,32 @@ bool Ode2Objective::refine(std::span<const double> parameters) {
   return more_steps || knots_ != before;
 }
 
-Ode2Parts Ode2Objective::parts(std::span<const double> parameters) {
-  set_features(parameters);
-  set_coefficients(parameters);
+NeuralModel Ode2Objective::parts(std::span<const double> parameters) {
+  std::vector<double> unused(parameters.size());
+  evaluate(parameters, unused);
+  const LatentMap latent = latent_.map(parameters);
+  const Matrix<float> coefficients(coefficients_.view());
+  Matrix<float> nu = product(coefficients.view(), leading_.basis, {.alpha = 1 / gain_});
   const std::span<const double> gamma = gamma_of(parameters);
-  Ode2Parts result{latent_.map(parameters),
-                   {gamma.begin(), gamma.end()},
-                   knots_,
-                   gain_,
-                   std::vector<float>(coefficients_.rows() * data_.outputs)};
-  kernels::multiply(Matrix<float>(coefficients_.view()).view(), leading_.basis,
-                    {result.nu.data(), coefficients_.rows(), data_.outputs}, {.alpha = 1 / gain_});
-  for (const float entry : result.nu) {
-    result.knots.reach = std::max<double>(result.knots.reach, std::abs(entry));
+  Knots knots = knots_;
+  knots.reach = std::max<double>(knots.reach, as_eigen(nu).cwiseAbs().maxCoeff());
+  BasisMotion motion{{gamma.begin(), gamma.end()},
+                     basis_flow_.refined(gamma, 1, knots, kTableTolerance),
+                     latent.order,
+                     latent.finest_spacing};
+
+  // As a regression on [h, 1], a run's weight is the precision of its noise and the ridge that of
+  // the prior, both in units of the best variance.
+  const double variance = misfit_ / static_cast<double>(data_.runs);
+  NeuralParts scores = latent_scores(latent, gain_);
+  scores.deviations.back() = std::sqrt(variance / kOde2Ridge);
+  std::fill_n(scores.deviations.begin(), latent_.rank(), scores.deviations.back());
+  std::vector<double> noise;
+  for (const RunRange& tier : data_.tiers) {
+    noise.push_back(variance / std::pow(root_weights_[tier.first], 2));
   }
-  result.knots = basis_flow_.refined(result.gamma, 1, result.knots, kTableTolerance);
-  return result;
+  scores.noise = tier_table(data_, noise);
+  return {std::move(scores), {std::move(nu), std::move(motion)}};
 }
 
 }  // namespace ifc

@@ -6,8 +6,8 @@
 
 #include "numerics/cholesky.hpp"
 #include "numerics/objective.hpp"
-#include "posterior/paper/ode2.hpp"
 #include "train/paper/latent_runs.hpp"
+#include "train/paper/neural_fit.hpp"
 #include "train/paper/node_misfit.hpp"
 #include "train/paper/trainable_basis_flow.hpp"
 
@@ -39,7 +39,8 @@ class Ode2Objective : public Objective {
   /// Checks both integrators and the table, and refines them as needed. True if the loss changed.
   bool refine(std::span<const double> parameters);
 
-  Ode2Parts parts(std::span<const double> parameters);
+  /// y = gain [h, 1] Phi_m(nu), where nu is the basis.
+  NeuralModel parts(std::span<const double> parameters);
 
  private:
   [[nodiscard]] RunBatch all_runs() const { return {data_.x_view(), data_.spacing}; }
@@ -65,6 +66,7 @@ class Ode2Objective : public Objective {
 
   bool released_ = false;
   double gain_ = 1;
+  double misfit_ = 1;  ///< In the last evaluation.
   Knots knots_;
   Matrix<double> normal_matrix_;
   Cholesky normal_, whitening_;

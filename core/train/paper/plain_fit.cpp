@@ -2,15 +2,17 @@
 
 #include <utility>
 
-#include "train/paper/fits.hpp"
+#include "train/paper/leading_scores.hpp"
+#include "train/paper/neural_variance.hpp"
 
 namespace ifc {
 
 PlainFit::PlainFit(const TrainingSet& data, const TrainOptions& options)
-    : PlainFit(std::make_unique<CollapsedLoss>(data, options.rank), options) {}
+    : PlainFit(data, std::make_unique<CollapsedLoss>(data, options.rank), options) {}
 
-PlainFit::PlainFit(std::unique_ptr<CollapsedLoss> loss, const TrainOptions& options)
-    : LbfgsFit(loss->layout().count, iteration_limit(options, 100, 300)), loss_(std::move(loss)) {
+PlainFit::PlainFit(const TrainingSet& data, std::unique_ptr<CollapsedLoss> loss,
+                   const TrainOptions& options)
+    : LbfgsFit(loss->layout().count, options.iterations), data_(data), loss_(std::move(loss)) {
   Random random(options.seed);
   optimiser_.start(loss_->initial_parameters(random));
 }
@@ -20,17 +22,20 @@ bool PlainFit::step() {
   return running();
 }
 
-std::shared_ptr<const Surrogate> PlainFit::surrogate() {
-  return make_gp_basis(loss_->parts(optimiser_.parameters()));
+NeuralModel PlainFit::model() {
+  NeuralParts parts = loss_->parts(optimiser_.parameters());
+  const std::size_t kept = significant_components(data_, data_.components);
+  parts.mean = Matrix<double>(parts.mean.view().col_range(0, kept));
+  return {std::move(parts), {Matrix<float>(data_.basis_view().row_range(0, kept))}};
 }
 
-std::shared_ptr<const Surrogate> PlainFit::surrogate_given(const TrainingSet& data) {
-  CollapsedLoss loss(data, loss_->latent().rank());
+NeuralParts PlainFit::given(const TrainingSet& runs) {
+  CollapsedLoss loss(runs, loss_->latent().rank());
   loss.refine(optimiser_.parameters());
-  return make_gp_basis(loss.parts(optimiser_.parameters()));
+  return conditioned(loss.parts(optimiser_.parameters()), runs);
 }
 
-std::unique_ptr<Fit> make_plain_fit(const TrainingSet& data, const TrainOptions& options) {
+std::unique_ptr<NeuralFit> make_plain_fit(const TrainingSet& data, const TrainOptions& options) {
   return std::make_unique<PlainFit>(data, options);
 }
 

@@ -13,13 +13,17 @@ class PlainFit : public LbfgsFit {
   PlainFit(const TrainingSet& data, const TrainOptions& options);
 
   bool step() override;
-  [[nodiscard]] std::shared_ptr<const Surrogate> surrogate() override;
-  /// These networks and kernels, with the bases' posterior given other runs in the same tiers.
-  [[nodiscard]] std::shared_ptr<const Surrogate> surrogate_given(const TrainingSet& data);
+  [[nodiscard]] NeuralModel model() override;
+
+  /// These networks and kernels, with the posterior given some runs in the same tiers. Its scores
+  /// are their components.
+  [[nodiscard]] NeuralParts given(const TrainingSet& runs);
 
  private:
-  PlainFit(std::unique_ptr<CollapsedLoss> loss, const TrainOptions& options);
+  PlainFit(const TrainingSet& data, std::unique_ptr<CollapsedLoss> loss,
+           const TrainOptions& options);
 
+  const TrainingSet& data_;
   std::unique_ptr<CollapsedLoss> loss_;
 };
 

@@ -181,14 +181,15 @@ void SviBound::solve_mean(std::span<double> parameters) {
   copy(mean, mean_of(parameters));
 }
 
-GpBasisParts SviBound::parts(std::span<const double> parameters) {
+NeuralParts SviBound::parts(std::span<const double> parameters) {
   set_features(parameters, {});
   const FidelityPrior& prior = weights_.prior();
   return {latent_.map(parameters),
           {prior.anchors().begin(), prior.anchors().end()},
           {prior.kernel()},
           Matrix<double>(mean_of(parameters)),
-          Matrix<float>(leading_.basis)};
+          std::vector<double>(latent_.rank(), 1),
+          SpacingTable::constant(noise_of(parameters))};
 }
 
 }  // namespace ifc

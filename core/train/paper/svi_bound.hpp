@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "posterior/paper/gp_basis.hpp"
+#include "posterior/neural/neural_member.hpp"
 #include "train/paper/anchor_weights.hpp"
 #include "train/paper/kronecker_covariance.hpp"
 #include "train/paper/latent_runs.hpp"
@@ -44,7 +44,9 @@ class SviBound {
   /// allocates.
   void solve_mean(std::span<double> parameters);
 
-  [[nodiscard]] GpBasisParts parts(std::span<const double> parameters);
+  [[nodiscard]] NeuralParts parts(std::span<const double> parameters);
+  /// That of the scores of parts().
+  [[nodiscard]] ConstFloatView basis() const { return leading_.basis; }
 
  private:
   template <class T>

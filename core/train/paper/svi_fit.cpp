@@ -5,19 +5,19 @@
 
 #include "kernels/kernels.hpp"
 #include "numerics/adam.hpp"
-#include "train/paper/fits.hpp"
+#include "train/paper/neural_fit.hpp"
 #include "train/paper/svi_bound.hpp"
 
 namespace ifc {
 namespace {
 
 /// Adam on mini-batches, at a rate that falls geometrically.
-class SviFit : public Fit {
+class SviFit : public NeuralFit {
  public:
   SviFit(const TrainingSet& data, const TrainOptions& options)
       : data_(data),
         random_(options.seed),
-        limit_(iteration_limit(options, 1000, 6000)),
+        limit_(options.iterations),
         runs_(data.runs),
         batch_(std::min(data.runs, kBatchRuns)),
         bound_(data, options.rank, batch_),
@@ -55,10 +55,10 @@ class SviFit : public Fit {
     return ended() ? StopReason::iteration_limit : StopReason::running;
   }
 
-  [[nodiscard]] std::shared_ptr<const Surrogate> surrogate() override {
+  [[nodiscard]] NeuralModel model() override {
     std::vector<double> finished = parameters_;
     bound_.solve_mean(finished);
-    return make_gp_basis(bound_.parts(finished));
+    return {bound_.parts(finished), {Matrix<float>(bound_.basis())}};
   }
 
  private:
@@ -114,7 +114,7 @@ class SviFit : public Fit {
 
 }  // namespace
 
-std::unique_ptr<Fit> make_svi_fit(const TrainingSet& data, const TrainOptions& options) {
+std::unique_ptr<NeuralFit> make_svi_fit(const TrainingSet& data, const TrainOptions& options) {
   return std::make_unique<SviFit>(data, options);
 }
 

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "posterior/paper/basis_flow.hpp"
+#include "encoding/basis_flow.hpp"
 
 namespace ifc {
 

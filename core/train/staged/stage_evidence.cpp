@@ -272,12 +272,13 @@ void StageEvidence::differentiate_kernel(std::span<double> gradient) {
   }
 }
 
-Matrix<double> StageEvidence::left_out_errors() const {
-  Matrix<double> errors(solved_.view().col_range(0, sample_.components));
-  for (std::size_t n = 0; n < errors.rows(); ++n) {
-    for (double& value : errors.row(n)) value /= inverse_diagonal_[n];
+LeftOutErrors StageEvidence::left_out_errors() const {
+  LeftOutErrors result{Matrix<double>(solved_.view().col_range(0, sample_.components))};
+  for (std::size_t n = 0; n < result.errors.rows(); ++n) {
+    const double variance = result.variances.emplace_back(1 / inverse_diagonal_[n]);
+    kernels::scale(variance, result.errors.row(n), result.errors.row(n));
   }
-  return errors;
+  return result;
 }
 
 double StageEvidence::left_out_square(std::size_t run) const {

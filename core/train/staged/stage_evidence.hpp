@@ -9,6 +9,7 @@
 #include "numerics/cholesky.hpp"
 #include "numerics/objective.hpp"
 #include "posterior/staged/input_kernel.hpp"
+#include "train/calibration.hpp"
 
 namespace ifc {
 
@@ -80,8 +81,8 @@ class StageEvidence : public Objective {
 
   /// These describe the last evaluation.
   [[nodiscard]] const StagePrior& prior() const { return prior_; }
-  /// Each run's error when predicted from the others, (runs, components).
-  [[nodiscard]] Matrix<double> left_out_errors() const;
+  /// Each run's error when predicted from the others.
+  [[nodiscard]] LeftOutErrors left_out_errors() const;
   /// The square of one of them, and their mean square. These make no allocation.
   [[nodiscard]] double left_out_square(std::size_t run) const;
   [[nodiscard]] double left_out_square() const;

@@ -61,7 +61,7 @@ void guess_kernel(StagePlan& plan) {
   // Distances grow with the number of inputs, so many inputs start with longer scales.
   fill(kernel.axes.view().row_range(InputKernel::kGain, 1),
        kFirstGain / std::sqrt(std::max(1.0, varying / 5)));
-  plan.linear_scale = 1 / (std::pow(Scaling::kInputSpread, 2) * std::max(varying, 1.0));
+  plan.linear_scale = 1 / (std::pow(Encoding::kInputSpread, 2) * std::max(varying, 1.0));
 }
 
 }  // namespace

@@ -6,7 +6,7 @@
 #include "support/gradient_check.hpp"
 #include "support/random_matrix.hpp"
 #include "train/paper/ode2_objective.hpp"
-#include "train/paper/wave_study.hpp"
+#include "train/wave_study.hpp"
 
 namespace ifc::testing {
 namespace {
@@ -85,8 +85,9 @@ TEST_CASE("IFC-ODE2's gradients match finite differences") {
   const Grid grid{{9, 23}};
   const bool graded = GENERATE(false, true);
   CAPTURE(graded);
-  const TrainingSet data = prepare(
-      graded ? graded_wave_study(26, grid) : wave_study({{8, 9}, {16, 6}, {32, 4}}, grid), nullptr);
+  const TrainingSet data =
+      prepare(graded ? graded_wave_study(26, grid) : wave_study({{8, 9}, {16, 6}, {32, 4}}, grid),
+              {.model = ModelKind::gpode_plain});
   Ode2Objective objective(data, 2, nullptr);
   Random random(3);
   std::vector<double> parameters = objective.initial_parameters(random);
@@ -114,7 +115,8 @@ TEST_CASE("IFC-ODE2's gradients match finite differences") {
 }
 
 TEST_CASE("Releasing IFC-ODE2's basis leaves the gradient as it was") {
-  const TrainingSet data = prepare(wave_study({{8, 20}, {16, 600}}, {{9, 50}}), nullptr);
+  const TrainingSet data =
+      prepare(wave_study({{8, 20}, {16, 600}}, {{9, 50}}), {.model = ModelKind::gpode_plain});
   Ode2Objective objective(data, 3, nullptr);
   Random random(4);
   const std::vector<double> parameters = objective.initial_parameters(random);

@@ -2,11 +2,11 @@
 #include <cmath>
 #include <vector>
 
-#include "kernels/kernels.hpp"
+#include "numerics/dense.hpp"
 #include "support/gradient_check.hpp"
 #include "support/random_matrix.hpp"
 #include "train/paper/collapsed_loss.hpp"
-#include "train/paper/wave_study.hpp"
+#include "train/wave_study.hpp"
 
 namespace ifc::testing {
 namespace {
@@ -56,7 +56,8 @@ TEST_CASE("The collapsed loss and posterior mean match a dense textbook computat
   // 19 runs, against 15 features or 27: the weight-space form, and the other.
   const std::size_t rank = GENERATE(2, 6);
   CAPTURE(rank);
-  const TrainingSet data = prepare(wave_study({{8, 9}, {16, 6}, {32, 4}}, {{5, 7}}), nullptr);
+  const TrainingSet data =
+      prepare(wave_study({{8, 9}, {16, 6}, {32, 4}}, {{5, 7}}), {.model = ModelKind::gpode_plain});
   CollapsedLoss loss(data, rank);
   const std::vector<double> parameters = unremarkable_parameters(loss);
 
@@ -83,15 +84,15 @@ TEST_CASE("The collapsed loss and posterior mean match a dense textbook computat
             .epsilon(1e-6));
 
   // Between the levels and beyond them too, the anchors' weights are the exact posterior's.
-  const auto surrogate = make_gp_basis(loss.parts(parameters));
+  const auto member = make_neural_member(loss.parts(parameters));
   const std::vector<double> x{0.1, -0.2};
   for (const double spacing : {1.0, 0.35, 0.0}) {
     const RunBatch query{{x.data(), 1, 2}, {&spacing, 1}};
     Matrix<double> expected(1, data.outputs);
     kernels::multiply(textbook_covariance(loss, parameters, query, data), solved, expected);
-    Matrix<float> predicted(1, data.outputs);
-    surrogate->evaluator(1)->evaluate(query.x, spacing, predicted);
-    CHECK(largest_difference(Matrix<double>(predicted.view()), expected) < 1e-4);
+    Matrix<double> scores(1, data.components);
+    member->evaluator(1)->add_mean(query.x, spacing, 1, scores);
+    CHECK(largest_difference(product(scores, Matrix<double>(data.basis_view())), expected) < 1e-4);
   }
 }
 
@@ -100,8 +101,9 @@ TEST_CASE("The collapsed loss's gradient matches finite differences") {
   const bool graded = GENERATE(false, true);
   CAPTURE(rank, graded);
   const Grid grid{{5, 7}};
-  const TrainingSet data = prepare(
-      graded ? graded_wave_study(26, grid) : wave_study({{8, 9}, {16, 6}, {32, 4}}, grid), nullptr);
+  const TrainingSet data =
+      prepare(graded ? graded_wave_study(26, grid) : wave_study({{8, 9}, {16, 6}, {32, 4}}, grid),
+              {.model = ModelKind::gpode_plain});
   CollapsedLoss loss(data, rank);
   const auto evaluate = [&](std::span<const double> at, std::span<double> gradient) {
     return loss.evaluate(at, gradient);

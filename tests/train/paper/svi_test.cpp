@@ -8,7 +8,7 @@
 #include "numerics/adam.hpp"
 #include "support/gradient_check.hpp"
 #include "train/paper/svi_bound.hpp"
-#include "train/paper/wave_study.hpp"
+#include "train/wave_study.hpp"
 
 namespace ifc::testing {
 namespace {
@@ -42,7 +42,7 @@ struct SmallBound {
   explicit SmallBound(bool graded)
       : data(prepare(graded ? graded_wave_study(14, {{2, 3}})
                             : wave_study({{8, 5}, {12, 4}, {32, 3}}, {{2, 3}}),
-                     nullptr)),
+                     {.model = ModelKind::gpode_plain})),
         bound(data, kRank, data.runs),
         runs(data.runs) {
     std::iota(runs.begin(), runs.end(), 0);
@@ -137,8 +137,8 @@ struct DenseBases {
         kronecker(scaled_identity(2, std::exp(own[0])), scaled_identity(3, std::exp(own[1]))),
         kronecker(factors.latent().covariance(), of_levels));
 
-    const GpBasisParts parts = small.bound.parts(small.parameters);
-    const Matrix<double> whitened = dense_product(parts.mean, Matrix<double>(parts.basis.view()));
+    const NeuralParts parts = small.bound.parts(small.parameters);
+    const Matrix<double> whitened = dense_product(parts.mean, Matrix<double>(small.bound.basis()));
     const Matrix<double> at_levels =
         dense_product(root.upper(), {whitened.data(), levels, entries}, true);
     mean = Matrix<double>(entries * levels, 1);

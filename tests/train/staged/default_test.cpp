@@ -7,27 +7,12 @@
 #include "ifc/train.hpp"
 #include "support/allocations.hpp"
 #include "support/opposed_threads.hpp"
-#include "train/paper/wave_study.hpp"
+#include "train/band_checks.hpp"
+#include "train/ridge_study.hpp"
+#include "train/wave_study.hpp"
 
 namespace ifc::testing {
 namespace {
-
-/// Eight inputs that act through one mixture, which suits a network and not a kernel.
-Level ridge_level(double mesh, std::size_t runs) {
-  Random random(static_cast<std::uint64_t>(mesh) + runs);
-  Level level{.label = mesh, .runs = runs, .grid = {{12}}};
-  std::vector<double> y;
-  for (std::size_t n = 0; n < runs; ++n) {
-    double mixture = 0;
-    for (int i = 0; i < 8; ++i)
-      mixture += std::cos(i) * level.x.emplace_back(random.uniform(-1, 1));
-    for (int j = 0; j < 12; ++j) y.push_back(std::tanh(2 * mixture + 0.3 * j - 2) * (1 + 1 / mesh));
-  }
-  level.y = y;
-  return level;
-}
-
-Dataset ridge_study() { return {{ridge_level(8, 80), ridge_level(16, 25)}}; }
 
 Dataset full_heat_study() {
   const Task& heat = find_task("heat");
@@ -45,7 +30,9 @@ TEST_CASE("On Heat the default beats the finest solver beyond its mesh, in a sma
   CHECK(errors[1].overall.relative < 0.002);
   // The solver at mesh 64 is 0.010 from the one at 128.
   CHECK(errors[2].overall.relative < 0.0035);
-  CHECK(errors[1].overall.coverage > 0.85);
+  // An honest half-width is 2, and five fine runs leave it uncertain by a factor of two or three.
+  for (const Level& level : truth.levels) check_band(model, level, 0.85, 8);
+  CHECK(model.info().made_of.back() == "no neural ODE");
   CHECK(model.info().order.value_or(0) == Approx(1).margin(0.25));
   CHECK(model.save().size() <= 1'000'000);
 }
@@ -58,17 +45,21 @@ TEST_CASE("The neural ODE is blended in where it helps, and is saved", "[slow]")
   CHECK(kernels_alone.info().rank == 0);
   CHECK(evaluate(blended, truth)[0].overall.rms <
         0.5 * evaluate(kernels_alone, truth)[0].overall.rms);
+  CHECK_THAT(blended.info().made_of.back(), Catch::StartsWith("a neural ODE of rank 20"));
+  check_band(blended, truth.levels[0], 0.85, 6);
   const std::vector<double>& x = truth.levels[0].x;
   CHECK((predict(Model::load(blended.save()), x, 20) == predict(blended, x, 20)));
 }
 
-TEST_CASE("The default trains and predicts without allocation", "[slow]") {
-  const Dataset dataset = GENERATE(true, false) ? full_heat_study() : ridge_study();
+TEST_CASE("The default trains and predicts without allocation, but to begin a network", "[slow]") {
+  const bool is_heat = GENERATE(true, false);
+  const Dataset dataset = is_heat ? full_heat_study() : ridge_study();
   Trainer trainer(dataset);
-  CHECK(count_allocations([&] {
-          while (trainer.step()) {
-          }
-        }) == 0);
+  std::size_t allocating_steps = 0;
+  for (bool running = true; running;) {
+    allocating_steps += count_allocations([&] { running = trainer.step(); }) > 0 ? 1 : 0;
+  }
+  CHECK(allocating_steps == (is_heat ? 0 : 1));
 
   const Model model = trainer.model();
   const Level& level = dataset.levels[0];
@@ -83,7 +74,8 @@ TEST_CASE("The default trains and predicts without allocation", "[slow]") {
   }
 }
 
-TEST_CASE("A seed gives the same default model on two threads, and when it is watched") {
+TEST_CASE("A seed gives the same default model on two threads, and when it is watched",
+          "[threads]") {
   const Dataset dataset =
       GENERATE(true, false) ? wave_study({{8, 40}, {16, 17}, {32, 3}}, {{30, 40}}) : ridge_study();
   TrainOptions options{.rank = 4, .seed = 5, .iterations = 24};
@@ -122,7 +114,7 @@ TEST_CASE("More runs than the basis is sampled from lose nothing", "[slow]") {
 TEST_CASE("Two runs give a band that is wide away from them") {
   Random random(2);
   const Model model = train(wave_study({{8, 2}}, {{20}}));
-  CHECK(evaluate(model, {{wave_level(8, 50, {{20}}, random)}})[0].overall.coverage > 0.8);
+  check_band(model, wave_level(8, 50, {{20}}, random), 0.8, 20);
 }
 
 TEST_CASE("Fields that shrink with the spacing are followed, and have no limit") {

@@ -5,9 +5,9 @@
 #include "kernels/kernels.hpp"
 #include "support/gradient_check.hpp"
 #include "support/random_matrix.hpp"
-#include "train/paper/wave_study.hpp"
-#include "train/staged/curve_fit.hpp"
-#include "train/staged/stage_posterior.hpp"
+#include "train/curve_fit.hpp"
+#include "train/staged/stage_filter.hpp"
+#include "train/wave_study.hpp"
 
 namespace ifc::testing {
 namespace {
@@ -19,30 +19,6 @@ Dense product_of(ConstView a, ConstView b, bool transpose_b = false) {
   kernels::multiply(a, b, c, {.transpose_b = transpose_b});
   return c;
 }
-
-/// Three stages whose priors are set by hand, with enough noise for dense formulas to be exact.
-struct HandSetStages {
-  TrainingSet data = prepare(wave_study({{8, 12}, {16, 8}, {32, 5}}, {{20}}), nullptr);
-  StagePlan plan{data, {}};
-  StagePosterior posterior{plan, data.scores_view(), {}};
-  std::vector<StageEvidence> stages;
-  std::vector<double> parameters{0.7, 1.2, 0.8, -0.5, -0.5, -2, -4, -1, -1.5, -2, -1};
-  std::vector<double> gradient = parameters;
-
-  StageEvidence& begin_next() {
-    const std::size_t t = stages.size();
-    StageEvidence& stage =
-        stages.emplace_back(StageSample(plan.stages[t].sample.size(), 2, data.components, t),
-                            plan.kernel, Ingredients{});
-    posterior.describe_next(stage.sample());
-    stage.begin(plan.kernel, t > 0);
-    return stage;
-  }
-  void end(StageEvidence& stage) {
-    REQUIRE(std::isfinite(stage.evaluate(parameters, gradient)));
-    posterior.add_next(stage.prior());
-  }
-};
 
 /// The field so far at every run, and the covariance of its error, by the textbook formulas.
 struct DenseFilter {
@@ -158,12 +134,35 @@ TEST_CASE("The weight-space posterior matches a dense Gaussian process, stage by
     const Dense expected =
         dense.condition(fit.data.scores_view(), fit.plan.stages[t].runs, stage.prior());
 
-    const StageFunctions functions = fit.posterior.functions();
+    const StageFunctions functions = fit.filter.functions();
     Dense h(runs, functions.steps[t].rows());
     Dense points(runs, 4);
     functions.evaluate_features(fit.plan.x, points, h);
     kernels::axpy(1, product_of(h, functions.steps[t]).values(), field.values());
     CHECK(largest_difference(field, expected) < 1e-7);
+  }
+}
+
+TEST_CASE("The stored variance has the prior that the stages were fitted under") {
+  // Without the regression, the errors that the filter carries are all that there are.
+  HandSetStages fit;
+  fit.ingredients.regression = false;
+  const std::size_t runs = fit.data.runs;
+  const Dense zero(runs, fit.data.components);
+  DenseFilter dense{zero, zero, Dense(runs, runs)};
+  for (std::size_t t = 0; t < 3; ++t) {
+    StageEvidence& stage = fit.begin_next();
+    fit.end(stage);
+    dense.add_prior(fit.plan, t, stage.prior());
+    static_cast<void>(
+        dense.condition(fit.data.scores_view(), fit.plan.stages[t].runs, stage.prior()));
+  }
+  const auto member = make_staged_member(fit.parts());
+  std::vector<double> variances(runs);
+  member->evaluator(runs)->variance(fit.plan.x, fit.data.finest_spacing(), variances);
+  const double noise = fit.stages.back().prior().variances[kNoise];
+  for (std::size_t n = 0; n < runs; ++n) {
+    CHECK(variances[n] == Approx(dense.covariance(n, n) + noise).epsilon(1e-6));
   }
 }
 

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "encoding/basis.hpp"
+#include "kernels/kernels.hpp"
+
+namespace ifc {
+
+/// y = s^power (mean + unit weight standardised), with a power and a unit for each channel, and a
+/// mean and a weight for each of its nodes.
+struct FieldScale {
+  std::vector<double> power;
+  std::vector<double> unit;
+  std::vector<double> mean;
+  std::vector<float> weight;
+
+  static FieldScale load(const PartReader& file, std::size_t channels, std::size_t nodes);
+  void save(const PartWriter& file) const;
+
+  [[nodiscard]] kernels::Units units(std::size_t channel, double spacing) const;
+};
+
+/// Maps scores to fields in physical units, on the model's mesh.
+struct Decoding {
+  FieldScale scale;
+  Basis basis;
+  /// For each term of the posterior's covariance, the variance at each node that the basis cannot
+  /// express, per unit of that term. Empty where there is next to none.
+  std::vector<std::vector<float>> left_out = {};
+
+  /// Reads `left_out` for that many terms.
+  void load_left_out(const PartReader& file, std::size_t terms);
+  void save(const PartWriter& file) const;
+};
+
+}  // namespace ifc

@@ -1,0 +1,98 @@
+#include "posterior/posterior.hpp"
+
+#include <algorithm>
+
+#include "kernels/kernels.hpp"
+#include "posterior/levelwise_member.hpp"
+#include "posterior/neural/neural_member.hpp"
+#include "posterior/staged/staged_member.hpp"
+
+namespace ifc {
+namespace {
+
+/// Each term takes scratch memory the size of a field.
+constexpr std::size_t kMostTerms = 64;
+
+std::shared_ptr<const Member> load_member(const PartReader& file, MemberShape shape) {
+  for (const auto load : {load_staged_member, load_neural_member, load_levelwise_member}) {
+    if (auto member = load(file, shape)) return member;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+Posterior Posterior::load(const PartReader& file, MemberShape shape) {
+  Posterior posterior{shape};
+  for (std::size_t k = 0; k == 0 || file.part(k).has("gain"); ++k) {
+    const PartReader term = file.part(k);
+    term.require(k < kMostTerms, "gain");
+    posterior.terms.push_back({load_member(term, shape), SpacingTable::load(term, "gain"),
+                               term.has("root")
+                                   ? term.float_matrix("root", PartReader::kAny, shape.scores)
+                                   : Matrix<float>()});
+  }
+  return posterior;
+}
+
+void Posterior::save(const PartWriter& file) const {
+  for (std::size_t k = 0; k < terms.size(); ++k) {
+    const PartWriter term = file.part(k);
+    if (terms[k].member) terms[k].member->save(term);
+    term.matrix("gain", terms[k].gain.knots);
+    term.matrix("root", terms[k].root);
+  }
+}
+
+PosteriorEvaluator::PosteriorEvaluator(const Posterior& posterior, std::size_t batch)
+    : posterior_(posterior),
+      members_(posterior.terms.size()),
+      mean_(batch, posterior.shape.scores),
+      variances_(members_.size(), batch) {
+  for (std::size_t k = 0; k < members_.size(); ++k) {
+    if (const auto& member = posterior.terms[k].member) members_[k] = member->evaluator(batch);
+  }
+}
+
+ConstView PosteriorEvaluator::mean(ConstView x, double spacing) {
+  const View scores = mean_.view().row_range(0, x.rows);
+  fill(scores, 0);
+  for (const auto& member : members_) {
+    if (member) member->add_mean(x, spacing, 1, scores);
+  }
+  return scores;
+}
+
+ConstView PosteriorEvaluator::variances(ConstView x, double spacing) {
+  for (std::size_t k = 0; k < members_.size(); ++k) {
+    const std::span<double> row = variances_.row(k).first(x.rows);
+    const double gain = posterior_.terms[k].gain(spacing);
+    std::fill(row.begin(), row.end(), 1.0);
+    if (members_[k] && gain != 0) members_[k]->variance(x, spacing, row);
+    kernels::scale(gain, row, row);
+  }
+  return variances_.view().col_range(0, x.rows);
+}
+
+void PosteriorEvaluator::covariance(ConstView x, double spacing, View result) {
+  const ConstView c = variances(x, spacing);
+  fill(result, 0);
+  for (std::size_t k = 0; k < c.rows; ++k) {
+    const Matrix<float>& root = posterior_.terms[k].root;
+    for (std::size_t row = 0; row < root.rows(); ++row) {
+      for (std::size_t i = 0; i < result.rows; ++i) {
+        const double pull = c(k, 0) * root(row, i);
+        for (std::size_t j = 0; j < result.cols; ++j) result(i, j) += pull * root(row, j);
+      }
+    }
+  }
+}
+
+void PosteriorEvaluator::jacobian(ConstView x, double spacing, View slopes) {
+  fill(slopes, 0);
+  for (const auto& member : members_) {
+    if (member) member->add_jacobian(x, spacing, 1, slopes);
+  }
+}
+
+}  // namespace ifc

@@ -1,0 +1,191 @@
+#include "posterior/staged/stage_covariance.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "kernels/kernels.hpp"
+
+namespace ifc {
+
+StageProcess StageProcess::load(const PartReader& file, std::size_t inputs, std::size_t scores) {
+  const auto [a, b, bell, constant, linear, field, step, noise] = file.numbers<8>("settings");
+  StageProcess stage{
+      InputKernel::load(file, inputs), a, b, bell, constant, linear, field, step, noise};
+  if (file.has("centre")) stage.centre = file.doubles("centre", scores);
+  if (file.has("x")) stage.x = file.matrix("x", PartReader::kAny, inputs);
+  return stage;
+}
+
+void StageProcess::save(const PartWriter& file) const {
+  kernel.save(file);
+  file.numbers("settings", {a, b, bell, constant, linear, field, step, noise});
+  file.array("centre", centre);
+  file.matrix("x", x);
+}
+
+StageCovariance::StageCovariance(std::vector<StageProcess> stages, const StageFunctions& means)
+    : stages_(std::move(stages)),
+      means_(means),
+      starts_{0},
+      loadings_(stages_.size(), stages_.size()) {
+  for (std::size_t t = 0; t < stages_.size(); ++t) {
+    starts_.push_back(starts_.back() + stages_[t].x.rows());
+    std::fill_n(&loadings_(t, 0), t + 1, 1.0);
+    carry_back(loadings_.row(t));
+  }
+  const std::size_t runs = starts_.back();
+  require_stored(runs <= kMostRuns, "x");
+  Matrix<double> x(runs, stages_.front().kernel.inputs());
+  for (std::size_t t = 0; t < stages_.size(); ++t) {
+    copy(stages_[t].x, x.view().row_range(starts_[t], stages_[t].x.rows()));
+  }
+
+  Evaluator at_runs(*this, runs);
+  at_runs.set_linear_features(x, stages_.size());
+  for (std::size_t t = 0; t < stages_.size(); ++t) {
+    const std::size_t count = runs - starts_[t];
+    const ConstView linear = at_runs.linear_[t].view().row_range(starts_[t], count);
+    kernels::transpose(linear, run_features_.emplace_back(linear.cols, count));
+    centres_.push_back(
+        KernelFeatures(stages_[t].kernel, x.view().row_range(starts_[t], count)).centres);
+  }
+  at_runs.set_prior_rows(x, stages_.size());
+  Matrix<double> joint(runs, runs);
+  for (std::size_t t = 0; t < stages_.size(); ++t) {
+    const std::size_t count = starts_[t + 1] - starts_[t];
+    at_runs.covariance_with_runs(t, starts_[t], joint.view().row_range(starts_[t], count));
+    for (std::size_t n = starts_[t]; n < starts_[t + 1]; ++n) joint(n, n) += stages_[t].noise;
+  }
+  factor_ = Cholesky(runs);
+  require_stored(factor_.factor_with_ridge(joint, 1e-100, 1e-14).has_value(), "settings");
+}
+
+void StageCovariance::carry_back(std::span<double> weights) const {
+  double through_field = 0;
+  double through_step = 0;
+  for (std::size_t t = weights.size(); t-- > 0;) {
+    weights[t] += through_field + through_step;
+    through_field += weights[t] * stages_[t].a;
+    through_step = weights[t] * stages_[t].b;
+  }
+}
+
+StageCovariance::Evaluator::Evaluator(const StageCovariance& covariance, std::size_t batch)
+    : of_(covariance),
+      points_(batch, of_.stages_.front().kernel.point_size()),
+      h_(batch, of_.means_.feature_count()),
+      field_(batch, of_.means_.score_count()),
+      step_(field_),
+      solved_(batch, of_.starts_.back()),
+      known_(solved_),
+      unused_(solved_),
+      reach_(of_.stages_.size()) {
+  for (std::size_t t = 0; t < reach_.size(); ++t) {
+    linear_.emplace_back(batch, points_.cols() - 1 + std::min<std::size_t>(t, 2) * field_.cols());
+    priors_.emplace_back(batch, solved_.cols() - of_.starts_[t]);
+  }
+}
+
+void StageCovariance::Evaluator::set_linear_features(ConstView x, std::size_t stages) {
+  const std::vector<Matrix<double>>& steps = of_.means_.steps;
+  const std::size_t scores = field_.cols();
+  if (scores > 0 && stages > 1) {
+    of_.means_.evaluate_features(x, points_.view().row_range(0, x.rows),
+                                 h_.view().block(0, 0, x.rows, steps[stages - 2].rows()));
+  }
+  fill(field_.view().row_range(0, x.rows), 0);
+  for (std::size_t t = 0; t < stages; ++t) {
+    const StageProcess& stage = of_.stages_[t];
+    const bool learned = scores > 0 && t > 0;
+    if (learned) {
+      kernels::multiply(h_.view().block(0, 0, x.rows, steps[t - 1].rows()), steps[t - 1],
+                        step_.view().row_range(0, x.rows));
+    }
+    for (std::size_t n = 0; n < x.rows; ++n) {
+      const std::span<double> row = linear_[t].row(n);
+      row[0] = std::sqrt(stage.constant);
+      kernels::scale(std::sqrt(stage.linear), row_span(x, n), row.subspan(1, x.cols));
+      if (!learned) continue;
+      const std::span<double> field = row.subspan(1 + x.cols, scores);
+      kernels::axpy(1, step_.row(n), field_.row(n));
+      kernels::scale(std::sqrt(stage.field), field_.row(n), field);
+      if (!stage.centre.empty()) kernels::axpy(-std::sqrt(stage.field), stage.centre, field);
+      if (t > 1) kernels::scale(std::sqrt(stage.step), step_.row(n), row.last(scores));
+    }
+  }
+}
+
+/// Follows set_linear_features(), and covers the runs of that many stages.
+void StageCovariance::Evaluator::set_prior_rows(ConstView x, std::size_t stages) {
+  const View points = points_.view().row_range(0, x.rows);
+  for (std::size_t t = 0; t < stages; ++t) {
+    const StageProcess& stage = of_.stages_[t];
+    const View prior = priors_[t].view().block(0, 0, x.rows, of_.starts_[stages] - of_.starts_[t]);
+    if (prior.cols == 0) break;
+    stage.kernel.embed(x, points);
+    stage.kernel.correlate(points, of_.centres_[t].view().col_range(0, prior.cols), prior);
+    kernels::multiply(linear_[t].view().row_range(0, x.rows),
+                      of_.run_features_[t].view().col_range(0, prior.cols), prior,
+                      {.beta = stage.bell});
+  }
+}
+
+/// Of y_level, at the inputs from `first` on of the last set_prior_rows(), with the leading runs.
+void StageCovariance::Evaluator::covariance_with_runs(std::size_t level, std::size_t first,
+                                                      View result) const {
+  const std::vector<std::size_t>& starts = of_.starts_;
+  fill(result, 0);
+  for (std::size_t seen = 0; seen < reach_.size() && starts[seen] < result.cols; ++seen) {
+    const std::size_t count = starts[seen + 1] - starts[seen];
+    for (std::size_t t = 0; t <= std::min(level, seen); ++t) {
+      for (std::size_t n = 0; n < result.rows; ++n) {
+        kernels::axpy(of_.loadings_(level, t) * of_.loadings_(seen, t),
+                      priors_[t].row(first + n).subspan(starts[seen] - starts[t], count),
+                      row_span(result, n).subspan(starts[seen], count));
+      }
+    }
+  }
+}
+
+/// With L L^T the covariance of the runs, and k that of the prediction with them, the variance is
+///   prior - |L^-1 k|^2 + |the part of L^-1 k that the coarser levels' means do not use|^2.
+void StageCovariance::Evaluator::variance(ConstView x, std::span<const double> v,
+                                          std::span<double> variances) {
+  const std::size_t stages = active_stages(v);
+  set_linear_features(x, stages);
+  set_prior_rows(x, stages);
+  const std::size_t runs = of_.starts_[stages];
+  const View solved = solved_.view().block(0, 0, x.rows, runs);
+  const View known = known_.view().block(0, 0, x.rows, runs);
+  const View unused = unused_.view().block(0, 0, x.rows, runs);
+  fill(known, 0);
+  fill(unused, 0);
+  double noise = 0;
+  for (std::size_t t = 0; t < stages; ++t) {
+    const double weight = level_weight(v, t);
+    if (weight == 0) continue;
+    noise += std::abs(weight) * of_.stages_[t].noise;
+    covariance_with_runs(t, 0, solved);
+    of_.factor_.solve_rows(solved);
+    const std::size_t used = of_.starts_[t + 1];
+    for (std::size_t n = 0; n < x.rows; ++n) {
+      kernels::axpy(weight, row_span(solved, n), row_span(known, n));
+      kernels::axpy(weight, row_span(solved, n).subspan(used), row_span(unused, n).subspan(used));
+    }
+  }
+
+  std::copy(v.begin(), v.end(), reach_.begin());
+  of_.carry_back(reach_);
+  const auto square = [](std::span<const double> row) { return kernels::dot(row, row); };
+  for (std::size_t n = 0; n < x.rows; ++n) {
+    double prior = 0;
+    for (std::size_t t = 0; t < stages; ++t) {
+      prior += reach_[t] * reach_[t] * (of_.stages_[t].bell + square(linear_[t].row(n)));
+    }
+    variances[n] =
+        std::max(prior - square(row_span(known, n)), 0.0) + square(row_span(unused, n)) + noise;
+  }
+}
+
+}  // namespace ifc

@@ -1,0 +1,65 @@
+#include "train/calibration.hpp"
+
+#include <cmath>
+#include <numeric>
+
+#include "numerics/dense.hpp"
+#include "numerics/eigen.hpp"
+
+namespace ifc {
+namespace {
+
+/// What is believed before a level's errors are seen counts as this many runs.
+constexpr double kPriorRuns = 5;
+/// The squared error at new inputs, over that at runs which helped to choose the model.
+constexpr double kOptimism = 2;
+/// The share of the covariance that follows the fields' own variation. A few errors do not show
+/// every place where one can arise.
+constexpr double kFieldShare = 0.2;
+
+double prior_weight(std::size_t runs) {
+  return kPriorRuns / (static_cast<double>(runs) + kPriorRuns);
+}
+
+void scale_to_unit_trace(EigenMatrix& moments) {
+  if (const double trace = moments.trace(); trace > 0) moments /= trace;
+}
+
+EigenMatrix shape_of(ConstView rows) {
+  const Matrix<double> moments = second_moments(rows);
+  EigenMatrix shape = as_eigen(moments);
+  scale_to_unit_trace(shape);
+  return shape;
+}
+
+}  // namespace
+
+double shrunk_ratio(double ratio, std::size_t runs) {
+  return std::pow(ratio, 1 - prior_weight(runs));
+}
+
+Calibration calibrate(std::span<const LeftOutErrors> levels, LeftOut left_out,
+                      const TrainingSet& data) {
+  Calibration result;
+  const EigenMatrix fields = shape_of(data.scores_view());
+  EigenMatrix shape = fields;
+  EigenMatrix total = EigenMatrix::Zero(shape.rows(), shape.cols());
+  for (const auto& [errors, variances] : levels) {
+    const std::size_t runs = errors.rows();
+    double& gain = result.gains.emplace_back(1);
+    if (runs == 0) continue;
+    const double square = as_eigen(errors).squaredNorm();
+    const double prior = prior_weight(runs);
+    gain = shrunk_ratio(square / std::accumulate(variances.begin(), variances.end(), 0.0), runs);
+    if (left_out == LeftOut::after_choosing) gain *= kOptimism / (1 - prior);
+    shape = (1 - prior) * shape_of(errors) + prior * shape;
+    total += square / static_cast<double>(runs) * shape;
+  }
+  scale_to_unit_trace(total);
+  total = (1 - kFieldShare) * total + kFieldShare * fields;
+  scale_to_unit_trace(total);
+  result.covariance = to_matrix(total);
+  return result;
+}
+
+}  // namespace ifc

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <span>
+
+#include "train/curve_fit.hpp"
+#include "train/result_builder.hpp"
+
+namespace ifc {
+
+/// Adds the doubt between and beyond the levels, which no run can show. `steps` are those that the
+/// curve was fitted to.
+///
+/// The part of a step that the one before did not foretell is taken to be a Brownian motion of
+/// unknown drift in u, which is linear in s^q from 0 at the coarser level to 1 at the finer. Its
+/// variance is |u (1 - u)| times that part's second moments.
+void add_fidelity_doubt(const CurveFit& fit, std::span<const Matrix<double>> steps,
+                        ResultBuilder& result);
+
+}  // namespace ifc

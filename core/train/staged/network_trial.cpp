@@ -1,0 +1,154 @@
+#include "train/staged/network_trial.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <utility>
+
+#include "numerics/eigen.hpp"
+#include "train/holdout.hpp"
+#include "train/paper/neural_variance.hpp"
+#include "train/paper/paper_fit.hpp"
+
+namespace ifc {
+namespace {
+
+/// The fits run side by side, so none may start threads itself.
+TrainOptions without_executor(TrainOptions options) {
+  options.executor = nullptr;
+  return options;
+}
+
+/// Weighted products of the error e of the stages at held-out runs, and of the gap g from
+/// their prediction to the network's. The blend's error is e + share g.
+struct BlendSums {
+  double error = 0;
+  double cross = 0;
+  double gap = 0;
+};
+
+/// The share of least squared error, less its standard error over the runs: the stages
+/// are the safer guess, and a few runs can favour the network by chance.
+NetworkShare cautious_share(std::span<const BlendSums> runs) {
+  BlendSums sums;
+  for (const BlendSums& run : runs)
+    sums = {sums.error + run.error, sums.cross + run.cross, sums.gap + run.gap};
+  const double best = -sums.cross / sums.gap;
+  double scatter = 0;
+  for (const BlendSums& run : runs)
+    scatter += std::pow((run.cross + best * run.gap) / (sums.gap - run.gap), 2);
+  const double share = std::min(best - std::sqrt(scatter), 1.0);
+  return {.share = share,
+          .error_ratio = 1 + share * (2 * sums.cross + share * sums.gap) / sums.error};
+}
+
+std::vector<BlendSums> blend_sums(const TrainingSet& data, std::span<const LeftOutErrors> stages,
+                                  std::span<const LeftOutErrors> network) {
+  std::vector<BlendSums> runs;
+  for (std::size_t t = 0; t < stages.size(); ++t) {
+    // Fine runs count for more, but not so much that a single one decides.
+    const double weight =
+        static_cast<double>(t + 1) / std::sqrt(static_cast<double>(data.tiers[t].count));
+    const auto error = as_eigen(stages[t].errors);
+    const EigenMatrix gap = as_eigen(network[t].errors) - error;
+    for (Eigen::Index n = 0; n < gap.rows(); ++n) {
+      runs.push_back({weight * error.row(n).squaredNorm(), weight * error.row(n).dot(gap.row(n)),
+                      weight * gap.row(n).squaredNorm()});
+    }
+  }
+  return runs;
+}
+
+}  // namespace
+
+std::unique_ptr<NetworkTrial> NetworkTrial::make(const TrainingSet& data,
+                                                 const TrainOptions& options) {
+  constexpr std::size_t kFewestHeld = 5;
+  std::vector<bool> held_out = choose_holdout(data, options.seed);
+
+  const auto emptied = [&](const RunRange& tier) {
+    return count_held(held_out, tier) == tier.count;
+  };
+  if (count_held(held_out, {0, data.runs}) < kFewestHeld ||
+      std::any_of(data.tiers.begin(), data.tiers.end(), emptied))
+    return nullptr;
+  return std::make_unique<NetworkTrial>(data, options, std::move(held_out));
+}
+
+NetworkTrial::NetworkTrial(const TrainingSet& data, const TrainOptions& options,
+                           std::vector<bool> held_out)
+    : data_(data),
+      executor_(options.executor),
+      options_(without_executor(options)),
+      held_out_(std::move(held_out)),
+
+      trial_runs_(score_set(data, held_out_)),
+      network_(trial_runs_, {.rank = options.rank,
+                             .seed = options.seed,
+                             .iterations = iteration_limit(ModelKind::gpode_plain, options)}),
+      trial_stages_(trial_runs_, options_) {}
+
+bool NetworkTrial::may_help(const StagedFit& stages) {
+  // Networks seldom get a smaller mean square error than this in the standardised fields.
+  constexpr double kBeyondNetworks = 1e-5;
+  constexpr double kNotableShare = 0.05;
+  const double notable =
+      std::max(kBeyondNetworks, kNotableShare * left_out_square(stages.evidence()));
+  // A run or two at the edge of the design are no sign of a hard function.
+  const StageEvidence& coarsest = stages.evidence().front();
+  const std::size_t runs = coarsest.sample().x.rows();
+  std::size_t hard = 0;
+  for (std::size_t n = 0; n < runs; ++n) hard += coarsest.left_out_square(n) > notable ? 1 : 0;
+  return 10 * hard > runs;
+}
+
+bool NetworkTrial::step() {
+  std::array<bool, 2> running{};
+  parallel_for(executor_, running.size(), [&](std::size_t k) {
+    running[k] = k == 0 ? network_.step() : trial_stages_.step();
+  });
+  return running[0] || running[1];
+}
+
+NetworkShare NetworkTrial::weigh(const StagePlan& plan) {
+  // A network's step to a level is untested, and often poor, if that level had few runs to spare.
+  constexpr std::size_t kFewestInStage = 4;
+  std::size_t stages = 0;
+  while (stages < plan.stages.size() &&
+         count_held(held_out_, plan.stages[stages].runs) >= kFewestInStage)
+    ++stages;
+  if (stages == 0) return {};
+  std::vector<bool> tested = held_out_;
+  std::fill(tested.begin() + static_cast<std::ptrdiff_t>(plan.stages[stages - 1].runs.end()),
+            tested.end(), false);
+  const auto errors_of = [&](const std::shared_ptr<const Member>& member) {
+    const auto evaluator = member->evaluator(1);
+    const auto mean = [&](ConstView x, double spacing) {
+      Matrix<double> scores(1, data_.components);
+      evaluator->add_mean(x, spacing, 1, scores);
+      return scores;
+    };
+    return held_out_errors(mean, *member, data_, tested);
+  };
+  // The orders matter only between the levels, where no run is.
+  StagedParts rival = trial_stages_.completed().parts;
+  rival.curve.orders.assign(rival.curve.stages(), 1);
+  rival.processes.clear();
+  const std::vector<LeftOutErrors> errors =
+      errors_of(make_neural_member(network_.given(trial_runs_)));
+  NetworkShare result =
+      cautious_share(blend_sums(data_, errors_of(make_staged_member(std::move(rival))), errors));
+  // A smaller share gains too little to pay for evaluating the network.
+  constexpr double kLeastShare = 0.1;
+  if (!(result.share >= kLeastShare)) return {};
+
+  Calibration calibration = calibrate(errors, LeftOut::after_choosing, data_);
+  kernels::scale(result.share, calibration.gains, calibration.gains);
+  result.stages = stages;
+  result.parts = network_.given(score_set(data_, std::vector<bool>(data_.runs)));
+  result.gain = tier_table(data_, calibration.gains);
+  result.covariance = std::move(calibration.covariance);
+  return result;
+}
+
+}  // namespace ifc

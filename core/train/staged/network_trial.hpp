@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "train/paper/plain_fit.hpp"
+#include "train/staged/staged_fit.hpp"
+
+namespace ifc {
+
+/// The neural ODE's part in the default model.
+struct NetworkShare {
+  double share = 0;
+  /// The blend's squared error on held-out runs, over that of the stages alone.
+  double error_ratio = 1;
+  /// How many stages it has that share in. Finer steps are left to the kernel regression. With
+  /// none, the rest is empty.
+  std::size_t stages = 0;
+  /// Its scores are the training set's components.
+  NeuralParts parts = {};
+  /// Its term of the blend's covariance: the share of its own, calibrated on the held-out runs.
+  SpacingTable gain = {};
+  Matrix<double> covariance = {};
+};
+
+/// Trains IFC-GPODE with its neural ODE, and the stages again, without some runs, and weighs the
+/// two on those: leaving one out in closed form would flatter a network. The networks that were
+/// weighed are the ones that are kept; only their bases then learn from every run.
+class NetworkTrial {
+ public:
+  /// Null if there are too few runs to hold any out. `data` must outlive it.
+  static std::unique_ptr<NetworkTrial> make(const TrainingSet& data, const TrainOptions& options);
+  NetworkTrial(const TrainingSet& data, const TrainOptions& options, std::vector<bool> held_out);
+
+  /// Networks help where even the many coarse runs leave kernels a sizeable error, as with many
+  /// inputs or a kink. Where the error comes from having few fine runs, they only cost time.
+  [[nodiscard]] static bool may_help(const StagedFit& stages);
+
+  /// One iteration of each fit, without heap allocation. Returns false once both have ended.
+  bool step();
+  [[nodiscard]] Progress progress() const { return network_.progress(); }
+  [[nodiscard]] StopReason stop_reason() const { return network_.stop_reason(); }
+
+  [[nodiscard]] NetworkShare weigh(const StagePlan& plan);
+
+ private:
+  const TrainingSet& data_;
+  Executor* executor_;
+  TrainOptions options_;
+  std::vector<bool> held_out_;
+  TrainingSet trial_runs_;
+  PlainFit network_;
+  StagedFit trial_stages_;
+};
+
+}  // namespace ifc

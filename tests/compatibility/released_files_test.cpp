@@ -1,0 +1,91 @@
+#include <algorithm>
+#include <catch2/catch.hpp>
+#include <cmath>
+#include <filesystem>
+#include <fstream>
+#include <iterator>
+#include <string>
+#include <vector>
+
+#include "ifc/model.hpp"
+#include "support/json.hpp"
+#include "tensors/tensor_file.hpp"
+
+namespace ifc {
+namespace {
+
+std::vector<std::filesystem::path> released_models() {
+  std::vector<std::filesystem::path> paths;
+  for (const auto& entry :
+       std::filesystem::recursive_directory_iterator(IFC_TESTS_FOLDER "/compatibility")) {
+    if (entry.path().extension() == ".safetensors") paths.push_back(entry.path());
+  }
+  std::sort(paths.begin(), paths.end());
+  return paths;
+}
+
+std::string contents(const std::filesystem::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  return {std::istreambuf_iterator<char>(file), {}};
+}
+
+void check_answers(const Model& model, const Json& record) {
+  std::vector<double> x;
+  for (const Json& row : record["x"]) x.insert(x.end(), row.begin(), row.end());
+  Workspace workspace(model);
+  for (const Json& answer : record["answers"]) {
+    const double label = std::stod(answer["label"].get<std::string>());
+    const auto values = answer["y"].get<std::vector<double>>();
+    const auto deviations = answer["std"].get<std::vector<double>>();
+    std::vector<double> y(values.size()), deviation(values.size());
+    workspace.predict(x, label, y, deviation);
+
+    // Each channel of each run is held to its own size.
+    const auto nodes = static_cast<std::ptrdiff_t>(model.info().grid.nodes());
+    double value_gap = 0, deviation_gap = 0;
+    for (std::size_t i = 0; i < y.size(); ++i) {
+      const auto channel = values.begin() + static_cast<std::ptrdiff_t>(i) / nodes * nodes;
+      const auto [least, most] = std::minmax_element(channel, channel + nodes);
+      const double size = std::max(-*least, *most);
+      value_gap = std::max(std::abs(y[i] - values[i]) / size, value_gap);
+      deviation_gap = std::max(std::abs(deviation[i] / deviations[i] - 1), deviation_gap);
+      REQUIRE(std::isfinite(value_gap + deviation_gap));
+    }
+    CAPTURE(label);
+    CHECK(value_gap <= 1e-5);
+    CHECK(deviation_gap <= 0.01);
+  }
+}
+
+/// Every key that the release described has the same value now.
+void check_description(const Json& now, const Json& then) {
+  for (const auto& [key, value] : then.items()) {
+    CAPTURE(key);
+    if (value.is_object()) {
+      check_description(now.at(key), value);
+    } else {
+      CHECK(json_text(now.at(key)) == json_text(value));
+    }
+  }
+}
+
+}  // namespace
+
+TEST_CASE("A released model predicts as it did, before and after it is saved again") {
+  REQUIRE(released_models().size() >= 16);
+  std::filesystem::path path = GENERATE(from_range(released_models()));
+  CAPTURE(path.filename());
+  const std::string file = contents(path);
+  const Json record = parse_json(contents(path.replace_extension(".json")));
+
+  const Model model = Model::load(std::as_bytes(std::span(file)));
+  const std::vector<std::byte> saved = model.save();
+  CHECK(TensorFileReader(saved).version() == kFormatVersion);
+  for (const Model& each : {model, Model::load(saved)}) {
+    check_answers(each, record);
+    check_description(parse_json(to_json(each.info())), record["info"]);
+    CHECK_FALSE(each.info().made_of.empty());
+  }
+}
+
+}  // namespace ifc
