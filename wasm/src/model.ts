@@ -154,13 +154,24 @@ export class WasmModel implements Model {
       const [y, deviation = 0] = buffers;
       for (let first = 0; first < runs.count; first += piece) {
         const count = Math.min(piece, runs.count - first);
-        const query = [x + first * inputs * runs.x.BYTES_PER_ELEMENT, count, inputs, label];
-        const reply = engine.call('ifc_predict', workspace, ...query, valueSize, y, deviation);
-        const own = extrapolationAt(engine.buffer, reply);
+        const query = x + first * inputs * runs.x.BYTES_PER_ELEMENT;
+        const reply = engine.call(
+          'ifc_predict',
+          workspace,
+          query,
+          count,
+          inputs,
+          label,
+          valueSize,
+          y,
+          deviation,
+        );
+        const { buffer } = engine;
+        const own = extrapolationAt(buffer, reply);
         extrapolation.beyondFidelities = own.beyondFidelities;
         extrapolation.runsOutsideInputs += own.runsOutsideInputs;
         arrays.forEach((array, i) =>
-          array.set(new Values(engine.buffer, buffers[i], count * fieldSize), first * fieldSize),
+          array.set(new Values(buffer, buffers[i], count * fieldSize), first * fieldSize),
         );
       }
     });
