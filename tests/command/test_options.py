@@ -24,7 +24,7 @@ class Options(CommandTest):
         for key, default in defaults.items():
             flag = "--" + key.replace("_", "-")
             if isinstance(default, dict):
-                flags += [word for name in default for word in ("--without", name.replace("_", "-"))]
+                flags += ["--without=" + name.replace("_", "-") for name in default]
                 expected[key] = dict.fromkeys(default, False)
             elif isinstance(default, bool):
                 flags.append(flag.replace("--", "--no-") if default else flag)
