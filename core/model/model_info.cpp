@@ -1,6 +1,6 @@
 #include "ifc/model_info.hpp"
 
-#include <cmath>
+#include <limits>
 
 #include "data/runs.hpp"
 #include "ifc/limits.hpp"
@@ -16,7 +16,7 @@ void require_valid(bool holds, const char* key) { require_value(holds, key, "val
 
 void check_info_levels(const ModelInfo& info) {
   require_valid(!info.levels.empty() && info.levels.size() <= limits::kLevels, "levels");
-  double coarser = -INFINITY;
+  double coarser = -std::numeric_limits<double>::infinity();
   for (const LevelInfo& level : info.levels) {
     const double own = fineness(info.fidelity_kind, level.label);
     const bool any_sign = info.fidelity_kind == FidelityKind::fidelity;

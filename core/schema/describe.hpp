@@ -68,7 +68,7 @@ class SchemaDescription {
     return json;
   }
 
-  Json types_;
+  Json types_ = Json::object();
 };
 
 }  // namespace ifc
