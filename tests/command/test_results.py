@@ -139,6 +139,13 @@ class Results(CommandTest):
         text = self.ifc("eval", "m.safetensors", self.manifest("query.npy", "truth{}.npy")).stdout
         self.assertRegex(text, f"(?s)solver's own error.* 5 +{100 * gap:.3g}%")
 
+    def test_info_says_what_the_model_is_made_of(self):
+        self.train()
+        parts = json.loads(self.ifc("info", "m.safetensors", "--json").stdout)["made_of"]
+        self.assertIn("kernel regression", parts[0])
+        lines = r"\s+".join(map(re.escape, ["Made of", *parts]))
+        self.assertRegex(self.ifc("info", "m.safetensors").stdout, lines)
+
     def test_validate(self):
         result = json.loads(self.ifc("validate", ".", *QUICK, "--json").stdout)
         np.testing.assert_array_equal(
