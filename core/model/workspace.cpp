@@ -124,14 +124,21 @@ class Workspace::State {
     kernels::sqrt(variances, variances);
     for (std::size_t c = 0; c < channels_; ++c) {
       const kernels::Units scale = units(c, spacing);
-      std::span<double> values = variances.subspan(c * nodes_, nodes_);
-      for (std::size_t j = 0; j < values.size(); ++j) values[j] *= scale.b * scale.weight[j];
-      if (!transfer_.is_identity()) {
-        transfer_.apply(values, moved_, scratch_);
-        values = moved_;
+      const std::span<double> values = variances.subspan(c * nodes_, nodes_);
+      const auto in_units = [&]<class Value>(Value* result) {
+        for (std::size_t j = 0; j < values.size(); ++j) {
+          result[j] = static_cast<Value>(values[j] * scale.b * scale.weight[j]);
+        }
+      };
+      Real* channel = &deviation[c * output_nodes_];
+      if (transfer_.is_identity()) {
+        in_units(channel);
+        continue;
       }
+      in_units(physical_.data());
+      transfer_.apply(physical_, moved_, scratch_);
       // Interpolation can overshoot below zero beside a sharp peak.
-      std::transform(values.begin(), values.end(), &deviation[c * output_nodes_],
+      std::transform(moved_.begin(), moved_.end(), channel,
                      [](double value) { return static_cast<Real>(std::abs(value)); });
     }
   }

@@ -11,7 +11,7 @@ namespace ifc {
 namespace {
 
 /// Each term takes scratch memory the size of a field.
-constexpr std::size_t kMostTerms = 64;
+constexpr std::size_t kMostTerms = 32;
 
 std::shared_ptr<const Member> load_member(const PartReader& file, MemberShape shape) {
   for (const auto load : {load_staged_member, load_neural_member, load_levelwise_member}) {

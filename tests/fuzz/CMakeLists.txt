@@ -4,7 +4,9 @@ add_library(ifc_fuzz_targets STATIC targets.cpp model_target.cpp matlab_name_tar
                                     ${PROJECT_SOURCE_DIR}/native/command/typed_values.cpp)
 ifc_configure(ifc_fuzz_targets)
 target_include_directories(ifc_fuzz_targets PRIVATE .. ${PROJECT_SOURCE_DIR}/native/command)
-target_compile_definitions(ifc_fuzz_targets PRIVATE IFC_NESTED_MAT="${CMAKE_CURRENT_SOURCE_DIR}/nested.mat")
+target_compile_definitions(ifc_fuzz_targets PRIVATE
+  IFC_NESTED_MAT="${CMAKE_CURRENT_SOURCE_DIR}/nested.mat"
+  IFC_FORMAT_1_FOLDER="${PROJECT_SOURCE_DIR}/tests/compatibility/format1/")
 target_link_libraries(ifc_fuzz_targets PUBLIC ifc_native)
 
 add_executable(test_fuzz_seeds seeds_test.cpp)

@@ -1,6 +1,8 @@
 #include <cmath>
 #include <cstdint>
 #include <cstring>
+#include <fstream>
+#include <iterator>
 
 #include "ifc/train.hpp"
 #include "targets.hpp"
@@ -49,16 +51,30 @@ Dataset tiny_dataset(bool unstructured) {
   return dataset;
 }
 
+std::string as_seed(std::string file) {
+  std::uint64_t length = 0;
+  std::memcpy(&length, file.data(), sizeof length);
+  return file.erase(0, sizeof length).insert(length, 1, '\0');
+}
+
+std::string as_seed(const Model& model) {
+  const std::vector<std::byte> bytes = model.save();
+  return as_seed(std::string(reinterpret_cast<const char*>(bytes.data()), bytes.size()));
+}
+
 std::vector<std::string> model_seeds() {
   std::vector<std::string> seeds;
   for (const ModelKind kind :
        {ModelKind::gpode, ModelKind::gpode_plain, ModelKind::ode2, ModelKind::gpode_svi}) {
     const Dataset dataset = tiny_dataset(kind == ModelKind::gpode);
-    const auto bytes = train(dataset, {.model = kind, .rank = 2, .iterations = 2}).save();
-    std::uint64_t length = 0;
-    std::memcpy(&length, bytes.data(), sizeof length);
-    seeds.emplace_back(reinterpret_cast<const char*>(bytes.data()), bytes.size());
-    seeds.back().erase(0, sizeof length).insert(length, 1, '\0');
+    seeds.push_back(as_seed(train(dataset, {.model = kind, .rank = 2, .iterations = 2})));
+  }
+  // Each path of the migration, and what it leads to.
+  for (const std::string name : {"staged-graded", "staged-network", "gpode-svi", "ode2"}) {
+    std::ifstream stream(IFC_FORMAT_1_FOLDER + name + ".safetensors", std::ios::binary);
+    const std::string file(std::istreambuf_iterator<char>(stream), {});
+    seeds.push_back(as_seed(file));
+    seeds.push_back(as_seed(Model::load(std::as_bytes(std::span(file)))));
   }
   return seeds;
 }

@@ -14,6 +14,8 @@ namespace ifc {
 /// From stage t - 1 to stage t, and beyond the last, y is linear in m = s^order_t.
 struct FidelityCurve {
   static constexpr std::size_t kMostStages = 12;
+  /// At any spacing, at most this many neighbouring levels have a level_weight().
+  static constexpr std::size_t kMostLevelsAtOnce = 3;
 
   std::vector<double> spacings;  ///< Of each stage, falling.
   std::vector<double> orders;    ///< Of the approach to each stage; the first is not used.

@@ -41,22 +41,37 @@ StageCovariance::StageCovariance(std::vector<StageProcess> stages, const StageFu
     copy(stages_[t].x, x.view().row_range(starts_[t], stages_[t].x.rows()));
   }
 
-  Evaluator at_runs(*this, runs);
-  at_runs.set_linear_features(x, stages_.size());
+  // A block of one stage's runs at a time keeps the scratch memory small.
+  constexpr std::size_t kBlock = 32;
+  Evaluator block(*this, kBlock);
+  const auto for_each_block = [&](const auto& visit) {
+    for (std::size_t t = 0; t < stages_.size(); ++t) {
+      for (std::size_t first = starts_[t]; first < starts_[t + 1]; first += kBlock) {
+        const ConstView inputs =
+            x.view().row_range(first, std::min(kBlock, starts_[t + 1] - first));
+        block.set_linear_features(inputs, t + 1);
+        visit(t, first, inputs);
+      }
+    }
+  };
   for (std::size_t t = 0; t < stages_.size(); ++t) {
-    const std::size_t count = runs - starts_[t];
-    const ConstView linear = at_runs.linear_[t].view().row_range(starts_[t], count);
-    kernels::transpose(linear, run_features_.emplace_back(linear.cols, count));
-    centres_.push_back(
-        KernelFeatures(stages_[t].kernel, x.view().row_range(starts_[t], count)).centres);
+    const ConstView later = x.view().row_range(starts_[t], runs - starts_[t]);
+    centres_.push_back(KernelFeatures(stages_[t].kernel, later).centres);
+    run_features_.emplace_back(block.linear_[t].cols(), later.rows);
   }
-  at_runs.set_prior_rows(x, stages_.size());
+  for_each_block([&](std::size_t level, std::size_t first, ConstView inputs) {
+    for (std::size_t t = 0; t <= level; ++t) {
+      kernels::transpose(block.linear_[t].view().row_range(0, inputs.rows),
+                         run_features_[t].view().col_range(first - starts_[t], inputs.rows));
+    }
+  });
   Matrix<double> joint(runs, runs);
-  for (std::size_t t = 0; t < stages_.size(); ++t) {
-    const std::size_t count = starts_[t + 1] - starts_[t];
-    at_runs.covariance_with_runs(t, starts_[t], joint.view().row_range(starts_[t], count));
-    for (std::size_t n = starts_[t]; n < starts_[t + 1]; ++n) joint(n, n) += stages_[t].noise;
-  }
+  for_each_block([&](std::size_t level, std::size_t first, ConstView inputs) {
+    block.set_prior_rows(inputs, level + 1);
+    block.covariance_with_runs(level,
+                               joint.view().block(first, 0, inputs.rows, starts_[level + 1]));
+    for (std::size_t n = first; n < first + inputs.rows; ++n) joint(n, n) += stages_[level].noise;
+  });
   factor_ = Cholesky(runs);
   require_stored(factor_.factor_with_ridge(joint, 1e-100, 1e-14).has_value(), "settings");
 }
@@ -77,9 +92,8 @@ StageCovariance::Evaluator::Evaluator(const StageCovariance& covariance, std::si
       h_(batch, of_.means_.feature_count()),
       field_(batch, of_.means_.score_count()),
       step_(field_),
-      solved_(batch, of_.starts_.back()),
-      known_(solved_),
-      unused_(solved_),
+      solved_(FidelityCurve::kMostLevelsAtOnce * batch, of_.starts_.back()),
+      parts_(2, solved_.cols()),
       reach_(of_.stages_.size()) {
   for (std::size_t t = 0; t < reach_.size(); ++t) {
     linear_.emplace_back(batch, points_.cols() - 1 + std::min<std::size_t>(t, 2) * field_.cols());
@@ -131,9 +145,8 @@ void StageCovariance::Evaluator::set_prior_rows(ConstView x, std::size_t stages)
   }
 }
 
-/// Of y_level, at the inputs from `first` on of the last set_prior_rows(), with the leading runs.
-void StageCovariance::Evaluator::covariance_with_runs(std::size_t level, std::size_t first,
-                                                      View result) const {
+/// Of y_level, at the inputs of the last set_prior_rows(), with the leading runs.
+void StageCovariance::Evaluator::covariance_with_runs(std::size_t level, View result) const {
   const std::vector<std::size_t>& starts = of_.starts_;
   fill(result, 0);
   for (std::size_t seen = 0; seen < reach_.size() && starts[seen] < result.cols; ++seen) {
@@ -141,7 +154,7 @@ void StageCovariance::Evaluator::covariance_with_runs(std::size_t level, std::si
     for (std::size_t t = 0; t <= std::min(level, seen); ++t) {
       for (std::size_t n = 0; n < result.rows; ++n) {
         kernels::axpy(of_.loadings_(level, t) * of_.loadings_(seen, t),
-                      priors_[t].row(first + n).subspan(starts[seen] - starts[t], count),
+                      priors_[t].row(n).subspan(starts[seen] - starts[t], count),
                       row_span(result, n).subspan(starts[seen], count));
       }
     }
@@ -156,35 +169,39 @@ void StageCovariance::Evaluator::variance(ConstView x, std::span<const double> v
   set_linear_features(x, stages);
   set_prior_rows(x, stages);
   const std::size_t runs = of_.starts_[stages];
-  const View solved = solved_.view().block(0, 0, x.rows, runs);
-  const View known = known_.view().block(0, 0, x.rows, runs);
-  const View unused = unused_.view().block(0, 0, x.rows, runs);
-  fill(known, 0);
-  fill(unused, 0);
+
+  // The curve draws on the last few levels at most. Their rows are solved together.
+  const std::size_t first = stages - std::min(stages, FidelityCurve::kMostLevelsAtOnce);
+  std::size_t rows = 0;
   double noise = 0;
-  for (std::size_t t = 0; t < stages; ++t) {
-    const double weight = level_weight(v, t);
-    if (weight == 0) continue;
-    noise += std::abs(weight) * of_.stages_[t].noise;
-    covariance_with_runs(t, 0, solved);
-    of_.factor_.solve_rows(solved);
-    const std::size_t used = of_.starts_[t + 1];
-    for (std::size_t n = 0; n < x.rows; ++n) {
-      kernels::axpy(weight, row_span(solved, n), row_span(known, n));
-      kernels::axpy(weight, row_span(solved, n).subspan(used), row_span(unused, n).subspan(used));
-    }
+  for (std::size_t t = first; t < stages; ++t) {
+    if (level_weight(v, t) == 0) continue;
+    noise += std::abs(level_weight(v, t)) * of_.stages_[t].noise;
+    covariance_with_runs(t, solved_.view().block(rows, 0, x.rows, runs));
+    rows += x.rows;
   }
+  of_.factor_.solve_rows(solved_.view().block(0, 0, rows, runs));
 
   std::copy(v.begin(), v.end(), reach_.begin());
   of_.carry_back(reach_);
   const auto square = [](std::span<const double> row) { return kernels::dot(row, row); };
+  const std::span<double> known = parts_.row(0).first(runs);
+  const std::span<double> unused = parts_.row(1).first(runs);
   for (std::size_t n = 0; n < x.rows; ++n) {
+    parts_.fill(0);
+    for (std::size_t t = first, row = n; t < stages; ++t) {
+      if (level_weight(v, t) == 0) continue;
+      const std::span<const double> solved = solved_.row(row).first(runs);
+      const std::size_t used = of_.starts_[t + 1];
+      kernels::axpy(level_weight(v, t), solved, known);
+      kernels::axpy(level_weight(v, t), solved.subspan(used), unused.subspan(used));
+      row += x.rows;
+    }
     double prior = 0;
     for (std::size_t t = 0; t < stages; ++t) {
       prior += reach_[t] * reach_[t] * (of_.stages_[t].bell + square(linear_[t].row(n)));
     }
-    variances[n] =
-        std::max(prior - square(row_span(known, n)), 0.0) + square(row_span(unused, n)) + noise;
+    variances[n] = std::max(prior - square(known), 0.0) + square(unused) + noise;
   }
 }
 

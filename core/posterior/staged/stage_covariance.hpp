@@ -42,7 +42,7 @@ class StageCovariance {
    public:
     Evaluator(const StageCovariance& covariance, std::size_t batch);
 
-    /// Of sum_t v_t step_t, noise included. Makes no heap allocation.
+    /// Of sum_t v_t step_t for a FidelityCurve's weights, noise included. Makes no heap allocation.
     void variance(ConstView x, std::span<const double> v, std::span<double> variances);
 
    private:
@@ -50,13 +50,13 @@ class StageCovariance {
 
     void set_linear_features(ConstView x, std::size_t stages);
     void set_prior_rows(ConstView x, std::size_t stages);
-    void covariance_with_runs(std::size_t level, std::size_t first, View result) const;
+    void covariance_with_runs(std::size_t level, View result) const;
 
     const StageCovariance& of_;
     Matrix<double> points_, h_, field_, step_;
     std::vector<Matrix<double>> linear_;  ///< g_t's covariance is bell k + their products.
     std::vector<Matrix<double>> priors_;  ///< That covariance, with the runs from stage t on.
-    Matrix<double> solved_, known_, unused_;
+    Matrix<double> solved_, parts_;
     std::vector<double> reach_;
   };
 

@@ -134,14 +134,15 @@ NetworkShare NetworkTrial::weigh(const StagePlan& plan) {
   StagedParts rival = trial_stages_.completed().parts;
   rival.curve.orders.assign(rival.curve.stages(), 1);
   rival.processes.clear();
-  const std::vector<LeftOutErrors> errors =
-      errors_of(make_neural_member(network_.given(trial_runs_)));
+  std::vector<LeftOutErrors> errors = errors_of(make_neural_member(network_.given(trial_runs_)));
   NetworkShare result =
       cautious_share(blend_sums(data_, errors_of(make_staged_member(std::move(rival))), errors));
   // A smaller share gains too little to pay for evaluating the network.
   constexpr double kLeastShare = 0.1;
   if (!(result.share >= kLeastShare)) return {};
 
+  // Finer meshes get the network at its last tested level, and so that level's gain.
+  while (errors.back().variances.empty()) errors.pop_back();
   Calibration calibration = calibrate(errors, LeftOut::after_choosing, data_);
   kernels::scale(result.share, calibration.gains, calibration.gains);
   result.stages = stages;

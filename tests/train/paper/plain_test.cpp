@@ -112,10 +112,11 @@ TEST_CASE("The collapsed loss's gradient matches finite differences") {
   check_gradient(evaluate, parameters, {.step = 3e-3, .stride = 53});
   check_gradient(evaluate, parameters, {.step = 3e-3, .first = loss.latent().order_index()});
 
-  // So wide a prior on the constant lifts the noise floor.
+  // So wide a prior on the constant lifts the noise floor. It also leaves few digits in the loss:
+  // by the rounding, its differences are 0.0004 to 0.0016 off.
   parameters[loss.layout().relevance - 2] = 16;
   check_gradient(evaluate, parameters,
-                 {.tolerance = 2e-3, .step = 8e-2, .first = loss.layout().kernels});
+                 {.tolerance = 5e-3, .step = 8e-2, .first = loss.layout().kernels});
 }
 
 }  // namespace ifc::testing
