@@ -11,6 +11,8 @@ ifc_library(posterior FOLDER posterior DEPENDS ifc_encoding)
 ifc_library(model FOLDER model DEPENDS ifc_posterior ifc_data)
 ifc_library(train FOLDER train DEPENDS ifc_model)
 ifc_library(simulators FOLDER simulators DEPENDS ifc_numerics ifc_data)
+# Only the AVX-512 clones of their loops could fuse multiply-adds, and then round unlike the rest.
+target_compile_options(ifc_simulators PRIVATE -ffp-contract=off)
 add_subdirectory(formats)
 
 add_library(ifc_ifc INTERFACE)

@@ -1,22 +1,28 @@
-# Code that loads and checks is compiled for size; the hot loops are in the other layers.
-foreach(layer tensors mesh data formats encoding posterior model)
+# What a prediction downloads is compiled for size, but for the kernels, which hold the hot loops.
+foreach(layer numerics tensors mesh data formats encoding posterior model)
   target_compile_options(ifc_${layer} PRIVATE -Os)
 endforeach()
 foreach(layer support schema)
   target_compile_options(ifc_${layer} PRIVATE -Oz)
 endforeach()
-set_target_properties(ifc_kernels ifc_simd_baseline ifc_support ifc_schema ifc_numerics ifc_tensors
-                      ifc_mesh ifc_data ifc_encoding ifc_posterior ifc_model ifc_train ifc_simulators
-                      ifc_formats PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+set(layers ifc_support ifc_schema ifc_numerics ifc_tensors ifc_mesh ifc_data ifc_encoding ifc_posterior
+           ifc_model ifc_train ifc_simulators ifc_formats)
+set_target_properties(ifc_kernels ifc_simd_baseline ${layers} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
+
+# The linker can then drop virtual functions that nothing calls, such as those that save a model.
+set(whole_program -flto -fvisibility=hidden -fwhole-program-vtables -fvirtual-function-elimination)
+foreach(layer IN LISTS layers)
+  target_compile_options(${layer} PRIVATE ${whole_program})
+endforeach()
 
 # Two WebAssembly modules without Emscripten's JavaScript: wasm/src/engine.ts starts them.
 function(ifc_module name)
   cmake_parse_arguments(ARG "" "" "SOURCES;DEPENDS" ${ARGN})
   add_executable(${name} abi/boundary.cpp abi/names.cpp ${ARG_SOURCES})
   ifc_configure(${name})
-  target_compile_options(${name} PRIVATE -Os)
+  target_compile_options(${name} PRIVATE -Os ${whole_program})
   target_link_libraries(${name} PRIVATE ${ARG_DEPENDS})
-  target_link_options(${name} PRIVATE --no-entry -sSTANDALONE_WASM -sALLOW_MEMORY_GROWTH
+  target_link_options(${name} PRIVATE -flto --no-entry -sSTANDALONE_WASM -sALLOW_MEMORY_GROWTH
                       -sINITIAL_MEMORY=2MB -sMAXIMUM_MEMORY=4GB -sTOTAL_STACK=1MB
                       --js-library=${CMAKE_CURRENT_SOURCE_DIR}/abi/imports.js)
   set_target_properties(${name} PROPERTIES SUFFIX .wasm)

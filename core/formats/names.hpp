@@ -11,9 +11,6 @@
 
 namespace ifc::formats {
 
-using ifc::printable;
-using ifc::trimmed;
-
 bool is_one_of(std::string_view word, std::initializer_list<std::string_view> choices);
 
 /// Whether the names differ only in a number, like V1, V2, V3: they count the nodes of a grid.

@@ -9,9 +9,9 @@
 
 namespace ifc {
 
-/// The variance at each node of a standardised field: the diagonal of B^T (Cov z) B, plus what the
-/// basis B leaves out. A term's share of that diagonal is formed when it is first needed, and again
-/// whenever the basis moves.
+/// The variance at each node, in its channel's unit: the diagonal of B^T (Cov z) B, plus what the
+/// basis B leaves out, times the node's weight squared. A term's share of that is formed when it is
+/// first needed, and again whenever the basis moves.
 class Band {
  public:
   /// Both must outlive it.

@@ -123,23 +123,15 @@ class Workspace::State {
   void write_deviation(std::span<double> variances, double spacing, std::span<Real> deviation) {
     kernels::sqrt(variances, variances);
     for (std::size_t c = 0; c < channels_; ++c) {
-      const kernels::Units scale = units(c, spacing);
-      const std::span<double> values = variances.subspan(c * nodes_, nodes_);
-      const auto in_units = [&]<class Value>(Value* result) {
-        for (std::size_t j = 0; j < values.size(); ++j) {
-          result[j] = static_cast<Value>(values[j] * scale.b * scale.weight[j]);
-        }
-      };
-      Real* channel = &deviation[c * output_nodes_];
-      if (transfer_.is_identity()) {
-        in_units(channel);
-        continue;
+      std::span<double> values = variances.subspan(c * nodes_, nodes_);
+      if (!transfer_.is_identity()) {
+        transfer_.apply(values, moved_, scratch_);
+        values = moved_;
       }
-      in_units(physical_.data());
-      transfer_.apply(physical_, moved_, scratch_);
       // Interpolation can overshoot below zero beside a sharp peak.
-      std::transform(moved_.begin(), moved_.end(), channel,
-                     [](double value) { return static_cast<Real>(std::abs(value)); });
+      const double unit = units(c, spacing).b;
+      std::transform(values.begin(), values.end(), &deviation[c * output_nodes_],
+                     [unit](double value) { return static_cast<Real>(unit * std::abs(value)); });
     }
   }
 

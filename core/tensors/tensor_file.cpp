@@ -257,15 +257,10 @@ TensorFileReader::TensorFileReader(std::span<const std::byte> file) {
   }
 }
 
-const std::string* TensorFileReader::find_metadata(std::string_view key) const {
-  for (const MetadataEntry& entry : metadata_) {
-    if (entry.key == key) return &entry.value;
-  }
-  return nullptr;
-}
-
 const std::string& TensorFileReader::metadata(std::string_view key) const {
-  if (const std::string* value = find_metadata(key)) return *value;
+  for (const MetadataEntry& entry : metadata_) {
+    if (entry.key == key) return entry.value;
+  }
   fail("the model file is damaged: its metadata lacks \"", key, "\"", kRecopy);
 }
 

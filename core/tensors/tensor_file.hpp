@@ -60,8 +60,6 @@ class TensorFileReader {
   /// The file's format version, from 1 to kFormatVersion.
   [[nodiscard]] int version() const { return version_; }
   [[nodiscard]] const std::string& metadata(std::string_view key) const;
-  /// Null if the file has no such metadata.
-  [[nodiscard]] const std::string* find_metadata(std::string_view key) const;
   [[nodiscard]] bool contains(std::string_view name) const;
   /// The shape of a tensor with that many axes. No length exceeds the size of the file.
   [[nodiscard]] const TensorShape& shape(std::string_view name, std::size_t axes) const;

@@ -30,8 +30,9 @@ std::size_t estimate_training_memory(const Dataset& dataset, const TrainOptions&
 
   // The resampled fields and the stored basis as floats, and a few vectors over the nodes.
   bytes += outputs * (4 * (runs + components + stages) + 64);
-  // A stencil for each node, from one unstructured mesh at a time.
+  // A stencil for each node and a box for each cell, from one unstructured mesh at a time.
   if (finest.unstructured()) bytes += 400 * static_cast<double>(finest.nodes());
+  bytes += 100 * static_cast<double>(finest.cells.size());
   const double staged = 8 * runs * (components + features + 3 * inputs) +
                         8 * features * (6 * features + (2 * stages + 3) * components);
   const auto rank = static_cast<double>(options.rank);

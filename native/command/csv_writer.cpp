@@ -2,15 +2,15 @@
 #include <charconv>
 
 #include "field_writer.hpp"
-#include "formats/names.hpp"
 #include "mesh/geometry.hpp"
+#include "support/text.hpp"
 
 namespace ifc::command {
 namespace {
 
 /// A name as a cell that a spreadsheet shows as text, and never runs as a formula.
 std::string csv_text(const std::string& name) {
-  std::string text(formats::trimmed(formats::printable(name)));
+  std::string text(trimmed(printable(name)));
   if (text.find_first_of("=+-@") == 0) text.insert(0, 1, '\'');
   if (text.find_first_of(",;\"") == std::string::npos) return text;
   std::string cell = "\"";

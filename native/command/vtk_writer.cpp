@@ -8,9 +8,9 @@
 
 #include "field_writer.hpp"
 #include "formats/arrays.hpp"
-#include "formats/names.hpp"
 #include "mesh/geometry.hpp"
 #include "support/message.hpp"
+#include "support/text.hpp"
 
 // The legacy VTK format, in binary.
 
@@ -49,8 +49,8 @@ std::string vtk_title(const Grid& grid) {
   std::string title = "Written by ifc";
   if (grid.axis_names.empty() && grid.axis_units.empty()) return title;
   for (std::size_t axis = 0; axis < grid.dimensions(); ++axis) {
-    const std::string part = message(axis == 0 ? "; axes: " : ", ",
-                                     formats::printable(axis_title(grid, grid_axis(grid, axis))));
+    const std::string part =
+        message(axis == 0 ? "; axes: " : ", ", printable(axis_title(grid, grid_axis(grid, axis))));
     if (title.size() + part.size() > kLongest) break;
     title += part;
   }

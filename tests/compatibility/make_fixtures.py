@@ -75,7 +75,13 @@ def studies():
     meshes = [3, 4, 5, 8, 10, 12, 24, "inf"]
     named = {"channels": ["u", "p"], "inputs": ["phase", "height"], "centering": "cell"}
     yield "staged", nested(on_grid), {}, [], meshes
-    yield "staged-network", nested(ridge, ((8, 80), (16, 25)), 8), {}, ["--rank", 4], [8, 12, 16, 40]
+    yield (
+        "staged-network",
+        nested(ridge, ((8, 80), (16, 25)), 8),
+        {},
+        ["--rank", 4],
+        [8, 12, 16, 40],
+    )
     yield "staged-channels", nested(two_channels), named, [], meshes
     yield "staged-unstructured", unstructured(), {}, [], meshes
     yield "staged-graded", graded(), {}, [], meshes

@@ -6,6 +6,7 @@
 
 #include "ifc/model.hpp"
 #include "ifc/train.hpp"
+#include "model/info_json.hpp"
 
 namespace ifc {
 namespace {
@@ -23,7 +24,9 @@ Grid through_file(const Grid& grid) {
   save_mesh(writer, grid);
   std::vector<std::byte> file;
   writer.write([&](auto piece) { file.insert(file.end(), piece.begin(), piece.end()); });
-  Grid loaded{grid.shape};
+  // The rest of it is in the description.
+  ModelInfo info{.inputs = {{"x"}}, .levels = {{8}}, .grid = grid};
+  Grid loaded = parse_model_info(to_json(info)).grid;
   load_mesh(TensorFileReader(file), loaded);
   return loaded;
 }

@@ -21,7 +21,8 @@ export function stageWeights(file, s) {
   weights[t] = (1 - m(s)) / (1 - last);
   if (t + 1 === spacings.length && t >= 2) {
     const first = m(spacings[t - 2]);
-    const factor = (file['posterior.0.staged.curve.curvature'][0] * (m(s) - last) * (m(s) - 1)) / (last - first);
+    const factor =
+      (file['posterior.0.staged.curve.curvature'][0] * (m(s) - last) * (m(s) - 1)) / (last - first);
     weights[t - 1] -= factor / (1 - first);
     weights[t] += factor / (last - 1);
   }
@@ -31,14 +32,18 @@ export function stageWeights(file, s) {
 function readStage(file, t) {
   const [low, width, bend, gain] = rowsOf(file[`posterior.0.staged.mean.${t}.axes`]);
   const embed = (x) => x.map((u, i) => gain[i] * warp((u - low[i]) / width[i], bend[i]));
-  const centres = Float64Array.from(rowsOf(file[`posterior.0.staged.mean.${t}.centres`]).flatMap(embed));
+  const centres = Float64Array.from(
+    rowsOf(file[`posterior.0.staged.mean.${t}.centres`]).flatMap(embed),
+  );
   const [smooth, fine] = file[`posterior.0.staged.mean.${t}.shares`];
   return { embed, centres, smooth, fine, step: file[`posterior.0.staged.mean.${t}.step`] };
 }
 
 /** Gives the function from scaled inputs and stage weights to the scores of the basis. */
 export function stagedScores(file) {
-  const stages = Array.from(file['posterior.0.staged.curve.spacings'], (_, t) => readStage(file, t));
+  const stages = Array.from(file['posterior.0.staged.curve.spacings'], (_, t) =>
+    readStage(file, t),
+  );
   const [features, components] = stages.at(-1).step.shape;
   const h = new Float64Array(features).fill(1);
   const scores = new Float64Array(components);

@@ -18,13 +18,14 @@ struct Progress {
 /// A resumable fit. Stop calling step() to cancel it.
 class Trainer {
  public:
-  /// Checks the dataset and the options, and sets up all memory. Keeps no reference to `dataset`.
+  /// Checks the dataset and the options, and sets up the memory. Keeps no reference to `dataset`.
   explicit Trainer(const Dataset& dataset, const TrainOptions& options = {});
   Trainer(Trainer&&) noexcept;
   Trainer& operator=(Trainer&&) noexcept;
   ~Trainer();
 
-  /// One iteration, without heap allocation. Returns false once the fit has ended.
+  /// One iteration. Returns false once the fit has ended. It makes no heap allocation, except once
+  /// in a default fit that goes on to train its neural ODE, to set that up.
   bool step();
   [[nodiscard]] Progress progress() const;
 
