@@ -1,5 +1,6 @@
 #include "train/training_errors.hpp"
 
+#include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
 
@@ -9,65 +10,55 @@
 namespace ifc {
 namespace {
 
-/// Sums of squares for each channel, in multiples of `size` so that no unit can overflow them.
+/// Sums of squares for each channel, in multiples of its size so that no unit can overflow them.
 class LevelSquares {
  public:
   explicit LevelSquares(const TrainingSet& data)
       : data_(data),
-        nodes_(data.grid.nodes()),
-        offset_(data.outputs),
-        sizes_(data.channels),
-        buffer_(nodes_) {
+        sizes_(by_channel(data.field_scale.mean.data()).abs().colwise().maxCoeff().transpose()),
+        errors_(Eigen::ArrayXd::Zero(sizes_.size())),
+        truths_(errors_) {
     const FieldScale& scale = data.field_scale;
-    for (std::size_t j = 0; j < data.outputs; ++j) {
-      const std::size_t c = j / nodes_;
-      sizes_[c] = std::max({sizes_[c], scale.unit[c], std::abs(scale.mean[j]), 1e-300});
-    }
-    for (std::size_t j = 0; j < data.outputs; ++j)
-      offset_[j] = static_cast<float>(scale.mean[j] / sizes_[j / nodes_]);
-    reset();
+    const auto units = Eigen::ArrayXd::Map(scale.unit.data(), sizes_.size());
+    sizes_ = sizes_.max(units).max(1e-300);
+    offsets_ = (by_channel(scale.mean.data()).rowwise() / sizes_.transpose()).cast<float>();
+    gains_ = by_channel(scale.weight.data()).rowwise() * (units / sizes_).transpose().cast<float>();
   }
 
-  void add(std::span<const float> predicted, std::span<const float> truth) {
-    for (std::size_t c = 0; c < data_.channels; ++c) {
-      const std::size_t first = c * nodes_;
-      const float* weight = &data_.field_scale.weight[first];
-      const double unit = data_.field_scale.unit[c] / sizes_[c];
-      for (std::size_t j = 0; j < nodes_; ++j)
-        buffer_[j] = weight[j] * (predicted[first + j] - truth[first + j]);
-      errors_[c] += unit * unit * kernels::dot(buffer_, buffer_);
-      for (std::size_t j = 0; j < nodes_; ++j) {
-        buffer_[j] = offset_[first + j] + static_cast<float>(unit) * weight[j] * truth[first + j];
-      }
-      truths_[c] += kernels::dot(buffer_, buffer_);
-    }
+  void add(const float* predicted, const float* truth) {
+    // Beside a large offset the gains are tiny, and their squares would underflow a float.
+    const auto squares = [](const auto& fields) {
+      return fields.template cast<double>().square().colwise().sum().transpose().eval();
+    };
+    errors_ += squares(gains_ * (by_channel(predicted) - by_channel(truth)));
+    truths_ += squares(offsets_ + gains_ * by_channel(truth));
   }
 
   LevelInfo finish(std::size_t level) {
     const RunRange& runs = data_.levels[level];
-    LevelInfo info{.label = data_.labels[level], .runs = runs.count};
-    double error = 0;
-    double truth = 0;
-    for (std::size_t c = 0; c < data_.channels; ++c) {
-      const double size = sizes_[c] * std::pow(runs.spacing, data_.field_scale.power[c]);
-      info.rms_error.push_back(size *
-                               std::sqrt(errors_[c] / static_cast<double>(runs.count * nodes_)));
-      error = std::hypot(error, size * std::sqrt(errors_[c]));
-      truth = std::hypot(truth, size * std::sqrt(truths_[c]));
-    }
-    info.relative_error = truth > 0 ? error / truth : 0;
-    reset();
-    return info;
+    const auto powers = Eigen::ArrayXd::Map(data_.field_scale.power.data(), sizes_.size());
+    const Eigen::ArrayXd units = sizes_ * Eigen::pow(runs.spacing, powers) /
+                                 std::sqrt(static_cast<double>(runs.count * data_.grid.nodes()));
+    const Eigen::VectorXd rms = units * errors_.sqrt();
+    const double truth = (units * truths_.sqrt()).matrix().stableNorm();
+    errors_ = truths_.setZero();
+    return {data_.labels[level],
+            runs.count,
+            truth > 0 ? rms.stableNorm() / truth : 0,
+            {rms.begin(), rms.end()}};
   }
 
  private:
-  void reset() { errors_ = truths_ = std::vector<double>(data_.channels); }
+  /// A field, with a column for each channel.
+  template <class Real>
+  Eigen::Map<const Eigen::ArrayXX<Real>> by_channel(const Real* field) const {
+    return {field, static_cast<Eigen::Index>(data_.grid.nodes()),
+            static_cast<Eigen::Index>(data_.channels)};
+  }
 
   const TrainingSet& data_;
-  std::size_t nodes_;
-  std::vector<float> offset_;
-  std::vector<double> sizes_, errors_, truths_;
-  std::vector<float> buffer_;
+  Eigen::ArrayXd sizes_, errors_, truths_;
+  Eigen::ArrayXXf offsets_, gains_;
 };
 
 }  // namespace
@@ -89,7 +80,7 @@ std::vector<LevelInfo> training_errors(const FitResult& model, const TrainingSet
                         predicted.view().row_range(0, count));
       kernels::multiply(Matrix<float>(data.scores_view().row_range(first, count)),
                         data.basis_view(), truth.view().row_range(0, count));
-      for (std::size_t n = 0; n < count; ++n) squares.add(predicted.row(n), truth.row(n));
+      for (std::size_t n = 0; n < count; ++n) squares.add(&predicted(n, 0), &truth(n, 0));
     }
     levels.push_back(squares.finish(levels.size()));
   }

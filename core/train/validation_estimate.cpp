@@ -10,28 +10,18 @@
 namespace ifc {
 namespace {
 
-ExpectedError from_mean_squares(std::vector<double> error, const std::vector<double>& field) {
-  const double total = std::accumulate(error.begin(), error.end(), 0.0);
-  const double size = std::accumulate(field.begin(), field.end(), 0.0);
-  for (double& channel : error) channel = std::sqrt(channel);
-  return {total == 0 ? 0 : std::sqrt(total / size), std::move(error)};
+ExpectedError from_mean_squares(const Eigen::ArrayXd& error, const Eigen::ArrayXd& field) {
+  const Eigen::ArrayXd rms = error.sqrt();
+  return {error.sum() == 0 ? 0 : std::sqrt(error.sum() / field.sum()), {rms.begin(), rms.end()}};
 }
 
 }  // namespace
 
 void ErrorEstimate::MeanSquares::add(std::span<const double> field) {
-  const std::size_t nodes = field.size() / sums_.size();
-  for (std::size_t channel = 0; channel < sums_.size(); ++channel) {
-    const auto values = field.subspan(channel * nodes, nodes);
-    sums_[channel] += kernels::dot(values, values);
-  }
+  const Eigen::Index nodes = std::ssize(field) / sums_.size();
+  sums_ +=
+      Eigen::ArrayXXd::Map(field.data(), nodes, sums_.size()).square().colwise().sum().transpose();
   nodes_ += static_cast<double>(nodes);
-}
-
-std::vector<double> ErrorEstimate::MeanSquares::means() const {
-  std::vector<double> means = sums_;
-  for (double& mean : means) mean /= nodes_;
-  return means;
 }
 
 void ErrorEstimate::survey(const Model& model) {
@@ -75,16 +65,13 @@ ExpectedError ErrorEstimate::held_out() const {
 }
 
 ExpectedError ErrorEstimate::rescaled() const {
-  std::vector<double> error = held_error_.means();
-  const std::vector<double> held_band = held_band_.means();
-  const std::vector<double> band = band_.means();
-  for (std::size_t channel = 0; channel < error.size(); ++channel) {
-    if (!(held_band[channel] > 0)) continue;
-    // A few runs can lie deep inside their band by luck, but one outside it is believed.
-    const double observed = error[channel] / held_band[channel];
-    error[channel] = band[channel] * std::max(observed, shrunk_ratio(observed, held_runs_));
-  }
-  return from_mean_squares(std::move(error), field_.means());
+  const Eigen::ArrayXd error = held_error_.means();
+  const Eigen::ArrayXd held_band = held_band_.means();
+  // A few runs can lie deep inside their band by luck, but one outside it is believed.
+  const Eigen::ArrayXd ratio = (error / held_band).unaryExpr([&](double observed) {
+    return std::max(observed, shrunk_ratio(observed, held_runs_));
+  });
+  return from_mean_squares((held_band > 0).select(band_.means() * ratio, error), field_.means());
 }
 
 }  // namespace ifc

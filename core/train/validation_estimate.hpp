@@ -1,8 +1,8 @@
 #pragma once
 
+#include <Eigen/Core>
 #include <cstddef>
 #include <span>
-#include <vector>
 
 #include "ifc/validate.hpp"
 #include "model/error_tally.hpp"
@@ -31,12 +31,13 @@ class ErrorEstimate {
   /// For each channel, over any number of fields.
   class MeanSquares {
    public:
-    explicit MeanSquares(std::size_t channels) : sums_(channels) {}
+    explicit MeanSquares(std::size_t channels)
+        : sums_(Eigen::ArrayXd::Zero(static_cast<Eigen::Index>(channels))) {}
     void add(std::span<const double> field);
-    [[nodiscard]] std::vector<double> means() const;
+    [[nodiscard]] Eigen::ArrayXd means() const { return sums_ / nodes_; }
 
    private:
-    std::vector<double> sums_;
+    Eigen::ArrayXd sums_;
     double nodes_ = 0;
   };
 

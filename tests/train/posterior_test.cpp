@@ -25,7 +25,8 @@ auto each_kind() {
 /// Each score's slopes, inside the trained inputs and outside, at and away from the levels.
 void check_jacobian(const Model& model) {
   const Posterior& posterior = model.parts().posterior;
-  const auto [inputs, scores] = posterior.shape;
+  const std::size_t inputs = posterior.shape.inputs;
+  const std::size_t scores = posterior.shape.scores;
   PosteriorEvaluator evaluator(posterior, 1);
   Matrix<double> slopes(inputs, scores);
   Random random(4);

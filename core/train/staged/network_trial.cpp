@@ -19,44 +19,29 @@ TrainOptions without_executor(TrainOptions options) {
   return options;
 }
 
-/// Weighted products of the error e of the stages at held-out runs, and of the gap g from
-/// their prediction to the network's. The blend's error is e + share g.
-struct BlendSums {
+/// The share of least squared error on the held-out runs, less its jackknife standard error: the
+/// stages are the safer guess, and a few runs can favour the network by chance.
+NetworkShare cautious_share(const TrainingSet& data, std::span<const LeftOutErrors> stages,
+                            std::span<const LeftOutErrors> network) {
+  // With e the stages' error and g the gap from it to the network's, the blend's is e + share g.
+  // These are e . g and g . g for each run.
+  Eigen::ArrayXd cross, gap;
   double error = 0;
-  double cross = 0;
-  double gap = 0;
-};
-
-/// The share of least squared error, less its standard error over the runs: the stages
-/// are the safer guess, and a few runs can favour the network by chance.
-NetworkShare cautious_share(std::span<const BlendSums> runs) {
-  BlendSums sums;
-  for (const BlendSums& run : runs)
-    sums = {sums.error + run.error, sums.cross + run.cross, sums.gap + run.gap};
-  const double best = -sums.cross / sums.gap;
-  double scatter = 0;
-  for (const BlendSums& run : runs)
-    scatter += std::pow((run.cross + best * run.gap) / (sums.gap - run.gap), 2);
-  const double share = std::min(best - std::sqrt(scatter), 1.0);
-  return {.share = share,
-          .error_ratio = 1 + share * (2 * sums.cross + share * sums.gap) / sums.error};
-}
-
-std::vector<BlendSums> blend_sums(const TrainingSet& data, std::span<const LeftOutErrors> stages,
-                                  std::span<const LeftOutErrors> network) {
-  std::vector<BlendSums> runs;
   for (std::size_t t = 0; t < stages.size(); ++t) {
     // Fine runs count for more, but not so much that a single one decides.
     const double weight =
         static_cast<double>(t + 1) / std::sqrt(static_cast<double>(data.tiers[t].count));
-    const auto error = as_eigen(stages[t].errors);
-    const EigenMatrix gap = as_eigen(network[t].errors) - error;
-    for (Eigen::Index n = 0; n < gap.rows(); ++n) {
-      runs.push_back({weight * error.row(n).squaredNorm(), weight * error.row(n).dot(gap.row(n)),
-                      weight * gap.row(n).squaredNorm()});
-    }
+    const auto e = as_eigen(stages[t].errors);
+    const EigenMatrix g = as_eigen(network[t].errors) - e;
+    for (Eigen::ArrayXd* sums : {&cross, &gap}) sums->conservativeResize(sums->size() + g.rows());
+    cross.tail(g.rows()) = weight * e.cwiseProduct(g).rowwise().sum();
+    gap.tail(g.rows()) = weight * g.rowwise().squaredNorm();
+    error += weight * e.squaredNorm();
   }
-  return runs;
+  const double best = -cross.sum() / gap.sum();
+  const double standard_error = ((cross + best * gap) / (gap.sum() - gap)).matrix().norm();
+  const double share = std::min(best - standard_error, 1.0);
+  return {.share = share, .error_ratio = 1 + share * (2 * cross.sum() + share * gap.sum()) / error};
 }
 
 }  // namespace
@@ -136,7 +121,7 @@ NetworkShare NetworkTrial::weigh(const StagePlan& plan) {
   rival.processes.clear();
   std::vector<LeftOutErrors> errors = errors_of(make_neural_member(network_.given(trial_runs_)));
   NetworkShare result =
-      cautious_share(blend_sums(data_, errors_of(make_staged_member(std::move(rival))), errors));
+      cautious_share(data_, errors_of(make_staged_member(std::move(rival))), errors);
   // A smaller share gains too little to pay for evaluating the network.
   constexpr double kLeastShare = 0.1;
   if (!(result.share >= kLeastShare)) return {};
