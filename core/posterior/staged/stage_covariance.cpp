@@ -54,7 +54,7 @@ StageCovariance::StageCovariance(std::vector<StageProcess> stages, const StageFu
       }
     }
   };
-  for (std::size_t t = 0; t < stages_.size(); ++t) {
+  for (std::size_t t = 0; starts_[t] < runs; ++t) {
     const ConstView later = x.view().row_range(starts_[t], runs - starts_[t]);
     centres_.push_back(KernelFeatures(stages_[t].kernel, later).centres);
     run_features_.emplace_back(block.linear_[t].cols(), later.rows);
