@@ -41,6 +41,9 @@ void write_dataset(const Dataset& dataset, const std::filesystem::path& manifest
   std::deque<AtomicFile> files;
   std::set<std::string> tags;
   for (const Level& level : dataset.levels) {
+    if (level.grid != Grid{level.grid.shape, level.grid.coords}) {
+      fail("a manifest cannot hold cells, an extent, or axis names and units: clear them first");
+    }
     std::string tag = message(level.label);
     if (!tags.insert(tag).second) tag += message("_", json["levels"].size() + 1);
     nlohmann::ordered_json entry = {{std::string(name(dataset.fidelity_kind)), level.label}};

@@ -79,6 +79,11 @@ TEST_CASE_METHOD(Scratch, "A written dataset reads back") {
                   .channels = {"u", "v"}};
   dataset.levels.push_back({0.5, 1, {7}, std::vector<float>{1, 2, 3, 4}, {{2}, {0, 0, 1, 1}}});
   dataset.levels.push_back({0.5, 1, {8}, std::vector<double>{5, 6, 7, 8}, {{1, 2}}});
+  Dataset named = dataset;
+  named.levels.back().grid.axis_names = {"r"};
+  CHECK_THROWS_WITH(write_dataset(named, folder / "named.json"), Catch::Contains("cannot hold"));
+  CHECK_FALSE(std::filesystem::exists(folder / "named.json"));
+
   write_dataset(dataset, folder / "dataset.json");
 
   std::vector<fs::path> sources;

@@ -105,6 +105,15 @@ std::vector<std::string> describe_stages(const StagedParts& parts, const CurveFi
   return {regression, "Richardson extrapolation, though the levels show no clear order"};
 }
 
+std::string describe_network(const NetworkShare& network, std::size_t stages) {
+  if (!network.tried) return "no neural ODE";
+  if (network.stages == 0)
+    return "no neural ODE: one was trained, but held-out runs did not favour it";
+  return message("a neural ODE of rank ", network.parts.latent.shape.rank, ", with ",
+                 std::round(100 * network.share), "% of the weight in ", network.stages, " of the ",
+                 stages, " stages");
+}
+
 }  // namespace
 
 FitResult assemble_blend(const TrainingSet& data, FittedStages stages, const NetworkShare& network,
@@ -140,11 +149,7 @@ FitResult assemble_blend(const TrainingSet& data, FittedStages stages, const Net
   result.order = curve.order;
   result.rank = network.parts.latent.shape.rank;
   result.made_of = std::move(made_of);
-  result.made_of.push_back(network.stages == 0
-                               ? "no neural ODE"
-                               : message("a neural ODE of rank ", result.rank, ", with ",
-                                         std::round(100 * network.share), "% of the weight in ",
-                                         network.stages, " of the ", steps.size(), " stages"));
+  result.made_of.push_back(describe_network(network, steps.size()));
   return result;
 }
 

@@ -41,7 +41,9 @@ NetworkShare cautious_share(const TrainingSet& data, std::span<const LeftOutErro
   const double best = -cross.sum() / gap.sum();
   const double standard_error = ((cross + best * gap) / (gap.sum() - gap)).matrix().norm();
   const double share = std::min(best - standard_error, 1.0);
-  return {.share = share, .error_ratio = 1 + share * (2 * cross.sum() + share * gap.sum()) / error};
+  return {.tried = true,
+          .share = share,
+          .error_ratio = 1 + share * (2 * cross.sum() + share * gap.sum()) / error};
 }
 
 }  // namespace
@@ -102,7 +104,7 @@ NetworkShare NetworkTrial::weigh(const StagePlan& plan) {
   while (stages < plan.stages.size() &&
          count_held(held_out_, plan.stages[stages].runs) >= kFewestInStage)
     ++stages;
-  if (stages == 0) return {};
+  if (stages == 0) return {.tried = true};
   std::vector<bool> tested = held_out_;
   std::fill(tested.begin() + static_cast<std::ptrdiff_t>(plan.stages[stages - 1].runs.end()),
             tested.end(), false);
@@ -124,7 +126,7 @@ NetworkShare NetworkTrial::weigh(const StagePlan& plan) {
       cautious_share(data_, errors_of(make_staged_member(std::move(rival))), errors);
   // A smaller share gains too little to pay for evaluating the network.
   constexpr double kLeastShare = 0.1;
-  if (!(result.share >= kLeastShare)) return {};
+  if (!(result.share >= kLeastShare)) return {.tried = true};
 
   // Finer meshes get the network at its last tested level, and so that level's gain.
   while (errors.back().variances.empty()) errors.pop_back();

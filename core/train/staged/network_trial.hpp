@@ -10,6 +10,7 @@ namespace ifc {
 
 /// The neural ODE's part in the default model.
 struct NetworkShare {
+  bool tried = false;
   double share = 0;
   /// The blend's squared error on held-out runs, over that of the stages alone.
   double error_ratio = 1;

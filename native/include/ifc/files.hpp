@@ -30,6 +30,7 @@ void write_npy(const std::filesystem::path& path, std::span<const std::size_t> s
                std::span<const double> values);
 
 /// Writes the manifest, and beside it one .npy file for each array, named after the manifest.
+/// Throws an Error, and writes nothing, if a grid has more than its shape and coords.
 void write_dataset(const Dataset& dataset, const std::filesystem::path& manifest);
 
 /// The bytes that this process can still allocate and use, as far as the system tells.
