@@ -86,7 +86,10 @@ class PaperFit : public Fit {
         trial_runs_(score_set(data, held_out_)) {
     options.iterations = iteration_limit(options.model, options);
     fit_ = kind_.make(data, options);
-    options.iterations = (options.iterations + kTrialBrevity - 1) / kTrialBrevity;
+    // A first fit that is brief itself is matched, or the second would hardly have begun.
+    const std::size_t usual = iteration_limit(options.model, {.fast = options.fast});
+    options.iterations =
+        std::min(options.iterations, std::max(options.iterations, usual) / kTrialBrevity);
     ++options.seed;
     if (trial_runs_.runs < data.runs && trial_runs_.tiers.size() == data.tiers.size()) {
       trial_ = kind_.make(trial_runs_, options);
