@@ -54,7 +54,7 @@ std::vector<ErrorMetrics> ErrorTally::by_channel() const {
 
 ErrorMetrics ErrorTally::metrics(std::size_t first_channel, std::size_t end_channel) const {
   double values = 0, squared_error = 0, squared_truth = 0, largest = 0;
-  double varying = 0, standardised_error = 0, covered = 0;
+  double varying = 0, scatter = 0, standardised_error = 0, covered = 0;
   for (const GridSums& group : groups_) {
     const std::size_t size = group.nodes.size() / channels_;
     for (std::size_t channel = first_channel; channel < end_channel; ++channel) {
@@ -69,6 +69,7 @@ ErrorMetrics ErrorTally::metrics(std::size_t first_channel, std::size_t end_chan
         // A deviation of 1e-9 times the channel's largest is rounding.
         if (node.scatter <= 1e-18 * widest) continue;
         varying += group.runs;
+        scatter += node.scatter;
         standardised_error += node.squared_error / (node.scatter / group.runs);
         covered += node.covered;
       }
@@ -79,7 +80,8 @@ ErrorMetrics ErrorTally::metrics(std::size_t first_channel, std::size_t end_chan
           .rms = std::sqrt(squared_error / values),
           .largest = largest,
           .nrmse = varying > 0 ? std::sqrt(standardised_error / varying) : kUnknown,
-          .coverage = varying > 0 ? covered / varying : kUnknown};
+          .coverage = varying > 0 ? covered / varying : kUnknown,
+          .of_variation = varying > 0 ? std::sqrt(squared_error / scatter) : kUnknown};
 }
 
 }  // namespace ifc

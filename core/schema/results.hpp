@@ -30,7 +30,7 @@ IFC_RECORD(Extrapolation, runs_outside_inputs, beyond_fidelities)
 
 IFC_RECORD(Progress, iteration, fraction, loss)
 
-IFC_RECORD(ErrorMetrics, relative, rms, largest, nrmse, coverage, name)
+IFC_RECORD(ErrorMetrics, relative, rms, largest, nrmse, coverage, of_variation, name)
 IFC_RECORD(LevelErrors, label, runs, overall, channels, extrapolation)
 
 IFC_RECORD(HeldOutErrors, overall, channels)

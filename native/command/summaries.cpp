@@ -64,7 +64,7 @@ class ErrorTable {
   ErrorTable(std::vector<std::string> heading, const std::vector<std::string>& channels)
       : channels_(channels) {
     if (channels_.size() > 1) heading.emplace_back("channel");
-    heading.insert(heading.end(), {"relative", "RMS", "largest", "nRMSE", "in 95% band"});
+    heading.insert(heading.end(), {"relative", "of variation", "RMS", "largest", "in 95% band"});
     table_.add(heading);
   }
 
@@ -74,8 +74,8 @@ class ErrorTable {
       const ErrorMetrics& own = errors[channel];
       std::vector<std::string> row = start;
       if (channels_.size() > 1) row.push_back(channels_[channel]);
-      row.insert(row.end(), {percentage(own.relative), figure(own.rms), figure(own.largest),
-                             figure(own.nrmse), percentage(own.coverage)});
+      row.insert(row.end(), {percentage(own.relative), percentage(own.of_variation),
+                             figure(own.rms), figure(own.largest), percentage(own.coverage)});
       if (channel == 0) row.push_back(remark);
       table_.add(row);
       std::fill(start.begin(), start.end(), "");

@@ -21,10 +21,24 @@ TEST_CASE("the metrics agree with a calculation by hand") {
   CHECK(all.largest == 2);
   CHECK(all.nrmse == Approx(std::sqrt(1.25 / 2)));
   CHECK(all.coverage == 0.5);
+  CHECK(all.of_variation == Approx(std::sqrt(5.25 / 2)));
   const auto channels = tally.by_channel();
   CHECK(channels[0].rms == Approx(std::sqrt(5.25 / 4)));
   CHECK(channels[1].relative == 0);
   CHECK(std::isnan(channels[1].nrmse));
+  CHECK(std::isnan(channels[1].of_variation));
+}
+
+TEST_CASE("the error over the variation ignores an offset, and a node that barely varies") {
+  const Grid grid{{2}};
+  const double offset = GENERATE(0.0, 1e5);
+  ErrorTally tally(1);
+  for (const double sign : {-1, 1}) {
+    const double loud = offset + sign, quiet = offset + 1e-4 * sign;
+    tally.add({&grid, {loud, quiet}, {loud + 0.03, quiet + 0.04}, {0, 0}});
+  }
+  CHECK(tally.overall().of_variation == Approx(0.05));
+  CHECK(tally.overall().nrmse > 100);
 }
 
 TEST_CASE("evaluation matches inputs and channels by name, and pools equal labels") {

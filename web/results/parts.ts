@@ -80,11 +80,18 @@ export function errorTable(
       channel === 0 && row.label,
       ...(named ? [channels[channel]] : []),
       alone ? formatPercent(metrics.relative) : errorBar(metrics.relative, largest),
+      formatPercent(metrics.ofVariation),
       formatNumber(metrics.rms),
       formatNumber(metrics.largest),
       formatPercent(metrics.coverage),
     ]),
   );
-  const figures = ['Relative error', 'RMS error', 'Largest error', 'Inside 95% band'];
+  const figures = [
+    'Relative error',
+    'Of variation',
+    'RMS error',
+    'Largest error',
+    'Inside 95% band',
+  ];
   return table(caption, [heading, ...(named ? ['Channel'] : []), ...figures], cells, named ? 2 : 1);
 }
