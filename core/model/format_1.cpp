@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "kernels/kernels.hpp"
+#include "numerics/dense.hpp"
 #include "posterior/levelwise_member.hpp"
 #include "posterior/neural/neural_member.hpp"
 #include "posterior/staged/staged_member.hpp"
@@ -58,11 +58,7 @@ void migrate_stages(const PartReader& file, const FidelityCurve& curve, ModelPar
   const Matrix<double> mix(own.float_matrix("network_mix", kAnyLength, scores).view());
   Matrix<float> basis;
   NeuralParts network = read_network(file, inputs, mix.rows(), basis);
-  Matrix<double> directions(basis.rows(), scores);
-  Matrix<double> mean(network.mean.rows(), scores);
-  kernels::multiply(Matrix<double>(basis.view()), mix, directions);
-  kernels::multiply(network.mean, directions, mean);
-  network.mean = std::move(mean);
+  network.mean = product(network.mean, product(Matrix<double>(basis.view()), mix));
   const std::size_t stages =
       own.count(own.numbers<1>("network_stages")[0], 1, curve.stages(), "network_stages");
   add_term(model, make_levelwise_member(make_neural_member(std::move(network)), curve, stages));
@@ -85,17 +81,14 @@ void migrate_band(const PartReader& file, const FidelityCurve& curve, ModelParts
     const PartReader stage = file.part("stage").part(t);
     const auto [constant, linear, bell, noise, gain, a, b] = stage.numbers<7>("settings");
     StagedParts parts{curve, {}, std::vector<double>(curve.stages()), carriers};
-    parts.processes[t] = {carriers[t].kernel,
-                          a,
-                          b,
-                          bell,
-                          constant,
-                          linear,
-                          0,
-                          0,
-                          noise,
-                          {},
-                          stage.matrix("centres", kAnyLength, inputs)};
+    parts.processes[t] = {.kernel = carriers[t].kernel,
+                          .a = a,
+                          .b = b,
+                          .bell = bell,
+                          .constant = constant,
+                          .linear = linear,
+                          .noise = noise,
+                          .x = stage.matrix("centres", kAnyLength, inputs)};
     add_term(model, make_staged_member(std::move(parts)), SpacingTable::constant(gain), profile);
   }
 

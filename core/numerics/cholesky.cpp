@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "kernels/kernels.hpp"
+#include "support/message.hpp"
 
 // Everything works on bands of rows of U = L^T. A band is updated by one product with the bands
 // before it, whose rows are contiguous vectors, and finished by one substitution.
@@ -71,6 +72,12 @@ std::optional<double> Cholesky::factor_with_ridge(View a, double absolute, doubl
     if (factor(a)) return added;
   }
   return std::nullopt;
+}
+
+double Cholesky::factor_or_fail(View a, double absolute, double relative) {
+  const std::optional<double> added = factor_with_ridge(a, absolute, relative);
+  if (!added) fail("the fit broke down: a covariance is not finite");
+  return *added;
 }
 
 double Cholesky::log_determinant() const {

@@ -20,6 +20,8 @@ class Cholesky {
   /// itself, and by more if rounding defeats that. Gives the absolute part that it added, or
   /// nothing if the matrix is not finite.
   [[nodiscard]] std::optional<double> factor_with_ridge(View a, double absolute, double relative);
+  /// The same for a covariance in training, where one that is not finite is an Error.
+  double factor_or_fail(View a, double absolute, double relative);
 
   [[nodiscard]] double log_determinant() const;
   /// L^T, with zeros below the diagonal.

@@ -28,7 +28,7 @@ class Member {
     virtual void add_mean(ConstView x, double spacing, double weight, View scores) = 0;
     /// That of a new run, so its noise is included.
     virtual void variance(ConstView x, double spacing, std::span<double> variances) = 0;
-    /// Likewise the mean's slopes at one run, to `slopes`, which is (inputs, scores).
+    /// Adds `weight` times the mean's slopes at one run to `slopes`, which is (inputs, scores).
     virtual void add_jacobian(ConstView x, double spacing, double weight, View slopes) = 0;
   };
 

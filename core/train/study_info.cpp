@@ -9,7 +9,6 @@ namespace ifc {
 ModelInfo describe_study(const Dataset& dataset, const TrainOptions& options) {
   check_options(options);
   ModelInfo info{.kind = options.model,
-                 .rank = options.rank,
                  .channels = dataset.channels,
                  .fidelity_kind = dataset.fidelity_kind,
                  .centering = dataset.centering,

@@ -5,7 +5,6 @@
 
 #include "numerics/dense.hpp"
 #include "numerics/eigen.hpp"
-#include "support/message.hpp"
 
 namespace ifc {
 namespace {
@@ -73,9 +72,7 @@ NeuralParts conditioned(NeuralParts parts, const TrainingSet& data) {
 
   Matrix<double> covariance = product(f, f, {.transpose_b = true});
   Cholesky factor(f.rows());
-  if (!factor.factor_with_ridge(covariance, 1, 0)) {
-    fail("the fit broke down: a covariance is not finite");
-  }
+  factor.factor_or_fail(covariance, 1, 0);
   factor.solve_lower(f);
   parts.explained = to_matrix(deviations.asDiagonal() * as_eigen(f).transpose());
   return parts;

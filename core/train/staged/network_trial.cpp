@@ -13,12 +13,6 @@
 namespace ifc {
 namespace {
 
-/// The fits run side by side, so none may start threads itself.
-TrainOptions without_executor(TrainOptions options) {
-  options.executor = nullptr;
-  return options;
-}
-
 /// The share of least squared error on the held-out runs, less its jackknife standard error: the
 /// stages are the safer guess, and a few runs can favour the network by chance.
 NetworkShare cautious_share(const TrainingSet& data, std::span<const LeftOutErrors> stages,
@@ -66,14 +60,12 @@ NetworkTrial::NetworkTrial(const TrainingSet& data, const TrainOptions& options,
                            std::vector<bool> held_out)
     : data_(data),
       executor_(options.executor),
-      options_(without_executor(options)),
       held_out_(std::move(held_out)),
-
       trial_runs_(score_set(data, held_out_)),
       network_(trial_runs_, {.rank = options.rank,
                              .seed = options.seed,
                              .iterations = iteration_limit(ModelKind::gpode_plain, options)}),
-      trial_stages_(trial_runs_, options_) {}
+      trial_stages_(trial_runs_, options) {}
 
 bool NetworkTrial::may_help(const StagedFit& stages) {
   // Networks seldom get a smaller mean square error than this in the standardised fields.
@@ -90,6 +82,7 @@ bool NetworkTrial::may_help(const StagedFit& stages) {
 }
 
 bool NetworkTrial::step() {
+  // The fits run side by side, so neither may start threads itself.
   std::array<bool, 2> running{};
   parallel_for(executor_, running.size(), [&](std::size_t k) {
     running[k] = k == 0 ? network_.step() : trial_stages_.step();

@@ -47,7 +47,6 @@ class NetworkTrial {
  private:
   const TrainingSet& data_;
   Executor* executor_;
-  TrainOptions options_;
   std::vector<bool> held_out_;
   TrainingSet trial_runs_;
   PlainFit network_;

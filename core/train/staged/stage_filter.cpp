@@ -6,7 +6,6 @@
 #include "kernels/kernels.hpp"
 #include "numerics/eigen.hpp"
 #include "numerics/pivoted_cholesky.hpp"
-#include "support/message.hpp"
 #include "train/run_sample.hpp"
 
 namespace ifc {
@@ -26,13 +25,6 @@ std::size_t block_runs(const StagePlan& plan) {
     runs = std::max({runs, stage.sample.size(), std::min(stage.runs.count, kGoodBlock)});
   }
   return runs;
-}
-
-/// Returns the absolute ridge that it added.
-double factor_or_fail(Cholesky& factor, View a, double absolute, double relative) {
-  const std::optional<double> added = factor.factor_with_ridge(a, absolute, relative);
-  if (!added) fail("the fit broke down: a covariance is not finite");
-  return *added;
 }
 
 }  // namespace
@@ -208,7 +200,7 @@ void StageFilter::accumulate_normal_equations(View normal, View projection) {
 /// With G = A^T A + noise I = L L^T, the mean gains U^T G^-1 A^T residual, and the covariance
 /// becomes S^T S for S = sqrt(noise) L^-1 U, which is left in normal_.
 void StageFilter::condition(double noise) {
-  factor_or_fail(root_, covariance_.view().block(0, 0, features_, features_), 1e-100, 1e-13);
+  root_.factor_or_fail(covariance_.view().block(0, 0, features_, features_), 1e-100, 1e-13);
   const View normal = normal_.view().block(0, 0, features_, features_);
   const View projection = projection_.view().row_range(0, features_);
   accumulate_normal_equations(normal, projection);
@@ -216,7 +208,7 @@ void StageFilter::condition(double noise) {
   double trace = 0;
   for (std::size_t i = 0; i < features_; ++i) trace += normal(i, i);
   // Less noise than this is lost in the rounding of G.
-  noise = factor_or_fail(normal_factor_, normal, noise + 1e-15 * trace, 0);
+  noise = normal_factor_.factor_or_fail(normal, noise + 1e-15 * trace, 0);
   normal_factor_.solve(projection);
   kernels::multiply(root_.upper(), projection,
                     stages_[added_].weights.view().row_range(0, features_),
