@@ -5,4 +5,6 @@ source scripts/common.sh
 
 need core command accuracy
 build_preset default ifc_command
-OPENBLAS_NUM_THREADS=1 PYTHONPATH=benchmarks/peers "$IFC_PYTHON" benchmarks/families/accuracy.py "$@"
+export OPENBLAS_NUM_THREADS=1 PYTHONPATH=benchmarks/peers
+"$IFC_PYTHON" benchmarks/gauntlet/gauntlet.py "$@"
+"$IFC_PYTHON" benchmarks/families/accuracy.py "$@"

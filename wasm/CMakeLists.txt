@@ -28,8 +28,8 @@ function(ifc_module name)
   set_target_properties(${name} PROPERTIES SUFFIX .wasm)
 endfunction()
 
-ifc_module(predict SOURCES abi/parse_number.cpp abi/predict.cpp DEPENDS ifc_model)
-target_link_options(predict PRIVATE -Oz -sMALLOC=emmalloc -Wl,--wrap=strtod)
+ifc_module(predict SOURCES abi/number_text.cpp abi/predict.cpp DEPENDS ifc_model)
+target_link_options(predict PRIVATE -Oz -sMALLOC=emmalloc -Wl,--wrap=strtod -Wl,--wrap=snprintf)
 # Binaryen finds more to shrink when it runs again.
 target_link_options(predict PRIVATE -sBINARYEN_EXTRA_PASSES=--converge)
 ifc_module(train SOURCES abi/dataset.cpp abi/schema.cpp abi/simulate.cpp abi/train.cpp

@@ -1,16 +1,14 @@
 """The default model beside co-kriging, its band, and what each of its ingredients buys."""
 
-import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import cokriging
 import numpy as np
-from command import Fit, ifc
+from command import Fit, simulate
 from families import FAMILIES, Design
 from levels import Array, Level, Predictor, relative_error
-from page import publish
+from page import publish, table
 
 FOLDS = 5
 INGREDIENTS = [
@@ -20,7 +18,10 @@ INGREDIENTS = [
     "carried-error",
     "warped-inputs",
     "fine-scale",
+    "product-kernel",
+    "size-and-shape",
     "fitted-order",
+    "matched-walls",
 ]
 TASK_RANGES = {
     "heat": ([0, -1, 0.01], [1, 0, 0.1]),
@@ -42,11 +43,7 @@ def solve(name: str, unit_x: Array, mesh: int) -> Level:
         return Level(mesh, unit_x, np.array([FAMILIES[name].solve(x, mesh) for x in unit_x]))
     low, high = map(np.array, TASK_RANGES[name])
     x = low + (high - low) * unit_x
-    with tempfile.TemporaryDirectory() as folder:
-        x_file, y_file = Path(folder, "x.npy"), Path(folder, "y.npy")
-        np.save(x_file, x)
-        ifc("simulate", name, "--mesh", mesh, "--x", x_file, "-o", y_file)
-        return Level(mesh, x, np.load(y_file))
+    return Level(mesh, x, simulate(name, x, mesh))
 
 
 def make_problem(name: str, design: Design) -> Problem:
@@ -93,11 +90,6 @@ def band_cell(fits: list[Fit], test: Level) -> str:
     return f"{coverage:.1%} ({np.linalg.norm(widths) / np.linalg.norm(errors):.1f})"
 
 
-def table(header: list[str], rows: list[list[str]]) -> str:
-    rule = ["---", *["--:"] * (len(header) - 1)]
-    return "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows))
-
-
 def measure() -> str:
     errors, bands, ablations = [], [], []
     for problem in problems():
@@ -111,8 +103,8 @@ def measure() -> str:
             continue
         ablations.append([problem.name])
         for ingredient in INGREDIENTS:
-            # The order has no effect at a trained mesh.
-            at = 2 if ingredient == "fitted-order" else 0
+            # These two have no effect at a trained mesh.
+            at = {"matched-walls": 1, "fitted-order": 2}.get(ingredient, 0)
             without = [Fit(fold, "--without", ingredient) for fold in problem.folds]
             ablations[-1].append(f"{mean_errors(without, [problem.tests[at]])[0] / ours[at]:.2f}")
         for flags in (["--fast"], ["--model", "gpode-plain"]):

@@ -19,6 +19,14 @@ def ifc(*arguments: object, under: tuple[str, ...] = ()) -> str:
     return done.stdout
 
 
+def simulate(task: str, x: Array, mesh: int) -> Array:
+    with tempfile.TemporaryDirectory() as folder:
+        x_file, y_file = Path(folder, "x.npy"), Path(folder, "y.npy")
+        np.save(x_file, x)
+        ifc("simulate", task, "--mesh", mesh, "--x", x_file, "-o", y_file)
+        return np.load(y_file)
+
+
 class Fit:
     """A trained model. Calling it predicts a level; flags go to `ifc train` and `ifc predict`."""
 

@@ -6,6 +6,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 
+def table(header: list[str], rows: list[list[str]]) -> str:
+    rule = ["---", *["--:"] * (len(header) - 1)]
+    return "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows))
+
+
 def publish(page: str, marker: str, measure: Callable[[], str]) -> None:
     """Prints the text and, without --print, writes it between <!-- marker --> and its end."""
     parser = argparse.ArgumentParser(description=f"Measures the table in docs/{page}.")

@@ -3,7 +3,6 @@
 import argparse
 import difflib
 import re
-import statistics
 import sys
 import textwrap
 from pathlib import Path
@@ -36,6 +35,8 @@ def heat_table() -> str:
         f"{fits[name]['Seconds']} s" for name in ("`ifc train`", "Co-kriging, NumPy and SciPy")
     )
     return f"""\
+On Heat, from 100, 50, 20 and 5 runs at meshes 8 to 64, with default settings on two cores:
+
 | | The default | Co-kriging | The 64-mesh solver |
 |---|--:|--:|--:|
 | [Error](docs/accuracy.md) at mesh 64 | {at_64} | |
@@ -43,12 +44,20 @@ def heat_table() -> str:
 | [Time](docs/speed.md) to fit | {seconds} | |"""
 
 
-def beside_cokriging() -> str:
-    problems = read_table(DOCS / "accuracy.md", "### Relative error")
-    leads = [numbers(row["Times lower at the finest"])[0] for row in problems.values()]
-    return f"""The error is lower than co-kriging's on {sum(lead > 1 for lead in leads)} of
-        {len(leads)} problems, by a median factor of {rounded(statistics.median(leads))}. Those
-        problems were the tuning set, so expect a smaller lead on yours."""
+def gauntlet() -> str:
+    layouts = read_table(DOCS / "accuracy.md", "<!-- gauntlet -->")
+    every, random = layouts["all"], layouts["random"]
+    least = min(float(row["Gain"]) for row in layouts.values())
+    return bullets(
+        f"""Over [216 studies](docs/accuracy.md), among them sweeps, failed runs and useless coarse
+        levels, the error is {every["Gain"]} times lower than co-kriging's in the geometric mean,
+        and at least {least} times under every layout. The problems helped to tune the defaults, on
+        other seeds.""",
+        f"""On random designs, asking for an unseen mesh beats the nearest trained one by
+        {random["Between"]} times between the levels, and by {random["Beyond"]} beyond them.""",
+        f"""The 95% band covers under 80% in {every["Coverage < 80%"]} of those studies, and
+        `ifc validate` is over 3 times too low in {every["`validate` 3 times too low"]}.""",
+    )
 
 
 def beside_the_paper() -> str:
@@ -77,18 +86,6 @@ def prediction_cost() -> str:
         {element} more for the element."""
 
 
-def reliability() -> str:
-    estimates = read_table(DOCS / "validation.md", "<!-- estimates -->")
-    ratios = [r for row in estimates.values() for r in numbers(row["`expected` / test error"])]
-    bands = read_table(DOCS / "accuracy.md", "### The 95% band")
-    coverages = [numbers(row["Finest trained mesh"])[0] for row in bands.values()]
-    return f"""With five fine runs, the error that `ifc validate` expects
-        [has been](docs/validation.md) from {rounded(1 / min(ratios))} times too low to
-        {rounded(max(ratios))} times too high. On the tuning set, the 95% band covers
-        {min(coverages):g}% to {max(coverages):g}% of the values at the finest mesh; a single
-        study can fall well below that."""
-
-
 def bullets(*items: str) -> str:
     # A link or a quantity stays on one line.
     unbroken = re.compile(r"\[.*?\]|`.*?`|\d+ (?:KB|µs)")
@@ -103,9 +100,10 @@ def bullets(*items: str) -> str:
 
 
 def refreshed(readme: str) -> str:
-    claims = bullets(beside_cokriging(), reliability(), beside_the_paper(), prediction_cost())
+    claims = bullets(beside_the_paper(), prediction_cost())
     before, _, after = re.split("<!-- /?figures -->", readme)
-    return f"{before}<!-- figures -->\n\n{heat_table()}\n\n{claims}\n\n<!-- /figures -->{after}"
+    figures = "\n\n".join([gauntlet(), heat_table(), claims])
+    return f"{before}<!-- figures -->\n\n{figures}\n\n<!-- /figures -->{after}"
 
 
 def main() -> None:

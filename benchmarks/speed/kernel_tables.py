@@ -31,6 +31,12 @@ PREDICTIONS = {
     "prediction/same_mesh/128": ("128 runs", "openblas_basis_product/128"),
 }
 OTHERS = {
+    "small_output/probe": "One probe of Heat",
+    "small_output/grid": "Heat on an 8 x 8 grid",
+    "scalar/mean/1": "A scalar",
+    "scalar/band/1": "A scalar with its standard deviation",
+    "scalar/mean/128": "128 scalars",
+    "scalar/band/128": "128 scalars with their standard deviations",
     "whole_fit/gpode": "A whole default fit in memory, on one thread",
     "whole_fit/fast": "The same with `fast`",
     "training_step": "One of the default's training steps, on average",

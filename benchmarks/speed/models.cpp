@@ -48,6 +48,42 @@ void prediction(benchmark::State& state, double mesh_step, bool deviation) {
   });
 }
 
+void small_output(benchmark::State& state, const Grid& grid) {
+  const std::vector<double> x = uniform_inputs(find_task("heat"), 1, 1);
+  Workspace workspace(heat_model(), grid);
+  std::vector<float> y(workspace.field_size());
+  repeat(state, [&] { workspace.predict(x, 64, y); });
+}
+
+/// Heat's last value, as a study of its own.
+Model scalar_model() {
+  Dataset study = heat_study();
+  for (Level& level : study.levels) {
+    std::vector<double> field(level.grid.nodes());
+    std::vector<double> last(level.runs);
+    for (std::size_t run = 0; run < level.runs; ++run) {
+      level.read_field(run, field);
+      last[run] = field.back();
+    }
+    level = {level.label, level.runs, level.x, last, {}};
+  }
+  return train(study);
+}
+
+void scalar(benchmark::State& state, bool deviation) {
+  static const Model model = scalar_model();
+  const auto runs = static_cast<std::size_t>(state.range(0));
+  const std::vector<double> x = uniform_inputs(find_task("heat"), runs, 1);
+  Workspace workspace(model);
+  std::vector<float> y(runs);
+  std::vector<float> spread(deviation ? runs : 0);
+  repeat(state, [&] { workspace.predict(x, 64, y, spread); });
+}
+
+BENCHMARK_CAPTURE(small_output, probe, Grid{{1}, {0.3, 0.4}});
+BENCHMARK_CAPTURE(small_output, grid, Grid{{8, 8}});
+BENCHMARK_CAPTURE(scalar, mean, false)->Arg(1)->Arg(128);
+BENCHMARK_CAPTURE(scalar, band, true)->Arg(1)->Arg(128);
 BENCHMARK_CAPTURE(whole_fit, gpode, ModelKind::gpode, false);
 BENCHMARK_CAPTURE(whole_fit, fast, ModelKind::gpode, true);
 BENCHMARK(training_step);
@@ -64,7 +100,7 @@ const Model& heat_model() {
 
 std::size_t heat_basis_rows() {
   static const std::size_t rows =
-      TensorFileReader(heat_model().save()).shape("decoding.basis", 2)[0];
+      TensorFileReader(heat_model().save()).shape("output.0.decoding.basis", 2)[0];
   return rows;
 }
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from fit_table import fit_table, measure_fits
 from kernel_tables import kernel_tables, measure_kernels
+from width_table import width_table
 
 DOC = Path(__file__).parents[2] / "docs/speed.md"
 START, END = "<!-- speed -->", "<!-- /speed -->"
@@ -30,7 +31,9 @@ def main() -> None:
     fits = measure_fits()
     openblas = timings["openblas_basis_product/32"]["label"]
     machine = f"Measured on: {processor()}, {os.cpu_count()} cores; {openblas}."
-    tables = "\n".join([machine, "", *fit_table(fits), "", *kernel_tables(timings)])
+    tables = "\n".join(
+        [machine, "", *fit_table(fits), "", width_table(), "", *kernel_tables(timings)]
+    )
     print(tables)
     if not args.print:
         text = DOC.read_text()

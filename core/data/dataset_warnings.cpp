@@ -27,12 +27,7 @@ std::string name_pair(const Dataset& dataset, RunId a, RunId b) {
   if (a.level == b.level) {
     return message("rows ", a.row + 1, " and ", b.row + 1, " of ", x_name(dataset, a.level));
   }
-  const auto name_run = [&](RunId run) {
-    const std::string source = x_name(dataset, run.level);
-    return dataset.levels[run.level].runs == 1 ? source
-                                               : message("row ", run.row + 1, " of ", source);
-  };
-  return message(name_run(a), " and ", name_run(b));
+  return message(run_name(dataset, a), " and ", run_name(dataset, b));
 }
 
 void warn_of_repeats(const Dataset& dataset, std::vector<std::string>& warnings) {

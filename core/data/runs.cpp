@@ -123,6 +123,12 @@ std::string x_name(const Dataset& dataset, std::size_t level) {
   return level_part_name(dataset, level, "x", dataset.levels[level].x_source);
 }
 
+std::string run_name(const Dataset& dataset, RunId run) {
+  const std::string source = x_name(dataset, run.level);
+  return dataset.levels[run.level].runs == 1 ? source
+                                             : message("row ", run.row + 1, " of ", source);
+}
+
 std::string y_name(const Dataset& dataset, std::size_t level) {
   return level_part_name(dataset, level, "y", dataset.levels[level].y_source);
 }

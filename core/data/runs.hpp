@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstddef>
 #include <span>
 #include <string>
@@ -12,6 +13,8 @@ namespace ifc {
 struct RunId {
   std::size_t level = 0;
   std::size_t row = 0;
+
+  auto operator<=>(const RunId&) const = default;
 };
 
 /// A number that grows with accuracy, whatever the labels measure.
@@ -39,6 +42,8 @@ std::vector<std::vector<std::size_t>> design_points(const Dataset& dataset, doub
 /// The file that a level's inputs or fields came from, or else its place and label.
 std::string x_name(const Dataset& dataset, std::size_t level);
 std::string y_name(const Dataset& dataset, std::size_t level);
+/// Such as "row 3 of x.npy".
+std::string run_name(const Dataset& dataset, RunId run);
 
 /// Throws an Error unless the sizes, labels and names agree and are within the limits.
 void check_structure(const Dataset& dataset);

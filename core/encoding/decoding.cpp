@@ -6,8 +6,10 @@
 namespace ifc {
 
 FieldScale FieldScale::load(const PartReader& file, std::size_t channels, std::size_t nodes) {
-  return {file.doubles("power", channels), file.doubles("unit", channels),
-          file.doubles("mean", channels * nodes), file.floats("weight", channels * nodes)};
+  FieldScale scale{file.doubles("power", channels), file.doubles("unit", channels),
+                   file.doubles("mean", channels * nodes), file.floats("weight", channels * nodes)};
+  if (file.has("sign")) scale.sign = file.doubles("sign", channels);
+  return scale;
 }
 
 void FieldScale::save(const PartWriter& file) const {
@@ -15,11 +17,12 @@ void FieldScale::save(const PartWriter& file) const {
   file.array("unit", unit);
   file.array("mean", mean);
   file.array("weight", weight);
+  file.array("sign", sign);
 }
 
 kernels::Units FieldScale::units(std::size_t channel, double spacing) const {
   const double amplitude = power[channel] == 0 ? 1 : std::pow(spacing, power[channel]);
-  const std::size_t first = channel * (mean.size() / unit.size());
+  const std::size_t first = channel * nodes();
   return {amplitude, &mean[first], amplitude * unit[channel], &weight[first]};
 }
 

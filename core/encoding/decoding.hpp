@@ -15,14 +15,19 @@ struct FieldScale {
   std::vector<double> unit;
   std::vector<double> mean;
   std::vector<float> weight;
+  /// For each channel, 1 if it is never negative, -1 if never positive, else 0. May be empty.
+  std::vector<double> sign = {};
 
   static FieldScale load(const PartReader& file, std::size_t channels, std::size_t nodes);
   void save(const PartWriter& file) const;
 
   [[nodiscard]] kernels::Units units(std::size_t channel, double spacing) const;
+  [[nodiscard]] std::size_t channels() const { return unit.size(); }
+  [[nodiscard]] std::size_t nodes() const { return mean.size() / unit.size(); }
 };
 
-/// Maps scores to fields in physical units, on the model's mesh.
+/// Maps scores to some neighbouring outputs in physical units, on the model's mesh: to whole
+/// channels, or to some nodes of one, which its scale then counts as a channel.
 struct Decoding {
   FieldScale scale;
   Basis basis;

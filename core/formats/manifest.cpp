@@ -33,14 +33,14 @@ void read_level(Storage& storage, LevelEntry entry, LevelBuilder& builder) {
 
 Dataset read_manifest(Storage& storage, const std::string& path) {
   const Manifest manifest = parse_manifest(read_text(*storage.open(path), path), path);
-  if (!manifest.run_table.empty()) {
-    Dataset dataset = read_run_table(storage, manifest.run_table, manifest.options);
-    dataset.centering = manifest.centering;
-    return dataset;
-  }
   LevelBuilder builder(manifest.options.inputs, manifest.options.channels);
   for (const LevelEntry& entry : manifest.levels) read_level(storage, entry, builder);
-  return builder.finish(manifest.centering);
+  Dataset dataset = manifest.run_table.empty()
+                        ? builder.finish(manifest.centering)
+                        : read_run_table(storage, manifest.run_table, manifest.options);
+  dataset.centering = manifest.centering;
+  dataset.states_centering = manifest.states_centering;
+  return dataset;
 }
 
 }  // namespace ifc::formats

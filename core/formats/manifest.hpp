@@ -21,6 +21,7 @@ struct LevelEntry : LevelHeading {
 /// The contents of dataset.json.
 struct Manifest {
   Centering centering = Centering::node;
+  bool states_centering = false;
   std::vector<LevelEntry> levels;
   std::string run_table;    ///< In place of levels.
   RunTableOptions options;  ///< The inputs and the channels serve levels too.

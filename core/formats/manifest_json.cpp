@@ -197,7 +197,8 @@ Manifest parse_manifest(const std::string& text, const std::string& path) {
   manifest.options.inputs = top.names("inputs", limits::kInputs);
   manifest.options.outputs = top.names("outputs", limits::kChannels);
   manifest.options.channels = top.names("channels", limits::kChannels);
-  if (top.has("centering") && top.choice("centering", "node", "cell")) {
+  manifest.states_centering = top.has("centering");
+  if (manifest.states_centering && top.choice("centering", "node", "cell")) {
     manifest.centering = Centering::cell;
   }
   LevelEntry defaults;

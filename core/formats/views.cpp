@@ -44,7 +44,9 @@ Dataset make_dataset(const DatasetView& view) {
     builder.add_stacked({place, level.fidelity_kind, level.labels, /*in_manifest=*/false},
                         std::move(x), copy_view(level.y, place + ".y"), coords);
   }
-  return builder.finish(view.centering);
+  Dataset dataset = builder.finish(view.centering.value_or(Centering::node));
+  dataset.states_centering = view.centering.has_value();
+  return dataset;
 }
 
 }  // namespace ifc

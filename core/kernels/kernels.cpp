@@ -119,6 +119,31 @@ void exp(std::span<const double> x, std::span<double> y) {
   on_widest([&](auto simd) { simd.exp(x.data(), y.data(), x.size()); });
 }
 
+void multiply_by_factor(const Factor& factor, std::span<const double> centres,
+                        std::span<double> product, std::span<double> bells) {
+  on_widest([&](auto simd) {
+    simd.multiply_by_factor(factor, centres.data(), product.data(), bells.data(), centres.size());
+  });
+}
+
+FactorSums factor_backward(const Factor& factor, std::span<const double> centres,
+                           std::span<const double> moves, std::span<const double> by_product,
+                           std::span<const double> by_bells) {
+  return on_widest([&](auto simd) {
+    return simd.factor_backward(factor, centres.data(), moves.data(), by_product.data(),
+                                by_bells.data(), centres.size());
+  });
+}
+
+void keep_sign(double sign, std::span<double> values) {
+  on_widest([&](auto simd) { simd.keep_sign(sign, values.data(), values.size()); });
+}
+
+void keep_sign(double sign, std::span<float> values) {
+  on_widest(
+      [&](auto simd) { simd.keep_sign(static_cast<float>(sign), values.data(), values.size()); });
+}
+
 void sqrt(std::span<const double> x, std::span<double> y) {
   on_widest([&](auto simd) { simd.sqrt(x.data(), y.data(), x.size()); });
 }

@@ -74,6 +74,32 @@ void multiply_entries(std::span<const double> x, std::span<const double> y,
 void add_entry_products(double alpha, std::span<const double> x, std::span<const double> y,
                         std::span<double> result);
 
+/// One input's factor of a product kernel, between a point z and each of some centres c:
+///   f = flat + slope z c + bell e,   e = exp(-(z - c)^2).
+struct Factor {
+  double flat;
+  double slope;
+  double bell;
+  double z;
+};
+/// product *= f, and bells *= e.
+void multiply_by_factor(const Factor& factor, std::span<const double> centres,
+                        std::span<double> product, std::span<double> bells);
+
+/// Sums over the centres, with p = by_product / f, m = p bell e + by_bells, and d = z - c.
+struct FactorSums {
+  double p_c, p_e, p_moves, m_d_d, m_d, m_d_moves;
+};
+/// Back through multiply_by_factor(). `by_product` and `by_bells` are a loss's slopes in the
+/// logarithms of its results, and `moves` is any number for each centre.
+FactorSums factor_backward(const Factor& factor, std::span<const double> centres,
+                           std::span<const double> moves, std::span<const double> by_product,
+                           std::span<const double> by_bells);
+
+/// Makes zero each value whose sign is not that of `sign`.
+void keep_sign(double sign, std::span<double> values);
+void keep_sign(double sign, std::span<float> values);
+
 /// y = a mean + b weight field, entry by entry.
 struct Units {
   double a;

@@ -135,6 +135,55 @@ void Simd<Set>::add_entry_products(double alpha, const double* x, const double* 
 }
 
 template <InstructionSet Set>
+void Simd<Set>::multiply_by_factor(const Factor& factor, const double* centres, double* product,
+                                   double* bells, size_t count) {
+  const auto [flat, slope, bell, z] = factor;
+  for (size_t i = 0; i < count; i += kLanes<double>) {
+    const size_t lanes = least(kLanes<double>, count - i);
+    const Doubles c = load(centres + i, lanes);
+    const Doubles e = exp_of((z - c) * (c - z));
+    store(product + i, load(product + i, lanes) * (flat + slope * z * c + bell * e), lanes);
+    store(bells + i, load(bells + i, lanes) * e, lanes);
+  }
+}
+
+template <InstructionSet Set>
+FactorSums Simd<Set>::factor_backward(const Factor& factor, const double* centres,
+                                      const double* moves, const double* by_product,
+                                      const double* by_bells, size_t count) {
+  const auto [flat, slope, bell, z] = factor;
+  Doubles p_c{}, p_e{}, p_moves{}, m_d_d{}, m_d{}, m_d_moves{};
+  for (size_t i = 0; i < count; i += kLanes<double>) {
+    const size_t lanes = least(kLanes<double>, count - i);
+    const Doubles c = load(centres + i, lanes);
+    const Doubles move = load(moves + i, lanes);
+    const Doubles d = z - c;
+    const Doubles e = exp_of(-d * d);
+    const Doubles f = flat + slope * z * c + bell * e;
+    const Doubles p = f == Doubles{} ? f : load(by_product + i, lanes) / f;
+    const Doubles pull = (p * bell * e + load(by_bells + i, lanes)) * d;
+    p_c += p * c;
+    p_e += p * e;
+    p_moves += p * move;
+    m_d_d += pull * d;
+    m_d += pull;
+    m_d_moves += pull * move;
+  }
+  return {sum_of_lanes(p_c),   sum_of_lanes(p_e), sum_of_lanes(p_moves),
+          sum_of_lanes(m_d_d), sum_of_lanes(m_d), sum_of_lanes(m_d_moves)};
+}
+
+template <InstructionSet Set>
+void Simd<Set>::keep_sign(double sign, double* values, size_t count) {
+  keep_sign_of(sign, values, count);
+}
+
+template <InstructionSet Set>
+void Simd<Set>::keep_sign(float sign, float* values, size_t count) {
+  keep_sign_of(sign, values, count);
+}
+
+template <InstructionSet Set>
 void Simd<Set>::multiply_in_units(const ConstFloatView& scores, const ConstFloatView& basis,
                                   const Units& units, const FloatView& fields) {
   multiply_basis(scores, basis, units, fields);

@@ -23,7 +23,8 @@ void check_comparable(const ModelInfo& info, const Dataset& truth) {
     fail("the dataset's levels are labelled by ", name(truth.fidelity_kind), " but the model's by ",
          name(info.fidelity_kind), "; label them as in training");
   }
-  if (truth.centering != info.centering) {
+  if (truth.centering != info.centering &&
+      (truth.states_centering || truth.centering != Centering::node)) {
     fail("the dataset's \"centering\" is ", name(truth.centering), " but the model's is ",
          name(info.centering), "; set it as in training");
   }

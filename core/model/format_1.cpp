@@ -17,8 +17,8 @@ constexpr std::size_t kAnyLength = PartReader::kAny;
 
 void add_term(ModelParts& model, std::shared_ptr<const Member> member,
               SpacingTable gain = SpacingTable::constant(0), std::vector<float> profile = {}) {
-  model.posterior.terms.push_back({std::move(member), std::move(gain)});
-  model.decoding.left_out.push_back(std::move(profile));
+  model.outputs[0].posterior.terms.push_back({std::move(member), std::move(gain)});
+  model.outputs[0].decoding.left_out.push_back(std::move(profile));
 }
 
 /// Also gives the basis of its scores.
@@ -36,8 +36,8 @@ void migrate_ode2(const PartReader& file, ModelParts& model) {
   const PartReader own = file.part("ode2");
   LatentMap latent = LatentMap::load(file.part("latent"), model.info.inputs.size());
   const auto settings = own.numbers<4>("settings");
-  model.decoding.basis = {
-      own.float_matrix("nu", latent.shape.rank + 1, model.decoding.scale.mean.size()),
+  model.outputs[0].decoding.basis = {
+      own.float_matrix("nu", latent.shape.rank + 1, model.outputs[0].decoding.scale.mean.size()),
       BasisMotion::load(own, std::span(settings).first<3>(), latent.order, latent.finest_spacing)};
   add_term(model, make_neural_member(latent_scores(std::move(latent), settings[3])));
 }
@@ -45,9 +45,9 @@ void migrate_ode2(const PartReader& file, ModelParts& model) {
 void migrate_stages(const PartReader& file, const FidelityCurve& curve, ModelParts& model) {
   const PartReader own = file.part("gpode");
   const std::size_t inputs = model.info.inputs.size();
-  model.decoding.basis.rows =
-      own.float_matrix("basis", kAnyLength, model.decoding.scale.mean.size());
-  const std::size_t scores = model.decoding.basis.rows.rows();
+  model.outputs[0].decoding.basis.rows =
+      own.float_matrix("basis", kAnyLength, model.outputs[0].decoding.scale.mean.size());
+  const std::size_t scores = model.outputs[0].decoding.basis.rows.rows();
   add_term(model, make_staged_member({curve,
                                       StageFunctions::load(own, curve.stages(),
                                                            curve.stage_inputs(inputs), scores),
@@ -67,7 +67,7 @@ void migrate_stages(const PartReader& file, const FidelityCurve& curve, ModelPar
 /// Its stages are independent, so each is a term in which the others only carry its error onward.
 void migrate_band(const PartReader& file, const FidelityCurve& curve, ModelParts& model) {
   const std::size_t inputs = curve.stage_inputs(model.info.inputs.size());
-  const std::size_t outputs = model.decoding.scale.mean.size();
+  const std::size_t outputs = model.outputs[0].decoding.scale.mean.size();
   const std::vector<float> profile = file.floats("profile", outputs);
   add_term(model, nullptr, SpacingTable::constant(file.numbers<1>("floor")[0]), profile);
 
@@ -105,7 +105,7 @@ void migrate_band(const PartReader& file, const FidelityCurve& curve, ModelParts
 void migrate_format_1(const PartReader& file, ModelParts& model) {
   ModelInfo& info = model.info;
   const std::size_t inputs = info.inputs.size();
-  Decoding& decoding = model.decoding;
+  Decoding& decoding = model.outputs.emplace_back().decoding;
   model.encoding = Encoding::load(file.part("scaling"), inputs);
   decoding.scale = FieldScale::load(file.part("scaling"), info.channel_count(), info.grid.nodes());
 
@@ -119,7 +119,7 @@ void migrate_format_1(const PartReader& file, ModelParts& model) {
                                                     decoding.basis.rows)));
   }
   if (info.rank > 0) info.made_of.emplace_back("a neural ODE");
-  model.posterior.shape = {inputs, decoding.basis.rows.rows()};
+  model.outputs[0].posterior.shape = {inputs, decoding.basis.rows.rows()};
   migrate_band(file.part("band"), curve, model);
 }
 

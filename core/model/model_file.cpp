@@ -9,16 +9,35 @@
 namespace ifc {
 namespace {
 
+OutputPart load_output(const PartReader& file, std::size_t inputs, std::size_t channels,
+                       std::size_t nodes) {
+  const PartReader decoding = file.part("decoding");
+  OutputPart part{
+      {}, {FieldScale::load(decoding, channels, nodes), Basis::load(decoding, channels * nodes)}};
+  part.posterior =
+      Posterior::load(file.part("posterior"), {inputs, part.decoding.basis.rows.rows()});
+  part.decoding.load_left_out(decoding, part.posterior.terms.size());
+  return part;
+}
+
 void load_parts(const PartReader& file, ModelParts& model) {
   const ModelInfo& info = model.info;
-  const std::size_t channels = info.channel_count();
-  const PartReader decoding = file.part("decoding");
+  const std::size_t nodes = info.grid.nodes();
+  const std::size_t total = info.channel_count() * nodes;
   model.encoding = Encoding::load(file.part("encoding"), info.inputs.size());
-  model.decoding = {FieldScale::load(decoding, channels, info.grid.nodes()),
-                    Basis::load(decoding, channels * info.grid.nodes())};
-  model.posterior = Posterior::load(file.part("posterior"),
-                                    {info.inputs.size(), model.decoding.basis.rows.rows()});
-  model.decoding.load_left_out(decoding, model.posterior.terms.size());
+  model.wall_depths = file.numbers<6>("wall_depths");
+  file.require(model.wall_depths == WallMatching::Depths{} ||
+                   (info.levels.size() > 2 && !info.grid.unstructured()),
+               "wall_depths");
+  for (std::size_t first = 0; first < total;) {
+    const PartReader part = file.part("output").part(model.outputs.size());
+    const std::size_t count = part.count(part.numbers<1>("count")[0], 1, total - first, "count");
+    const bool whole = first % nodes == 0 && count % nodes == 0;
+    part.require(whole || total == nodes, "count");
+    model.outputs.push_back(
+        load_output(part, info.inputs.size(), whole ? count / nodes : 1, whole ? nodes : count));
+    first += count;
+  }
 }
 
 }  // namespace
@@ -38,8 +57,14 @@ void Model::save(const std::function<void(std::span<const std::byte>)>& write) c
   save_mesh(file, info().grid);
   const PartWriter root(file);
   parts_->encoding.save(root.part("encoding"));
-  parts_->posterior.save(root.part("posterior"));
-  parts_->decoding.save(root.part("decoding"));
+  root.array("wall_depths", parts_->wall_depths);
+  for (std::size_t k = 0; k < parts_->outputs.size(); ++k) {
+    const auto& [posterior, decoding] = parts_->outputs[k];
+    const PartWriter part = root.part("output").part(k);
+    part.numbers("count", {static_cast<double>(decoding.scale.mean.size())});
+    posterior.save(part.part("posterior"));
+    decoding.save(part.part("decoding"));
+  }
   file.write(write);
 }
 

@@ -1,18 +1,29 @@
 #pragma once
 
+#include <vector>
+
 #include "encoding/decoding.hpp"
 #include "encoding/encoding.hpp"
 #include "ifc/model_info.hpp"
+#include "mesh/wall_matching.hpp"
 #include "posterior/posterior.hpp"
 
 namespace ifc {
+
+/// The model of some neighbouring outputs.
+struct OutputPart {
+  Posterior posterior = {};
+  Decoding decoding = {};
+};
 
 /// Everything that a Model holds, and that its file stores. The mesh is info.grid.
 struct ModelParts {
   ModelInfo info;
   Encoding encoding = {};
-  Posterior posterior = {};
-  Decoding decoding = {};
+  /// Between them they give a whole field, (channels, nodes), in order.
+  std::vector<OutputPart> outputs = {};
+  /// Where predictions between the levels match nodes by their index from a wall.
+  WallMatching::Depths wall_depths = {};
 };
 
 }  // namespace ifc

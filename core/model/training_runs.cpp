@@ -123,12 +123,12 @@ void require_training_runs(const Model& model, const Dataset& dataset) {
       !std::is_sorted(columns.channels.begin(), columns.channels.end())) {
     fail("the model had its inputs or channels in another order");
   }
+  // The digest comes first, since the levels and ranges do not count runs that failed.
+  if (data_digest(dataset) == info.data_digest) return;
   require_trained_levels(info, dataset);
   require_trained_ranges(info, dataset);
   if (!info.data_digest) return require_recorded_errors(model, dataset);
-  if (data_digest(dataset) != *info.data_digest) {
-    fail("the model had as many runs, but with other values or on other nodes");
-  }
+  fail("the model had as many runs, but with other values or on other nodes");
 }
 
 }  // namespace ifc

@@ -1,13 +1,12 @@
 #include <algorithm>
 #include <cmath>
-#include <type_traits>
 
-#include "encoding/packed_basis.hpp"
 #include "ifc/model.hpp"
-#include "kernels/kernels.hpp"
 #include "mesh/transfer.hpp"
-#include "model/band.hpp"
+#include "model/moved_decoding.hpp"
+#include "model/part_predictor.hpp"
 #include "model/query.hpp"
+#include "model/wall_nodes.hpp"
 #include "support/message.hpp"
 
 namespace ifc {
@@ -15,6 +14,14 @@ namespace {
 
 /// Batches of large fields are cut short, to keep the scratch memory near this many values.
 constexpr std::size_t kMostBatchValues = std::size_t{1} << 21U;
+
+/// Few output nodes get a decoding of their own, so that a probe does not cost a whole field.
+bool moves_decodings(const ModelParts& model, const Transfer& transfer, std::size_t output_nodes) {
+  const std::size_t nodes = model.info.grid.nodes();
+  const Decoding& first = model.outputs.front().decoding;
+  return !transfer.is_identity() && 4 * output_nodes <= nodes && first.scale.nodes() == nodes &&
+         !first.basis.motion && model.wall_depths == WallMatching::Depths{};
+}
 
 }  // namespace
 
@@ -28,20 +35,18 @@ class Workspace::State {
         nodes_(parts_.info.grid.nodes()),
         output_nodes_(output.nodes()),
         batch_(std::max<std::size_t>(1, std::min(batch, kMostBatchValues / (channels_ * nodes_)))),
-        posterior_(parts_.posterior, batch_),
-        basis_(parts_.decoding.basis),
-        band_(parts_.posterior, parts_.decoding),
         x_(batch_, parts_.info.inputs.size()),
-        scores_(batch_, parts_.posterior.shape.scores),
-        fields_(batch_, channels_ * nodes_),
-        physical_(transfer_.is_identity() ? 0 : nodes_),
-        moved_(transfer_.is_identity() ? 0 : output_nodes_),
-        scratch_(transfer_.scratch_size()) {
-    const Basis& basis = parts_.decoding.basis;
-    if (!transfer_.is_identity() || !PackedBasis::suits(basis)) return;
-    for (std::size_t c = 0; c < channels_; ++c) {
-      packed_.emplace_back(basis.rows.view().col_range(c * nodes_, nodes_));
+        walls_(parts_, output) {
+    const bool moves = moves_decodings(parts_, transfer_, output_nodes_);
+    transfers_ = !moves && !transfer_.is_identity();
+    if (moves) decodings_.reserve(parts_.outputs.size());
+    for (const auto& [posterior, decoding] : parts_.outputs) {
+      if (moves) decodings_.push_back(move_decoding(decoding, transfer_, output_nodes_));
+      predictors_.push_back(
+          std::make_unique<PartPredictor>(posterior, moves ? decodings_.back() : decoding, batch_));
     }
+    if (transfers_ || !walls_.empty()) fields_ = Matrix<double>(batch_, channels_ * nodes_);
+    if (transfers_) scratch_.resize(output_nodes_ + transfer_.scratch_size());
   }
 
   [[nodiscard]] std::size_t field_size() const { return channels_ * output_nodes_; }
@@ -54,17 +59,14 @@ class Workspace::State {
     const Extrapolation extrapolation = find_extrapolation(parts_.info, x, label);
     for (std::size_t first = 0; first < runs; first += batch_) {
       const std::size_t count = std::min(batch_, runs - first);
-      const View scaled = x_.view().row_range(0, count);
-      parts_.encoding.scale_inputs(x.subspan(first * scaled.cols), scaled);
-      parts_.encoding.drift.align(spacing, scaled);
-      std::copy_n(posterior_.mean(scaled, spacing).data, count * scores_.cols(), scores_.data());
-      write_fields(scores_.view().row_range(0, count), spacing, y.subspan(first * field_size()));
-      if (deviation.empty()) continue;
-      const ConstView variances = posterior_.variances(scaled, spacing);
-      for (std::size_t n = 0; n < count; ++n) {
-        write_deviation(band_.node_variances(variances.col_range(n, 1), basis_, spacing), spacing,
-                        deviation.subspan((first + n) * field_size(), field_size()));
-      }
+      const std::span<const double> inputs = x.subspan(first * x_.cols(), count * x_.cols());
+      const MatrixView<Real> fields{&y[first * field_size()], count, field_size()};
+      ask(inputs, spacing);
+      write(fields, false);
+      if (!deviation.empty())
+        write<Real>({&deviation[first * field_size()], count, field_size()}, true);
+      match_walls(inputs, spacing, fields);
+      keep_signs(fields);
     }
     return extrapolation;
   }
@@ -83,55 +85,65 @@ class Workspace::State {
     return runs;
   }
 
-  [[nodiscard]] kernels::Units units(std::size_t channel, double spacing) const {
-    return parts_.decoding.scale.units(channel, spacing);
+  void ask(std::span<const double> x, double spacing) {
+    const View scaled = x_.view().row_range(0, x.size() / x_.cols());
+    parts_.encoding.scale_inputs(x, scaled);
+    parts_.encoding.drift.align(spacing, scaled);
+    for (const auto& part : predictors_) part->ask(scaled, spacing);
   }
 
-  /// Floats on the trained grid come straight out of the product.
-  void write_fields(ConstFloatView scores, double spacing, std::span<float> y) {
-    if (!transfer_.is_identity()) return write_fields<float>(scores, spacing, y);
-    const FloatView fields{y.data(), scores.rows, field_size()};
-    for (std::size_t c = 0; c < channels_; ++c) {
-      if (scores.rows == 1 && !packed_.empty()) {
-        packed_[c].multiply(row_span(scores, 0), units(c, spacing), y.subspan(c * nodes_));
-        continue;
-      }
-      kernels::multiply_in_units(scores, basis_.at(spacing).col_range(c * nodes_, nodes_),
-                                 units(c, spacing), fields.col_range(c * nodes_, nodes_));
+  /// On the decodings' nodes.
+  template <class Real>
+  void write_parts(MatrixView<Real> result, bool deviations) {
+    std::size_t first = 0;
+    for (const auto& part : predictors_) {
+      const MatrixView<Real> own = result.col_range(first, part->outputs());
+      deviations ? part->write_deviations(own) : part->write_fields(own);
+      first += own.cols;
     }
   }
 
   template <class Real>
-  void write_fields(ConstFloatView scores, double spacing, std::span<Real> y) {
-    kernels::multiply(scores, basis_.at(spacing), fields_.view().row_range(0, scores.rows));
-    for (std::size_t i = 0; i < scores.rows * channels_; ++i) {
-      const std::span<const float> field = fields_.values().subspan(i * nodes_, nodes_);
-      const std::span<Real> channel = y.subspan(i * output_nodes_, output_nodes_);
-      if constexpr (std::is_same_v<Real, double>) {
-        if (transfer_.is_identity()) {
-          kernels::restore_units(units(i % channels_, spacing), field, channel);
-          continue;
+  void write(MatrixView<Real> result, bool deviations) {
+    if (!transfers_) return write_parts(result, deviations);
+    write_parts(fields_.view().row_range(0, result.rows), deviations);
+    const std::span<double> moved = std::span(scratch_).first(output_nodes_);
+    for (std::size_t i = 0; i < result.rows * channels_; ++i) {
+      transfer_.apply(fields_.values().subspan(i * nodes_, nodes_), moved,
+                      std::span(scratch_).subspan(output_nodes_));
+      // A deviation can overshoot below zero beside a sharp peak.
+      std::transform(moved.begin(), moved.end(), result.data + i * output_nodes_,
+                     [deviations](double value) { return deviations ? std::abs(value) : value; });
+    }
+  }
+
+  template <class Real>
+  void match_walls(std::span<const double> x, double spacing, MatrixView<Real> result) {
+    const std::span<const double> levels = walls_.levels_around(spacing);
+    for (std::size_t t = 0; t < levels.size(); ++t) {
+      ask(x, levels[t]);
+      write_parts(fields_.view().row_range(0, result.rows), false);
+      walls_.add_level(levels, t, spacing, {fields_.data(), result.rows * channels_, nodes_},
+                       MatrixView<Real>{result.data, result.rows * channels_, output_nodes_});
+    }
+  }
+
+  /// Last of all, since interpolation overshoots too.
+  template <class Real>
+  void keep_signs(MatrixView<Real> result) const {
+    std::size_t first = 0;
+    for (const OutputPart& part : parts_.outputs) {
+      const FieldScale& scale = part.decoding.scale;
+      const bool whole = scale.nodes() == nodes_;
+      // The stretches of a list have no place on another grid.
+      if (!whole && transfers_) return;
+      const std::size_t count = whole ? output_nodes_ : scale.nodes();
+      for (const double sign : scale.sign) {
+        for (std::size_t n = 0; n < result.rows && sign != 0; ++n) {
+          kernels::keep_sign(sign, std::span(&result(n, first), count));
         }
+        first += count;
       }
-      kernels::restore_units(units(i % channels_, spacing), field, physical_);
-      transfer_.apply(physical_, moved_, scratch_);
-      std::copy(moved_.begin(), moved_.end(), channel.begin());
-    }
-  }
-
-  template <class Real>
-  void write_deviation(std::span<double> variances, double spacing, std::span<Real> deviation) {
-    kernels::sqrt(variances, variances);
-    for (std::size_t c = 0; c < channels_; ++c) {
-      std::span<double> values = variances.subspan(c * nodes_, nodes_);
-      if (!transfer_.is_identity()) {
-        transfer_.apply(values, moved_, scratch_);
-        values = moved_;
-      }
-      // Interpolation can overshoot below zero beside a sharp peak.
-      const double unit = units(c, spacing).b;
-      std::transform(values.begin(), values.end(), &deviation[c * output_nodes_],
-                     [unit](double value) { return static_cast<Real>(unit * std::abs(value)); });
     }
   }
 
@@ -142,15 +154,12 @@ class Workspace::State {
   std::size_t nodes_;
   std::size_t output_nodes_;
   std::size_t batch_;
-  PosteriorEvaluator posterior_;
-  BasisEvaluator basis_;
-  std::vector<PackedBasis> packed_;  ///< Of each channel, or none.
-  Band band_;
   Matrix<double> x_;
-  Matrix<float> scores_;
-  Matrix<float> fields_;
-  std::vector<double> physical_;
-  std::vector<double> moved_;
+  WallNodes walls_;
+  std::vector<Decoding> decodings_;  ///< Of each part on the output grid, or none.
+  std::vector<std::unique_ptr<PartPredictor>> predictors_;
+  bool transfers_ = false;
+  Matrix<double> fields_;
   std::vector<double> scratch_;
 };
 

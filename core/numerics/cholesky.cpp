@@ -39,6 +39,15 @@ bool factor_diagonal_block(View block) {
 
 }  // namespace
 
+void solve_transposed(ConstView upper, View b) {
+  for (std::size_t first = 0; first < upper.rows; first += kBand) {
+    const std::size_t rows = std::min(kBand, upper.rows - first);
+    kernels::multiply(upper.block(0, first, first, rows), b.row_range(0, first),
+                      b.row_range(first, rows), {.transpose_a = true, .alpha = -1, .beta = 1});
+    kernels::substitute(upper.block(first, first, rows, rows), b.row_range(first, rows), true);
+  }
+}
+
 Cholesky::Cholesky(std::size_t capacity)
     : upper_(capacity, cholesky_stride(capacity)),
       inverse_lower_(capacity, cholesky_stride(capacity)) {}
@@ -88,15 +97,7 @@ double Cholesky::log_determinant() const {
 
 ConstView Cholesky::upper() const { return upper_.view().block(0, 0, size_, size_); }
 
-void Cholesky::solve_lower(View b) const {
-  const ConstView u = upper();
-  for (std::size_t first = 0; first < size_; first += kBand) {
-    const std::size_t rows = std::min(kBand, size_ - first);
-    kernels::multiply(u.block(0, first, first, rows), b.row_range(0, first),
-                      b.row_range(first, rows), {.transpose_a = true, .alpha = -1, .beta = 1});
-    kernels::substitute(u.block(first, first, rows, rows), b.row_range(first, rows), true);
-  }
-}
+void Cholesky::solve_lower(View b) const { solve_transposed(upper(), b); }
 
 void Cholesky::solve_upper(View b) const {
   const ConstView u = upper();

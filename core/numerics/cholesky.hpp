@@ -7,6 +7,9 @@
 
 namespace ifc {
 
+/// Replaces the columns of b by U^-T b, for an upper triangle U.
+void solve_transposed(ConstView upper, View b);
+
 /// A = L L^T, for matrices of up to `capacity` rows. Only the constructor allocates: two square
 /// matrices of that size.
 class Cholesky {

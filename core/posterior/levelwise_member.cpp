@@ -1,11 +1,9 @@
 #include "posterior/levelwise_member.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 #include <vector>
 
-#include "kernels/kernels.hpp"
 #include "posterior/neural/neural_member.hpp"
 
 namespace ifc {
@@ -35,8 +33,7 @@ class LevelwiseEvaluator final : public Member::Evaluator {
   LevelwiseEvaluator(const LevelwiseMember& member, std::size_t batch)
       : member_(member),
         network_(member.network->evaluator(batch)),
-        steps_(member.curve.stages()),
-        variances_(batch) {}
+        steps_(member.curve.stages()) {}
 
   void add_mean(ConstView x, double spacing, double weight, View scores) override {
     for_each_level(spacing, [&](double at, double share) {
@@ -44,17 +41,8 @@ class LevelwiseEvaluator final : public Member::Evaluator {
     });
   }
 
-  /// A weighted mean, since the network's errors at neighbouring levels are nearly the same.
-  void variance(ConstView x, double spacing, std::span<double> variances) override {
+  void variance(ConstView /*x*/, double /*spacing*/, std::span<double> variances) override {
     std::fill(variances.begin(), variances.end(), 0.0);
-    double total = 0;
-    for_each_level(spacing, [&](double at, double share) {
-      const std::span<double> own = std::span(variances_).first(x.rows);
-      network_->variance(x, at, own);
-      kernels::axpy(std::abs(share), own, variances);
-      total += std::abs(share);
-    });
-    kernels::scale(1 / total, variances, variances);
   }
 
   void add_jacobian(ConstView x, double spacing, double weight, View slopes) override {
@@ -78,7 +66,6 @@ class LevelwiseEvaluator final : public Member::Evaluator {
   const LevelwiseMember& member_;
   std::unique_ptr<Member::Evaluator> network_;
   std::vector<double> steps_;
-  std::vector<double> variances_;
 };
 
 std::unique_ptr<Member::Evaluator> LevelwiseMember::evaluator(std::size_t batch) const {

@@ -9,7 +9,7 @@
 namespace ifc {
 
 /// A neural member that is asked only at the first `stages` stages of a curve. It follows the curve
-/// between them, and takes no part in finer steps.
+/// between them, and takes no part in finer steps. It has no variance of its own.
 std::shared_ptr<const Member> make_levelwise_member(std::shared_ptr<const Member> network,
                                                     FidelityCurve curve, std::size_t stages);
 

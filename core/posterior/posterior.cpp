@@ -5,16 +5,18 @@
 #include "kernels/kernels.hpp"
 #include "posterior/levelwise_member.hpp"
 #include "posterior/neural/neural_member.hpp"
+#include "posterior/staged/scaled_member.hpp"
 #include "posterior/staged/staged_member.hpp"
 
 namespace ifc {
 namespace {
 
 /// Each term takes scratch memory the size of a field.
-constexpr std::size_t kMostTerms = 32;
+constexpr std::size_t kMostTerms = 40;
 
 std::shared_ptr<const Member> load_member(const PartReader& file, MemberShape shape) {
-  for (const auto load : {load_staged_member, load_neural_member, load_levelwise_member}) {
+  for (const auto load :
+       {load_staged_member, load_scaled_member, load_neural_member, load_levelwise_member}) {
     if (auto member = load(file, shape)) return member;
   }
   return nullptr;
@@ -32,10 +34,16 @@ Posterior Posterior::load(const PartReader& file, MemberShape shape) {
                                    ? term.float_matrix("root", PartReader::kAny, shape.scores)
                                    : Matrix<float>()});
   }
+  if (file.has("origin")) {
+    const auto [unit, least] = file.numbers<2>("sizes");
+    posterior.sizes = {file.doubles("origin", shape.scores), unit, least};
+  }
   return posterior;
 }
 
 void Posterior::save(const PartWriter& file) const {
+  file.array("origin", sizes.origin);
+  if (!sizes.origin.empty()) file.numbers("sizes", {sizes.unit, sizes.least});
   for (std::size_t k = 0; k < terms.size(); ++k) {
     const PartWriter term = file.part(k);
     if (terms[k].member) terms[k].member->save(term);
@@ -63,7 +71,7 @@ ConstView PosteriorEvaluator::mean(ConstView x, double spacing) {
   return scores;
 }
 
-ConstView PosteriorEvaluator::variances(ConstView x, double spacing) {
+ConstView PosteriorEvaluator::variances(ConstView x, double spacing, ConstView means) {
   for (std::size_t k = 0; k < members_.size(); ++k) {
     const std::span<double> row = variances_.row(k).first(x.rows);
     const double gain = posterior_.terms[k].gain(spacing);
@@ -71,11 +79,20 @@ ConstView PosteriorEvaluator::variances(ConstView x, double spacing) {
     if (members_[k] && gain != 0) members_[k]->variance(x, spacing, row);
     kernels::scale(gain, row, row);
   }
+  const auto& [origin, unit, least] = posterior_.sizes;
+  for (std::size_t n = 0; n < x.rows && !origin.empty(); ++n) {
+    double square = 0;
+    for (std::size_t j = 0; j < origin.size(); ++j) {
+      square += (means(n, j) - origin[j]) * (means(n, j) - origin[j]);
+    }
+    square = square / (unit * unit) + least * least;
+    for (std::size_t k = 0; k < members_.size(); ++k) variances_(k, n) *= square;
+  }
   return variances_.view().col_range(0, x.rows);
 }
 
 void PosteriorEvaluator::covariance(ConstView x, double spacing, View result) {
-  const ConstView c = variances(x, spacing);
+  const ConstView c = variances(x, spacing, mean(x, spacing));
   fill(result, 0);
   for (std::size_t k = 0; k < c.rows; ++k) {
     const Matrix<float>& root = posterior_.terms[k].root;

@@ -14,7 +14,7 @@ namespace ifc {
 ///
 ///   E z = sum_k mean_k(x, s)      Cov z = sum_k c_k(x, s) root_k^T root_k
 ///
-/// where c_k = gain_k(s) variance_k(x, s).
+/// where c_k = gain_k(s) variance_k(x, s) size^2.
 struct Posterior {
   struct Term {
     /// Null for doubt that depends on the spacing alone: its mean is 0 and its variance 1.
@@ -23,8 +23,17 @@ struct Posterior {
     Matrix<float> root = {};  ///< (any number, scores). Empty if no score is in doubt.
   };
 
+  /// size^2 = (|E z - origin| / unit)^2 + least^2, where the origin is the scores of a zero field.
+  struct Sizes {
+    std::vector<double> origin;  ///< Empty for a size of 1.
+    double unit = 1;
+    double least = 0;
+  };
+
   MemberShape shape;
   std::vector<Term> terms = {};
+  /// Set where errors are in proportion to the field's size.
+  Sizes sizes = {};
 
   static Posterior load(const PartReader& file, MemberShape shape);
   void save(const PartWriter& file) const;
@@ -38,8 +47,9 @@ class PosteriorEvaluator {
 
   /// (runs, scores)
   ConstView mean(ConstView x, double spacing);
-  /// c_k for each term and run, (terms, runs). This is the covariance in factored form.
-  ConstView variances(ConstView x, double spacing);
+  /// c_k for each term and run, (terms, runs). This is the covariance in factored form. `means` are
+  /// those of the same runs.
+  ConstView variances(ConstView x, double spacing, ConstView means);
   /// For one run. `result` is (scores, scores).
   void covariance(ConstView x, double spacing, View result);
   /// Of the mean, for one run. `slopes` is (inputs, scores).

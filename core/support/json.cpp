@@ -1,7 +1,11 @@
 #include "support/json.hpp"
 
+#include <array>
+#include <cmath>
 #include <utility>
 #include <vector>
+
+#include "support/text.hpp"
 
 namespace ifc {
 namespace {
@@ -53,10 +57,58 @@ class DocumentBuilder {
   std::vector<Json*> open_;
 };
 
+void append_string(std::string& text, std::string_view value) {
+  text += '"';
+  for (const char letter : valid_utf8(value)) {
+    if (letter == '"' || letter == '\\') {
+      text += '\\';
+    } else if (static_cast<unsigned char>(letter) < ' ') {
+      text += letter < 16 ? "\\u000" : "\\u001";
+      text += "0123456789abcdef"[letter % 16];
+      continue;
+    }
+    text += letter;
+  }
+  text += '"';
+}
+
+/// Json::dump() does the same, with options that the download for predicting has no room for.
+void append_json(std::string& text, const Json& value) {
+  if (const auto* members = value.get_ptr<const Json::object_t*>()) {
+    text += '{';
+    for (const auto& [key, member] : *members) {
+      if (text.back() != '{') text += ',';
+      append_string(text, key);
+      append_json(text += ':', member);
+    }
+    text += '}';
+  } else if (const auto* items = value.get_ptr<const Json::array_t*>()) {
+    text += '[';
+    for (const Json& item : *items) append_json(&item == items->data() ? text : text += ',', item);
+    text += ']';
+  } else if (const auto* string = value.get_ptr<const std::string*>()) {
+    append_string(text, *string);
+  } else if (const auto* flag = value.get_ptr<const bool*>()) {
+    text += *flag ? "true" : "false";
+  } else if (const auto* count = value.get_ptr<const Json::number_unsigned_t*>()) {
+    text += std::to_string(*count);
+  } else if (const auto* whole = value.get_ptr<const Json::number_integer_t*>()) {
+    text += std::to_string(*whole);
+  } else if (const auto* number = value.get_ptr<const double*>();
+             number != nullptr && std::isfinite(*number)) {
+    std::array<char, 64> digits{};
+    text.append(digits.data(), nlohmann::detail::to_chars(digits.data(), &digits.back(), *number));
+  } else {
+    text += "null";
+  }
+}
+
 }  // namespace
 
 std::string json_text(const Json& value) {
-  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+  std::string text;
+  append_json(text, value);
+  return text;
 }
 
 Json parse_json(std::string_view text) {

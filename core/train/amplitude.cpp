@@ -1,10 +1,11 @@
+#include "train/amplitude.hpp"
 
+#include <array>
 #include <cmath>
-
 #include <numbers>
 
+#include "train/curve_fit.hpp"
 #include "train/run_sample.hpp"
-#include "train/standardise.hpp"
 
 namespace ifc {
 namespace {
@@ -37,7 +38,28 @@ SizeChange size_change(const TrainingSet& data, std::span<const double> sizes, s
 
 }  // namespace
 
-double amplitude_power(const TrainingSet& data, std::span<const double> sizes) {
+double proven_power(const TrainingSet& data, std::span<const double> sizes) {
+  constexpr double kLeastPower = 0.5;
+  if (data.tiers.size() < 4) return 0;
+  std::array<double, 4> size{1};
+  std::array<double, 4> spacing{1};
+  for (std::size_t t = 1; t < 4; ++t) {
+    const SizeChange change = size_change(data, sizes, data.tiers.size() - 4 + t);
+    if (change.spacing == 0) return 0;
+    size[t] = size[t - 1] * std::exp(change.size);
+    spacing[t] = spacing[t - 1] * std::exp(change.spacing);
+  }
+  const auto power = [&](std::size_t t) {
+    return std::log(size[t] / size[t - 1]) / std::log(spacing[t] / spacing[t - 1]);
+  };
+  const double by_power = size[2] * std::pow(spacing[3] / spacing[2], power(2));
+  const double order = order_for_ratio(spacing, 2, (size[2] - size[1]) / (size[1] - size[0]));
+  const double by_limit = size[2] + step_ratio(spacing, 3, order) * (size[2] - size[1]);
+  const bool proven = std::abs(by_power - size[3]) < std::abs(by_limit - size[3]);
+  return proven && std::abs(power(3)) > kLeastPower ? power(3) : 0;
+}
+
+double lasting_power(const TrainingSet& data, std::span<const double> sizes) {
   SizeChange total;
   SizeChange last;
   for (std::size_t tier = 1; tier < data.tiers.size(); ++tier) {

@@ -11,7 +11,8 @@ namespace {
 
 /// What is believed before a level's errors are seen counts as this many runs.
 constexpr double kPriorRuns = 5;
-/// The squared error at new inputs, over that at runs which helped to choose the model.
+/// What the squared error at new inputs adds to that at many runs which helped to choose the model,
+/// as a multiple of it.
 constexpr double kOptimism = 2;
 /// The share of the covariance that follows the fields' own variation. A few errors do not show
 /// every place where one can arise.
@@ -34,10 +35,6 @@ EigenMatrix shape_of(ConstView rows) {
 
 }  // namespace
 
-double shrunk_ratio(double ratio, std::size_t runs) {
-  return std::pow(ratio, 1 - prior_weight(runs));
-}
-
 Calibration calibrate(std::span<const LeftOutErrors> levels, LeftOut left_out,
                       const TrainingSet& data) {
   Calibration result;
@@ -50,8 +47,8 @@ Calibration calibrate(std::span<const LeftOutErrors> levels, LeftOut left_out,
     if (runs == 0) continue;
     const double square = as_eigen(errors).squaredNorm();
     const double prior = prior_weight(runs);
-    gain = shrunk_ratio(square / std::accumulate(variances.begin(), variances.end(), 0.0), runs);
-    if (left_out == LeftOut::after_choosing) gain *= kOptimism / (1 - prior);
+    gain = std::pow(square / std::accumulate(variances.begin(), variances.end(), 0.0), 1 - prior);
+    if (left_out == LeftOut::after_choosing) gain *= 1 + kOptimism / (1 - prior);
     shape = (1 - prior) * shape_of(errors) + prior * shape;
     total += square / static_cast<double>(runs) * shape;
   }

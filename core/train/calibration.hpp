@@ -29,7 +29,4 @@ struct Calibration {
 Calibration calibrate(std::span<const LeftOutErrors> levels, LeftOut left_out,
                       const TrainingSet& data);
 
-/// A ratio of squared error to variance on some runs, shrunk towards 1 as far as they are few.
-double shrunk_ratio(double ratio, std::size_t runs);
-
 }  // namespace ifc

@@ -147,9 +147,7 @@ bool add_worst_runs(ConstFloatView fields, const TrainingSet& data,
   return !misses.empty();
 }
 
-}  // namespace
-
-void compress(std::vector<float> values, TrainingSet& data, Executor* executor) {
+void factor_fields(std::vector<float> values, TrainingSet& data, Executor* executor) {
   const FloatView fields{values.data(), data.runs, data.outputs};
   if (data.runs > kMostSpannedRuns) {
     std::vector<std::size_t> rows = interleaved_runs(data.tiers, 0);
@@ -166,6 +164,17 @@ void compress(std::vector<float> values, TrainingSet& data, Executor* executor) 
   form_basis(components.mixture, fields, rows, fields.row_range(0, data.components), executor);
   values.resize(data.components * data.outputs);
   data.basis = std::move(values);
+}
+
+}  // namespace
+
+void compress(StandardFields fields, TrainingSet& data, Executor* executor) {
+  factor_fields(std::move(fields.values), data, executor);
+  for (std::size_t n = 0; n < data.runs; ++n) {
+    const std::span<double> row =
+        std::span(data.scores).subspan(n * data.components, data.components);
+    kernels::scale(fields.run_scales[n], row, row);
+  }
 }
 
 }  // namespace ifc

@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "train/training_set.hpp"
+#include "train/standardise.hpp"
 
 namespace ifc {
 
@@ -12,6 +12,6 @@ inline constexpr std::size_t kMostSpannedRuns = 600;
 
 /// Factors the standardised fields, (runs, d), into data.scores and data.basis. The basis takes
 /// over their memory where it can.
-void compress(std::vector<float> fields, TrainingSet& data, Executor* executor);
+void compress(StandardFields fields, TrainingSet& data, Executor* executor);
 
 }  // namespace ifc

@@ -30,27 +30,28 @@ SpacingTable bridge(const FidelityCurve& curve, std::size_t t, const std::vector
 
 }  // namespace
 
-void add_fidelity_doubt(const CurveFit& fit, std::span<const Matrix<double>> steps,
-                        ResultBuilder& result) {
+void add_step_doubt(const CurveFit& fit, std::size_t t, ConstView step, ConstView before,
+                    ResultBuilder& result) {
   const std::vector<double>& s = fit.curve.spacings;
   // What was not foretold need not fall as quickly as the rest, and two levels show no order at
   // all.
   FidelityCurve clock = fit.curve;
   for (double& order : clock.orders) order = s.size() > 2 ? std::min(order, 2.0) : 1;
 
-  for (std::size_t t = 1; t < steps.size(); ++t) {
-    const Matrix<double> whole = second_moments(steps[t]);
-    Matrix<double> unexplained =
-        t == 1 ? to_matrix(fit.unexplained[t] * as_eigen(whole))
-               : second_moments(
-                     to_matrix(as_eigen(steps[t]) - fit.ratios[t] * as_eigen(steps[t - 1])));
-    as_eigen(unexplained) += kLeastUnexplained * as_eigen(whole);
-    std::vector<double> ends{s[t], s[t - 1]};
-    if (t + 1 == steps.size()) ends.insert(ends.begin(), 0);
-    result.add(nullptr, bridge(clock, t, ends), unexplained);
-    // Coarser than any run, errors follow no law, so the whole step is in doubt.
-    if (t == 1) result.add(nullptr, bridge(clock, t, {s[0], 2 * s[0]}), whole);
+  const Matrix<double> whole = second_moments(step);
+  Matrix<double> unexplained =
+      t == 1 ? to_matrix(fit.unexplained[t] * as_eigen(whole))
+             : second_moments(to_matrix(as_eigen(step) - fit.ratios[t] * as_eigen(before)));
+  as_eigen(unexplained) += kLeastUnexplained * as_eigen(whole);
+  std::vector<double> ends{s[t], s[t - 1]};
+  if (t + 1 == s.size()) {
+    // A slow approach is steep near the limit, and one that diverges has none to tabulate.
+    ends.insert(ends.begin(), {s[t] / 256, s[t] / 16});
+    if (fit.converges) ends.insert(ends.begin(), 0);
   }
+  result.add(nullptr, bridge(clock, t, ends), unexplained);
+  // Coarser than any run, errors follow no law, so the whole step is in doubt.
+  if (t == 1) result.add(nullptr, bridge(clock, t, {s[0], 2 * s[0]}), whole);
 }
 
 }  // namespace ifc

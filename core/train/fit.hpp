@@ -11,17 +11,18 @@
 
 namespace ifc {
 
-/// What a fit has learned. It refers to neither the fit nor the training set.
+/// What a fit has learned of one part. It refers to neither the fit nor the training set.
 struct FitResult {
   Posterior posterior;
   Decoding decoding;
   /// These are ModelInfo's.
   std::optional<double> order = {};
+  bool has_limit = true;
   std::size_t rank = 0;
   std::vector<std::string> made_of = {};
 };
 
-/// The training of one model kind. It is built from a TrainingSet, which outlives it, and the
+/// The training of one model kind. It is built from a study's parts, which outlive it, and the
 /// TrainOptions.
 class Fit {
  public:
@@ -33,7 +34,7 @@ class Fit {
   [[nodiscard]] virtual StopReason stop_reason() const = 0;
 
   /// As it stands, even before the first step. Making it does not change the steps that follow.
-  [[nodiscard]] virtual FitResult result() = 0;
+  [[nodiscard]] virtual std::vector<FitResult> result() = 0;
 };
 
 }  // namespace ifc

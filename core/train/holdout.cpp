@@ -53,7 +53,7 @@ TrainingSet score_set(const TrainingSet& data, const std::vector<bool>& held_out
   const std::size_t r = data.components;
   TrainingSet set{.inputs = data.inputs,
                   .outputs = r,
-                  .grid = {{r}},
+                  .shape = {r},
                   .levels = without_held(data.levels, held_out),
                   .tiers = without_held(data.tiers, held_out),
                   .components = r,

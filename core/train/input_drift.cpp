@@ -28,15 +28,15 @@ struct Likeness {
 };
 
 /// The mean step between the tiers is taken out, so that a plain bias cannot pass for a drift.
-void compare_tiers(const TrainingSet& data, const RunRange& coarser, const RunRange& finer,
-                   std::vector<Likeness>& all) {
-  const ConstView below = data.scores_view().row_range(coarser.first, coarser.count);
-  Matrix<double> above(data.scores_view().row_range(finer.first, finer.count));
+void compare_tiers(const TrainingSet& data, ConstView scores, const RunRange& coarser,
+                   const RunRange& finer, std::vector<Likeness>& all) {
+  const ConstView below = scores.row_range(coarser.first, coarser.count);
+  Matrix<double> above(scores.row_range(finer.first, finer.count));
   std::vector<std::size_t> nearest(finer.count);
   for (std::size_t n = 0; n < finer.count; ++n) {
     nearest[n] = nearest_run(data.x_view(), finer.first + n, coarser);
   }
-  const Matrix<double> neighbours = gather_rows(data.scores_view(), nearest);
+  const Matrix<double> neighbours = gather_rows(scores, nearest);
   as_eigen(above).rowwise() -= (as_eigen(above) - as_eigen(neighbours)).colwise().mean().eval();
 
   Matrix<double> distances = product(above, below, {.transpose_b = true, .alpha = -2});
@@ -97,14 +97,16 @@ bool clearly_better(const std::vector<Likeness>& all, ConstView given, ConstView
 
 }  // namespace
 
-void align_inputs(TrainingSet& data) {
+void align_inputs(std::span<TrainingSet> parts) {
+  const TrainingSet& data = parts.front();
   if (data.tiers.size() < 2) return;
   const auto leading = [&](std::size_t tier, std::size_t most) {
     return RunRange{data.tiers[tier].first, std::min(data.tiers[tier].count, most)};
   };
+  const Matrix<double> scores = joint_scores(parts);
   std::vector<Likeness> all;
   for (std::size_t t = 1; t < data.tiers.size(); ++t)
-    compare_tiers(data, leading(t - 1, 1024), leading(t, 128), all);
+    compare_tiers(data, scores, leading(t - 1, 1024), leading(t, 128), all);
   InputDrift drift{data.finest_spacing(), {data.inputs, 2}};
   for (std::size_t i = 0; i < data.inputs; ++i) {
     fit_drift(data, all, i, drift.rates.row(i));
@@ -119,8 +121,10 @@ void align_inputs(TrainingSet& data) {
   const View aligned{x.data(), data.runs, data.inputs};
   for (std::size_t n = 0; n < data.runs; ++n) drift.align(data.spacing[n], aligned.row_range(n, 1));
   if (!clearly_better(all, data.x_view(), aligned)) return;
-  data.x = std::move(x);
-  data.encoding.drift = std::move(drift);
+  for (TrainingSet& part : parts) {
+    part.x = x;
+    part.encoding.drift = drift;
+  }
 }
 
 }  // namespace ifc

@@ -8,6 +8,6 @@ namespace ifc {
 /// something else at each mesh. Where runs clearly resemble the coarser runs at other inputs than
 /// their own, this sets the encoding's drift and moves every run's inputs to their finest-mesh
 /// equivalents. Otherwise it changes nothing.
-void align_inputs(TrainingSet& data);
+void align_inputs(std::span<TrainingSet> parts);
 
 }  // namespace ifc

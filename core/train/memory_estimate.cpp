@@ -26,19 +26,25 @@ std::size_t estimate_training_memory(const Dataset& dataset, const TrainOptions&
   const double stages =
       std::min<double>(static_cast<double>(dataset.levels.size()), FidelityCurve::kMostStages);
   const double components = std::min({runs, outputs, static_cast<double>(kMostSpannedRuns)});
-  const double features = inputs + std::min<double>(runs * stages, StagePlan::kFeatureBudget);
+  const double features = inputs + std::min<double>(runs * stages, StagePlan::kWhole.features);
 
   // The resampled fields and the stored basis as floats, and a few vectors over the nodes.
   bytes += outputs * (4 * (runs + components + stages) + 64);
   // A stencil for each node and a box for each cell, from one unstructured mesh at a time.
   if (finest.unstructured()) bytes += 400 * static_cast<double>(finest.nodes());
   bytes += 100 * static_cast<double>(finest.cells.size());
-  const double staged = 8 * runs * (components + features + 3 * inputs) +
-                        8 * features * (6 * features + (2 * stages + 3) * components);
+  const auto filter = [&](double size) {
+    return 8 * size * (8 * size + (2 * stages + 3) * components);
+  };
+  const double sample = std::min(runs, 200.0);
+  const double trial = filter(std::min<double>(features, inputs + StagePlan::kTrial.features)) +
+                       8 * stages * sample * (18 * sample + 8 * components);
+  // Six regressions at a time, of which about half go on to see every run.
+  const double staged = 8 * runs * (8 * components + 4 * inputs) + 6 * trial + 3 * filter(features);
   const auto rank = static_cast<double>(options.rank);
   const double network = runs * (16 * stages * (rank + inputs + 1) + 16 * components) + 25e6;
-  // The default may weigh a network against a second staged fit; the others fit a second network.
-  bytes += options.model == ModelKind::gpode ? 2 * staged + network : 2 * network;
+  // The default may add a network; the others fit a second one.
+  bytes += options.model == ModelKind::gpode ? staged + network : 2 * network;
   // IFC-ODE2 compares whole fields, and has a basis and its gradient over the nodes.
   if (options.model == ModelKind::ode2) bytes += 4 * outputs * (runs + 2 * (rank + 1));
   if (options.model != ModelKind::gpode) bytes += 4 * outputs * std::min(components, 4 * rank);

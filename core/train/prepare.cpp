@@ -1,10 +1,13 @@
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <utility>
 
 #include "data/runs.hpp"
 #include "train/compress.hpp"
 #include "train/input_drift.hpp"
+#include "train/output_parts.hpp"
+#include "train/screen/grid_reading.hpp"
 #include "train/standardise.hpp"
 #include "train/training_set.hpp"
 
@@ -12,38 +15,51 @@ namespace ifc {
 namespace {
 
 /// True when each label is the number of nodes along an axis, which then has one cell fewer.
-bool labels_count_nodes(const Dataset& dataset) {
+bool labels_count_nodes(const Dataset& dataset, Centering centering) {
   const auto counts = [](const Level& level) {
     return !level.grid.unstructured() &&
            std::any_of(level.grid.shape.begin(), level.grid.shape.end(), [&](std::size_t length) {
              return static_cast<double>(length) == level.label;
            });
   };
-  return dataset.centering == Centering::node &&
+  return centering == Centering::node &&
          std::all_of(dataset.levels.begin(), dataset.levels.end(), counts);
 }
 
-/// Sets the runs, their levels and spacings, the grid and the unscaled inputs.
-void gather_runs(const Dataset& dataset, std::span<const std::size_t> order, TrainingSet& data) {
-  for (const std::size_t index : order) {
-    const Level& level = dataset.levels[index];
-    const bool is_new = data.labels.empty() || level.label != data.labels.back();
-    if (is_new) {
-      data.labels.push_back(level.label);
+std::vector<RunId> runs_by_fineness(const Dataset& dataset, std::span<const RunId> left_out) {
+  const std::set<RunId> skipped(left_out.begin(), left_out.end());
+  std::vector<RunId> runs;
+  for (const std::size_t level : levels_by_fineness(dataset)) {
+    for (std::size_t row = 0; row < dataset.levels[level].runs; ++row) {
+      if (!skipped.contains({level, row})) runs.push_back({level, row});
+    }
+  }
+  return runs;
+}
+
+const Grid& finest_grid(const Dataset& dataset, const Level& last) {
+  const Grid* finest = &last.grid;
+  for (const Level& level : dataset.levels) {
+    if (level.label == last.label && level.grid.nodes() > finest->nodes()) finest = &level.grid;
+  }
+  return *finest;
+}
+
+/// Sets the runs, their levels and spacings, and the unscaled inputs.
+void gather_runs(const Dataset& dataset, const PreparedStudy& study, TrainingSet& data) {
+  for (const RunId run : study.runs) {
+    const double label = dataset.levels[run.level].label;
+    if (data.labels.empty() || label != data.labels.back()) {
+      data.labels.push_back(label);
       data.levels.push_back({.first = data.runs});
     }
-    data.levels.back().count += level.runs;
-    data.runs += level.runs;
-    data.x.insert(data.x.end(), level.x.begin(), level.x.end());
+    ++data.levels.back().count;
+    ++data.runs;
+    const std::span<const double> x = inputs_of(dataset, run);
+    data.x.insert(data.x.end(), x.begin(), x.end());
   }
-  const Grid* finest = &dataset.levels[order.back()].grid;
-  for (const Level& level : dataset.levels) {
-    if (level.label == data.labels.back() && level.grid.nodes() > finest->nodes())
-      finest = &level.grid;
-  }
-  data.grid = *finest;
-  data.encoding.fidelity =
-      FidelityScale::fit(dataset.fidelity_kind, data.labels, labels_count_nodes(dataset));
+  data.encoding.fidelity = FidelityScale::fit(dataset.fidelity_kind, data.labels,
+                                              labels_count_nodes(dataset, study.centering));
   for (std::size_t t = 0; t < data.levels.size(); ++t) {
     data.levels[t].spacing = data.encoding.fidelity.spacing(data.labels[t]);
     data.spacing.resize(data.levels[t].end(), data.levels[t].spacing);
@@ -97,22 +113,39 @@ void scale_inputs(TrainingSet& data) {
 
 }  // namespace
 
-TrainingSet prepare(const Dataset& dataset, const TrainOptions& options) {
+PreparedStudy prepare(const Dataset& dataset, const TrainOptions& options,
+                      std::span<const RunId> left_out) {
   const bool is_default = options.model == ModelKind::gpode;
-  const std::vector<std::size_t> order = levels_by_fineness(dataset);
-  TrainingSet data;
+  require_meshes_refine(dataset);
+  PreparedStudy study{.runs = runs_by_fineness(dataset, left_out)};
+  study.grid = finest_grid(dataset, dataset.levels[study.runs.back().level]);
+  study.centering = is_default ? find_centering(dataset) : dataset.centering;
+  TrainingSet design;
   // The default fits every node exactly, and its weights only steer the choice of priors. The
   // paper's models have a limited rank, and would neglect quiet nodes.
-  data.variance_floor = is_default ? 0.3 : 0.01;
-  data.inputs = dataset.levels.front().input_count();
-  data.channels = dataset.channel_count();
-  gather_runs(dataset, order, data);
-  data.outputs = data.channels * data.grid.nodes();
-  data.tiers = group_into_tiers(data.levels);
-  scale_inputs(data);
-  compress(standardise(dataset, order, data, options.executor), data, options.executor);
-  if (is_default && options.ingredients.aligned_inputs) align_inputs(data);
-  return data;
+  design.variance_floor = is_default ? 0.3 : 0.01;
+  design.inputs = dataset.levels.front().input_count();
+  gather_runs(dataset, study, design);
+  design.tiers = group_into_tiers(design.levels);
+  scale_inputs(design);
+
+  const std::size_t nodes = study.grid.nodes();
+  const std::vector<std::size_t> ends = is_default && options.ingredients.parted_outputs
+                                            ? part_outputs(dataset, study.grid, study.runs)
+                                            : std::vector{dataset.channel_count() * nodes};
+  for (std::size_t k = 0; k < ends.size(); ++k) {
+    TrainingSet& part = study.parts.emplace_back(design);
+    part.first_output = k == 0 ? 0 : ends[k - 1];
+    part.outputs = ends[k] - part.first_output;
+    part.channels = std::max<std::size_t>(part.outputs / nodes, 1);
+    part.shape = part.outputs < nodes ? std::vector{part.outputs} : study.grid.shape;
+  }
+  std::vector<StandardFields> fields = standardise(dataset, options, study);
+  for (std::size_t k = 0; k < fields.size(); ++k) {
+    compress(std::move(fields[k]), study.parts[k], options.executor);
+  }
+  if (is_default && options.ingredients.aligned_inputs) align_inputs(study.parts);
+  return study;
 }
 
 }  // namespace ifc

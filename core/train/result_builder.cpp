@@ -27,6 +27,11 @@ ResultBuilder::ResultBuilder(const TrainingSet& data, Basis basis, Matrix<double
     fail("the fit broke down: its basis is not finite");
 }
 
+void ResultBuilder::add_mean(std::shared_ptr<const Member> member) {
+  result_.posterior.terms.push_back({std::move(member), SpacingTable::constant(0)});
+  result_.decoding.left_out.emplace_back();
+}
+
 void ResultBuilder::add(std::shared_ptr<const Member> member, SpacingTable gain,
                         ConstView covariance) {
   Matrix<double> rest = semidefinite_root(covariance, kNegligibleDirection);

@@ -18,6 +18,9 @@ class ResultBuilder {
   /// `covariance` is (components, components), per unit of the member's variance times the gain.
   void add(std::shared_ptr<const Member> member, SpacingTable gain, ConstView covariance);
 
+  /// A member whose errors another term accounts for.
+  void add_mean(std::shared_ptr<const Member> member);
+
   [[nodiscard]] FitResult finish() && { return std::move(result_); }
 
  private:

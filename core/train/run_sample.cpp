@@ -5,6 +5,7 @@
 #include <limits>
 #include <numeric>
 
+#include "numerics/eigen.hpp"
 #include "numerics/random.hpp"
 
 namespace ifc {
@@ -36,14 +37,14 @@ std::vector<std::size_t> interleaved_runs(std::span<const RunRange> groups, std:
   return runs;
 }
 
-std::vector<std::size_t> distinct_runs(const TrainingSet& data,
+std::vector<std::size_t> distinct_runs(const TrainingSet& data, ConstView scores,
                                        std::span<const std::size_t> candidates, std::size_t most) {
   std::vector<std::size_t> kept;
   for (const std::size_t run : candidates) {
     if (kept.size() == most) break;
     const auto repeats = [&](std::size_t other) {
       return data.spacing[run] == data.spacing[other] && same_input(data, run, other) &&
-             rows_agree(data.scores_view(), run, other, 1e-4);
+             rows_agree(scores, run, other, 1e-4);
     };
     if (std::none_of(kept.begin(), kept.end(), repeats)) kept.push_back(run);
   }
@@ -72,6 +73,33 @@ std::vector<std::size_t> design_runs(const TrainingSet& data) {
   std::vector<std::size_t> runs = interleaved_runs(data.tiers, 0);
   runs.resize(std::min(runs.size(), std::max<std::size_t>(64, 3 * data.components / 2)));
   return runs;
+}
+
+Matrix<double> spread_over_ranges(ConstView x, std::size_t count) {
+  Matrix<double> points(count, x.cols);
+  std::vector<double> places(count);
+  std::iota(places.begin(), places.end(), 0.5);
+  Random random(0);
+  for (std::size_t i = 0; i < x.cols; ++i) {
+    const auto column = as_eigen(x.col_range(i, 1));
+    const double low = column.minCoeff();
+    const double stride = (column.maxCoeff() - low) / static_cast<double>(count);
+    random.shuffle(places);
+    for (std::size_t n = 0; n < count; ++n) points(n, i) = low + stride * places[n];
+  }
+  return points;
+}
+
+Matrix<double> joint_scores(std::span<const TrainingSet> parts) {
+  std::size_t columns = 0;
+  for (const TrainingSet& part : parts) columns += part.components;
+  Matrix<double> scores(parts.front().runs, columns);
+  columns = 0;
+  for (const TrainingSet& part : parts) {
+    copy(part.scores_view(), scores.view().col_range(columns, part.components));
+    columns += part.components;
+  }
+  return scores;
 }
 
 Matrix<double> gather_rows(ConstView source, std::span<const std::size_t> rows) {

@@ -16,7 +16,7 @@ std::vector<std::size_t> interleaved_runs(std::span<const RunRange> groups, std:
 
 /// The first `most` of the candidates, passing over repeats: runs with the input, fidelity and
 /// field of an earlier one. A repeat would look like a prediction without error.
-std::vector<std::size_t> distinct_runs(const TrainingSet& data,
+std::vector<std::size_t> distinct_runs(const TrainingSet& data, ConstView scores,
                                        std::span<const std::size_t> candidates, std::size_t most);
 
 /// True if two runs differ in their inputs by no more than rounding.
@@ -27,6 +27,13 @@ std::size_t nearest_run(ConstView x, std::size_t run, const RunRange& among);
 
 /// Enough runs to show every direction that a model's predictions span.
 std::vector<std::size_t> design_runs(const TrainingSet& data);
+
+/// A Latin hypercube in the box that the rows of x span. It reaches the ends of each range, where
+/// much of a model's error lies.
+Matrix<double> spread_over_ranges(ConstView x, std::size_t count);
+
+/// The scores of all the parts of a study, side by side.
+Matrix<double> joint_scores(std::span<const TrainingSet> parts);
 
 void gather_rows(ConstView source, std::span<const std::size_t> rows, View target);
 Matrix<double> gather_rows(ConstView source, std::span<const std::size_t> rows);

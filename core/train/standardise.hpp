@@ -1,20 +1,20 @@
 #pragma once
 
-#include <cstddef>
-#include <span>
 #include <vector>
 
 #include "train/training_set.hpp"
 
 namespace ifc {
 
-/// Returns every run's standardised field on the finest grid, (runs, d), and sets
-/// data.field_scale. `order` lists the dataset's levels as `data` holds their runs.
-std::vector<float> standardise(const Dataset& dataset, std::span<const std::size_t> order,
-                               TrainingSet& data, Executor* executor);
+/// One part's standardised fields on the finest grid, each divided by its run's scale.
+struct StandardFields {
+  std::vector<float> values;  ///< (runs, d)
+  /// Below 1 only for runs that are so much smaller than the largest that they would lose digits.
+  std::vector<double> run_scales;
+};
 
-/// The power of the spacing that a channel's size follows, given each run's RMS, or 0 if it
-/// settles as the mesh is refined.
-double amplitude_power(const TrainingSet& data, std::span<const double> sizes);
+/// Returns the fields of each of the study's parts, and sets its field_scale.
+std::vector<StandardFields> standardise(const Dataset& dataset, const TrainOptions& options,
+                                        PreparedStudy& study);
 
 }  // namespace ifc

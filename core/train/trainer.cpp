@@ -3,17 +3,53 @@
 
 #include "ifc/train.hpp"
 #include "model/model_parts.hpp"
+#include "support/message.hpp"
+#include "train/blend/blend_fit.hpp"
 #include "train/paper/paper_fit.hpp"
-#include "train/staged/blend_fit.hpp"
+#include "train/screen/failed_runs.hpp"
 #include "train/study_info.hpp"
 #include "train/training_errors.hpp"
+#include "train/wall_depths.hpp"
 
 namespace ifc {
 namespace {
 
-std::unique_ptr<Fit> make_fit(const TrainingSet& data, const TrainOptions& options) {
-  if (options.model != ModelKind::gpode) return make_paper_fit(data, options);
-  return std::make_unique<BlendFit>(data, options);
+std::unique_ptr<Fit> make_fit(std::span<const TrainingSet> parts, const TrainOptions& options) {
+  if (options.model != ModelKind::gpode) return make_paper_fit(parts.front(), options);
+  return std::make_unique<BlendFit>(parts, options);
+}
+
+/// Such as "p", "p to T" or "outputs 3 to 5".
+std::string part_name(const ModelInfo& info, const TrainingSet& part) {
+  const std::size_t nodes = info.grid.nodes();
+  const std::size_t last = part.first_output + part.outputs - 1;
+  if (part.outputs < nodes) {
+    if (part.outputs == 1) return message("output ", last + 1);
+    return message("outputs ", part.first_output + 1, " to ", last + 1);
+  }
+  const std::string& first = info.channels[part.first_output / nodes];
+  return part.channels == 1 ? first : message(first, " to ", info.channels[last / nodes]);
+}
+
+/// The slowest part sets the order, and there is a limit only if every part has one.
+void record_choices(std::span<const FitResult> results, std::span<const TrainingSet> parts,
+                    ModelInfo& info) {
+  for (std::size_t k = 0; k < results.size(); ++k) {
+    const FitResult& result = results[k];
+    info.rank = std::max(info.rank, result.rank);
+    const std::vector<double>& power = parts[k].field_scale.power;
+    info.has_limit = info.has_limit && result.has_limit &&
+                     std::all_of(power.begin(), power.end(), [](double p) { return p == 0; });
+    if (result.order) info.order = std::min(*result.order, info.order.value_or(*result.order));
+    const std::string prefix = parts.size() > 1 ? part_name(info, parts[k]) + ": " : "";
+    for (const std::string& phrase : result.made_of) info.made_of.push_back(prefix + phrase);
+  }
+  if (!info.has_limit) {
+    info.order.reset();
+    info.training.warnings.emplace_back(
+        "the fields do not settle as the mesh is refined, so the model has no converged limit");
+  }
+  info.has_limit = info.has_limit && info.levels.size() > 1;
 }
 
 }  // namespace
@@ -21,20 +57,26 @@ std::unique_ptr<Fit> make_fit(const TrainingSet& data, const TrainOptions& optio
 class Trainer::State {
  public:
   State(const Dataset& dataset, const TrainOptions& options)
-      : info_(describe_study(dataset, options)),
-        data_(prepare(dataset, options)),
-        fit_(make_fit(data_, options)) {
-    for (std::size_t i = 0; i < data_.inputs; ++i) {
-      info_.inputs[i].low = data_.input_ranges[i].low;
-      info_.inputs[i].high = data_.input_ranges[i].high;
+      : info_(describe_study(dataset, options)) {
+    auto [study, failed] = prepare_sound_runs(dataset, options);
+    study_ = std::move(study);
+    fit_ = make_fit(study_.parts, options);
+    for (std::string& warning : warn_of_failed_runs(dataset, failed)) {
+      info_.training.warnings.push_back(std::move(warning));
     }
-    const std::vector<double>& power = data_.field_scale.power;
-    const bool settles = std::all_of(power.begin(), power.end(), [](double p) { return p == 0; });
-    info_.has_limit = settles && data_.levels.size() > 1;
-    if (!settles) {
+    if (options.model == ModelKind::gpode && options.ingredients.matched_walls) {
+      wall_inputs_ = wall_trial_inputs(dataset, study_);
+    }
+    if (study_.centering != dataset.centering) {
+      info_.centering = study_.centering;
       info_.training.warnings.emplace_back(
-          "the size of the fields changes more than twofold with the mesh and does not settle, so "
-          "the model has no converged limit");
+          "the grids line up far better as cell centres, and are read so; set \"centering\" to say "
+          "which they are");
+    }
+    info_.grid = std::move(study_.grid);
+    for (std::size_t i = 0; i < info_.inputs.size(); ++i) {
+      info_.inputs[i].low = study_.parts.front().input_ranges[i].low;
+      info_.inputs[i].high = study_.parts.front().input_ranges[i].high;
     }
   }
 
@@ -42,24 +84,26 @@ class Trainer::State {
   [[nodiscard]] Progress progress() const { return fit_->progress(); }
 
   Model model() {
-    FitResult result = fit_->result();
-    ModelInfo info = info_;
-    info.grid = data_.grid;
-    info.levels = training_errors(result, data_);
-    info.rank = result.rank;
-    info.made_of = std::move(result.made_of);
-    if (info.has_limit) info.order = result.order;
+    std::vector<FitResult> results = fit_->result();
+    auto model = std::make_shared<ModelParts>(ModelParts{info_, study_.parts.front().encoding});
+    ModelInfo& info = model->info;
+    info.levels = training_errors(results, study_.parts, info.grid.nodes());
+    record_choices(results, study_.parts, info);
     info.training.stop_reason = fit_->stop_reason();
     info.training.iterations = progress().iteration;
     info.training.loss = progress().loss;
-    return Model(std::make_shared<ModelParts>(ModelParts{
-        std::move(info), data_.encoding, std::move(result.posterior), std::move(result.decoding)}));
+    for (FitResult& result : results) {
+      model->outputs.push_back({std::move(result.posterior), std::move(result.decoding)});
+    }
+    if (!wall_inputs_.empty()) fit_wall_depths(wall_inputs_, model);
+    return Model(std::move(model));
   }
 
  private:
   ModelInfo info_;
-  TrainingSet data_;
+  PreparedStudy study_;
   std::unique_ptr<Fit> fit_;
+  std::vector<double> wall_inputs_;  ///< Empty unless nodes may be matched by their index.
 };
 
 Trainer::Trainer(const Dataset& dataset, const TrainOptions& options)

@@ -34,25 +34,25 @@ class LevelSquares {
     truths_ += squares(offsets_ + gains_ * by_channel(truth));
   }
 
-  LevelInfo finish(std::size_t level) {
-    const RunRange& runs = data_.levels[level];
-    const auto powers = Eigen::ArrayXd::Map(data_.field_scale.power.data(), sizes_.size());
-    const Eigen::ArrayXd units = sizes_ * Eigen::pow(runs.spacing, powers) /
-                                 std::sqrt(static_cast<double>(runs.count * data_.grid.nodes()));
-    const Eigen::VectorXd rms = units * errors_.sqrt();
-    const double truth = (units * truths_.sqrt()).matrix().stableNorm();
+  /// Adds each channel's norms of the errors and of the runs to those of the whole field's
+  /// channels, as an RMS over all its `nodes`, and begins anew.
+  void finish(const RunRange& runs, std::size_t nodes, std::span<double> errors, double& truth) {
+    for (Eigen::Index c = 0; c < sizes_.size(); ++c) {
+      const auto own = static_cast<std::size_t>(c);
+      const double unit = sizes_(c) * std::pow(runs.spacing, data_.field_scale.power[own]) /
+                          std::sqrt(static_cast<double>(runs.count * nodes));
+      double& error = errors[data_.first_output / nodes + own];
+      error = std::hypot(error, unit * std::sqrt(errors_(c)));
+      truth = std::hypot(truth, unit * std::sqrt(truths_(c)));
+    }
     errors_ = truths_.setZero();
-    return {data_.labels[level],
-            runs.count,
-            truth > 0 ? rms.stableNorm() / truth : 0,
-            {rms.begin(), rms.end()}};
   }
 
  private:
   /// A field, with a column for each channel.
   template <class Real>
   Eigen::Map<const Eigen::ArrayXX<Real>> by_channel(const Real* field) const {
-    return {field, static_cast<Eigen::Index>(data_.grid.nodes()),
+    return {field, static_cast<Eigen::Index>(data_.nodes()),
             static_cast<Eigen::Index>(data_.channels)};
   }
 
@@ -61,9 +61,8 @@ class LevelSquares {
   Eigen::ArrayXXf offsets_, gains_;
 };
 
-}  // namespace
-
-std::vector<LevelInfo> training_errors(const FitResult& model, const TrainingSet& data) {
+void add_part(const FitResult& model, const TrainingSet& data, std::size_t nodes,
+              std::span<LevelInfo> levels, std::span<double> truths) {
   // Fields for this many runs take a few megabytes at most.
   const std::size_t batch = std::clamp<std::size_t>((std::size_t{1} << 19U) / data.outputs, 1, 32);
   PosteriorEvaluator posterior(model.posterior, batch);
@@ -71,8 +70,8 @@ std::vector<LevelInfo> training_errors(const FitResult& model, const TrainingSet
   Matrix<float> predicted(batch, data.outputs);
   Matrix<float> truth(batch, data.outputs);
   LevelSquares squares(data);
-  std::vector<LevelInfo> levels;
-  for (const RunRange& level : data.levels) {
+  for (std::size_t t = 0; t < levels.size(); ++t) {
+    const RunRange& level = data.levels[t];
     for (std::size_t first = level.first; first < level.end(); first += batch) {
       const std::size_t count = std::min(batch, level.end() - first);
       const ConstView x = data.x_view().row_range(first, count);
@@ -82,7 +81,26 @@ std::vector<LevelInfo> training_errors(const FitResult& model, const TrainingSet
                         data.basis_view(), truth.view().row_range(0, count));
       for (std::size_t n = 0; n < count; ++n) squares.add(&predicted(n, 0), &truth(n, 0));
     }
-    levels.push_back(squares.finish(levels.size()));
+    squares.finish(level, nodes, levels[t].rms_error, truths[t]);
+  }
+}
+
+}  // namespace
+
+std::vector<LevelInfo> training_errors(std::span<const FitResult> results,
+                                       std::span<const TrainingSet> parts, std::size_t nodes) {
+  const TrainingSet& last = parts.back();
+  const std::vector<double> channels((last.first_output + last.outputs) / nodes);
+  std::vector<LevelInfo> levels;
+  for (const RunRange& level : last.levels) {
+    levels.push_back({last.labels[levels.size()], level.count, 0, channels});
+  }
+  std::vector<double> truths(levels.size());
+  for (std::size_t k = 0; k < parts.size(); ++k)
+    add_part(results[k], parts[k], nodes, levels, truths);
+  for (std::size_t t = 0; t < levels.size(); ++t) {
+    const auto errors = Eigen::VectorXd::Map(levels[t].rms_error.data(), std::ssize(channels));
+    levels[t].relative_error = truths[t] > 0 ? errors.stableNorm() / truths[t] : 0;
   }
   return levels;
 }

@@ -9,6 +9,7 @@
 namespace ifc {
 
 /// Each level's label and runs, and the model's error on those runs, on the finest grid.
-std::vector<LevelInfo> training_errors(const FitResult& model, const TrainingSet& data);
+std::vector<LevelInfo> training_errors(std::span<const FitResult> results,
+                                       std::span<const TrainingSet> parts, std::size_t nodes);
 
 }  // namespace ifc

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <vector>
 
+#include "data/runs.hpp"
 #include "encoding/decoding.hpp"
 #include "encoding/encoding.hpp"
 #include "ifc/dataset.hpp"
@@ -21,18 +22,23 @@ struct RunRange {
   [[nodiscard]] std::size_t end() const { return first + count; }
 };
 
-/// A dataset as every model kind sees it: scaled, on the finest grid, coarse runs first.
+/// Some neighbouring outputs of a dataset as every model kind sees them: scaled, on the finest
+/// grid, coarse runs first.
 struct TrainingSet {
   Encoding encoding;
   FieldScale field_scale;
   std::size_t runs = 0;
   std::size_t inputs = 0;
-  std::size_t outputs = 0;  ///< d: channels times the finest grid's nodes.
-  Grid grid;
+  /// Of a whole field, (channels, nodes), it holds d outputs from the first: whole channels, or
+  /// some nodes of one.
+  std::size_t first_output = 0;
+  std::size_t outputs = 0;
   std::size_t channels = 1;
+  std::vector<std::size_t> shape;  ///< Of one channel.
 
   std::vector<double> x;        ///< (runs, inputs), with mean 0 and deviation 0.3.
   std::vector<double> spacing;  ///< Of each run.
+  std::vector<bool> is_zero;    ///< For each run, whether all these outputs are.
   /// The runs at each distinct fidelity. There may be as many as runs.
   std::vector<RunRange> levels;
   std::vector<double> labels;  ///< Of each level.
@@ -48,18 +54,30 @@ struct TrainingSet {
 
   /// The standardised fields, whose RMS is 1, are scores (runs, r) times basis (r, d). The rows of
   /// the basis are orthogonal with RMS 1, the most important first, so that
-  /// Y Y^T / d = scores scores^T. Only rounding is left out unless there are very many runs.
+  /// Y Y^T / d = scores scores^T. Only rounding is left out unless there are very many runs. Runs
+  /// far smaller than the largest count as if magnified, so that they keep their digits.
   std::size_t components = 0;  ///< r, at least 1.
   std::vector<double> scores;
   std::vector<float> basis;
 
+  [[nodiscard]] std::size_t nodes() const { return outputs / channels; }
   [[nodiscard]] ConstView x_view() const { return {x.data(), runs, inputs}; }
   [[nodiscard]] ConstView scores_view() const { return {scores.data(), runs, components}; }
   [[nodiscard]] ConstFloatView basis_view() const { return {basis.data(), components, outputs}; }
   [[nodiscard]] double finest_spacing() const { return levels.back().spacing; }
 };
 
-/// `dataset` must have passed check().
-TrainingSet prepare(const Dataset& dataset, const TrainOptions& options);
+/// A dataset made ready for a fit.
+struct PreparedStudy {
+  Grid grid;  ///< The finest.
+  Centering centering = Centering::node;
+  /// They have the same runs, and between them every output, in order. The paper's models have one.
+  std::vector<TrainingSet> parts;
+  std::vector<RunId> runs;  ///< The dataset's run for each of their rows.
+};
+
+/// `dataset` must have passed check(). The runs in `left_out` are passed over.
+PreparedStudy prepare(const Dataset& dataset, const TrainOptions& options,
+                      std::span<const RunId> left_out = {});
 
 }  // namespace ifc

@@ -6,6 +6,7 @@
 #include "model/error_tally.hpp"
 #include "schema/options.hpp"
 #include "support/message.hpp"
+#include "train/screen/failed_runs.hpp"
 #include "train/validation_estimate.hpp"
 #include "train/validation_plan.hpp"
 
@@ -35,13 +36,18 @@ class Validator::State {
       : dataset_(dataset),
         options_(checked_training(options)),
         warnings_(check(dataset)),
-        plan_(dataset, options.folds),
+        failed_(prepare_sound_runs(dataset, options_).failed),
+        plan_(dataset, options.folds, failed_),
         model_(dataset.channel_count(), dataset.channels),
         coarse_only_(model_),
         fine_only_(model_),
         extrapolation_(model_),
         runs_(plan_.finest().size()),
         estimate_(dataset.channel_count()) {
+    for (std::string& warning : warn_of_failed_runs(dataset, failed_))
+      warnings_.push_back(std::move(warning));
+    // A fold has fewer runs to judge by, and must not leave out others.
+    options_.ingredients.failed_runs = false;
     start_fit();
   }
 
@@ -150,6 +156,7 @@ class Validator::State {
   const Dataset& dataset_;
   TrainOptions options_;
   std::vector<std::string> warnings_;
+  std::vector<RunId> failed_;
   ValidationPlan plan_;
   std::size_t fits_done_ = 0;
   std::optional<Trainer> trainer_;

@@ -1,11 +1,9 @@
 #include "train/validation_estimate.hpp"
 
 #include <cmath>
-#include <numeric>
 
 #include "kernels/kernels.hpp"
-#include "numerics/random.hpp"
-#include "train/calibration.hpp"
+#include "train/run_sample.hpp"
 
 namespace ifc {
 namespace {
@@ -25,27 +23,19 @@ void ErrorEstimate::MeanSquares::add(std::span<const double> field) {
 }
 
 void ErrorEstimate::survey(const Model& model) {
-  // A Latin hypercube reaches the ends of each range, where much of the error lies.
   constexpr std::size_t kProbes = 128;
   const ModelInfo& info = model.info();
-  const std::size_t inputs = info.inputs.size();
-  std::vector<double> x(kProbes * inputs);
-  std::vector<double> shares(kProbes);
-  std::iota(shares.begin(), shares.end(), 0.5);
-  Random random(0);
-  for (std::size_t k = 0; k < inputs; ++k) {
-    random.shuffle(shares);
-    const InputInfo& input = info.inputs[k];
-    for (std::size_t i = 0; i < kProbes; ++i) {
-      x[i * inputs + k] = input.low + (input.high - input.low) * shares[i] / kProbes;
-    }
+  Matrix<double> ends(2, info.inputs.size());
+  for (std::size_t i = 0; i < ends.cols(); ++i) {
+    ends(0, i) = info.inputs[i].low;
+    ends(1, i) = info.inputs[i].high;
   }
-
+  const Matrix<double> x = spread_over_ranges(ends, kProbes);
   Workspace workspace(model, 1);
   std::vector<double> y(workspace.field_size());
   std::vector<double> deviation(y.size());
   for (std::size_t i = 0; i < kProbes; ++i) {
-    workspace.predict(std::span(x).subspan(i * inputs, inputs), info.finest_label(), y, deviation);
+    workspace.predict(x.row(i), info.finest_label(), y, deviation);
     field_.add(y);
     band_.add(deviation);
   }
@@ -54,7 +44,6 @@ void ErrorEstimate::survey(const Model& model) {
 void ErrorEstimate::add_held_out(const FieldComparison& run) {
   std::vector<double> error(run.truth.size());
   kernels::combine(1, run.predicted, -1, run.truth, error);
-  ++held_runs_;
   held_error_.add(error);
   held_band_.add(run.deviation);
   held_field_.add(run.truth);
@@ -67,11 +56,13 @@ ExpectedError ErrorEstimate::held_out() const {
 ExpectedError ErrorEstimate::rescaled() const {
   const Eigen::ArrayXd error = held_error_.means();
   const Eigen::ArrayXd held_band = held_band_.means();
-  // A few runs can lie deep inside their band by luck, but one outside it is believed.
-  const Eigen::ArrayXd ratio = (error / held_band).unaryExpr([&](double observed) {
-    return std::max(observed, shrunk_ratio(observed, held_runs_));
-  });
-  return from_mean_squares((held_band > 0).select(band_.means() * ratio, error), field_.means());
+  // The band errs wide by design, and a few runs can lie deeper inside it by luck.
+  constexpr double kUsualRatio = 0.4;
+  const Eigen::ArrayXd ratio = ((error / held_band).max(kUsualRatio) * kUsualRatio).sqrt();
+  // Leaving a run out opens a gap that the whole model lacks, but that explains only so much.
+  constexpr double kLeastShare = 0.25;
+  const Eigen::ArrayXd expected = (band_.means() * ratio).max(kLeastShare * error);
+  return from_mean_squares((held_band > 0).select(expected, error), field_.means());
 }
 
 }  // namespace ifc

@@ -24,7 +24,7 @@ class ErrorEstimate {
   void add_held_out(const FieldComparison& run);
 
   [[nodiscard]] ExpectedError held_out() const;
-  /// The surveyed band, times the held-out runs' ratio of error to band, for each channel.
+  /// The surveyed band, moved towards the held-out runs' ratio of error to band, for each channel.
   [[nodiscard]] ExpectedError rescaled() const;
 
  private:
@@ -41,7 +41,6 @@ class ErrorEstimate {
     double nodes_ = 0;
   };
 
-  std::size_t held_runs_ = 0;
   MeanSquares held_error_;
   MeanSquares held_band_;
   MeanSquares held_field_;

@@ -21,8 +21,15 @@ std::vector<Value> pick_rows(const std::vector<Value>& values, std::size_t runs,
 
 }  // namespace
 
-ValidationPlan::ValidationPlan(const Dataset& dataset, std::size_t most_folds)
-    : dataset_(&dataset), finest_(finest_runs(dataset)), level_is_fine_(dataset.levels.size()) {
+ValidationPlan::ValidationPlan(const Dataset& dataset, std::size_t most_folds,
+                               std::vector<RunId> failed)
+    : dataset_(&dataset),
+      failed_(std::move(failed)),
+      finest_(finest_runs(dataset)),
+      level_is_fine_(dataset.levels.size()) {
+  std::erase_if(finest_, [&](RunId run) { return has_failed(run); });
+  if (finest_.empty())
+    fail("every run at the finest level looks failed, so there is none to validate on");
   for (const RunId run : finest_) level_is_fine_[run.level] = true;
   assign_folds(most_folds);
 
@@ -43,6 +50,10 @@ ValidationPlan::ValidationPlan(const Dataset& dataset, std::size_t most_folds)
   }
   if (!add_fits(FitScope::coarse)) notes_.emplace_back("too few coarse runs to fit them alone");
   if (!add_fits(FitScope::fine)) notes_.emplace_back("too few fine runs to fit them alone");
+}
+
+bool ValidationPlan::has_failed(RunId run) const {
+  return std::binary_search(failed_.begin(), failed_.end(), run);
 }
 
 void ValidationPlan::assign_folds(std::size_t most_folds) {
@@ -72,7 +83,7 @@ bool ValidationPlan::holds_out(const PlannedFit& fit, RunId run) const {
 bool ValidationPlan::uses(const PlannedFit& fit, RunId run) const {
   const bool in_scope =
       fit.scope == FitScope::all || (fit.scope == FitScope::fine) == level_is_fine_[run.level];
-  return in_scope && !holds_out(fit, run);
+  return in_scope && !has_failed(run) && !holds_out(fit, run);
 }
 
 PlannedFit ValidationPlan::plan(FitScope scope, std::size_t first_fold,
@@ -99,7 +110,8 @@ bool ValidationPlan::add_fits(FitScope scope) {
 
 Dataset ValidationPlan::training_runs(const PlannedFit& fit) const {
   const Dataset& all = *dataset_;
-  Dataset part{{}, all.fidelity_kind, all.centering, all.inputs, all.channels};
+  Dataset part{{},         all.fidelity_kind, all.centering,
+               all.inputs, all.channels,      all.states_centering};
   for (std::size_t index = 0; index < all.levels.size(); ++index) {
     const Level& level = all.levels[index];
     std::vector<std::size_t> rows;

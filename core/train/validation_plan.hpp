@@ -25,8 +25,9 @@ struct PlannedFit {
 /// Splits the finest runs into folds and lists the fits to make. The first sees every run.
 class ValidationPlan {
  public:
-  /// `dataset` must have passed check(), and must outlive the plan.
-  ValidationPlan(const Dataset& dataset, std::size_t most_folds);
+  /// `dataset` must have passed check(), and must outlive the plan. The `failed` runs, in order,
+  /// have no part in it.
+  ValidationPlan(const Dataset& dataset, std::size_t most_folds, std::vector<RunId> failed = {});
 
   [[nodiscard]] std::size_t folds() const { return folds_; }
   [[nodiscard]] const std::vector<RunId>& finest() const { return finest_; }
@@ -38,6 +39,7 @@ class ValidationPlan {
   [[nodiscard]] Dataset training_runs(const PlannedFit& fit) const;
 
  private:
+  [[nodiscard]] bool has_failed(RunId run) const;
   void assign_folds(std::size_t most_folds);
   [[nodiscard]] bool uses(const PlannedFit& fit, RunId run) const;
   [[nodiscard]] PlannedFit plan(FitScope scope, std::size_t first_fold, std::size_t end_fold) const;
@@ -45,6 +47,7 @@ class ValidationPlan {
   bool add_fits(FitScope scope);
 
   const Dataset* dataset_;
+  std::vector<RunId> failed_;
   std::vector<RunId> finest_;
   std::vector<bool> level_is_fine_;
   std::size_t folds_ = 0;

@@ -35,7 +35,8 @@ void write_dataset(const Dataset& dataset, const std::filesystem::path& manifest
   nlohmann::ordered_json json;
   if (!dataset.inputs.empty()) json["inputs"] = dataset.inputs;
   if (!dataset.channels.empty()) json["channels"] = dataset.channels;
-  if (dataset.centering != Centering::node) json["centering"] = name(dataset.centering);
+  if (dataset.states_centering || dataset.centering != Centering::node)
+    json["centering"] = name(dataset.centering);
 
   const std::string stem = manifest.stem().string();
   std::deque<AtomicFile> files;

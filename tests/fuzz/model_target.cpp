@@ -69,6 +69,18 @@ std::vector<std::string> model_seeds() {
     const Dataset dataset = tiny_dataset(kind == ModelKind::gpode);
     seeds.push_back(as_seed(train(dataset, {.model = kind, .rank = 2, .iterations = 2})));
   }
+  // Two parts, each fitted as a size and a shape.
+  Dataset scaled = tiny_dataset(false);
+  scaled.channels = {"a", "b"};
+  for (Level& level : scaled.levels) {
+    auto& y = std::get<std::vector<double>>(level.y);
+    y.resize(2 * y.size());
+    for (std::size_t j = 0; j < y.size(); ++j) {
+      y[j] = std::exp(9 * level.x[j * level.runs / y.size()]) *
+             static_cast<double>(1 + j % level.grid.nodes());
+    }
+  }
+  seeds.push_back(as_seed(train(scaled, {.fast = true})));
   // Each path of the migration, and what it leads to.
   for (const std::string name : {"staged-graded", "staged-network", "gpode-svi", "ode2"}) {
     std::ifstream stream(IFC_FORMAT_1_FOLDER + name + ".safetensors", std::ios::binary);

@@ -62,8 +62,7 @@ TEST_CASE("pressure near 1e5 and velocity near 1 are each scaled and scored", "[
   REQUIRE(unlike.size() == 2);
   CHECK(unlike[0].rms < 1.5 * 3e3 * alike[0].rms);
   CHECK(unlike[1].rms < 1.5 * alike[1].rms);
-  // These channels depend on the inputs in opposite ways, and share one kernel: see docs/limits.md.
-  CHECK(unlike[1].relative < 0.01);
+  CHECK(unlike[1].relative < 0.005);
 }
 
 TEST_CASE("nodes that a boundary condition fixes stay fixed") {

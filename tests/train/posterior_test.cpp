@@ -12,6 +12,7 @@
 #include "support/random_matrix.hpp"
 #include "train/band_checks.hpp"
 #include "train/ridge_study.hpp"
+#include "train/staged/hand_set_stages.hpp"
 #include "train/wave_study.hpp"
 
 namespace ifc::testing {
@@ -24,7 +25,7 @@ auto each_kind() {
 
 /// Each score's slopes, inside the trained inputs and outside, at and away from the levels.
 void check_jacobian(const Model& model) {
-  const Posterior& posterior = model.parts().posterior;
+  const Posterior& posterior = model.parts().outputs.at(0).posterior;
   const std::size_t inputs = posterior.shape.inputs;
   const std::size_t scores = posterior.shape.scores;
   PosteriorEvaluator evaluator(posterior, 1);
@@ -57,7 +58,36 @@ TEST_CASE("Each kind's Jacobian matches finite differences of its mean") {
   check_jacobian(train(dataset, {.model = kind, .rank = 3, .iterations = 40}));
 }
 
-TEST_CASE("So does that of a blend with the neural ODE", "[slow]") {
+TEST_CASE("So does that of a size and a shape, with either kernel") {
+  Dataset dataset = wave_study({{8, 30}, {16, 12}, {32, 5}}, {{9}});
+  for (Level& level : dataset.levels) {
+    std::vector<double>& y = std::get<0>(level.y);
+    for (std::size_t j = 0; j < y.size(); ++j) {
+      const double* x = &level.x[j / 9 * 2];
+      y[j] = (y[j] + 5) * std::exp(6 * x[0] * x[1]);
+    }
+  }
+  const bool product = GENERATE(false, true);
+  const Model model = train(dataset, {.ingredients = {.product_kernel = product}});
+  REQUIRE_THAT(model.info().made_of.front(), Catch::Contains("log size"));
+  check_jacobian(model);
+}
+
+TEST_CASE("A product kernel's slopes match finite differences") {
+  HandSetStages fit(KernelForm::product);
+  fit.end(fit.begin_next());
+  const KernelFeatures features(fit.stages[0].prior().kernel, fit.plan.x.view().row_range(3, 1));
+  Matrix<double> point(1, 4), value(1, 1);
+  const auto feature = [&](std::span<const double> x, std::span<double> gradient) {
+    for (std::size_t i = 0; i < 2; ++i)
+      features.slopes({x.data(), 1, 2}, i, point, gradient.subspan(i, 1));
+    features.evaluate({x.data(), 1, 2}, point, value);
+    return value(0, 0);
+  };
+  check_gradient(feature, std::vector{0.1, GENERATE(-0.2, 0.9)});
+}
+
+TEST_CASE("The Jacobian of a blend with the neural ODE matches finite differences", "[slow]") {
   const Model model = train(ridge_study(), {.rank = 4});
   REQUIRE(model.info().rank == 4);
   check_jacobian(model);
@@ -68,7 +98,8 @@ TEST_CASE("The band is the scores' covariance through the basis, plus what that 
   CAPTURE(name(kind));
   const Model model = train(wave_study({{8, 20}, {16, 9}, {32, 4}}, {{15}}),
                             {.model = kind, .rank = 2, .iterations = 20});
-  const auto& [info, encoding, posterior, decoding] = model.parts();
+  const Encoding& encoding = model.parts().encoding;
+  const auto& [posterior, decoding] = model.parts().outputs.at(0);
   PosteriorEvaluator evaluator(posterior, 1);
   BasisEvaluator basis(decoding.basis);
   Workspace workspace(model);
@@ -81,7 +112,7 @@ TEST_CASE("The band is the scores' covariance through the basis, plus what that 
     evaluator.covariance(scaled, spacing, covariance);
     const EigenMatrix rows = as_eigen(basis.at(spacing)).cast<double>();
     const EigenMatrix nodes = rows.transpose() * as_eigen(covariance) * rows;
-    const ConstView sizes = evaluator.variances(scaled, spacing);
+    const ConstView sizes = evaluator.variances(scaled, spacing, evaluator.mean(scaled, spacing));
 
     std::vector<double> y(15), deviation(15);
     workspace.predict(x, mesh, y, deviation);

@@ -28,7 +28,7 @@ struct LevelPlaces {
 
 struct DatasetPlaces {
   std::vector<LevelPlaces> levels;
-  Centering centering = Centering::node;
+  std::optional<Centering> centering;
   std::vector<std::string> inputs;
   std::vector<std::string> channels;
 };

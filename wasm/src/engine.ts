@@ -127,6 +127,11 @@ export async function startEngine<Name extends string>(
   const known = {
     emscripten_notify_memory_growth() {},
     ifc_parse_number: (text: Address): number => Number(engine.text(text >>> 0)),
+    ifc_print_number(value: number, text: Address): void {
+      const digits = Number.isFinite(value) ? Number(value.toPrecision(6)) : value;
+      const words = String(digits).replace('Infinity', 'inf').toLowerCase();
+      new TextEncoder().encodeInto(words, new Uint8Array(engine.buffer, text >>> 0));
+    },
     environ_sizes_get: () => NOT_SUPPORTED,
     ...callbacks,
   } as WebAssembly.ModuleImports;

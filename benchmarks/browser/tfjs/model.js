@@ -2,21 +2,21 @@
 // Constants are folded once, and the few scalars are worked out in plain JavaScript.
 import * as tf from '@tensorflow/tfjs-core';
 import { neuralScores } from './neural.js';
-import { stagedScores, stageWeights } from './staged.js';
+import { blendScores } from './staged.js';
 import { readTensors, rowsOf } from './tensors.js';
 
 const matrix = (values) => tf.tensor2d(rowsOf(values));
 
-/** Heat's fit keeps no network and no drift. If one did, run.mjs would refuse the difference. */
+/** Heat's fit keeps no network, drift or walls. If one did, run.mjs would refuse the difference. */
 function defaultScores(file) {
-  const staged = stagedScores(file);
-  return (x, spacing) => tf.tensor1d(staged(x, stageWeights(file, spacing)));
+  const blend = blendScores(file);
+  return (x, spacing) => tf.tensor1d(blend(x, spacing));
 }
 
 /** Gives (inputs, mesh) => values, for a gpode or gpode-plain model. */
 export function tensorFlowModel(bytes) {
   const file = readTensors(bytes);
-  const scores = file['posterior.0.staged.shares'] ? defaultScores(file) : neuralScores(file);
+  const scores = file['decoding.sign'] ? defaultScores(file) : neuralScores(file);
   const scale = tf.mul(Array.from(file['decoding.weight']), file['decoding.unit'][0]);
   const basis = tf.mul(matrix(file['decoding.basis']), scale);
   // As a 1 x 1 convolution, the product with the basis is quicker than by any form of matMul.

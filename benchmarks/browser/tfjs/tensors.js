@@ -1,4 +1,4 @@
-/** The tensors of a safetensors file, as typed arrays with a `shape`. */
+/** The tensors of a safetensors file, as typed arrays with a `shape`, for a model of one part. */
 export function readTensors(bytes) {
   const start = 8 + Number(new DataView(bytes.buffer).getBigUint64(0, true));
   const header = JSON.parse(new TextDecoder().decode(bytes.subarray(8, start)));
@@ -6,7 +6,7 @@ export function readTensors(bytes) {
   const entries = Object.entries(header).map(([name, { dtype, shape, data_offsets }]) => {
     const data = bytes.buffer.slice(...data_offsets.map((offset) => start + offset));
     const values = dtype === 'F64' ? new Float64Array(data) : new Float32Array(data);
-    return [name, Object.assign(values, { shape })];
+    return [name.replace('output.0.', ''), Object.assign(values, { shape })];
   });
   return Object.fromEntries(entries);
 }

@@ -43,6 +43,9 @@ struct Dataset {
   Centering centering = Centering::node;
   std::vector<std::string> inputs = {};    ///< Names of the columns of x; optional.
   std::vector<std::string> channels = {};  ///< Names along the channel axis; empty without one.
+  /// Unless this is set, a default fit takes nodes for cell centres where the levels clearly show
+  /// that.
+  bool states_centering = false;
 
   [[nodiscard]] std::size_t channel_count() const { return channels.empty() ? 1 : channels.size(); }
 };

@@ -54,7 +54,7 @@ struct LevelView {
 
 struct DatasetView {
   std::vector<LevelView> levels;
-  Centering centering = Centering::node;
+  std::optional<Centering> centering = {};
   std::vector<std::string> inputs = {};
   std::vector<std::string> channels = {};
 };

@@ -18,7 +18,13 @@
   OPTION(bool, carried_error, true, "A stage corrects the coarser one where that was unsure")      \
   OPTION(bool, warped_inputs, true, "Each input bends towards a logarithmic scale")                \
   OPTION(bool, fine_scale, true, "The kernel has a second, shorter length scale")                  \
+  OPTION(bool, product_kernel, true, "A kernel with one factor for each input is blended in")      \
+  OPTION(bool, size_and_shape, true, "A fit of each run's log size and its shape is blended in")   \
+  OPTION(bool, fresh_start, true, "A level ignores the coarser ones where they do not help")       \
+  OPTION(bool, parted_outputs, true, "Channels are fitted apart as well as together")              \
+  OPTION(bool, failed_runs, true, "Runs that failed are found and left out")                       \
   OPTION(bool, aligned_inputs, true, "An input whose meaning drifts with the mesh is corrected")   \
+  OPTION(bool, matched_walls, true, "Between levels, nodes near a wall may be matched by index")   \
   OPTION(bool, fitted_order, true, "The order of convergence is fitted, and not taken to be 2")
 
 #define IFC_TRAIN_OPTIONS(OPTION, LOCAL)                                                           \

@@ -14,6 +14,14 @@ IFC_INLINE void map(size_t count, double* result, const Function& function, cons
   if (i < count) store(result + i, function(load(in + i, count - i)...), count - i);
 }
 
+template <class V>
+IFC_INLINE double sum_of_lanes(V v) {
+  double total = 0;
+  IFC_UNROLL
+  for (size_t lane = 0; lane < sizeof v / sizeof v[0]; ++lane) total += v[lane];
+  return total;
+}
+
 template <class T>
 IFC_INLINE double dot_of(const T* x, const T* y, size_t count) {
   constexpr size_t kWidth = kLanes<T>;
@@ -28,10 +36,15 @@ IFC_INLINE double dot_of(const T* x, const T* y, size_t count) {
     const size_t lanes = least(kWidth, count - i);
     sum += load(x + i, lanes) * load(y + i, lanes);
   }
-  double total = 0;
-  IFC_UNROLL
-  for (size_t lane = 0; lane < kWidth; ++lane) total += sum[lane];
-  return total;
+  return sum_of_lanes(sum);
+}
+
+template <class T>
+IFC_INLINE void keep_sign_of(T sign, T* values, size_t count) {
+  const auto kept = [sign](Vector<T> v) { return sign * v < Vector<T>{} ? Vector<T>{} : v; };
+  size_t i = 0;
+  for (; i + kLanes<T> <= count; i += kLanes<T>) store(values + i, kept(load(values + i)));
+  for (; i < count; ++i) values[i] = sign * values[i] < 0 ? 0 : values[i];
 }
 
 /// NaN stays NaN.

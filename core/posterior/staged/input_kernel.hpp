@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "kernels/kernels.hpp"
 #include "tensors/stored.hpp"
 
 namespace ifc {
@@ -20,8 +21,12 @@ Warp warp(double u, double bend);
 
 /// k = shares . (e, e^8) with e = exp(-|z - z'|^2): a squared exponential at two scales, in
 /// the coordinates z = gain * warp((x - low) / width). The finer scale serves rough functions.
+///
+/// A product kernel has one kernels::Factor for each input in place of the first e. It suits a
+/// function that is linear in some inputs, or a sum of functions of a few.
 struct InputKernel {
   enum Row : std::size_t { kLow, kWidth, kBend, kGain, kRows };
+  enum FactorRow : std::size_t { kFlat, kSlope, kBell, kFactorRows };
   static constexpr std::size_t kScales = 2;
   static constexpr double kScalePower = 8;
 
@@ -29,6 +34,7 @@ struct InputKernel {
 
   Matrix<double> axes;
   std::array<double, kScales> shares{1};
+  Matrix<double> factors;  ///< Empty but for a product kernel.
 
   static InputKernel load(const PartReader& file, std::size_t inputs);
   void save(const PartWriter& file) const;
@@ -37,9 +43,19 @@ struct InputKernel {
   /// A point is the row [z, 1, |z|^2], so that one product gives all squared distances.
   [[nodiscard]] std::size_t point_size() const { return inputs() + 2; }
 
+  [[nodiscard]] bool is_product() const { return factors.size() > 0; }
+  [[nodiscard]] kernels::Factor factor(std::size_t i, double z) const {
+    return {factors(kFlat, i), factors(kSlope, i), factors(kBell, i), z};
+  }
+
   void embed(ConstView x, View points) const;
-  /// Column i of `centres` becomes [2 z, -|z|^2, -1] for row i of `points`.
-  static void to_centres(ConstView points, View centres);
+  /// Column i of `centres` becomes [2 z, -|z|^2, -1] for row i of `points`; a product has z itself.
+  void to_centres(ConstView points, View centres) const;
+  /// k between a point and itself.
+  [[nodiscard]] double self_correlation(std::span<const double> point) const;
+  /// A product kernel's two terms between a point and some centres: the product, and e.
+  void multiply_factors(std::span<const double> point, ConstView centres, std::span<double> product,
+                        std::span<double> bells) const;
   /// k between each point and each centre.
   void correlate(ConstView points, ConstView centres, View k) const;
 

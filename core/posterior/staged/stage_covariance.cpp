@@ -94,6 +94,7 @@ StageCovariance::Evaluator::Evaluator(const StageCovariance& covariance, std::si
       step_(field_),
       solved_(FidelityCurve::kMostLevelsAtOnce * batch, of_.starts_.back()),
       parts_(2, solved_.cols()),
+      bells_(of_.stages_.size(), batch),
       reach_(of_.stages_.size()) {
   for (std::size_t t = 0; t < reach_.size(); ++t) {
     linear_.emplace_back(batch, points_.cols() - 1 + std::min<std::size_t>(t, 2) * field_.cols());
@@ -136,8 +137,11 @@ void StageCovariance::Evaluator::set_prior_rows(ConstView x, std::size_t stages)
   for (std::size_t t = 0; t < stages; ++t) {
     const StageProcess& stage = of_.stages_[t];
     const View prior = priors_[t].view().block(0, 0, x.rows, of_.starts_[stages] - of_.starts_[t]);
-    if (prior.cols == 0) break;
     stage.kernel.embed(x, points);
+    for (std::size_t n = 0; n < x.rows; ++n) {
+      bells_(t, n) = stage.bell * stage.kernel.self_correlation(row_span(points, n));
+    }
+    if (prior.cols == 0) continue;
     stage.kernel.correlate(points, of_.centres_[t].view().col_range(0, prior.cols), prior);
     kernels::multiply(linear_[t].view().row_range(0, x.rows),
                       of_.run_features_[t].view().col_range(0, prior.cols), prior,
@@ -199,7 +203,7 @@ void StageCovariance::Evaluator::variance(ConstView x, std::span<const double> v
     }
     double prior = 0;
     for (std::size_t t = 0; t < stages; ++t) {
-      prior += reach_[t] * reach_[t] * (of_.stages_[t].bell + square(linear_[t].row(n)));
+      prior += reach_[t] * reach_[t] * (bells_(t, n) + square(linear_[t].row(n)));
     }
     variances[n] = std::max(prior - square(known), 0.0) + square(unused) + noise;
   }

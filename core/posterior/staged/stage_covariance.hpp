@@ -57,6 +57,7 @@ class StageCovariance {
     std::vector<Matrix<double>> linear_;  ///< g_t's covariance is bell k + their products.
     std::vector<Matrix<double>> priors_;  ///< That covariance, with the runs from stage t on.
     Matrix<double> solved_, parts_;
+    Matrix<double> bells_;  ///< bell k(x, x), for each stage and run.
     std::vector<double> reach_;
   };
 

@@ -14,6 +14,7 @@ StageFunctions StageFunctions::load(const PartReader& file, std::size_t stages, 
                                     stage.matrix("centres", PartReader::kAny, inputs));
     count += functions.features.back().count();
     functions.steps.push_back(stage.matrix("step", count, scores));
+    scores = functions.score_count();
   }
   return functions;
 }

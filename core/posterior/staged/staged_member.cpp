@@ -50,11 +50,12 @@ class StagedEvaluator final : public Member::Evaluator {
         h_(batch, member.functions.feature_count()),
         v_(member.curve.stages()),
         weights_(h_.cols(), member.functions.score_count()) {
+    for (const double share : member.shares) has_mean_ |= share != 0 && h_.cols() > 0;
     if (member.covariance) covariance_.emplace(*member.covariance, batch);
   }
 
   void add_mean(ConstView x, double spacing, double weight, View scores) override {
-    if (h_.cols() == 0) return;
+    if (!has_mean_) return;
     const ConstView weights = weights_at(spacing);
     const View h = h_.view().block(0, 0, x.rows, weights.rows);
     member_.functions.evaluate_features(stage_inputs(x, spacing),
@@ -69,7 +70,7 @@ class StagedEvaluator final : public Member::Evaluator {
   }
 
   void add_jacobian(ConstView x, double spacing, double weight, View slopes) override {
-    if (h_.cols() == 0) return;
+    if (!has_mean_) return;
     const ConstView weights = weights_at(spacing);
     const ConstView inputs = stage_inputs(x, spacing);
     const View h = h_.view().block(0, 0, 1, weights.rows);
@@ -106,6 +107,7 @@ class StagedEvaluator final : public Member::Evaluator {
 
   const StagedMember& member_;
   double spacing_ = std::numeric_limits<double>::quiet_NaN();
+  bool has_mean_ = false;
   std::size_t active_features_ = 0;
   Matrix<double> inputs_;
   Matrix<double> points_;
@@ -134,11 +136,15 @@ std::shared_ptr<const Member> load_staged_member(const PartReader& term, MemberS
   parts.shares = file.doubles("shares", stages);
   const bool has_variance = file.has("process.0.settings");
   if (!has_variance || file.has("mean.0.step")) {
-    parts.functions = StageFunctions::load(file.part("mean"), stages, inputs, shape.scores);
+    // Functions that serve only as the variance's features need not give scores.
+    const bool has_mean = std::any_of(parts.shares.begin(), parts.shares.end(),
+                                      [](double share) { return share != 0; });
+    parts.functions = StageFunctions::load(file.part("mean"), stages, inputs,
+                                           has_mean ? shape.scores : PartReader::kAny);
   }
   for (std::size_t t = 0; has_variance && t < stages; ++t) {
     parts.processes.push_back(
-        StageProcess::load(file.part("process").part(t), inputs, shape.scores));
+        StageProcess::load(file.part("process").part(t), inputs, parts.functions.score_count()));
   }
   return make_staged_member(std::move(parts));
 }

@@ -106,7 +106,7 @@ class PaperFit : public Fit {
     return trial_running_ ? StopReason::running : fit_->stop_reason();
   }
 
-  [[nodiscard]] FitResult result() override {
+  [[nodiscard]] std::vector<FitResult> result() override {
     const NeuralModel model = fit_->model();
     ComponentPredictor predict(data_, model);
     ResultBuilder builder(data_, model.basis, predict.directions(data_.tiers.back().spacing));
@@ -133,7 +133,9 @@ class PaperFit : public Fit {
     if (data_.tiers.size() == data_.levels.size()) result.order = curve.order;
     result.rank = model.parts.latent.shape.rank;
     result.made_of = {message("a neural ODE of rank ", result.rank), kind_.basis};
-    return result;
+    std::vector<FitResult> parts;
+    parts.push_back(std::move(result));
+    return parts;
   }
 
  private:
@@ -149,8 +151,10 @@ class PaperFit : public Fit {
       steps.push_back(to_matrix(as_eigen(field) - as_eigen(coarser)));
       coarser = std::move(field);
     }
-    CurveFit curve = fit_curve(levels, steps, {});
-    add_fidelity_doubt(curve, steps, builder);
+    CurveFit curve = fit_curve(levels, data_, steps, {});
+    for (std::size_t t = 1; t < steps.size(); ++t) {
+      add_step_doubt(curve, t, steps[t], steps[t - 1], builder);
+    }
     return curve;
   }
 

@@ -12,7 +12,7 @@ namespace ifc {
 namespace {
 
 std::size_t output_axes(const TrainingSet& data) {
-  return data.grid.shape.size() + (data.channels > 1 ? 1 : 0);
+  return data.shape.size() + (data.channels > 1 ? 1 : 0);
 }
 
 }  // namespace

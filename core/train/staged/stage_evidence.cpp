@@ -1,5 +1,6 @@
 #include "train/staged/stage_evidence.hpp"
 
+#include <Eigen/Cholesky>
 #include <algorithm>
 #include <cmath>
 #include <limits>
@@ -7,6 +8,7 @@
 #include <utility>
 
 #include "kernels/kernels.hpp"
+#include "numerics/eigen.hpp"
 
 namespace ifc {
 namespace {
@@ -25,12 +27,13 @@ constexpr std::array<Penalty, kTerms> kTermPenalties{{{-2, 0.0025},
                                                       {-2, 0.0025},
                                                       {-4, 0.0025},
                                                       {-1, 0.0025}}};
-/// Precisions at the coarsest stage, and at one that starts from what the stage before learned.
-constexpr double kFirstRatePrecision = 0.025;
-constexpr double kLearnedRatePrecision = 0.25;
-constexpr double kFirstBendPrecision = 0.5;
-constexpr double kLearnedBendPrecision = 2.5;
-constexpr double kSharePrecision = 7.5;
+/// For each KernelGram::Parameter: at a stage that starts afresh, and at one that starts from what
+/// the stage before learned.
+constexpr std::array kFirstPrecisions{0.025, 0.5, 0.05, 0.05};
+constexpr std::array kLearnedPrecisions{0.25, 2.5, 0.25, 0.25};
+constexpr double kSharePrecision = 2;
+/// Beyond the largest rates.
+constexpr double kExcessPrecision = 50;
 
 /// Each term adds this share of itself to the diagonal, to keep C positive definite in rounding.
 constexpr double kEvidenceJitter = 1e-13;
@@ -43,6 +46,11 @@ double sum_of_products(ConstView a, ConstView b) {
   double sum = 0;
   for (std::size_t n = 0; n < a.rows; ++n) sum += kernels::dot(row_span(a, n), row_span(b, n));
   return sum;
+}
+
+template <class Rows>
+double variance_of(const Rows& rows) {
+  return rows.array().square().mean() - rows.colwise().mean().array().square().mean();
 }
 
 void add_jitter(View a) {
@@ -62,25 +70,24 @@ StageSample::StageSample(std::size_t runs, std::size_t inputs, std::size_t own_c
 }
 
 StageEvidence::StageEvidence(StageSample sample, const InputKernel& kernel,
-                             const Ingredients& ingredients)
+                             std::span<const double> most_log_rates, const Ingredients& ingredients)
     : sample_(std::move(sample)),
+      guess_(kernel),
+      most_log_rates_(most_log_rates),
       ingredients_(ingredients),
       prior_{kernel},
-      centre_(parameter_count(kernel.inputs())),
+      centre_(parameter_count(kernel)),
       start_(centre_),
       trial_(centre_),
       precision_(centre_.size()),
       factor_(sample_.x.rows()),
-      points_(sample_.x.rows(), kernel.point_size()),
-      centres_(points_.cols(), points_.rows()),
-      pulls_(points_),
-      scales_{sample_.carried, sample_.carried},
+      gram_(sample_.x.rows(), kernel.inputs()),
       covariance_(sample_.carried),
       solved_(sample_.columns),
       inverse_diagonal_(sample_.x.rows()),
       row_sums_(sample_.x.rows()) {}
 
-std::span<const double> StageEvidence::begin(const InputKernel& guess, bool learned) {
+std::span<const double> StageEvidence::begin(std::span<const double> learned) {
   const ConstView step = sample_.block(0);
   step_square_ = sum_of_products(step, step) / static_cast<double>(step.rows) + kLeastNoise;
   least_variances_[kNoise] = kLeastNoiseShare * step_square_ + kLeastNoise;
@@ -89,16 +96,19 @@ std::span<const double> StageEvidence::begin(const InputKernel& guess, bool lear
   add_jitter(sample_.carried);
   for (Matrix<double>& shape : sample_.shapes) add_jitter(shape);
 
-  const std::size_t inputs = guess.inputs();
-  for (std::size_t i = 0; i < inputs; ++i) {
-    centre_[i] = 2 * std::log(guess.axes(InputKernel::kGain, i));
-    centre_[inputs + i] = guess.axes(InputKernel::kBend, i);
-    precision_[i] = learned ? kLearnedRatePrecision : kFirstRatePrecision;
-    precision_[inputs + i] = learned ? kLearnedBendPrecision : kFirstBendPrecision;
+  const std::size_t inputs = guess_.inputs();
+  const std::size_t first_term = centre_.size() - kTerms;
+  for (std::size_t k = 0; k < first_term; ++k) {
+    const std::size_t i = k % inputs;
+    const std::array guesses{
+        std::min(2 * std::log(guess_.axes(InputKernel::kGain, i)), most_log_rates_[i]),
+        ingredients_.warped_inputs ? guess_.axes(InputKernel::kBend, i) : 0, 0.0, 0.0};
+    centre_[k] = learned.empty() ? guesses[k / inputs] : learned[k];
+    precision_[k] = (learned.empty() ? kFirstPrecisions : kLearnedPrecisions)[k / inputs];
   }
   for (std::size_t term = 0; term < kTerms; ++term) {
-    centre_[2 * inputs + term] = kTermPenalties[term].centre;
-    precision_[2 * inputs + term] = kTermPenalties[term].precision;
+    centre_[first_term + term] = kTermPenalties[term].centre;
+    precision_[first_term + term] = kTermPenalties[term].precision;
   }
   choose_start();
   return start_;
@@ -113,9 +123,11 @@ void StageEvidence::choose_start() {
   for (const double shorter : {0.0, 2.0, 4.0}) {
     for (const double noise : {-3.0, -7.0, -14.0}) {
       trial_ = centre_;
-      for (std::size_t i = 0; i < inputs; ++i) trial_[i] += shorter;
-      trial_[2 * inputs + kSmooth] = 0;
-      trial_[2 * inputs + kNoise] = noise;
+      for (std::size_t i = 0; i < inputs; ++i) {
+        trial_[i] = std::min(trial_[i] + shorter, most_log_rates_[i]);
+      }
+      std::span(trial_).last(kTerms)[kSmooth] = 0;
+      std::span(trial_).last(kTerms)[kNoise] = noise;
       const double loss = evaluate(trial_, {});
       if (loss < least) start_ = trial_;
       least = std::min(least, loss);
@@ -125,15 +137,11 @@ void StageEvidence::choose_start() {
 
 void StageEvidence::set_prior(std::span<const double> parameters) {
   InputKernel& kernel = prior_.kernel;
-  const std::size_t inputs = kernel.inputs();
-  for (std::size_t i = 0; i < inputs; ++i) {
-    kernel.axes(InputKernel::kGain, i) = std::exp(parameters[i] / 2);
-    kernel.axes(InputKernel::kBend, i) = ingredients_.warped_inputs ? parameters[inputs + i] : 0;
-  }
+  KernelGram::set_kernel(parameters, kernel);
   std::array<double, kTerms>& variances = prior_.variances;
   for (std::size_t term = 0; term < kTerms; ++term) {
     variances[term] =
-        least_variances_[term] + step_square_ * std::exp(parameters[2 * inputs + term]);
+        least_variances_[term] + step_square_ * std::exp(parameters.last(kTerms)[term]);
   }
   if (!ingredients_.fine_scale) variances[kFine] = 0;
 
@@ -142,19 +150,12 @@ void StageEvidence::set_prior(std::span<const double> parameters) {
 }
 
 void StageEvidence::form_covariance() {
-  prior_.kernel.embed(sample_.x, points_);
-  InputKernel::to_centres(points_, centres_);
-  kernels::multiply(points_, centres_, scales_[0]);
-  kernels::exp(scales_[0].values(), scales_[0].values());
-  std::transform(scales_[0].values().begin(), scales_[0].values().end(), scales_[1].data(),
-                 [](double e) { return InputKernel::fine_scale(e); });
-
+  gram_.form(prior_.kernel, sample_.x, kEvidenceJitter);
   const std::array<double, kTerms>& variances = prior_.variances;
   const std::span<double> c = covariance_.values();
   covariance_.fill(variances[kConstant]);
-  for (std::size_t k = 0; k < scales_.size(); ++k) {
-    for (std::size_t n = 0; n < covariance_.rows(); ++n) scales_[k](n, n) = 1 + kEvidenceJitter;
-    kernels::axpy(variances[k], scales_[k].values(), c);
+  for (std::size_t k = 0; k < InputKernel::kScales; ++k) {
+    kernels::axpy(variances[k], gram_.term(k).values(), c);
   }
   for (std::size_t k = 0; k <= sample_.regressors; ++k) {
     kernels::axpy(variances[kLinear + k], sample_.shapes[k].values(), c);
@@ -168,12 +169,13 @@ void StageEvidence::form_covariance() {
 /// Sets the shares by ridge regression, leaves L^-1 R in the first block of solved_, and returns
 /// the misfit with their penalty.
 double StageEvidence::regress() {
-  copy(sample_.columns, solved_);
-  factor_.solve_lower(solved_);
+  const std::size_t used = ingredients_.regression ? sample_.regressors : 0;
+  const std::size_t columns = (1 + used) * sample_.components;
+  copy(sample_.columns.view().col_range(0, columns), solved_);
+  factor_.solve_lower(solved_.view().col_range(0, columns));
   const auto block = [&](std::size_t k) {
     return solved_.view().col_range(k * sample_.components, sample_.components);
   };
-  const std::size_t used = ingredients_.regression ? sample_.regressors : 0;
   const auto inner = [&](std::size_t a, std::size_t b) {
     return std::max(a, b) <= used ? sum_of_products(block(a), block(b)) : 0;
   };
@@ -205,14 +207,24 @@ double StageEvidence::evaluate(std::span<const double> parameters, std::span<dou
   set_prior(parameters);
   form_covariance();
   if (!factor_.factor(covariance_)) return std::numeric_limits<double>::infinity();
-  double loss = factor_.log_determinant() + regress();
+  const double loss = factor_.log_determinant() + regress();
   if (!gradient.empty()) differentiate(gradient);
-  for (std::size_t k = 0; k < parameters.size(); ++k) {
-    const double offset = parameters[k] - centre_[k];
-    loss += precision_[k] * offset * offset;
-    if (!gradient.empty()) gradient[k] += 2 * precision_[k] * offset;
+  return loss + penalise(parameters, gradient);
+}
+
+double StageEvidence::penalise(std::span<const double> parameters,
+                               std::span<double> gradient) const {
+  double penalty = 0;
+  const auto add = [&](std::size_t k, double offset, double precision) {
+    penalty += precision * offset * offset;
+    if (!gradient.empty()) gradient[k] += 2 * precision * offset;
+  };
+  for (std::size_t k = 0; k < parameters.size(); ++k)
+    add(k, parameters[k] - centre_[k], precision_[k]);
+  for (std::size_t i = 0; i < most_log_rates_.size(); ++i) {
+    add(i, std::max(parameters[i] - most_log_rates_[i], 0.0), kExcessPrecision);
   }
-  return loss;
+  return penalty;
 }
 
 /// dloss/dC = C^-1 - A A^T, with A = C^-1 R. It takes the place of C.
@@ -232,8 +244,8 @@ void StageEvidence::differentiate(std::span<double> gradient) {
   std::fill(row_sums_.begin(), row_sums_.end(), 0.0);
   kernels::add_rows(covariance_, row_sums_);
   const std::span<double> terms = gradient.last(kTerms);
-  for (std::size_t k = 0; k < scales_.size(); ++k)
-    terms[k] = kernels::dot(slope, scales_[k].values());
+  for (std::size_t k = 0; k < InputKernel::kScales; ++k)
+    terms[k] = kernels::dot(slope, gram_.term(k).values());
   terms[kNoise] = trace;
   terms[kConstant] = std::accumulate(row_sums_.begin(), row_sums_.end(), kEvidenceJitter * trace);
   for (std::size_t k = 0; k < sample_.shapes.size(); ++k) {
@@ -242,43 +254,41 @@ void StageEvidence::differentiate(std::span<double> gradient) {
   }
   for (std::size_t term = 0; term < kTerms; ++term)
     terms[term] *= prior_.variances[term] - least_variances_[term];
-  differentiate_kernel(gradient);
+  gram_.differentiate(prior_.kernel, sample_.x, covariance_, prior_.variances,
+                      gradient.first(gradient.size() - kTerms));
+  const std::size_t inputs = prior_.kernel.inputs();
+  if (!ingredients_.warped_inputs) std::fill_n(&gradient[KernelGram::kBend * inputs], inputs, 0.0);
 }
 
-/// With W = dloss/d(-|z - z'|^2),  dloss/dz_n = 4 sum_n' W_nn' (z_n' - z_n).
-void StageEvidence::differentiate_kernel(std::span<double> gradient) {
-  const InputKernel& kernel = prior_.kernel;
-  constexpr double kPower = InputKernel::kScalePower;
-  const std::span<double> w = scales_[0].values();
-  kernels::combine(prior_.variances[kSmooth], w, kPower * prior_.variances[kFine],
-                   scales_[1].values(), w);
-
-  kernels::multiply_entries(w, covariance_.values(), w);
-  for (std::size_t n = 0; n < covariance_.rows(); ++n) scales_[0](n, n) = 0;
-  kernels::multiply(scales_[0], points_, pulls_);
-
-  const std::size_t inputs = kernel.inputs();
-  for (std::size_t i = 0; i < inputs; ++i) {
-    gradient[i] = gradient[inputs + i] = 0;
-    for (std::size_t n = 0; n < points_.rows(); ++n) {
-      const double slope = 4 * (pulls_(n, i) - pulls_(n, inputs) * points_(n, i));
-      gradient[i] += slope * points_(n, i) / 2;
-      if (!ingredients_.warped_inputs) continue;
-      const double u = (sample_.x(n, i) - kernel.axes(InputKernel::kLow, i)) /
-                       kernel.axes(InputKernel::kWidth, i);
-      gradient[inputs + i] += slope * kernel.axes(InputKernel::kGain, i) *
-                              warp(u, kernel.axes(InputKernel::kBend, i)).slope_in_bend;
-    }
-  }
-}
-
-LeftOutErrors StageEvidence::left_out_errors() const {
-  LeftOutErrors result{Matrix<double>(solved_.view().col_range(0, sample_.components))};
-  for (std::size_t n = 0; n < result.errors.rows(); ++n) {
-    const double variance = result.variances.emplace_back(1 / inverse_diagonal_[n]);
-    kernels::scale(variance, result.errors.row(n), result.errors.row(n));
+/// With P = C^-1, a fold's errors are (P_ff)^-1 (P R)_f, and their covariance is (P_ff)^-1.
+LeftOutErrors StageEvidence::left_out_errors(
+    std::span<const std::vector<std::size_t>> folds) const {
+  Matrix<double> inverse = covariance_;
+  Cholesky(factor_).inverse(inverse);
+  std::size_t rows = 0;
+  for (const std::vector<std::size_t>& fold : folds) rows += fold.size();
+  LeftOutErrors result{{rows, sample_.components}};
+  const auto weights = as_eigen(solved_.view().col_range(0, sample_.components));
+  for (const std::vector<std::size_t>& fold : folds) {
+    const auto size = std::ssize(fold);
+    const EigenMatrix covariance =
+        EigenMatrix(as_eigen(inverse)(fold, fold)).ldlt().solve(EigenMatrix::Identity(size, size));
+    as_eigen(result.errors.view().row_range(result.variances.size(), fold.size())) =
+        covariance * weights(fold, Eigen::all);
+    for (const double variance : covariance.diagonal())
+      result.variances.push_back(std::abs(variance));
   }
   return result;
+}
+
+double StageEvidence::step_variance() const {
+  return variance_of(as_eigen(sample_.columns.view().col_range(0, sample_.components)));
+}
+
+double StageEvidence::field_variance() const {
+  const auto columns = as_eigen(sample_.columns);
+  const auto size = static_cast<Eigen::Index>(sample_.components);
+  return variance_of(columns.leftCols(size) + columns.middleCols(size, size));
 }
 
 double StageEvidence::left_out_square(std::size_t run) const {
@@ -290,12 +300,6 @@ double StageEvidence::left_out_square() const {
   double sum = 0;
   for (std::size_t n = 0; n < solved_.rows(); ++n) sum += left_out_square(n);
   return sum / static_cast<double>(solved_.rows());
-}
-
-double left_out_square(std::span<const StageEvidence> stages) {
-  double sum = 0;
-  for (const StageEvidence& stage : stages) sum += stage.left_out_square();
-  return sum;
 }
 
 }  // namespace ifc

@@ -10,6 +10,7 @@
 #include "numerics/objective.hpp"
 #include "posterior/staged/input_kernel.hpp"
 #include "train/calibration.hpp"
+#include "train/staged/kernel_gram.hpp"
 
 namespace ifc {
 
@@ -32,6 +33,8 @@ struct StagePrior {
   InputKernel kernel;
   std::array<double, kTerms> variances{};
   std::array<double, kRegressors> shares{};
+  /// Set if the stage ignores the coarser ones. Its shares are then -1 and 0.
+  bool fresh = false;
 
   [[nodiscard]] double kernel_variance() const { return variances[kSmooth] + variances[kFine]; }
 };
@@ -47,6 +50,7 @@ struct StageSample {
   }
 
   std::size_t components;
+  /// How many of those there are: none at a fresh start, and one just after.
   std::size_t regressors;
   Matrix<double> x;
   Matrix<double> columns;
@@ -59,31 +63,39 @@ struct StageSample {
 /// The negative log evidence of a stage's prior, per node, with the basis integrated out and the
 /// shares at their optimum:  log det C + tr(R^T C^-1 R),  plus a Gaussian penalty.
 ///
-/// The parameters are a log rate and a bend for each input, then each term's log variance relative
-/// to the mean square of the step.
+/// The parameters are the KernelGram's, then each term's log variance relative to the mean square
+/// of the step.
 class StageEvidence : public Objective {
  public:
-  /// `kernel` gives the inputs' ranges.
-  StageEvidence(StageSample sample, const InputKernel& kernel, const Ingredients& ingredients);
+  /// `kernel` is the first guess, and `most_log_rates`, which must outlive it, bound its rates.
+  StageEvidence(StageSample sample, const InputKernel& kernel,
+                std::span<const double> most_log_rates, const Ingredients& ingredients);
 
-  [[nodiscard]] static std::size_t parameter_count(std::size_t inputs) {
-    return 2 * inputs + kTerms;
+  [[nodiscard]] static std::size_t parameter_count(const InputKernel& kernel) {
+    return KernelGram::parameter_count(kernel) + kTerms;
   }
   [[nodiscard]] StageSample& sample() { return sample_; }
   [[nodiscard]] const StageSample& sample() const { return sample_; }
 
-  /// Call once the sample is filled. The penalty is centred on the rates and bends of `guess`,
-  /// firmly if a coarser stage learned them. Returns a good place to start.
-  std::span<const double> begin(const InputKernel& guess, bool learned);
+  /// Call once the sample is filled. The penalty is centred firmly on the kernel's parameters in
+  /// `learned`, those of the coarser stage; with none, loosely on the first guess. Returns a good
+  /// place to start.
+  std::span<const double> begin(std::span<const double> learned);
 
   /// `gradient` may be empty.
   double evaluate(std::span<const double> parameters, std::span<double> gradient) override;
 
+  /// Over the sample, of the step and of the stage's own field.
+  [[nodiscard]] double step_variance() const;
+  [[nodiscard]] double field_variance() const;
+
   /// These describe the last evaluation.
   [[nodiscard]] const StagePrior& prior() const { return prior_; }
-  /// Each run's error when predicted from the others.
-  [[nodiscard]] LeftOutErrors left_out_errors() const;
-  /// The square of one of them, and their mean square. These make no allocation.
+  /// The error of each run of each fold in turn, when predicted from the runs outside the fold.
+  [[nodiscard]] LeftOutErrors left_out_errors(
+      std::span<const std::vector<std::size_t>> folds) const;
+  /// The square of one run's error when it alone is left out, and the mean of those. These make no
+  /// allocation.
   [[nodiscard]] double left_out_square(std::size_t run) const;
   [[nodiscard]] double left_out_square() const;
 
@@ -93,9 +105,11 @@ class StageEvidence : public Objective {
   void form_covariance();
   double regress();
   void differentiate(std::span<double> gradient);
-  void differentiate_kernel(std::span<double> gradient);
+  double penalise(std::span<const double> parameters, std::span<double> gradient) const;
 
   StageSample sample_;
+  InputKernel guess_;
+  std::span<const double> most_log_rates_;
   Ingredients ingredients_;
   StagePrior prior_;
   double step_square_ = 1;
@@ -103,14 +117,10 @@ class StageEvidence : public Objective {
   std::vector<double> centre_, start_, trial_;
   std::vector<double> precision_;
   Cholesky factor_;
-  Matrix<double> points_, centres_, pulls_;
-  std::array<Matrix<double>, InputKernel::kScales> scales_;
+  KernelGram gram_;
   Matrix<double> covariance_;
   Matrix<double> solved_;
   std::vector<double> inverse_diagonal_, row_sums_;
 };
-
-/// The mean square error at the finest stage that leaving runs out suggests.
-double left_out_square(std::span<const StageEvidence> stages);
 
 }  // namespace ifc

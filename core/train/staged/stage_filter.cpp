@@ -11,9 +11,9 @@
 namespace ifc {
 namespace {
 
-std::size_t most_features(const StagePlan& plan) {
+std::size_t most_features(const StagePlan& plan, StagePlan::Budget budget) {
   std::size_t features = 1 + plan.x.cols();
-  for (const StagePlan::Stage& stage : plan.stages) features += stage.most_features;
+  for (std::size_t t = 0; t < plan.stages.size(); ++t) features += plan.most_features(t, budget);
   return features;
 }
 
@@ -29,49 +29,73 @@ std::size_t block_runs(const StagePlan& plan) {
 
 }  // namespace
 
-StageFilter::StageFilter(const StagePlan& plan, ConstView scores, const Ingredients& ingredients)
+StageFilter::StageFilter(const StagePlan& plan, StagePlan::Budget budget, ConstView scores,
+                         const InputKernel& kernel, const Ingredients& ingredients)
     : plan_(&plan),
+      most_runs_(budget.runs),
       scores_(scores),
       ingredients_(ingredients),
       features_(1 + plan.x.cols()),
-      h_(most_features(plan), scores.rows),
-      covariance_(h_.rows(), h_.rows()),
-      root_(h_.rows()),
-      normal_factor_(h_.rows()),
-      points_(scores.rows, plan.kernel.point_size()),
-      centres_(points_.cols(), scores.rows),
-      remaining_(scores.rows),
-      gathered_(h_.rows(), block_runs(plan)),
-      whitened_(h_.rows(), gathered_.cols()),
+      covariance_(most_features(plan, budget), most_features(plan, budget)),
+      root_(covariance_.rows()),
+      normal_factor_(covariance_.rows()),
+      gathered_(covariance_.rows(), block_runs(plan)),
+      whitened_(gathered_),
       block_scores_(gathered_.cols(), scores.cols),
-      normal_(h_.rows(), h_.rows()),
-      projection_(h_.rows(), scores.cols) {
+      normal_(covariance_),
+      projection_(covariance_.rows(), scores.cols) {
   std::size_t rows = features_;
-  for (const StagePlan::Stage& stage : plan.stages) {
-    rows += stage.most_features;
-    stages_.push_back({.kernel = plan.kernel,
-                       .pivots = std::vector<std::size_t>(stage.most_features),
+  for (std::size_t t = 0; t < plan.stages.size(); ++t) {
+    const std::size_t most = plan.most_features(t, budget);
+    rows += most;
+    stages_.push_back({.kernel = kernel,
+                       .candidates = plan.candidates(t, budget),
+                       .pivots = std::vector<std::size_t>(most),
+                       .centres = Matrix<double>(kernel.point_size(), most),
+                       .whitening = Matrix<double>(most, most),
                        .weights = Matrix<double>(rows, scores.cols),
                        .centre = std::vector<double>(scores.cols)});
   }
   shapes_.fill(projection_);
-  fill(h_.view().row_range(0, 1), 1);
-  kernels::transpose(plan.x, h_.view().row_range(1, plan.x.cols()));
+  // The first stage has the most candidates, and the most features.
+  const std::size_t candidates = stages_.front().candidates.size();
+  x_ = Matrix<double>(std::max(candidates, gathered_.cols()), kernel.inputs());
+  points_ = Matrix<double>(x_.rows(), kernel.point_size());
+  centres_ = Matrix<double>(kernel.point_size(), candidates);
+  factor_ = Matrix<double>(stages_.front().pivots.size(), candidates);
+  remaining_.resize(candidates);
 }
 
-ConstView StageFilter::gather_features(std::span<const std::size_t> runs) {
-  for (std::size_t k = 0; k < features_; ++k) {
-    for (std::size_t n = 0; n < runs.size(); ++n) gathered_(k, n) = h_(k, runs[n]);
+ConstView StageFilter::features_at(std::span<const std::size_t> runs) {
+  const View h = gathered_.view().block(0, 0, features_, runs.size());
+  const View x = x_.view().row_range(0, runs.size());
+  const View points = points_.view().row_range(0, runs.size());
+  gather_rows(plan_->x, runs, x);
+  fill(h.row_range(0, 1), 1);
+  kernels::transpose(x, h.row_range(1, x.cols));
+  for (const Stage& stage : stages_) {
+    if (stage.features == 0) continue;
+    const View values{whitened_.data(), runs.size(), stage.features};
+    const View own = h.row_range(stage.first_feature, stage.features);
+    stage.kernel.embed(x, points);
+    stage.kernel.correlate(points, stage.centres.view().col_range(0, stage.features), values);
+    kernels::transpose(values, own);
+    solve_transposed(stage.whitening.view().block(0, 0, stage.features, stage.features), own);
   }
-  return gathered_.view().block(0, 0, features_, runs.size());
+  return h;
+}
+
+std::size_t StageFilter::regressors() const {
+  return added_ == 0 ? 0 : stages_[added_ - 1].fresh ? 1 : std::min(added_, shapes_.size());
 }
 
 /// Centres and sizes them over the coarser stage's own sample.
 void StageFilter::set_coarser_shapes() {
-  const ConstView h = gather_features(plan_->stages[added_ - 1].sample);
+  for (Matrix<double>& shape : shapes_) shape.fill(0);
+  const ConstView h = features_at(plan_->stages[added_ - 1].sample);
   const View values = block_scores_.view().row_range(0, h.cols);
   const auto runs = static_cast<double>(h.cols);
-  for (std::size_t k = 0; k < std::min(added_, shapes_.size()); ++k) {
+  for (std::size_t k = 0; k < regressors(); ++k) {
     const View weights = shapes_[k].view().row_range(0, features_);
     copy(stages_[added_ - 1].weights.view().row_range(0, features_), weights);
     if (k == 0) {
@@ -93,16 +117,21 @@ void StageFilter::set_coarser_shapes() {
   }
 }
 
-void StageFilter::describe_next(StageSample& sample) {
+void StageFilter::describe_next_afresh(StageSample& sample) const {
   const std::vector<std::size_t>& runs = plan_->stages[added_].sample;
   gather_rows(plan_->x, runs, sample.x);
   gather_rows(scores_, runs, sample.block(0));
   kernels::multiply(sample.x, sample.x, sample.shapes[0],
                     {.transpose_b = true, .alpha = plan_->linear_scale});
+}
+
+void StageFilter::describe_next(StageSample& sample) {
+  describe_next_afresh(sample);
+  sample.regressors = regressors();
   if (added_ == 0) return;
 
-  set_coarser_shapes();
-  const ConstView h = gather_features(runs);
+  const std::vector<std::size_t>& runs = plan_->stages[added_].sample;
+  const ConstView h = features_at(runs);
   const ConstView coarser = stages_[added_ - 1].weights.view().row_range(0, features_);
   kernels::multiply(h, coarser, sample.block(0), {.transpose_a = true, .alpha = -1, .beta = 1});
   kernels::multiply(h, coarser, sample.block(1), {.transpose_a = true});
@@ -123,29 +152,36 @@ void StageFilter::describe_next(StageSample& sample) {
 /// Returns the mean share of the kernel's variance at the stage's runs that the features miss.
 double StageFilter::append_features(const InputKernel& kernel) {
   constexpr double kKernelTolerance = 1e-13;
-  const StagePlan::Stage& planned = plan_->stages[added_];
-  const std::size_t first = planned.runs.first;
-  const std::size_t count = scores_.rows - first;
+  Stage& stage = stages_[added_];
+  const std::size_t count = stage.candidates.size();
+  const View x = x_.view().row_range(0, count);
   const View points = points_.view().row_range(0, count);
   const View centres = centres_.view().col_range(0, count);
-  kernel.embed(plan_->x.view().row_range(first, count), points);
-  InputKernel::to_centres(points, centres);
+  gather_rows(plan_->x, stage.candidates, x);
+  kernel.embed(x, points);
+  kernel.to_centres(points, centres);
   const std::span<double> remaining = std::span(remaining_).first(count);
-  std::fill(remaining.begin(), remaining.end(), 1.0);
+  for (std::size_t n = 0; n < count; ++n) remaining[n] = kernel.self_correlation(points_.row(n));
 
-  Stage& stage = stages_[added_];
   stage.kernel = kernel;
   stage.first_feature = features_;
   stage.features = pivoted_cholesky(
       [&](std::size_t n, std::span<double> row) {
         kernel.correlate(points.row_range(n, 1), centres, {row.data(), 1, count});
       },
-      kKernelTolerance, remaining, h_.view().block(features_, first, planned.most_features, count),
+      kKernelTolerance, remaining, factor_.view().block(0, 0, stage.pivots.size(), count),
       stage.pivots);
   features_ += stage.features;
-  const std::span<const double> own = remaining.first(planned.runs.count);
-  return std::max(std::accumulate(own.begin(), own.end(), 0.0), 0.0) /
-         static_cast<double>(own.size());
+  for (std::size_t k = 0; k < stage.features; ++k) {
+    copy(centres.col_range(stage.pivots[k], 1), stage.centres.view().col_range(k, 1));
+    copy(factor_.view().block(0, stage.pivots[k], stage.features, 1),
+         stage.whitening.view().col_range(k, 1));
+  }
+  const auto own = std::lower_bound(stage.candidates.begin(), stage.candidates.end(),
+                                    plan_->stages[added_].runs.end()) -
+                   stage.candidates.begin();
+  return std::max(std::accumulate(remaining.begin(), remaining.begin() + own, 0.0), 0.0) /
+         static_cast<double>(own);
 }
 
 /// Sets the prior mean of the stage's weights, and their covariance.
@@ -154,14 +190,15 @@ void StageFilter::add_prior(const StagePrior& prior) {
   const std::size_t old = stage.first_feature;
   const View old_covariance = covariance_.view().block(0, 0, old, old);
   fill(covariance_.view().block(0, 0, features_, features_), 0);
-  if (added_ > 0) {
+  if (prior.fresh) stage.shape_scales = {};
+  if (added_ > 0 && !prior.fresh) {
     if (ingredients_.carried_error)
       kernels::gram_of_columns(normal_.view().block(0, 0, old, old), old_covariance);
     const std::span<double> mean = stage.weights.values().first(old * scores_.cols);
     kernels::combine(1 + prior.shares[0], stages_[added_ - 1].weights.values().first(mean.size()),
                      prior.shares[1], shapes_[1].values().first(mean.size()), mean);
   }
-  for (std::size_t k = 0; k < std::min(added_, shapes_.size()); ++k) {
+  for (std::size_t k = 0; k < regressors(); ++k) {
     const ConstView shape = shapes_[k].view().row_range(0, old);
     kernels::multiply(shape, shape, old_covariance,
                       {.transpose_b = true,
@@ -180,15 +217,16 @@ void StageFilter::add_prior(const StagePrior& prior) {
 
 /// A^T A and A^T (scores - prior mean), where A = h U^T and the prior covariance is U^T U.
 void StageFilter::accumulate_normal_equations(View normal, View projection) {
-  const RunRange& runs = plan_->stages[added_].runs;
+  const std::span<const std::size_t> order = plan_->stages[added_].order;
+  const std::size_t runs = std::min(order.size(), most_runs_);
   const ConstView mean = stages_[added_].weights.view().row_range(0, features_);
-  for (std::size_t first = runs.first; first < runs.end(); first += whitened_.cols()) {
-    const std::size_t count = std::min(whitened_.cols(), runs.end() - first);
-    const ConstView h = h_.view().block(0, first, features_, count);
+  for (std::size_t first = 0; first < runs; first += whitened_.cols()) {
+    const std::size_t count = std::min(whitened_.cols(), runs - first);
+    const ConstView h = features_at(order.subspan(first, count));
     const View a = whitened_.view().block(0, 0, features_, count);
     const View residual = block_scores_.view().row_range(0, count);
-    const double keep = first == runs.first ? 0 : 1;
-    copy(scores_.row_range(first, count), residual);
+    const double keep = first == 0 ? 0 : 1;
+    gather_rows(scores_, order.subspan(first, count), residual);
     kernels::multiply(h, mean, residual, {.transpose_a = true, .alpha = -1, .beta = 1});
     kernels::multiply(root_.upper(), h, a, {.a_shape = kernels::Triangle::upper});
     kernels::multiply(a, a, normal,
@@ -225,7 +263,8 @@ void StageFilter::add_next(const StagePrior& prior) {
   const double missed = append_features(prior.kernel);
   add_prior(prior);
   condition(prior.variances[kNoise] + missed * (prior.kernel_variance()));
-  ++added_;
+  stages_[added_++].fresh = prior.fresh;
+  if (added_ < stages_.size()) set_coarser_shapes();
 }
 
 StageFunctions StageFilter::functions() const {
@@ -242,12 +281,10 @@ StageFunctions StageFilter::functions() const {
     const Stage& stage = stages_[t];
     std::vector<std::size_t> centres(stage.features);
     for (std::size_t k = 0; k < centres.size(); ++k) {
-      centres[k] = plan_->stages[t].runs.first + stage.pivots[k];
+      centres[k] = stage.candidates[stage.pivots[k]];
     }
     result.features.emplace_back(stage.kernel, gather_rows(plan_->x, centres));
-    // The features at their own centres are an upper triangle U, and elsewhere U^-T k(centres, x).
-    const EigenMatrix upper = as_eigen(h_.view().row_range(stage.first_feature, stage.features))(
-        Eigen::seqN(0, stage.features), centres);
+    const auto upper = as_eigen(stage.whitening.view().block(0, 0, stage.features, stage.features));
     for (std::size_t later = t; later < added_; ++later) {
       auto weights =
           as_eigen(result.steps[later].view().row_range(stage.first_feature, stage.features));

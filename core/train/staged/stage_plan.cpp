@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "train/run_sample.hpp"
 
@@ -11,8 +12,10 @@ namespace {
 /// The evidence is cubic in the runs, so a sample of this many chooses a stage's prior.
 constexpr std::size_t kSampleRuns = 200;
 constexpr std::size_t kFastSampleRuns = 64;
+constexpr std::size_t kCandidatesPerFeature = 4;
 constexpr std::size_t kMarginRuns = 3;
 constexpr double kWidestMargin = 0.1;
+constexpr double kLengthInGaps = 2.5;
 constexpr double kFirstGain = 0.8;
 
 /// A stage needs runs of its own to learn from, though the finest few may have hardly any.
@@ -64,13 +67,84 @@ void guess_kernel(StagePlan& plan) {
   plan.linear_scale = 1 / (std::pow(Encoding::kInputSpread, 2) * std::max(varying, 1.0));
 }
 
+std::vector<double> most_log_rates(const InputKernel& kernel, ConstView x) {
+  std::vector<double> rates;
+  std::vector<double> values(x.rows);
+  for (std::size_t i = 0; i < x.cols; ++i) {
+    for (std::size_t n = 0; n < x.rows; ++n) values[n] = x(n, i);
+    std::sort(values.begin(), values.end());
+    double gap = 0;
+    for (std::size_t n = 1; n < x.rows; ++n) gap = std::max(gap, values[n] - values[n - 1]);
+    const double length = kLengthInGaps * gap / kernel.axes(InputKernel::kWidth, i);
+    rates.push_back(-std::log(2 * length * length));
+  }
+  return rates;
+}
+
+/// One fold for each inner value of each swept input, or else for each run.
+std::vector<std::vector<std::size_t>> make_folds(ConstView x, std::span<const std::size_t> sample) {
+  std::vector<std::vector<std::size_t>> folds;
+  for (std::size_t i = 0; i < x.cols; ++i) {
+    std::map<long long, std::vector<std::size_t>> values;
+    for (std::size_t n = 0; n < sample.size(); ++n) {
+      values[std::llround(x(sample[n], i) * 1e4)].push_back(n);
+    }
+    const auto is_most = [&](const auto& value) { return 2 * value.second.size() > sample.size(); };
+    if (values.size() < 3 || 3 * values.size() > sample.size() ||
+        std::any_of(values.begin(), values.end(), is_most))
+      continue;
+    for (auto inner = std::next(values.begin()); inner != std::prev(values.end()); ++inner) {
+      folds.push_back(inner->second);
+    }
+  }
+  if (!folds.empty()) return folds;
+  for (std::size_t n = 0; n < sample.size(); ++n) folds.push_back({n});
+  return folds;
+}
+
+std::size_t candidate_count(std::span<const StagePlan::Stage> stages, StagePlan::Budget budget) {
+  std::size_t count = 0;
+  for (const StagePlan::Stage& stage : stages) count += std::min(stage.order.size(), budget.runs);
+  return std::min(count, kCandidatesPerFeature * budget.features);
+}
+
 }  // namespace
 
-StagePlan::StagePlan(const TrainingSet& data, const TrainOptions& options) {
+std::vector<std::size_t> StagePlan::candidates(std::size_t t, Budget budget) const {
+  const std::size_t count = candidate_count(std::span(stages).subspan(t), budget);
+  std::vector<std::size_t> runs;
+  for (std::size_t k = 0; runs.size() < count; ++k) {
+    for (std::size_t later = t; later < stages.size() && runs.size() < count; ++later) {
+      if (k < stages[later].order.size()) runs.push_back(stages[later].order[k]);
+    }
+  }
+  std::sort(runs.begin(), runs.end());
+  return runs;
+}
+
+std::size_t StagePlan::most_features(std::size_t t, Budget budget) const {
+  const auto count = [&](std::size_t k) {
+    return candidate_count(std::span(stages).subspan(k), budget);
+  };
+  std::size_t all = 0;
+  for (std::size_t k = 0; k < stages.size(); ++k) all += count(k);
+  return std::min(
+      count(t), std::clamp<std::size_t>(budget.features * count(t) / all, 48, budget.features / 2));
+}
+
+bool StagePlan::exceeds(Budget budget) const {
+  for (std::size_t t = 0; t < stages.size(); ++t) {
+    if (most_features(t, budget) < x.rows() - stages[t].runs.first) return true;
+  }
+  return false;
+}
+
+StagePlan::StagePlan(const TrainingSet& data, ConstView scores, const TrainOptions& options) {
   const std::size_t sample_size = options.fast ? kFastSampleRuns : kSampleRuns;
   const auto add_stage = [&](const RunRange& runs, std::span<const RunRange> groups) {
-    stages.push_back(
-        {runs, distinct_runs(data, interleaved_runs(groups, options.seed), sample_size)});
+    Stage& stage = stages.emplace_back(Stage{runs, interleaved_runs(groups, options.seed), {}});
+    stage.sample = distinct_runs(data, scores, stage.order, sample_size);
+    stage.folds = make_folds(data.x_view(), stage.sample);
     curve.spacings.push_back(runs.spacing);
   };
   curve.spacing_is_input = !falls_into_levels(data);
@@ -80,22 +154,16 @@ StagePlan::StagePlan(const TrainingSet& data, const TrainOptions& options) {
     for (const RunRange& level : data.levels) add_stage(level, {&level, 1});
   }
 
-  // A stage's features are centred on its own runs and on finer ones.
-  std::size_t candidates = 0;
-  for (const Stage& stage : stages) candidates += data.runs - stage.runs.first;
-  for (Stage& stage : stages) {
-    const std::size_t own = data.runs - stage.runs.first;
-    const std::size_t share =
-        std::clamp<std::size_t>(kFeatureBudget * own / candidates, 48, kFeatureBudget / 2);
-    stage.most_features = std::min(own, share);
-  }
-
   x = Matrix<double>(data.runs, curve.stage_inputs(data.inputs));
   for (const RunRange& level : data.levels) {
     curve.write_stage_inputs(data.x_view().row_range(level.first, level.count), level.spacing,
                              x.view().row_range(level.first, level.count));
   }
   guess_kernel(*this);
+  for (Stage& stage : stages) {
+    stage.most_log_rates =
+        most_log_rates(kernel, x.view().row_range(stage.runs.first, x.rows() - stage.runs.first));
+  }
 }
 
 }  // namespace ifc

@@ -87,7 +87,8 @@ TEST_CASE("IFC-ODE2's gradients match finite differences") {
   CAPTURE(graded);
   const TrainingSet data =
       prepare(graded ? graded_wave_study(26, grid) : wave_study({{8, 9}, {16, 6}, {32, 4}}, grid),
-              {.model = ModelKind::gpode_plain});
+              {.model = ModelKind::gpode_plain})
+          .parts.front();
   Ode2Objective objective(data, 2, nullptr);
   Random random(3);
   std::vector<double> parameters = objective.initial_parameters(random);
@@ -116,7 +117,8 @@ TEST_CASE("IFC-ODE2's gradients match finite differences") {
 
 TEST_CASE("Releasing IFC-ODE2's basis leaves the gradient as it was") {
   const TrainingSet data =
-      prepare(wave_study({{8, 20}, {16, 600}}, {{9, 50}}), {.model = ModelKind::gpode_plain});
+      prepare(wave_study({{8, 20}, {16, 600}}, {{9, 50}}), {.model = ModelKind::gpode_plain})
+          .parts.front();
   Ode2Objective objective(data, 3, nullptr);
   Random random(4);
   const std::vector<double> parameters = objective.initial_parameters(random);

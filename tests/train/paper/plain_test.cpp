@@ -57,7 +57,8 @@ TEST_CASE("The collapsed loss and posterior mean match a dense textbook computat
   const std::size_t rank = GENERATE(2, 6);
   CAPTURE(rank);
   const TrainingSet data =
-      prepare(wave_study({{8, 9}, {16, 6}, {32, 4}}, {{5, 7}}), {.model = ModelKind::gpode_plain});
+      prepare(wave_study({{8, 9}, {16, 6}, {32, 4}}, {{5, 7}}), {.model = ModelKind::gpode_plain})
+          .parts.front();
   CollapsedLoss loss(data, rank);
   const std::vector<double> parameters = unremarkable_parameters(loss);
 
@@ -103,7 +104,8 @@ TEST_CASE("The collapsed loss's gradient matches finite differences") {
   const Grid grid{{5, 7}};
   const TrainingSet data =
       prepare(graded ? graded_wave_study(26, grid) : wave_study({{8, 9}, {16, 6}, {32, 4}}, grid),
-              {.model = ModelKind::gpode_plain});
+              {.model = ModelKind::gpode_plain})
+          .parts.front();
   CollapsedLoss loss(data, rank);
   const auto evaluate = [&](std::span<const double> at, std::span<double> gradient) {
     return loss.evaluate(at, gradient);

@@ -42,7 +42,8 @@ struct SmallBound {
   explicit SmallBound(bool graded)
       : data(prepare(graded ? graded_wave_study(14, {{2, 3}})
                             : wave_study({{8, 5}, {12, 4}, {32, 3}}, {{2, 3}}),
-                     {.model = ModelKind::gpode_plain})),
+                     {.model = ModelKind::gpode_plain})
+                 .parts.front()),
         bound(data, kRank, data.runs),
         runs(data.runs) {
     std::iota(runs.begin(), runs.end(), 0);

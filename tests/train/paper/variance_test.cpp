@@ -49,7 +49,8 @@ TEST_CASE("Each of the paper's models has the mean and variance of a dense Gauss
   const std::size_t rank = GENERATE(2, 24);
   CAPTURE(make == make_plain_fit, make == make_ode2_fit, rank);
   const TrainingSet data =
-      prepare(wave_study({{8, 9}, {16, 6}, {32, 4}}, {{5, 7}}), {.model = ModelKind::gpode_plain});
+      prepare(wave_study({{8, 9}, {16, 6}, {32, 4}}, {{5, 7}}), {.model = ModelKind::gpode_plain})
+          .parts.front();
   // So few iterations leave IFC-ODE2's basis still, and its mean the regression's.
   const auto fit = make(data, {.rank = rank, .iterations = 4});
   while (fit->step()) {

@@ -74,7 +74,7 @@ double dense_variance(const StagedParts& parts, const StagePlan& plan, const Mat
 }  // namespace
 
 TEST_CASE("The stages' variance is that of a dense Gaussian process over all the levels") {
-  HandSetStages fit;
+  HandSetStages fit(GENERATE(KernelForm::bell, KernelForm::product));
   for (std::size_t t = 0; t < 3; ++t) fit.end(fit.begin_next());
   StagedParts parts = fit.parts();
   parts.curve.curvature = 0.5;

@@ -117,7 +117,7 @@ TEST_CASE("Two runs give a band that is wide away from them") {
   check_band(model, wave_level(8, 50, {{20}}, random), 0.8, 20);
 }
 
-TEST_CASE("Fields that shrink with the spacing are followed, and have no limit") {
+TEST_CASE("Fields that shrink with the spacing are followed to their limit") {
   Dataset dataset = wave_study({{16, 30}, {32, 15}, {64, 8}}, {{20}});
   for (Level& level : dataset.levels) {
     for (double& y : std::get<0>(level.y)) y /= level.label * level.label;
@@ -125,7 +125,7 @@ TEST_CASE("Fields that shrink with the spacing are followed, and have no limit")
   const Model model = train(dataset, {.fast = true});
   const std::vector<double> x{0.4, 1.3};
   CHECK(predict(model, x, 64)[5] / predict(model, x, 128)[5] == Approx(4).epsilon(0.1));
-  CHECK_THROWS_WITH(predict(model, x, INFINITY), Catch::Contains("no converged limit"));
+  CHECK(std::abs(predict(model, x, INFINITY)[5]) < 0.05 * std::abs(predict(model, x, 64)[5]));
 }
 
 TEST_CASE("A query that cannot be answered is refused with its cause") {

@@ -1,13 +1,15 @@
+#include <Eigen/Cholesky>
 #include <catch2/catch.hpp>
 #include <cmath>
+#include <utility>
 #include <vector>
 
 #include "kernels/kernels.hpp"
+#include "numerics/eigen.hpp"
 #include "support/gradient_check.hpp"
 #include "support/random_matrix.hpp"
 #include "train/curve_fit.hpp"
-#include "train/staged/stage_filter.hpp"
-#include "train/wave_study.hpp"
+#include "train/staged/hand_set_stages.hpp"
 
 namespace ifc::testing {
 namespace {
@@ -89,6 +91,15 @@ std::vector<Dense> power_law_steps(const std::vector<double>& spacings, double o
   return steps;
 }
 
+/// Each column of the steps is a node.
+CurveFit curve_through(const std::vector<double>& spacings, const std::vector<Dense>& steps) {
+  const std::size_t nodes = steps[0].cols();
+  TrainingSet data{
+      .outputs = nodes, .components = nodes, .basis = std::vector<float>(nodes * nodes)};
+  for (std::size_t j = 0; j < nodes; ++j) data.basis[j * nodes + j] = 1;
+  return fit_curve({spacings}, data, steps, {});
+}
+
 double error_on_curve(const FidelityCurve& curve, const std::vector<Dense>& steps, double s,
                       std::size_t part) {
   std::vector<double> v(steps.size());
@@ -110,7 +121,7 @@ TEST_CASE("The warp's slope matches finite differences, inside its range and out
 }
 
 TEST_CASE("Each stage's evidence has the gradient that finite differences give") {
-  HandSetStages fit;
+  HandSetStages fit(GENERATE(KernelForm::bell, KernelForm::product));
   for (std::size_t t = 0; t < 3; ++t) {
     CAPTURE(t);
     StageEvidence& stage = fit.begin_next();
@@ -122,7 +133,7 @@ TEST_CASE("Each stage's evidence has the gradient that finite differences give")
 }
 
 TEST_CASE("The weight-space posterior matches a dense Gaussian process, stage by stage") {
-  HandSetStages fit;
+  HandSetStages fit(GENERATE(KernelForm::bell, KernelForm::product));
   const std::size_t runs = fit.data.runs;
   const Dense zero(runs, fit.data.components);
   DenseFilter dense{zero, zero, Dense(runs, runs)};
@@ -145,7 +156,7 @@ TEST_CASE("The weight-space posterior matches a dense Gaussian process, stage by
 
 TEST_CASE("The stored variance has the prior that the stages were fitted under") {
   // Without the regression, the errors that the filter carries are all that there are.
-  HandSetStages fit;
+  HandSetStages fit(GENERATE(KernelForm::bell, KernelForm::product));
   fit.ingredients.regression = false;
   const std::size_t runs = fit.data.runs;
   const Dense zero(runs, fit.data.components);
@@ -167,10 +178,10 @@ TEST_CASE("The stored variance has the prior that the stages were fitted under")
 }
 
 TEST_CASE("The curve finds the order of convergence and the limit, on uneven levels") {
-  const double order = GENERATE(0.7, 1.0, 2.0, 3.0);
+  const double order = GENERATE(1.0 / 3, 0.5, 1.0, 1.5, 2.0, 3.0);
   const std::vector<double> spacings{1, 0.6, 0.45, 0.2};
   const std::vector<Dense> steps = power_law_steps(spacings, order, 0);
-  const CurveFit fit = fit_curve({spacings}, steps, {});
+  const CurveFit fit = curve_through(spacings, steps);
   REQUIRE(fit.order.has_value());
   CHECK(*fit.order == Approx(order).epsilon(1e-6));
   for (const double s : {0.0, 0.1, 0.2, 0.3, 0.8, 1.0}) {
@@ -178,10 +189,50 @@ TEST_CASE("The curve finds the order of convergence and the limit, on uneven lev
   }
 }
 
+TEST_CASE("An order near a whole number is taken for that one and its square") {
+  const std::vector<double> spacings{1, 0.5, 0.25};
+  std::vector<Dense> steps = power_law_steps(spacings, 1, 0.15);
+  for (Dense& step : steps) step(0, 0) += std::exchange(step(0, 1), 0);
+  const CurveFit fit = curve_through(spacings, steps);
+  CHECK(fit.order.value_or(0) > 1.1);
+  CHECK(error_on_curve(fit.curve, steps, 0, 0) == Approx(0).margin(1e-6));
+}
+
+TEST_CASE("Steps that grow have no limit, and are followed") {
+  const std::vector<double> spacings{1, 0.5, 0.25};
+  const std::vector<Dense> steps = power_law_steps(spacings, -1, 0);
+  const CurveFit fit = curve_through(spacings, steps);
+  CHECK_FALSE(fit.converges);
+  CHECK(error_on_curve(fit.curve, steps, 0.125, 0) == Approx(8).epsilon(1e-5));
+}
+
+TEST_CASE("Leaving a fold out in closed form equals a fit without it") {
+  HandSetStages fit;
+  StageEvidence& stage = fit.begin_next();
+  fit.end(stage);
+  const std::vector<std::size_t> fold{1, 4, 7};
+  const LeftOutErrors left_out = stage.left_out_errors({&fold, 1});
+
+  const std::size_t runs = fit.data.runs;
+  const Dense zero(runs, fit.data.components);
+  DenseFilter dense{zero, zero, Dense(runs, runs)};
+  dense.add_prior(fit.plan, 0, stage.prior());
+  auto c = as_eigen(dense.covariance);
+  c.diagonal().array() += stage.prior().variances[kNoise];
+  const std::vector<std::size_t> rest{0, 2, 3, 5, 6, 8, 9, 10, 11};
+  const auto scores = as_eigen(fit.data.scores_view());
+  const EigenMatrix gain =
+      EigenMatrix(c(rest, rest)).ldlt().solve(EigenMatrix(c(rest, fold))).transpose();
+  const EigenMatrix errors = scores(fold, Eigen::all) - gain * scores(rest, Eigen::all);
+  const EigenMatrix covariance = c(fold, fold) - gain * c(rest, fold);
+  CHECK((as_eigen(left_out.errors) - errors).norm() < 1e-7);
+  CHECK(left_out.variances[1] == Approx(covariance(1, 1)).epsilon(1e-6));
+}
+
 TEST_CASE("A fourth level lets the curve remove a second term of the error") {
   const std::vector<double> spacings{1, 0.5, 0.25, 0.125};
   const std::vector<Dense> steps = power_law_steps(spacings, 1, 0.2);
-  FidelityCurve curve = fit_curve({spacings}, steps, {}).curve;
+  FidelityCurve curve = curve_through(spacings, steps).curve;
   const double bent = std::abs(error_on_curve(curve, steps, 0, 1));
   curve.curvature = 0;
   CHECK(bent < 0.5 * std::abs(error_on_curve(curve, steps, 0, 1)));
@@ -191,7 +242,7 @@ TEST_CASE("Steps that are unrelated give no order, and are not extrapolated") {
   Random random(3);
   std::vector<Dense> steps(3);
   for (Dense& step : steps) step = random_matrix(100, 100, random);
-  const CurveFit fit = fit_curve({{1, 0.5, 0.25}}, steps, {});
+  const CurveFit fit = curve_through({1, 0.5, 0.25}, steps);
   CHECK_FALSE(fit.order.has_value());
   std::vector<double> v(3);
   fit.curve.weights(0, v);

@@ -3,8 +3,8 @@
 #include <memory>
 #include <vector>
 
+#include "train/blend/regression_set.hpp"
 #include "train/paper/plain_fit.hpp"
-#include "train/staged/staged_fit.hpp"
 
 namespace ifc {
 
@@ -12,16 +12,13 @@ namespace ifc {
 struct NetworkShare {
   bool tried = false;
   double share = 0;
-  /// The blend's squared error on held-out runs, over that of the stages alone.
+  /// The squared error on held-out runs with that share, over that of the stages alone.
   double error_ratio = 1;
   /// How many stages it has that share in. Finer steps are left to the kernel regression. With
   /// none, the rest is empty.
   std::size_t stages = 0;
   /// Its scores are the training set's components.
   NeuralParts parts = {};
-  /// Its term of the blend's covariance: the share of its own, calibrated on the held-out runs.
-  SpacingTable gain = {};
-  Matrix<double> covariance = {};
 };
 
 /// Trains IFC-GPODE with its neural ODE, and the stages again, without some runs, and weighs the
@@ -35,7 +32,7 @@ class NetworkTrial {
 
   /// Networks help where even the many coarse runs leave kernels a sizeable error, as with many
   /// inputs or a kink. Where the error comes from having few fine runs, they only cost time.
-  [[nodiscard]] static bool may_help(const StagedFit& stages);
+  [[nodiscard]] static bool may_help(const RegressionSet& set);
 
   /// One iteration of each fit, without heap allocation. Returns false once both have ended.
   bool step();
@@ -50,6 +47,7 @@ class NetworkTrial {
   std::vector<bool> held_out_;
   TrainingSet trial_runs_;
   PlainFit network_;
+  StagePlan trial_plan_;
   StagedFit trial_stages_;
 };
 

@@ -1,4 +1,4 @@
-#include "train/staged/network_trial.hpp"
+#include "train/blend/network_trial.hpp"
 
 #include <algorithm>
 #include <array>
@@ -7,8 +7,8 @@
 
 #include "numerics/eigen.hpp"
 #include "train/holdout.hpp"
-#include "train/paper/neural_variance.hpp"
 #include "train/paper/paper_fit.hpp"
+#include "train/run_sample.hpp"
 
 namespace ifc {
 namespace {
@@ -40,6 +40,19 @@ NetworkShare cautious_share(const TrainingSet& data, std::span<const LeftOutErro
           .error_ratio = 1 + share * (2 * cross.sum() + share * gap.sum()) / error};
 }
 
+/// Those held out, and any beyond what the regressions' own trial takes in: the two are compared
+/// on equal terms, and a network's iterations cost no more for a large study.
+std::vector<bool> unused_runs(const TrainingSet& data, std::vector<bool> unused,
+                              std::uint64_t seed) {
+  for (const RunRange& tier : data.tiers) {
+    std::size_t used = 0;
+    for (const std::size_t run : interleaved_runs({&tier, 1}, seed)) {
+      if (!unused[run]) unused[run] = ++used > StagePlan::kTrial.runs;
+    }
+  }
+  return unused;
+}
+
 }  // namespace
 
 std::unique_ptr<NetworkTrial> NetworkTrial::make(const TrainingSet& data,
@@ -61,20 +74,24 @@ NetworkTrial::NetworkTrial(const TrainingSet& data, const TrainOptions& options,
     : data_(data),
       executor_(options.executor),
       held_out_(std::move(held_out)),
-      trial_runs_(score_set(data, held_out_)),
+      trial_runs_(score_set(data, unused_runs(data, held_out_, options.seed))),
       network_(trial_runs_, {.rank = options.rank,
                              .seed = options.seed,
                              .iterations = iteration_limit(ModelKind::gpode_plain, options)}),
-      trial_stages_(trial_runs_, options) {}
+      trial_plan_(trial_runs_, trial_runs_.scores_view(), options),
+      trial_stages_(trial_plan_, trial_runs_.scores_view(), KernelForm::bell, options) {}
 
-bool NetworkTrial::may_help(const StagedFit& stages) {
+bool NetworkTrial::may_help(const RegressionSet& set) {
   // Networks seldom get a smaller mean square error than this in the standardised fields.
   constexpr double kBeyondNetworks = 1e-5;
   constexpr double kNotableShare = 0.05;
-  const double notable =
-      std::max(kBeyondNetworks, kNotableShare * left_out_square(stages.evidence()));
+  // It would hardly make up for a regression that is this far behind another.
+  constexpr double kFarBehind = 4;
+  const double square = set.first().left_out_square();
+  if (square > kFarBehind * set.least_left_out_square()) return false;
+  const double notable = std::max(kBeyondNetworks, kNotableShare * square);
   // A run or two at the edge of the design are no sign of a hard function.
-  const StageEvidence& coarsest = stages.evidence().front();
+  const StageEvidence& coarsest = set.first().coarsest();
   const std::size_t runs = coarsest.sample().x.rows();
   std::size_t hard = 0;
   for (std::size_t n = 0; n < runs; ++n) hard += coarsest.left_out_square(n) > notable ? 1 : 0;
@@ -121,14 +138,8 @@ NetworkShare NetworkTrial::weigh(const StagePlan& plan) {
   constexpr double kLeastShare = 0.1;
   if (!(result.share >= kLeastShare)) return {.tried = true};
 
-  // Finer meshes get the network at its last tested level, and so that level's gain.
-  while (errors.back().variances.empty()) errors.pop_back();
-  Calibration calibration = calibrate(errors, LeftOut::after_choosing, data_);
-  kernels::scale(result.share, calibration.gains, calibration.gains);
   result.stages = stages;
   result.parts = network_.given(score_set(data_, std::vector<bool>(data_.runs)));
-  result.gain = tier_table(data_, calibration.gains);
-  result.covariance = std::move(calibration.covariance);
   return result;
 }
 

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "encoding/packed_basis.hpp"
+#include "model/band.hpp"
+
+namespace ifc {
+
+/// The scratch memory of one part's predictions, in physical units on its decoding's nodes. Only
+/// the constructor allocates.
+class PartPredictor {
+ public:
+  /// Both must outlive it.
+  PartPredictor(const Posterior& posterior, const Decoding& decoding, std::size_t batch);
+
+  [[nodiscard]] std::size_t outputs() const { return decoding_.scale.mean.size(); }
+
+  /// Sets the query that the other calls answer: at most a batch of scaled inputs.
+  void ask(ConstView x, double spacing);
+  /// Each fills a row of outputs() for every run.
+  void write_fields(FloatView y);
+  void write_fields(View y);
+  template <class Real>
+  void write_deviations(MatrixView<Real> deviations);
+
+ private:
+  const Decoding& decoding_;
+  PosteriorEvaluator posterior_;
+  BasisEvaluator basis_;
+  std::vector<PackedBasis> packed_;  ///< Of each channel, or none.
+  Band band_;
+  Matrix<float> scores_, fields_;
+  ConstView x_, means_;
+  double spacing_ = 1;
+};
+
+}  // namespace ifc

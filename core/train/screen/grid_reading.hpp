@@ -1,0 +1,14 @@
+#pragma once
+
+#include "ifc/dataset.hpp"
+
+namespace ifc {
+
+/// The dataset's centering. Where that was not stated, and regular grids line up far better as cell
+/// centres, it is that. Throws an Error if they line up only as periodic grids without their ends.
+Centering find_centering(const Dataset& dataset);
+
+/// Throws an Error if the labels are given as a resolution, and the runs show an element size.
+void require_meshes_refine(const Dataset& dataset);
+
+}  // namespace ifc
