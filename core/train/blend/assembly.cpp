@@ -19,7 +19,7 @@ namespace ifc {
 namespace {
 
 /// What the basis may leave out, as a share of the mean square error.
-constexpr double kDroppedShare = 0.015;
+constexpr double kDroppedShare = 0.02;
 
 struct Truncation {
   Matrix<double> directions;  ///< (kept, components)

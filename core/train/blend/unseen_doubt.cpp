@@ -14,8 +14,8 @@ namespace {
 constexpr double kNotableTerm = 0.1;
 /// The gain of the doubt between runs, over the square of the share that they leave unseen: in any
 /// design, and in one whose left-out runs cannot show it.
-constexpr double kSparse = 40;
-constexpr double kBlind = 2000;
+constexpr double kSparse = 15;
+constexpr double kBlind = 4000;
 constexpr double kUnspannedRate = 20;
 
 /// Of unit variance, with a squared exponential of these rates over the inputs' ranges.
@@ -76,7 +76,7 @@ void add_doubt_between_runs(const Blend& blend, ConstView x, double known_varian
   const double size = unseen * as_eigen(variation).trace();
   if ((kSparse + kBlind) * unseen * unseen * size <= kNotableTerm * known_variance) return;
   const double blindness = std::max(1 - 2 * left_out_variance(blend, runs, rates) / unseen, 0.0);
-  const double gain = std::min((kSparse + kBlind * blindness) * unseen * unseen, 1.0);
+  const double gain = std::min((kSparse + kBlind * blindness) * unseen * unseen, 2.0);
   if (gain * size <= kNotableTerm * known_variance) return;
   builder.add(std::move(process), SpacingTable::constant(gain), variation);
 }
