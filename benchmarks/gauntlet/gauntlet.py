@@ -10,6 +10,7 @@ import numpy as np
 from command import Fit, ifc
 from layouts import LAYOUTS, study
 from levels import Array, Level, relative_error
+from numpy.typing import NDArray
 from page import publish, table
 from problems import PROBLEMS
 
@@ -73,7 +74,7 @@ def summary(outcomes: list[Outcome]) -> dict[str, str]:
     def mean(values: Array) -> str:
         return f"{np.exp(np.log(values).mean()):.2f}" if len(values) else ""
 
-    def share(holds: Array) -> str:
+    def share(holds: NDArray[np.bool_]) -> str:
         return f"{holds.mean():.1%}" if len(holds) else ""
 
     return {

@@ -47,8 +47,9 @@ WallMatching::Stencil WallMatching::stencil(double level_spacing, const Position
     moved[axis] = std::clamp(own + away * (level_spacing / spacing - 1), 0.0, 1.0);
     const double index = index_from(2 * axis, moved, 1);
     const std::size_t count = result.counts[axis] = std::min(kKnots.size(), shape_[axis]);
+    // Written so that a damaged model's NaN stays on the grid.
     const double first =
-        std::clamp(std::floor(index) - 2, 0.0, static_cast<double>(shape_[axis] - count));
+        index > 2 ? std::min(std::floor(index) - 2, static_cast<double>(shape_[axis] - count)) : 0;
     for (std::size_t k = 0; k < count; ++k) {
       result.weights[axis][k] = lagrange_weight(std::span(kKnots).first(count), k, index - first);
     }

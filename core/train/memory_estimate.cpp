@@ -5,6 +5,7 @@
 #include "data/runs.hpp"
 #include "ifc/train.hpp"
 #include "train/compress.hpp"
+#include "train/output_parts.hpp"
 #include "train/staged/stage_plan.hpp"
 
 namespace ifc {
@@ -26,6 +27,8 @@ std::size_t estimate_training_memory(const Dataset& dataset, const TrainOptions&
   const double stages =
       std::min<double>(static_cast<double>(dataset.levels.size()), FidelityCurve::kMostStages);
   const double components = std::min({runs, outputs, static_cast<double>(kMostSpannedRuns)});
+  const auto parts = static_cast<double>(std::min(dataset.channel_count(), kMostParts));
+  const double all_components = std::min(parts * components, outputs);
   const double features = inputs + std::min<double>(runs * stages, StagePlan::kWhole.features);
 
   // The resampled fields and the stored basis as floats, and a few vectors over the nodes.
@@ -34,13 +37,14 @@ std::size_t estimate_training_memory(const Dataset& dataset, const TrainOptions&
   if (finest.unstructured()) bytes += 400 * static_cast<double>(finest.nodes());
   bytes += 100 * static_cast<double>(finest.cells.size());
   const auto filter = [&](double size) {
-    return 8 * size * (8 * size + (2 * stages + 3) * components);
+    return 8 * size * (8 * size + (2 * stages + 3) * all_components);
   };
   const double sample = std::min(runs, 200.0);
   const double trial = filter(std::min<double>(features, inputs + StagePlan::kTrial.features)) +
-                       8 * stages * sample * (18 * sample + 8 * components);
+                       8 * stages * sample * (18 * sample + 8 * all_components);
   // Six regressions at a time, of which about half go on to see every run.
-  const double staged = 8 * runs * (8 * components + 4 * inputs) + 6 * trial + 3 * filter(features);
+  const double staged =
+      8 * runs * (8 * all_components + 4 * inputs) + 6 * trial + 3 * filter(features);
   const auto rank = static_cast<double>(options.rank);
   const double network = runs * (16 * stages * (rank + inputs + 1) + 16 * components) + 25e6;
   // The default may add a network; the others fit a second one.

@@ -57,7 +57,7 @@ ExpectedError ErrorEstimate::rescaled() const {
   const Eigen::ArrayXd error = held_error_.means();
   const Eigen::ArrayXd held_band = held_band_.means();
   // The band errs wide by design, and a few runs can lie deeper inside it by luck.
-  constexpr double kUsualRatio = 0.4;
+  constexpr double kUsualRatio = 0.5;
   const Eigen::ArrayXd ratio = ((error / held_band).max(kUsualRatio) * kUsualRatio).sqrt();
   // Leaving a run out opens a gap that the whole model lacks, but that explains only so much.
   constexpr double kLeastShare = 0.25;

@@ -74,9 +74,15 @@ void add_doubt_between_runs(const Blend& blend, ConstView x, double known_varian
   const Matrix<double> variation = second_moments(divide_rows(fields, scales));
   // The less a design sees, the less its fit can be trusted to have found the kind of function.
   const double size = unseen * as_eigen(variation).trace();
-  if ((kSparse + kBlind) * unseen * unseen * size <= kNotableTerm * known_variance) return;
-  const double blindness = std::max(1 - 2 * left_out_variance(blend, runs, rates) / unseen, 0.0);
-  const double gain = std::min((kSparse + kBlind * blindness) * unseen * unseen, 2.0);
+  // A kernel has several parameters for each input, and can fit few runs too well.
+  const double overfit =
+      std::exp(-2 * static_cast<double>(runs.size()) / static_cast<double>(varying + 1)) / unseen;
+  const auto gain_for = [&](double blindness) {
+    return std::min((kSparse + kBlind * blindness) * unseen * unseen + overfit, 2.0);
+  };
+  if (gain_for(1) * size <= kNotableTerm * known_variance) return;
+  const double gain =
+      gain_for(std::max(1 - 2 * left_out_variance(blend, runs, rates) / unseen, 0.0));
   if (gain * size <= kNotableTerm * known_variance) return;
   builder.add(std::move(process), SpacingTable::constant(gain), variation);
 }
