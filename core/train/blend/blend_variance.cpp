@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numeric>
 
 #include "numerics/dense.hpp"
@@ -133,10 +134,15 @@ BlendVariance calibrate_blend(const Blend& blend) {
   const std::vector<EigenMatrix> spread = disagreement(blend, x);
   const std::vector<double> variances =
       mean_variances(result.parts, x.view().col_range(0, blend.data.inputs));
-  for (std::size_t t = 0; t < levels.size(); ++t) {
+  // Between two levels the variance is mostly the finer one's, which a far larger gain would
+  // inflate.
+  constexpr double kMostGrowth = 4;
+  double most = std::numeric_limits<double>::infinity();
+  for (std::size_t t = levels.size(); t-- > 0;) {
     const std::span<double> knot = result.gain.knots.row(levels.size() - 1 - t);
     knot[0] = blend.plan().curve.spacings[t];
-    knot[1] = 1 + spread[t].trace() / variances[t];
+    knot[1] = std::min(1 + spread[t].trace() / variances[t], most);
+    most = kMostGrowth * knot[1];
   }
   const EigenMatrix covariance =
       variances.back() * as_eigen(calibration.covariance) + spread.back();

@@ -111,6 +111,14 @@ TEST_CASE("More runs than the basis is sampled from lose nothing", "[slow]") {
   CHECK(evaluate(model, {{wave_level(16, 50, {{700}}, random)}})[0].overall.relative < 1e-4);
 }
 
+TEST_CASE("Levels that are fitted exactly do not widen the band between the others", "[slow]") {
+  const Task& task = find_task("poisson-paper");
+  const Level truth = test_set(task, std::vector<std::size_t>{48}, 32, 1).levels[0];
+  for (const std::uint64_t seed : {0, 1, 2}) {
+    check_band(train(training_set(task, task.meshes, task.runs, seed)), truth, 0.9, 30);
+  }
+}
+
 TEST_CASE("Two runs give a band that is wide away from them") {
   Random random(2);
   const Model model = train(wave_study({{8, 2}}, {{20}}));
