@@ -1,9 +1,9 @@
 #pragma once
 
-#include <compare>
 #include <cstddef>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "ifc/dataset.hpp"
@@ -14,7 +14,9 @@ struct RunId {
   std::size_t level = 0;
   std::size_t row = 0;
 
-  auto operator<=>(const RunId&) const = default;
+  bool operator<(const RunId& other) const {
+    return std::pair(level, row) < std::pair(other.level, other.row);
+  }
 };
 
 /// A number that grows with accuracy, whatever the labels measure.

@@ -13,10 +13,13 @@ namespace {
 /// covariance. More runs would only narrow it.
 constexpr std::size_t kVarianceRuns = 600;
 
-/// Fewer runs than this cannot show that they are better off alone.
-constexpr std::size_t kFewestAlone = 4;
 /// A coarser stage is plainly of use if the step from it has less of the variance than this.
 constexpr double kTinyStep = 0.003;
+
+/// With fewer runs or values, a fit of their own could be exact by chance.
+bool can_stand_alone(std::size_t runs, std::size_t columns, std::size_t inputs) {
+  return runs >= 4 && runs * columns >= 2 * (inputs + 1);
+}
 
 /// The largest number of runs that every stage's sample can keep within that budget.
 std::size_t variance_runs_per_stage(const StagePlan& plan) {
@@ -81,7 +84,7 @@ StagedFit::StagedFit(const StagePlan& plan, ConstView scores, KernelForm form,
     };
     stages_.push_back({evidence(std::min(stages_.size(), StagePrior::kRegressors))});
     if (stages_.size() > 1 && options.ingredients.fresh_start &&
-        stage.sample.size() >= kFewestAlone) {
+        can_stand_alone(stage.sample.size(), scores.cols, plan.x.cols())) {
       stages_.back().alone.emplace(evidence(0));
     }
   }
