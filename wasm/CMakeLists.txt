@@ -6,7 +6,7 @@ foreach(layer support schema)
   target_compile_options(ifc_${layer} PRIVATE -Oz)
 endforeach()
 set(layers ifc_support ifc_schema ifc_numerics ifc_tensors ifc_mesh ifc_data ifc_encoding ifc_posterior
-           ifc_model ifc_train ifc_simulators ifc_formats)
+           ifc_model ifc_morph ifc_train ifc_simulators ifc_formats)
 set_target_properties(ifc_kernels ifc_simd_baseline ${layers} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
 
 # The linker can then drop virtual functions that nothing calls, such as those that save a model.

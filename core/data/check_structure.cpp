@@ -4,6 +4,7 @@
 #include "data/runs.hpp"
 #include "ifc/limits.hpp"
 #include "ifc/model_info.hpp"
+#include "mesh/cell_shape.hpp"
 #include "mesh/check_grid.hpp"
 #include "mesh/geometry.hpp"
 #include "support/message.hpp"
@@ -78,6 +79,12 @@ void check_like_first_level(const Dataset& dataset, std::size_t index) {
          "-dimensional but those of ", y_name(dataset, 0), " are ", first.grid.dimensions(),
          "-dimensional; give every level the same axes, and flatten none of them");
   }
+  const Cells& cells = level.grid.cells;
+  if (!cells.empty() && !first.grid.cells.empty() &&
+      cell_dimensions(cells) != cell_dimensions(first.grid.cells)) {
+    fail("the cells of ", y_name(dataset, index), " are ", cell_dimensions(cells),
+         "-dimensional but those of ", y_name(dataset, 0), " are not; export the same part each time");
+  }
 }
 
 /// The first level whose grid passes `test`, or else the number of levels.
@@ -96,7 +103,9 @@ void check_same_axes(const Dataset& dataset, std::vector<std::string> Grid::*tex
   for (std::size_t index = first; index < dataset.levels.size(); ++index) {
     const auto& expected = dataset.levels[first].grid.*texts;
     const auto& own = dataset.levels[index].grid.*texts;
-    const auto [a, b] = std::mismatch(own.begin(), own.end(), expected.begin(), expected.end());
+    const auto [a, b] = std::mismatch(
+        own.begin(), own.end(), expected.begin(), expected.end(),
+        [](const auto& one, const auto& other) { return one == other || one.empty() || other.empty(); });
     if (a == own.end() || b == expected.end()) continue;
     fail("axis ", a - own.begin() + 1, " is \"", *a, "\" in ", y_name(dataset, index), " but \"",
          *b, "\" in ", y_name(dataset, first), "; use the same axes and units on every level");
@@ -136,7 +145,9 @@ void check_one_domain(const Dataset& dataset) {
     const Grid& grid = dataset.levels[index].grid;
     if (!is_mesh(grid)) continue;
     const BoundingBox box = bounding_box(grid);
-    if (domain.nearly_contains(box, 1) && box.nearly_contains(domain, 1)) continue;
+    // With cells, the shape may change, though hardly tenfold.
+    const double margin = grid.cells.empty() ? 1 : 7;
+    if (domain.nearly_contains(box, margin) && box.nearly_contains(domain, margin)) continue;
     fail("the coords of ", y_name(dataset, index), " span ", describe(box, grid.dimensions()),
          " but those of ", y_name(dataset, first), " span ", describe(domain, grid.dimensions()),
          "; use the same units and origin on every level");

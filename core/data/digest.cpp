@@ -46,7 +46,7 @@ NumberHash hash_level(const Dataset& dataset, const Level& level) {
   for (const std::size_t length : level.grid.shape) {
     if (length > 1) hash.add(static_cast<double>(length));
   }
-  hash.add(std::span(level.grid.coords));
+  hash.add(std::span(level.grid.points()));
   hash.add(std::span(level.grid.cells.nodes));
   hash.add(std::span(level.grid.extent));
   return hash;

@@ -1,1 +1,13 @@
 ifc_library(formats FOLDER . DEPENDS ifc_data)
+
+if(EMSCRIPTEN)
+  set_source_files_properties(vtk/inflate.cpp PROPERTIES HEADER_FILE_ONLY ON)
+  return()
+endif()
+find_path(IFC_DEFLATE_DIR libdeflate.h)
+find_library(IFC_DEFLATE_LIBRARY deflate)
+if(NOT IFC_DEFLATE_DIR OR NOT IFC_DEFLATE_LIBRARY)
+  message(FATAL_ERROR "ifc needs libdeflate. Install it (libdeflate-dev on Debian and Ubuntu).")
+endif()
+target_include_directories(ifc_formats SYSTEM PRIVATE ${IFC_DEFLATE_DIR})
+target_link_libraries(ifc_formats PRIVATE ${IFC_DEFLATE_LIBRARY})

@@ -11,14 +11,6 @@
 namespace ifc::formats {
 namespace {
 
-bool is_label_keyword(std::string_view word) {
-  return is_one_of(word, {"run",      "runid",      "runno",       "runnumber", "runname",
-                          "case",     "caseid",     "casename",    "job",       "jobid",
-                          "sample",   "name",       "#",           "unnamed:0", "node",
-                          "nodeid",   "nodenumber", "note",        "notes",     "comment",
-                          "comments", "remarks",    "description", "date",      "status"});
-}
-
 /// These are also an inner diameter, a refractive index and nitric oxide.
 bool is_doubtful_keyword(std::string_view word) {
   return is_one_of(word, {"", "id", "index", "no", "nr"});
@@ -81,6 +73,14 @@ Rows body_rows(const Sheet& sheet, std::size_t first) {
     if (!sheet.rows()[i].comment) rows.push_back(&sheet.rows()[i]);
   }
   return rows;
+}
+
+bool is_label_keyword(std::string_view word) {
+  return is_one_of(word, {"run",      "runid",      "runno",       "runnumber", "runname",
+                          "case",     "caseid",     "casename",    "job",       "jobid",
+                          "sample",   "name",       "#",           "unnamed:0", "node",
+                          "nodeid",   "nodenumber", "note",        "notes",     "comment",
+                          "comments", "remarks",    "description", "date",      "status", "evalid", "interface"});
 }
 
 bool may_be_label(std::string_view name) {

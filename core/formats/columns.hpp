@@ -14,6 +14,9 @@ using Rows = std::vector<const Row*>;
 /// The rows from `first` on, without the comments.
 Rows body_rows(const Sheet& sheet, std::size_t first);
 
+/// Whether a column with this keyword() labels the rows, whatever it holds.
+bool is_label_keyword(std::string_view word);
+
 /// Whether a column of this name may label the rows, like "run" or "notes", rather than hold data.
 bool may_be_label(std::string_view name);
 

@@ -4,28 +4,56 @@
 #include <numeric>
 #include <utility>
 
+#include "formats/cell_table.hpp"
+#include "formats/exports/column_roles.hpp"
 #include "formats/names.hpp"
 #include "formats/positions.hpp"
+#include "formats/vtk/vtk_field.hpp"
 #include "ifc/limits.hpp"
+#include "ifc/model_info.hpp"
+#include "mesh/check_grid.hpp"
+#include "mesh/submesh.hpp"
 #include "support/message.hpp"
 
 namespace ifc::formats {
 namespace {
 
-/// Takes any position columns out of a table.
-Grid split_off_positions(Array& table) {
-  Shape positions = position_columns(table.columns);
-  // In "x, y" or "x, y, z" alone, the last is the value.
-  if (positions.size() == table.columns.size()) positions.pop_back();
-  if (positions.empty()) return {};
-  Shape others;
-  for (std::size_t column = 0; column < table.shape[1]; ++column) {
-    if (std::count(positions.begin(), positions.end(), column) == 0) others.push_back(column);
+void apply_axes(const FieldLayout& layout, Grid& grid) {
+  if (!layout.axes.empty()) set_axis_titles(grid, layout.axes);
+  if (!layout.extent.empty()) grid.extent = layout.extent;
+}
+
+/// Gives nodes their cells. If the values are as many as those, they belong to them.
+Grid mesh_for_values(Grid mesh, const FieldLayout& layout, std::size_t values) {
+  if (layout.cell_table && !mesh.cell_centred()) mesh.cells = to_cells(*layout.cell_table, mesh);
+  if (!mesh.cell_centred() && values == mesh.cells.size() && (values != mesh.nodes() || layout.cell_centred)) {
+    check_grid(mesh, "the mesh");
+    put_values_at_cells(mesh);
   }
-  Array coords = table;
-  select_columns(coords, positions);
-  select_columns(table, others);
-  return without_constant_axes(to_coords(std::move(coords)));
+  return mesh;
+}
+
+/// The names stand for all the columns, or for those that are not left out.
+void rename_columns(RunArray& run, const Names& names) {
+  Array& array = run.array;
+  if (array.shape.size() == 2 && array.shape[1] != names.size() && !array.columns.empty()) {
+    const Shape left_out = find_roles(run, {}).left_out;
+    for (std::size_t column = 0, next = 0; names.size() + left_out.size() == array.shape[1]; ++column) {
+      if (column == array.shape[1]) return;
+      if (std::count(left_out.begin(), left_out.end(), column) == 0) array.columns[column] = names[next++];
+    }
+  }
+  if (array.shape.size() != 2 || array.shape[1] != names.size()) {
+    fail(array.source, " has shape ", shape_text(array.shape), ", but \"columns\" names ", names.size());
+  }
+  array.columns = names;
+  array.values = to_doubles(std::move(array.values));
+}
+
+Names names_at(const Names& header, const Shape& columns) {
+  Names names;
+  for (const std::size_t column : columns) names.push_back(header[column]);
+  return names;
 }
 
 /// Gives flat fields, (runs, values), the shape (runs, [channels,] grid...).
@@ -61,11 +89,22 @@ void FieldReader::select_channels(Array& table) {
   if (names_.empty()) names_ = table.columns;
   const std::vector<std::string> header = table.columns;
   const bool by_name = select_named_columns(table, names_);
-  if (!declared_ && (!by_name || header.size() != names_.size())) {
-    fail(table.source, " has the values ", listed(header), ", but earlier files have ",
-         listed(names_), ". Use the same header, or choose with \"channels\" in a manifest");
-  }
+  if (!declared_ && (!by_name || header.size() != names_.size())) fail_other_channels(table.source, header);
   table.columns.clear();
+}
+
+void FieldReader::fail_other_channels(const std::string& source, const Names& own) const {
+  fail(source, " has the values ", listed(own), ", but earlier files have ", listed(names_),
+       ". Use the same header, or choose with \"channels\" in a manifest");
+}
+
+void FieldReader::finish(Dataset& dataset) const {
+  unnamed_.require_none();
+  dataset.channels = names_;
+  if (!note_.empty()) dataset.notes.push_back(note_);
+  if (!centering_) return;
+  dataset.centering = *centering_;
+  dataset.states_centering = true;
 }
 
 void FieldReader::put_channels_first(Array& array) const {
@@ -81,7 +120,7 @@ void FieldReader::put_channels_first(Array& array) const {
   }
 }
 
-Fields FieldReader::read_runs(Array array, const FieldLayout& layout, const Grid& coords) {
+Fields FieldReader::read_runs(Array array, const FieldLayout& layout, Grid coords) {
   const bool gridded = layout.shape || coords.unstructured();
   if (array.columns.size() > 1 && !gridded && !are_numbered(array.columns)) select_channels(array);
   const std::size_t channels = names_.size();
@@ -100,33 +139,93 @@ Fields FieldReader::read_runs(Array array, const FieldLayout& layout, const Grid
          shape_text(*layout.shape));
   }
   if (coords.unstructured()) {
+    coords = mesh_for_values(std::move(coords), layout, grid.nodes());
     if (grid.nodes() != coords.nodes()) {
       fail(array.source, " has fields of shape ", shape_text(grid.shape), ", but its coords have ",
            coords.nodes(), " nodes",
            grid.nodes() % coords.nodes() == 0 ? ". Name any \"channels\" in a manifest" : "");
     }
-    grid = coords;
+    grid = std::move(coords);
+  } else if (layout.cell_table) {
+    fail(layout.cell_table->source, " holds cells, which need the nodes' \"coords\"");
   } else if (grid.nodes() == 1) {
     grid.shape.clear();
   } else if (grid.shape.size() > limits::kAxes) {
     fail(array.source, " has fields of shape ", shape_text(grid.shape), ", past the limit of ",
          limits::kAxes, " axes. If one axis holds quantities, name them as \"channels\"");
   }
+  apply_axes(layout, grid);
   return {array.shape[0], std::move(array.values), std::move(grid), array.source};
 }
 
-Fields FieldReader::read_run(Array array, const FieldLayout& layout, Grid coords) {
-  if (!layout.columns.empty()) {
-    if (array.shape.size() != 2 || array.shape[1] != layout.columns.size()) {
-      fail(array.source, " has shape ", shape_text(array.shape), ", but \"columns\" names ",
-           layout.columns.size());
-    }
-    array.columns = layout.columns;
-    array.values = to_doubles(std::move(array.values));
+Fields FieldReader::read_vtk_run(Storage& storage, const std::string& path, const FieldLayout& layout) {
+  vtk::Field field = vtk::to_field(vtk::read_file(*storage.open(path), path), declared_ ? names_ : Names());
+  if (note_.empty()) {
+    note_ = message(file_name(path), " has ", field.reading);
+    if (declared_ || names_.empty()) names_ = field.channels;
   }
-  if (!array.columns.empty() && !are_numbered(array.columns)) {
-    Grid own = split_off_positions(array);
+  if (field.centering) {
+    if (centering_.value_or(*field.centering) != *field.centering) {
+      fail(path, " has its values at ", name(*field.centering), "s, unlike earlier files: write them all alike");
+    }
+    centering_ = field.centering;
+  }
+  if (field.channels != names_) {
+    const auto places = match_names(names_, field.channels, path);
+    if (!places || field.channels.size() != names_.size()) fail_other_channels(path, field.channels);
+    const auto reorder = [&](auto& values) {
+      const auto given = values;
+      const std::size_t nodes = field.grid.nodes();
+      for (std::size_t c = 0; c < names_.size(); ++c) std::copy_n(&given[(*places)[c] * nodes], nodes, &values[c * nodes]);
+    };
+    std::visit(reorder, field.values);
+  }
+  apply_axes(layout, field.grid);
+  return {1, std::move(field.values), std::move(field.grid), path};
+}
+
+Grid FieldReader::read_node_columns(RunArray& run) {
+  Array& table = run.array;
+  const ColumnRoles roles = find_roles(run, declared_ ? names_ : Names());
+  if (roles.channels.empty()) fail(table.source, " has only columns that label its rows, and no data");
+  Grid grid = positions_of(run, roles.positions);
+  if (run.cells && grid.unstructured()) grid.cells = to_cells(*run.cells, grid);
+  for (const std::size_t column : roles.channels) {
+    const std::string& name = table.columns[column];
+    if (std::count(run.word_columns.begin(), run.word_columns.end(), column) > 0) {
+      fail(table.source, ": the column ", in_quotes(name), " holds no numbers");
+    }
+    if (run.units.empty()) continue;
+    const std::string& earlier = units_.try_emplace(name, run.units[column]).first->second;
+    if (earlier == run.units[column]) continue;
+    fail(table.source, " has ", in_quotes(name), " in ", in_quotes(run.units[column]), ", but earlier files have it in ",
+         in_quotes(earlier), ": use the same units");
+  }
+  if (note_.empty()) {
+    note_ = message(file_name(table.source), " has ", table.shape[0], " nodes",
+                    roles.positions.empty() ? " and no positions" : " at ",
+                    listed(names_at(table.columns, roles.positions)), roles.left_out.empty() ? "" : "; left out ",
+                    listed(names_at(table.columns, roles.left_out)));
+  }
+  select_columns(table, roles.channels);
+  return grid;
+}
+
+Fields FieldReader::read_run(Storage& storage, const std::string& reference, const FieldLayout& layout, Grid coords) {
+  if (vtk::is_vtk(reference)) return read_vtk_run(storage, reference, layout);
+  RunArray run = read_run_array(storage, reference);
+  if (!layout.columns.empty()) rename_columns(run, layout.columns);
+  Array& array = run.array;
+  const bool has_header = !array.columns.empty() && !are_numbered(array.columns);
+  if (has_header) {
+    Grid own = read_node_columns(run);
     if (!coords.unstructured() && !layout.shape) coords = std::move(own);
+  }
+  if (array.format == ArrayFormat::text && !coords.unstructured() && !layout.shape &&
+      layout.axes.empty() && layout.columns.empty() && !declared_) {
+    unnamed_.see(array);
+  }
+  if (has_header) {
     select_channels(array);
     move_axis(array, 1, 0);
     if (layout.shape && array.shape[0] > 1) {
@@ -134,7 +233,7 @@ Fields FieldReader::read_run(Array array, const FieldLayout& layout, Grid coords
       unflatten(array, layout, *layout.shape);
     }
   } else if (array.format == ArrayFormat::text && array.shape[1] > 1 && array.shape[1] <= 6 &&
-             array.shape[0] >= 8 * array.shape[1] && !layout.shape &&
+             array.shape[0] >= 8 * array.shape[1] && !layout.shape && layout.axes.size() != 2 &&
              array.shape[1] != names_.size()) {
     fail(array.source, " has ", array.shape[0], " rows of ", array.shape[1], " unnamed columns, ",
          "which could be a grid or a list of nodes. For nodes, name the columns (such as x y u) ",
@@ -146,7 +245,7 @@ Fields FieldReader::read_run(Array array, const FieldLayout& layout, Grid coords
   }
   array.shape.insert(array.shape.begin(), 1);
   array.columns.clear();
-  return read_runs(std::move(array), layout, coords);
+  return read_runs(std::move(array), layout, std::move(coords));
 }
 
 }  // namespace ifc::formats

@@ -41,6 +41,26 @@ namespace {
        ", but ", y.source, " has ", y.shape[0], ", with shape ", shape_text(y.shape), ". ", cure);
 }
 
+template <class Real>
+std::vector<Real> slice_of(const std::vector<Real>& all, std::size_t run, std::size_t runs) {
+  const std::size_t size = all.size() / runs;
+  return {all.data() + run * size, all.data() + (run + 1) * size};
+}
+
+FieldValues row_of(const FieldValues& values, std::size_t run, std::size_t runs) {
+  return std::visit([&](const auto& all) -> FieldValues { return slice_of(all, run, runs); }, values);
+}
+
+/// Whether coords were (runs, nodes, dimensions), for fields of that many values in a channel.
+bool holds_each_run(const Grid& coords, const FieldLayout& layout, std::size_t runs, std::size_t values) {
+  if (runs < 2 || !coords.unstructured() || coords.cell_centred() || coords.nodes() % runs != 0) return false;
+  if (coords.nodes() == runs * values) return true;
+  // With values at cells, only the cells show how many points a run has.
+  if (!layout.cell_table || layout.cell_table->shape.empty() || layout.cell_table->shape[0] != values) return false;
+  const auto largest = [](const auto& all) -> double { return *std::max_element(all.begin(), all.end()); };
+  return std::visit(largest, layout.cell_table->values) < static_cast<double>(coords.nodes()) / static_cast<double>(runs);
+}
+
 }  // namespace
 
 LevelBuilder::LevelBuilder(std::vector<std::string> inputs, std::vector<std::string> channels)
@@ -48,9 +68,8 @@ LevelBuilder::LevelBuilder(std::vector<std::string> inputs, std::vector<std::str
   dataset_.inputs = std::move(inputs);
 }
 
-Dataset LevelBuilder::finish(Centering centering) {
-  dataset_.channels = fields_.channels();
-  dataset_.centering = centering;
+Dataset LevelBuilder::finish() {
+  fields_.finish(dataset_);
   return std::move(dataset_);
 }
 
@@ -107,25 +126,30 @@ void LevelBuilder::add_stacked(const LevelHeading& level, Array x, Array y, cons
   if (x.shape[0] != y.shape[0]) fail_run_counts(level, x, y);
 
   const std::vector<double> labels = take_labels(level, x.shape[0]);
-  Fields fields = fields_.read_runs(std::move(y), level.layout, coords);
   std::vector<double> inputs = to_doubles(std::move(x.values));
+  if (const std::size_t runs = labels.size(); holds_each_run(coords, level.layout, runs, element_count(y.shape) / runs / fields_.channel_count())) {
+    const std::size_t nodes = coords.nodes() / runs;
+    return collect(x, inputs, labels, [&](std::size_t run) {
+      Array own{y.shape, row_of(y.values, run, runs), {}, message(y.source, ", run ", run + 1), y.format};
+      own.shape[0] = 1;
+      return fields_.read_runs(std::move(own), level.layout, {{nodes}, slice_of(coords.coords, run, runs), coords.cells});
+    });
+  }
+  Fields fields = fields_.read_runs(std::move(y), level.layout, coords);
   if (std::count(labels.begin(), labels.end(), labels[0]) == std::ssize(labels)) {
     dataset_.levels.push_back({labels[0], fields.runs, std::move(inputs), std::move(fields.values),
                                std::move(fields.grid), x.source, fields.source});
     return;
   }
   collect(x, inputs, labels, [&](std::size_t run) {
-    const auto slice = [&](const auto& all) -> FieldValues {
-      const auto own = std::span(all).subspan(run * (all.size() / fields.runs));
-      return std::vector(own.data(), own.data() + all.size() / fields.runs);
-    };
-    return Fields{1, std::visit(slice, fields.values), fields.grid,
+    return Fields{1, row_of(fields.values, run, fields.runs), fields.grid,
                   message(fields.source, ", run ", run + 1)};
   });
 }
 
-void LevelBuilder::add_each(const LevelHeading& level, Array x, std::size_t runs,
-                            const std::function<Array(std::size_t)>& field, const Grid& coords) {
+void LevelBuilder::add_each(const LevelHeading& level, Array x, Storage& storage,
+                            const std::vector<std::string>& files, const Grid& coords) {
+  const std::size_t runs = files.size();
   shape_inputs(level, x, runs);
   if (x.shape[0] != runs) {
     fail(level.place, ": ", x.source, " has ", x.shape[0], " runs, with shape ",
@@ -135,7 +159,9 @@ void LevelBuilder::add_each(const LevelHeading& level, Array x, std::size_t runs
              : "");
   }
   collect(x, to_doubles(std::move(x.values)), take_labels(level, x.shape[0]),
-          [&](std::size_t run) { return fields_.read_run(field(run), level.layout, coords); });
+          [&](std::size_t run) {
+            return at_place(level.place, [&] { return fields_.read_run(storage, files[run], level.layout, coords); });
+          });
 }
 
 void LevelBuilder::collect(const Array& x, const std::vector<double>& inputs,

@@ -26,13 +26,14 @@ class LevelBuilder {
   /// Without names, the first header that has some decides them.
   LevelBuilder(std::vector<std::string> inputs, std::vector<std::string> channels);
 
-  /// `y` holds all the runs. `coords` is empty for a regular grid.
+  /// `y` holds all the runs. `coords` is empty for a regular grid, and may hold the nodes of each
+  /// run in turn.
   void add_stacked(const LevelHeading& level, Array x, Array y, const Grid& coords);
-  /// `field` gives the array of each of the runs in turn.
-  void add_each(const LevelHeading& level, Array x, std::size_t runs,
-                const std::function<Array(std::size_t)>& field, const Grid& coords);
+  /// There is a file for each run.
+  void add_each(const LevelHeading& level, Array x, Storage& storage,
+                const std::vector<std::string>& files, const Grid& coords);
 
-  Dataset finish(Centering centering);
+  Dataset finish();
 
  private:
   /// Gives x the shape (runs, inputs), with the columns in the dataset's order.

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "formats/positions.hpp"
+#include "ifc/model_info.hpp"
 #include "support/message.hpp"
 
 namespace ifc::formats {
@@ -10,18 +10,14 @@ namespace {
 
 void read_level(Storage& storage, LevelEntry entry, LevelBuilder& builder) {
   const auto array = [&](const std::string& reference) {
-    try {
-      return read_array(storage, reference);
-    } catch (const Error& error) {
-      fail(entry.place, ": ", error.what());
-    }
+    return at_place(entry.place, [&] { return read_array(storage, reference); });
   };
   if (!entry.label_file.empty()) entry.labels = to_doubles(array(entry.label_file).values);
-  const Grid coords = entry.coords.empty() ? Grid() : to_coords(array(entry.coords));
+  if (!entry.cells.empty()) entry.layout.cell_table = array(entry.cells);
+  const Grid coords = entry.coords.empty() ? Grid() : at_place(entry.place, [&] { return read_mesh(storage, entry.coords); });
   Array x = array(entry.x);
   if (!entry.run_files.empty()) {
-    const auto field = [&](std::size_t run) { return array(entry.run_files[run]); };
-    return builder.add_each(entry, std::move(x), entry.run_files.size(), field, coords);
+    return builder.add_each(entry, std::move(x), storage, entry.run_files, coords);
   }
   if (!entry.layout.columns.empty()) {
     fail(entry.place, R"(: "columns" describes files of single runs, so "y" must be a list)");
@@ -36,10 +32,15 @@ Dataset read_manifest(Storage& storage, const std::string& path) {
   LevelBuilder builder(manifest.options.inputs, manifest.options.channels);
   for (const LevelEntry& entry : manifest.levels) read_level(storage, entry, builder);
   Dataset dataset = manifest.run_table.empty()
-                        ? builder.finish(manifest.centering)
+                        ? builder.finish()
                         : read_run_table(storage, manifest.run_table, manifest.options);
-  dataset.centering = manifest.centering;
-  dataset.states_centering = manifest.states_centering;
+  if (!manifest.centering) return dataset;
+  if (dataset.states_centering && dataset.centering != *manifest.centering) {
+    fail(path, " has the \"centering\" ", name(*manifest.centering), ", but its files have their values at ",
+         name(dataset.centering), "s: remove that key");
+  }
+  dataset.centering = *manifest.centering;
+  dataset.states_centering = true;
   return dataset;
 }
 

@@ -16,12 +16,12 @@ struct LevelEntry : LevelHeading {
   std::string y;                       ///< All the runs in one file, or
   std::vector<std::string> run_files;  ///< one file for each.
   std::string coords;
+  std::string cells;
 };
 
 /// The contents of dataset.json.
 struct Manifest {
-  Centering centering = Centering::node;
-  bool states_centering = false;
+  std::optional<Centering> centering;
   std::vector<LevelEntry> levels;
   std::string run_table;    ///< In place of levels.
   RunTableOptions options;  ///< The inputs and the channels serve levels too.

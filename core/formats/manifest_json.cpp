@@ -42,7 +42,7 @@ class Section {
  public:
   Section(const Json& json, std::string place, std::vector<std::string> keys)
       : json_(json), place_(std::move(place)) {
-    keys.insert(keys.end(), {"shape", "order", "columns", "runs_in_columns", "description"});
+    keys.insert(keys.end(), {"shape", "order", "columns", "runs_in_columns", "extent", "axes", "description"});
     if (!json.is_object()) fail(place_, " must be an object, { ... }, with keys of ", listed(keys));
     for (const auto& item : json.items()) {
       if (std::find(keys.begin(), keys.end(), item.key()) != keys.end()) continue;
@@ -121,6 +121,18 @@ void read_storage_keys(const Section& section, LevelEntry& entry) {
     }
     entry.layout.shape = shape.get<Shape>();
   }
+  if (section.has("extent")) {
+    const Json& extent = section.at("extent");
+    const auto is_range = [](const Json& ends) {
+      return ends.is_array() && ends.size() == 2 && ends[0].is_number() && ends[1].is_number();
+    };
+    if (!extent.is_array() || !std::all_of(extent.begin(), extent.end(), is_range)) {
+      section.refuse("extent", "the ends of each axis, such as [[0, 4], [0, 1]]");
+    }
+    entry.layout.extent.clear();
+    for (const Json& ends : extent) entry.layout.extent.insert(entry.layout.extent.end(), {ends[0].get<double>(), ends[1].get<double>()});
+  }
+  if (section.has("axes")) entry.layout.axes = section.names("axes", limits::kAxes);
   if (section.has("order")) entry.layout.column_major = section.choice("order", "C", "F");
   if (section.has("columns")) entry.layout.columns = section.names("columns", limits::kChannels);
   if (section.has("runs_in_columns")) {
@@ -170,7 +182,7 @@ void read_levels(const Section& top, const std::string& path, const LevelEntry& 
   }
   for (const Json& json : levels) {
     const Section level(json, message(path, ", level ", manifest.levels.size() + 1),
-                        {"mesh", "spacing", "fidelity", "x", "y", "coords"});
+                        {"mesh", "spacing", "fidelity", "x", "y", "coords", "cells"});
     LevelEntry entry = defaults;
     entry.place = level.place();
     read_labels(level, path, entry);
@@ -183,6 +195,7 @@ void read_levels(const Section& top, const std::string& path, const LevelEntry& 
       entry.y = resolve(path, level.text("y", "a file name, or a list of one for each run"));
     }
     if (level.has("coords")) entry.coords = resolve(path, level.text("coords"));
+    if (level.has("cells")) entry.cells = resolve(path, level.text("cells"));
     read_storage_keys(level, entry);
     manifest.levels.push_back(std::move(entry));
   }
@@ -197,11 +210,11 @@ Manifest parse_manifest(const std::string& text, const std::string& path) {
   manifest.options.inputs = top.names("inputs", limits::kInputs);
   manifest.options.outputs = top.names("outputs", limits::kChannels);
   manifest.options.channels = top.names("channels", limits::kChannels);
-  manifest.states_centering = top.has("centering");
-  if (manifest.states_centering && top.choice("centering", "node", "cell")) {
-    manifest.centering = Centering::cell;
+  if (top.has("centering")) {
+    manifest.centering = top.choice("centering", "node", "cell") ? Centering::cell : Centering::node;
   }
   LevelEntry defaults;
+  defaults.layout.cell_centred = manifest.centering == Centering::cell;
   read_storage_keys(top, defaults);
   manifest.options.layout = defaults.layout;
 

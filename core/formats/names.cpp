@@ -35,6 +35,33 @@ bool are_numbered(const std::vector<std::string>& names) {
                      [&](const std::string& name) { return stem(name) == stem(names[0]); });
 }
 
+bool names_numbering(std::string_view name) {
+  const std::string whole = keyword(name);
+  std::string_view word = whole;
+  if (word.starts_with("vtk") || word.starts_with("gmsh:") || word.starts_with("medit:")) return true;
+  const auto skip_any_of = [&](std::initializer_list<std::string_view> parts) {
+    const auto* part = std::find_if(parts.begin(), parts.end(), [&](auto own) { return word.starts_with(own); });
+    if (part != parts.end()) word.remove_prefix(part->size());
+    return part != parts.end();
+  };
+  skip_any_of({"global", "local", "original", "orig"});
+  const bool names_item =
+      skip_any_of({"node", "point", "vertex", "grid", "cell", "element", "elem", "face", "patch", "zone", "block",
+                   "region", "material", "part", "object", "process", "proc", "integrationpoint", "intpt"});
+  return is_one_of(word, {"id", "ids", "index", "number", "num", "no", "label", "tag", "tags"}) ||
+         (names_item && is_one_of(word, {"", "type"}));
+}
+
+std::string unit_in(std::string_view name) {
+  name = trimmed(name);
+  if (!name.ends_with(')') && !name.ends_with(']')) return "";
+  std::string_view unit = name.substr(name.rfind(name.back() == ')' ? '(' : '[') + 1);
+  unit = unit.substr(0, unit.find_first_of(")]"));
+  if (unit.starts_with('(')) unit.remove_prefix(1);
+  // STAR-CCM+ puts the axis there.
+  return std::string(is_one_of(unit, {"X", "Y", "Z", "-"}) ? "" : trimmed(unit));
+}
+
 std::size_t find_name(const std::vector<std::string>& names, std::string_view name) {
   auto place = std::find(names.begin(), names.end(), name);
   if (place == names.end()) {

@@ -16,6 +16,12 @@ bool is_one_of(std::string_view word, std::initializer_list<std::string_view> ch
 /// Whether the names differ only in a number, like V1, V2, V3: they count the nodes of a grid.
 bool are_numbered(const std::vector<std::string>& names);
 
+/// Whether whole numbers under this name number nodes, cells or regions, like "Node Label".
+bool names_numbering(std::string_view name);
+
+/// "x [ mm ]" and "x (mm)" give "mm".
+std::string unit_in(std::string_view name);
+
 /// The place of `name` among `names`, preferring a match in case; names.size() if it is absent.
 std::size_t find_name(const std::vector<std::string>& names, std::string_view name);
 

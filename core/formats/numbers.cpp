@@ -56,27 +56,32 @@ std::string plain_spelling(std::string_view text, char decimal_mark) {
   return text.empty() ? plain : std::string();
 }
 
-double plain_value(const std::string& plain) {
+}  // namespace
+
+std::optional<double> parse_plain_number(std::string_view word) {
+  if (word.starts_with('+')) word.remove_prefix(1);
+  if (word.empty()) return std::nullopt;
 #ifdef __cpp_lib_to_chars
   // Unlike strtod, this ignores the locale of the program that we are part of.
   double value = 0;
-  if (std::from_chars(plain.data(), plain.data() + plain.size(), value).ec == std::errc()) {
-    return value;
-  }
-  return plain.find("e-") == std::string::npos ? INFINITY : 0;
+  const auto [end, fault] = std::from_chars(word.data(), word.data() + word.size(), value);
+  if (end != word.data() + word.size()) return std::nullopt;
+  if (fault == std::errc()) return value;
+  return word.find('-', 1) != word.npos ? 0 : word[0] == '-' ? -INFINITY : INFINITY;
 #else
-  return std::strtod(plain.c_str(), nullptr);
+  const std::string text(word);
+  char* end = nullptr;
+  const double value = std::strtod(text.c_str(), &end);
+  return end == text.c_str() + text.size() ? std::optional(value) : std::nullopt;
 #endif
 }
-
-}  // namespace
 
 std::optional<double> parse_number(std::string_view cell, char decimal_mark) {
   if (cell.empty()) return NAN;
   std::string_view text = cell;
   const double sign = skip_sign(text) ? -1 : 1;
   const std::string plain = plain_spelling(text, decimal_mark);
-  if (!plain.empty()) return sign * plain_value(plain);
+  if (!plain.empty()) return sign * parse_plain_number(plain).value_or(NAN);
 
   if (text.size() > 9) return std::nullopt;
   const std::string word = lowercase(text);

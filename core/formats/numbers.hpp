@@ -9,6 +9,9 @@ namespace ifc::formats {
 /// D for its exponent. An empty cell, and the words for a missing value, give NaN.
 std::optional<double> parse_number(std::string_view cell, char decimal_mark = '.');
 
+/// Reads a number in C's spelling, quickly.
+std::optional<double> parse_plain_number(std::string_view word);
+
 /// Whether the cell is filled and is a number under either decimal mark.
 bool is_number(std::string_view cell);
 

@@ -8,7 +8,7 @@
 #include "formats/columns.hpp"
 #include "formats/names.hpp"
 #include "formats/numbers.hpp"
-#include "formats/positions.hpp"
+#include "formats/restated_mesh.hpp"
 #include "formats/run_collector.hpp"
 #include "ifc/limits.hpp"
 #include "support/message.hpp"
@@ -187,19 +187,17 @@ class RunFiles {
       fail(sheet_.place(row), " names the file ", in_quotes(name), " of line ", line,
            ", which is another run. Correct one of them");
     }
-    try {
+    return at_place(sheet_.place(row), [&] {
       const std::string coords_name(columns.coords ? row.cell(*columns.coords) : "");
       const auto [coords, unread] = coords_.try_emplace(coords_name);
       if (unread && !coords_name.empty()) {
-        coords->second = to_coords(read_array(storage_, resolve(sheet_.source(), coords_name)));
+        coords->second = read_mesh(storage_, resolve(sheet_.source(), coords_name));
       }
-      return reader_.read_run(read_array(storage_, path), layout_, coords->second);
-    } catch (const Error& error) {
-      fail(sheet_.place(row), ": ", error.what());
-    }
+      return reader_.read_run(storage_, path, layout_, coords->second);
+    });
   }
 
-  [[nodiscard]] const std::vector<std::string>& channels() const { return reader_.channels(); }
+  void finish(Dataset& dataset) const { reader_.finish(dataset); }
 
  private:
   Storage& storage_;
@@ -239,7 +237,8 @@ Dataset read_run_table(Storage& storage, const std::string& path, const RunTable
   }
   collector.move_to(dataset, path);
 
-  if (columns.file) dataset.channels = files.channels();
+  if (columns.file) files.finish(dataset);
+  if (options.inputs.empty()) leave_out_mesh_restatements(dataset);
   for (const std::size_t column : columns.outputs) {
     if (columns.outputs.size() > 1) dataset.channels.push_back(columns.names[column]);
   }

@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <utility>
 
+#include "formats/exports/dialects.hpp"
 #include "formats/manifest.hpp"
 #include "formats/names.hpp"
 #include "formats/npy.hpp"
+#include "formats/positions.hpp"
 #include "formats/run_table.hpp"
 #include "formats/table.hpp"
+#include "formats/vtk/vtk_field.hpp"
 #include "support/message.hpp"
 
 namespace ifc::formats {
@@ -42,23 +45,55 @@ Array read_npz(Storage& storage, const std::string& path, std::string name) {
   return read_npy(*storage.open_zip(path, name + ".npy"), message(path, ":", name));
 }
 
-std::string_view file_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+bool is_binary_array(const std::string& path) {
+  return has_extension(path, ".npy") || has_extension(path, ".npz") || has_extension(path, ".mat");
+}
+
+/// A table may have any name, so a solver's format is suspected only once reading has failed.
+template <class Parse>
+auto read_as_text(Storage& storage, const std::string& path, const Parse& parse) {
+  const std::unique_ptr<Stream> stream = storage.open(path);
+  try {
+    return parse(read_text(*stream, path));
+  } catch (const Error&) {
+    std::string start(std::min<std::uint64_t>(stream->size(), 2048), '\0');
+    storage.open(path)->read(std::as_writable_bytes(std::span(start)));
+    refuse_solver_format(path, start);
+    throw;
+  }
+}
 
 }  // namespace
+
+std::string_view file_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+RunArray read_run_array(Storage& storage, const std::string& reference) {
+  const std::string path = split_reference(reference).first;
+  if (is_binary_array(path)) return {read_array(storage, reference)};
+  return read_as_text(storage, path, [&](std::string text) { return read_run_text(std::move(text), path); });
+}
+
+Grid read_mesh(Storage& storage, const std::string& reference) {
+  if (!vtk::is_vtk(reference)) return to_coords(read_array(storage, reference));
+  Grid grid = vtk::to_grid(vtk::read_file(*storage.open(reference), reference));
+  if (grid.unstructured()) return grid;
+  fail(reference, " is a regular grid, and has no coords: give its \"shape\" and \"extent\" instead");
+}
 
 Array read_array(Storage& storage, const std::string& reference) {
   const auto [path, name] = split_reference(reference);
   if (has_extension(path, ".npz")) return read_npz(storage, path, name);
   if (has_extension(path, ".mat")) return storage.read_matlab(path, name);
   if (has_extension(path, ".npy")) return read_npy(*storage.open(path), path);
-  return read_table(read_text(*storage.open(path), path), path);
+  if (vtk::is_vtk(path)) {
+    fail(path, " is a VTK file, which holds one run: name it in a run table, or in a list as \"y\": [\"...\"]");
+  }
+  return read_as_text(storage, path, [&](std::string text) { return read_table(Sheet(std::move(text), path)); });
 }
 
 Dataset read_dataset(Storage& storage, const std::string& path) {
-  for (const char* extension : {".npy", ".npz", ".mat", ".safetensors"}) {
-    if (has_extension(path, extension)) {
-      fail(path, " is not a dataset: name a dataset.json that lists the arrays, or a run table");
-    }
+  if (is_binary_array(path) || vtk::is_vtk(path) || has_extension(path, ".safetensors")) {
+    fail(path, " is not a dataset: name a dataset.json that lists the arrays, or a run table");
   }
   if (has_extension(path, ".json")) return read_manifest(storage, path);
   return read_run_table(storage, path, {});

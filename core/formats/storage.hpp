@@ -8,7 +8,9 @@
 #include <string_view>
 #include <vector>
 
+#include "formats/exports/run_text.hpp"
 #include "ifc/formats.hpp"
+#include "support/message.hpp"
 
 namespace ifc::formats {
 
@@ -38,6 +40,12 @@ class Storage {
 /// Reads "x.npy", "x.csv", "runs.npz:x" or "runs.mat:X".
 Array read_array(Storage& storage, const std::string& reference);
 
+/// The same for the file of one run, which may be a solver's text export.
+RunArray read_run_array(Storage& storage, const std::string& reference);
+
+/// The nodes of a mesh, from an array of their positions, or with its cells from a VTK file.
+Grid read_mesh(Storage& storage, const std::string& reference);
+
 /// Reads the manifest or run table at `path`.
 Dataset read_dataset(Storage& storage, const std::string& path);
 
@@ -49,6 +57,18 @@ std::string read_text(Stream& stream, const std::string& path);
 
 /// Where `reference` leads when it is written in the file at `origin`.
 std::string resolve(const std::string& origin, std::string reference);
+
+std::string_view file_name(std::string_view path);
+
+/// Calls `read`, and starts the message of any Error with `place`.
+template <class Read>
+auto at_place(const std::string& place, const Read& read) {
+  try {
+    return read();
+  } catch (const Error& error) {
+    fail(place, ": ", error.what());
+  }
+}
 
 /// Ignores case.
 bool has_extension(std::string_view path, std::string_view extension);

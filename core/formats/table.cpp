@@ -152,8 +152,8 @@ bool is_one_column_with_decimal_commas(const Sheet& sheet, std::size_t first, co
 
 }  // namespace
 
-Array read_table(std::string text, const std::string& source) {
-  const Sheet sheet(std::move(text), source);
+Array read_table(const Sheet& sheet) {
+  const std::string& source = sheet.source();
   const std::size_t first = find_first_data_row(sheet);
   const Rows body = body_rows(sheet, first);
   Array table{.source = source, .format = ArrayFormat::text};

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <string>
-
+#include "formats/sheet.hpp"
 #include "ifc/formats.hpp"
 
 namespace ifc::formats {
 
 /// Reads rows of numbers, below any title and header. Columns that label the rows are left out.
-Array read_table(std::string text, const std::string& source);
+Array read_table(const Sheet& sheet);
 
 }  // namespace ifc::formats

@@ -10,9 +10,7 @@
 #include "support/message.hpp"
 
 namespace ifc {
-namespace {
 
-/// Lines, quads or hexahedra between the nodes of a regular grid, along its axes that have several.
 Cells lattice_cells(const Grid& grid) {
   constexpr std::array kTypes{CellType::line, CellType::quad, CellType::hexahedron};
   struct LongAxis {
@@ -45,6 +43,8 @@ Cells lattice_cells(const Grid& grid) {
   return cells;
 }
 
+namespace {
+
 /// The digits of each face's corners, facing outward where (r, s, t) is right-handed.
 std::vector<std::string_view> solid_faces(std::size_t corners) {
   if (corners == 4) return {"021", "013", "123", "203"};
@@ -53,8 +53,7 @@ std::vector<std::string_view> solid_faces(std::size_t corners) {
   return {"0321", "4567", "0154", "1265", "2376", "3047"};
 }
 
-/// Each side of a cell, as the places of its corners among the cell's nodes.
-using Sides = std::vector<std::vector<std::size_t>>;
+}  // namespace
 
 Sides sides_of(const Cells& cells, std::size_t cell) {
   const CellShape& shape = *find_shape(cells.types[cell]);
@@ -71,6 +70,8 @@ Sides sides_of(const Cells& cells, std::size_t cell) {
   }
   return sides;
 }
+
+namespace {
 
 struct CellSide {
   std::array<std::uint32_t, 4> corners;  ///< Sorted, so that both cells of a side give the same.

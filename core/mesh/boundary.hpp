@@ -4,6 +4,13 @@
 
 namespace ifc {
 
+/// Lines, quads or hexahedra between the nodes of a regular grid, along its axes that have several.
+Cells lattice_cells(const Grid& grid);
+
+/// Each side of a cell, as the places of its corners among the cell's nodes.
+using Sides = std::vector<std::vector<std::size_t>>;
+Sides sides_of(const Cells& cells, std::size_t cell);
+
 /// The sides that belong to only one cell, on the grid's own node numbers: the faces of a solid,
 /// the edges of a surface or the ends of a curve. Those of quadratic cells are quadratic.
 ///

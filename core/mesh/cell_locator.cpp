@@ -8,6 +8,9 @@
 namespace ifc {
 namespace {
 
+/// A point on a curved wall lies up to this many cells' lengths beyond straight cells.
+constexpr double kCellsOutside = 0.125;
+
 /// The ways in which a point of an element may still move, in reference coordinates and in space.
 class FreeDirections {
  public:
@@ -131,33 +134,85 @@ void set_weights(CellPoint& found, const Element& element, const ElementPoint& p
   }
 }
 
+/// Whether the straight triangle or tetrahedron on these corners holds the query, and its
+/// barycentric coordinates there.
+bool weigh_corners(const Grid& mesh, std::size_t dimensions, const std::uint32_t* corners,
+                   const Position& query, Stencil& stencil) {
+  constexpr double kRounding = 1e-13;
+  // A triangle is taken for a tetrahedron with its apex over the query.
+  std::array<Position, 4> p{{{}, {}, {}, {0, 0, 1}}};
+  for (std::size_t i = 0; i <= dimensions; ++i) {
+    p[i] = difference(position_in(mesh.points(), dimensions, corners[i]), query);
+  }
+  const Position front = cross_product(p[0], p[1]);
+  const Position back = cross_product(p[2], p[3]);
+  const std::array volumes{inner_product(p[1], back), -inner_product(p[0], back),
+                           inner_product(p[3], front), -inner_product(p[2], front)};
+  const double unit = 1 / (volumes[0] + volumes[1] + volumes[2] + volumes[3]);
+  for (std::size_t i = 0; i <= dimensions; ++i) {
+    if (!(std::abs(volumes[i] * unit - 0.5) <= 0.5 + kRounding)) return false;
+  }
+  for (std::size_t i = 0; i <= dimensions; ++i) stencil.add(corners[i], volumes[i] * unit);
+  return true;
+}
+
 }  // namespace
 
-CellLocator::CellLocator(const Grid& mesh) : mesh_(mesh), tree_(list_pieces(), boxes_) {}
+CellLocator::CellLocator(const Grid& mesh)
+    : mesh_(mesh), tree_(list_pieces()), boxes_(pieces_.size()) {
+  follow_mesh();
+}
 
 std::vector<MeshNode> CellLocator::list_pieces() {
+  const Cells& cells = mesh_.cells;
+  const std::size_t dimensions = mesh_.dimensions();
   std::size_t count = 0;
-  for (std::size_t cell = 0; cell < mesh_.cells.size(); ++cell)
-    count += element_count(mesh_.cells, cell);
+  for (std::size_t cell = 0; cell < cells.size(); ++cell) count += element_count(cells, cell);
   pieces_ = std::vector<Piece>(count);
-  boxes_ = std::vector<BoundingBox>(count);
   std::vector<MeshNode> nodes(count);
   for (std::uint32_t cell = 0, i = 0; i < count; ++cell) {
-    for (std::uint32_t piece = 0; piece < element_count(mesh_.cells, cell); ++piece, ++i) {
+    const auto own = cells.nodes_of(cell);
+    Position centre{};
+    for (const std::size_t node : own) {
+      add_scaled(centre, 1 / static_cast<double>(own.size()),
+                 position_in(mesh_.points(), dimensions, node));
+    }
+    for (std::uint32_t piece = 0; piece < element_count(cells, cell); ++piece, ++i) {
       pieces_[i] = {cell, piece};
-      boxes_[i] = Element(mesh_, mesh_.cells, cell, piece).bounds();
-      nodes[i] = {boxes_[i].low, i};
+      nodes[i] = {centre, i};
     }
   }
   return nodes;
 }
 
+void CellLocator::follow_mesh() {
+  for (std::size_t i = 0; i < boxes_.size(); ++i) {
+    const auto [cell, piece] = pieces_[tree_.nodes()[i].index];
+    boxes_[i] = Element(mesh_, mesh_.cells, cell, piece).bounds();
+  }
+  tree_.fit_to(boxes_);
+}
+
 CellPoint CellLocator::locate(const Position& query) const {
+  const std::size_t dimensions = mesh_.dimensions();
   CellPoint found;
   double reach = 0;  // The squared distance of the boxes that are worth a look; below 0, none.
   const auto consider = [&](const MeshNode& node) {
-    if (boxes_[node.index].distance_squared(query) > reach) return;
+    if (boxes_[&node - tree_.nodes().data()].distance_squared(query) > reach) return;
     const auto [cell, piece] = pieces_[node.index];
+    const CellShape& shape = *find_shape(mesh_.cells.types[cell]);
+    if (reach == 0 && shape.is_simplex() && shape.dimensions == dimensions && dimensions > 1 &&
+        shape.type != CellType::polygon) {
+      // What lies only in the bulge of a curved cell is found by the second search.
+      Stencil straight;
+      if (!weigh_corners(mesh_, dimensions, mesh_.cells.nodes_of(cell).data(), query, straight))
+        return;
+      if (shape.edges.empty()) {
+        found = {straight, cell, 0};
+        reach = -1;
+        return;
+      }
+    }
     const Element element(mesh_, mesh_.cells, cell, piece, query);
     // The walls count only afterwards: the way through a thin, bent cell may lead outside it.
     Position unbounded = kInsideEveryCell;
@@ -172,6 +227,8 @@ CellPoint CellLocator::locate(const Position& query) const {
     found.cell = cell;
     found.distance = distance;
     set_weights(found, element, point);
+    const BoundingBox box = element.bounds();
+    found.outside = distance > kCellsOutside * box.extent(box.longest_axis());
     reach = distance == 0 ? -1 : std::min(reach, distance * distance);
   };
   // Most points are inside, and then only the boxes around them matter.

@@ -120,4 +120,11 @@ const CellShape* find_shape(CellType type) {
   return nullptr;
 }
 
+const CellShape* find_shape(std::size_t dimensions, std::size_t nodes) {
+  for (const CellShape& shape : kCellShapes) {
+    if (shape.dimensions == dimensions && shape.nodes() == nodes) return &shape;
+  }
+  return nullptr;
+}
+
 }  // namespace ifc

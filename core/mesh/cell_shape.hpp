@@ -40,6 +40,7 @@ struct CellShape {
   [[nodiscard]] std::size_t edge_end(std::size_t node, std::size_t end) const {
     return static_cast<std::size_t>(edges[2 * (node - corners) + end] - '0');
   }
+  [[nodiscard]] bool is_simplex() const { return corners == dimensions + 1; }
   /// A bit for each wall of the reference cell.
   [[nodiscard]] unsigned walls() const;
   /// The shape function of each node.
@@ -48,5 +49,12 @@ struct CellShape {
 
 /// Null for a type that no mesh may hold.
 const CellShape* find_shape(CellType type);
+/// Null if none has that many dimensions and nodes.
+const CellShape* find_shape(std::size_t dimensions, std::size_t nodes);
+
+/// Whether a mesh's cells are curves (1), surfaces (2) or solids (3).
+inline std::size_t cell_dimensions(const Cells& cells) {
+  return find_shape(cells.types[0])->dimensions;
+}
 
 }  // namespace ifc

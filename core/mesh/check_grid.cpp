@@ -33,11 +33,11 @@ void check_coords(const Grid& grid, const std::string& owner) {
     fail(owner, " has ", grid.nodes(), " nodes but ", grid.coords.size(),
          " coordinates; give the nodes as one axis, and one row of 1 to 3 coordinates for each");
   }
-  for (std::size_t i = 0; i < grid.coords.size(); ++i) {
-    if (!is_position(grid.coords[i])) {
-      fail(owner, " has the coordinate ", grid.coords[i], " at node ", i / grid.dimensions() + 1,
-           "; give every node a finite position");
-    }
+  for (const std::vector<double>* positions : {&grid.coords, &grid.corners}) {
+    const auto bad = std::find_if_not(positions->begin(), positions->end(), is_position);
+    if (bad == positions->end()) continue;
+    fail(owner, " has the coordinate ", *bad, " at node ",
+         (bad - positions->begin()) / grid.dimensions() + 1, "; give every node a finite position");
   }
 }
 
@@ -68,8 +68,12 @@ void check_cells(const Grid& grid, const std::string& owner) {
     fail(owner, " has cells whose types, nodes and ends do not agree");
   }
   if (!cells.empty() && !grid.unstructured()) fail(owner, " has cells but no coords");
-  const std::size_t node_count = grid.nodes();
   const std::size_t dimensions = grid.dimensions();
+  if (grid.cell_centred() &&
+      (cells.size() != grid.nodes() || grid.corners.size() % dimensions != 0)) {
+    fail(owner, " has corners, so it needs a cell for each node");
+  }
+  const std::size_t node_count = grid.point_count();
   for (std::size_t cell = 0; cell < cells.size(); ++cell) {
     const CellType type = cells.types[cell];
     const auto refuse = [&](const auto&... fault) {

@@ -6,9 +6,12 @@ Element::Element(const Grid& grid, const Cells& cells, std::size_t cell, std::si
                  const Position& origin)
     : shape(find_shape(cells.types[cell])) {
   const auto all = cells.nodes_of(cell);
+  const std::size_t dimensions = grid.dimensions();
   for (std::size_t i = 0; i < shape->nodes(); ++i) {
     nodes[i] = all[i == 0 ? 0 : piece + i];
-    positions[i] = difference(node_position(grid, nodes[i]), origin);
+    positions[i] = difference(grid.unstructured() ? position_in(grid.points(), dimensions, nodes[i])
+                                                  : node_position(grid, nodes[i]),
+                              origin);
   }
 }
 

@@ -14,11 +14,8 @@ bool BoundingBox::nearly_contains(const BoundingBox& other, double margin) const
 
 Position node_position(const Grid& grid, std::size_t node, Centering centering) {
   const std::size_t dimensions = grid.dimensions();
+  if (grid.unstructured()) return position_in(grid.coords, dimensions, node);
   Position position{};
-  if (grid.unstructured()) {
-    for (std::size_t k = 0; k < dimensions; ++k) position[k] = grid.coords[node * dimensions + k];
-    return position;
-  }
   const BoundingBox box = bounding_box(grid);
   for (std::size_t k = dimensions; k-- > 0; node /= grid.shape[k]) {
     position[k] =
@@ -29,16 +26,38 @@ Position node_position(const Grid& grid, std::size_t node, Centering centering) 
 
 BoundingBox bounding_box(const Grid& grid) {
   if (grid.unstructured()) {
+    const std::size_t dimensions = grid.dimensions();
     BoundingBox box;
-    for (std::size_t node = 0; node < grid.nodes(); ++node) box.include(node_position(grid, node));
+    for (std::size_t point = 0, count = grid.point_count(); point < count; ++point) {
+      box.include(position_in(grid.points(), dimensions, point));
+    }
     return box;
   }
+  BoundingBox box = box_of_extent(grid.extent);
+  if (grid.extent.empty()) std::fill_n(box.high.begin(), grid.shape.size(), 1);
+  return box;
+}
+
+BoundingBox box_of_extent(std::span<const double> extent) {
   BoundingBox box{{}, {}};
-  for (std::size_t k = 0; k < grid.shape.size(); ++k) {
-    box.low[k] = grid.extent.empty() ? 0 : grid.extent[2 * k];
-    box.high[k] = grid.extent.empty() ? 1 : grid.extent[2 * k + 1];
+  for (std::size_t k = 0; k < extent.size() / 2; ++k) {
+    box.low[k] = extent[2 * k];
+    box.high[k] = extent[2 * k + 1];
   }
   return box;
+}
+
+void centre_nodes(Grid& grid) {
+  if (!grid.cell_centred()) return;
+  const std::size_t dimensions = grid.dimensions();
+  for (std::size_t cell = 0; cell < grid.cells.size(); ++cell) {
+    const auto corners = grid.cells.nodes_of(cell);
+    for (std::size_t k = 0; k < dimensions; ++k) {
+      double sum = 0;
+      for (const std::size_t corner : corners) sum += grid.corners[corner * dimensions + k];
+      grid.coords[cell * dimensions + k] = sum / static_cast<double>(corners.size());
+    }
+  }
 }
 
 double axis_position(std::size_t index, std::size_t length, Centering centering) {
@@ -72,11 +91,10 @@ std::vector<std::size_t> spanned_axes(const BoundingBox& box, std::size_t dimens
   return axes;
 }
 
-Grid with_axes_of(const Grid& source, Grid output) {
-  const BoundingBox box = bounding_box(source);
+Grid with_axes_of(const Grid& source, const BoundingBox& box, Grid output) {
   const std::vector<std::size_t> axes = spanned_axes(box, source.dimensions(), output);
   if (axes.size() != output.dimensions()) return output;
-  const bool physical = !source.extent.empty() || !source.cells.empty();
+  const bool physical = !source.extent.empty() || source.unstructured();
   const bool wide =
       std::all_of(axes.begin(), axes.end(), [&](auto k) { return box.extent(k) > 0; });
   for (const std::size_t k : axes) {

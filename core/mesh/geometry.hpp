@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <limits>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -73,10 +74,22 @@ struct BoundingBox {
 /// Positions that were saved with few digits may stray this far from a regular grid, over its size.
 inline constexpr double kExtentMargin = 1e-3;
 
+/// Row `index` of positions that are stored as (points, dimensions).
+inline Position position_in(std::span<const double> points, std::size_t dimensions,
+                            std::size_t index) {
+  const double* first = &points[index * dimensions];
+  return {first[0], dimensions > 1 ? first[1] : 0, dimensions > 2 ? first[2] : 0};
+}
+
 /// In physical units. The centering matters only on a regular grid.
 Position node_position(const Grid& grid, std::size_t node, Centering centering = Centering::node);
-/// Of the coords, or else the extent, or else the unit cube.
+/// Of the points, or else the extent, or else the unit cube.
 BoundingBox bounding_box(const Grid& grid);
+/// From the low and the high end of each axis.
+BoundingBox box_of_extent(std::span<const double> extent);
+
+/// Brings the coords of a cell-centred grid in line with its corners.
+void centre_nodes(Grid& grid);
 
 /// Where value `index` of `length` lies along a regular axis, from 0 to 1.
 double axis_position(std::size_t index, std::size_t length, Centering centering);
@@ -92,8 +105,8 @@ std::string axis_title(const Grid& grid, std::size_t axis);
 std::vector<std::size_t> spanned_axes(const BoundingBox& box, std::size_t dimensions,
                                       const Grid& output);
 
-/// Gives a bare shape or coords the axis names and units of the grid that they are read from. A
-/// shape also gets the extent that it spans, if `source` has an extent or cells.
-Grid with_axes_of(const Grid& source, Grid output);
+/// Gives a bare shape or coords the axis names and units of the grid that they are read from, whose
+/// domain fills `box`. A shape also gets the extent that it spans, unless `source` has no positions.
+Grid with_axes_of(const Grid& source, const BoundingBox& box, Grid output);
 
 }  // namespace ifc

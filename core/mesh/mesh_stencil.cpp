@@ -14,8 +14,6 @@ namespace {
 
 /// About 2 f' / f'' for the smoothest fields on a mesh of size 1.
 constexpr double kSlopeCost = 8;
-/// The most that extending a plane may amplify the nodes' values: sum |w|.
-constexpr double kLargestGain = 6;
 constexpr std::array<std::size_t, 3> kNeighbourCounts{4, 10, MeshStencil::kCapacity};
 
 /// The simplex method on that programme, in units of `length`. A column is a node, (p, 1), or the
@@ -146,7 +144,8 @@ class DelaunaySearch {
   std::array<Row, 4> inverse_{};  ///< Its last column holds the weights.
 };
 
-/// The least-squares plane with weights 1 / |p|^4, read at the query.
+}  // namespace
+
 MeshStencil fit_plane(std::span<const Neighbour> nearest, const Position& query) {
   MeshStencil stencil;
   double total = 0;
@@ -187,6 +186,8 @@ MeshStencil fit_plane(std::span<const Neighbour> nearest, const Position& query)
   }
   return stencil;
 }
+
+namespace {
 
 struct StencilError {
   double gain = 0;
@@ -229,13 +230,32 @@ MeshStencil find_stencil(const PointTree& mesh, std::size_t dimensions, const Po
   // large gain: the cells are stretched, or the query is far from the mesh.
   const MeshStencil plane = fit_plane(nearest, query);
   const StencilError plane_error(plane, query);
-  if (plane_error.gain <= kLargestGain && plane_error.slope <= 0.1 * area) {
+  if (plane_error.gain <= MeshStencil::kLargestGain && plane_error.slope <= 0.1 * area) {
     const bool plane_is_better =
         plane_error.slope + plane_error.curvature < local_error.slope + local_error.curvature;
     return plane_is_better ? plane : local;
   }
   search.optimise(mesh, BoundingBox::kFar);
   return search.stencil();
+}
+
+bool lies_apart(const PointTree& mesh, std::size_t dimensions, const Position& query) {
+  std::array<Neighbour, MeshStencil::kCapacity> storage{};
+  const auto nearest = std::span(storage).first(1);
+  mesh.find(query, nearest);
+  const auto [node, gap] = nearest[0];
+  const auto around =
+      std::span(storage).first(std::min(kNeighbourCounts[dimensions - 1], mesh.nodes().size()));
+  mesh.find(node->position, around);
+  if (gap <= around.back().distance_squared) return false;
+  // Between rows of stretched cells that holds too, but there the next row back is as far away.
+  for (double share = 1.0 / 3; share > 1e-3; share /= 2) {
+    Position back = node->position;
+    add_scaled(back, share, difference(node->position, query));
+    mesh.find(back, nearest);
+    if (4 * nearest[0].distance_squared < share * share * gap) return true;
+  }
+  return false;
 }
 
 }  // namespace ifc

@@ -1,94 +1,22 @@
 #include "mesh/mesh_transfer.hpp"
 
 #include <algorithm>
-#include <cstdint>
-#include <utility>
+#include <cmath>
 #include <vector>
 
-#include "mesh/cell_locator.hpp"
-#include "mesh/mesh_stencil.hpp"
+#include "mesh/mesh_sampler.hpp"
+#include "mesh/stencil_table.hpp"
 #include "support/message.hpp"
 
 namespace ifc {
 namespace {
-
-/// A mesh, moved and scaled into the unit cube.
-class UnitMesh {
- public:
-  static constexpr std::size_t kNeighbours = 9;
-
-  /// Stretching fills the cube along each axis; otherwise the mesh keeps its proportions.
-  UnitMesh(const Grid& mesh, const BoundingBox& box, bool stretch)
-      : origin_(box.low), scale_(scales(box, stretch)), tree_(nodes_of(mesh)) {}
-
-  [[nodiscard]] const PointTree& tree() const { return tree_; }
-
-  [[nodiscard]] Position place(Position position) const {
-    for (std::size_t k = 0; k < 3; ++k) position[k] = (position[k] - origin_[k]) * scale_[k];
-    return position;
-  }
-
-  /// From 0, where a node's neighbours lie along one axis, to 1, where they spread evenly.
-  [[nodiscard]] double roundness(const Grid& mesh) const {
-    double sum = 0;
-    for (std::size_t i = 0; i < kSamples; ++i) {
-      const auto node = static_cast<std::size_t>(std::uint64_t{2654435761U} * i % mesh.nodes());
-      const Position centre = place(node_position(mesh, node));
-      std::array<Neighbour, kNeighbours> nearest{};
-      tree_.find(centre, nearest);
-      BoundingBox around;
-      for (const Neighbour& neighbour : nearest) around.include(neighbour.node->position);
-      const double longest = around.extent(around.longest_axis());
-      double shortest = longest;
-      for (std::size_t k = 0; k < 3; ++k) {
-        if (scale_[k] > 0) shortest = std::min(shortest, around.extent(k));
-      }
-      if (longest > 0) sum += shortest / longest;
-    }
-    return sum / kSamples;
-  }
-
- private:
-  static constexpr std::size_t kSamples = 128;
-
-  static Position scales(const BoundingBox& box, bool stretch) {
-    Position scale{};
-    for (std::size_t k = 0; k < 3; ++k) {
-      if (!box.is_flat(k)) scale[k] = 1 / box.extent(stretch ? k : box.longest_axis());
-    }
-    return scale;
-  }
-
-  [[nodiscard]] std::vector<MeshNode> nodes_of(const Grid& mesh) const {
-    std::vector<MeshNode> nodes(mesh.nodes());
-    for (std::uint32_t i = 0; i < nodes.size(); ++i) nodes[i] = {place(node_position(mesh, i)), i};
-    return nodes;
-  }
-
-  Position origin_;
-  Position scale_;
-  PointTree tree_;
-};
-
-/// A long beam's axes share a unit, while metres and microseconds do not. The cells tell which.
-UnitMesh roundest_unit_mesh(const Grid& mesh, const BoundingBox& box) {
-  UnitMesh kept(mesh, box, false);
-  bool elongated = false;
-  for (std::size_t k = 0; k < 3; ++k) {
-    elongated |= !box.is_flat(k) && 2 * box.extent(k) < box.extent(box.longest_axis());
-  }
-  if (!elongated || mesh.nodes() < UnitMesh::kNeighbours) return kept;
-  UnitMesh stretched(mesh, box, true);
-  const bool stretch = stretched.roundness(mesh) > kept.roundness(mesh) + 0.1;
-  return std::move(stretch ? stretched : kept);
-}
 
 /// Where the nodes of an output grid lie in the space of a mesh.
 class TargetNodes {
  public:
   /// Throws an Error unless they are in the mesh's dimensions and units.
   TargetNodes(const Grid& from, const BoundingBox& box, const Grid& to, Centering centering)
-      : to_(to),
+      : to_{to.shape, to.coords},
         centering_(centering),
         axes_(spanned_axes(box, from.dimensions(), to)),
         window_(to.unstructured() ? bounding_box(to) : box) {
@@ -108,6 +36,7 @@ class TargetNodes {
     }
   }
 
+  [[nodiscard]] std::size_t size() const { return to_.nodes(); }
   [[nodiscard]] Position position(std::size_t node) const {
     if (to_.unstructured()) return node_position(to_, node);
     Position position = window_.low;
@@ -120,78 +49,117 @@ class TargetNodes {
   }
 
  private:
-  const Grid& to_;
+  Grid to_;
   Centering centering_;
   std::vector<std::size_t> axes_;
   BoundingBox window_;
 };
 
-class StencilTable final : public Transfer::Method {
+class FixedMeshTransfer final : public Transfer::Method {
  public:
-  StencilTable(const Grid& from, const Grid& to, Centering centering) : sizes_(to.nodes()) {
-    const BoundingBox box = bounding_box(from);
-    const TargetNodes targets(from, box, to, centering);
-    if (from.cells.empty()) {
-      add_from_nodes(from, box, targets);
-    } else {
-      add_from_cells(from, targets);
-    }
-  }
-
-  [[nodiscard]] std::size_t scratch_size() const override { return 0; }
+  FixedMeshTransfer(const Grid& from, const TargetNodes& targets, Executor* executor)
+      : table_(targets.size(), executor, [&, sampler = sample_mesh(from)](std::size_t node) {
+          return sampler->at(targets.position(node));
+        }) {}
 
   void apply(const double* source, double* target, double* /*scratch*/) const override {
-    const Term* term = terms_.data();
-    for (const std::uint8_t size : sizes_) {
-      // Differences from the first node keep a constant field exact.
-      const double first = source[term->node];
-      double change = 0;
-      for (std::size_t i = 1; i < size; ++i) {
-        change += term[i].weight * (source[term[i].node] - first);
-      }
-      *target++ = first + change;
-      term += size;
-    }
+    table_.apply(source, target);
   }
 
  private:
-  struct Term {
-    std::uint32_t node = 0;
-    double weight = 0;
-  };
+  StencilTable table_;
+};
 
-  void add_from_nodes(const Grid& from, const BoundingBox& box, const TargetNodes& targets) {
-    const UnitMesh mesh = roundest_unit_mesh(from, box);
-    const std::size_t dimensions = from.dimensions();
-    for (std::size_t node = 0; node < sizes_.size(); ++node) {
-      const MeshStencil stencil =
-          find_stencil(mesh.tree(), dimensions, mesh.place(targets.position(node)));
-      sizes_[node] = static_cast<std::uint8_t>(stencil.size);
-      for (std::size_t i = 0; i < stencil.size; ++i) {
-        terms_.push_back({stencil.nodes[i]->index, stencil.weights[i]});
-      }
+class QueryMeshTransfer final : public Transfer::Method {
+ public:
+  QueryMeshTransfer(const Grid& from, TargetNodes targets)
+      : from_(from),
+        targets_(std::move(targets)),
+        sampler_(sample_mesh(from)),
+        values_(targets_.size(), sampler_->most_nodes()),
+        errors_(targets_.size(), 3 * sampler_->most_nodes() + 1) {
+    find_values();
+  }
+
+  void apply(const double* source, double* target, double* /*scratch*/) const override {
+    values_.apply(source, target);
+  }
+
+  void estimate_error(const double* source, double* target, double* /*scratch*/) override {
+    for (std::size_t node = errors_.rows(); node < targets_.size(); ++node) add_error_row(node);
+    errors_.apply(source, target);
+  }
+
+  void follow_source() override {
+    sampler_->follow_mesh();
+    find_values();
+  }
+
+  [[nodiscard]] std::size_t points_outside() const override { return outside_; }
+
+ private:
+  void find_values() {
+    values_.clear();
+    errors_.clear();
+    outside_ = 0;
+    for (std::size_t node = 0; node < targets_.size(); ++node) {
+      const Stencil stencil =
+          sampler_->at(targets_.position(node), MeshSampler::Ask::whether_outside);
+      values_.add(stencil, 1);
+      values_.end_row();
+      outside_ += stencil.outside ? 1 : 0;
     }
   }
 
-  void add_from_cells(const Grid& from, const TargetNodes& targets) {
-    const CellLocator locator(from);
-    for (std::size_t node = 0; node < sizes_.size(); ++node) {
-      const CellPoint point = locator.locate(targets.position(node));
-      sizes_[node] = static_cast<std::uint8_t>(point.size);
-      for (std::size_t i = 0; i < point.size; ++i)
-        terms_.push_back({point.nodes[i], point.weights[i]});
+  /// The interpolant I has a kink at each node, as large as what it misses between them. On the
+  /// line q + t (p - q) from the point to the node that weighs most, that kink is I(2) less the
+  /// parabola through I(0), I(1/2) and I(1).
+  void add_error_row(std::size_t node) {
+    const Position query = targets_.position(node);
+    const Stencil own = sampler_->at(query);
+    std::size_t best = 0;
+    double most = -1;
+    Position way{};
+    for (std::size_t i = 0; i < own.size; ++i) {
+      const Position offset = difference(node_position(from_, own.nodes[i]), query);
+      const double moment = std::abs(own.weights[i]) * inner_product(offset, offset);
+      if (moment <= most) continue;
+      best = i;
+      most = moment;
+      way = offset;
     }
+    const double weight = own.weights[best];
+    const auto add_at = [&](double t, double factor) {
+      Position position = query;
+      add_scaled(position, t, way);
+      errors_.add(sampler_->at(position), factor * weight);
+    };
+    errors_.add(own, -3 * weight);
+    add_at(0.5, 8);
+    errors_.add({1, {own.nodes[best]}, {1}}, -6 * weight);
+    add_at(2, 1);
+    errors_.end_row();
   }
 
-  std::vector<std::uint8_t> sizes_;
-  std::vector<Term> terms_;
+  const Grid& from_;
+  TargetNodes targets_;
+  std::unique_ptr<MeshSampler> sampler_;
+  StencilTable values_;
+  StencilTable errors_;  ///< Filled when first needed.
+  std::size_t outside_ = 0;
 };
 
 }  // namespace
 
-std::shared_ptr<const Transfer::Method> mesh_transfer(const Grid& from, const Grid& to,
-                                                      Centering centering) {
-  return std::make_shared<StencilTable>(from, to, centering);
+std::unique_ptr<Transfer::Method> mesh_transfer(const Grid& from, const Grid& to,
+                                                Centering centering, Executor* executor) {
+  return std::make_unique<FixedMeshTransfer>(
+      from, TargetNodes(from, bounding_box(from), to, centering), executor);
+}
+
+std::unique_ptr<Transfer::Method> query_mesh_transfer(const Grid& from, const BoundingBox& domain,
+                                                      const Grid& to, Centering centering) {
+  return std::make_unique<QueryMeshTransfer>(from, TargetNodes(from, domain, to, centering));
 }
 
 }  // namespace ifc

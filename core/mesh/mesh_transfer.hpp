@@ -6,8 +6,10 @@
 
 namespace ifc {
 
-/// From an unstructured mesh, by one sparse stencil for each target node.
-std::shared_ptr<const Transfer::Method> mesh_transfer(const Grid& from, const Grid& to,
-                                                      Centering centering);
+/// These read an unstructured mesh, by one sparse stencil for each target node.
+std::unique_ptr<Transfer::Method> mesh_transfer(const Grid& from, const Grid& to,
+                                                Centering centering, Executor* executor);
+std::unique_ptr<Transfer::Method> query_mesh_transfer(const Grid& from, const BoundingBox& domain,
+                                                      const Grid& to, Centering centering);
 
 }  // namespace ifc

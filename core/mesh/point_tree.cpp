@@ -6,26 +6,32 @@
 
 namespace ifc {
 
-PointTree::PointTree(std::vector<MeshNode> nodes, const std::vector<BoundingBox>& boxes)
+PointTree::PointTree(std::vector<MeshNode> nodes)
     : nodes_(std::move(nodes)), boxes_(2 * std::bit_ceil(nodes_.size() / kLeafNodes + 1)) {
-  build({1, 0, nodes_.size()}, boxes);
+  build({1, 0, nodes_.size()});
 }
 
-void PointTree::build(const Branch& branch, const std::vector<BoundingBox>& boxes) {
-  BoundingBox& box = boxes_[branch.number];
+void PointTree::build(const Branch& branch) {
+  BoundingBox box;
   for (std::size_t i = branch.begin; i < branch.end; ++i) box.include(nodes_[i].position);
-  if (branch.is_leaf()) {
-    if (boxes.empty()) return;
-    for (std::size_t i = branch.begin; i < branch.end; ++i) box.include(boxes[nodes_[i].index]);
-    return;
-  }
+  boxes_[branch.number] = box;
+  if (branch.is_leaf()) return;
   const std::size_t axis = box.longest_axis();
   const auto halves = branch.halves();
   std::nth_element(
       nodes_.data() + branch.begin, nodes_.data() + halves[1].begin, nodes_.data() + branch.end,
       [axis](const MeshNode& a, const MeshNode& b) { return a.position[axis] < b.position[axis]; });
-  for (const Branch& half : halves) {
-    build(half, boxes);
+  for (const Branch& half : halves) build(half);
+}
+
+void PointTree::fit(const Branch& branch, std::span<const BoundingBox> boxes) {
+  BoundingBox& box = boxes_[branch.number] = {};
+  if (branch.is_leaf()) {
+    for (std::size_t i = branch.begin; i < branch.end; ++i) box.include(boxes[i]);
+    return;
+  }
+  for (const Branch& half : branch.halves()) {
+    fit(half, boxes);
     box.include(boxes_[half.number]);
   }
 }

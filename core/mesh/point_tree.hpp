@@ -24,8 +24,10 @@ struct Neighbour {
 /// may stand for something of some size, such as a cell.
 class PointTree {
  public:
-  /// `boxes`, if given, holds by its index the box that each node stands for.
-  explicit PointTree(std::vector<MeshNode> nodes, const std::vector<BoundingBox>& boxes = {});
+  explicit PointTree(std::vector<MeshNode> nodes);
+
+  /// Lets each node stand for a box, given in the order of nodes(). Makes no heap allocation.
+  void fit_to(std::span<const BoundingBox> boxes) { fit({1, 0, nodes_.size()}, boxes); }
 
   [[nodiscard]] const std::vector<MeshNode>& nodes() const { return nodes_; }
   /// Fills `nearest`, closest first. It must not be longer than nodes().
@@ -53,7 +55,8 @@ class PointTree {
     }
   };
 
-  void build(const Branch& branch, const std::vector<BoundingBox>& boxes);
+  void build(const Branch& branch);
+  void fit(const Branch& branch, std::span<const BoundingBox> boxes);
 
   template <class Visitor>
   void visit(const Branch& branch, const Position& query, const double& reach,

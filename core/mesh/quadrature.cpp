@@ -28,12 +28,9 @@ std::vector<double> lattice_weights(const Grid& grid, Centering centering) {
   return weights;
 }
 
-struct GaussPoint {
-  Position reference{};
-  double weight = 1;
-};
+}  // namespace
 
-/// Gauss-Legendre along each axis in turn, from 0 up to the wall that ends it there.
+// Gauss-Legendre along each axis in turn, from 0 up to the wall that ends it there.
 std::vector<GaussPoint> gauss_rule(const CellShape& shape) {
   using Rule = std::vector<std::pair<double, double>>;  // On [-1, 1].
   const Rule line = shape.edges.empty()
@@ -58,12 +55,13 @@ std::vector<GaussPoint> gauss_rule(const CellShape& shape) {
   return points;
 }
 
-/// The length, area or volume that a unit of the reference cell takes.
 double stretch(const std::array<Position, 3>& tangents, std::size_t dimensions) {
   const Position span = dimensions == 1 ? tangents[0] : cross_product(tangents[0], tangents[1]);
   return dimensions == 3 ? std::abs(inner_product(span, tangents[2]))
                          : std::sqrt(inner_product(span, span));
 }
+
+namespace {
 
 std::vector<double> cell_weights(const Grid& mesh) {
   const Cells& cells = mesh.cells;
@@ -82,7 +80,7 @@ std::vector<double> cell_weights(const Grid& mesh) {
         // A triangle that a concave polygon's fan sweeps backwards is taken away.
         if (inner_product(normal, cross_product(tangents[0], tangents[1])) < 0) size = -size;
         for (std::size_t i = 0; i < element.shape->nodes(); ++i) {
-          weights[element.nodes[i]] += size * functions[i].value;
+          weights[mesh.cell_centred() ? cell : element.nodes[i]] += size * functions[i].value;
         }
       }
     }

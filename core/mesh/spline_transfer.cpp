@@ -227,7 +227,7 @@ class SplinesToPoints final : public Transfer::Method {
 
 }  // namespace
 
-std::shared_ptr<const Transfer::Method> spline_transfer(const Grid& from, const Grid& to,
+std::unique_ptr<Transfer::Method> spline_transfer(const Grid& from, const Grid& to,
                                                         Centering centering) {
   if (from.dimensions() == 0) fail("the output is a scalar, so it takes no shape or coords");
   if (from.dimensions() != to.dimensions()) {
@@ -243,8 +243,8 @@ std::shared_ptr<const Transfer::Method> spline_transfer(const Grid& from, const 
              ? "a regular grid runs from 0 to 1 along each axis; scale them to that range"
              : "the field's extent is " + describe(box, to.dimensions()));
   }
-  if (to.unstructured()) return std::make_shared<SplinesToPoints>(from, box, to, centering);
-  return std::make_shared<SplinesToGrid>(from.shape, box, to.shape, window, centering);
+  if (to.unstructured()) return std::make_unique<SplinesToPoints>(from, box, to, centering);
+  return std::make_unique<SplinesToGrid>(from.shape, box, to.shape, window, centering);
 }
 
 }  // namespace ifc

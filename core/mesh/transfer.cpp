@@ -11,21 +11,27 @@ namespace ifc {
 namespace {
 
 bool has_same_nodes(const Grid& from, const Grid& to) {
-  return from.shape == to.shape && from.coords == to.coords &&
-         (to.extent.empty() || bounding_box(from) == bounding_box(to));
+  check_grid(to, "the output grid");
+  return (from.nodes() == 1 && to.nodes() == 1) ||
+         (from.shape == to.shape && from.coords == to.coords &&
+          (to.extent.empty() || bounding_box(from) == bounding_box(to)));
 }
 
 }  // namespace
 
-Transfer::Transfer(const Grid& from, const Grid& to, Centering centering) {
+Transfer::Transfer(const Grid& from, const Grid& to, Centering centering, Executor* executor) {
   check_grid(from, "the field's grid");
-  check_grid(to, "the output grid");
-  if (has_same_nodes(from, to) || (from.nodes() == 1 && to.nodes() == 1)) return;
-  method_ = from.unstructured() ? mesh_transfer(from, to, centering)
+  if (has_same_nodes(from, to)) return;
+  method_ = from.unstructured() ? mesh_transfer(from, to, centering, executor)
                                 : spline_transfer(from, to, centering);
 }
 
-bool Transfer::is_identity() const { return method_ == nullptr; }
+Transfer::Transfer(const Grid& from, const BoundingBox& domain, const Grid& to,
+                   Centering centering) {
+  if (has_same_nodes(from, to)) return;
+  method_ = from.unstructured() ? query_mesh_transfer(from, domain, to, centering)
+                                : query_spline_transfer(from, to, centering);
+}
 
 std::size_t Transfer::scratch_size() const { return is_identity() ? 0 : method_->scratch_size(); }
 

@@ -4,7 +4,8 @@
 #include <memory>
 #include <span>
 
-#include "ifc/grid.hpp"
+#include "ifc/parallel.hpp"
+#include "mesh/geometry.hpp"
 
 namespace ifc {
 
@@ -16,24 +17,42 @@ namespace ifc {
 class Transfer {
  public:
   /// Throws an Error when the grids cannot describe the same domain.
-  Transfer(const Grid& from, const Grid& to, Centering centering);
+  Transfer(const Grid& from, const Grid& to, Centering centering, Executor* executor = nullptr);
+  /// For a query: it can also estimate its error, and follow a source that moves within `domain`.
+  /// `from` must outlive it.
+  Transfer(const Grid& from, const BoundingBox& domain, const Grid& to, Centering centering);
 
-  [[nodiscard]] bool is_identity() const;
-  /// The number of doubles of scratch memory that apply() needs.
+  [[nodiscard]] bool is_identity() const { return method_ == nullptr; }
+  /// The number of doubles of scratch memory that apply() and estimate_error() need.
   [[nodiscard]] std::size_t scratch_size() const;
   /// Makes no heap allocation, and may be called from several threads at once.
   void apply(std::span<const double> source, std::span<double> target,
              std::span<double> scratch) const;
 
+  // These are for a query's transfer, unless it is the identity. None makes a heap allocation.
+
+  /// About what apply() misses at each target node, with either sign. It is linear in the source.
+  void estimate_error(std::span<const double> source, std::span<double> target,
+                      std::span<double> scratch) {
+    method_->estimate_error(source.data(), target.data(), scratch.data());
+  }
+  /// Call when the source's points have moved.
+  void follow_source() { method_->follow_source(); }
+  /// How many of the target's nodes lie outside the source's domain.
+  [[nodiscard]] std::size_t points_outside() const { return method_->points_outside(); }
+
   class Method {
    public:
     virtual ~Method() = default;
-    [[nodiscard]] virtual std::size_t scratch_size() const = 0;
+    [[nodiscard]] virtual std::size_t scratch_size() const { return 0; }
     virtual void apply(const double* source, double* target, double* scratch) const = 0;
+    virtual void estimate_error(const double* /*source*/, double* /*target*/, double* /*scratch*/) {}
+    virtual void follow_source() {}
+    [[nodiscard]] virtual std::size_t points_outside() const { return 0; }
   };
 
  private:
-  std::shared_ptr<const Method> method_;  ///< Null for the identity.
+  std::unique_ptr<Method> method_;  ///< Null for the identity.
 };
 
 }  // namespace ifc

@@ -1,17 +1,25 @@
 #include "model/dataset_columns.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 #include "data/match_names.hpp"
 #include "data/runs.hpp"
 #include "support/message.hpp"
+#include "support/text.hpp"
 
 namespace ifc {
 namespace {
 
+/// A test set of one level cannot show that a further column only restates the mesh.
+bool has_spare_inputs(const ModelInfo& info, const Dataset& truth) {
+  const auto places = find_names(names_of(info.inputs), truth.inputs, "the dataset");
+  return truth.inputs.size() > places.size() && std::count(places.begin(), places.end(), std::nullopt) == 0;
+}
+
 void check_comparable(const ModelInfo& info, const Dataset& truth) {
   check(truth);
-  if (truth.levels[0].input_count() != info.inputs.size()) {
+  if (truth.levels[0].input_count() != info.inputs.size() && !has_spare_inputs(info, truth)) {
     fail(x_name(truth, 0), " has ", truth.levels[0].input_count(), " inputs but the model has ",
          info.inputs.size(), "; give the columns that it was trained on");
   }
@@ -47,6 +55,10 @@ DatasetColumns find_columns(const ModelInfo& info, const Dataset& dataset) {
   DatasetColumns columns;
   columns.inputs =
       columns_by_name(names_of(info.inputs), dataset.inputs, info.inputs.size(), columns.warnings);
+  for (std::size_t i = 0; i < dataset.inputs.size(); ++i) {
+    if (std::count(columns.inputs.begin(), columns.inputs.end(), i) > 0) continue;
+    columns.warnings.push_back(message("the model has no input ", in_quotes(dataset.inputs[i]), ", so that column is ignored"));
+  }
   columns.channels =
       columns_by_name(info.channels, dataset.channels, info.channel_count(), columns.warnings);
   return columns;

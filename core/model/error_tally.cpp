@@ -54,7 +54,7 @@ std::vector<ErrorMetrics> ErrorTally::by_channel() const {
 
 ErrorMetrics ErrorTally::metrics(std::size_t first_channel, std::size_t end_channel) const {
   double values = 0, squared_error = 0, squared_truth = 0, largest = 0;
-  double varying = 0, scatter = 0, standardised_error = 0, covered = 0;
+  double varying = 0, scatter = 0, standardised_error = 0, judged = 0, covered = 0;
   for (const GridSums& group : groups_) {
     const std::size_t size = group.nodes.size() / channels_;
     for (std::size_t channel = first_channel; channel < end_channel; ++channel) {
@@ -67,11 +67,16 @@ ErrorMetrics ErrorTally::metrics(std::size_t first_channel, std::size_t end_chan
         squared_truth += node.scatter + group.runs * node.mean * node.mean;
         largest = std::max(largest, node.largest_error);
         // A deviation of 1e-9 times the channel's largest is rounding.
-        if (node.scatter <= 1e-18 * widest) continue;
+        const bool varies = node.scatter > 1e-18 * widest;
+        // Of runs with meshes of their own, only the zeros are known not to vary.
+        if (varies || (group.runs == 1 && groups_.size() > 1 && node.mean != 0)) {
+          judged += group.runs;
+          covered += node.covered;
+        }
+        if (!varies) continue;
         varying += group.runs;
         scatter += node.scatter;
         standardised_error += node.squared_error / (node.scatter / group.runs);
-        covered += node.covered;
       }
     }
   }
@@ -80,7 +85,7 @@ ErrorMetrics ErrorTally::metrics(std::size_t first_channel, std::size_t end_chan
           .rms = std::sqrt(squared_error / values),
           .largest = largest,
           .nrmse = varying > 0 ? std::sqrt(standardised_error / varying) : kUnknown,
-          .coverage = varying > 0 ? covered / varying : kUnknown,
+          .coverage = judged > 0 ? covered / judged : kUnknown,
           .of_variation = varying > 0 ? std::sqrt(squared_error / scatter) : kUnknown};
 }
 

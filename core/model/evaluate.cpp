@@ -36,13 +36,15 @@ std::vector<LevelErrors> evaluate(const Model& model, const Dataset& truth) {
       const Level& level = truth.levels[*index];
       for (std::size_t row = 0; row < level.runs; ++row) {
         for (std::size_t k = 0; k < x.size(); ++k) {
-          x[k] = level.x[row * x.size() + columns.inputs[k]];
+          x[k] = level.x[row * level.input_count() + columns.inputs[k]];
         }
         FieldComparison& run = predictor.compare(level, row, x, level.label);
         reorder_channels(run.truth, columns.channels);
         tally.add(run);
         errors.extrapolation.runs_outside_inputs += run.extrapolation.runs_outside_inputs;
         errors.extrapolation.beyond_fidelities = run.extrapolation.beyond_fidelities;
+        errors.extrapolation.points_outside =
+            std::max(errors.extrapolation.points_outside, run.extrapolation.points_outside);
       }
       errors.runs += level.runs;
     }

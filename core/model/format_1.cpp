@@ -104,6 +104,7 @@ void migrate_band(const PartReader& file, const FidelityCurve& curve, ModelParts
 
 void migrate_format_1(const PartReader& file, ModelParts& model) {
   ModelInfo& info = model.info;
+  file.require(info.derived.empty() && !info.changes_shape(), "info");
   const std::size_t inputs = info.inputs.size();
   Decoding& decoding = model.outputs.emplace_back().decoding;
   model.encoding = Encoding::load(file.part("scaling"), inputs);

@@ -9,6 +9,9 @@ namespace ifc {
 
 void save_mesh(TensorFileWriter& file, const Grid& grid) {
   if (grid.unstructured()) file.add("grid.coords", grid.coords, {grid.nodes(), grid.dimensions()});
+  if (grid.cell_centred()) {
+    file.add("grid.corners", grid.corners, {grid.point_count(), grid.dimensions()});
+  }
   if (const Cells& cells = grid.cells; !cells.empty()) {
     const std::span types(reinterpret_cast<const std::uint32_t*>(cells.types.data()), cells.size());
     file.add("grid.cell_types", types, {cells.size()});
@@ -20,6 +23,7 @@ void save_mesh(TensorFileWriter& file, const Grid& grid) {
 void load_mesh(const TensorFileReader& file, Grid& grid) {
   constexpr std::size_t kAny = TensorFileReader::kAny;
   if (file.contains("grid.coords")) grid.coords = file.doubles("grid.coords", {grid.nodes(), kAny});
+  if (file.contains("grid.corners")) grid.corners = file.doubles("grid.corners", {kAny, kAny});
   if (file.contains("grid.cell_types")) {
     const std::vector<std::uint32_t> types = file.integers("grid.cell_types", {kAny});
     grid.cells.types = std::vector<CellType>(types.size());

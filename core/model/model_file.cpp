@@ -1,6 +1,7 @@
 #include <utility>
 
 #include "ifc/model.hpp"
+#include "model/derived_channels.hpp"
 #include "model/format_1.hpp"
 #include "model/info_json.hpp"
 #include "model/mesh_file.hpp"
@@ -23,7 +24,7 @@ OutputPart load_output(const PartReader& file, std::size_t inputs, std::size_t c
 void load_parts(const PartReader& file, ModelParts& model) {
   const ModelInfo& info = model.info;
   const std::size_t nodes = info.grid.nodes();
-  const std::size_t total = info.channel_count() * nodes;
+  const std::size_t total = learned_channel_count(info) * nodes;
   model.encoding = Encoding::load(file.part("encoding"), info.inputs.size());
   model.wall_depths = file.numbers<6>("wall_depths");
   file.require(model.wall_depths == WallMatching::Depths{} ||
@@ -38,6 +39,18 @@ void load_parts(const PartReader& file, ModelParts& model) {
         load_output(part, info.inputs.size(), whole ? count / nodes : 1, whole ? nodes : count));
     first += count;
   }
+  if (!info.changes_shape()) return;
+  const PartReader shape = file.part("shape");
+  shape.require(!info.grid.cells.empty() && info.shape_extent.size() == 2 * info.grid.dimensions(),
+                "extent");
+  model.shape = std::make_shared<ShapeModel>(
+      ShapeModel{Encoding::load(shape.part("encoding"), info.inputs.size()),
+                 load_output(shape, info.inputs.size(), 1, info.grid.points().size())});
+}
+
+void save_output(const PartWriter& file, const OutputPart& part) {
+  part.posterior.save(file.part("posterior"));
+  part.decoding.save(file.part("decoding"));
 }
 
 }  // namespace
@@ -59,11 +72,14 @@ void Model::save(const std::function<void(std::span<const std::byte>)>& write) c
   parts_->encoding.save(root.part("encoding"));
   root.array("wall_depths", parts_->wall_depths);
   for (std::size_t k = 0; k < parts_->outputs.size(); ++k) {
-    const auto& [posterior, decoding] = parts_->outputs[k];
+    const OutputPart& output = parts_->outputs[k];
     const PartWriter part = root.part("output").part(k);
-    part.numbers("count", {static_cast<double>(decoding.scale.mean.size())});
-    posterior.save(part.part("posterior"));
-    decoding.save(part.part("decoding"));
+    part.numbers("count", {static_cast<double>(output.decoding.scale.mean.size())});
+    save_output(part, output);
+  }
+  if (parts_->shape) {
+    parts_->shape->encoding.save(root.part("shape.encoding"));
+    save_output(root.part("shape"), parts_->shape->points);
   }
   file.write(write);
 }

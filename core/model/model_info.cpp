@@ -1,9 +1,11 @@
 #include "ifc/model_info.hpp"
 
+#include <algorithm>
 #include <limits>
 
 #include "data/runs.hpp"
 #include "ifc/limits.hpp"
+#include "model/derived_channels.hpp"
 #include "model/info_json.hpp"
 #include "schema/record_json.hpp"
 #include "schema/results.hpp"
@@ -28,11 +30,27 @@ void check_info_levels(const ModelInfo& info) {
   }
 }
 
+void check_derived(const ModelInfo& info) {
+  std::size_t least = 0;
+  for (const DerivedChannel& derived : info.derived) {
+    bool valid = derived.channel >= least &&
+                 derived.channel <= std::max(least, info.channels.size()) &&
+                 derived.normals >= 2 && derived.normals <= derived.components.size();
+    for (const std::size_t component : derived.components) {
+      valid = valid && component < info.channels.size();
+    }
+    require_valid(valid, "derived");
+    least = derived.channel + 1;
+  }
+  require_valid(learned_channel_count(info) > 0, "derived");
+}
+
 void check_info(const ModelInfo& info) {
   require_valid(!info.inputs.empty() && info.inputs.size() <= limits::kInputs, "inputs");
   for (const InputInfo& input : info.inputs) require_valid(input.low <= input.high, "inputs");
   require_valid(info.channels.size() <= limits::kChannels, "channels");
   check_info_levels(info);
+  check_derived(info);
   require_valid(info.grid.shape.size() <= limits::kAxes, "shape");
   std::size_t most = limits::kFieldValues / info.channel_count();
   for (const std::size_t length : info.grid.shape) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "encoding/decoding.hpp"
@@ -16,14 +17,22 @@ struct OutputPart {
   Decoding decoding = {};
 };
 
+/// The model of where the mesh's points lie, (points, dimensions).
+struct ShapeModel {
+  Encoding encoding;
+  OutputPart points;
+};
+
 /// Everything that a Model holds, and that its file stores. The mesh is info.grid.
 struct ModelParts {
   ModelInfo info;
   Encoding encoding = {};
-  /// Between them they give a whole field, (channels, nodes), in order.
+  /// Between them they give the learned channels, (channels, nodes), in order.
   std::vector<OutputPart> outputs = {};
   /// Where predictions between the levels match nodes by their index from a wall.
   WallMatching::Depths wall_depths = {};
+  /// Null unless the shape changes with the inputs.
+  std::shared_ptr<const ShapeModel> shape = {};
 };
 
 }  // namespace ifc

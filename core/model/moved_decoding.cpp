@@ -5,7 +5,7 @@
 
 namespace ifc {
 
-Decoding move_decoding(const Decoding& decoding, const Transfer& transfer, std::size_t nodes) {
+Decoding move_decoding(const Decoding& decoding, Transfer& transfer, std::size_t nodes, Moved what) {
   const FieldScale& scale = decoding.scale;
   const std::size_t outputs = scale.channels() * nodes;
   Decoding moved{{scale.power, scale.unit, std::vector<double>(outputs),
@@ -17,8 +17,10 @@ Decoding move_decoding(const Decoding& decoding, const Transfer& transfer, std::
   std::vector<double> scratch(transfer.scratch_size());
   const auto move = [&] {
     for (std::size_t c = 0; c < scale.channels(); ++c) {
-      transfer.apply(std::span(own).subspan(c * scale.nodes(), scale.nodes()),
-                     std::span(result).subspan(c * nodes, nodes), scratch);
+      const auto source = std::span(own).subspan(c * scale.nodes(), scale.nodes());
+      const auto target = std::span(result).subspan(c * nodes, nodes);
+      what == Moved::values ? transfer.apply(source, target, scratch)
+                            : transfer.estimate_error(source, target, scratch);
     }
   };
   move();
@@ -30,7 +32,7 @@ Decoding move_decoding(const Decoding& decoding, const Transfer& transfer, std::
     std::copy(result.begin(), result.end(), &moved.basis.rows(k, 0));
   }
   for (std::size_t k = 0; k < decoding.left_out.size(); ++k) {
-    if (decoding.left_out[k].empty()) continue;
+    if (decoding.left_out[k].empty() || what == Moved::errors) continue;
     for (std::size_t j = 0; j < own.size(); ++j)
       own[j] = scale.weight[j] * std::sqrt(decoding.left_out[k][j]);
     move();

@@ -42,10 +42,11 @@ void PartPredictor::write_fields(FloatView y) {
   }
 }
 
-void PartPredictor::write_fields(View y) {
-  const FieldScale& scale = decoding_.scale;
+void PartPredictor::decode(const Decoding& decoding, std::size_t first, View y) {
+  const FieldScale& scale = decoding.scale;
   const std::size_t nodes = scale.nodes();
-  kernels::multiply(scores_.view().row_range(0, y.rows), basis_.at(spacing_),
+  kernels::multiply(scores_.view().row_range(first, y.rows),
+                    decoding.basis.motion ? basis_.at(spacing_) : decoding.basis.rows.view(),
                     fields_.view().row_range(0, y.rows));
   for (std::size_t n = 0; n < y.rows; ++n) {
     for (std::size_t c = 0; c < scale.channels(); ++c) {

@@ -21,7 +21,9 @@ class PartPredictor {
   void ask(ConstView x, double spacing);
   /// Each fills a row of outputs() for every run.
   void write_fields(FloatView y);
-  void write_fields(View y);
+  void write_fields(View y) { decode(decoding_, 0, y); }
+  /// The runs from `first` on, through another decoding of as many scores and outputs.
+  void decode(const Decoding& decoding, std::size_t first, View y);
   template <class Real>
   void write_deviations(MatrixView<Real> deviations);
 

@@ -119,6 +119,7 @@ void require_recorded_errors(const Model& model, const Dataset& dataset) {
 void require_training_runs(const Model& model, const Dataset& dataset) {
   const ModelInfo& info = model.info();
   const DatasetColumns columns = find_columns(info, dataset);
+  if (dataset.levels[0].input_count() != info.inputs.size()) fail("the model had fewer inputs");
   if (!std::is_sorted(columns.inputs.begin(), columns.inputs.end()) ||
       !std::is_sorted(columns.channels.begin(), columns.channels.end())) {
     fail("the model had its inputs or channels in another order");

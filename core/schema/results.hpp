@@ -16,6 +16,7 @@ IFC_FOR_EACH_FIELD(Grid) {
   visit(Field{"dimensions"}, self.dimensions());
   visit(Field{"unstructured"}, self.unstructured());
   visit(Field{"cells"}, self.cells.size());
+  visit(Field{"cell_centred"}, self.cell_centred());
   visit(Field{"extent"}, self.extent);
   visit(Field{"axis_names"}, self.axis_names);
   visit(Field{"axis_units"}, self.axis_units);
@@ -23,10 +24,11 @@ IFC_FOR_EACH_FIELD(Grid) {
 
 IFC_RECORD(InputInfo, name, low, high)
 IFC_RECORD(LevelInfo, label, runs, relative_error, rms_error)
+IFC_RECORD(DerivedChannel, name, channel, components, normals)
 IFC_RECORD(TrainSummary, stop_reason, iterations, loss, seed, warnings)
 IFC_RECORD(ModelInfo, kind, rank, inputs, channels, fidelity_kind, levels, grid, centering,
-           has_limit, order, training, made_of, options, data_digest)
-IFC_RECORD(Extrapolation, runs_outside_inputs, beyond_fidelities)
+           has_limit, order, training, made_of, options, data_digest, derived, shape_extent)
+IFC_RECORD(Extrapolation, runs_outside_inputs, beyond_fidelities, points_outside)
 
 IFC_RECORD(Progress, iteration, fraction, loss)
 

@@ -2,11 +2,13 @@
 #include <limits>
 #include <variant>
 
+#include "data/channel_groups.hpp"
 #include "data/runs.hpp"
 #include "ifc/train.hpp"
 #include "train/compress.hpp"
 #include "train/output_parts.hpp"
 #include "train/staged/stage_plan.hpp"
+#include "train/study/correspondence.hpp"
 
 namespace ifc {
 
@@ -21,6 +23,7 @@ std::size_t estimate_training_memory(const Dataset& dataset, const TrainOptions&
              16 * static_cast<double>(level.x.size() + level.grid.coords.size());
     runs += static_cast<double>(level.runs);
   }
+  const double held = bytes;
   const Grid& finest = dataset.levels[levels_by_fineness(dataset).back()].grid;
   const auto outputs = static_cast<double>(dataset.channel_count() * finest.nodes());
   const auto inputs = static_cast<double>(dataset.levels.front().input_count());
@@ -36,6 +39,12 @@ std::size_t estimate_training_memory(const Dataset& dataset, const TrainOptions&
   // A stencil for each node and a box for each cell, from one unstructured mesh at a time.
   if (finest.unstructured()) bytes += 400 * static_cast<double>(finest.nodes());
   bytes += 100 * static_cast<double>(finest.cells.size());
+  // The runs once more without their derived channels, or on the reference shape with its points.
+  if (is_meshed_run_by_run(dataset) && !finest.cells.empty()) {
+    bytes += runs * (8 * outputs + 32 * static_cast<double>(finest.points().size()));
+  } else if (!find_channel_groups(dataset.channels).empty()) {
+    bytes += held;
+  }
   const auto filter = [&](double size) {
     return 8 * size * (8 * size + (2 * stages + 3) * all_components);
   };

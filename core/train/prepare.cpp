@@ -116,7 +116,6 @@ void scale_inputs(TrainingSet& data) {
 PreparedStudy prepare(const Dataset& dataset, const TrainOptions& options,
                       std::span<const RunId> left_out) {
   const bool is_default = options.model == ModelKind::gpode;
-  require_meshes_refine(dataset);
   PreparedStudy study{.runs = runs_by_fineness(dataset, left_out)};
   study.grid = finest_grid(dataset, dataset.levels[study.runs.back().level]);
   study.centering = is_default ? find_centering(dataset) : dataset.centering;

@@ -126,12 +126,13 @@ class FieldReader {
 /// Keeps the transfer from the grid that was last asked for.
 class Readers {
  public:
-  Readers(const Dataset& dataset, const PreparedStudy& study) : dataset_(dataset), study_(study) {}
+  Readers(const Dataset& dataset, const PreparedStudy& study, Executor* executor)
+      : dataset_(dataset), study_(study), executor_(executor) {}
 
   void turn_to(std::size_t level) {
     const Level& next = dataset_.levels[level];
     if (level_ == nullptr || (level_ != &next && level_->grid != next.grid)) {
-      transfer_.emplace(next.grid, study_.grid, study_.centering);
+      transfer_.emplace(next.grid, study_.grid, study_.centering, executor_);
     }
     level_ = &next;
   }
@@ -142,6 +143,7 @@ class Readers {
  private:
   const Dataset& dataset_;
   const PreparedStudy& study_;
+  Executor* executor_;
   const Level* level_ = nullptr;
   std::optional<Transfer> transfer_;
 };
@@ -173,7 +175,7 @@ void set_reference(std::span<const double> run_scales, const PreparedStudy& stud
 std::vector<StandardFields> resample(const Dataset& dataset, const TrainOptions& options,
                                      PreparedStudy& study) {
   std::vector<StandardFields> fields;
-  Readers readers(dataset, study);
+  Readers readers(dataset, study, options.executor);
   for (TrainingSet& part : study.parts) {
     fields.push_back(
         {std::vector<float>(part.runs * part.outputs), survey_part(dataset, options, study, part)});

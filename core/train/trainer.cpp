@@ -1,12 +1,15 @@
 #include <algorithm>
 #include <utility>
 
+#include "data/match_names.hpp"
 #include "ifc/train.hpp"
 #include "model/model_parts.hpp"
 #include "support/message.hpp"
+#include "support/text.hpp"
 #include "train/blend/blend_fit.hpp"
 #include "train/paper/paper_fit.hpp"
 #include "train/screen/failed_runs.hpp"
+#include "train/study/learned_study.hpp"
 #include "train/study_info.hpp"
 #include "train/training_errors.hpp"
 #include "train/wall_depths.hpp"
@@ -20,20 +23,19 @@ std::unique_ptr<Fit> make_fit(std::span<const TrainingSet> parts, const TrainOpt
 }
 
 /// Such as "p", "p to T" or "outputs 3 to 5".
-std::string part_name(const ModelInfo& info, const TrainingSet& part) {
-  const std::size_t nodes = info.grid.nodes();
+std::string part_name(const Names& channels, std::size_t nodes, const TrainingSet& part) {
   const std::size_t last = part.first_output + part.outputs - 1;
   if (part.outputs < nodes) {
     if (part.outputs == 1) return message("output ", last + 1);
     return message("outputs ", part.first_output + 1, " to ", last + 1);
   }
-  const std::string& first = info.channels[part.first_output / nodes];
-  return part.channels == 1 ? first : message(first, " to ", info.channels[last / nodes]);
+  const std::string& first = channels[part.first_output / nodes];
+  return part.channels == 1 ? first : message(first, " to ", channels[last / nodes]);
 }
 
 /// The slowest part sets the order, and there is a limit only if every part has one.
 void record_choices(std::span<const FitResult> results, std::span<const TrainingSet> parts,
-                    ModelInfo& info) {
+                    const Names& learned, ModelInfo& info) {
   for (std::size_t k = 0; k < results.size(); ++k) {
     const FitResult& result = results[k];
     info.rank = std::max(info.rank, result.rank);
@@ -41,9 +43,18 @@ void record_choices(std::span<const FitResult> results, std::span<const Training
     info.has_limit = info.has_limit && result.has_limit &&
                      std::all_of(power.begin(), power.end(), [](double p) { return p == 0; });
     if (result.order) info.order = std::min(*result.order, info.order.value_or(*result.order));
-    const std::string prefix = parts.size() > 1 ? part_name(info, parts[k]) + ": " : "";
+    const std::string prefix = parts.size() > 1 ? part_name(learned, info.grid.nodes(), parts[k]) + ": " : "";
     for (const std::string& phrase : result.made_of) info.made_of.push_back(prefix + phrase);
   }
+  for (const DerivedChannel& derived : info.derived) {
+    if (derived.channel >= info.channels.size()) break;
+    Names components;
+    for (const std::size_t channel : derived.components) components.push_back(info.channels[channel]);
+    const bool is_vector = derived.normals == components.size();
+    info.made_of.push_back(message(derived.name, ": the ", is_vector ? "magnitude" : "von Mises value",
+                                   " of ", listed(components)));
+  }
+  if (info.changes_shape()) info.made_of.emplace_back("a shape that follows the inputs");
   if (!info.has_limit) {
     info.order.reset();
     info.training.warnings.emplace_back(
@@ -52,16 +63,48 @@ void record_choices(std::span<const FitResult> results, std::span<const Training
   info.has_limit = info.has_limit && info.levels.size() > 1;
 }
 
+/// The fit of where a mesh's points lie.
+class ShapeFit {
+ public:
+  ShapeFit(const Dataset& shapes, const TrainOptions& options)
+      : options_(for_positions(options)), study_(prepare(shapes, options_)), fit_(study_.parts, options_) {}
+
+  bool step() { return fit_.step(); }
+  [[nodiscard]] double fraction() const { return fit_.progress().fraction; }
+  [[nodiscard]] std::shared_ptr<const ShapeModel> model() {
+    FitResult result = std::move(fit_.result().front());
+    return std::make_shared<ShapeModel>(ShapeModel{
+        study_.parts.front().encoding, {std::move(result.posterior), std::move(result.decoding)}});
+  }
+
+ private:
+  /// Positions are smooth in the inputs, and have no size apart from their origin.
+  static TrainOptions for_positions(const TrainOptions& options) {
+    TrainOptions own{.seed = options.seed, .fast = options.fast, .executor = options.executor};
+    own.ingredients.neural_ode = own.ingredients.size_and_shape = own.ingredients.aligned_inputs = false;
+    return own;
+  }
+
+  TrainOptions options_;
+  PreparedStudy study_;
+  BlendFit fit_;
+};
+
 }  // namespace
 
 class Trainer::State {
  public:
-  State(const Dataset& dataset, const TrainOptions& options)
-      : info_(describe_study(dataset, options)) {
+  State(const Dataset& given, const TrainOptions& options) : info_(describe_study(given, options)) {
+    const LearnedStudy learned(given, options.executor);
+    const Dataset& dataset = learned.fields();
+    learned_channels_ = dataset.channels;
+    info_.derived = learned.derived();
+    info_.shape_extent = learned.shape_extent();
+    if (const auto& shapes = learned.shapes()) shape_fit_.emplace(*shapes, options);
     auto [study, failed] = prepare_sound_runs(dataset, options);
     study_ = std::move(study);
     fit_ = make_fit(study_.parts, options);
-    for (std::string& warning : warn_of_failed_runs(dataset, failed)) {
+    for (std::string& warning : warn_of_failed_runs(given, learned.given_runs(failed))) {
       info_.training.warnings.push_back(std::move(warning));
     }
     if (options.model == ModelKind::gpode && options.ingredients.matched_walls) {
@@ -80,21 +123,29 @@ class Trainer::State {
     }
   }
 
-  bool step() { return fit_->step(); }
-  [[nodiscard]] Progress progress() const { return fit_->progress(); }
+  bool step() { return (shape_fit_ && shape_fit_->step()) || fit_->step(); }
+
+  [[nodiscard]] Progress progress() const {
+    Progress progress = fit_->progress();
+    if (!shape_fit_) return progress;
+    const auto parts = static_cast<double>(study_.parts.size());
+    progress.fraction = (shape_fit_->fraction() + parts * progress.fraction) / (1 + parts);
+    return progress;
+  }
 
   Model model() {
     std::vector<FitResult> results = fit_->result();
     auto model = std::make_shared<ModelParts>(ModelParts{info_, study_.parts.front().encoding});
     ModelInfo& info = model->info;
-    info.levels = training_errors(results, study_.parts, info.grid.nodes());
-    record_choices(results, study_.parts, info);
+    info.levels = training_errors(results, study_.parts, info);
+    record_choices(results, study_.parts, learned_channels_, info);
     info.training.stop_reason = fit_->stop_reason();
     info.training.iterations = progress().iteration;
     info.training.loss = progress().loss;
     for (FitResult& result : results) {
       model->outputs.push_back({std::move(result.posterior), std::move(result.decoding)});
     }
+    if (shape_fit_) model->shape = shape_fit_->model();
     if (!wall_inputs_.empty()) fit_wall_depths(wall_inputs_, model);
     return Model(std::move(model));
   }
@@ -102,7 +153,9 @@ class Trainer::State {
  private:
   ModelInfo info_;
   PreparedStudy study_;
+  Names learned_channels_;
   std::unique_ptr<Fit> fit_;
+  std::optional<ShapeFit> shape_fit_;
   std::vector<double> wall_inputs_;  ///< Empty unless nodes may be matched by their index.
 };
 

@@ -6,6 +6,7 @@
 
 #include "kernels/kernels.hpp"
 #include "numerics/matrix.hpp"
+#include "train/derived_errors.hpp"
 
 namespace ifc {
 namespace {
@@ -88,7 +89,8 @@ void add_part(const FitResult& model, const TrainingSet& data, std::size_t nodes
 }  // namespace
 
 std::vector<LevelInfo> training_errors(std::span<const FitResult> results,
-                                       std::span<const TrainingSet> parts, std::size_t nodes) {
+                                       std::span<const TrainingSet> parts, const ModelInfo& info) {
+  const std::size_t nodes = info.grid.nodes();
   const TrainingSet& last = parts.back();
   const std::vector<double> channels((last.first_output + last.outputs) / nodes);
   std::vector<LevelInfo> levels;
@@ -99,7 +101,14 @@ std::vector<LevelInfo> training_errors(std::span<const FitResult> results,
   for (std::size_t k = 0; k < parts.size(); ++k)
     add_part(results[k], parts[k], nodes, levels, truths);
   for (std::size_t t = 0; t < levels.size(); ++t) {
-    const auto errors = Eigen::VectorXd::Map(levels[t].rms_error.data(), std::ssize(channels));
+    std::vector<double>& rms = levels[t].rms_error;
+    const std::vector<DerivedSizes> sizes = derived_errors(results, parts, info, t);
+    for (const DerivedChannel& derived : info.derived) {
+      if (derived.channel >= sizes.size()) break;
+      rms.insert(rms.begin() + static_cast<std::ptrdiff_t>(derived.channel), sizes[derived.channel].error);
+      truths[t] = std::hypot(truths[t], sizes[derived.channel].truth);
+    }
+    const auto errors = Eigen::VectorXd::Map(rms.data(), std::ssize(rms));
     levels[t].relative_error = truths[t] > 0 ? errors.stableNorm() / truths[t] : 0;
   }
   return levels;

@@ -10,6 +10,6 @@ namespace ifc {
 
 /// Each level's label and runs, and the model's error on those runs, on the finest grid.
 std::vector<LevelInfo> training_errors(std::span<const FitResult> results,
-                                       std::span<const TrainingSet> parts, std::size_t nodes);
+                                       std::span<const TrainingSet> parts, const ModelInfo& info);
 
 }  // namespace ifc

@@ -7,6 +7,7 @@
 #include "schema/options.hpp"
 #include "support/message.hpp"
 #include "train/screen/failed_runs.hpp"
+#include "train/study/learned_study.hpp"
 #include "train/validation_estimate.hpp"
 #include "train/validation_plan.hpp"
 
@@ -28,6 +29,12 @@ const TrainOptions& checked_training(const ValidateOptions& options) {
   return options.training;
 }
 
+std::vector<RunId> failed_runs_of(const Dataset& dataset, const TrainOptions& options) {
+  if (options.model != ModelKind::gpode || !options.ingredients.failed_runs) return {};
+  const LearnedStudy learned(dataset, options.executor);
+  return learned.given_runs(prepare_sound_runs(learned.fields(), options).failed);
+}
+
 }  // namespace
 
 class Validator::State {
@@ -36,7 +43,7 @@ class Validator::State {
       : dataset_(dataset),
         options_(checked_training(options)),
         warnings_(check(dataset)),
-        failed_(prepare_sound_runs(dataset, options_).failed),
+        failed_(failed_runs_of(dataset, options_)),
         plan_(dataset, options.folds, failed_),
         model_(dataset.channel_count(), dataset.channels),
         coarse_only_(model_),

@@ -40,6 +40,8 @@ struct Predict {
   std::string coords;
   std::string output;
   std::string deviation;
+  std::string positions;
+  bool derived = false;
 };
 
 struct Eval {

@@ -17,7 +17,13 @@ struct FieldSet {
   Grid grid;
   std::vector<std::string> channels;  ///< Empty without a channel axis.
   Centering centering = Centering::node;
+  /// Whether the grid's points are moved before each run is written.
+  bool moves = false;
 
+  /// Tells the arrays of several runs in one file apart.
+  [[nodiscard]] std::string run_suffix(std::size_t run) const {
+    return runs > 1 ? "_run" + std::to_string(run + 1) : "";
+  }
   [[nodiscard]] std::vector<std::string> value_names() const {
     return channels.empty() ? std::vector<std::string>{"value"} : channels;
   }
@@ -30,11 +36,12 @@ struct FieldSet {
 using FieldWriter = std::function<void(std::size_t run, std::span<const double> field)>;
 
 /// The extension chooses the format; an empty path means CSV on standard output. `fields` must
-/// outlive the writer.
+/// outlive the writer. A VTK file holds one shape, so several go to NAME_1.vtu, NAME_2.vtu and so on.
 FieldWriter open_field_writer(Session& session, const std::string& path, const FieldSet& fields);
 
 using TextSink = std::function<void(std::string_view)>;
 FieldWriter csv_writer(const TextSink& sink, const FieldSet& fields);
 FieldWriter vtk_writer(AtomicFile& file, const FieldSet& fields);
+FieldWriter vtu_writer(AtomicFile& file, const FieldSet& fields);
 
 }  // namespace ifc::command

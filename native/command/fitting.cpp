@@ -9,6 +9,7 @@
 #include "session.hpp"
 #include "summaries.hpp"
 #include "support/message.hpp"
+#include "support/text.hpp"
 #include "terminal.hpp"
 
 namespace ifc::command {
@@ -20,6 +21,12 @@ double held_bytes(const Dataset& dataset) {
     bytes += std::visit([](const auto& y) { return std::span(y).size_bytes(); }, level.y);
   }
   return static_cast<double>(bytes);
+}
+
+std::string notes_on(const Dataset& dataset) {
+  std::string text;
+  for (const std::string& note : dataset.notes) text += message("Reading: ", printable(note), "\n");
+  return text.empty() ? text : text + "\n";
 }
 
 /// `copies` counts the further copies of the dataset that the work makes.
@@ -40,7 +47,7 @@ void run(const Train& arguments) {
   Session session;
   Dataset dataset = session.read_dataset(arguments.dataset, arguments.fit.drop_nonfinite);
   AtomicFile& file = session.create(arguments.output);
-  for (const char* extension : {".npy", ".npz", ".mat", ".csv", ".txt", ".dat", ".json"}) {
+  for (const char* extension : {".npy", ".npz", ".mat", ".csv", ".txt", ".dat", ".json", ".vtu", ".vtk"}) {
     if (formats::has_extension(arguments.output, extension)) {
       fail(arguments.output, " is the name of a data file: end a model's name in .safetensors");
     }
@@ -48,6 +55,7 @@ void run(const Train& arguments) {
   require_fit_memory(dataset, options, 0);
 
   Trainer trainer(dataset, options);
+  print(notes_on(dataset));
   dataset = {};
   for (ProgressBar bar("Training"); trainer.step();) bar.show(trainer.progress().fraction);
   const Model model = trainer.model();
@@ -82,7 +90,7 @@ void run(const Validate& arguments) {
   set_options(arguments.fit.settings, options);
   const Dataset dataset = Session().read_dataset(arguments.dataset, arguments.fit.drop_nonfinite);
   const Validation validation = run_validation(dataset, options, arguments.fit.threads);
-  print(arguments.json ? to_json(validation) + "\n" : summary(validation));
+  print(arguments.json ? to_json(validation) + "\n" : notes_on(dataset) + summary(validation));
 }
 
 }  // namespace ifc::command

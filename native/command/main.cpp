@@ -62,7 +62,7 @@ void add_query(CLI::App& command, QueryArguments& query) {
 }
 
 void add_field_output(CLI::App& command, std::string& output) {
-  add_path(command, "-o,--output", output, ".npy, .csv or .vtk (default: CSV on standard output)");
+  add_path(command, "-o,--output", output, ".npy, .csv, .vtu or .vtk (default: CSV on standard output)");
 }
 
 std::string task_list() {
@@ -82,7 +82,7 @@ A dataset.json lists each level's inputs, (runs, inputs), and fields, (runs, ...
               {"mesh": 64, "x": "x64.csv", "y": "fine.mat:Y"}]}
 A run table has one row for each run:
   load,radius,mesh,file
-  1.5,0.2,8,fields/run1.csv)");
+  1.5,0.2,8,fields/run1.vtu)");
   add_path(command, "DATASET", train.dataset, kDatasetHelp)->required();
   add_path(command, "-o,--output", train.output, "The model file")->capture_default_str();
   add_fit(command, train.fit);
@@ -93,7 +93,7 @@ void add_predict(CLI::App& app) {
       add_command<Predict>(app, "predict", "Predict fields for new inputs, at any mesh",
                            R"(  ifc predict heat.safetensors --x x.npy -o y.npy --std s.npy
   ifc predict heat.safetensors --x x.csv --mesh 128 --shape 128x128 -o y.npy
-  ifc predict heat.safetensors --at 0.3,-0.6,0.05 --mesh inf -o limit.vtk)");
+  ifc predict heat.safetensors --at 0.3,-0.6,0.05 --mesh inf -o limit.vtu)");
   add_path(command, "MODEL", predict.model, "A model file")->required();
   add_query(command, predict.query);
   const auto add_label = [&, &app = command, &arguments = predict](FidelityKind kind,
@@ -109,11 +109,13 @@ void add_predict(CLI::App& app) {
   add_label(FidelityKind::fidelity, "For data labelled by fidelity")
       ->excludes(mesh, spacing->excludes(mesh));
   auto* shape = command.add_option("--shape", predict.shape, "Output grid (default: the finest)");
-  add_path(command, "--coords", predict.coords, "Output nodes, one row for each")
+  add_path(command, "--coords", predict.coords, "Output nodes: a row for each, or a VTK file")
       ->option_text("FILE")
       ->excludes(shape->option_text("NxN"));
   add_field_output(command, predict.output);
   add_path(command, "--std", predict.deviation, "Also write the standard deviation of each value");
+  add_path(command, "--positions", predict.positions, "Also write the nodes of each run's shape, as .npy");
+  command.add_flag("--derived", predict.derived, "Add each vector's magnitude and each stress's von Mises value");
 }
 
 void add_eval(CLI::App& app) {

@@ -5,29 +5,18 @@
 #include "data/match_names.hpp"
 #include "field_writer.hpp"
 #include "formats/arrays.hpp"
-#include "formats/positions.hpp"
+#include "formats/npy.hpp"
+#include "formats/vtk/vtk_file.hpp"
 #include "ifc/limits.hpp"
 #include "mesh/geometry.hpp"
+#include "output_grid.hpp"
 #include "query.hpp"
 #include "summaries.hpp"
 #include "support/message.hpp"
 #include "terminal.hpp"
-#include "typed_values.hpp"
 
 namespace ifc::command {
 namespace {
-
-Grid output_grid(Session& session, const Predict& arguments, const ModelInfo& info) {
-  if (!arguments.shape.empty()) return with_axes_of(info.grid, {parse_shape(arguments.shape)});
-  if (arguments.coords.empty()) return info.grid;
-  Grid given = formats::to_coords(session.read_array(arguments.coords));
-  Grid flat = formats::without_constant_axes(given);
-  const std::size_t dimensions = info.grid.dimensions();
-  if (given.dimensions() == dimensions) return with_axes_of(info.grid, given);
-  if (flat.dimensions() == dimensions) return with_axes_of(info.grid, flat);
-  fail(arguments.coords, " has ", counted(given.dimensions(), "column"),
-       " of positions, but the model's field has ", counted(dimensions, "dimension"));
-}
 
 double chosen_label(const Predict& arguments, const ModelInfo& info) {
   if (!arguments.label) return info.finest_label();
@@ -55,6 +44,51 @@ void warn_of_outside_inputs(std::size_t runs_outside, std::span<const double> x,
                         " to ", input.high, ")"));
 }
 
+void warn_of_extrapolation(const Extrapolation& outside, std::span<const double> x, double label,
+                           const FieldSet& fields, const ModelInfo& info) {
+  if (outside.runs_outside_inputs > 0) warn_of_outside_inputs(outside.runs_outside_inputs, x, info);
+  if (outside.beyond_fidelities) {
+    print_warning(message("extrapolating: ", name(info.fidelity_kind), " ", label,
+                          " is beyond the trained ", trained_fidelities(info)));
+  }
+  if (outside.points_outside > 0) {
+    print_warning(message("extrapolating: ", outside.points_outside, " of ", counted(fields.grid.nodes(), "point"),
+                          " outside the domain, where the values have no meaning"));
+  }
+}
+
+FieldSet describe_output(Session& session, const Predict& arguments, const ModelInfo& info, std::size_t runs) {
+  FieldSet fields{runs, output_grid(session, arguments, info), info.channels, info.centering,
+                  info.changes_shape() && arguments.shape.empty() && arguments.coords.empty()};
+  // A table lists a grid over nodes alone by its indices.
+  const auto is_picture = [](const std::string& path) { return formats::vtk::is_vtk(path); };
+  if (info.grid.unstructured() && info.grid.cells.empty() && !is_picture(arguments.output) && !is_picture(arguments.deviation)) {
+    fields.grid.extent.clear();
+  }
+  if (arguments.derived && info.derived.empty()) {
+    fail(arguments.model, " has no vector or stress to derive from: those are channels such as U_x and U_y");
+  }
+  for (const DerivedChannel& derived : info.derived) {
+    if (arguments.derived && derived.channel >= info.channels.size()) fields.channels.push_back(derived.name);
+  }
+  return fields;
+}
+
+/// Writes (runs, nodes, dimensions), one run after another.
+std::function<void()> open_position_writer(Session& session, const std::string& path, const FieldSet& fields) {
+  if (path.empty()) return [] {};
+  if (!formats::has_extension(path, ".npy")) fail("end the name ", path, " in .npy");
+  AtomicFile& file = session.create(path);
+  const Grid& grid = fields.grid;
+  file.write(formats::npy_header(formats::Shape{fields.runs, grid.nodes(), grid.dimensions()}, sizeof(double)));
+  return [&] {
+    for (std::size_t node = 0; node < grid.nodes(); ++node) {
+      const Position position = node_position(grid, node, fields.centering);
+      file.write(std::as_bytes(std::span(position).first(grid.dimensions())));
+    }
+  };
+}
+
 }  // namespace
 
 void run(const Predict& arguments) {
@@ -64,8 +98,7 @@ void run(const Predict& arguments) {
   const double label = chosen_label(arguments, info);
   const Names names = names_of(info.inputs);
   const std::vector<double> x = read_query(session, arguments.query, names);
-  const FieldSet fields{x.size() / names.size(), output_grid(session, arguments, info),
-                        info.channels, info.centering};
+  FieldSet fields = describe_output(session, arguments, info, x.size() / names.size());
   if (formats::element_count(fields.grid.shape) > limits::kFieldValues / info.channel_count()) {
     fail("the output grid ", formats::shape_text(fields.grid.shape), " is past the limit of ",
          limits::kFieldValues, " values in a field");
@@ -77,13 +110,15 @@ void run(const Predict& arguments) {
       std::clamp<std::size_t>(kBatchValues / size, 1, std::min<std::size_t>(fields.runs, 32));
   require_memory("the prediction", 4.0 * sizeof(double) * static_cast<double>(batch * size),
                  "ask for a smaller grid");
-  const bool scalar = info.grid.shape.empty() && size == info.channel_count();
-  Workspace workspace(model, scalar ? info.grid : fields.grid, batch);
+  const bool scalar = info.grid.shape.empty() && fields.grid.nodes() == 1;
+  Workspace workspace(model, scalar ? info.grid : fields.grid, batch,
+ arguments.derived ? Derived::all : Derived::as_trained);
 
   const FieldWriter write_mean = open_field_writer(session, arguments.output, fields);
   const FieldWriter write_deviation = arguments.deviation.empty()
                                           ? nullptr
                                           : open_field_writer(session, arguments.deviation, fields);
+  const auto write_positions = open_position_writer(session, arguments.positions, fields);
   std::vector<double> means(batch * size);
   std::vector<double> deviations(write_deviation ? means.size() : 0);
   Extrapolation outside;
@@ -97,19 +132,17 @@ void run(const Predict& arguments) {
         std::span(x).subspan(first * names.size(), count * names.size()), label, mean, deviation);
     outside.runs_outside_inputs += own.runs_outside_inputs;
     outside.beyond_fidelities = own.beyond_fidelities;
+    outside.points_outside = std::max(outside.points_outside, own.points_outside);
     for (std::size_t i = 0; i < count; ++i) {
+      if (fields.moves) fields.grid = workspace.mesh(std::span(x).subspan((first + i) * names.size(), names.size()));
+      write_positions();
       write_mean(first + i, mean.subspan(i * size, size));
       if (write_deviation) write_deviation(first + i, deviation.subspan(i * size, size));
     }
     if (bar) bar->show(static_cast<double>(first + count) / static_cast<double>(fields.runs));
   }
   session.commit();
-
-  if (outside.runs_outside_inputs > 0) warn_of_outside_inputs(outside.runs_outside_inputs, x, info);
-  if (outside.beyond_fidelities) {
-    print_warning(message("extrapolating: ", name(info.fidelity_kind), " ", label,
-                          " is beyond the trained ", trained_fidelities(info)));
-  }
+  warn_of_extrapolation(outside, x, label, fields, info);
 }
 
 }  // namespace ifc::command

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "fitting.hpp"
+#include "formats/base64.hpp"
 #include "formats/storage.hpp"
 #include "inspecting.hpp"
 #include "report_template.hpp"
@@ -17,22 +18,6 @@ namespace {
 constexpr std::string_view kPayloadMark = "__IFC_REPORT__";
 /// In base64 this is near the longest string that browsers hold.
 constexpr std::size_t kLargestReportModel = 300'000'000;
-
-std::string base64(std::span<const std::byte> bytes) {
-  constexpr std::string_view kDigits =
-      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string text;
-  for (std::size_t i = 0; i < bytes.size(); i += 3) {
-    const std::size_t count = std::min<std::size_t>(3, bytes.size() - i);
-    unsigned bits = 0;
-    for (std::size_t j = 0; j < count; ++j) {
-      bits |= std::to_integer<unsigned>(bytes[i + j]) << (16 - 8 * j);
-    }
-    for (std::size_t j = 0; j < 4; ++j)
-      text += j > count ? '=' : kDigits[bits >> (18 - 6 * j) & 63U];
-  }
-  return text;
-}
 
 /// Reports get passed on, so they tell nothing of the writer's folders.
 std::string base_name(const std::string& path) {
@@ -103,7 +88,7 @@ void run(const Report& arguments) {
 
   Json payload = {{"title", base_name(arguments.model)},
                   {"version", IFC_VERSION},
-                  {"model", base64(model_file)}};
+                  {"model", formats::to_base64(model_file)}};
   if (!arguments.test_set.empty()) {
     payload["dataset"] = base_name(arguments.test_set);
     payload["evaluation"] = parse_json(to_json(run_evaluation(model, test_set), model.info()));

@@ -16,6 +16,7 @@ class Session {
  public:
   Dataset read_dataset(const std::string& path, bool drop_nonfinite);
   Array read_array(const std::string& path);
+  Grid read_mesh(const std::string& path) { return ifc::read_mesh(path, &inputs_); }
   Model load_model(const std::string& path);
 
   AtomicFile& create(const std::string& path);

@@ -28,7 +28,9 @@ std::string field_text(const ModelInfo& info) {
   for (const std::size_t length : info.grid.shape)
     text += message(text.empty() ? "" : " x ", length);
   if (info.grid.unstructured()) {
-    text += message(" nodes in ", info.grid.dimensions(), "D");
+    const Grid& grid = info.grid;
+    text += message(grid.cell_centred() ? " cells" : " nodes", " in ", grid.dimensions(), "D");
+    if (!grid.cell_centred() && !grid.cells.empty()) text += ", on " + counted(grid.cells.size(), "cell");
   } else if (text.empty()) {
     text = "a scalar";
   } else {
@@ -120,6 +122,9 @@ std::string summary(const std::vector<LevelErrors>& errors, const ModelInfo& inf
     std::string remark = level.extrapolation.beyond_fidelities ? "extrapolated" : "";
     if (outside > 0) {
       remark += message(remark.empty() ? "" : "; ", outside, " outside the trained ranges");
+    }
+    if (const std::size_t points = level.extrapolation.points_outside; points > 0) {
+      remark += message(remark.empty() ? "" : "; ", "up to ", counted(points, "node"), " outside the domain");
     }
     table.add({message(level.label), message(level.runs)}, level.channels, remark);
   }

@@ -11,6 +11,7 @@
 #include "mesh/geometry.hpp"
 #include "support/message.hpp"
 #include "support/text.hpp"
+#include "vtk_geometry.hpp"
 
 // The legacy VTK format, in binary.
 
@@ -37,12 +38,6 @@ std::string vtk_name(const std::string& name) {
   return text;
 }
 
-/// The grid's axis along VTK's x, y or z. A grid without an extent is a picture, as in an array:
-/// its last axis, which like VTK's x varies fastest, goes first.
-std::size_t grid_axis(const Grid& grid, std::size_t vtk_axis) {
-  return grid.unstructured() || !grid.extent.empty() ? vtk_axis : grid.dimensions() - 1 - vtk_axis;
-}
-
 /// The format has no other place for the names of the axes.
 std::string vtk_title(const Grid& grid) {
   constexpr std::size_t kLongest = 255;
@@ -66,7 +61,7 @@ std::string vtk_triple(const Position& values) {
 void write_vtk_image(AtomicFile& file, const FieldSet& fields) {
   const Grid& grid = fields.grid;
   const BoundingBox box = bounding_box(grid);
-  const bool cells = fields.centering == Centering::cell && !grid.shape.empty();
+  const bool cells = has_cell_values(fields);
   Position points{1, 1, 1};
   Position origin{};
   Position spacing{1, 1, 1};
@@ -83,13 +78,6 @@ void write_vtk_image(AtomicFile& file, const FieldSet& fields) {
                      cells ? "CELL_DATA " : "POINT_DATA ", grid.nodes(), "\n"));
 }
 
-/// What ParaView needs to show nodes that no cells join.
-Cells vertex_cells(std::size_t nodes) {
-  Cells cells;
-  for (std::uint32_t node = 0; node < nodes; ++node) cells.add(CellType::vertex, {&node, 1});
-  return cells;
-}
-
 void write_vtk_cells(AtomicFile& file, const Cells& cells) {
   file.write(message("\nCELLS ", cells.size(), " ", cells.size() + cells.nodes.size(), "\n"));
   for (std::size_t cell = 0; cell < cells.size(); ++cell) {
@@ -101,18 +89,12 @@ void write_vtk_cells(AtomicFile& file, const Cells& cells) {
   for (const CellType type : cells.types) write_big_endian(file, type);
 }
 
-void write_vtk_mesh(AtomicFile& file, const Grid& grid) {
-  const std::size_t nodes = grid.nodes();
-  file.write(message("DATASET UNSTRUCTURED_GRID\nPOINTS ", nodes, " double\n"));
-  for (std::size_t node = 0; node < nodes; ++node) {
-    for (const double coordinate : node_position(grid, node)) write_big_endian(file, coordinate);
-  }
-  if (grid.cells.empty()) {
-    write_vtk_cells(file, vertex_cells(nodes));
-  } else {
-    write_vtk_cells(file, grid.cells);
-  }
-  file.write(message("\nPOINT_DATA ", nodes, "\n"));
+void write_vtk_mesh(AtomicFile& file, const FieldSet& fields) {
+  const Grid mesh = vtk_mesh(fields);
+  file.write(message("DATASET UNSTRUCTURED_GRID\nPOINTS ", mesh.nodes(), " double\n"));
+  for (const double coordinate : mesh.coords) write_big_endian(file, coordinate);
+  write_vtk_cells(file, mesh.cells);
+  file.write(message(has_cell_values(fields) ? "\nCELL_DATA " : "\nPOINT_DATA ", fields.grid.nodes(), "\n"));
 }
 
 void write_vtk_values(AtomicFile& file, const Grid& grid, std::span<const double> values) {
@@ -132,7 +114,7 @@ void write_vtk_values(AtomicFile& file, const Grid& grid, std::span<const double
 FieldWriter vtk_writer(AtomicFile& file, const FieldSet& fields) {
   file.write(message("# vtk DataFile Version 3.0\n", vtk_title(fields.grid), "\nBINARY\n"));
   if (fields.grid.unstructured()) {
-    write_vtk_mesh(file, fields.grid);
+    write_vtk_mesh(file, fields);
   } else {
     write_vtk_image(file, fields);
   }
@@ -141,9 +123,8 @@ FieldWriter vtk_writer(AtomicFile& file, const FieldSet& fields) {
 
   return [&file, &fields, names](std::size_t run, std::span<const double> field) {
     const std::size_t nodes = fields.grid.nodes();
-    const std::string suffix = fields.runs > 1 ? message("_run", run + 1) : "";
     for (std::size_t channel = 0; channel < names.size(); ++channel) {
-      file.write(message(vtk_name(names[channel]), suffix, " 1 ", nodes, " double\n"));
+      file.write(message(vtk_name(names[channel]), fields.run_suffix(run), " 1 ", nodes, " double\n"));
       write_vtk_values(file, fields.grid, field.subspan(channel * nodes, nodes));
       file.write("\n");
     }

@@ -1,5 +1,6 @@
 #include "ifc/atomic_file.hpp"
 
+#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -34,6 +35,20 @@ std::filesystem::path draft_beside(const std::filesystem::path& target) {
   return draft;
 }
 
+/// Also where the last link leads to no file yet.
+std::filesystem::path follow_links(std::filesystem::path path) {
+  while (std::filesystem::is_symlink(path)) path = path.parent_path() / std::filesystem::read_symlink(path);
+  return path;
+}
+
+/// Some file systems cannot sync a folder, and the file is in place all the same.
+void sync_to_disk(const std::filesystem::path& path) {
+  const int handle = open(path.empty() ? "." : path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (handle < 0) return;
+  fsync(handle);
+  close(handle);
+}
+
 }  // namespace
 
 AtomicFile::AtomicFile(std::filesystem::path path) : path_(std::move(path)) {
@@ -48,7 +63,7 @@ AtomicFile::AtomicFile(std::filesystem::path path) : path_(std::move(path)) {
   // Renaming would get round a file's write protection.
   if (exists && access(path_.c_str(), W_OK) != 0) fail_with_errno();
 
-  target_ = exists ? std::filesystem::canonical(path_) : path_;
+  target_ = follow_links(path_);
   draft_ = draft_beside(target_);
   registration_ = register_draft(draft_.c_str());
   stream_ = std::fopen(draft_.c_str(), "wbx");
@@ -77,7 +92,16 @@ void AtomicFile::finish() {
 
 void AtomicFile::commit() {
   finish();
-  if (!draft_.empty() && std::rename(draft_.c_str(), target_.c_str()) != 0) fail_with_errno();
+  if (draft_.empty()) return;
+  if (std::rename(draft_.c_str(), target_.c_str()) == 0) {
+    sync_to_disk(target_.parent_path());
+  } else if (errno == EBUSY || errno == EXDEV) {
+    // A file that is mounted on its own, as in a container, can only be written through.
+    std::filesystem::copy_file(draft_, target_, std::filesystem::copy_options::overwrite_existing);
+    sync_to_disk(target_);
+  } else {
+    fail_with_errno();
+  }
   discard();
 }
 

@@ -1,3 +1,5 @@
+#include "memory.hpp"
+
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -20,17 +22,13 @@ std::optional<std::size_t> kernel_figure(const std::filesystem::path& path,
   return file >> figure ? std::optional(figure) : std::nullopt;
 }
 
-/// What a container or a cluster job has left, counting its file cache as free.
-std::size_t control_group_room() {
-  std::ifstream groups("/proc/self/cgroup");
-  std::string line;
-  while (std::getline(groups, line) && !line.starts_with("0::/")) continue;
+/// The least over a group and those above it.
+std::size_t room_in_groups(const std::filesystem::path& mount, std::filesystem::path group,
+                           const char* limit_file, const char* used_key) {
   std::size_t room = SIZE_MAX;
-  for (std::filesystem::path group = line.starts_with("0::/") ? line.substr(4) : "";;
-       group = group.parent_path()) {
-    const std::filesystem::path folder = "/sys/fs/cgroup" / group;
-    if (const auto limit = kernel_figure(folder / "memory.max")) {
-      const std::size_t used = kernel_figure(folder / "memory.stat", "anon").value_or(0);
+  for (;; group = group.parent_path()) {
+    if (const auto limit = kernel_figure(mount / group / limit_file)) {
+      const std::size_t used = kernel_figure(mount / group / "memory.stat", used_key).value_or(0);
       room = std::min(room, *limit - std::min(*limit, used));
     }
     if (!group.has_relative_path()) return room;
@@ -38,6 +36,21 @@ std::size_t control_group_room() {
 }
 
 }  // namespace
+
+std::size_t native::control_group_room(const std::filesystem::path& membership,
+                                       const std::filesystem::path& root) {
+  std::filesystem::path unified, memory;
+  std::ifstream groups(membership);
+  // Each line is number:controllers:path, and version 2's has no controllers.
+  for (std::string line; std::getline(groups, line);) {
+    const std::size_t end = line.find(":/");
+    if (end == line.npos) continue;
+    if (line.starts_with("0::")) unified = line.substr(end + 2);
+    if (line.substr(0, end).find("memory") != line.npos) memory = line.substr(end + 2);
+  }
+  return std::min(room_in_groups(root, unified, "memory.max", "anon"),
+                  room_in_groups(root / "memory", memory, "memory.limit_in_bytes", "total_rss"));
+}
 
 std::size_t available_memory() {
   const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
@@ -48,7 +61,7 @@ std::size_t available_memory() {
     const std::size_t used = page * kernel_figure("/proc/self/statm").value_or(0);
     room = std::min<std::size_t>(room, limit.rlim_cur - std::min<rlim_t>(limit.rlim_cur, used));
   }
-  return std::min(room, control_group_room());
+  return std::min(room, native::control_group_room("/proc/self/cgroup", "/sys/fs/cgroup"));
 }
 
 }  // namespace ifc

@@ -25,4 +25,9 @@ Array read_array(const std::filesystem::path& path, std::vector<std::filesystem:
   return formats::read_array(storage, path.string());
 }
 
+Grid read_mesh(const std::filesystem::path& path, std::vector<std::filesystem::path>* sources) {
+  native::DiskStorage storage(sources);
+  return formats::read_mesh(storage, path.string());
+}
+
 }  // namespace ifc

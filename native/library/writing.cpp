@@ -1,10 +1,13 @@
+#include <algorithm>
 #include <deque>
 #include <set>
 
 #include "formats/arrays.hpp"
+#include "formats/cell_table.hpp"
 #include "formats/npy.hpp"
 #include "ifc/atomic_file.hpp"
 #include "ifc/files.hpp"
+#include "mesh/geometry.hpp"
 #include "support/json.hpp"
 #include "support/message.hpp"
 
@@ -20,6 +23,22 @@ void write_array(AtomicFile& file, std::span<const std::size_t> shape,
   file.write(formats::npy_header(shape, sizeof(Real)));
   file.write(std::as_bytes(values));
   file.finish();
+}
+
+Array cell_table(const Grid& grid) {
+  const Cells& cells = grid.cells;
+  std::size_t width = 0;
+  for (std::size_t cell = 0; cell < cells.size(); ++cell) width = std::max(width, cells.nodes_of(cell).size());
+  std::vector<double> numbers(cells.size() * width, -1);
+  for (std::size_t cell = 0; cell < cells.size(); ++cell) {
+    std::copy(cells.nodes_of(cell).begin(), cells.nodes_of(cell).end(), &numbers[cell * width]);
+  }
+  Array table{{cells.size(), width}, std::move(numbers), {}, "the cells"};
+  if (formats::to_cells(table, {{grid.point_count()}, grid.points()}) != cells ||
+      (grid.cell_centred() && grid.point_count() == cells.size())) {
+    fail("a manifest cannot tell these cells from others with as many nodes: use VTK files");
+  }
+  return table;
 }
 
 }  // namespace
@@ -42,9 +61,7 @@ void write_dataset(const Dataset& dataset, const std::filesystem::path& manifest
   std::deque<AtomicFile> files;
   std::set<std::string> tags;
   for (const Level& level : dataset.levels) {
-    if (level.grid != Grid{level.grid.shape, level.grid.coords}) {
-      fail("a manifest cannot hold cells, an extent, or axis names and units: clear them first");
-    }
+    const Grid& grid = level.grid;
     std::string tag = message(level.label);
     if (!tags.insert(tag).second) tag += message("_", json["levels"].size() + 1);
     nlohmann::ordered_json entry = {{std::string(name(dataset.fidelity_kind)), level.label}};
@@ -58,8 +75,14 @@ void write_dataset(const Dataset& dataset, const std::filesystem::path& manifest
     shape.insert(shape.end(), level.grid.shape.begin(), level.grid.shape.end());
     add("x", {level.runs, level.input_count()}, level.x);
     std::visit([&](const auto& values) { add("y", shape, values); }, level.y);
-    if (level.grid.unstructured()) {
-      add("coords", {level.grid.nodes(), level.grid.dimensions()}, level.grid.coords);
+    if (grid.unstructured()) add("coords", {grid.point_count(), grid.dimensions()}, grid.points());
+    if (!grid.cells.empty()) {
+      const Array table = cell_table(grid);
+      add("cells", table.shape, std::get<std::vector<double>>(table.values));
+    }
+    for (std::size_t k = 0; k < grid.dimensions(); ++k) {
+      if (!grid.extent.empty()) entry["extent"].push_back({grid.extent[2 * k], grid.extent[2 * k + 1]});
+      if (!grid.axis_names.empty() || !grid.axis_units.empty()) entry["axes"].push_back(axis_title(grid, k));
     }
     json["levels"].push_back(entry);
   }

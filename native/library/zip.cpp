@@ -1,37 +1,43 @@
 #include "disk_storage.hpp"
 #include "support/message.hpp"
 
-#ifdef IFC_WITH_MINIZIP
+#ifdef IFC_WITH_LIBZIP
 
-#include <minizip/unzip.h>
+#include <zip.h>
 
 #include <algorithm>
-#include <array>
 
 namespace ifc::native {
 namespace {
 
-using ZipHandle = std::unique_ptr<void, int (*)(unzFile)>;
+using ZipHandle = std::unique_ptr<zip_t, void (*)(zip_t*)>;
 
 ZipHandle open_archive(const std::string& path) {
-  ZipHandle archive(unzOpen64(path.c_str()), unzClose);
+  ZipHandle archive(zip_open(path.c_str(), ZIP_RDONLY, nullptr), zip_discard);
   if (!archive) fail(path, " is cut short, or is not a .npz file: copy or save it again");
   return archive;
+}
+
+std::vector<std::string> member_names(zip_t* archive) {
+  std::vector<std::string> members;
+  for (zip_int64_t i = 0; i < zip_get_num_entries(archive, 0); ++i) {
+    const char* name = zip_get_name(archive, i, ZIP_FL_ENC_RAW);
+    members.emplace_back(name == nullptr ? "" : name);
+  }
+  return members;
 }
 
 class ZipStream final : public formats::Stream {
  public:
   ZipStream(const std::string& path, const std::string& member)
       : source_(message(member, " in ", path)), archive_(open_archive(path)) {
-    unz_file_info64 info{};
-    constexpr int kCaseSensitive = 1;
-    if (unzLocateFile(archive_.get(), member.c_str(), kCaseSensitive) != UNZ_OK ||
-        unzGetCurrentFileInfo64(archive_.get(), &info, nullptr, 0, nullptr, 0, nullptr, 0) !=
-            UNZ_OK ||
-        unzOpenCurrentFile(archive_.get()) != UNZ_OK) {
-      fail_damaged();
-    }
-    size_ = remaining_ = info.uncompressed_size;
+    // Of a member that was appended again, NumPy reads the later one.
+    const std::vector<std::string> names = member_names(archive_.get());
+    const auto index = static_cast<zip_uint64_t>(names.rend() - std::find(names.rbegin(), names.rend(), member) - 1);
+    zip_stat_t info{};
+    file_.reset(zip_fopen_index(archive_.get(), index, 0));
+    if (!file_ || zip_stat_index(archive_.get(), index, 0, &info) != 0) fail_damaged();
+    size_ = remaining_ = info.size;
     check_file_size(source_, size_);
   }
 
@@ -41,13 +47,13 @@ class ZipStream final : public formats::Stream {
   void read(std::span<std::byte> bytes) override {
     remaining_ -= bytes.size();
     while (!bytes.empty()) {
-      const auto wanted = static_cast<unsigned>(std::min<std::size_t>(bytes.size(), 1U << 30U));
-      const int count = unzReadCurrentFile(archive_.get(), bytes.data(), wanted);
+      const zip_int64_t count = zip_fread(file_.get(), bytes.data(), std::min<std::size_t>(bytes.size(), 1U << 30U));
       if (count <= 0) fail_damaged();
       bytes = bytes.subspan(count);
     }
-    // Closing the member verifies its checksum.
-    if (remaining_ == 0 && unzCloseCurrentFile(archive_.get()) != UNZ_OK) fail_damaged();
+    // Reading past the end verifies the checksum.
+    std::byte spare{};
+    if (remaining_ == 0 && zip_fread(file_.get(), &spare, 1) != 0) fail_damaged();
   }
 
  private:
@@ -55,6 +61,7 @@ class ZipStream final : public formats::Stream {
 
   std::string source_;
   ZipHandle archive_;
+  std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file_{nullptr, zip_fclose};
   std::uint64_t size_ = 0;
   std::uint64_t remaining_ = 0;
 };
@@ -62,14 +69,9 @@ class ZipStream final : public formats::Stream {
 }  // namespace
 
 std::vector<std::string> list_zip_members(const std::string& path) {
-  const ZipHandle archive = open_archive(path);
   std::vector<std::string> members;
-  for (int status = unzGoToFirstFile(archive.get()); status == UNZ_OK;
-       status = unzGoToNextFile(archive.get())) {
-    std::array<char, 256> name{};
-    unzGetCurrentFileInfo64(archive.get(), nullptr, name.data(), name.size() - 1, nullptr, 0,
-                            nullptr, 0);
-    members.emplace_back(name.data());
+  for (const std::string& name : member_names(open_archive(path).get())) {
+    if (std::count(members.begin(), members.end(), name) == 0) members.push_back(name);
   }
   return members;
 }
@@ -86,7 +88,7 @@ std::unique_ptr<formats::Stream> open_zip_member(const std::string& path,
 namespace ifc::native {
 
 std::vector<std::string> list_zip_members(const std::string& path) {
-  fail("this build cannot read ", path, ": install minizip (libminizip-dev) and build again");
+  fail("this build cannot read ", path, ": install libzip (libzip-dev) and build again");
 }
 
 std::unique_ptr<formats::Stream> open_zip_member(const std::string& path, const std::string&) {

@@ -32,6 +32,10 @@ struct Level {
   std::string y_source = {};
 
   [[nodiscard]] std::size_t input_count() const { return runs == 0 ? 0 : x.size() / runs; }
+  /// One number of y.
+  [[nodiscard]] double value(std::size_t index) const {
+    return std::visit([&](const auto& values) -> double { return values[index]; }, y);
+  }
   /// Copies one run's values, (channels, nodes).
   void read_field(std::size_t run, std::span<double> field) const;
 };
@@ -46,6 +50,8 @@ struct Dataset {
   /// Unless this is set, a default fit takes nodes for cell centres where the levels clearly show
   /// that.
   bool states_centering = false;
+  /// How its files were understood, and what in them was left out.
+  std::vector<std::string> notes = {};
 
   [[nodiscard]] std::size_t channel_count() const { return channels.empty() ? 1 : channels.size(); }
 };

@@ -49,7 +49,13 @@ struct LevelView {
   std::vector<double> labels;                       ///< One for all runs, or one for each.
   ArrayView x;                                      ///< (runs, inputs)
   ArrayView y;                                      ///< (runs, [channels,] grid...)
-  std::optional<ArrayView> coords = {};             ///< (nodes, 1 to 3)
+  std::optional<ArrayView> coords = {};             ///< (nodes, 1 to 3), or with runs before those.
+  /// On the coords. If y has a value for each, the values belong to them.
+  Cells cells = {};
+  std::optional<ArrayView> cell_table = {};  ///< In place of cells: (cells, nodes of one).
+  bool cell_centred = false;                 ///< Says so where there are as many cells as coords.
+  std::vector<double> extent = {};           ///< As in a Grid.
+  std::vector<std::string> axes = {};        ///< Titles such as "x [mm]".
 };
 
 struct DatasetView {

@@ -55,7 +55,8 @@ struct Cells {
 };
 
 /// The mesh that one channel of a field is given on, with a value at each node. Without coords it
-/// is a regular grid. All but the shape are optional.
+/// is a regular grid. With corners, its nodes are the centres of its cells. All but the shape are
+/// optional.
 struct Grid {
   /// One to three axes, the last varying fastest. Empty for a scalar; {nodes} with coords.
   std::vector<std::size_t> shape;
@@ -67,6 +68,9 @@ struct Grid {
   std::vector<double> extent = {};
   std::vector<std::string> axis_names = {};  ///< One for each dimension.
   std::vector<std::string> axis_units = {};  ///< Likewise. They are labels: nothing is converted.
+  /// Where each value belongs to a cell, as in a finite-volume solver: the points that the cells
+  /// then number, (points, 1 to 3). Node i is the mean of the points of cell i.
+  std::vector<double> corners = {};
 
   [[nodiscard]] std::size_t nodes() const {
     std::size_t count = 1;
@@ -76,6 +80,15 @@ struct Grid {
   [[nodiscard]] bool unstructured() const { return !coords.empty(); }
   [[nodiscard]] std::size_t dimensions() const {
     return unstructured() ? coords.size() / nodes() : shape.size();
+  }
+  [[nodiscard]] bool cell_centred() const { return !corners.empty(); }
+  /// The positions that the cells number: the corners, or else the coords.
+  [[nodiscard]] const std::vector<double>& points() const {
+    return cell_centred() ? corners : coords;
+  }
+  [[nodiscard]] std::vector<double>& points() { return cell_centred() ? corners : coords; }
+  [[nodiscard]] std::size_t point_count() const {
+    return cell_centred() ? corners.size() / dimensions() : nodes();
   }
   bool operator==(const Grid&) const = default;
 };

@@ -37,6 +37,14 @@ class Model {
 struct Extrapolation {
   std::size_t runs_outside_inputs = 0;
   bool beyond_fidelities = false;
+  /// Of the output grid's nodes, outside the domain. Where the shape changes, the most in any run.
+  std::size_t points_outside = 0;
+};
+
+/// Which of a model's derived channels a prediction holds.
+enum class Derived {
+  as_trained,  ///< Those that its runs had.
+  all,         ///< The others too, after the last channel.
 };
 
 /// All the scratch memory of predictions from one model on one output grid. Use one per thread.
@@ -45,13 +53,19 @@ class Workspace {
   /// Predicts on the finest trained grid. `batch` runs are worked on at a time; a query may
   /// hold any number.
   explicit Workspace(const Model& model, std::size_t batch = 32);
-  Workspace(const Model& model, const Grid& output, std::size_t batch = 32);
+  /// The nodes of any other grid stay where they are as the shape changes.
+  Workspace(const Model& model, const Grid& output, std::size_t batch = 32,
+            Derived derived = Derived::as_trained);
   Workspace(Workspace&&) noexcept;
   Workspace& operator=(Workspace&&) noexcept;
   ~Workspace();
 
   /// Values per run: channels times the output grid's nodes.
   [[nodiscard]] std::size_t field_size() const;
+
+  /// The finest trained grid, in the shape for one run's inputs. It holds until the next call of
+  /// this or of predict(). Makes no heap allocation.
+  const Grid& mesh(std::span<const double> x);
 
   /// Fills y, (runs, channels, nodes), for inputs x, (runs, inputs), in physical units, and
   /// `deviation` likewise with a standard deviation unless it is empty. `label` is a mesh, spacing

@@ -48,6 +48,16 @@ struct LevelInfo {
   std::vector<double> rms_error = {};
 };
 
+/// A channel that is worked out from others: a vector's magnitude, or a stress's von Mises value.
+struct DerivedChannel {
+  std::string name;
+  /// Its place among the channels. One that the runs lacked comes after them, and only on request.
+  std::size_t channel = 0;
+  /// The places of a vector's components, or of a stress's normal ones and then its shear ones.
+  std::vector<std::size_t> components;
+  std::size_t normals = 0;  ///< How many of them are not shear.
+};
+
 struct TrainSummary {
   StopReason stop_reason = StopReason::running;
   std::size_t iterations = 0;
@@ -77,7 +87,13 @@ struct ModelInfo {
   std::optional<TrainOptions> options = {};
   /// Tells the training runs from any others. A file of format 1 has none.
   std::optional<std::string> data_digest = {};
+  /// In the order of their places.
+  std::vector<DerivedChannel> derived = {};
+  /// If the shape changes with the inputs, the low and the high end of each axis over all the runs.
+  /// The grid then has a shape in the middle of theirs.
+  std::vector<double> shape_extent = {};
 
+  [[nodiscard]] bool changes_shape() const { return !shape_extent.empty(); }
   [[nodiscard]] std::size_t channel_count() const { return channels.empty() ? 1 : channels.size(); }
   [[nodiscard]] double finest_label() const { return levels.back().label; }
 };

@@ -11,7 +11,7 @@ namespace ifc {
 
 /// A file that takes its name only once it is whole and on disk, so that a crash or a full disk
 /// leaves any earlier file intact. Without commit() it leaves nothing. A device or a pipe is
-/// written directly.
+/// written directly, and a file that is a mount point gets a copy of the whole.
 class AtomicFile {
  public:
   /// Throws an Error if the file cannot be written, so open it before the work starts.

@@ -20,6 +20,10 @@ Dataset read_dataset(const std::filesystem::path& path,
 Array read_array(const std::filesystem::path& path,
                  std::vector<std::filesystem::path>* sources = nullptr);
 
+/// Reads a mesh to predict on: the nodes and cells of a VTK file, or an array of positions.
+Grid read_mesh(const std::filesystem::path& path,
+               std::vector<std::filesystem::path>* sources = nullptr);
+
 Model load_model(const std::filesystem::path& path);
 
 // A write that fails leaves any earlier file as it was.
@@ -30,7 +34,7 @@ void write_npy(const std::filesystem::path& path, std::span<const std::size_t> s
                std::span<const double> values);
 
 /// Writes the manifest, and beside it one .npy file for each array, named after the manifest.
-/// Throws an Error, and writes nothing, if a grid has more than its shape and coords.
+/// Throws an Error, and writes nothing, for cells whose types their sizes do not give.
 void write_dataset(const Dataset& dataset, const std::filesystem::path& manifest);
 
 /// The bytes that this process can still allocate and use, as far as the system tells.

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "data/match_names.hpp"
+#include "formats/arrays.hpp"
+#include "formats/sheet.hpp"
+
+namespace ifc::formats {
+
+/// One run's array, with what a solver's text export says beside its numbers.
+struct RunArray {
+  Array array;
+  /// For each column, from a row of units; or empty.
+  Names units = {};
+  /// The columns that hold words, or nothing at all. Their numbers are zero.
+  Shape word_columns = {};
+  /// On the rows, as in a manifest's `cells`.
+  std::optional<Array> cells = {};
+};
+
+/// Reads the text file of one run: a solver's table of nodes, or else any table.
+RunArray read_run_text(std::string text, const std::string& source);
+
+/// Gives nothing unless some line above the numbers names positions.
+std::optional<RunArray> read_node_table(const Sheet& sheet);
+
+/// Gives nothing unless the text has Tecplot's header.
+std::optional<RunArray> read_tecplot(std::string_view text, const std::string& source);
+
+}  // namespace ifc::formats

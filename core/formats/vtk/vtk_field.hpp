@@ -1,0 +1,25 @@
+#pragma once
+
+#include <string>
+
+#include "data/match_names.hpp"
+#include "formats/vtk/vtk_file.hpp"
+
+namespace ifc::formats::vtk {
+
+/// One run as a VTK file gives it.
+struct Field {
+  Grid grid;
+  Names channels = {};
+  FieldValues values = {};                  ///< (channels, nodes)
+  std::optional<Centering> centering = {};  ///< Of a regular grid.
+  std::string reading = {};                 ///< How the file was understood.
+};
+
+/// `wanted` names arrays or their components, in order; when it is empty, all but numbering.
+Field to_field(File file, const Names& wanted);
+
+/// The nodes that its values would have, or else its points, with its cells.
+Grid to_grid(File file);
+
+}  // namespace ifc::formats::vtk

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+namespace ifc::formats::vtk {
+
+struct NumberType {
+  enum class Kind { real, whole, natural };
+  Kind kind = Kind::real;
+  std::size_t size = 4;
+
+  /// By the name in either format, such as "Float32" or "unsigned_char".
+  static std::optional<NumberType> named(std::string_view name);
+};
+
+// Each gives floats, doubles or node numbers. A node number that is negative, not whole or too
+// large becomes the largest.
+
+template <class Number>
+std::vector<Number> from_bytes(std::span<const std::byte> bytes, NumberType type, bool big_endian);
+
+/// Takes `count` numbers from the start of `text`, or gives nothing if it has fewer.
+template <class Number>
+std::optional<std::vector<Number>> from_text(std::string_view& text, std::size_t count);
+
+/// Takes the next word from `text`; empty at its end.
+std::string_view take_word(std::string_view& text);
+
+}  // namespace ifc::formats::vtk

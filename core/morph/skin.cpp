@@ -1,0 +1,167 @@
+#include "morph/skin.hpp"
+
+#include <algorithm>
+#include <numbers>
+#include <numeric>
+#include <utility>
+
+#include "mesh/boundary.hpp"
+#include "mesh/element.hpp"
+
+namespace ifc::morph {
+namespace {
+
+std::size_t count_pieces(const Grid& mesh) {
+  Partition nodes(mesh.nodes());
+  for (std::size_t cell = 0; cell < mesh.cells.size(); ++cell) {
+    const auto own = mesh.cells.nodes_of(cell);
+    for (const std::uint32_t node : own) nodes.join(own[0], node);
+  }
+  return nodes.labels().count;
+}
+
+/// For each node, the first that lies in the same place.
+std::vector<std::uint32_t> first_in_place(const Grid& mesh) {
+  std::vector<std::pair<Position, std::uint32_t>> sorted(mesh.nodes());
+  for (std::uint32_t i = 0; i < sorted.size(); ++i) sorted[i] = {node_position(mesh, i), i};
+  std::sort(sorted.begin(), sorted.end());
+  std::vector<std::uint32_t> first(sorted.size());
+  for (std::size_t i = 0, start = 0; i < sorted.size(); ++i) {
+    if (sorted[i].first != sorted[start].first) start = i;
+    first[sorted[i].second] = sorted[start].second;
+  }
+  return first;
+}
+
+/// One facet's view of a ridge.
+struct FacetSide {
+  std::array<std::uint32_t, 3> nodes;
+  std::uint32_t facet;
+  Position inward;  ///< Along the facet, square to the ridge.
+};
+
+void add_facet_sides(const Grid& skin, std::uint32_t facet, std::vector<FacetSide>& sides) {
+  constexpr std::array<Position, 4> kSquare{{{0, 0}, {1, 0}, {1, 1}, {0, 1}}};
+  constexpr std::array<Position, 4> kTriangle{{{0, 0}, {1, 0}, {0, 1}}};
+  const auto nodes = skin.cells.nodes_of(facet);
+  const Element element(skin, skin.cells, facet, 0);
+  const bool is_curved = !element.shape->edges.empty();
+  if (element.shape->dimensions == 1) {
+    for (std::size_t end = 0; end < 2; ++end) {
+      Position inward{};
+      add_scaled(inward, end == 0 ? 1 : -1, element.at(kSquare[end]).tangents[0]);
+      sides.push_back({{nodes[end], nodes[end], kNone}, facet, inward});
+    }
+    return;
+  }
+  const std::size_t corners = is_curved ? element.shape->corners : nodes.size();
+  Position normal = cell_normal(skin, skin.cells, facet);
+  for (std::size_t i = 0; i < corners; ++i) {
+    const std::size_t next = (i + 1) % corners;
+    if (nodes[i] == nodes[next]) continue;
+    if (is_curved) {
+      Position middle{};
+      for (const std::size_t end : {i, next}) {
+        add_scaled(middle, 0.5, (corners == 3 ? kTriangle : kSquare)[end]);
+      }
+      const auto tangents = element.at(middle).tangents;
+      normal = cross_product(tangents[0], tangents[1]);
+    }
+    const Position along =
+        difference(node_position(skin, nodes[next]), node_position(skin, nodes[i]));
+    sides.push_back({{std::min(nodes[i], nodes[next]), std::max(nodes[i], nodes[next]),
+                      is_curved ? nodes[corners + i] : kNone},
+                     facet,
+                     cross_product(normal, along)});
+  }
+}
+
+}  // namespace
+
+double angle_between(const Position& a, const Position& b) {
+  return std::atan2(length_of(cross_product(a, b)), inner_product(a, b));
+}
+
+Body::Body(const Grid& grid)
+    : mesh{{grid.point_count()}, grid.points(), grid.cells}, place_of(grid.point_count()) {
+  std::iota(place_of.begin(), place_of.end(), 0);
+  if (count_pieces(mesh) == 1) return;
+  place_of = first_in_place(mesh);
+  for (std::uint32_t& node : mesh.cells.nodes) node = place_of[node];
+}
+
+bool Body::fills_space() const {
+  return cell_dimensions(mesh.cells) == mesh.dimensions() && mesh.dimensions() > 1;
+}
+
+Skin::Skin(const Body& body)
+    : facets_(extract_cells(body.mesh.coords, body.mesh.dimensions(),
+                            body.fills_space() ? boundary(body.mesh) : body.mesh.cells)),
+      oriented_(body.fills_space()) {
+  find_ridges();
+}
+
+Skin::Skin(const Skin& surface, const Labels& labels) {
+  Cells edges;
+  for (const Ridge& ridge : surface.ridges_) {
+    const std::uint64_t own = labels.of[ridge.facet];
+    const std::uint64_t other = ridge.other == kNone ? kNone : labels.of[ridge.other];
+    if (own == other) continue;
+    const bool is_curved = ridge.nodes[2] != kNone;
+    edges.add(is_curved ? CellType::quadratic_line : CellType::line,
+              std::span(ridge.nodes).first(is_curved ? 3 : 2));
+    sides_.push_back(std::min(own, other) << 32U | std::max(own, other));
+  }
+  facets_ = extract_cells(surface.grid().coords, surface.grid().dimensions(), std::move(edges));
+  for (std::uint32_t& origin : facets_.origins) origin = surface.origins()[origin];
+  find_ridges();
+}
+
+bool Skin::is_surface() const { return !facets().empty() && cell_dimensions(facets()) == 2; }
+
+void Skin::find_ridges() {
+  std::vector<FacetSide> sides;
+  for (std::uint32_t facet = 0; facet < facets().size(); ++facet) {
+    add_facet_sides(grid(), facet, sides);
+  }
+  std::sort(sides.begin(), sides.end(), [](const FacetSide& a, const FacetSide& b) {
+    return std::tie(a.nodes, a.facet) < std::tie(b.nodes, b.facet);
+  });
+  for (std::size_t first = 0, end = 0; first < sides.size(); first = end) {
+    while (end < sides.size() && sides[end].nodes == sides[first].nodes) ++end;
+    Ridge& ridge = ridges_.emplace_back(Ridge{sides[first].nodes, sides[first].facet});
+    ridge.turn = std::numbers::pi;
+    if (end - first != 2) continue;
+    ridge.other = sides[first + 1].facet;
+    ridge.turn -= angle_between(sides[first].inward, sides[first + 1].inward);
+  }
+}
+
+Labels Skin::smooth_parts(double sharp) const {
+  Partition parts(facets().size());
+  for (const Ridge& ridge : ridges_) {
+    if (ridge.turn < sharp && sides(ridge.facet) == sides(ridge.other)) {
+      parts.join(ridge.facet, ridge.other);
+    }
+  }
+  return parts.labels();
+}
+
+Topology Skin::topology() const {
+  std::vector<bool> is_corner(grid().nodes());
+  for (const Ridge& ridge : ridges_) is_corner[ridge.nodes[0]] = is_corner[ridge.nodes[1]] = true;
+  const std::ptrdiff_t corners = std::count(is_corner.begin(), is_corner.end(), true);
+  const std::ptrdiff_t count = std::ssize(facets().types);
+  return {count_pieces(grid()), corners + (is_surface() ? count - std::ssize(ridges_) : -count)};
+}
+
+void Skin::move_to(std::span<const double> points) {
+  if (facets().empty()) return;
+  const std::size_t dimensions = grid().dimensions();
+  for (std::size_t node = 0; node < origins().size(); ++node) {
+    std::copy_n(&points[origins()[node] * dimensions], dimensions,
+                &facets_.grid.coords[node * dimensions]);
+  }
+}
+
+}  // namespace ifc::morph

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "mesh/geometry.hpp"
+#include "mesh/submesh.hpp"
+#include "morph/partition.hpp"
+
+namespace ifc::morph {
+
+inline constexpr std::uint32_t kNone = UINT32_MAX;
+
+/// A mesh on its points. If it falls into pieces, as from a parallel solver, points in one place
+/// count as one.
+struct Body {
+  Grid mesh;
+  std::vector<std::uint32_t> place_of;  ///< The node of `mesh` for each point of the grid.
+
+  explicit Body(const Grid& grid);
+  /// Otherwise it is a shell or a wire, and so its own skin.
+  [[nodiscard]] bool fills_space() const;
+};
+
+/// Numbers that no smooth change of shape alters.
+struct Topology {
+  std::size_t pieces = 0;
+  std::ptrdiff_t euler_number = 0;  ///< Corners less edges plus faces.
+
+  bool operator==(const Topology&) const = default;
+};
+
+/// Surfaces or curves, made of facets, with the angles at which those meet.
+class Skin {
+ public:
+  /// Where facets meet or end: an edge of a surface, or a point of a curve.
+  struct Ridge {
+    std::array<std::uint32_t, 3> nodes;  ///< Two ends, and a node between them or kNone.
+    std::uint32_t facet = kNone;
+    std::uint32_t other = kNone;
+    /// The angle between them, or pi unless exactly two facets meet.
+    double turn = 0;
+  };
+
+  /// The boundary of a body that fills space, or else the body itself.
+  explicit Skin(const Body& body);
+  /// The curves along which the labels of a surface change, or it ends.
+  Skin(const Skin& surface, const Labels& labels);
+
+  [[nodiscard]] const Grid& grid() const { return facets_.grid; }
+  [[nodiscard]] const Cells& facets() const { return facets_.grid.cells; }
+  /// The body's number for each node.
+  [[nodiscard]] const std::vector<std::uint32_t>& origins() const { return facets_.origins; }
+  [[nodiscard]] const std::vector<Ridge>& ridges() const { return ridges_; }
+  [[nodiscard]] bool is_surface() const;
+  /// Whether the facets' winding tells outside from inside.
+  [[nodiscard]] bool is_oriented() const { return oriented_; }
+  /// For a curve on a surface, a number for the two labels that it lies between; otherwise 0.
+  [[nodiscard]] std::uint64_t sides(std::size_t facet) const {
+    return sides_.empty() ? 0 : sides_[facet];
+  }
+
+  /// The stretches that no ridge with a turn of `sharp` or more divides.
+  [[nodiscard]] Labels smooth_parts(double sharp) const;
+  [[nodiscard]] Topology topology() const;
+  /// Takes its nodes' positions from those of its body, (nodes, dimensions). The turns stay.
+  void move_to(std::span<const double> points);
+
+ private:
+  void find_ridges();
+
+  Submesh facets_;
+  bool oriented_ = false;
+  std::vector<std::uint64_t> sides_;
+  std::vector<Ridge> ridges_;
+};
+
+/// The angle between two vectors, or 0 if one is zero.
+double angle_between(const Position& a, const Position& b);
+inline double length_of(const Position& a) { return std::sqrt(inner_product(a, a)); }
+
+}  // namespace ifc::morph

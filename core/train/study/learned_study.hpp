@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "data/runs.hpp"
+#include "ifc/model_info.hpp"
+#include "ifc/parallel.hpp"
+
+namespace ifc {
+
+struct ShapeCorrespondence;
+
+/// What there is to learn from a dataset: the channels that no formula gives, on one domain; and
+/// the shape, if that changes.
+class LearnedStudy {
+ public:
+  /// `given` must have passed check(), and outlive this. Throws an Error if its levels do not belong
+  /// together.
+  LearnedStudy(const Dataset& given, Executor* executor);
+
+  [[nodiscard]] const Dataset& fields() const { return fields_ ? *fields_ : given_; }
+  /// The same runs, with the points of the fields' mesh as their output, (points, dimensions).
+  [[nodiscard]] const std::optional<Dataset>& shapes() const { return shapes_; }
+  [[nodiscard]] const std::vector<DerivedChannel>& derived() const { return derived_; }
+  /// As in ModelInfo.
+  [[nodiscard]] std::vector<double> shape_extent() const;
+
+  /// Sorted, as they are numbered in the given dataset.
+  [[nodiscard]] std::vector<RunId> given_runs(std::vector<RunId> runs) const;
+
+ private:
+  void leave_out_derived();
+  void carry_to_reference(ShapeCorrespondence found, Executor* executor);
+  [[nodiscard]] Dataset without_levels() const;
+
+  const Dataset& given_;
+  std::vector<DerivedChannel> derived_;
+  std::vector<std::size_t> learned_;  ///< The places of the other channels.
+  std::optional<Dataset> fields_, shapes_;
+  std::vector<std::vector<RunId>> origins_;  ///< Empty unless the levels were regrouped.
+};
+
+}  // namespace ifc
