@@ -4,8 +4,9 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import zopfli from '@gfx/zopfli';
+import { gzipSync } from 'node:zlib';
 import { build } from 'esbuild';
+import { compress } from 'lzma1';
 import { browsers } from '../web/browsers.mjs';
 import { thirdPartyNotices } from './notices.mjs';
 import { schemaModule } from './schema.mjs';
@@ -13,13 +14,17 @@ import { schemaModule } from './schema.mjs';
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 const modules = process.env.IFC_WASM_DIR ?? 'build-wasm/bin';
 
-/** Gzipped first, base64 costs next to nothing once the server compresses it. */
+/** LZMA takes longer to unpack, which only the small module can afford. */
+const pack = (path, bytes) =>
+  path === 'predict.wasm' ? compress(bytes, 9) : gzipSync(bytes, { level: 9 });
+
+/** Packed first, base64 costs next to nothing once the server compresses it. */
 const embedModules = {
   name: 'embed-modules',
   setup({ onResolve, onLoad }) {
     onResolve({ filter: /\.wasm$/ }, ({ path }) => ({ path, namespace: 'wasm' }));
-    onLoad({ filter: /./, namespace: 'wasm' }, async ({ path }) => ({
-      contents: await zopfli.gzipAsync(readFileSync(join(modules, path)), { numiterations: 1 }),
+    onLoad({ filter: /./, namespace: 'wasm' }, ({ path }) => ({
+      contents: pack(path, readFileSync(join(modules, path))),
       loader: 'base64',
     }));
   },

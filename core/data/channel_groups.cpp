@@ -22,7 +22,8 @@ Endings split_names(const std::vector<std::string>& channels, std::size_t letter
     // ParaView counts from 0 after a colon, and Abaqus a tensor's axes from 1.
     if (stem.back() == ':' && letters == 1) ending.insert(0, 1, ':');
     for (char& letter : ending) {
-      if (letters == 2 && letter >= '1' && letter <= '3') letter = static_cast<char>('x' + letter - '1');
+      if (letters == 2 && letter >= '1' && letter <= '3')
+        letter = static_cast<char>('x' + letter - '1');
     }
     stem.erase(stem.find_last_not_of("_-.: ") + 1);
     stems[stem].emplace(ending, channel);

@@ -83,7 +83,8 @@ void check_like_first_level(const Dataset& dataset, std::size_t index) {
   if (!cells.empty() && !first.grid.cells.empty() &&
       cell_dimensions(cells) != cell_dimensions(first.grid.cells)) {
     fail("the cells of ", y_name(dataset, index), " are ", cell_dimensions(cells),
-         "-dimensional but those of ", y_name(dataset, 0), " are not; export the same part each time");
+         "-dimensional but those of ", y_name(dataset, 0),
+         " are not; export the same part each time");
   }
 }
 
@@ -103,9 +104,10 @@ void check_same_axes(const Dataset& dataset, std::vector<std::string> Grid::*tex
   for (std::size_t index = first; index < dataset.levels.size(); ++index) {
     const auto& expected = dataset.levels[first].grid.*texts;
     const auto& own = dataset.levels[index].grid.*texts;
-    const auto [a, b] = std::mismatch(
-        own.begin(), own.end(), expected.begin(), expected.end(),
-        [](const auto& one, const auto& other) { return one == other || one.empty() || other.empty(); });
+    const auto [a, b] = std::mismatch(own.begin(), own.end(), expected.begin(), expected.end(),
+                                      [](const auto& one, const auto& other) {
+                                        return one == other || one.empty() || other.empty();
+                                      });
     if (a == own.end() || b == expected.end()) continue;
     fail("axis ", a - own.begin() + 1, " is \"", *a, "\" in ", y_name(dataset, index), " but \"",
          *b, "\" in ", y_name(dataset, first), "; use the same axes and units on every level");

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "mesh/cell_shape.hpp"
+#include "support/large_array.hpp"
 #include "support/message.hpp"
 
 namespace ifc::formats {
@@ -22,6 +23,7 @@ bool looks_flat(const Grid& grid, std::span<const std::uint32_t> nodes) {
 }
 
 std::size_t dimensions_for(const Cells& cells, const Grid& grid) {
+  constexpr std::size_t kMostJudged = 1000;
   std::size_t doubtful = 0;
   std::size_t flat = 0;
   std::size_t triples = 0;
@@ -30,11 +32,14 @@ std::size_t dimensions_for(const Cells& cells, const Grid& grid) {
     if (nodes.size() == 2) return 1;
     if (nodes.size() > 9) return std::min<std::size_t>(grid.dimensions(), 3);
     if (nodes.size() != 3 && nodes.size() != 4 && nodes.size() != 6 && nodes.size() != 8) continue;
-    ++doubtful;
     triples += nodes.size() == 3 ? 1 : 0;
+    if (doubtful == kMostJudged) continue;
+    ++doubtful;
     flat += looks_flat(grid, nodes) ? 1 : 0;
   }
-  if (triples > 0) return std::min<std::size_t>(triples == cells.size() && flat == triples ? 1 : 2, grid.dimensions());
+  if (triples > 0)
+    return std::min<std::size_t>(triples == cells.size() && flat == doubtful ? 1 : 2,
+                                 grid.dimensions());
   return std::min<std::size_t>(2 * flat > doubtful ? 2 : 3, grid.dimensions());
 }
 
@@ -42,14 +47,15 @@ std::size_t dimensions_for(const Cells& cells, const Grid& grid) {
 
 Cells to_cells(const Array& table, const Grid& nodes) {
   if (table.shape.size() != 2) {
-    fail(table.source, " has shape ", shape_text(table.shape), ", but cells need a row of node numbers each");
+    fail(table.source, " has shape ", shape_text(table.shape),
+         ", but cells need a row of node numbers each");
   }
   const std::size_t width = table.shape[1];
   const auto node_count = static_cast<double>(nodes.nodes());
   Cells cells;
   const auto add_rows = [&](const auto& values) {
-    cells.nodes.reserve(values.size());
-    for (std::size_t i = 0; i < values.size(); ++i) {
+    cells.nodes = with_room_for<std::vector<std::uint32_t>>(values.size());
+    for (std::size_t i = 0, row_end = width; i < values.size(); ++i) {
       const double value = values[i];
       if (value >= 0 && value < node_count && value == static_cast<std::uint32_t>(value)) {
         cells.nodes.push_back(static_cast<std::uint32_t>(value));
@@ -57,7 +63,9 @@ Cells to_cells(const Array& table, const Grid& nodes) {
         fail(table.source, ", row ", i / width + 1, ": there is no node ", value,
              ". Number the nodes from 0 to ", nodes.nodes() - 1);
       }
-      if ((i + 1) % width == 0) cells.ends.push_back(static_cast<std::uint32_t>(cells.nodes.size()));
+      if (i + 1 < row_end) continue;
+      cells.ends.push_back(static_cast<std::uint32_t>(cells.nodes.size()));
+      row_end += width;
     }
   };
   std::visit(add_rows, table.values);
@@ -67,7 +75,8 @@ Cells to_cells(const Array& table, const Grid& nodes) {
     const std::size_t count = cells.nodes_of(cell).size();
     const CellShape* shape = find_shape(dimensions, count);
     if (shape == nullptr && (dimensions != 2 || count < 3)) {
-      fail(table.source, ", row ", cell + 1, ": no ", dimensions, "-dimensional cell has ", count, " nodes");
+      fail(table.source, ", row ", cell + 1, ": no ", dimensions, "-dimensional cell has ", count,
+           " nodes");
     }
     cells.types[cell] = shape == nullptr ? CellType::polygon : shape->type;
   }

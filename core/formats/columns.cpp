@@ -76,11 +76,11 @@ Rows body_rows(const Sheet& sheet, std::size_t first) {
 }
 
 bool is_label_keyword(std::string_view word) {
-  return is_one_of(word, {"run",      "runid",      "runno",       "runnumber", "runname",
-                          "case",     "caseid",     "casename",    "job",       "jobid",
-                          "sample",   "name",       "#",           "unnamed:0", "node",
-                          "nodeid",   "nodenumber", "note",        "notes",     "comment",
-                          "comments", "remarks",    "description", "date",      "status", "evalid", "interface"});
+  return is_one_of(word, {"run",    "runid",     "runno",    "runnumber", "runname",     "case",
+                          "caseid", "casename",  "job",      "jobid",     "sample",      "name",
+                          "#",      "unnamed:0", "node",     "nodeid",    "nodenumber",  "note",
+                          "notes",  "comment",   "comments", "remarks",   "description", "date",
+                          "status", "evalid",    "interface"});
 }
 
 bool may_be_label(std::string_view name) {

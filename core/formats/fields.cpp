@@ -26,7 +26,8 @@ void apply_axes(const FieldLayout& layout, Grid& grid) {
 /// Gives nodes their cells. If the values are as many as those, they belong to them.
 Grid mesh_for_values(Grid mesh, const FieldLayout& layout, std::size_t values) {
   if (layout.cell_table && !mesh.cell_centred()) mesh.cells = to_cells(*layout.cell_table, mesh);
-  if (!mesh.cell_centred() && values == mesh.cells.size() && (values != mesh.nodes() || layout.cell_centred)) {
+  if (!mesh.cell_centred() && values == mesh.cells.size() &&
+      (values != mesh.nodes() || layout.cell_centred)) {
     check_grid(mesh, "the mesh");
     put_values_at_cells(mesh);
   }
@@ -38,13 +39,16 @@ void rename_columns(RunArray& run, const Names& names) {
   Array& array = run.array;
   if (array.shape.size() == 2 && array.shape[1] != names.size() && !array.columns.empty()) {
     const Shape left_out = find_roles(run, {}).left_out;
-    for (std::size_t column = 0, next = 0; names.size() + left_out.size() == array.shape[1]; ++column) {
+    for (std::size_t column = 0, next = 0; names.size() + left_out.size() == array.shape[1];
+         ++column) {
       if (column == array.shape[1]) return;
-      if (std::count(left_out.begin(), left_out.end(), column) == 0) array.columns[column] = names[next++];
+      if (std::count(left_out.begin(), left_out.end(), column) == 0)
+        array.columns[column] = names[next++];
     }
   }
   if (array.shape.size() != 2 || array.shape[1] != names.size()) {
-    fail(array.source, " has shape ", shape_text(array.shape), ", but \"columns\" names ", names.size());
+    fail(array.source, " has shape ", shape_text(array.shape), ", but \"columns\" names ",
+         names.size());
   }
   array.columns = names;
   array.values = to_doubles(std::move(array.values));
@@ -89,7 +93,8 @@ void FieldReader::select_channels(Array& table) {
   if (names_.empty()) names_ = table.columns;
   const std::vector<std::string> header = table.columns;
   const bool by_name = select_named_columns(table, names_);
-  if (!declared_ && (!by_name || header.size() != names_.size())) fail_other_channels(table.source, header);
+  if (!declared_ && (!by_name || header.size() != names_.size()))
+    fail_other_channels(table.source, header);
   table.columns.clear();
 }
 
@@ -158,25 +163,30 @@ Fields FieldReader::read_runs(Array array, const FieldLayout& layout, Grid coord
   return {array.shape[0], std::move(array.values), std::move(grid), array.source};
 }
 
-Fields FieldReader::read_vtk_run(Storage& storage, const std::string& path, const FieldLayout& layout) {
-  vtk::Field field = vtk::to_field(vtk::read_file(*storage.open(path), path), declared_ ? names_ : Names());
+Fields FieldReader::read_vtk_run(Storage& storage, const std::string& path,
+                                 const FieldLayout& layout) {
+  vtk::Field field =
+      vtk::to_field(vtk::read_file(*storage.open(path), path), declared_ ? names_ : Names());
   if (note_.empty()) {
     note_ = message(file_name(path), " has ", field.reading);
     if (declared_ || names_.empty()) names_ = field.channels;
   }
   if (field.centering) {
     if (centering_.value_or(*field.centering) != *field.centering) {
-      fail(path, " has its values at ", name(*field.centering), "s, unlike earlier files: write them all alike");
+      fail(path, " has its values at ", name(*field.centering),
+           "s, unlike earlier files: write them all alike");
     }
     centering_ = field.centering;
   }
   if (field.channels != names_) {
     const auto places = match_names(names_, field.channels, path);
-    if (!places || field.channels.size() != names_.size()) fail_other_channels(path, field.channels);
+    if (!places || field.channels.size() != names_.size())
+      fail_other_channels(path, field.channels);
     const auto reorder = [&](auto& values) {
       const auto given = values;
       const std::size_t nodes = field.grid.nodes();
-      for (std::size_t c = 0; c < names_.size(); ++c) std::copy_n(&given[(*places)[c] * nodes], nodes, &values[c * nodes]);
+      for (std::size_t c = 0; c < names_.size(); ++c)
+        std::copy_n(&given[(*places)[c] * nodes], nodes, &values[c * nodes]);
     };
     std::visit(reorder, field.values);
   }
@@ -187,7 +197,8 @@ Fields FieldReader::read_vtk_run(Storage& storage, const std::string& path, cons
 Grid FieldReader::read_node_columns(RunArray& run) {
   Array& table = run.array;
   const ColumnRoles roles = find_roles(run, declared_ ? names_ : Names());
-  if (roles.channels.empty()) fail(table.source, " has only columns that label its rows, and no data");
+  if (roles.channels.empty())
+    fail(table.source, " has only columns that label its rows, and no data");
   Grid grid = positions_of(run, roles.positions);
   if (run.cells && grid.unstructured()) grid.cells = to_cells(*run.cells, grid);
   for (const std::size_t column : roles.channels) {
@@ -198,20 +209,22 @@ Grid FieldReader::read_node_columns(RunArray& run) {
     if (run.units.empty()) continue;
     const std::string& earlier = units_.try_emplace(name, run.units[column]).first->second;
     if (earlier == run.units[column]) continue;
-    fail(table.source, " has ", in_quotes(name), " in ", in_quotes(run.units[column]), ", but earlier files have it in ",
-         in_quotes(earlier), ": use the same units");
+    fail(table.source, " has ", in_quotes(name), " in ", in_quotes(run.units[column]),
+         ", but earlier files have it in ", in_quotes(earlier), ": use the same units");
   }
   if (note_.empty()) {
     note_ = message(file_name(table.source), " has ", table.shape[0], " nodes",
                     roles.positions.empty() ? " and no positions" : " at ",
-                    listed(names_at(table.columns, roles.positions)), roles.left_out.empty() ? "" : "; left out ",
+                    listed(names_at(table.columns, roles.positions)),
+                    roles.left_out.empty() ? "" : "; left out ",
                     listed(names_at(table.columns, roles.left_out)));
   }
   select_columns(table, roles.channels);
   return grid;
 }
 
-Fields FieldReader::read_run(Storage& storage, const std::string& reference, const FieldLayout& layout, Grid coords) {
+Fields FieldReader::read_run(Storage& storage, const std::string& reference,
+                             const FieldLayout& layout, Grid coords) {
   if (vtk::is_vtk(reference)) return read_vtk_run(storage, reference, layout);
   RunArray run = read_run_array(storage, reference);
   if (!layout.columns.empty()) rename_columns(run, layout.columns);

@@ -42,7 +42,9 @@ class FieldReader {
   Fields read_run(Storage& storage, const std::string& reference, const FieldLayout& layout,
                   Grid coords);
 
-  [[nodiscard]] std::size_t channel_count() const { return std::max<std::size_t>(names_.size(), 1); }
+  [[nodiscard]] std::size_t channel_count() const {
+    return std::max<std::size_t>(names_.size(), 1);
+  }
   /// Sets the channels, the notes and any centering that the files gave.
   void finish(Dataset& dataset) const;
 

@@ -48,17 +48,25 @@ std::vector<Real> slice_of(const std::vector<Real>& all, std::size_t run, std::s
 }
 
 FieldValues row_of(const FieldValues& values, std::size_t run, std::size_t runs) {
-  return std::visit([&](const auto& all) -> FieldValues { return slice_of(all, run, runs); }, values);
+  return std::visit([&](const auto& all) -> FieldValues { return slice_of(all, run, runs); },
+                    values);
 }
 
 /// Whether coords were (runs, nodes, dimensions), for fields of that many values in a channel.
-bool holds_each_run(const Grid& coords, const FieldLayout& layout, std::size_t runs, std::size_t values) {
-  if (runs < 2 || !coords.unstructured() || coords.cell_centred() || coords.nodes() % runs != 0) return false;
+bool holds_each_run(const Grid& coords, const FieldLayout& layout, std::size_t runs,
+                    std::size_t values) {
+  if (runs < 2 || !coords.unstructured() || coords.cell_centred() || coords.nodes() % runs != 0)
+    return false;
   if (coords.nodes() == runs * values) return true;
   // With values at cells, only the cells show how many points a run has.
-  if (!layout.cell_table || layout.cell_table->shape.empty() || layout.cell_table->shape[0] != values) return false;
-  const auto largest = [](const auto& all) -> double { return *std::max_element(all.begin(), all.end()); };
-  return std::visit(largest, layout.cell_table->values) < static_cast<double>(coords.nodes()) / static_cast<double>(runs);
+  if (!layout.cell_table || layout.cell_table->shape.empty() ||
+      layout.cell_table->shape[0] != values)
+    return false;
+  const auto largest = [](const auto& all) -> double {
+    return *std::max_element(all.begin(), all.end());
+  };
+  return std::visit(largest, layout.cell_table->values) <
+         static_cast<double>(coords.nodes()) / static_cast<double>(runs);
 }
 
 }  // namespace
@@ -127,12 +135,15 @@ void LevelBuilder::add_stacked(const LevelHeading& level, Array x, Array y, cons
 
   const std::vector<double> labels = take_labels(level, x.shape[0]);
   std::vector<double> inputs = to_doubles(std::move(x.values));
-  if (const std::size_t runs = labels.size(); holds_each_run(coords, level.layout, runs, element_count(y.shape) / runs / fields_.channel_count())) {
+  if (const std::size_t runs = labels.size(); holds_each_run(
+          coords, level.layout, runs, element_count(y.shape) / runs / fields_.channel_count())) {
     const std::size_t nodes = coords.nodes() / runs;
     return collect(x, inputs, labels, [&](std::size_t run) {
-      Array own{y.shape, row_of(y.values, run, runs), {}, message(y.source, ", run ", run + 1), y.format};
+      Array own{
+          y.shape, row_of(y.values, run, runs), {}, message(y.source, ", run ", run + 1), y.format};
       own.shape[0] = 1;
-      return fields_.read_runs(std::move(own), level.layout, {{nodes}, slice_of(coords.coords, run, runs), coords.cells});
+      return fields_.read_runs(std::move(own), level.layout,
+                               {{nodes}, slice_of(coords.coords, run, runs), coords.cells});
     });
   }
   Fields fields = fields_.read_runs(std::move(y), level.layout, coords);
@@ -158,10 +169,10 @@ void LevelBuilder::add_each(const LevelHeading& level, Array x, Storage& storage
              ? R"(. Transposing would fit: set "runs_in_columns": "x")"
              : "");
   }
-  collect(x, to_doubles(std::move(x.values)), take_labels(level, x.shape[0]),
-          [&](std::size_t run) {
-            return at_place(level.place, [&] { return fields_.read_run(storage, files[run], level.layout, coords); });
-          });
+  collect(x, to_doubles(std::move(x.values)), take_labels(level, x.shape[0]), [&](std::size_t run) {
+    return at_place(level.place,
+                    [&] { return fields_.read_run(storage, files[run], level.layout, coords); });
+  });
 }
 
 void LevelBuilder::collect(const Array& x, const std::vector<double>& inputs,

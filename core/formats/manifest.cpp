@@ -14,7 +14,9 @@ void read_level(Storage& storage, LevelEntry entry, LevelBuilder& builder) {
   };
   if (!entry.label_file.empty()) entry.labels = to_doubles(array(entry.label_file).values);
   if (!entry.cells.empty()) entry.layout.cell_table = array(entry.cells);
-  const Grid coords = entry.coords.empty() ? Grid() : at_place(entry.place, [&] { return read_mesh(storage, entry.coords); });
+  const Grid coords = entry.coords.empty()
+                          ? Grid()
+                          : at_place(entry.place, [&] { return read_mesh(storage, entry.coords); });
   Array x = array(entry.x);
   if (!entry.run_files.empty()) {
     return builder.add_each(entry, std::move(x), storage, entry.run_files, coords);
@@ -36,8 +38,8 @@ Dataset read_manifest(Storage& storage, const std::string& path) {
                         : read_run_table(storage, manifest.run_table, manifest.options);
   if (!manifest.centering) return dataset;
   if (dataset.states_centering && dataset.centering != *manifest.centering) {
-    fail(path, " has the \"centering\" ", name(*manifest.centering), ", but its files have their values at ",
-         name(dataset.centering), "s: remove that key");
+    fail(path, " has the \"centering\" ", name(*manifest.centering),
+         ", but its files have their values at ", name(dataset.centering), "s: remove that key");
   }
   dataset.centering = *manifest.centering;
   dataset.states_centering = true;

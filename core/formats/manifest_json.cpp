@@ -42,7 +42,8 @@ class Section {
  public:
   Section(const Json& json, std::string place, std::vector<std::string> keys)
       : json_(json), place_(std::move(place)) {
-    keys.insert(keys.end(), {"shape", "order", "columns", "runs_in_columns", "extent", "axes", "description"});
+    keys.insert(keys.end(),
+                {"shape", "order", "columns", "runs_in_columns", "extent", "axes", "description"});
     if (!json.is_object()) fail(place_, " must be an object, { ... }, with keys of ", listed(keys));
     for (const auto& item : json.items()) {
       if (std::find(keys.begin(), keys.end(), item.key()) != keys.end()) continue;
@@ -130,7 +131,9 @@ void read_storage_keys(const Section& section, LevelEntry& entry) {
       section.refuse("extent", "the ends of each axis, such as [[0, 4], [0, 1]]");
     }
     entry.layout.extent.clear();
-    for (const Json& ends : extent) entry.layout.extent.insert(entry.layout.extent.end(), {ends[0].get<double>(), ends[1].get<double>()});
+    for (const Json& ends : extent)
+      entry.layout.extent.insert(entry.layout.extent.end(),
+                                 {ends[0].get<double>(), ends[1].get<double>()});
   }
   if (section.has("axes")) entry.layout.axes = section.names("axes", limits::kAxes);
   if (section.has("order")) entry.layout.column_major = section.choice("order", "C", "F");
@@ -211,7 +214,8 @@ Manifest parse_manifest(const std::string& text, const std::string& path) {
   manifest.options.outputs = top.names("outputs", limits::kChannels);
   manifest.options.channels = top.names("channels", limits::kChannels);
   if (top.has("centering")) {
-    manifest.centering = top.choice("centering", "node", "cell") ? Centering::cell : Centering::node;
+    manifest.centering =
+        top.choice("centering", "node", "cell") ? Centering::cell : Centering::node;
   }
   LevelEntry defaults;
   defaults.layout.cell_centred = manifest.centering == Centering::cell;

@@ -38,16 +38,19 @@ bool are_numbered(const std::vector<std::string>& names) {
 bool names_numbering(std::string_view name) {
   const std::string whole = keyword(name);
   std::string_view word = whole;
-  if (word.starts_with("vtk") || word.starts_with("gmsh:") || word.starts_with("medit:")) return true;
+  if (word.starts_with("vtk") || word.starts_with("gmsh:") || word.starts_with("medit:"))
+    return true;
   const auto skip_any_of = [&](std::initializer_list<std::string_view> parts) {
-    const auto* part = std::find_if(parts.begin(), parts.end(), [&](auto own) { return word.starts_with(own); });
+    const auto* part =
+        std::find_if(parts.begin(), parts.end(), [&](auto own) { return word.starts_with(own); });
     if (part != parts.end()) word.remove_prefix(part->size());
     return part != parts.end();
   };
   skip_any_of({"global", "local", "original", "orig"});
   const bool names_item =
-      skip_any_of({"node", "point", "vertex", "grid", "cell", "element", "elem", "face", "patch", "zone", "block",
-                   "region", "material", "part", "object", "process", "proc", "integrationpoint", "intpt"});
+      skip_any_of({"node", "point", "vertex", "grid", "cell", "element", "elem", "face", "patch",
+                   "zone", "block", "region", "material", "part", "object", "process", "proc",
+                   "integrationpoint", "intpt"});
   return is_one_of(word, {"id", "ids", "index", "number", "num", "no", "label", "tag", "tags"}) ||
          (names_item && is_one_of(word, {"", "type"}));
 }

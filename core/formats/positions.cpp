@@ -20,7 +20,8 @@ std::string axis_named(std::string_view heading) {
                          message("coordcoor", k + 1)})) {
       return axis;
     }
-    for (const std::string kind : {"coordinate", "coordinates", "coord", "location", "loc", "position", "pos", "centroid"}) {
+    for (const std::string kind :
+         {"coordinate", "coordinates", "coord", "location", "loc", "position", "pos", "centroid"}) {
       if (word == axis + kind || word == kind + axis ||
           (word == kind && lower.find("[" + axis + "]") != lower.npos)) {
         return axis;
@@ -29,10 +30,12 @@ std::string axis_named(std::string_view heading) {
   }
   if (is_one_of(word, {"r", "radius", "radialcoordinate"})) return "r";
   // A capital T is a temperature, unless it is in seconds.
-  const bool is_time = word == "t" ? heading.starts_with('t') || is_one_of(unit_in(heading), {"s", "ms"})
-                                   : is_one_of(word, {"time", "flowtime", "physicaltime", "steptime", "totaltime"});
+  const bool is_time =
+      word == "t" ? heading.starts_with('t') || is_one_of(unit_in(heading), {"s", "ms"})
+                  : is_one_of(word, {"time", "flowtime", "physicaltime", "steptime", "totaltime"});
   if (is_time) return "t";
-  const bool is_other = is_one_of(word, {"distance", "position", "arclength", "frequency", "freq", "wavelength"});
+  const bool is_other =
+      is_one_of(word, {"distance", "position", "arclength", "frequency", "freq", "wavelength"});
   return is_other ? word : "";
 }
 
@@ -80,7 +83,8 @@ Grid without_constant_axes(Grid grid) {
   // What turning a plane in single precision leaves.
   constexpr double kRounding = 2e-7;
   const std::size_t dimensions = grid.dimensions();
-  for (std::size_t k = grid.axis_names.size(); k < dimensions; ++k) grid.axis_names.emplace_back(1, "xyz"[k]);
+  for (std::size_t k = grid.axis_names.size(); k < dimensions; ++k)
+    grid.axis_names.emplace_back(1, "xyz"[k]);
   const BoundingBox box = bounding_box(grid);
   double widest = 0;
   for (std::size_t k = 0; k < dimensions; ++k) {
@@ -110,10 +114,12 @@ void set_axis_titles(Grid& grid, const std::vector<std::string>& titles) {
   grid.axis_units.clear();
   for (const std::string& title : titles) {
     grid.axis_units.push_back(unit_in(title));
-    const std::size_t end = grid.axis_units.back().empty() ? title.size() : title.find_last_of("[(");
+    const std::size_t end =
+        grid.axis_units.back().empty() ? title.size() : title.find_last_of("[(");
     grid.axis_names.emplace_back(trimmed(std::string_view(title).substr(0, end)));
   }
-  if (std::count(grid.axis_units.begin(), grid.axis_units.end(), "") == std::ssize(titles)) grid.axis_units.clear();
+  if (std::count(grid.axis_units.begin(), grid.axis_units.end(), "") == std::ssize(titles))
+    grid.axis_units.clear();
 }
 
 }  // namespace ifc::formats

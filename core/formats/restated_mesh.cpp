@@ -14,8 +14,10 @@ namespace {
 /// These differ a little between the runs of one level, when each is meshed anew.
 bool names_size_or_cost(std::string_view name) {
   const std::string word = keyword(name);
-  constexpr std::array kParts{"cell", "node", "elem", "dof", "vertices", "cpu", "runtime", "walltime", "cost"};
-  return std::any_of(kParts.begin(), kParts.end(), [&](const char* part) { return word.find(part) != word.npos; });
+  constexpr std::array kParts{"cell", "node",    "elem",     "dof", "vertices",
+                              "cpu",  "runtime", "walltime", "cost"};
+  return std::any_of(kParts.begin(), kParts.end(),
+                     [&](const char* part) { return word.find(part) != word.npos; });
 }
 
 /// Whether no two labels share a value of this input, and it rises or falls with them.
@@ -45,7 +47,8 @@ bool restates_labels(const Dataset& dataset, std::size_t input) {
     last = &range;
   }
   const bool is_named = names_size_or_cost(dataset.inputs[input]);
-  return rises != falls && ((is_fixed && most_runs > 2) || (is_named && most_runs + ranges.size() > 4));
+  return rises != falls &&
+         ((is_fixed && most_runs > 2) || (is_named && most_runs + ranges.size() > 4));
 }
 
 }  // namespace
@@ -53,8 +56,8 @@ bool restates_labels(const Dataset& dataset, std::size_t input) {
 void leave_out_mesh_restatements(Dataset& dataset) {
   for (std::size_t input = dataset.inputs.size(); input-- > 0 && dataset.inputs.size() > 1;) {
     if (!restates_labels(dataset, input)) continue;
-    dataset.notes.push_back(message("left out the column ", in_quotes(dataset.inputs[input]), ", which only restates the ",
-                                    name(dataset.fidelity_kind)));
+    dataset.notes.push_back(message("left out the column ", in_quotes(dataset.inputs[input]),
+                                    ", which only restates the ", name(dataset.fidelity_kind)));
     for (Level& level : dataset.levels) {
       std::size_t place = 0;
       std::erase_if(level.x, [&](double) { return place++ % dataset.inputs.size() == input; });

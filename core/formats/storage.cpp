@@ -70,14 +70,16 @@ std::string_view file_name(std::string_view path) { return path.substr(path.rfin
 RunArray read_run_array(Storage& storage, const std::string& reference) {
   const std::string path = split_reference(reference).first;
   if (is_binary_array(path)) return {read_array(storage, reference)};
-  return read_as_text(storage, path, [&](std::string text) { return read_run_text(std::move(text), path); });
+  return read_as_text(storage, path,
+                      [&](std::string text) { return read_run_text(std::move(text), path); });
 }
 
 Grid read_mesh(Storage& storage, const std::string& reference) {
   if (!vtk::is_vtk(reference)) return to_coords(read_array(storage, reference));
   Grid grid = vtk::to_grid(vtk::read_file(*storage.open(reference), reference));
   if (grid.unstructured()) return grid;
-  fail(reference, " is a regular grid, and has no coords: give its \"shape\" and \"extent\" instead");
+  fail(reference,
+       " is a regular grid, and has no coords: give its \"shape\" and \"extent\" instead");
 }
 
 Array read_array(Storage& storage, const std::string& reference) {
@@ -86,9 +88,13 @@ Array read_array(Storage& storage, const std::string& reference) {
   if (has_extension(path, ".mat")) return storage.read_matlab(path, name);
   if (has_extension(path, ".npy")) return read_npy(*storage.open(path), path);
   if (vtk::is_vtk(path)) {
-    fail(path, " is a VTK file, which holds one run: name it in a run table, or in a list as \"y\": [\"...\"]");
+    fail(path,
+         " is a VTK file, which holds one run: name it in a run table, or in a list as \"y\": "
+         "[\"...\"]");
   }
-  return read_as_text(storage, path, [&](std::string text) { return read_table(Sheet(std::move(text), path)); });
+  return read_as_text(storage, path, [&](std::string text) {
+    return read_table(Sheet(std::move(text), reference));
+  });
 }
 
 Dataset read_dataset(Storage& storage, const std::string& path) {

@@ -38,14 +38,17 @@ Dataset make_dataset(const DatasetView& view) {
   for (std::size_t index = 0; index < view.levels.size(); ++index) {
     const LevelView& level = view.levels[index];
     const std::string place = message("levels[", index, "]");
-    Grid coords = level.coords ? formats::to_coords(copy_view(*level.coords, place + ".coords")) : Grid();
+    Grid coords =
+        level.coords ? formats::to_coords(copy_view(*level.coords, place + ".coords")) : Grid();
     coords.cells = level.cells;
     formats::LevelHeading heading{place, level.fidelity_kind, level.labels, /*in_manifest=*/false};
     heading.layout.extent = level.extent;
     heading.layout.axes = printable_names(level.axes, "axes");
     heading.layout.cell_centred = level.cell_centred;
-    if (level.cell_table) heading.layout.cell_table = copy_view(*level.cell_table, place + ".cells");
-    if (!level.cells.empty() && !level.coords) fail(place, " has cells, which need the nodes' coords");
+    if (level.cell_table)
+      heading.layout.cell_table = copy_view(*level.cell_table, place + ".cells");
+    if (!level.cells.empty() && !level.coords)
+      fail(place, " has cells, which need the nodes' coords");
     Array x = copy_view(level.x, place + ".x");
     builder.add_stacked(heading, std::move(x), copy_view(level.y, place + ".y"), coords);
   }

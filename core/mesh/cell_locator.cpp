@@ -86,9 +86,11 @@ ElementPoint descend(const Element& element, Position& reference, unsigned walls
   for (std::size_t i = 0; i < element.shape->corners; ++i) {
     size += inner_product(element.positions[i], element.positions[i]);
   }
+  double last_square = BoundingBox::kFar;
   for (int steps = 0;; ++steps) {
     ElementPoint point = element.at(reference);
-    if (inner_product(point.position, point.position) <= 1e-28 * size) {
+    const double square = inner_product(point.position, point.position);
+    if (square <= 1e-28 * size) {
       point.position = {};
       return point;
     }
@@ -111,7 +113,10 @@ ElementPoint descend(const Element& element, Position& reference, unsigned walls
     // Steps may diverge outside the cell, but must stay finite.
     for (double& coordinate : next) coordinate = std::clamp(coordinate, -1e3, 1e3);
     const Position move = difference(next, reference);
-    if (steps == kMostSteps || !(inner_product(move, move) > 1e-26)) return point;
+    // Beside a curved wall the last digits come slowly, and change nothing.
+    const double enough = square > 0.99 * last_square ? 1e-10 : 1e-26;
+    if (steps == kMostSteps || !(inner_product(move, move) > enough)) return point;
+    last_square = square;
     reference = next;
   }
 }
@@ -134,32 +139,94 @@ void set_weights(CellPoint& found, const Element& element, const ElementPoint& p
   }
 }
 
-/// Whether the straight triangle or tetrahedron on these corners holds the query, and its
-/// barycentric coordinates there.
-bool weigh_corners(const Grid& mesh, std::size_t dimensions, const std::uint32_t* corners,
-                   const Position& query, Stencil& stencil) {
-  constexpr double kRounding = 1e-13;
-  // A triangle is taken for a tetrahedron with its apex over the query.
-  std::array<Position, 4> p{{{}, {}, {}, {0, 0, 1}}};
-  for (std::size_t i = 0; i <= dimensions; ++i) {
-    p[i] = difference(position_in(mesh.points(), dimensions, corners[i]), query);
+/// A point's place in the straight triangle or tetrahedron on a cell's corners.
+class StraightSimplex {
+ public:
+  StraightSimplex(const Grid& mesh, std::size_t dimensions, std::span<const std::uint32_t> nodes,
+                  const Position& query)
+      : dimensions_(dimensions) {
+    const auto corner = [&](std::size_t i) {
+      return position_in(mesh.points(), dimensions, nodes[i]);
+    };
+    const Position first = corner(0);
+    const std::array edges{difference(corner(1), first), difference(corner(2), first),
+                           dimensions == 3 ? difference(corner(3), first) : Position{0, 0, 1}};
+    const double unit = 1 / inner_product(cross_product(edges[0], edges[1]), edges[2]);
+    for (std::size_t k = 0; k < dimensions; ++k) {
+      add_scaled(slopes_[k + 1], unit, cross_product(edges[(k + 1) % 3], edges[(k + 2) % 3]));
+      add_scaled(slopes_[0], -1, slopes_[k + 1]);
+      weights_[0] -= weights_[k + 1] = inner_product(slopes_[k + 1], difference(query, first));
+    }
   }
-  const Position front = cross_product(p[0], p[1]);
-  const Position back = cross_product(p[2], p[3]);
-  const std::array volumes{inner_product(p[1], back), -inner_product(p[0], back),
-                           inner_product(p[3], front), -inner_product(p[2], front)};
-  const double unit = 1 / (volumes[0] + volumes[1] + volumes[2] + volumes[3]);
-  for (std::size_t i = 0; i <= dimensions; ++i) {
-    if (!(std::abs(volumes[i] * unit - 0.5) <= 0.5 + kRounding)) return false;
+
+  /// The barycentric coordinates.
+  [[nodiscard]] double weight(std::size_t corner) const { return weights_[corner]; }
+  [[nodiscard]] bool holds_point() const {
+    constexpr double kRounding = -1e-13;
+    return weights_[0] >= kRounding && weights_[1] >= kRounding && weights_[2] >= kRounding &&
+           weights_[3] >= kRounding;
   }
-  for (std::size_t i = 0; i <= dimensions; ++i) stencil.add(corners[i], volumes[i] * unit);
-  return true;
+  /// How far the point lies beyond the furthest of the sides' planes.
+  [[nodiscard]] double gap() const {
+    double most = 0;
+    for (std::size_t i = 0; i <= dimensions_; ++i) {
+      most = std::max(most, -weights_[i] / std::sqrt(inner_product(slopes_[i], slopes_[i])));
+    }
+    return most;
+  }
+
+ private:
+  std::size_t dimensions_;
+  std::array<double, 4> weights_{1};
+  std::array<Position, 4> slopes_{};
+};
+
+bool fills_space_as_simplex(const CellShape& shape, std::size_t dimensions) {
+  return shape.is_simplex() && shape.dimensions == dimensions && dimensions > 1 &&
+         shape.type != CellType::polygon;
+}
+
+/// Sets the weights of a point in a simplex whose edges are straight.
+void weigh_straight(CellPoint& found, const CellShape& shape, std::span<const std::uint32_t> nodes,
+                    const StraightSimplex& place) {
+  for (std::size_t i = 0; i < shape.corners; ++i) {
+    const double weight = place.weight(i);
+    found.add(nodes[i], shape.edges.empty() ? weight : weight * (2 * weight - 1));
+  }
+  for (std::size_t i = shape.corners; i < nodes.size(); ++i) {
+    found.add(nodes[i],
+              4 * place.weight(shape.edge_end(i, 0)) * place.weight(shape.edge_end(i, 1)));
+  }
+  found.distance = 0;
+}
+
+/// Takes the element's point nearest to the origin, if that is nearer than what was found; and with
+/// `only_inside`, only if the element holds the origin.
+void try_element(CellPoint& found, const Element& element, std::size_t cell, bool only_inside) {
+  // The walls count only afterwards: the way through a thin, bent cell may lead outside it.
+  Position unbounded = kInsideEveryCell;
+  descend(element, unbounded, 0);
+  Position reference = kInsideEveryCell;
+  const unsigned walls = element.shape->walls();
+  if (advance(reference, difference(unbounded, reference), walls).share < 0.999 && only_inside)
+    return;
+  const ElementPoint point = descend(element, reference, walls);
+  const double distance = std::sqrt(inner_product(point.position, point.position));
+  if (found.size > 0 && !(distance < found.distance)) return;
+  found.cell = cell;
+  found.distance = distance;
+  set_weights(found, element, point);
+  const BoundingBox box = element.bounds();
+  found.outside = distance > kCellsOutside * box.extent(box.longest_axis());
 }
 
 }  // namespace
 
 CellLocator::CellLocator(const Grid& mesh)
     : mesh_(mesh), tree_(list_pieces()), boxes_(pieces_.size()) {
+  std::vector<Piece> listed(pieces_.size());
+  listed.swap(pieces_);
+  for (std::size_t i = 0; i < listed.size(); ++i) pieces_[i] = listed[tree_.nodes()[i].index];
   follow_mesh();
 }
 
@@ -186,9 +253,14 @@ std::vector<MeshNode> CellLocator::list_pieces() {
 }
 
 void CellLocator::follow_mesh() {
+  // Less is what saving the middle of a straight edge in single precision leaves.
+  constexpr double kLeastBulge = 3e-5;
   for (std::size_t i = 0; i < boxes_.size(); ++i) {
-    const auto [cell, piece] = pieces_[tree_.nodes()[i].index];
-    boxes_[i] = Element(mesh_, mesh_.cells, cell, piece).bounds();
+    Piece& own = pieces_[i];
+    const Element element(mesh_, mesh_.cells, own.cell, own.piece);
+    const BoundingBox& box = boxes_[i] = element.bounds();
+    const double bulge = element.bulge();
+    own.bulge = bulge > kLeastBulge * box.extent(box.longest_axis()) ? bulge : 0;
   }
   tree_.fit_to(boxes_);
 }
@@ -196,46 +268,54 @@ void CellLocator::follow_mesh() {
 CellPoint CellLocator::locate(const Position& query) const {
   const std::size_t dimensions = mesh_.dimensions();
   CellPoint found;
-  double reach = 0;  // The squared distance of the boxes that are worth a look; below 0, none.
+  // Most points are inside, and then only the boxes around them matter. For the others, the cell
+  // that may be nearest is tried first, since that rules out most of the rest.
+  enum class Search { inside, likeliest, nearest } search = Search::inside;
+  double reach = 0;  // The squared distance of the cells that are worth a look; below 0, none.
+  const Piece* likeliest = pieces_.data();
+  const auto try_piece = [&](const Piece& own) {
+    try_element(found, Element(mesh_, mesh_.cells, own.cell, own.piece, query), own.cell,
+                search == Search::inside);
+    if (found.distance == 0) reach = -1;
+    if (search == Search::nearest) reach = std::min(reach, found.distance * found.distance);
+  };
   const auto consider = [&](const MeshNode& node) {
-    if (boxes_[&node - tree_.nodes().data()].distance_squared(query) > reach) return;
-    const auto [cell, piece] = pieces_[node.index];
-    const CellShape& shape = *find_shape(mesh_.cells.types[cell]);
-    if (reach == 0 && shape.is_simplex() && shape.dimensions == dimensions && dimensions > 1 &&
-        shape.type != CellType::polygon) {
-      // What lies only in the bulge of a curved cell is found by the second search.
-      Stencil straight;
-      if (!weigh_corners(mesh_, dimensions, mesh_.cells.nodes_of(cell).data(), query, straight))
-        return;
-      if (shape.edges.empty()) {
-        found = {straight, cell, 0};
+    const auto i = static_cast<std::size_t>(&node - tree_.nodes().data());
+    double square = boxes_[i].distance_squared(query);
+    if (square > reach) return;
+    const Piece& own = pieces_[i];
+    const CellShape& shape = *find_shape(mesh_.cells.types[own.cell]);
+    if (fills_space_as_simplex(shape, dimensions)) {
+      const auto nodes = mesh_.cells.nodes_of(own.cell);
+      const StraightSimplex place(mesh_, dimensions, nodes, query);
+      if (search == Search::inside) {
+        // What lies only in the bulge of a curved cell is found by the later searches.
+        if (!place.holds_point()) return;
+        if (own.bulge > 0) return try_piece(own);
+        found.size = 0;
+        found.outside = false;
+        found.cell = own.cell;
+        weigh_straight(found, shape, nodes, place);
         reach = -1;
         return;
       }
+      const double gap = std::max(place.gap() - (search == Search::nearest ? own.bulge : 0), 0.0);
+      square = std::max(square, gap * gap);
     }
-    const Element element(mesh_, mesh_.cells, cell, piece, query);
-    // The walls count only afterwards: the way through a thin, bent cell may lead outside it.
-    Position unbounded = kInsideEveryCell;
-    descend(element, unbounded, 0);
-    Position reference = kInsideEveryCell;
-    const unsigned walls = element.shape->walls();
-    const bool outside = advance(reference, difference(unbounded, reference), walls).share < 0.999;
-    if (outside && reach == 0) return;
-    const ElementPoint point = descend(element, reference, walls);
-    const double distance = std::sqrt(inner_product(point.position, point.position));
-    if (found.size > 0 && !(distance < found.distance)) return;
-    found.cell = cell;
-    found.distance = distance;
-    set_weights(found, element, point);
-    const BoundingBox box = element.bounds();
-    found.outside = distance > kCellsOutside * box.extent(box.longest_axis());
-    reach = distance == 0 ? -1 : std::min(reach, distance * distance);
+    if (search != Search::likeliest) {
+      if (square <= reach && (search == Search::inside || &own != likeliest)) try_piece(own);
+    } else if (square < reach) {
+      reach = square;
+      likeliest = &own;
+    }
   };
-  // Most points are inside, and then only the boxes around them matter.
-  tree_.visit(query, reach, consider);
-  if (reach < 0) return found;
-  reach = found.distance * found.distance;
-  tree_.visit(query, reach, consider);
+  for (const Search next : {Search::inside, Search::likeliest, Search::nearest}) {
+    search = next;
+    if (search != Search::inside) reach = BoundingBox::kFar;
+    if (search == Search::nearest) try_piece(*likeliest);
+    tree_.visit(query, reach, consider);
+    if (reach < 0) break;
+  }
   return found;
 }
 

@@ -32,15 +32,16 @@ class CellLocator {
   struct Piece {
     std::uint32_t cell = 0;
     std::uint32_t piece = 0;
+    double bulge = 0;  ///< The element's, or 0 if it is straight.
   };
 
   /// Fills pieces_, and returns a node for each.
   std::vector<MeshNode> list_pieces();
 
   const Grid& mesh_;
-  std::vector<Piece> pieces_;
+  std::vector<Piece> pieces_;  ///< In the order of the tree's nodes, as the boxes are.
   PointTree tree_;
-  std::vector<BoundingBox> boxes_;  ///< In the order of the tree's nodes.
+  std::vector<BoundingBox> boxes_;
 };
 
 }  // namespace ifc

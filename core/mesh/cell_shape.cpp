@@ -63,10 +63,11 @@ constexpr auto kCellShapes = std::to_array<CellShape>({
     {CellType::quadratic_line, 1, 2, kLine, "01"},
 });
 
-void multiply_by_walls(ShapeValue& product, unsigned walls, const Position& reference) {
+using WallValues = std::array<ShapeValue, kWalls>;
+
+void multiply_by_walls(ShapeValue& product, unsigned walls, const WallValues& values) {
   for (; walls != 0; walls &= walls - 1) {
-    const ShapeValue wall =
-        wall_value(static_cast<std::size_t>(std::countr_zero(walls)), reference);
+    const ShapeValue& wall = values[static_cast<std::size_t>(std::countr_zero(walls))];
     for (std::size_t k = 0; k < 3; ++k) {
       product.slope[k] = product.slope[k] * wall.value + product.value * wall.slope[k];
     }
@@ -91,19 +92,21 @@ unsigned CellShape::walls() const {
 // The serendipity functions: that of a node on an edge is 4 times the product of the walls of both
 // its ends, and each end gives up half of that.
 ShapeValues CellShape::functions(const Position& reference) const {
+  WallValues walls;
+  for (std::size_t wall = 0; wall < kWalls; ++wall) walls[wall] = wall_value(wall, reference);
   ShapeValues result;
   for (std::size_t i = 0; i < corners; ++i) {
     result[i].value = 1;
-    multiply_by_walls(result[i], corner_walls[i], reference);
+    multiply_by_walls(result[i], corner_walls[i], walls);
   }
   for (std::size_t i = corners; i < nodes(); ++i) {
     const std::array ends{edge_end(i, 0), edge_end(i, 1)};
     const unsigned both = corner_walls[ends[0]] | corner_walls[ends[1]];
     result[i].value = 4;
-    multiply_by_walls(result[i], both, reference);
+    multiply_by_walls(result[i], both, walls);
     // An edge of a pyramid's base shrinks with 1 - t. So its sides match those of tetrahedra.
     if (type == CellType::quadratic_pyramid && (both & kT) == 0) {
-      multiply_by_walls(result[i], kNotT, reference);
+      multiply_by_walls(result[i], kNotT, walls);
     }
     for (const std::size_t end : ends) {
       result[end].value -= result[i].value / 2;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "ifc/limits.hpp"
 #include "mesh/cell_shape.hpp"
@@ -74,8 +75,14 @@ void check_cells(const Grid& grid, const std::string& owner) {
     fail(owner, " has corners, so it needs a cell for each node");
   }
   const std::size_t node_count = grid.point_count();
-  for (std::size_t cell = 0; cell < cells.size(); ++cell) {
+  const bool names_absent_node = last_node(cells) >= node_count;
+  for (std::size_t cell = 0, size = 0; cell < cells.size(); ++cell) {
     const CellType type = cells.types[cell];
+    const auto nodes = cells.nodes_of(cell);
+    // Most cells are just like the one before.
+    if (std::exchange(size, nodes.size()) == nodes.size() && cell > 0 &&
+        type == cells.types[cell - 1] && !names_absent_node)
+      continue;
     const auto refuse = [&](const auto&... fault) {
       fail(owner, " has a bad cell: number ", cell + 1, ", of VTK type ",
            static_cast<std::size_t>(type), ", ", message(fault...));
@@ -86,7 +93,6 @@ void check_cells(const Grid& grid, const std::string& owner) {
     if (shape->dimensions != find_shape(cells.types[0])->dimensions) {
       refuse("differs in dimension from the first; leave out the cells of the boundary");
     }
-    const auto nodes = cells.nodes_of(cell);
     if (type == CellType::polygon ? nodes.size() < 3 : nodes.size() != shape->nodes()) {
       refuse("has ", nodes.size(), " nodes but needs ", shape->nodes());
     }
@@ -98,6 +104,12 @@ void check_cells(const Grid& grid, const std::string& owner) {
 }
 
 }  // namespace
+
+std::uint32_t last_node(const Cells& cells) {
+  std::uint32_t last = 0;
+  for (const std::uint32_t node : cells.nodes) last = std::max(last, node);
+  return last;
+}
 
 void check_grid(const Grid& grid, const std::string& owner) {
   check_grid_shape(grid, owner);

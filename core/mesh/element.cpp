@@ -1,5 +1,7 @@
 #include "mesh/element.hpp"
 
+#include <cmath>
+
 namespace ifc {
 
 Element::Element(const Grid& grid, const Cells& cells, std::size_t cell, std::size_t piece,
@@ -33,15 +35,28 @@ BoundingBox Element::bounds() const {
   for (std::size_t i = 0; i < shape->corners; ++i) box.include(positions[i]);
   const BoundingBox straight = box;
   for (std::size_t i = shape->corners; i < shape->nodes(); ++i) {
-    Position bend = positions[i];
-    for (std::size_t end = 0; end < 2; ++end)
-      add_scaled(bend, -0.5, positions[shape->edge_end(i, end)]);
     for (Position corner : {straight.low, straight.high}) {
-      add_scaled(corner, shape->dimensions, bend);
+      add_scaled(corner, shape->dimensions, bend(i));
       box.include(corner);
     }
   }
   return box;
+}
+
+double Element::bulge() const {
+  double square = 0;
+  for (std::size_t i = shape->corners; i < shape->nodes(); ++i) {
+    square = std::max(square, inner_product(bend(i), bend(i)));
+  }
+  // The edges' functions sum to at most 1.5 on a simplex, and 3 on any cell.
+  return std::sqrt(square) * (shape->is_simplex() ? 1.5 : 3);
+}
+
+Position Element::bend(std::size_t node) const {
+  Position offset = positions[node];
+  for (std::size_t end = 0; end < 2; ++end)
+    add_scaled(offset, -0.5, positions[shape->edge_end(node, end)]);
+  return offset;
 }
 
 Position cell_normal(const Grid& grid, const Cells& cells, std::size_t cell) {

@@ -28,6 +28,12 @@ struct Element {
   [[nodiscard]] ElementPoint at(const Position& reference) const;
   /// Holds all of it, however its edges bend.
   [[nodiscard]] BoundingBox bounds() const;
+  /// No point of it lies further than this from the straight cell on its corners.
+  [[nodiscard]] double bulge() const;
+
+ private:
+  /// From the middle of an edge's ends to its node.
+  [[nodiscard]] Position bend(std::size_t node) const;
 };
 
 inline std::size_t element_count(const Cells& cells, std::size_t cell) {

@@ -106,7 +106,8 @@ std::vector<std::size_t> spanned_axes(const BoundingBox& box, std::size_t dimens
                                       const Grid& output);
 
 /// Gives a bare shape or coords the axis names and units of the grid that they are read from, whose
-/// domain fills `box`. A shape also gets the extent that it spans, unless `source` has no positions.
+/// domain fills `box`. A shape also gets the extent that it spans, unless `source` has no
+/// positions.
 Grid with_axes_of(const Grid& source, const BoundingBox& box, Grid output);
 
 }  // namespace ifc

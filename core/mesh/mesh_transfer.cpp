@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+#include <utility>
 #include <vector>
 
 #include "mesh/mesh_sampler.hpp"
+#include "mesh/point_tree.hpp"
 #include "mesh/stencil_table.hpp"
 #include "support/message.hpp"
 
@@ -55,30 +58,59 @@ class TargetNodes {
   BoundingBox window_;
 };
 
+/// The nodes, box by box of a coarse lattice. A search then finds the last one's part of the mesh
+/// still in the cache.
+std::vector<MeshNode> sorted_by_place(const TargetNodes& targets) {
+  constexpr std::size_t kBoxesAlongAxis = 32;
+  BoundingBox box;
+  for (std::size_t node = 0; node < targets.size(); ++node) box.include(targets.position(node));
+  std::vector<std::uint32_t> boxes(targets.size());
+  std::vector<std::uint32_t> starts(kBoxesAlongAxis * kBoxesAlongAxis * kBoxesAlongAxis + 1);
+  for (std::size_t node = 0; node < boxes.size(); ++node) {
+    const Position position = targets.position(node);
+    for (std::size_t k = 0; k < 3; ++k) {
+      const double along = box.extent(k) > 0 ? box.fraction(k, position[k]) : 0;
+      boxes[node] = boxes[node] * kBoxesAlongAxis +
+                    static_cast<std::uint32_t>(along * (kBoxesAlongAxis - 0.5));
+    }
+    ++starts[boxes[node] + 1];
+  }
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  std::vector<MeshNode> sorted(boxes.size());
+  for (std::uint32_t node = 0; node < boxes.size(); ++node)
+    sorted[starts[boxes[node]]++] = {targets.position(node), node};
+  return sorted;
+}
+
 class FixedMeshTransfer final : public Transfer::Method {
  public:
-  FixedMeshTransfer(const Grid& from, const TargetNodes& targets, Executor* executor)
-      : table_(targets.size(), executor, [&, sampler = sample_mesh(from)](std::size_t node) {
-          return sampler->at(targets.position(node));
-        }) {}
+  FixedMeshTransfer(const Grid& from, const std::vector<MeshNode>& targets, Executor* executor)
+      : table_(targets.size(), executor, [&, sampler = sample_mesh(from)](std::size_t row) {
+          return sampler->at(targets[row].position);
+        }) {
+    order_.reserve(targets.size());
+    for (const MeshNode& target : targets) order_.push_back(target.index);
+  }
 
   void apply(const double* source, double* target, double* /*scratch*/) const override {
-    table_.apply(source, target);
+    table_.apply(source, target, order_.data());
   }
 
  private:
+  std::vector<std::uint32_t> order_;
   StencilTable table_;
 };
 
 class QueryMeshTransfer final : public Transfer::Method {
  public:
-  QueryMeshTransfer(const Grid& from, TargetNodes targets)
-      : from_(from),
-        targets_(std::move(targets)),
-        sampler_(sample_mesh(from)),
-        values_(targets_.size(), sampler_->most_nodes()),
-        errors_(targets_.size(), 3 * sampler_->most_nodes() + 1) {
-    find_values();
+  QueryMeshTransfer(const Grid& from, TargetNodes targets, bool moves)
+      : from_(from), targets_(std::move(targets)), sampler_(sample_mesh(from)) {
+    const std::size_t rows = targets_.size();
+    const std::size_t most_terms = moves ? rows * sampler_->most_nodes() : 0;
+    values_.reserve(rows, most_terms);
+    if (!moves) find_values();
+    error_room_ = 4 * std::max(most_terms, values_.terms()) + kMostErrorTerms;
+    errors_.reserve(rows, error_room_ + rows);
   }
 
   void apply(const double* source, double* target, double* /*scratch*/) const override {
@@ -98,6 +130,9 @@ class QueryMeshTransfer final : public Transfer::Method {
   [[nodiscard]] std::size_t points_outside() const override { return outside_; }
 
  private:
+  static constexpr std::size_t kDirections = 2;
+  static constexpr std::size_t kMostErrorTerms = (1 + 2 * kDirections) * kMostElementNodes;
+
   void find_values() {
     values_.clear();
     errors_.clear();
@@ -112,32 +147,25 @@ class QueryMeshTransfer final : public Transfer::Method {
   }
 
   /// The interpolant I has a kink at each node, as large as what it misses between them. On the
-  /// line q + t (p - q) from the point to the node that weighs most, that kink is I(2) less the
-  /// parabola through I(0), I(1/2) and I(1).
+  /// line q + t (p - q) from the point to a node, twice the third difference over t = 0, 1/2,
+  /// 1 and 3/2 is that kink. A row sums those of the nodes with the largest w |p - q|^2, weighed by w.
   void add_error_row(std::size_t node) {
     const Position query = targets_.position(node);
     const Stencil own = sampler_->at(query);
-    std::size_t best = 0;
-    double most = -1;
-    Position way{};
-    for (std::size_t i = 0; i < own.size; ++i) {
-      const Position offset = difference(node_position(from_, own.nodes[i]), query);
-      const double moment = std::abs(own.weights[i]) * inner_product(offset, offset);
-      if (moment <= most) continue;
-      best = i;
-      most = moment;
-      way = offset;
+    const auto way_to = [&](std::size_t i) { return difference(node_position(from_, own.nodes[i]), query); };
+    std::array<double, kMostElementNodes> moments{};
+    for (std::size_t i = 0; i < own.size; ++i) moments[i] = std::abs(own.weights[i]) * inner_product(way_to(i), way_to(i));
+    errors_.add({1, {own.nodes[0]}, {1}}, 0);
+    for (std::size_t k = 0; k < kDirections && errors_.terms() + kMostErrorTerms <= error_room_; ++k) {
+      const auto i = static_cast<std::size_t>(std::max_element(moments.begin(), moments.end()) - moments.begin());
+      if (!(std::exchange(moments[i], 0) > 0)) break;
+      for (const auto [t, factor] : {std::array{0.0, -2.0}, {0.5, 6.0}, {1.0, -6.0}, {1.5, 2.0}}) {
+        Position position = query;
+        add_scaled(position, t, way_to(i));
+        errors_.add(t == 0 ? own : t == 1 ? Stencil{1, {own.nodes[i]}, {1}} : sampler_->at(position),
+                    factor * std::abs(own.weights[i]));
+      }
     }
-    const double weight = own.weights[best];
-    const auto add_at = [&](double t, double factor) {
-      Position position = query;
-      add_scaled(position, t, way);
-      errors_.add(sampler_->at(position), factor * weight);
-    };
-    errors_.add(own, -3 * weight);
-    add_at(0.5, 8);
-    errors_.add({1, {own.nodes[best]}, {1}}, -6 * weight);
-    add_at(2, 1);
     errors_.end_row();
   }
 
@@ -146,6 +174,7 @@ class QueryMeshTransfer final : public Transfer::Method {
   std::unique_ptr<MeshSampler> sampler_;
   StencilTable values_;
   StencilTable errors_;  ///< Filled when first needed.
+  std::size_t error_room_ = 0;  ///< In terms; about twice what they take.
   std::size_t outside_ = 0;
 };
 
@@ -154,12 +183,15 @@ class QueryMeshTransfer final : public Transfer::Method {
 std::unique_ptr<Transfer::Method> mesh_transfer(const Grid& from, const Grid& to,
                                                 Centering centering, Executor* executor) {
   return std::make_unique<FixedMeshTransfer>(
-      from, TargetNodes(from, bounding_box(from), to, centering), executor);
+      from, sorted_by_place(TargetNodes(from, bounding_box(from), to, centering)), executor);
 }
 
-std::unique_ptr<Transfer::Method> query_mesh_transfer(const Grid& from, const BoundingBox& domain,
+std::unique_ptr<Transfer::Method> query_mesh_transfer(const Grid& from,
+                                                      std::span<const double> extent,
                                                       const Grid& to, Centering centering) {
-  return std::make_unique<QueryMeshTransfer>(from, TargetNodes(from, domain, to, centering));
+  const BoundingBox box = extent.empty() ? bounding_box(from) : box_of_extent(extent);
+  return std::make_unique<QueryMeshTransfer>(from, TargetNodes(from, box, to, centering),
+                                             !extent.empty());
 }
 
 }  // namespace ifc

@@ -89,7 +89,8 @@ class NodeSampler final : public MeshSampler {
     const Position place = unit_.place(query);
     const MeshStencil found = find_stencil(unit_.tree(), dimensions_, place);
     Stencil stencil;
-    for (std::size_t i = 0; i < found.size; ++i) stencil.add(found.nodes[i]->index, found.weights[i]);
+    for (std::size_t i = 0; i < found.size; ++i)
+      stencil.add(found.nodes[i]->index, found.weights[i]);
     stencil.outside = ask == Ask::whether_outside && lies_apart(unit_.tree(), dimensions_, place);
     return stencil;
   }

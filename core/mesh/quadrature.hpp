@@ -19,8 +19,8 @@ double stretch(const std::array<Position, 3>& tangents, std::size_t dimensions);
 /// sum of the weights is the domain's length, area or volume.
 ///
 /// On a regular grid it is the trapezoid or the midpoint rule, and on cells the integral of each
-/// node's shape function, which may be negative, or the size of each cell that has a value. Throws an Error
-/// for coords without cells.
+/// node's shape function, which may be negative, or the size of each cell that has a value. Throws
+/// an Error for coords without cells.
 std::vector<double> quadrature_weights(const Grid& grid, Centering centering);
 
 }  // namespace ifc

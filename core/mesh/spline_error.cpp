@@ -47,7 +47,8 @@ class SplinesWithError final : public Transfer::Method {
       step /= length;
       for (std::size_t row = 0; length >= 5 && row * step < nodes; ++row) {
         const std::size_t knot = row % length;
-        const double* y = source + (row - knot + std::min(std::max<std::size_t>(knot, 2), length - 3) - 2) * step;
+        const double* y =
+            source + (row - knot + std::min(std::max<std::size_t>(knot, 2), length - 3) - 2) * step;
         for (std::size_t j = 0; j < step; ++j, ++y) {
           scratch[row * step + j] +=
               y[0] + y[4 * step] - 4 * (y[step] + y[3 * step]) + 6 * y[2 * step];

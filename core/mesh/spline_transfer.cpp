@@ -228,7 +228,7 @@ class SplinesToPoints final : public Transfer::Method {
 }  // namespace
 
 std::unique_ptr<Transfer::Method> spline_transfer(const Grid& from, const Grid& to,
-                                                        Centering centering) {
+                                                  Centering centering) {
   if (from.dimensions() == 0) fail("the output is a scalar, so it takes no shape or coords");
   if (from.dimensions() != to.dimensions()) {
     fail("the field is ", from.dimensions(), "-dimensional and the output grid is ",

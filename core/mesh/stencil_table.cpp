@@ -6,8 +6,10 @@ void StencilTable::Block::add(const Stencil& stencil, double factor) {
   if (terms.size() == row_start) terms.push_back({stencil.nodes[0], 0});
   terms[row_start].weight += factor;
   for (std::size_t i = 0; i < stencil.size; ++i) {
-    if (stencil.nodes[i] == terms[row_start].node) continue;
-    terms.push_back({stencil.nodes[i], factor * stencil.weights[i]});
+    std::size_t same = row_start;
+    while (same < terms.size() && terms[same].node != stencil.nodes[i]) ++same;
+    if (same == terms.size()) terms.push_back({stencil.nodes[i], 0});
+    if (same > row_start) terms[same].weight += factor * stencil.weights[i];
   }
 }
 
@@ -16,13 +18,18 @@ void StencilTable::Block::end_row() {
   row_start = terms.size();
 }
 
+void StencilTable::reserve(std::size_t rows, std::size_t terms) {
+  blocks_[0].sizes.reserve(rows);
+  blocks_[0].terms.reserve(terms);
+}
+
 void StencilTable::clear() {
   blocks_[0].sizes.clear();
   blocks_[0].terms.clear();
   blocks_[0].row_start = 0;
 }
 
-void StencilTable::apply(const double* source, double* target) const {
+void StencilTable::apply(const double* source, double* target, const std::uint32_t* places) const {
   for (const Block& block : blocks_) {
     const Term* term = block.terms.data();
     for (const std::uint8_t size : block.sizes) {
@@ -31,7 +38,7 @@ void StencilTable::apply(const double* source, double* target) const {
       for (std::size_t i = 1; i < size; ++i) {
         change += term[i].weight * (source[term[i].node] - first);
       }
-      *target++ = term->weight * first + change;
+      (places == nullptr ? *target++ : target[*places++]) = term->weight * first + change;
       term += size;
     }
   }

@@ -13,11 +13,7 @@ namespace ifc {
 /// A sparse matrix, each of whose rows is a sum of stencils.
 class StencilTable {
  public:
-  /// Empty, with room for that many rows, which are then added without a heap allocation.
-  StencilTable(std::size_t rows, std::size_t terms_in_a_row) : blocks_(1) {
-    blocks_[0].sizes.reserve(rows);
-    blocks_[0].terms.reserve(rows * terms_in_a_row);
-  }
+  StencilTable() : blocks_(1) {}
 
   /// Row i is stencil_of(i).
   template <class StencilOf>
@@ -34,13 +30,16 @@ class StencilTable {
     });
   }
 
-  /// These four are for a table that began empty.
+  // These are for a table that began empty. Within what is reserved, none makes a heap allocation.
+  void reserve(std::size_t rows, std::size_t terms);
   void add(const Stencil& stencil, double factor) { blocks_[0].add(stencil, factor); }
   void end_row() { blocks_[0].end_row(); }
   void clear();
   [[nodiscard]] std::size_t rows() const { return blocks_[0].sizes.size(); }
+  [[nodiscard]] std::size_t terms() const { return blocks_[0].terms.size(); }
 
-  void apply(const double* source, double* target) const;
+  /// Row i goes to target[places[i]], or without places to target[i].
+  void apply(const double* source, double* target, const std::uint32_t* places = nullptr) const;
 
  private:
   static constexpr std::size_t kBlockRows = 4096;

@@ -6,7 +6,7 @@
 
 namespace ifc {
 
-Submesh extract_cells(std::span<const double> points, std::size_t dimensions, Cells cells) {
+Submesh extract_cells(std::vector<double> points, std::size_t dimensions, Cells cells) {
   std::vector<std::uint32_t> places(points.size() / dimensions);
   for (const std::size_t node : cells.nodes) places[node] = 1;
   Submesh part;
@@ -14,12 +14,15 @@ Submesh extract_cells(std::span<const double> points, std::size_t dimensions, Ce
     if (places[node] == 0) continue;
     places[node] = static_cast<std::uint32_t>(part.origins.size());
     part.origins.push_back(node);
-    const auto position = points.subspan(node * dimensions, dimensions);
-    part.grid.coords.insert(part.grid.coords.end(), position.begin(), position.end());
+    for (std::size_t k = 0; k < dimensions; ++k)
+      points[places[node] * dimensions + k] = points[node * dimensions + k];
   }
   if (part.origins.size() < places.size()) {
     for (std::uint32_t& node : cells.nodes) node = places[node];
+    points.resize(part.origins.size() * dimensions);
+    points.shrink_to_fit();
   }
+  part.grid.coords = std::move(points);
   part.grid.shape = {part.origins.size()};
   part.grid.cells = std::move(cells);
   return part;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <vector>
 
 #include "ifc/grid.hpp"
@@ -15,7 +14,7 @@ struct Submesh {
 };
 
 /// `cells` number the rows of `points`, (points, dimensions), and there is at least one.
-Submesh extract_cells(std::span<const double> points, std::size_t dimensions, Cells cells);
+Submesh extract_cells(std::vector<double> points, std::size_t dimensions, Cells cells);
 
 /// The cells whose numbers pass `keeps`.
 template <class Test>

@@ -26,10 +26,10 @@ Transfer::Transfer(const Grid& from, const Grid& to, Centering centering, Execut
                                 : spline_transfer(from, to, centering);
 }
 
-Transfer::Transfer(const Grid& from, const BoundingBox& domain, const Grid& to,
+Transfer::Transfer(const Grid& from, std::span<const double> extent, const Grid& to,
                    Centering centering) {
   if (has_same_nodes(from, to)) return;
-  method_ = from.unstructured() ? query_mesh_transfer(from, domain, to, centering)
+  method_ = from.unstructured() ? query_mesh_transfer(from, extent, to, centering)
                                 : query_spline_transfer(from, to, centering);
 }
 

@@ -18,9 +18,9 @@ class Transfer {
  public:
   /// Throws an Error when the grids cannot describe the same domain.
   Transfer(const Grid& from, const Grid& to, Centering centering, Executor* executor = nullptr);
-  /// For a query: it can also estimate its error, and follow a source that moves within `domain`.
-  /// `from` must outlive it.
-  Transfer(const Grid& from, const BoundingBox& domain, const Grid& to, Centering centering);
+  /// For a query: it can also estimate its error. `from` must outlive it. If that has an `extent`
+  /// to move in, as the low and high end of each axis, call follow_source() before the rest.
+  Transfer(const Grid& from, std::span<const double> extent, const Grid& to, Centering centering);
 
   [[nodiscard]] bool is_identity() const { return method_ == nullptr; }
   /// The number of doubles of scratch memory that apply() and estimate_error() need.
@@ -46,7 +46,8 @@ class Transfer {
     virtual ~Method() = default;
     [[nodiscard]] virtual std::size_t scratch_size() const { return 0; }
     virtual void apply(const double* source, double* target, double* scratch) const = 0;
-    virtual void estimate_error(const double* /*source*/, double* /*target*/, double* /*scratch*/) {}
+    virtual void estimate_error(const double* /*source*/, double* /*target*/, double* /*scratch*/) {
+    }
     virtual void follow_source() {}
     [[nodiscard]] virtual std::size_t points_outside() const { return 0; }
   };

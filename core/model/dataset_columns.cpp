@@ -14,7 +14,8 @@ namespace {
 /// A test set of one level cannot show that a further column only restates the mesh.
 bool has_spare_inputs(const ModelInfo& info, const Dataset& truth) {
   const auto places = find_names(names_of(info.inputs), truth.inputs, "the dataset");
-  return truth.inputs.size() > places.size() && std::count(places.begin(), places.end(), std::nullopt) == 0;
+  return truth.inputs.size() > places.size() &&
+         std::count(places.begin(), places.end(), std::nullopt) == 0;
 }
 
 void check_comparable(const ModelInfo& info, const Dataset& truth) {
@@ -57,7 +58,8 @@ DatasetColumns find_columns(const ModelInfo& info, const Dataset& dataset) {
       columns_by_name(names_of(info.inputs), dataset.inputs, info.inputs.size(), columns.warnings);
   for (std::size_t i = 0; i < dataset.inputs.size(); ++i) {
     if (std::count(columns.inputs.begin(), columns.inputs.end(), i) > 0) continue;
-    columns.warnings.push_back(message("the model has no input ", in_quotes(dataset.inputs[i]), ", so that column is ignored"));
+    columns.warnings.push_back(message("the model has no input ", in_quotes(dataset.inputs[i]),
+                                       ", so that column is ignored"));
   }
   columns.channels =
       columns_by_name(info.channels, dataset.channels, info.channel_count(), columns.warnings);

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-// Both formulas are f = sqrt(y^T Q y). The components' errors e move f by (Q y) . e / f, which is at
-// most sum |Q y| deviation / f however they are correlated, and by about sqrt(sum Q_ii deviation^2)
-// where f is zero. The deviation of f passes smoothly from the one to the other.
+// Both formulas are f = sqrt(y^T Q y). The components' errors e move f by (Q y) . e / f, which is
+// at most sum |Q y| deviation / f however they are correlated, and by about sqrt(sum Q_ii
+// deviation^2) where f is zero. The deviation of f passes smoothly from the one to the other.
 
 namespace ifc {
 

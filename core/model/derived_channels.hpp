@@ -13,7 +13,8 @@ std::size_t learned_channel_count(const ModelInfo& info);
 /// Fills in one derived channel of a field, (channels, nodes), and of its deviations unless those
 /// are null.
 template <class Real>
-void derive_channel(const DerivedChannel& derived, std::size_t nodes, Real* field, Real* deviations);
+void derive_channel(const DerivedChannel& derived, std::size_t nodes, Real* field,
+                    Real* deviations);
 
 /// Takes a field that starts with the learned channels, moves those to their places, and fills in
 /// the rest of its `channels`.

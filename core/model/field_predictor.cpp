@@ -5,7 +5,6 @@
 
 #include "model/derived_channels.hpp"
 #include "model/moved_decoding.hpp"
-#include "model/query.hpp"
 
 namespace ifc {
 namespace {
@@ -32,7 +31,7 @@ double root_of_squares(double a, double b) {
 FieldPredictor::FieldPredictor(const ModelParts& model, const Grid& mesh, const Grid& output,
                                std::size_t batch)
     : model_(model),
-      transfer_(mesh, domain_box(model.info), output, model.info.centering),
+      transfer_(mesh, model.info.shape_extent, output, model.info.centering),
       channels_(learned_channel_count(model.info)),
       nodes_(mesh.nodes()),
       output_nodes_(output.nodes()),
@@ -111,7 +110,8 @@ void FieldPredictor::add_transfer_errors(MatrixView<Real> deviations) {
                                std::span(moved_).subspan(c * output_nodes_), scratch_);
     }
     for (std::size_t k = 0, first = 0; !transfers_ && k < predictors_.size(); ++k) {
-      predictors_[k]->decode(decodings_[2 * k + 1], n, {&moved_[first], 1, predictors_[k]->outputs()});
+      predictors_[k]->decode(decodings_[2 * k + 1], n,
+                             {&moved_[first], 1, predictors_[k]->outputs()});
       first += predictors_[k]->outputs();
     }
     for (std::size_t j = 0; j < moved_.size(); ++j) {

@@ -34,8 +34,8 @@ void check_derived(const ModelInfo& info) {
   std::size_t least = 0;
   for (const DerivedChannel& derived : info.derived) {
     bool valid = derived.channel >= least &&
-                 derived.channel <= std::max(least, info.channels.size()) &&
-                 derived.normals >= 2 && derived.normals <= derived.components.size();
+                 derived.channel <= std::max(least, info.channels.size()) && derived.normals >= 2 &&
+                 derived.normals <= derived.components.size();
     for (const std::size_t component : derived.components) {
       valid = valid && component < info.channels.size();
     }

@@ -5,7 +5,8 @@
 
 namespace ifc {
 
-Decoding move_decoding(const Decoding& decoding, Transfer& transfer, std::size_t nodes, Moved what) {
+Decoding move_decoding(const Decoding& decoding, Transfer& transfer, std::size_t nodes,
+                       Moved what) {
   const FieldScale& scale = decoding.scale;
   const std::size_t outputs = scale.channels() * nodes;
   Decoding moved{{scale.power, scale.unit, std::vector<double>(outputs),

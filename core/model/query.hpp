@@ -3,7 +3,6 @@
 #include <span>
 
 #include "ifc/model.hpp"
-#include "mesh/geometry.hpp"
 #include "model/model_parts.hpp"
 
 namespace ifc {
@@ -13,10 +12,5 @@ double query_spacing(const ModelParts& model, double label);
 
 /// Which parts of a query lie outside the training data. Throws an Error if x is not finite.
 Extrapolation find_extrapolation(const ModelInfo& info, std::span<const double> x, double label);
-
-/// Holds the model's domain, in every shape that it was trained on.
-inline BoundingBox domain_box(const ModelInfo& info) {
-  return info.changes_shape() ? box_of_extent(info.shape_extent) : bounding_box(info.grid);
-}
 
 }  // namespace ifc

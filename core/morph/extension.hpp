@@ -1,32 +1,27 @@
 #pragma once
 
-#include <Eigen/Core>
 #include <memory>
-#include <span>
 #include <vector>
 
-#include "ifc/grid.hpp"
+#include "morph/strain.hpp"
 
 namespace ifc::morph {
 
-/// A row for each node. Axes that a mesh lacks hold zero.
-using Points = Eigen::Matrix<double, Eigen::Dynamic, 3, Eigen::RowMajor>;
+/// Unit columns for the directions in which a node may move. A held node has none.
+using Freedom = Eigen::Matrix<double, 3, Eigen::Dynamic, 0, 3, 3>;
 
-Points points_of(const Grid& mesh);
-std::vector<double> to_coords(const Points& points, std::size_t dimensions);
-
-/// Moves the free nodes of a mesh smoothly after the held ones: by the affine map that fits those
+/// Moves the free nodes of a mesh smoothly after the bound ones: by the affine map that fits those
 /// best, plus the solution of div(k grad u) = 0 for the rest of their move.
 class Extension {
  public:
-  /// The stiffness k is greatest where the mesh strains most in the `examples` of its positions,
-  /// which spreads the strain and keeps cells from turning over. Without examples it is even.
-  Extension(const Grid& mesh, const std::vector<bool>& held, std::span<const Points> examples);
+  /// A node is free if it may move along every axis of the mesh.
+  Extension(const Grid& mesh, const std::vector<Freedom>& freedoms, const Stiffness& k);
   Extension(Extension&&) noexcept;
   Extension& operator=(Extension&&) noexcept;
   ~Extension();
 
-  /// Reads the rows of the held nodes, and sets the others. Threads may share one.
+  /// Reads the rows of the bound nodes, lets them slide where they may, and sets the others.
+  /// Threads may share one.
   void extend(Points& positions) const;
 
  private:
@@ -34,7 +29,7 @@ class Extension {
   std::unique_ptr<const System> system_;
 };
 
-/// The share of a mesh's size that is turned inside out when its nodes take these positions.
-double inverted_share(const Grid& mesh, const Points& positions);
+/// Those nodes are held, and the others free.
+std::vector<Freedom> holding(const Grid& mesh, std::span<const std::uint32_t> held);
 
 }  // namespace ifc::morph

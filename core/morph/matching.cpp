@@ -69,8 +69,9 @@ double unlikeness(const PartSample& part, const PartSample& reference, bool is_o
     for (const FacetSample& other : reference.facets) {
       const Position gap = difference(own.place, other.place);
       const double cosine = inner_product(own.direction, other.direction);
-      least = std::min(least, inner_product(gap, gap) +
-                                  2 * kDirectionCost * (1 - (is_oriented ? cosine : std::abs(cosine))));
+      least =
+          std::min(least, inner_product(gap, gap) +
+                              2 * kDirectionCost * (1 - (is_oriented ? cosine : std::abs(cosine))));
     }
     sum += least;
   }

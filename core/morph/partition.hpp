@@ -30,7 +30,8 @@ class Partition {
     Labels labels{std::vector<std::uint32_t>(parents_.size())};
     for (std::uint32_t item = 0; item < parents_.size(); ++item) {
       const std::uint32_t first = root(item);
-      labels.of[item] = first == item ? static_cast<std::uint32_t>(labels.count++) : labels.of[first];
+      labels.of[item] =
+          first == item ? static_cast<std::uint32_t>(labels.count++) : labels.of[first];
     }
     return labels;
   }

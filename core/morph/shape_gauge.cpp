@@ -37,7 +37,8 @@ ShapeGauge::ShapeGauge(const Skin& skin)
       slack_[facet] = std::max(slack_[facet], rim_turns[node]);
     }
     // A chord misses its arc by its length times the turn over 8. This allows for uneven ones.
-    slack_[facet] = length_of(difference(box.high, box.low)) * (slack_[facet] / 3 + 0.005) + rounding;
+    slack_[facet] =
+        length_of(difference(box.high, box.low)) * (slack_[facet] / 3 + 0.005) + rounding;
   }
 }
 

@@ -3,27 +3,20 @@
 #include <map>
 #include <utility>
 
-#include "mesh/cell_locator.hpp"
 #include "morph/matching.hpp"
+#include "morph/settling.hpp"
+#include "morph/sliding.hpp"
 
 namespace ifc::morph {
 namespace {
 
 /// More faces or curves are the steps of a staircase, and no features.
 constexpr std::size_t kMostParts = 4000;
-/// A wrong match folds much of the body; a right one at most a few slivers.
-constexpr double kMostInverted = 0.01;
 
-Submesh face_of(const Skin& skin, const Labels& labels, std::uint32_t label) {
+Submesh part_of(const Skin& skin, const Labels& labels, std::size_t label) {
   const auto belongs = [&](std::size_t facet) { return labels.of[facet] == label; };
   return extract_cells(skin.grid().coords, skin.grid().dimensions(),
                        cells_where(skin.facets(), belongs));
-}
-
-std::vector<bool> marks_for(std::span<const std::uint32_t> marked, std::size_t count) {
-  std::vector<bool> marks(count);
-  for (const std::size_t node : marked) marks[node] = true;
-  return marks;
 }
 
 void stretch_to_box(Points& points, const BoundingBox& box) {
@@ -45,83 +38,112 @@ Outline Outline::of(const Skin& skin, double sharp) {
 }
 
 ShapeMap::ShapeMap(Body body, double sharp)
-    : body_(std::move(body)), sharp_(sharp), skin_(body_), outline_(Outline::of(skin_, sharp)) {
+    : body_(std::move(body)),
+      sharp_(sharp),
+      skin_(body_),
+      outline_(Outline::of(skin_, sharp)),
+      stiffness_(body_.mesh) {
   if (outline_.faces.count + outline_.curves.count > kMostParts) return;
   curves_ = Curve::trace(outline_.edges, outline_.curves);
-  set_extensions({});
+  const std::vector<std::uint32_t>& on_edges = outline_.edges.origins();
+  for (std::size_t label = 0; label < outline_.faces.count; ++label) {
+    const Submesh part = part_of(skin_, outline_.faces, label);
+    Face& face = faces_.emplace_back(Face{part, {}, {}, Stiffness(part.grid)});
+    for (std::uint32_t i = 0; i < part.origins.size(); ++i) {
+      const std::uint32_t node = face.part.origins[i] = skin_.origins()[part.origins[i]];
+      std::binary_search(on_edges.begin(), on_edges.end(), node) ? face.rim.push_back(i)
+                                                                 : face.inner.push_back(node);
+    }
+  }
+  if (body_.fills_space()) flat_directions_ = count_flat_directions(skin_);
+  set_extensions();
 }
 
-void ShapeMap::set_extensions(std::span<const Points> examples) {
-  const std::vector<bool> on_edges = marks_for(outline_.edges.origins(), body_.mesh.nodes());
-  faces_.clear();
-  for (std::uint32_t label = 0; label < outline_.faces.count; ++label) {
-    Submesh face = face_of(skin_, outline_.faces, label);
-    std::vector<bool> held;
-    for (std::uint32_t& node : face.origins) held.push_back(on_edges[node = skin_.origins()[node]]);
+void ShapeMap::set_extensions() {
+  for (Face& face : faces_)
+    face.extension.emplace(face.part.grid, holding(face.part.grid, face.rim), face.stiffness);
+  if (!body_.fills_space()) return;
+  sliding_.emplace(body_.mesh, sliding(body_.mesh, skin_, flat_directions_), stiffness_);
+  held_.emplace(body_.mesh, holding(body_.mesh, skin_.origins()), stiffness_);
+}
+
+bool ShapeMap::adapt_to(std::span<const Points> examples) {
+  // Shares of a cell's size: what one move of the reference, and what a run, should leave of it.
+  constexpr double kLeftByMove = 0.3;
+  constexpr double kLeftByRun = 0.25;
+  const Points start = points_of(body_.mesh);
+  Points mean = Points::Zero(start.rows(), 3);
+  bool squeezes = false;
+  for (const Points& example : examples) {
+    mean += example / static_cast<double>(examples.size());
+    squeezes = squeezes || measure_squeeze(body_.mesh, example).least < kLeftByRun;
+  }
+  double share = 1;
+  while (share > 0.1 &&
+         measure_squeeze(body_.mesh, start + share * (mean - start)).least < kLeftByMove)
+    share /= 2;
+  if (share > 0.1) move_to(start + share * (mean - start));
+
+  for (Face& face : faces_) {
     std::vector<Points> own;
-    for (const Points& example : examples) own.emplace_back(example(face.origins, Eigen::all));
-    faces_.push_back({face.origins, held, Extension(face.grid, held, own)});
+    for (const Points& example : examples) own.emplace_back(example(face.part.origins, Eigen::all));
+    face.stiffness.learn_from(face.part.grid, own);
   }
-  if (body_.fills_space()) {
-    inside_.emplace(body_.mesh, marks_for(skin_.origins(), body_.mesh.nodes()), examples);
-  }
+  if (body_.fills_space()) stiffness_.learn_from(body_.mesh, examples);
+  set_extensions();
+  return squeezes || share < 1;
 }
 
-void ShapeMap::centre_among(std::span<const Points> examples) {
-  Points mean = Points::Zero(examples[0].rows(), 3);
-  for (const Points& example : examples) mean += example / static_cast<double>(examples.size());
-  if (inverted_share(body_.mesh, mean) == 0) {
-    body_.mesh.coords = to_coords(mean, body_.mesh.dimensions());
-    skin_.move_to(body_.mesh.coords);
-    outline_.edges.move_to(body_.mesh.coords);
-  }
-  set_extensions(examples);
+void ShapeMap::move_to(const Points& positions) {
+  const std::size_t dimensions = body_.mesh.dimensions();
+  body_.mesh.coords = to_coords(positions, dimensions);
+  skin_.move_to(body_.mesh.coords);
+  outline_.edges.move_to(body_.mesh.coords);
+  for (Face& face : faces_)
+    face.part.grid.coords = to_coords(positions(face.part.origins, Eigen::all), dimensions);
 }
 
 std::optional<Points> ShapeMap::carry_to(const Skin& skin) const {
   if (!curves_) return std::nullopt;
   // A corner that is sharp on the reference may be blunter here.
   for (const double share : {1.0, 0.5, 0.2}) {
-    if (auto positions = carry_to(skin, share * sharp_)) return positions;
+    const std::optional<Outline> target = match(skin, share * sharp_);
+    Points positions = points_of(body_.mesh);
+    if (!target || !carry_curves(*target, positions)) continue;
+    carry_rest(skin, *target, positions);
+    if (positions.allFinite()) return positions;
   }
   return std::nullopt;
 }
 
-std::optional<Points> ShapeMap::carry_to(const Skin& skin, double sharp) const {
+std::optional<Outline> ShapeMap::match(const Skin& skin, double sharp) const {
+  const BoundingBox reference_box = bounding_box(skin_.grid());
   const BoundingBox box = bounding_box(skin.grid());
-  Points positions = points_of(body_.mesh);
-  if (skin.is_surface()) {
-    const Labels parts = skin.smooth_parts(sharp);
+  const auto labels_for = [&](const Skin& own, const Skin& reference,
+                              const Labels& known) -> std::optional<Labels> {
+    const Labels parts = own.smooth_parts(sharp);
     if (parts.count > kMostParts) return std::nullopt;
-    const auto labels =
-        match_parts(skin_, outline_.faces, bounding_box(skin_.grid()), skin, parts, box);
-    if (!labels || !carry_curves(Skin(skin, *labels), box, sharp, positions)) return std::nullopt;
-    for (std::uint32_t label = 0; label < faces_.size(); ++label) {
-      carry_face(label, skin, *labels, positions);
-    }
-  } else if (!carry_curves(skin, box, sharp, positions)) {
-    return std::nullopt;
-  }
-  if (inside_) inside_->extend(positions);
-  if (!(inverted_share(body_.mesh, positions) <= kMostInverted)) return std::nullopt;
-  return positions;
+    return match_parts(reference, known, reference_box, own, parts, box);
+  };
+  std::optional<Labels> faces =
+      skin.is_surface() ? labels_for(skin, skin_, outline_.faces) : Labels();
+  if (!faces) return std::nullopt;
+  Skin edges = skin.is_surface() ? Skin(skin, *faces) : skin;
+  std::optional<Labels> curves = labels_for(edges, outline_.edges, outline_.curves);
+  if (!curves) return std::nullopt;
+  return Outline{*std::move(faces), std::move(edges), *std::move(curves)};
 }
 
-bool ShapeMap::carry_curves(const Skin& edges, const BoundingBox& box, double sharp,
-                            Points& positions) const {
-  const Labels parts = edges.smooth_parts(sharp);
-  if (parts.count > kMostParts) return false;
-  const auto labels =
-      match_parts(outline_.edges, outline_.curves, bounding_box(skin_.grid()), edges, parts, box);
-  const auto targets = labels ? Curve::trace(edges, *labels) : std::nullopt;
-  if (!targets) return false;
+bool ShapeMap::carry_curves(const Outline& target, Points& positions) const {
+  const auto others = Curve::trace(target.edges, target.curves);
+  if (!others) return false;
   std::map<std::uint32_t, Position> corners;
-  for (std::size_t label = 0; label < targets->size(); ++label) {
+  for (std::size_t label = 0; label < others->size(); ++label) {
     const Curve& curve = (*curves_)[label];
-    const Curve& target = (*targets)[label];
-    if (curve.is_free_loop() != target.is_free_loop()) return false;
+    const Curve& other = (*others)[label];
+    if (curve.is_free_loop() != other.is_free_loop()) return false;
     const std::vector<Position> moved =
-        curve.carry_to(target, curve.is_free_loop() && curve.first_turn() < sharp_);
+        curve.carry_to(other, curve.is_free_loop() && curve.first_turn() < sharp_);
     for (const std::size_t end : {std::size_t{0}, moved.size() - 1}) {
       // Curves that meet must still do so.
       if (corners.try_emplace(curve.nodes()[end], moved[end]).first->second != moved[end])
@@ -134,25 +156,36 @@ bool ShapeMap::carry_curves(const Skin& edges, const BoundingBox& box, double sh
   return true;
 }
 
-void ShapeMap::carry_face(std::uint32_t label, const Skin& skin, const Labels& labels,
-                          Points& positions) const {
-  const Face& face = faces_[label];
-  const Grid target = face_of(skin, labels, label).grid;
-  Points own = positions(face.nodes, Eigen::all);
-  if (std::count(face.held.begin(), face.held.end(), true) == 0) {
-    stretch_to_box(own, bounding_box(target));
+void ShapeMap::carry_rest(const Skin& skin, const Outline& target, Points& positions) const {
+  std::vector<Grid> others;
+  for (const Face& face : faces_) {
+    const Grid& other = others.emplace_back(part_of(skin, target.faces, others.size()).grid);
+    Points own = positions(face.part.origins, Eigen::all);
+    if (face.rim.empty()) stretch_to_box(own, bounding_box(other));
+    face.extension->extend(own);
+    positions(face.part.origins, Eigen::all) = own;
+    settle_on(other, face.inner, positions);
   }
-  face.extension.extend(own);
-  const CellLocator locator(target);
-  for (Eigen::Index i = 0; i < own.rows(); ++i) {
-    if (face.held[i]) continue;
-    const CellPoint foot = locator.locate({own(i, 0), own(i, 1), own(i, 2)});
-    Position position{};
-    for (std::size_t k = 0; k < foot.size; ++k) {
-      add_scaled(position, foot.weights[k], node_position(target, foot.nodes[k]));
-    }
-    positions.row(face.nodes[i]) = Eigen::RowVector3d::Map(position.data());
+  if (!body_.fills_space()) return;
+
+  // A node slides along the reference's plane, which need not be this skin's.
+  const Points before = positions;
+  sliding_->extend(positions);
+  const auto settle_slid = [&](const Grid& other, std::vector<std::uint32_t> nodes) {
+    std::erase_if(nodes,
+                  [&](Eigen::Index node) { return positions.row(node) == before.row(node); });
+    return nodes.empty() ? 0 : settle_on(other, nodes, positions);
+  };
+  double longest = 0;
+  for (std::size_t label = 0; label < target.curves.count; ++label) {
+    longest = std::max(longest, settle_slid(part_of(target.edges, target.curves, label).grid,
+                                            (*curves_)[label].nodes()));
   }
+  for (std::size_t label = 0; label < faces_.size(); ++label) {
+    longest = std::max(longest, settle_slid(others[label], faces_[label].inner));
+  }
+  const BoundingBox box = bounding_box(skin.grid());
+  if (longest > 1e-6 * box.extent(box.longest_axis())) held_->extend(positions);
 }
 
 }  // namespace ifc::morph

@@ -20,34 +20,37 @@ struct Outline {
 };
 
 /// Carries the nodes of a reference mesh into other meshes of the same part, whose shapes differ:
-/// corners to corners, edges along edges, faces onto faces, and the inside after them.
+/// corners to corners, edges along edges, faces onto faces, and the inside after them. Nodes on
+/// planes and straight edges slide along them with the inside.
 class ShapeMap {
  public:
   ShapeMap(Body body, double sharp);
 
-  /// Moves the reference to the mean of some of the map's own results, unless that spoils a cell,
-  /// and stiffens it where they strain it.
-  void centre_among(std::span<const Points> examples);
+  /// One round of learning from some of the map's own results: it stiffens the reference where they
+  /// strain it, and moves it towards their mean. Returns whether another round would help.
+  bool adapt_to(std::span<const Points> examples);
 
   /// The positions of the reference's nodes in the body with this skin, or nothing if its corners
-  /// and edges are not the reference's. Threads may share a map.
+  /// and edges are not the reference's. Cells may have turned over. Threads may share a map.
   [[nodiscard]] std::optional<Points> carry_to(const Skin& skin) const;
 
   [[nodiscard]] const Body& body() const { return body_; }
 
  private:
   struct Face {
-    std::vector<std::uint32_t> nodes;  ///< The body's.
-    std::vector<bool> held;
-    Extension extension;
+    Submesh part;                      ///< Its origins are the body's numbers.
+    std::vector<std::uint32_t> rim;    ///< Its own numbers.
+    std::vector<std::uint32_t> inner;  ///< The body's numbers of its other nodes.
+    Stiffness stiffness;
+    std::optional<Extension> extension = {};
   };
 
-  void set_extensions(std::span<const Points> examples);
-  [[nodiscard]] std::optional<Points> carry_to(const Skin& skin, double sharp) const;
-  [[nodiscard]] bool carry_curves(const Skin& edges, const BoundingBox& box, double sharp,
-                                  Points& positions) const;
-  void carry_face(std::uint32_t label, const Skin& skin, const Labels& labels,
-                  Points& positions) const;
+  void move_to(const Points& positions);
+  void set_extensions();
+  /// The other skin's outline, under the reference's labels.
+  [[nodiscard]] std::optional<Outline> match(const Skin& skin, double sharp) const;
+  [[nodiscard]] bool carry_curves(const Outline& target, Points& positions) const;
+  void carry_rest(const Skin& skin, const Outline& target, Points& positions) const;
 
   Body body_;
   double sharp_;
@@ -55,7 +58,10 @@ class ShapeMap {
   Outline outline_;
   std::optional<std::vector<Curve>> curves_;
   std::vector<Face> faces_;
-  std::optional<Extension> inside_;
+  std::vector<std::uint8_t> flat_directions_;
+  Stiffness stiffness_;
+  /// Of a body that fills space: with a skin that slides, and with one that is held.
+  std::optional<Extension> sliding_, held_;
 };
 
 }  // namespace ifc::morph

@@ -20,8 +20,11 @@ void write_sampled(ConstView scores, ConstFloatView basis, const TrainingSet& pa
     auto own = as_eigen(fields.col_range(c * count, count));
     own = as_eigen(scores) * as_eigen(basis)(Eigen::all, columns).cast<double>().eval();
     own.array().rowwise() *=
-        units.b * Eigen::RowVectorXf::Map(part.field_scale.weight.data(), outputs)(columns).array().cast<double>();
-    own.rowwise() += units.a * Eigen::RowVectorXd::Map(part.field_scale.mean.data(), outputs)(columns);
+        units.b * Eigen::RowVectorXf::Map(part.field_scale.weight.data(), outputs)(columns)
+                      .array()
+                      .cast<double>();
+    own.rowwise() +=
+        units.a * Eigen::RowVectorXd::Map(part.field_scale.mean.data(), outputs)(columns);
   }
 }
 

@@ -184,7 +184,9 @@ std::vector<StandardFields> resample(const Dataset& dataset, const TrainOptions&
   for (std::size_t first = 0, end = 0; first < study.runs.size(); first = end) {
     while (end < study.runs.size() && study.runs[end].level == study.runs[first].level) ++end;
     readers.turn_to(study.runs[first].level);
-    const std::size_t tasks = std::clamp<std::size_t>((end - first) / 8, 1, 16);
+    // A task is worth its scratch memory for eight small fields, or two large ones.
+    const std::size_t runs_in_task = study.grid.nodes() > 50'000 ? 2 : 8;
+    const std::size_t tasks = std::clamp<std::size_t>((end - first) / runs_in_task, 1, 16);
     parallel_for(options.executor, tasks, [&](std::size_t task) {
       FieldReader reader = readers.reader();
       for (std::size_t n = first + task; n < end; n += tasks) {

@@ -43,16 +43,25 @@ void record_choices(std::span<const FitResult> results, std::span<const Training
     info.has_limit = info.has_limit && result.has_limit &&
                      std::all_of(power.begin(), power.end(), [](double p) { return p == 0; });
     if (result.order) info.order = std::min(*result.order, info.order.value_or(*result.order));
-    const std::string prefix = parts.size() > 1 ? part_name(learned, info.grid.nodes(), parts[k]) + ": " : "";
-    for (const std::string& phrase : result.made_of) info.made_of.push_back(prefix + phrase);
+    const std::string prefix =
+        parts.size() > 1 ? part_name(learned, info.grid.nodes(), parts[k]) + ": " : "";
+    const std::vector<double>& units = parts[k].field_scale.unit;
+    const bool is_fixed =
+        std::all_of(units.begin(), units.end(), [](double unit) { return unit == 0; });
+    for (const std::string& phrase :
+         is_fixed&& parts.size() > 1 ? Names{"the same in every run"} : result.made_of) {
+      info.made_of.push_back(prefix + phrase);
+    }
   }
   for (const DerivedChannel& derived : info.derived) {
     if (derived.channel >= info.channels.size()) break;
     Names components;
-    for (const std::size_t channel : derived.components) components.push_back(info.channels[channel]);
+    for (const std::size_t channel : derived.components)
+      components.push_back(info.channels[channel]);
     const bool is_vector = derived.normals == components.size();
-    info.made_of.push_back(message(derived.name, ": the ", is_vector ? "magnitude" : "von Mises value",
-                                   " of ", listed(components)));
+    info.made_of.push_back(message(derived.name, ": the ",
+                                   is_vector ? "magnitude" : "von Mises value", " of ",
+                                   listed(components)));
   }
   if (info.changes_shape()) info.made_of.emplace_back("a shape that follows the inputs");
   if (!info.has_limit) {
@@ -67,7 +76,9 @@ void record_choices(std::span<const FitResult> results, std::span<const Training
 class ShapeFit {
  public:
   ShapeFit(const Dataset& shapes, const TrainOptions& options)
-      : options_(for_positions(options)), study_(prepare(shapes, options_)), fit_(study_.parts, options_) {}
+      : options_(for_positions(options)),
+        study_(prepare(shapes, options_)),
+        fit_(study_.parts, options_) {}
 
   bool step() { return fit_.step(); }
   [[nodiscard]] double fraction() const { return fit_.progress().fraction; }
@@ -81,7 +92,8 @@ class ShapeFit {
   /// Positions are smooth in the inputs, and have no size apart from their origin.
   static TrainOptions for_positions(const TrainOptions& options) {
     TrainOptions own{.seed = options.seed, .fast = options.fast, .executor = options.executor};
-    own.ingredients.neural_ode = own.ingredients.size_and_shape = own.ingredients.aligned_inputs = false;
+    own.ingredients.neural_ode = own.ingredients.size_and_shape = own.ingredients.aligned_inputs =
+        false;
     return own;
   }
 

@@ -105,7 +105,8 @@ std::vector<LevelInfo> training_errors(std::span<const FitResult> results,
     const std::vector<DerivedSizes> sizes = derived_errors(results, parts, info, t);
     for (const DerivedChannel& derived : info.derived) {
       if (derived.channel >= sizes.size()) break;
-      rms.insert(rms.begin() + static_cast<std::ptrdiff_t>(derived.channel), sizes[derived.channel].error);
+      rms.insert(rms.begin() + static_cast<std::ptrdiff_t>(derived.channel),
+                 sizes[derived.channel].error);
       truths[t] = std::hypot(truths[t], sizes[derived.channel].truth);
     }
     const auto errors = Eigen::VectorXd::Map(rms.data(), std::ssize(rms));

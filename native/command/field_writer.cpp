@@ -22,7 +22,8 @@ FieldWriter file_for_each_shape(Session& session, const std::filesystem::path& p
                                 const FieldSet& fields, VtkWriter open) {
   return [&session, &fields, path, open](std::size_t run, std::span<const double> field) {
     const std::string number = fields.runs > 1 ? message("_", run + 1) : "";
-    const auto own = path.parent_path() / (path.stem().string() + number + path.extension().string());
+    const auto own =
+        path.parent_path() / (path.stem().string() + number + path.extension().string());
     AtomicFile& file = session.create(own.string());
     const FieldSet one{1, fields.grid, fields.channels, fields.centering};
     open(file, one)(0, field);
@@ -37,7 +38,8 @@ FieldWriter open_field_writer(Session& session, const std::string& path, const F
   const bool is_xml = formats::has_extension(path, ".vtu");
   if (is_xml || formats::has_extension(path, ".vtk")) {
     const VtkWriter open = is_xml ? vtu_writer : vtk_writer;
-    return fields.moves ? file_for_each_shape(session, path, fields, open) : open(session.create(path), fields);
+    return fields.moves ? file_for_each_shape(session, path, fields, open)
+                        : open(session.create(path), fields);
   }
   AtomicFile& file = session.create(path);
   if (formats::has_extension(path, ".npy")) return npy_writer(file, fields);

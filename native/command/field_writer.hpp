@@ -36,7 +36,8 @@ struct FieldSet {
 using FieldWriter = std::function<void(std::size_t run, std::span<const double> field)>;
 
 /// The extension chooses the format; an empty path means CSV on standard output. `fields` must
-/// outlive the writer. A VTK file holds one shape, so several go to NAME_1.vtu, NAME_2.vtu and so on.
+/// outlive the writer. A VTK file holds one shape, so several go to NAME_1.vtu, NAME_2.vtu and so
+/// on.
 FieldWriter open_field_writer(Session& session, const std::string& path, const FieldSet& fields);
 
 using TextSink = std::function<void(std::string_view)>;

@@ -47,7 +47,8 @@ void run(const Train& arguments) {
   Session session;
   Dataset dataset = session.read_dataset(arguments.dataset, arguments.fit.drop_nonfinite);
   AtomicFile& file = session.create(arguments.output);
-  for (const char* extension : {".npy", ".npz", ".mat", ".csv", ".txt", ".dat", ".json", ".vtu", ".vtk"}) {
+  for (const char* extension :
+       {".npy", ".npz", ".mat", ".csv", ".txt", ".dat", ".json", ".vtu", ".vtk"}) {
     if (formats::has_extension(arguments.output, extension)) {
       fail(arguments.output, " is the name of a data file: end a model's name in .safetensors");
     }

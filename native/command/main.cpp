@@ -62,7 +62,8 @@ void add_query(CLI::App& command, QueryArguments& query) {
 }
 
 void add_field_output(CLI::App& command, std::string& output) {
-  add_path(command, "-o,--output", output, ".npy, .csv, .vtu or .vtk (default: CSV on standard output)");
+  add_path(command, "-o,--output", output,
+           ".npy, .csv, .vtu or .vtk (default: CSV on standard output)");
 }
 
 std::string task_list() {
@@ -114,8 +115,10 @@ void add_predict(CLI::App& app) {
       ->excludes(shape->option_text("NxN"));
   add_field_output(command, predict.output);
   add_path(command, "--std", predict.deviation, "Also write the standard deviation of each value");
-  add_path(command, "--positions", predict.positions, "Also write the nodes of each run's shape, as .npy");
-  command.add_flag("--derived", predict.derived, "Add each vector's magnitude and each stress's von Mises value");
+  add_path(command, "--positions", predict.positions,
+           "Also write the nodes of each run's shape, as .npy");
+  command.add_flag("--derived", predict.derived,
+                   "Add each vector's magnitude and each stress's von Mises value");
 }
 
 void add_eval(CLI::App& app) {

@@ -5,7 +5,7 @@
 #include "formats/names.hpp"
 #include "formats/positions.hpp"
 #include "formats/vtk/vtk_file.hpp"
-#include "model/query.hpp"
+#include "mesh/geometry.hpp"
 #include "summaries.hpp"
 #include "support/message.hpp"
 #include "typed_values.hpp"
@@ -17,11 +17,13 @@ namespace {
 void pick_model_axes(Array& table, const Grid& model) {
   Names axes = table.columns;
   for (std::string& name : axes) {
-    if (formats::find_name(model.axis_names, name) == model.axis_names.size()) name = formats::axis_named(name);
+    if (formats::find_name(model.axis_names, name) == model.axis_names.size())
+      name = formats::axis_named(name);
   }
   if (axes.empty() && table.shape.size() == 2 && table.shape[1] == 3) axes = {"x", "y", "z"};
   formats::Shape columns;
-  for (const std::string& name : model.axis_names) columns.push_back(formats::find_name(axes, name));
+  for (const std::string& name : model.axis_names)
+    columns.push_back(formats::find_name(axes, name));
   if (columns.empty() || std::count(columns.begin(), columns.end(), axes.size()) > 0) return;
   formats::select_columns(table, columns);
   table.columns.clear();
@@ -37,15 +39,16 @@ Grid read_output_nodes(Session& session, const std::string& path, const Grid& mo
 }  // namespace
 
 Grid output_grid(Session& session, const Predict& arguments, const ModelInfo& info) {
-  const BoundingBox box = domain_box(info);
+  const BoundingBox box =
+      info.changes_shape() ? box_of_extent(info.shape_extent) : bounding_box(info.grid);
   if (!arguments.shape.empty()) return with_axes_of(info.grid, box, {parse_shape(arguments.shape)});
   if (arguments.coords.empty()) return info.grid;
   Grid given = read_output_nodes(session, arguments.coords, info.grid);
   const std::size_t columns = given.dimensions();
   if (columns != info.grid.dimensions()) given = formats::without_constant_axes(std::move(given));
   if (given.dimensions() != info.grid.dimensions()) {
-    fail(arguments.coords, " has ", counted(columns, "column"), " of positions, but the model's field has ",
-         counted(info.grid.dimensions(), "dimension"));
+    fail(arguments.coords, " has ", counted(columns, "column"),
+         " of positions, but the model's field has ", counted(info.grid.dimensions(), "dimension"));
   }
   given.axis_names = given.axis_units = {};
   return with_axes_of(info.grid, box, std::move(given));

@@ -52,35 +52,41 @@ void warn_of_extrapolation(const Extrapolation& outside, std::span<const double>
                           " is beyond the trained ", trained_fidelities(info)));
   }
   if (outside.points_outside > 0) {
-    print_warning(message("extrapolating: ", outside.points_outside, " of ", counted(fields.grid.nodes(), "point"),
-                          " outside the domain, where the values have no meaning"));
+    print_warning(message("extrapolating: ", outside.points_outside, " of ",
+                          counted(fields.grid.nodes(), "point"), " outside the domain"));
   }
 }
 
-FieldSet describe_output(Session& session, const Predict& arguments, const ModelInfo& info, std::size_t runs) {
+FieldSet describe_output(Session& session, const Predict& arguments, const ModelInfo& info,
+                         std::size_t runs) {
   FieldSet fields{runs, output_grid(session, arguments, info), info.channels, info.centering,
                   info.changes_shape() && arguments.shape.empty() && arguments.coords.empty()};
   // A table lists a grid over nodes alone by its indices.
   const auto is_picture = [](const std::string& path) { return formats::vtk::is_vtk(path); };
-  if (info.grid.unstructured() && info.grid.cells.empty() && !is_picture(arguments.output) && !is_picture(arguments.deviation)) {
+  if (info.grid.unstructured() && info.grid.cells.empty() && !is_picture(arguments.output) &&
+      !is_picture(arguments.deviation)) {
     fields.grid.extent.clear();
   }
   if (arguments.derived && info.derived.empty()) {
-    fail(arguments.model, " has no vector or stress to derive from: those are channels such as U_x and U_y");
+    fail(arguments.model,
+         " has no vector or stress to derive from: those are channels such as U_x and U_y");
   }
   for (const DerivedChannel& derived : info.derived) {
-    if (arguments.derived && derived.channel >= info.channels.size()) fields.channels.push_back(derived.name);
+    if (arguments.derived && derived.channel >= info.channels.size())
+      fields.channels.push_back(derived.name);
   }
   return fields;
 }
 
 /// Writes (runs, nodes, dimensions), one run after another.
-std::function<void()> open_position_writer(Session& session, const std::string& path, const FieldSet& fields) {
+std::function<void()> open_position_writer(Session& session, const std::string& path,
+                                           const FieldSet& fields) {
   if (path.empty()) return [] {};
   if (!formats::has_extension(path, ".npy")) fail("end the name ", path, " in .npy");
   AtomicFile& file = session.create(path);
   const Grid& grid = fields.grid;
-  file.write(formats::npy_header(formats::Shape{fields.runs, grid.nodes(), grid.dimensions()}, sizeof(double)));
+  file.write(formats::npy_header(formats::Shape{fields.runs, grid.nodes(), grid.dimensions()},
+                                 sizeof(double)));
   return [&] {
     for (std::size_t node = 0; node < grid.nodes(); ++node) {
       const Position position = node_position(grid, node, fields.centering);
@@ -112,7 +118,7 @@ void run(const Predict& arguments) {
                  "ask for a smaller grid");
   const bool scalar = info.grid.shape.empty() && fields.grid.nodes() == 1;
   Workspace workspace(model, scalar ? info.grid : fields.grid, batch,
- arguments.derived ? Derived::all : Derived::as_trained);
+                      arguments.derived ? Derived::all : Derived::as_trained);
 
   const FieldWriter write_mean = open_field_writer(session, arguments.output, fields);
   const FieldWriter write_deviation = arguments.deviation.empty()
@@ -134,7 +140,9 @@ void run(const Predict& arguments) {
     outside.beyond_fidelities = own.beyond_fidelities;
     outside.points_outside = std::max(outside.points_outside, own.points_outside);
     for (std::size_t i = 0; i < count; ++i) {
-      if (fields.moves) fields.grid = workspace.mesh(std::span(x).subspan((first + i) * names.size(), names.size()));
+      if (fields.moves)
+        fields.grid =
+            workspace.mesh(std::span(x).subspan((first + i) * names.size(), names.size()));
       write_positions();
       write_mean(first + i, mean.subspan(i * size, size));
       if (write_deviation) write_deviation(first + i, deviation.subspan(i * size, size));

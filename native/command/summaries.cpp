@@ -30,7 +30,8 @@ std::string field_text(const ModelInfo& info) {
   if (info.grid.unstructured()) {
     const Grid& grid = info.grid;
     text += message(grid.cell_centred() ? " cells" : " nodes", " in ", grid.dimensions(), "D");
-    if (!grid.cell_centred() && !grid.cells.empty()) text += ", on " + counted(grid.cells.size(), "cell");
+    if (!grid.cell_centred() && !grid.cells.empty())
+      text += ", on " + counted(grid.cells.size(), "cell");
   } else if (text.empty()) {
     text = "a scalar";
   } else {
@@ -124,7 +125,8 @@ std::string summary(const std::vector<LevelErrors>& errors, const ModelInfo& inf
       remark += message(remark.empty() ? "" : "; ", outside, " outside the trained ranges");
     }
     if (const std::size_t points = level.extrapolation.points_outside; points > 0) {
-      remark += message(remark.empty() ? "" : "; ", "up to ", counted(points, "node"), " outside the domain");
+      remark += message(remark.empty() ? "" : "; ", "up to ", counted(points, "node"),
+                        " outside the domain");
     }
     table.add({message(level.label), message(level.runs)}, level.channels, remark);
   }

@@ -30,7 +30,8 @@ Grid vtk_mesh(const FieldSet& fields) {
     points = grid;
     for (std::size_t& length : points.shape) length += has_cell_values(fields) ? 1 : 0;
   }
-  Grid mesh{{points.nodes()}, std::vector<double>(3 * points.nodes()),
+  Grid mesh{{points.nodes()},
+            std::vector<double>(3 * points.nodes()),
             grid.unstructured() ? grid.cells : lattice_cells(points)};
   const std::vector<std::size_t> axes = vtk_axes(grid);
   const bool is_cloud = mesh.cells.empty();

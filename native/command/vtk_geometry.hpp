@@ -12,7 +12,8 @@ inline std::size_t grid_axis(const Grid& grid, std::size_t vtk_axis) {
 
 inline bool has_cell_values(const FieldSet& fields) {
   const Grid& grid = fields.grid;
-  return grid.unstructured() ? grid.cell_centred() : fields.centering == Centering::cell && !grid.shape.empty();
+  return grid.unstructured() ? grid.cell_centred()
+                             : fields.centering == Centering::cell && !grid.shape.empty();
 }
 
 /// The fields' grid as points in three dimensions, with cells that ParaView can show. A plane whose

@@ -94,7 +94,8 @@ void write_vtk_mesh(AtomicFile& file, const FieldSet& fields) {
   file.write(message("DATASET UNSTRUCTURED_GRID\nPOINTS ", mesh.nodes(), " double\n"));
   for (const double coordinate : mesh.coords) write_big_endian(file, coordinate);
   write_vtk_cells(file, mesh.cells);
-  file.write(message(has_cell_values(fields) ? "\nCELL_DATA " : "\nPOINT_DATA ", fields.grid.nodes(), "\n"));
+  file.write(message(has_cell_values(fields) ? "\nCELL_DATA " : "\nPOINT_DATA ",
+                     fields.grid.nodes(), "\n"));
 }
 
 void write_vtk_values(AtomicFile& file, const Grid& grid, std::span<const double> values) {
@@ -124,7 +125,8 @@ FieldWriter vtk_writer(AtomicFile& file, const FieldSet& fields) {
   return [&file, &fields, names](std::size_t run, std::span<const double> field) {
     const std::size_t nodes = fields.grid.nodes();
     for (std::size_t channel = 0; channel < names.size(); ++channel) {
-      file.write(message(vtk_name(names[channel]), fields.run_suffix(run), " 1 ", nodes, " double\n"));
+      file.write(
+          message(vtk_name(names[channel]), fields.run_suffix(run), " 1 ", nodes, " double\n"));
       write_vtk_values(file, fields.grid, field.subspan(channel * nodes, nodes));
       file.write("\n");
     }

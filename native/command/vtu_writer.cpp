@@ -54,20 +54,24 @@ std::vector<ChannelGroup> vtu_arrays(const std::vector<std::string>& names) {
   for (std::size_t channel = 0; channel < names.size(); ++channel) {
     if (!is_grouped[channel]) arrays.push_back({names[channel], {channel}});
   }
-  std::sort(arrays.begin(), arrays.end(),
-            [](const ChannelGroup& a, const ChannelGroup& b) { return a.components < b.components; });
+  std::sort(arrays.begin(), arrays.end(), [](const ChannelGroup& a, const ChannelGroup& b) {
+    return a.components < b.components;
+  });
   return arrays;
 }
 
 void write_vtu_mesh(AtomicFile& file, const Grid& mesh) {
-  file.write(message(R"(<?xml version="1.0"?>)", "\n",
-                     R"(<VTKFile type="UnstructuredGrid" version="1.0" header_type="UInt64" byte_order=")",
-                     std::endian::native == std::endian::little ? "Little" : "Big", "Endian\">\n",
-                     "<UnstructuredGrid>\n<Piece NumberOfPoints=\"", mesh.nodes(),
-                     "\" NumberOfCells=\"", mesh.cells.size(), "\">\n<Points>\n"));
+  file.write(
+      message(R"(<?xml version="1.0"?>)", "\n",
+              R"(<VTKFile type="UnstructuredGrid" version="1.0" header_type="UInt64" byte_order=")",
+              std::endian::native == std::endian::little ? "Little" : "Big", "Endian\">\n",
+              "<UnstructuredGrid>\n<Piece NumberOfPoints=\"", mesh.nodes(), "\" NumberOfCells=\"",
+              mesh.cells.size(), "\">\n<Points>\n"));
   write_data_array(file, "Float64", "Points", 3, mesh.coords);
   file.write("</Points>\n<Cells>\n");
-  const auto as_ids = [](const auto& numbers) { return std::vector<std::int64_t>(numbers.begin(), numbers.end()); };
+  const auto as_ids = [](const auto& numbers) {
+    return std::vector<std::int64_t>(numbers.begin(), numbers.end());
+  };
   write_data_array(file, "Int64", "connectivity", 1, as_ids(mesh.cells.nodes));
   write_data_array(file, "Int64", "offsets", 1, as_ids(mesh.cells.ends));
   std::vector<std::uint8_t> types(mesh.cells.size());
@@ -83,18 +87,21 @@ FieldWriter vtu_writer(AtomicFile& file, const FieldSet& fields) {
   write_vtu_mesh(file, vtk_mesh(fields));
   const char* place = has_cell_values(fields) ? "CellData>\n" : "PointData>\n";
   file.write(message("<", place));
-  return [&file, &fields, place, arrays = vtu_arrays(fields.value_names())](std::size_t run, std::span<const double> field) {
+  return [&file, &fields, place, arrays = vtu_arrays(fields.value_names())](
+             std::size_t run, std::span<const double> field) {
     const std::size_t nodes = fields.grid.nodes();
     for (const auto& [name, channels, axes] : arrays) {
       // ParaView takes only three components for a vector.
       const std::size_t width = channels.size() == 2 ? 3 : channels.size();
       std::vector<double> values(nodes * width);
       for (std::size_t i = 0; i < channels.size(); ++i) {
-        for (std::size_t j = 0; j < nodes; ++j) values[j * width + i] = field[channels[i] * nodes + j];
+        for (std::size_t j = 0; j < nodes; ++j)
+          values[j * width + i] = field[channels[i] * nodes + j];
       }
       write_data_array(file, "Float64", name + fields.run_suffix(run), width, values);
     }
-    if (run + 1 == fields.runs) file.write(message("</", place, "</Piece>\n</UnstructuredGrid>\n</VTKFile>\n"));
+    if (run + 1 == fields.runs)
+      file.write(message("</", place, "</Piece>\n</UnstructuredGrid>\n</VTKFile>\n"));
   };
 }
 

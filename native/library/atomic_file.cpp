@@ -37,7 +37,8 @@ std::filesystem::path draft_beside(const std::filesystem::path& target) {
 
 /// Also where the last link leads to no file yet.
 std::filesystem::path follow_links(std::filesystem::path path) {
-  while (std::filesystem::is_symlink(path)) path = path.parent_path() / std::filesystem::read_symlink(path);
+  while (std::filesystem::is_symlink(path))
+    path = path.parent_path() / std::filesystem::read_symlink(path);
   return path;
 }
 

@@ -7,6 +7,7 @@
 #include "formats/npy.hpp"
 #include "ifc/atomic_file.hpp"
 #include "ifc/files.hpp"
+#include "mesh/check_grid.hpp"
 #include "mesh/geometry.hpp"
 #include "support/json.hpp"
 #include "support/message.hpp"
@@ -28,7 +29,8 @@ void write_array(AtomicFile& file, std::span<const std::size_t> shape,
 Array cell_table(const Grid& grid) {
   const Cells& cells = grid.cells;
   std::size_t width = 0;
-  for (std::size_t cell = 0; cell < cells.size(); ++cell) width = std::max(width, cells.nodes_of(cell).size());
+  for (std::size_t cell = 0; cell < cells.size(); ++cell)
+    width = std::max(width, cells.nodes_of(cell).size());
   std::vector<double> numbers(cells.size() * width, -1);
   for (std::size_t cell = 0; cell < cells.size(); ++cell) {
     std::copy(cells.nodes_of(cell).begin(), cells.nodes_of(cell).end(), &numbers[cell * width]);
@@ -62,6 +64,7 @@ void write_dataset(const Dataset& dataset, const std::filesystem::path& manifest
   std::set<std::string> tags;
   for (const Level& level : dataset.levels) {
     const Grid& grid = level.grid;
+    check_grid(grid, "a level");
     std::string tag = message(level.label);
     if (!tags.insert(tag).second) tag += message("_", json["levels"].size() + 1);
     nlohmann::ordered_json entry = {{std::string(name(dataset.fidelity_kind)), level.label}};
@@ -81,8 +84,10 @@ void write_dataset(const Dataset& dataset, const std::filesystem::path& manifest
       add("cells", table.shape, std::get<std::vector<double>>(table.values));
     }
     for (std::size_t k = 0; k < grid.dimensions(); ++k) {
-      if (!grid.extent.empty()) entry["extent"].push_back({grid.extent[2 * k], grid.extent[2 * k + 1]});
-      if (!grid.axis_names.empty() || !grid.axis_units.empty()) entry["axes"].push_back(axis_title(grid, k));
+      if (!grid.extent.empty())
+        entry["extent"].push_back({grid.extent[2 * k], grid.extent[2 * k + 1]});
+      if (!grid.axis_names.empty() || !grid.axis_units.empty())
+        entry["axes"].push_back(axis_title(grid, k));
     }
     json["levels"].push_back(entry);
   }

@@ -33,7 +33,8 @@ class ZipStream final : public formats::Stream {
       : source_(message(member, " in ", path)), archive_(open_archive(path)) {
     // Of a member that was appended again, NumPy reads the later one.
     const std::vector<std::string> names = member_names(archive_.get());
-    const auto index = static_cast<zip_uint64_t>(names.rend() - std::find(names.rbegin(), names.rend(), member) - 1);
+    const auto index = static_cast<zip_uint64_t>(
+        names.rend() - std::find(names.rbegin(), names.rend(), member) - 1);
     zip_stat_t info{};
     file_.reset(zip_fopen_index(archive_.get(), index, 0));
     if (!file_ || zip_stat_index(archive_.get(), index, 0, &info) != 0) fail_damaged();
@@ -47,7 +48,8 @@ class ZipStream final : public formats::Stream {
   void read(std::span<std::byte> bytes) override {
     remaining_ -= bytes.size();
     while (!bytes.empty()) {
-      const zip_int64_t count = zip_fread(file_.get(), bytes.data(), std::min<std::size_t>(bytes.size(), 1U << 30U));
+      const zip_int64_t count =
+          zip_fread(file_.get(), bytes.data(), std::min<std::size_t>(bytes.size(), 1U << 30U));
       if (count <= 0) fail_damaged();
       bytes = bytes.subspan(count);
     }

@@ -50,7 +50,7 @@ TEST_CASE("A solver's table of nodes gives the positions and the channels") {
                "nodenumber, x-coordinate, y-coordinate, u, p\n1,0,0,1,4\n2,1,0,2,5\n3,0,1,3,6\n");
   const Dataset dataset = read_one_run(field);
   CHECK(dataset.channels == Names{"u", "p"});
-  CHECK(dataset.levels[0].grid == Grid{{3}, {0, 0, 1, 0, 0, 1}});
+  CHECK(dataset.levels[0].grid.coords == Numbers{0, 0, 1, 0, 0, 1});
   CHECK(numbers(dataset.levels[0].y) == Numbers{1, 2, 3, 4, 5, 6});
   CHECK(numbers(read_one_run(field, R"("channels": ["p"],)").levels[0].y) == Numbers{4, 5, 6});
 }

@@ -31,6 +31,13 @@ void load_and_predict(std::string file) {
   std::vector<float> deviation(y.size());
   workspace.predict(x, model.info().finest_label(), y, deviation);
   workspace.predict(x, 2 * model.info().finest_label(), y, deviation);
+
+  const std::size_t dimensions = model.info().grid.dimensions();
+  if (dimensions == 0) return;
+  Workspace probe(model, {{1}, std::vector(dimensions, 0.5)}, 1, Derived::all);
+  y.resize(probe.field_size());
+  deviation.resize(y.size());
+  probe.predict(x, model.info().finest_label(), y, deviation);
 }
 
 Dataset tiny_dataset(bool unstructured) {
@@ -47,6 +54,19 @@ Dataset tiny_dataset(bool unstructured) {
       }
     }
     dataset.levels.push_back(level);
+  }
+  return dataset;
+}
+
+/// A vector on two cells of a line whose length changes.
+Dataset stretching_dataset() {
+  Dataset dataset{.channels = {"U_x", "U_y"}};
+  for (const double length : {1.0, 2.0, 3.0}) {
+    const Grid line{.shape = {2},
+                    .coords = {length / 4, 3 * length / 4},
+                    .cells = {{CellType::line, CellType::line}, {0, 1, 1, 2}, {2, 4}},
+                    .corners = {0, length / 2, length}};
+    dataset.levels.push_back({2, 1, {length}, std::vector<double>{1, length, 2, -length}, line});
   }
   return dataset;
 }
@@ -81,6 +101,7 @@ std::vector<std::string> model_seeds() {
     }
   }
   seeds.push_back(as_seed(train(scaled, {.fast = true})));
+  seeds.push_back(as_seed(train(stretching_dataset(), {.fast = true})));
   // Each path of the migration, and what it leads to.
   for (const std::string name : {"staged-graded", "staged-network", "gpode-svi", "ode2"}) {
     std::ifstream stream(IFC_FORMAT_1_FOLDER + name + ".safetensors", std::ios::binary);

@@ -2,7 +2,9 @@
 
 #include <stdexcept>
 
+#include "formats/export_samples.hpp"
 #include "formats/folder.hpp"
+#include "formats/vtk_samples.hpp"
 #include "typed_values.hpp"
 
 namespace ifc::fuzz {
@@ -38,6 +40,43 @@ void parse_folder(const std::string& entry, const std::string& input) {
   check(dataset);
 }
 
+void parse_run_file(const std::string& name, const std::string& input) {
+  Dataset dataset = testing::read_folder({{"runs.csv", "a,mesh,file\n1,2," + name}, {name, input}});
+  drop_nonfinite_runs(dataset);
+  check(dataset);
+}
+
+Seeds vtk_xml_seeds() {
+  using testing::square_vtu;
+  return {square_vtu({}),
+          square_vtu({"binary", true}),
+          square_vtu({"raw", false, true}),
+          square_vtu({"raw", true, false, true}),
+          square_vtu({"base64", true, true}),
+          testing::image_vti(true),
+          testing::image_vti(false, "Direction='0 -1 0 1 0 0 0 0 1'")};
+}
+
+Seeds vtk_legacy_seeds() {
+  Seeds seeds = testing::square_legacy_files();
+  seeds.push_back(testing::thin_vtk("CELL_DATA 2\nVECTORS U float\n1 2 0 3 4 0"));
+  seeds.push_back(testing::thin_vtk(
+      "CELL_DATA 2\nSCALARS p int\n1 2\nPOINT_DATA 10\nSCALARS u int\n1 2 3 4 5 1 2 3 4 5"));
+  seeds.push_back(
+      testing::legacy_vtk("RECTILINEAR_GRID\nDIMENSIONS 2 2 1\nX_COORDINATES 2 float\n0 "
+                          "1\nCELL_DATA 1\nSCALARS T float\n1"));
+  seeds.push_back(testing::legacy_vtk(
+      "UNSTRUCTURED_GRID\nPOINTS 3 float\n0 0 0 4 0 0 0 4 0\nCELLS 1 6\n5 1 3 0 1 2\n"
+      "CELL_TYPES 1\n42\nPOINT_DATA 3\nSCALARS p float\n1 2 3"));
+  return seeds;
+}
+
+Seeds export_seeds() {
+  Seeds seeds = testing::exports_of_three_nodes();
+  for (const std::string& history : testing::exports_of_a_history()) seeds.push_back(history);
+  return seeds;
+}
+
 Seeds npy_seeds() {
   return {counting_npy({2, 3}), counting_npy({}),
           npy_file("'>f4'", "(2, 1, 2)", std::vector<float>(4), "True"),
@@ -52,15 +91,18 @@ Seeds table_seeds() {
 }
 
 Seeds manifest_seeds() {
-  return {R"({"channels":["u","v"],"centering":"cell","levels":[
+  return {
+      R"({"channels":["u","v"],"centering":"cell","levels":[
               {"mesh":8,"x":"x.npy","y":"y.npy","coords":"z.npz:p"}]})",
-          R"({"inputs":["E"],"runs_in_columns":"y","levels":[
+      R"({"inputs":["E"],"runs_in_columns":"y","levels":[
               {"spacing":[1,2],"x":"a","y":"z.npz:p","shape":[2,2],"order":"F"}]})"
-          "\fE,nu\n1,2\n3,4",
-          R"({"levels":[{"fidelity":"z.npz:q","x":"x.npy","y":["a","b"],"columns":["x","u"]}]})"
-          "\f0 1\n1 2\f0 3\n1 4",
-          R"({"runs":"a","outputs":["d","l"]})"
-          "\fE,mesh,d,l\n1,8,2,3\n2,9,4,5"};
+      "\fE,nu\n1,2\n3,4",
+      R"({"levels":[{"fidelity":"z.npz:q","x":"x.npy","y":["a","b"],"columns":["x","u"]}]})"
+      "\f0 1\n1 2\f0 3\n1 4",
+      R"({"levels":[{"mesh":2,"x":"x.npy","y":"a","coords":"z.npz:p","cells":"b","axes":["x [m]","y"]}]})"
+      "\f1 2 3 4\n5 6 7 8\f2 1 0 -1\n0 1 3 2",
+      R"({"runs":"a","outputs":["d","l"]})"
+      "\fE,mesh,d,l\n1,8,2,3\n2,9,4,5"};
 }
 
 Seeds run_table_seeds() {
@@ -82,6 +124,9 @@ std::vector<Target> targets() {
        table_seeds},
       {"manifest", [](std::string input) { parse_folder("dataset.json", input); }, manifest_seeds},
       {"run_table", [](std::string input) { parse_folder("runs.csv", input); }, run_table_seeds},
+      {"vtk_xml", [](std::string input) { parse_run_file("a.vtu", input); }, vtk_xml_seeds},
+      {"vtk_legacy", [](std::string input) { parse_run_file("a.vtk", input); }, vtk_legacy_seeds},
+      {"export", [](std::string input) { parse_run_file("a.txt", input); }, export_seeds},
       {"arguments",
        [](std::string input) {
          if (input.starts_with(':')) {

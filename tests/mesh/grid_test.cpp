@@ -105,17 +105,21 @@ TEST_CASE("a target outside the extent is refused") {
 }
 
 TEST_CASE("an output grid takes the axes of its source") {
-  CHECK(with_axes_of(duct(5, 4), {{7, 8}}) == duct(7, 8));
-  const Grid probe = with_axes_of(duct(5, 4), {{1}, {3, 0}});
+  const auto axes_from = [](const Grid& source, const Grid& output) {
+    return with_axes_of(source, bounding_box(source), output);
+  };
+  CHECK(axes_from(duct(5, 4), {{7, 8}}) == duct(7, 8));
+  const Grid probe = axes_from(duct(5, 4), {{1}, {3, 0}});
   CHECK(probe.axis_units == duct(5, 4).axis_units);
   CHECK(probe.extent.empty());
-  CHECK(with_axes_of(Grid{{5, 4}}, {{7, 8}}) == Grid{{7, 8}});
-  CHECK(with_axes_of(Grid{{2}, {0, 0, 3, 3}}, {{7, 8}}) == Grid{{7, 8}});
+  CHECK(axes_from(Grid{{5, 4}}, {{7, 8}}) == Grid{{7, 8}});
+  CHECK(axes_from(Grid{{2}, {0, 0, 3, 2}}, {{7, 8}}) ==
+        Grid{.shape = {7, 8}, .extent = {0, 3, 0, 2}});
 
   Grid plate = two_triangles();
   plate.coords = {0, 9, 0, 4, 9, 0, 4, 9, 1, 0, 9, 1};
   plate.axis_names = {"a", "b", "c"};
-  CHECK(with_axes_of(plate, {{7, 8}}) ==
+  CHECK(axes_from(plate, {{7, 8}}) ==
         Grid{.shape = {7, 8}, .extent = {0, 4, 0, 1}, .axis_names = {"a", "c"}});
 }
 

@@ -8,6 +8,7 @@
 #include "boundary.hpp"
 #include "formats/arrays.hpp"
 #include "ifc/formats.hpp"
+#include "mesh/geometry.hpp"
 
 namespace ifc::abi {
 
@@ -18,12 +19,24 @@ struct ArrayPlace {
   std::vector<std::size_t> shape;
 };
 
+/// Each holds 32-bit integers.
+struct CellPlaces {
+  ArrayPlace types;
+  ArrayPlace nodes;
+  ArrayPlace ends;
+};
+
 struct LevelPlaces {
   FidelityKind fidelity_kind = FidelityKind::mesh;
   std::vector<double> labels;
   ArrayPlace x;
   ArrayPlace y;
   std::optional<ArrayPlace> coords;
+  std::optional<CellPlaces> cells;
+  std::optional<ArrayPlace> cell_table;
+  bool cell_centred = false;
+  std::vector<double> extent;
+  std::vector<std::string> axes;
 };
 
 struct DatasetPlaces {
@@ -31,6 +44,7 @@ struct DatasetPlaces {
   std::optional<Centering> centering;
   std::vector<std::string> inputs;
   std::vector<std::string> channels;
+  std::vector<std::string> notes;
 };
 
 struct FilePlace {
@@ -40,8 +54,10 @@ struct FilePlace {
 };
 
 IFC_RECORD(ArrayPlace, address, value_size, shape)
-IFC_RECORD(LevelPlaces, fidelity_kind, labels, x, y, coords)
-IFC_RECORD(DatasetPlaces, levels, centering, inputs, channels)
+IFC_RECORD(CellPlaces, types, nodes, ends)
+IFC_RECORD(LevelPlaces, fidelity_kind, labels, x, y, coords, cells, cell_table, cell_centred,
+           extent, axes)
+IFC_RECORD(DatasetPlaces, levels, centering, inputs, channels, notes)
 IFC_RECORD(FilePlace, name, address, size)
 
 namespace {
@@ -59,9 +75,29 @@ ArrayView view_of(const ArrayPlace& place) {
   return {values_at<double>(place.address, count), place.shape};
 }
 
-template <class Real>
-ArrayPlace place_of(const std::vector<Real>& values, const std::vector<std::size_t>& shape) {
-  return {reinterpret_cast<std::uintptr_t>(values.data()), sizeof(Real), shape};
+template <class Value>
+ArrayPlace place_of(const std::vector<Value>& values, const std::vector<std::size_t>& shape) {
+  return {reinterpret_cast<std::uintptr_t>(values.data()), sizeof(Value), shape};
+}
+
+template <class Value>
+std::vector<Value> copy_of(const ArrayPlace& place) {
+  const auto values = values_at<Value>(place.address, formats::element_count(place.shape));
+  return {values.begin(), values.end()};
+}
+
+LevelView level_view(const LevelPlaces& level) {
+  LevelView view{level.fidelity_kind, level.labels, view_of(level.x), view_of(level.y)};
+  if (level.coords) view.coords = view_of(*level.coords);
+  if (level.cell_table) view.cell_table = view_of(*level.cell_table);
+  if (const auto& cells = level.cells) {
+    view.cells = {copy_of<CellType>(cells->types), copy_of<std::uint32_t>(cells->nodes),
+                  copy_of<std::uint32_t>(cells->ends)};
+  }
+  view.cell_centred = level.cell_centred;
+  view.extent = level.extent;
+  view.axes = level.axes;
+  return view;
 }
 
 LevelPlaces level_places(const Level& level, const Dataset& dataset) {
@@ -74,7 +110,17 @@ LevelPlaces level_places(const Level& level, const Dataset& dataset) {
                      {level.label},
                      place_of(level.x, {level.runs, level.input_count()}),
                      std::visit([&](const auto& y) { return place_of(y, shape); }, level.y)};
-  if (grid.unstructured()) places.coords = place_of(grid.coords, {grid.nodes(), grid.dimensions()});
+  if (grid.unstructured())
+    places.coords = place_of(grid.points(), {grid.point_count(), grid.dimensions()});
+  if (const Cells& cells = grid.cells; !cells.empty()) {
+    places.cells = {place_of(cells.types, {cells.size()}),
+                    place_of(cells.nodes, {cells.nodes.size()}),
+                    place_of(cells.ends, {cells.size()})};
+  }
+  places.cell_centred = grid.cell_centred();
+  places.extent = grid.extent;
+  for (std::size_t k = 0; k < grid.axis_names.size(); ++k)
+    places.axes.push_back(axis_title(grid, k));
   return places;
 }
 
@@ -96,11 +142,7 @@ IFC_EXPORT Handle* ifc_dataset_make(const char* arrays) {
   return guarded([&] {
     const auto places = parsed<DatasetPlaces>(arrays);
     DatasetView view{{}, places.centering, places.inputs, places.channels};
-    for (const LevelPlaces& level : places.levels) {
-      view.levels.push_back(
-          {level.fidelity_kind, level.labels, view_of(level.x), view_of(level.y)});
-      if (level.coords) view.levels.back().coords = view_of(*level.coords);
-    }
+    for (const LevelPlaces& level : places.levels) view.levels.push_back(level_view(level));
     return box(make_dataset(view));
   });
 }
@@ -118,7 +160,7 @@ IFC_EXPORT const char* ifc_dataset_check(Handle* dataset) {
 IFC_EXPORT const char* ifc_dataset_arrays(Handle* handle) {
   return guarded([&] {
     const Dataset& dataset = unbox<Dataset>(handle);
-    DatasetPlaces places{{}, dataset.centering, dataset.inputs, dataset.channels};
+    DatasetPlaces places{{}, dataset.centering, dataset.inputs, dataset.channels, dataset.notes};
     for (const Level& level : dataset.levels) places.levels.push_back(level_places(level, dataset));
     return reply_json(places);
   });

@@ -2,6 +2,7 @@
 // Tells Emscripten's linker which functions the TypeScript side supplies.
 mergeInto(LibraryManager.library, {
   ifc_on_progress: function () {},
+  ifc_inflate: function () {},
   ifc_print_number: function () {},
   ifc_parse_number: function () {},
 });

@@ -37,13 +37,19 @@ IFC_EXPORT std::size_t ifc_model_coord_count(Handle* model) {
 }
 
 /// A null `shape` stands for the finest trained grid.
-IFC_EXPORT Handle* ifc_workspace(Handle* model, std::size_t batch, const std::uint32_t* shape,
-                                 std::size_t axes, const double* coords, std::size_t coord_count) {
+IFC_EXPORT Handle* ifc_workspace(Handle* handle, std::size_t batch, Derived derived,
+                                 const std::uint32_t* shape, std::size_t axes, const double* coords,
+                                 std::size_t coord_count) {
   return guarded([&] {
-    if (shape == nullptr) return box(Workspace(unbox<Model>(model), batch));
+    const Model& model = unbox<Model>(handle);
     const Grid grid{{shape, shape + axes}, {coords, coords + coord_count}};
-    return box(Workspace(unbox<Model>(model), grid, batch));
+    return box(Workspace(model, shape == nullptr ? model.info().grid : grid, batch, derived));
   });
+}
+
+/// The coords of the model's nodes for one run's inputs, until the workspace is next used.
+IFC_EXPORT const double* ifc_shape(Handle* workspace, const double* x, std::size_t inputs) {
+  return guarded([&] { return unbox<Workspace>(workspace).mesh({x, inputs}).coords.data(); });
 }
 
 /// Fills y, and `deviation` unless it is null, with values of `value_size` bytes. Gives the numbers

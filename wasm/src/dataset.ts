@@ -1,6 +1,7 @@
 import { asNumber, checkKeys, describe, flatten, isList } from './arrays.js';
 import { bytesOf } from './engine.js';
-import type { DataFile, Dataset, DatasetSource, Level, ReadOptions } from './train-types.js';
+import type { Cells, DataFile, Dataset, DatasetSource, Level, ReadOptions } from './train-types.js';
+import type { ArrayInput, FloatArray, NdArray } from './types.js';
 import {
   MOST_FILE_BYTES,
   TOO_LARGE,
@@ -19,29 +20,50 @@ function finiteLabels(labels: unknown, name: string): number[] {
   });
 }
 
+function isCellList(cells: Level['cells']): cells is Cells {
+  return typeof cells === 'object' && cells !== null && 'types' in cells;
+}
+
+function checkedCells({ types, nodes, ends }: Cells, name: string): Cells {
+  if ([types, nodes, ends].every((array) => array instanceof Uint32Array))
+    return { types, nodes, ends };
+  throw new TypeError(`${name} needs types, nodes and ends, each a Uint32Array`);
+}
+
 function rawLevel(level: Level, index: number): RawDataset['levels'][number] {
   const place = `levels[${index}]`;
-  checkKeys(level, [...FIDELITY_KEYS, 'x', 'y', 'coords'], 'level key');
+  checkKeys(
+    level,
+    [...FIDELITY_KEYS, 'x', 'y', 'coords', 'cells', 'cellCentred', 'extent', 'axes'],
+    'level key',
+  );
   const kinds = FIDELITY_KEYS.filter((key) => (level[key] ?? null) !== null);
   if (kinds.length !== 1) {
     throw new TypeError(`${place} needs exactly one of ${FIDELITY_KEYS.join(', ')}`);
   }
-  const coords = level.coords ?? null;
+  const optional = (array: ArrayInput | undefined, key: string): NdArray<FloatArray> | null =>
+    (array ?? null) === null ? null : flatten(array!, `${place}.${key}`);
+  const { cells } = level;
   return {
     fidelityKind: kinds[0],
     labels: finiteLabels(level[kinds[0]], `${place}.${kinds[0]}`),
     x: flatten(level.x, `${place}.x`),
     y: flatten(level.y, `${place}.y`),
-    coords: coords === null ? null : flatten(coords, `${place}.coords`),
+    coords: optional(level.coords, 'coords'),
+    cells: isCellList(cells) ? checkedCells(cells, `${place}.cells`) : null,
+    cellTable: isCellList(cells) ? null : optional(cells, 'cells'),
+    cellCentred: level.cellCentred ?? false,
+    extent: Array.from(optional(level.extent, 'extent')?.values ?? []),
+    axes: level.axes ?? [],
   };
 }
 
 /** Flattens the arrays. The rules for their shapes are the core's. */
 function rawDataset(dataset: Dataset): RawDataset {
-  checkKeys(dataset, ['levels', 'inputs', 'channels', 'centering'], 'dataset key');
+  checkKeys(dataset, ['levels', 'inputs', 'channels', 'centering', 'notes'], 'dataset key');
   if (!Array.isArray(dataset.levels)) throw new TypeError('levels must be an array of levels');
   const levels = dataset.levels.map(rawLevel);
-  const arrays = levels.flatMap(({ x, y, coords }) => [x, y, coords]);
+  const arrays = levels.flatMap(({ x, y, coords, cellTable }) => [x, y, coords, cellTable]);
   const size = arrays.reduce((sum, array) => sum + (array?.values.byteLength ?? 0), 0);
   if (size > MOST_FILE_BYTES) throw new RangeError(TOO_LARGE);
   const { inputs, channels, centering } = dataset;

@@ -100,13 +100,15 @@ export function camelCased(value: unknown): unknown {
   return Object.fromEntries(entries);
 }
 
-async function compile(packed: string): Promise<WebAssembly.Module> {
+type Unpack = (bytes: Uint8Array) => Uint8Array;
+
+/** `packed` is in base64, and `unpack` undoes its compression. */
+async function compile(packed: string, unpack: Unpack): Promise<WebAssembly.Module> {
   try {
     const text = atob(packed);
-    const zipped = new Uint8Array(text.length);
-    for (let i = 0; i < text.length; i++) zipped[i] = text.charCodeAt(i);
-    const stream = new Response(zipped).body!.pipeThrough(new DecompressionStream('gzip'));
-    return await WebAssembly.compile(await new Response(stream).arrayBuffer());
+    const bytes = new Uint8Array(text.length);
+    for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+    return await WebAssembly.compile(unpack(bytes) as BufferSource);
   } catch (cause) {
     throw new Error(
       'Could not start WebAssembly. It needs a browser with WebAssembly SIMD and exceptions, and ' +
@@ -121,9 +123,10 @@ const NOT_SUPPORTED = 52;
 
 export async function startEngine<Name extends string>(
   packed: string,
-  callbacks: Record<string, (value: number) => void> = {},
+  unpack: Unpack,
+  callbacks: Record<string, (...parameters: number[]) => unknown> = {},
 ): Promise<Engine<Name>> {
-  const module = await compile(packed);
+  const module = await compile(packed, unpack);
   const known = {
     emscripten_notify_memory_growth() {},
     ifc_parse_number: (text: Address): number => Number(engine.text(text >>> 0)),

@@ -1,5 +1,6 @@
 import packed from 'predict.wasm';
 import { startEngine } from './engine.js';
+import { unpackLzma } from './lzma.js';
 import { WasmModel } from './model.js';
 import { readModelFile } from './source.js';
 import type { Cancellable, Model, ModelSource } from './types.js';
@@ -12,7 +13,7 @@ let running: PredictEngine | undefined;
 
 /** Reads a model file, as written by `ifc train` or `model.save()`. */
 export async function load(source: ModelSource, { signal }: Cancellable = {}): Promise<Model> {
-  starting ??= startEngine(packed);
+  starting ??= startEngine(packed, unpackLzma);
   const [engine, { bytes, name }] = await Promise.all([starting, readModelFile(source, signal)]);
   running = engine;
   signal?.throwIfAborted();

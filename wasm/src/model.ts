@@ -14,7 +14,7 @@ import type {
 import { outputGrid, Workspaces, type PredictEngine } from './workspaces.js';
 
 const LABEL_KEYS = ['mesh', 'spacing', 'fidelity', 'label'] as const;
-const PREDICT_KEYS = [...LABEL_KEYS, 'shape', 'coords', 'out', 'std'];
+const PREDICT_KEYS = [...LABEL_KEYS, 'shape', 'coords', 'out', 'std', 'derived'];
 
 // A batch goes through WebAssembly memory in pieces, since that memory never shrinks.
 const PIECE_RUNS = 32;
@@ -102,17 +102,23 @@ export class WasmModel implements Model {
     const label = chooseLabel(options, this.info);
     const grid = outputGrid(options.shape, options.coords);
 
-    const channels = this.info.channels.length ? [this.info.channels.length] : [];
-    const field = [...channels, ...(grid ?? this.info).shape];
+    const { info, coords } = this;
+    const last = options.derived ? (info.derived.at(-1)?.channel ?? -1) : -1;
+    const channels = Math.max(info.channels.length, last + 1);
+    const field = [...(channels ? [channels] : []), ...(grid ?? info).shape];
     const fieldSize = product(field);
     const piece = runs.count > 1 ? Math.min(PIECE_RUNS, Math.ceil(PIECE_VALUES / fieldSize)) : 1;
-    const workspace = workspaces.get(grid, piece);
+    const workspace = workspaces.get(grid, piece, last >= 0);
 
     const shape = [...runs.shape, ...field];
     const arrays = outputs(options, shape);
     const extrapolation = this.#fill(workspace, runs, label, piece, fieldSize, arrays);
     const [values, std] = arrays as Out[];
-    return std ? { values, shape, std, extrapolation } : { values, shape, extrapolation };
+    const prediction: Prediction<Out> = { values, shape, extrapolation };
+    if (std) prediction.std = std;
+    if (coords && !grid && info.shapeExtent.length)
+      prediction.coords = this.#shapes(workspace, runs, coords);
+    return prediction;
   }
 
   save(): Uint8Array<ArrayBuffer> {
@@ -134,6 +140,20 @@ export class WasmModel implements Model {
     return this.#live;
   }
 
+  #shapes(workspace: Address, runs: Runs, coords: NdArray): NdArray<Float64Array> {
+    const { engine } = this.#require().workspaces;
+    const [size, inputs] = [coords.values.length, this.#names.length];
+    const values = new Float64Array(runs.count * size);
+    engine.withMemory(({ copy }) => {
+      for (let run = 0; run < runs.count; run++) {
+        const x = copy(runs.x.subarray(run * inputs, (run + 1) * inputs));
+        const start = engine.call('ifc_shape', workspace, x, inputs);
+        values.set(new Float64Array(engine.buffer, start, size), run * size);
+      }
+    });
+    return { values, shape: [...runs.shape, ...coords.shape] };
+  }
+
   #fill(
     workspace: Address,
     runs: Runs,
@@ -146,7 +166,7 @@ export class WasmModel implements Model {
     const Values = arrays[0] instanceof Float64Array ? Float64Array : Float32Array;
     const valueSize = Values.BYTES_PER_ELEMENT;
     const inputs = this.#names.length;
-    const extrapolation = { runsOutsideInputs: 0, beyondFidelities: false };
+    const extrapolation = { runsOutsideInputs: 0, beyondFidelities: false, pointsOutside: 0 };
 
     engine.withMemory(({ allocate, copy }) => {
       const x = copy(runs.x);
@@ -170,6 +190,7 @@ export class WasmModel implements Model {
         const own = extrapolationAt(buffer, reply);
         extrapolation.beyondFidelities = own.beyondFidelities;
         extrapolation.runsOutsideInputs += own.runsOutsideInputs;
+        extrapolation.pointsOutside = Math.max(extrapolation.pointsOutside, own.pointsOutside);
         arrays.forEach((array, i) =>
           array.set(new Values(buffer, buffers[i], count * fieldSize), first * fieldSize),
         );

@@ -22,14 +22,31 @@ export type {
   ValidationProgress,
 } from '../../build-wasm/schema.js';
 
+/** Cells of any types, in VTK's numbering and order. */
+export interface Cells {
+  types: Uint32Array;
+  /** Node numbers from 0, cell after cell. */
+  nodes: Uint32Array;
+  /** Where each cell's numbers end in `nodes`. */
+  ends: Uint32Array;
+}
+
 /** Runs that share a fidelity and a grid. */
 export interface Level extends Fidelity {
   /** (runs, inputs) */
   x: ArrayInput;
   /** (runs, [channels,] up to three axes), or (runs, [channels,] nodes) with coords. */
   y: ArrayInput;
-  /** The nodes of an unstructured mesh, (nodes, 1 to 3). */
+  /** The nodes of an unstructured mesh, (nodes, 1 to 3); or those of each run, (runs, nodes, 1 to 3). */
   coords?: ArrayInput;
+  /** Its elements, or a row of node numbers for each. If y has a value for each, it belongs to it. */
+  cells?: Cells | ArrayInput;
+  /** Says that y belongs to the cells, where they are as many as the nodes. */
+  cellCentred?: boolean;
+  /** The low and the high end of each axis of a regular grid. */
+  extent?: ArrayInput;
+  /** Titles such as "x [mm]". */
+  axes?: readonly string[];
 }
 
 /** A dataset in memory, with the keys of `dataset.json`. */
@@ -38,12 +55,15 @@ export interface Dataset {
   inputs?: readonly string[];
   channels?: readonly string[];
   centering?: Centering;
+  /** How its files were understood. Training ignores it. */
+  notes?: readonly string[];
 }
 
 export interface FlatLevel extends Level {
   x: NdArray<Float64Array>;
   y: NdArray<FloatArray>;
   coords?: NdArray<Float64Array>;
+  cells?: Cells;
 }
 
 /** A dataset as this package returns it. */

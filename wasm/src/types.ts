@@ -4,6 +4,7 @@ import type * as core from '../../build-wasm/schema.js';
 
 export type {
   Centering,
+  DerivedChannel,
   Extrapolation,
   FidelityKind,
   Grid,
@@ -56,6 +57,8 @@ export interface PredictOptions<Out extends FloatArray = Float32Array> extends F
   out?: Out;
   /** Asks for a standard deviation per value: `true`, or the array to fill. */
   std?: boolean | Out;
+  /** Adds those of `info.derived` that the runs lacked, after the last channel. */
+  derived?: boolean;
 }
 
 export interface Prediction<Out extends FloatArray = Float32Array> {
@@ -63,6 +66,8 @@ export interface Prediction<Out extends FloatArray = Float32Array> {
   /** The runs (for a batch), the channels (if the model has any), then the grid. */
   shape: number[];
   std?: Out;
+  /** Where the model's own nodes lie, if its shape changes: ([runs,] nodes, 1 to 3). */
+  coords?: NdArray<Float64Array>;
   extrapolation: core.Extrapolation;
 }
 

@@ -9,6 +9,7 @@ export type PredictEngine = Engine<
   | 'ifc_model_coords'
   | 'ifc_model_coord_count'
   | 'ifc_workspace'
+  | 'ifc_shape'
   | 'ifc_predict'
 >;
 
@@ -44,6 +45,7 @@ function sameValues(a: ArrayLike<number> = [], b: ArrayLike<number> = []): boole
 interface Workspace {
   grid?: OutputGrid;
   batch: number;
+  derived: boolean;
   handle: Address;
 }
 
@@ -61,15 +63,17 @@ export class Workspaces {
     readonly model: Address,
   ) {}
 
-  get(grid: OutputGrid | undefined, batch: number): Address {
+  get(grid: OutputGrid | undefined, batch: number, derived: boolean): Address {
     const index = this.#recent.findIndex(
       (kept) =>
         kept.batch === batch &&
+        kept.derived === derived &&
         !kept.grid === !grid &&
         sameValues(kept.grid?.shape, grid?.shape) &&
         sameValues(kept.grid?.coords, grid?.coords),
     );
-    const workspace = index < 0 ? this.#create(grid, batch) : this.#recent.splice(index, 1)[0];
+    const workspace =
+      index < 0 ? this.#create(grid, batch, derived) : this.#recent.splice(index, 1)[0];
     this.#recent.push(workspace);
     return workspace.handle;
   }
@@ -83,13 +87,20 @@ export class Workspaces {
     while (this.#recent.length > count) this.engine.release(this.#recent.shift()!.handle);
   }
 
-  #create(grid: OutputGrid | undefined, batch: number): Workspace {
+  #create(grid: OutputGrid | undefined, batch: number, derived: boolean): Workspace {
     this.#keepLast(grid && product(grid.shape) > LARGE_NODES ? 0 : KEPT_WORKSPACES - 1);
     const handle = this.engine.withMemory(({ copy }) => {
       const shape = grid ? [copy(Uint32Array.from(grid.shape)), grid.shape.length] : [0, 0];
       const coords = grid?.coords ? [copy(grid.coords), grid.coords.length] : [0, 0];
-      return this.engine.call('ifc_workspace', this.model, batch, ...shape, ...coords);
+      return this.engine.call(
+        'ifc_workspace',
+        this.model,
+        batch,
+        Number(derived),
+        ...shape,
+        ...coords,
+      );
     });
-    return { grid, batch, handle };
+    return { grid, batch, derived, handle };
   }
 }

@@ -79,6 +79,7 @@ export async function readFiles(files: Given[], dropNonfinite: boolean): Promise
   const testEntry = entry?.replace(/dataset\.json$/, 'test.json');
   const onWarning = (message: string): void => void warnings.push(message);
   const dataset = await readDataset(data, { entry, dropNonfinite, onWarning });
+  warnings.push(...(dataset.notes ?? []));
   const test = data.some(({ name }) => name === testEntry)
     ? await readDataset(data, { entry: testEntry, dropNonfinite })
     : undefined;

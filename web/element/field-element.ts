@@ -205,7 +205,8 @@ export class IfcFieldElement extends FieldAttributes {
       out: new Float64Array(size),
       std: true,
     });
-    return { model, settings, query, prediction, coords: shape ? undefined : model.coords?.values };
+    const coords = shape ? undefined : (prediction.coords ?? model.coords)?.values;
+    return { model, settings, query, prediction, coords };
   }
 
   /** A retrained model of the same problem keeps the controls, and what was set with them. */

@@ -23,7 +23,13 @@ export function summary(model: Model): Child[] {
       ['Output', outputOf(model), channels.join(', ')],
       orderFact(order),
     ]),
-    madeOf.length > 0 && html('p', {}, `Made of ${madeOf.join('; ')}.`),
+    madeOf.length > 0 &&
+      html(
+        'details',
+        {},
+        html('summary', {}, 'What it is made of'),
+        html('ul', {}, ...madeOf.map((phrase) => html('li', {}, phrase))),
+      ),
     notes(training.warnings),
     html(
       'div',

@@ -72,17 +72,26 @@ class RoleFinder {
   [[nodiscard]] bool is_numbering(std::size_t column) const {
     const std::string word = keyword(names_[column]);
     if (is_label_keyword(word)) return true;
-    if (is_one_of(word, {"time", "timevalue", "timestep", "step", "frame"}) && is_constant(column)) return true;
+    if (is_one_of(word, {"time", "timevalue", "timestep", "step", "frame"}) && is_constant(column))
+      return true;
     std::vector<double> own = values(column);
-    if (!std::all_of(own.begin(), own.end(), [](double value) { return value == std::floor(value); })) return false;
-    const bool has_indices = find_name(names_, "i") < names_.size() && find_name(names_, "j") < names_.size();
-    if (names_numbering(names_[column]) || may_be_label(word) || (has_indices && is_one_of(word, {"i", "j", "k"}))) {
+    if (!std::all_of(own.begin(), own.end(),
+                     [](double value) { return value == std::floor(value); }))
+      return false;
+    const bool has_indices =
+        find_name(names_, "i") < names_.size() && find_name(names_, "j") < names_.size();
+    if (names_numbering(names_[column]) || may_be_label(word) ||
+        (has_indices && is_one_of(word, {"i", "j", "k"}))) {
       return true;
     }
     // A first column that counts the rows of a table with positions, whatever it is called.
-    if (column > 0 || own.size() < 5 || !axis_named(names_[0]).empty() || position_columns(names_).empty()) return false;
+    if (column > 0 || own.size() < 5 || !axis_named(names_[0]).empty() ||
+        position_columns(names_).empty())
+      return false;
     std::sort(own.begin(), own.end());
-    return own[0] <= 1 && std::adjacent_find(own.begin(), own.end(), [](double a, double b) { return b != a + 1; }) == own.end();
+    return own[0] <= 1 && std::adjacent_find(own.begin(), own.end(), [](double a, double b) {
+                            return b != a + 1;
+                          }) == own.end();
   }
 
   /// Whether most rows share their place with another, as several times of each node do.
@@ -90,7 +99,8 @@ class RoleFinder {
     std::vector<Position> places(run_.array.shape[0]);
     for (std::size_t k = 0; k < columns.size(); ++k) {
       const std::vector<double> own = values(columns[k]);
-      for (std::size_t row = 0; row < own.size(); ++row) places[row][k] = std::isnan(own[row]) ? 0 : own[row];
+      for (std::size_t row = 0; row < own.size(); ++row)
+        places[row][k] = std::isnan(own[row]) ? 0 : own[row];
     }
     std::sort(places.begin(), places.end());
     return 2 * (std::unique(places.begin(), places.end()) - places.begin()) <= std::ssize(places);
@@ -99,23 +109,32 @@ class RoleFinder {
   void choose_positions() {
     Shape chosen = position_columns(open_);
     const auto is_time = [](const std::string& name) { return axis_named(name) == "t"; };
-    const auto time = static_cast<std::size_t>(std::find_if(open_.begin(), open_.end(), is_time) - open_.begin());
+    const auto time =
+        static_cast<std::size_t>(std::find_if(open_.begin(), open_.end(), is_time) - open_.begin());
     const auto first = static_cast<std::size_t>(
-        std::find_if(open_.begin(), open_.end(), [](const std::string& name) { return name != kClosed; }) - open_.begin());
+        std::find_if(open_.begin(), open_.end(),
+                     [](const std::string& name) { return name != kClosed; }) -
+        open_.begin());
     // After the positions, a lone t may as well be a temperature.
-    const bool is_plainly_time = time < open_.size() && (time == first || keyword(names_[time]) != "t");
+    const bool is_plainly_time =
+        time < open_.size() && (time == first || keyword(names_[time]) != "t");
     if (is_plainly_time && rises(time)) {
       chosen = {time};
-    } else if (time < open_.size() && !is_constant(time) && !chosen.empty() && repeats_places(chosen) && repeats_places({time})) {
-      if (chosen.size() == limits::kAxes) fail(run_.array.source, " holds several times of a solid: give each time its own columns, or keep one");
+    } else if (time < open_.size() && !is_constant(time) && !chosen.empty() &&
+               repeats_places(chosen) && repeats_places({time})) {
+      if (chosen.size() == limits::kAxes)
+        fail(run_.array.source,
+             " holds several times of a solid: give each time its own columns, or keep one");
       chosen.insert(time < chosen[0] ? chosen.begin() : chosen.end(), time);
-    } else if (chosen.empty() && first < open_.size() && !axis_named(names_[first]).empty() && names_.size() > 1) {
+    } else if (chosen.empty() && first < open_.size() && !axis_named(names_[first]).empty() &&
+               names_.size() > 1) {
       chosen = {first};
     }
     for (const std::size_t column : chosen) close(column, roles_.positions);
     // ParaView adds these two to the positions.
     for (std::size_t column = 0; column < open_.size() && !chosen.empty(); ++column) {
-      if (is_one_of(keyword(open_[column]), {"arclength", "pointsmagnitude"})) close(column, roles_.left_out);
+      if (is_one_of(keyword(open_[column]), {"arclength", "pointsmagnitude"}))
+        close(column, roles_.left_out);
     }
   }
 
@@ -127,7 +146,9 @@ class RoleFinder {
 
 }  // namespace
 
-ColumnRoles find_roles(const RunArray& run, const Names& declared) { return RoleFinder(run, declared).roles(); }
+ColumnRoles find_roles(const RunArray& run, const Names& declared) {
+  return RoleFinder(run, declared).roles();
+}
 
 Grid positions_of(const RunArray& run, const Shape& columns) {
   if (columns.empty()) return {};
@@ -140,7 +161,8 @@ Grid positions_of(const RunArray& run, const Shape& columns) {
     const std::string unit = unit_in(titles[k]);
     grid.axis_units.push_back(unit.empty() && !run.units.empty() ? run.units[columns[k]] : unit);
   }
-  if (std::count(grid.axis_units.begin(), grid.axis_units.end(), "") == std::ssize(columns)) grid.axis_units.clear();
+  if (std::count(grid.axis_units.begin(), grid.axis_units.end(), "") == std::ssize(columns))
+    grid.axis_units.clear();
   return without_constant_axes(std::move(grid));
 }
 

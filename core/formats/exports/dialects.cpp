@@ -34,7 +34,8 @@ std::string probe_header(std::string_view row) {
       word = vtk::take_word(row);
     }
     // OpenFOAM's own order.
-    const Names axes = count == 6 ? Names{"xx", "xy", "zx", "yy", "yz", "zz"} : component_axes(count);
+    const Names axes =
+        count == 6 ? Names{"xx", "xy", "zx", "yy", "yz", "zz"} : component_axes(count);
     if (axes.empty()) header += message(" probe", probe);
     for (const std::string& axis : axes) header += message(" probe", probe, "_", axis);
   }
@@ -43,13 +44,17 @@ std::string probe_header(std::string_view row) {
 /// Lines keep their numbers, for messages.
 std::string from_openfoam(std::string_view text) {
   const std::vector<std::string_view> lines = lines_of(text);
-  const auto is_row = [](std::string_view line) { return !trimmed(line).empty() && line[0] != '#'; };
+  const auto is_row = [](std::string_view line) {
+    return !trimmed(line).empty() && line[0] != '#';
+  };
   const auto first = std::find_if(lines.begin(), lines.end(), is_row);
   std::string plain;
   for (auto line = lines.begin(); line != lines.end(); ++line) {
-    const bool heads_probes = line + 1 == first && first != lines.end() && text.starts_with("# Probe");
+    const bool heads_probes =
+        line + 1 == first && first != lines.end() && text.starts_with("# Probe");
     std::string own = heads_probes ? probe_header(*first) : std::string(*line);
-    std::replace_if(own.begin(), own.end(), [](char c) { return c == '(' || c == ')' || c == '\t'; }, ' ');
+    std::replace_if(
+        own.begin(), own.end(), [](char c) { return c == '(' || c == ')' || c == '\t'; }, ' ');
     plain += own + '\n';
   }
   return plain;
@@ -99,8 +104,10 @@ constexpr auto kSolverFormats = std::to_array<SolverFormat>({
     {".msh ", "$MeshFormat", "a Gmsh or Fluent mesh", kByMeshio},
     {".xdmf .xmf .med .rmed .e .exo .ex2 .inp .bdf .nas .su2 .mesh .meshb .ply .stl .obj .h5m ", "",
      "a solver's own mesh or result", kByMeshio},
-    {".pvtu .pvtp .pvti .pvtr .pvts .vtm .pvd ", "<VTKFile", "a list of other VTK files", kByParaView},
-    {".cgns .case .encas .cas .vtkhdf .plt .szplt .pos ", "#!TDV", "a solver's own result", kByParaView},
+    {".pvtu .pvtp .pvti .pvtr .pvts .vtm .pvd ", "<VTKFile", "a list of other VTK files",
+     kByParaView},
+    {".cgns .case .encas .cas .vtkhdf .plt .szplt .pos ", "#!TDV", "a solver's own result",
+     kByParaView},
     {".odb ", "", "an Abaqus database", "export the field with Report > Field Output, as CSV"},
     {".rst .rth ", "", "an Ansys result",
      "export it as text with the nodes' locations, or with PyAnsys's save_as_vtk"},
@@ -122,14 +129,17 @@ std::string to_plain_table(std::string text) {
 }
 
 void refuse_solver_format(const std::string& path, std::string_view start) {
-  const std::string extension = lowercase(path.substr(std::min(path.rfind('.'), path.size()))) + ' ';
+  const std::string extension =
+      lowercase(path.substr(std::min(path.rfind('.'), path.size()))) + ' ';
   for (const bool by_name : {true, false}) {
     for (const auto& [extensions, mark, kind, cure] : kSolverFormats) {
-      const bool fits = by_name ? extension.size() > 2 && extensions.find(extension) != extensions.npos
-                                : !mark.empty() && start.find(mark) != start.npos;
+      const bool fits = by_name
+                            ? extension.size() > 2 && extensions.find(extension) != extensions.npos
+                            : !mark.empty() && start.find(mark) != start.npos;
       if (!fits) continue;
       std::string command(cure);
-      if (const std::size_t at = command.find("FILE"); at != command.npos) command.replace(at, 4, path);
+      if (const std::size_t at = command.find("FILE"); at != command.npos)
+        command.replace(at, 4, path);
       fail(path, " is ", kind, ", which is not read directly: ", command);
     }
   }

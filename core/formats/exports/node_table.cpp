@@ -74,7 +74,8 @@ Names position_header(const Row& row, char delimiter, const Row& data) {
     // Columns of words may be empty in every row.
     return names.size() >= data.cells.size() && names.size() <= data.written &&
            std::none_of(names.begin(), names.end(), is_number) &&
-           std::any_of(names.begin(), names.end(), [](const auto& name) { return !axis_named(name).empty(); });
+           std::any_of(names.begin(), names.end(),
+                       [](const auto& name) { return !axis_named(name).empty(); });
   };
   for (const bool by_gaps : {false, true}) {
     if (Names names = rejoined_names(row, delimiter, by_gaps); fits(names)) return names;
@@ -89,7 +90,8 @@ bool may_stand_under(const Row& row, const Names& header) {
     if (axis_named(header[column]).empty()) continue;
     const std::string_view cell = row.cells[column];
     if (cell.empty() || cell.find_first_of("[(-@") == 0 ||
-        is_one_of(lowercase(cell), {"m", "mm", "cm", "km", "um", "µm", "nm", "in", "ft", "s", "ms", "sec", "min", "h"})) {
+        is_one_of(lowercase(cell), {"m", "mm", "cm", "km", "um", "µm", "nm", "in", "ft", "s", "ms",
+                                    "sec", "min", "h"})) {
       return true;
     }
   }
@@ -106,17 +108,23 @@ RunArray read_rows(const Sheet& sheet, const Rows& body, Names header, const Row
   for (const Row* row : body) {
     if (row->cells.size() <= width && row->written >= body[0]->cells.size()) continue;
     fail(sheet.place(*row), " has ", row->written, row->written == 1 ? " value" : " values",
-         ", but the header has ", width, ". Give every row the same number, and start any other line with #");
+         ", but the header has ", width,
+         ". Give every row the same number, and start any other line with #");
   }
-  RunArray run{{.shape = {body.size(), width}, .source = sheet.source(), .format = ArrayFormat::text}};
+  RunArray run{
+      {.shape = {body.size(), width}, .source = sheet.source(), .format = ArrayFormat::text}};
   Shape numeric;
   for (std::size_t column = 0; column < width; ++column) {
     const auto has_number = [&](const Row* row) { return is_number(row->cell(column)); };
-    const auto has_word = [&](const Row* row) { return !row->cell(column).empty() && !has_number(row); };
-    const bool holds_words = std::none_of(body.begin(), body.end(), has_number) ||
-                             (may_be_label(header[column]) && std::any_of(body.begin(), body.end(), has_word));
+    const auto has_word = [&](const Row* row) {
+      return !row->cell(column).empty() && !has_number(row);
+    };
+    const bool holds_words =
+        std::none_of(body.begin(), body.end(), has_number) ||
+        (may_be_label(header[column]) && std::any_of(body.begin(), body.end(), has_word));
     (holds_words ? run.word_columns : numeric).push_back(column);
-    if (units != nullptr) run.units.emplace_back(unit_in(message("_[", printable(units->cell(column)), "]")));
+    if (units != nullptr)
+      run.units.emplace_back(unit_in(message("_[", printable(units->cell(column)), "]")));
   }
   const std::vector<double> numbers = read_numbers(sheet, body, numeric);
   std::vector<double> values(body.size() * width);
@@ -142,8 +150,10 @@ std::optional<RunArray> read_node_table(const Sheet& sheet) {
       const auto stands_under = [&](const Row& row) { return may_stand_under(row, header); };
       if (header.empty() || !std::all_of(&rows[i + 1], &rows[first], stands_under)) continue;
       const Row& next = rows[i + 1];
-      const bool has_units = i + 1 < first && next.cells.size() == header.size() && !next.cells[0].starts_with("--");
-      return read_rows(sheet, body_rows(sheet, first), std::move(header), has_units ? &next : nullptr);
+      const bool has_units =
+          i + 1 < first && next.cells.size() == header.size() && !next.cells[0].starts_with("--");
+      return read_rows(sheet, body_rows(sheet, first), std::move(header),
+                       has_units ? &next : nullptr);
     }
   }
   return std::nullopt;

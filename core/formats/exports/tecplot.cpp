@@ -18,7 +18,9 @@ class TecplotWords {
   [[nodiscard]] bool done() const { return done_; }
   [[nodiscard]] bool is_quoted() const { return is_quoted_; }
   [[nodiscard]] std::string_view word() const { return word_; }
-  [[nodiscard]] bool is(std::string_view keyword) const { return !is_quoted_ && lowercase(word_) == keyword; }
+  [[nodiscard]] bool is(std::string_view keyword) const {
+    return !is_quoted_ && lowercase(word_) == keyword;
+  }
   [[nodiscard]] bool is_number() const { return !is_quoted_ && formats::is_number(word_); }
 
   std::string_view take() {
@@ -94,7 +96,8 @@ TecplotHeader read_tecplot_header(TecplotWords& words) {
 std::vector<double> read_tecplot_numbers(TecplotWords& words, const std::string& source) {
   std::vector<double> numbers;
   while (!words.done()) {
-    if (words.is("zone")) fail(source, " has several Tecplot zones: write one, or convert them to .vtu in ParaView");
+    if (words.is("zone"))
+      fail(source, " has several Tecplot zones: write one, or convert them to .vtu in ParaView");
     const std::optional<double> value = parse_number(words.word());
     if (!value) fail(source, ": ", in_quotes(words.word()), " is not a number. Correct it");
     numbers.push_back(*value);
@@ -112,18 +115,26 @@ std::optional<RunArray> read_tecplot(std::string_view text, const std::string& s
   const std::size_t width = header.variables.size();
   if (width == 0) return std::nullopt;
   if (header.says("cellcentered", {"varlocation"})) {
-    fail(source, " has cell-centred Tecplot variables: convert it with 'meshio convert ", source, " out.vtu'");
+    fail(source, " has cell-centred Tecplot variables: convert it with 'meshio convert ", source,
+         " out.vtu'");
   }
   std::vector<double> numbers = read_tecplot_numbers(words, source);
   const double cells = header.size({"e", "elements"});
   double nodes = header.size({"n", "nodes"});
-  if (nodes == 0) nodes = header.size({"i"}) * std::max(header.size({"j"}), 1.0) * std::max(header.size({"k"}), 1.0);
+  if (nodes == 0)
+    nodes =
+        header.size({"i"}) * std::max(header.size({"j"}), 1.0) * std::max(header.size({"k"}), 1.0);
   const std::size_t most_rows = numbers.size() / width;
-  const std::size_t rows = nodes > 0 && nodes <= static_cast<double>(most_rows) ? static_cast<std::size_t>(nodes) : most_rows;
+  const std::size_t rows = nodes > 0 && nodes <= static_cast<double>(most_rows)
+                               ? static_cast<std::size_t>(nodes)
+                               : most_rows;
   const std::size_t rest = numbers.size() - rows * width;
   if (rows == 0 || nodes > static_cast<double>(rows) ||
-      (cells < 1 ? rest > 0 : cells > static_cast<double>(rest) || rest % static_cast<std::size_t>(cells) != 0)) {
-    fail(source, " has ", numbers.size(), " numbers, which do not fit its Tecplot header of ", width, " variables");
+      (cells < 1
+           ? rest > 0
+           : cells > static_cast<double>(rest) || rest % static_cast<std::size_t>(cells) != 0)) {
+    fail(source, " has ", numbers.size(), " numbers, which do not fit its Tecplot header of ",
+         width, " variables");
   }
 
   RunArray run;
@@ -135,7 +146,11 @@ std::optional<RunArray> read_tecplot(std::string_view text, const std::string& s
   }
   numbers.resize(rows * width);
   const bool by_variable = header.says("block", {"f", "datapacking"});
-  run.array = {by_variable ? Shape{width, rows} : Shape{rows, width}, std::move(numbers), {}, source, ArrayFormat::text};
+  run.array = {by_variable ? Shape{width, rows} : Shape{rows, width},
+               std::move(numbers),
+               {},
+               source,
+               ArrayFormat::text};
   if (by_variable) move_axis(run.array, 1, 0);
   run.array.columns = header.variables;
   return run;

@@ -23,7 +23,8 @@ class UnnamedNodeWatch {
   std::size_t fewest_rows_ = SIZE_MAX;
   std::size_t most_rows_ = 0;
   std::size_t files_ = 0;
-  std::size_t alike_ = 0;  ///< Files whose first column, and not their last, spans what it did in the one before.
+  std::size_t alike_ =
+      0;  ///< Files whose first column, and not their last, spans what it did in the one before.
   std::size_t sorted_ = 0;
   std::array<double, 4> last_ranges_{};
 };

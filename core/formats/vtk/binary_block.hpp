@@ -6,34 +6,40 @@
 #include <vector>
 
 #include "formats/base64.hpp"
-#include "formats/storage.hpp"
 #include "formats/vtk/vtk_numbers.hpp"
 
 namespace ifc::formats::vtk {
 
-/// Unpacks the binary arrays of one XML file: a header of sizes, then the bytes, perhaps in
-/// compressed blocks.
+/// How an XML file packs its binary arrays.
+struct Packing {
+  NumberType header_type;
+  bool big_endian = false;
+  bool compressed = false;
+};
+
+/// One binary array: a header of sizes, then its bytes, perhaps in compressed blocks. They come
+/// piece by piece, so that the whole is never held twice.
 class BinaryBlocks {
  public:
-  BinaryBlocks(const Stream& stream, NumberType header_type, bool big_endian, bool compressed)
-      : stream_(stream), header_type_(header_type), big_endian_(big_endian), compressed_(compressed) {}
+  /// `data` starts with the array.
+  BinaryBlocks(std::string_view data, bool is_base64, const Packing& packing);
 
-  /// The array at the start of `data`, until the next call. Gives nothing unless it is whole, and
-  /// has exactly `size` bytes; no memory is taken before the data shows that it might.
-  std::optional<std::span<const std::byte>> unpack(std::string_view data, bool is_base64,
-                                                   std::uint64_t size);
+  /// Reads the header. Returns whether the array has that many bytes, and the data could hold them.
+  bool begin(double size);
+  /// The next bytes, until the next call; none at the end, or if the data is damaged.
+  std::span<const std::byte> next();
 
  private:
-  std::optional<std::span<const std::byte>> take(double size);
-  std::optional<std::vector<double>> take_sizes(double count);
-  std::optional<std::span<const std::byte>> inflate(double size);
+  [[nodiscard]] double most_left() const;
+  std::span<const std::byte> take(double size);
+  std::vector<double> take_sizes(double count);
 
-  const Stream& stream_;
-  NumberType header_type_;
-  bool big_endian_;
-  bool compressed_;
+  Packing packing_;
   std::string_view raw_;
   std::optional<Base64Reader> base64_;
+  double left_ = 0;
+  double block_size_ = 1U << 16U;
+  std::vector<double> packed_sizes_;  ///< Of the blocks that are left, the next one last.
   std::vector<std::byte> decoded_, inflated_;
 };
 

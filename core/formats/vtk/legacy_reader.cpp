@@ -6,6 +6,7 @@
 #include "formats/vtk/vtk_file.hpp"
 #include "formats/vtk/vtk_numbers.hpp"
 #include "ifc/limits.hpp"
+#include "support/large_array.hpp"
 #include "support/message.hpp"
 
 namespace ifc::formats::vtk {
@@ -46,7 +47,8 @@ void list_polyhedra_points(Cells& cells) {
       }
     }
     std::sort(points.begin(), points.end());
-    listed.add(kPolyhedron, {points.begin(), std::unique(points.begin(), points.end())});
+    points.erase(std::unique(points.begin(), points.end()), points.end());
+    listed.add(kPolyhedron, points);
   }
   cells = std::move(listed);
 }
@@ -79,7 +81,8 @@ class LegacyReader {
 
  private:
   [[noreturn]] void fail_damaged(const char* cause) const {
-    fail(file_.source, " is cut short or damaged: ", in_quotes(section_), " ", cause, ". Write it again");
+    fail(file_.source, " is cut short or damaged: ", in_quotes(section_), " ", cause,
+         ". Write it again");
   }
 
   std::string_view take_line() {
@@ -102,7 +105,8 @@ class LegacyReader {
     const double value = parse_plain_number(take_word(line_)).value_or(-1);
     if (!(value >= 0)) fail_damaged("lacks its size");
     if (value > static_cast<double>(most)) {
-      fail(file_.source, " has ", value, " items in ", in_quotes(section_), ", past the limit of ", most);
+      fail(file_.source, " has ", value, " items in ", in_quotes(section_), ", past the limit of ",
+           most);
     }
     return static_cast<std::size_t>(value);
   }
@@ -126,7 +130,9 @@ class LegacyReader {
       if (is_binary_) {
         const std::string_view bytes = rest_.substr(0, items * stored.size);
         rest_.remove_prefix(bytes.size());
-        return from_bytes<Number>(std::as_bytes(std::span(bytes)), stored, true);
+        auto values = with_room_for<std::vector<Number>>(items);
+        append_stored(values, std::as_bytes(std::span(bytes)), stored, true);
+        return values;
       }
       if (auto values = from_text<Number>(rest_, items)) return *std::move(values);
     }
@@ -157,12 +163,14 @@ class LegacyReader {
   }
 
   bool read_geometry() {
-    constexpr std::array<std::string_view, 4> kPolyData{"vertices", "lines", "polygons", "triangle_strips"};
+    constexpr std::array<std::string_view, 4> kPolyData{"vertices", "lines", "polygons",
+                                                        "triangle_strips"};
     const auto* poly = std::find(kPolyData.begin(), kPolyData.end(), section_);
     if (poly != kPolyData.end() || section_ == "cells") {
       read_cells(poly == kPolyData.end() ? cells_ : poly_data_[poly - kPolyData.begin()]);
     } else if (section_ == "cell_types") {
-      for (const auto type : numbers<std::uint32_t>(count(), kLegacyIndex)) cells_.types.push_back(CellType{type});
+      for (const auto type : numbers<std::uint32_t>(count(), kLegacyIndex))
+        cells_.types.push_back(CellType{type});
     } else if (section_ == "points") {
       const std::size_t points = count();
       file_.points = numbers<double>(3 * points, type());
@@ -181,7 +189,8 @@ class LegacyReader {
     return true;
   }
 
-  DataArray read_array(std::string_view name, std::size_t rows, std::size_t components, NumberType stored) {
+  DataArray read_array(std::string_view name, std::size_t rows, std::size_t components,
+                       NumberType stored) {
     if (components == 0) fail_damaged("has no components");
     DataArray array{legacy_name(name), components, stored.kind != NumberType::Kind::real};
     const std::uint64_t size = std::uint64_t{rows} * components;
@@ -254,10 +263,12 @@ class LegacyReader {
       cells = lattice_.cell_count();
       file_.lattice = std::move(lattice_);
     }
-    for (const auto& [arrays, rows] : {std::pair(&file_.point_data, points), {&file_.cell_data, cells}}) {
+    for (const auto& [arrays, rows] :
+         {std::pair(&file_.point_data, points), {&file_.cell_data, cells}}) {
       for (const DataArray& array : *arrays) {
         section_ = array.name;
-        const std::size_t size = std::visit([](const auto& all) { return all.size(); }, array.values);
+        const std::size_t size =
+            std::visit([](const auto& all) { return all.size(); }, array.values);
         if (size != std::uint64_t{rows} * array.components) fail_damaged("does not fit the mesh");
       }
     }

@@ -11,6 +11,7 @@
 #include "formats/vtk/vtk_mesh.hpp"
 #include "ifc/limits.hpp"
 #include "mesh/submesh.hpp"
+#include "support/large_array.hpp"
 #include "support/message.hpp"
 
 namespace ifc::formats::vtk {
@@ -23,7 +24,9 @@ struct Component {
   const DataArray* at_points = nullptr;
   const DataArray* at_cells = nullptr;
 
-  [[nodiscard]] const DataArray& array() const { return at_cells == nullptr ? *at_points : *at_cells; }
+  [[nodiscard]] const DataArray& array() const {
+    return at_cells == nullptr ? *at_points : *at_cells;
+  }
 };
 
 Names component_names(const DataArray& array) {
@@ -34,8 +37,10 @@ Names component_names(const DataArray& array) {
   const bool is_named = !given.empty() && std::count(given.begin(), given.end(), "") == 0;
   if (endings.empty() && is_named) endings = given;
   // A solver may order a tensor in its own way.
-  for (std::string& name : given) name = lowercase(name) == "xz" && given.size() == 6 ? "zx" : lowercase(name);
-  if (is_named && std::is_permutation(given.begin(), given.end(), endings.begin(), endings.end())) endings = given;
+  for (std::string& name : given)
+    name = lowercase(name) == "xz" && given.size() == 6 ? "zx" : lowercase(name);
+  if (is_named && std::is_permutation(given.begin(), given.end(), endings.begin(), endings.end()))
+    endings = given;
   for (std::size_t i = endings.size(); i < array.components; ++i) endings.push_back(message(i));
   for (std::string& ending : endings) ending = message(stem, "_", ending);
   return endings;
@@ -54,7 +59,8 @@ std::vector<Component> all_components(const File& file) {
         (arrays == &file.point_data ? same->at_points : same->at_cells) = &array;
         ++index;
       }
-      if (all.size() > 2 * limits::kChannels) fail(file.source, " is past the limit of ", limits::kChannels, " channels");
+      if (all.size() > 2 * limits::kChannels)
+        fail(file.source, " is past the limit of ", limits::kChannels, " channels");
     }
   }
   return all;
@@ -62,7 +68,8 @@ std::vector<Component> all_components(const File& file) {
 
 bool has_whole_values(const DataArray& array) {
   const auto all_whole = [](const auto& values) {
-    return std::all_of(values.begin(), values.end(), [](auto value) { return value == std::floor(value); });
+    return std::all_of(values.begin(), values.end(),
+                       [](auto value) { return value == std::floor(value); });
   };
   return array.is_whole || std::visit(all_whole, array.values);
 }
@@ -76,7 +83,9 @@ void leave_out_numbering(std::vector<Component>& components, Names& left_out) {
       return true;
     });
   };
-  leave_out([](const DataArray& array) { return names_numbering(array.name) && has_whole_values(array); });
+  leave_out([](const DataArray& array) {
+    return names_numbering(array.name) && has_whole_values(array);
+  });
   const auto is_real = [](const Component& component) { return !component.array().is_whole; };
   if (std::any_of(components.begin(), components.end(), is_real)) {
     leave_out([](const DataArray& array) { return array.is_whole; });
@@ -96,7 +105,8 @@ std::vector<Component> pick_components(const std::vector<Component>& all, const 
     }
     std::copy_if(all.begin(), all.end(), std::back_inserter(picked),
                  [&](const Component& own) { return own.array().name == wanted[i]; });
-    if (picked.size() == before) fail(source, " has no ", in_quotes(wanted[i]), ", only ", listed(names));
+    if (picked.size() == before)
+      fail(source, " has no ", in_quotes(wanted[i]), ", only ", listed(names));
   }
   return picked;
 }
@@ -119,28 +129,32 @@ bool is_rounding_of_zero(const DataArray& array, std::size_t index) {
 }
 
 template <class Real>
-void gather(const DataArray& array, std::size_t index, std::span<const std::uint32_t> rows, Real* values) {
+void gather(const DataArray& array, std::size_t index, std::span<const std::uint32_t> rows,
+            Real* values) {
   if (is_rounding_of_zero(array, index)) return;
   const auto copy = [&](const auto& all) {
-    for (const std::size_t row : rows) *values++ = static_cast<Real>(all[row * array.components + index]);
+    for (const std::size_t row : rows)
+      *values++ = static_cast<Real>(all[row * array.components + index]);
   };
   std::visit(copy, array.values);
 }
 
 /// Each point gets the mean of its cells' values, the nearer ones counting for more.
 template <class Real>
-void average_to_points(const Mesh& mesh, std::span<const double> centres, std::span<const Real> of_cells,
-                       Real* values) {
+void average_to_points(const Mesh& mesh, std::span<const double> centres,
+                       std::span<const Real> of_cells, Real* values) {
   std::vector<double> sums(mesh.grid.nodes()), weights(sums.size());
   for (std::size_t cell = 0; cell < of_cells.size(); ++cell) {
     for (const std::size_t node : mesh.cells().nodes_of(cell)) {
-      const Position gap = difference(node_position(mesh.grid, node), position_in(centres, 3, cell));
+      const Position gap =
+          difference(node_position(mesh.grid, node), position_in(centres, 3, cell));
       const double weight = 1 / std::sqrt(std::max(inner_product(gap, gap), 1e-200));
       sums[node] += weight * of_cells[cell];
       weights[node] += weight;
     }
   }
-  for (std::size_t node = 0; node < sums.size(); ++node) values[node] = static_cast<Real>(sums[node] / weights[node]);
+  for (std::size_t node = 0; node < sums.size(); ++node)
+    values[node] = static_cast<Real>(sums[node] / weights[node]);
 }
 
 Grid cell_centred_grid(const Mesh& mesh) {
@@ -150,14 +164,17 @@ Grid cell_centred_grid(const Mesh& mesh) {
 }
 
 template <class Real>
-std::vector<Real> mesh_values(const Mesh& mesh, std::span<const Component> components, bool at_cells) {
+std::vector<Real> mesh_values(const Mesh& mesh, std::span<const Component> components,
+                              bool at_cells) {
   const std::size_t nodes = at_cells ? mesh.cell_rows.size() : mesh.point_rows.size();
-  std::vector<Real> values(components.size() * nodes);
+  auto values = with_room_for<std::vector<Real>>(components.size() * nodes);
+  values.resize(components.size() * nodes);
   std::vector<double> centres;
   for (std::size_t c = 0; c < components.size(); ++c) {
     const auto& [name, index, of_points, of_cells] = components[c];
     if (at_cells || of_points != nullptr) {
-      gather(at_cells ? *of_cells : *of_points, index, at_cells ? mesh.cell_rows : mesh.point_rows, &values[c * nodes]);
+      gather(at_cells ? *of_cells : *of_points, index, at_cells ? mesh.cell_rows : mesh.point_rows,
+             &values[c * nodes]);
       continue;
     }
     if (centres.empty()) centres = cell_centred_grid(mesh).coords;
@@ -210,13 +227,15 @@ Field field_of(File& file, const std::vector<Component>& components) {
   }
   const std::size_t nodes = at_cells ? mesh.cell_rows.size() : mesh.point_rows.size();
   if (nodes > limits::kFieldValues / std::max<std::size_t>(components.size(), 1)) {
-    fail(file.source, " is past the limit of ", limits::kFieldValues, " values: pick some \"channels\"");
+    fail(file.source, " is past the limit of ", limits::kFieldValues,
+         " values: pick some \"channels\"");
   }
 
   std::vector<const DataArray*> point_values;
   bool are_floats = true;
   for (const Component& own : components) {
-    if (!at_cells && own.at_points != nullptr && own.index == 0) point_values.push_back(own.at_points);
+    if (!at_cells && own.at_points != nullptr && own.index == 0)
+      point_values.push_back(own.at_points);
     const DataArray& used = !at_cells && own.at_points != nullptr ? *own.at_points : *own.at_cells;
     are_floats = are_floats && std::holds_alternative<std::vector<float>>(used.values);
   }
@@ -250,7 +269,8 @@ Field to_field(File file, const Names& wanted) {
     components = pick_components(components, wanted, file.source);
   }
   if (components.empty()) {
-    fail(file.source, " has no values at its points or cells", left_out.empty() ? "" : ", only the numbering ", listed(left_out));
+    fail(file.source, " has no values at its points or cells",
+         left_out.empty() ? "" : ", only the numbering ", listed(left_out));
   }
   Field field = field_of(file, components);
   if (!left_out.empty()) field.reading += "; left out " + listed(left_out);
@@ -259,7 +279,8 @@ Field to_field(File file, const Names& wanted) {
 
 Grid to_grid(File file) {
   std::vector<Component> components = all_components(file);
-  if (file.lattice && file.points.empty() && components.empty()) fail(file.source, " has a grid without values");
+  if (file.lattice && file.points.empty() && components.empty())
+    fail(file.source, " has a grid without values");
   Names left_out;
   leave_out_numbering(components, left_out);
   return field_of(file, components).grid;

@@ -4,13 +4,15 @@
 #include <cmath>
 
 #include "ifc/limits.hpp"
+#include "support/large_array.hpp"
 #include "support/message.hpp"
 
 namespace ifc::formats::vtk {
 
 Lattice Lattice::of_size(std::span<const double> counts, const std::string& source) {
   const auto is_count = [](double count) { return count >= 1 && count == std::floor(count); };
-  if (!std::all_of(counts.begin(), counts.end(), is_count)) fail(source, " has a grid without points");
+  if (!std::all_of(counts.begin(), counts.end(), is_count))
+    fail(source, " has a grid without points");
   if (counts[0] * counts[1] * counts[2] > limits::kFieldValues) {
     fail(source, " has a grid of ", counts[0], " x ", counts[1], " x ", counts[2],
          " points, past the limit of ", limits::kFieldValues);
@@ -34,7 +36,8 @@ bool is_vtk(std::string_view path) {
 
 File read_file(Stream& stream, const std::string& path) {
   stream.admit(4 * stream.size());
-  std::string text(static_cast<std::size_t>(stream.size()), '\0');
+  auto text = with_room_for<std::string>(static_cast<std::size_t>(stream.size()));
+  text.resize(static_cast<std::size_t>(stream.size()));
   stream.read(std::as_writable_bytes(std::span(text)));
   const std::string start = lowercase(std::string_view(text).substr(0, 64));
   if (start.find("vtk datafile") != start.npos) return read_legacy(text, path);
@@ -56,7 +59,8 @@ void append_cells(Cells& all, Cells more, std::size_t first_node, const std::str
   }
   all.types.insert(all.types.end(), more.types.begin(), more.types.end());
   for (const std::uint64_t node : more.nodes) {
-    all.nodes.push_back(static_cast<std::uint32_t>(std::min<std::uint64_t>(first_node + node, UINT32_MAX)));
+    all.nodes.push_back(
+        static_cast<std::uint32_t>(std::min<std::uint64_t>(first_node + node, UINT32_MAX)));
   }
 }
 

@@ -12,7 +12,8 @@ namespace ifc::formats::vtk {
 
 /// VTK's numbers for the cells of polygonal data, in the order of their cell data: vertices, lines,
 /// polygons and strips.
-inline constexpr std::array kPolyDataTypes{CellType{2}, CellType{4}, CellType::polygon, CellType{6}};
+inline constexpr std::array kPolyDataTypes{CellType{2}, CellType{4}, CellType::polygon,
+                                           CellType{6}};
 inline constexpr CellType kPolyhedron{42};
 
 struct DataArray {
@@ -39,8 +40,8 @@ struct Lattice {
   [[nodiscard]] std::size_t cell_count() const;
 };
 
-/// A VTK file's contents as they stand. Each array has a row for every point or cell, and the cells'
-/// ends are in order; nothing else is checked.
+/// A VTK file's contents as they stand. Each array has a row for every point or cell, and the
+/// cells' ends are in order; nothing else is checked.
 struct File {
   std::string source;
   std::vector<double> points = {};  ///< (points, 3). An image or a rectilinear grid has none.

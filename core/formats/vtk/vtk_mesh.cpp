@@ -8,6 +8,7 @@
 #include "mesh/cell_shape.hpp"
 #include "mesh/check_grid.hpp"
 #include "mesh/submesh.hpp"
+#include "support/large_array.hpp"
 #include "support/message.hpp"
 
 namespace ifc::formats::vtk {
@@ -44,11 +45,12 @@ constexpr auto kRelatives = std::to_array<Relative>({
 });
 
 /// Adds none for a vertex, and several for a chain of lines or a strip of triangles.
-void add_as_ours(Cells& ours, CellType type, std::span<const std::uint32_t> nodes, const std::string& source) {
+void add_as_ours(Cells& ours, CellType type, std::span<const std::uint32_t> nodes,
+                 const std::string& source) {
   const auto number = static_cast<std::uint32_t>(type);
-  const auto* relative = std::find_if(kRelatives.begin(), kRelatives.end(), [&](const Relative& own) {
-    return own.type == number && own.nodes == nodes.size();
-  });
+  const auto* relative = std::find_if(
+      kRelatives.begin(), kRelatives.end(),
+      [&](const Relative& own) { return own.type == number && own.nodes == nodes.size(); });
   if (relative != kRelatives.end()) {
     const std::size_t first = ours.nodes.size();
     ours.add(relative->ours, nodes.first(find_shape(relative->ours)->nodes()));
@@ -70,7 +72,9 @@ void add_as_ours(Cells& ours, CellType type, std::span<const std::uint32_t> node
   }
 }
 
-std::size_t dimensions_of(CellType type) { return type == kPolyhedron ? 3 : find_shape(type)->dimensions; }
+std::size_t dimensions_of(CellType type) {
+  return type == kPolyhedron ? 3 : find_shape(type)->dimensions;
+}
 
 /// Those of the highest dimension, in our types. Fills `rows` with the place of each in the file.
 Cells main_cells(Cells given, std::vector<std::uint32_t>& rows, const std::string& source) {
@@ -78,6 +82,7 @@ Cells main_cells(Cells given, std::vector<std::uint32_t>& rows, const std::strin
   const CellType first = given.types[0];
   if (first != CellType::polygon && find_shape(first) != nullptr &&
       std::count(given.types.begin(), given.types.end(), first) == std::ssize(given.types)) {
+    rows = with_room_for<std::vector<std::uint32_t>>(given.size());
     rows.resize(given.size());
     std::iota(rows.begin(), rows.end(), 0);
     return given;
@@ -104,7 +109,8 @@ void spell_out_lattice(File& file, const Lattice& lattice) {
     for (std::size_t k = 0; k < 3; ++k) {
       double position = lattice.origin[k];
       for (std::size_t j = 0; j < 3; ++j) {
-        position += lattice.direction[3 * k + j] * lattice.spacing[j] * static_cast<double>(index[j]);
+        position +=
+            lattice.direction[3 * k + j] * lattice.spacing[j] * static_cast<double>(index[j]);
       }
       file.points.push_back(lattice.ticks[k].empty() ? position : lattice.ticks[k][index[k]]);
     }
@@ -117,7 +123,7 @@ void spell_out_lattice(File& file, const Lattice& lattice) {
 }
 
 void keep_cells(Mesh& mesh, Cells cells) {
-  Submesh kept = extract_cells(mesh.grid.coords, 3, std::move(cells));
+  Submesh kept = extract_cells(std::move(mesh.grid.coords), 3, std::move(cells));
   for (std::uint32_t& origin : kept.origins) origin = mesh.point_rows[origin];
   mesh.grid = std::move(kept.grid);
   mesh.point_rows = std::move(kept.origins);
@@ -133,13 +139,16 @@ bool faces_agree(const Mesh& mesh, const std::vector<bool>& is_low, const DataAr
       for (const std::size_t low : nodes) {
         if (!is_low[low]) continue;
         const auto gap_to = [&](std::size_t node) {
-          const Position gap = difference(node_position(mesh.grid, node), node_position(mesh.grid, low));
+          const Position gap =
+              difference(node_position(mesh.grid, node), node_position(mesh.grid, low));
           return is_low[node] ? BoundingBox::kFar : inner_product(gap, gap);
         };
         const std::size_t high = *std::min_element(
             nodes.begin(), nodes.end(), [&](auto a, auto b) { return gap_to(a) < gap_to(b); });
         for (std::size_t c = 0; c < array.components; ++c) {
-          const auto at = [&](std::size_t node) { return values[mesh.point_rows[node] * array.components + c]; };
+          const auto at = [&](std::size_t node) {
+            return values[mesh.point_rows[node] * array.components + c];
+          };
           if (std::abs(at(low) - at(high)) > 1e-6 * largest) return false;
         }
       }
@@ -162,7 +171,8 @@ Cells lower_sides(const Grid& grid, std::size_t axis, std::vector<bool>& is_low)
   for (std::size_t cell = 0; cell < grid.cells.size(); ++cell) {
     const auto own = grid.cells.nodes_of(cell);
     const auto lies_low = [&](std::size_t place) { return is_low[own[place]]; };
-    const auto lows = std::count_if(own.begin(), own.end(), [&](auto node) { return is_low[node]; });
+    const auto lows =
+        std::count_if(own.begin(), own.end(), [&](auto node) { return is_low[node]; });
     for (const std::vector<std::size_t>& side : sides_of(grid.cells, cell)) {
       if (2 * side.size() != own.size() || std::ssize(side) != lows || side.size() < 2 ||
           !std::all_of(side.begin(), side.end(), lies_low) || sides.size() > cell) {
@@ -189,14 +199,14 @@ Mesh take_mesh(File& file) {
   std::iota(mesh.point_rows.begin(), mesh.point_rows.end(), 0);
   Cells cells = main_cells(std::move(file.cells), mesh.cell_rows, file.source);
   if (!cells.empty()) {
-    const auto last = std::max_element(cells.nodes.begin(), cells.nodes.end());
-    if (last == cells.nodes.end() || *last >= mesh.grid.nodes()) {
+    if (cells.nodes.empty() || last_node(cells) >= mesh.grid.nodes()) {
       fail(file.source, " is damaged: its cells name points that it lacks");
     }
     keep_cells(mesh, std::move(cells));
   }
   const std::vector<CellType>& types = mesh.grid.cells.types;
-  if (std::count(types.begin(), types.end(), kPolyhedron) > 0) std::swap(mesh.polyhedra, mesh.grid.cells);
+  if (std::count(types.begin(), types.end(), kPolyhedron) > 0)
+    std::swap(mesh.polyhedra, mesh.grid.cells);
   check_grid(mesh.grid, file.source);
   return mesh;
 }

@@ -4,9 +4,11 @@
 #include <bit>
 #include <cstring>
 #include <type_traits>
+#include <utility>
 
 #include "formats/names.hpp"
 #include "formats/numbers.hpp"
+#include "support/large_array.hpp"
 
 namespace ifc::formats::vtk {
 namespace {
@@ -15,6 +17,8 @@ template <class Number, class Stored>
 Number narrowed(Stored value) {
   if constexpr (std::is_floating_point_v<Number>) {
     return static_cast<Number>(value);
+  } else if constexpr (std::is_integral_v<Stored>) {
+    return std::in_range<Number>(value) ? static_cast<Number>(value) : UINT32_MAX;
   } else {
     const auto wide = static_cast<double>(value);
     if (!(wide >= 0 && wide < UINT32_MAX)) return UINT32_MAX;
@@ -22,18 +26,17 @@ Number narrowed(Stored value) {
   }
 }
 
-template <class Number, class Stored>
-std::vector<Number> from_items(std::span<const std::byte> bytes, bool swaps) {
-  std::vector<Number> numbers(bytes.size() / sizeof(Stored));
-  for (std::size_t i = 0; i < numbers.size(); ++i) {
+template <class Stored, bool kSwaps, class Number>
+void convert_items(const std::byte* bytes, std::span<Number> numbers) {
+  for (Number& number : numbers) {
     std::array<std::byte, sizeof(Stored)> item;
-    std::memcpy(item.data(), &bytes[i * sizeof(Stored)], sizeof(Stored));
-    if (swaps) std::reverse(item.begin(), item.end());
+    std::memcpy(item.data(), bytes, sizeof(Stored));
+    bytes += sizeof(Stored);
+    if (kSwaps) std::reverse(item.begin(), item.end());
     Stored value;
     std::memcpy(&value, item.data(), sizeof value);
-    numbers[i] = narrowed<Number>(value);
+    number = narrowed<Number>(value);
   }
-  return numbers;
 }
 
 bool is_blank(char letter) { return static_cast<unsigned char>(letter) <= ' '; }
@@ -58,30 +61,33 @@ std::optional<NumberType> NumberType::named(std::string_view name) {
 }
 
 template <class Number>
-std::vector<Number> from_bytes(std::span<const std::byte> bytes, NumberType type, bool big_endian) {
-  const bool swaps = big_endian != (std::endian::native == std::endian::big);
-  const auto as = [&]<class Signed>(Signed) {
-    return type.kind == NumberType::Kind::whole
-               ? from_items<Number, Signed>(bytes, swaps)
-               : from_items<Number, std::make_unsigned_t<Signed>>(bytes, swaps);
+void append_stored(std::vector<Number>& numbers, std::span<const std::byte> bytes, NumberType type,
+                   bool big_endian) {
+  const std::size_t count = bytes.size() / type.size;
+  numbers.resize(numbers.size() + count);
+  const auto convert = [&]<class Stored>(Stored) {
+    const bool swaps = big_endian != (std::endian::native == std::endian::big);
+    (swaps ? convert_items<Stored, true, Number>
+           : convert_items<Stored, false, Number>)(bytes.data(), std::span(numbers).last(count));
   };
-  if (type.kind == NumberType::Kind::real) {
-    return type.size == 4 ? from_items<Number, float>(bytes, swaps)
-                          : from_items<Number, double>(bytes, swaps);
-  }
-  if (type.size <= 2) return type.size == 1 ? as(std::int8_t()) : as(std::int16_t());
-  return type.size == 4 ? as(std::int32_t()) : as(std::int64_t());
+  const auto convert_whole = [&]<class Signed>(Signed) {
+    type.kind == NumberType::Kind::whole ? convert(Signed())
+                                         : convert(std::make_unsigned_t<Signed>());
+  };
+  if (type.kind == NumberType::Kind::real) return type.size == 4 ? convert(0.0F) : convert(0.0);
+  if (type.size <= 2)
+    return type.size == 1 ? convert_whole(std::int8_t()) : convert_whole(std::int16_t());
+  type.size == 4 ? convert_whole(std::int32_t()) : convert_whole(std::int64_t());
 }
 
 template <class Number>
 std::optional<std::vector<Number>> from_text(std::string_view& text, std::size_t count) {
   if (count > (text.size() + 1) / 2) return std::nullopt;
-  std::vector<Number> numbers(count);
-  for (Number& number : numbers) {
-    const std::string_view word = take_word(text);
-    const std::optional<double> value = parse_plain_number(word);
+  auto numbers = with_room_for<std::vector<Number>>(count);
+  while (numbers.size() < count) {
+    const std::optional<double> value = parse_plain_number(take_word(text));
     if (!value) return std::nullopt;
-    number = narrowed<Number>(*value);
+    numbers.push_back(narrowed<Number>(*value));
   }
   return numbers;
 }
@@ -93,9 +99,10 @@ std::string_view take_word(std::string_view& text) {
   return {first, static_cast<std::size_t>(last - first)};
 }
 
-template std::vector<float> from_bytes(std::span<const std::byte>, NumberType, bool);
-template std::vector<double> from_bytes(std::span<const std::byte>, NumberType, bool);
-template std::vector<std::uint32_t> from_bytes(std::span<const std::byte>, NumberType, bool);
+template void append_stored(std::vector<float>&, std::span<const std::byte>, NumberType, bool);
+template void append_stored(std::vector<double>&, std::span<const std::byte>, NumberType, bool);
+template void append_stored(std::vector<std::uint32_t>&, std::span<const std::byte>, NumberType,
+                            bool);
 template std::optional<std::vector<float>> from_text(std::string_view&, std::size_t);
 template std::optional<std::vector<double>> from_text(std::string_view&, std::size_t);
 template std::optional<std::vector<std::uint32_t>> from_text(std::string_view&, std::size_t);

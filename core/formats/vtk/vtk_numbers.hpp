@@ -21,8 +21,10 @@ struct NumberType {
 // Each gives floats, doubles or node numbers. A node number that is negative, not whole or too
 // large becomes the largest.
 
+/// Adds as many numbers as `bytes` hold whole.
 template <class Number>
-std::vector<Number> from_bytes(std::span<const std::byte> bytes, NumberType type, bool big_endian);
+void append_stored(std::vector<Number>& numbers, std::span<const std::byte> bytes, NumberType type,
+                   bool big_endian);
 
 /// Takes `count` numbers from the start of `text`, or gives nothing if it has fewer.
 template <class Number>

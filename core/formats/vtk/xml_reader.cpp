@@ -6,6 +6,7 @@
 #include "formats/vtk/binary_block.hpp"
 #include "formats/vtk/vtk_file.hpp"
 #include "ifc/limits.hpp"
+#include "support/large_array.hpp"
 #include "support/message.hpp"
 
 namespace ifc::formats::vtk {
@@ -24,7 +25,8 @@ const Node* child(const Node* node, const char* name) {
 
 std::vector<const Node*> children(const Node* node, const char* name) {
   std::vector<const Node*> all;
-  for (node = child(node, name); node != nullptr; node = node->next_sibling(name)) all.push_back(node);
+  for (node = child(node, name); node != nullptr; node = node->next_sibling(name))
+    all.push_back(node);
   return all;
 }
 
@@ -51,31 +53,41 @@ void append_arrays(std::vector<DataArray>& all, std::vector<DataArray> more, boo
 
 class XmlReader {
  public:
-  XmlReader(const Node* root, std::string_view appended, const Stream& stream, const std::string& path)
+  XmlReader(const Node* root, std::string_view appended, const Stream& stream,
+            const std::string& path)
       : root_(root),
         appended_(appended),
-        big_endian_(attribute(root, "byte_order") == "BigEndian"),
-        blocks_(stream, {NumberType::Kind::natural, attribute(root, "header_type").ends_with("64") ? 8U : 4U},
-                big_endian_, !attribute(root, "compressor").empty()),
+        stream_(stream),
+        packing_{
+            {NumberType::Kind::natural, attribute(root, "header_type").ends_with("64") ? 8U : 4U},
+            attribute(root, "byte_order") == "BigEndian",
+            !attribute(root, "compressor").empty()},
         file_{path} {}
 
   File read() && {
     const std::string kind(attribute(root_, "type"));
-    if (!is_one_of(kind, {"UnstructuredGrid", "PolyData", "ImageData", "RectilinearGrid", "StructuredGrid"})) {
-      fail(file_.source, " holds a ", in_quotes(kind), ", not one mesh: in ParaView, apply Merge Blocks and save it as .vtu");
+    if (!is_one_of(kind, {"UnstructuredGrid", "PolyData", "ImageData", "RectilinearGrid",
+                          "StructuredGrid"})) {
+      fail(file_.source, " holds a ", in_quotes(kind),
+           ", not one mesh: in ParaView, apply Merge Blocks and save it as .vtu");
     }
-    if (const auto method = attribute(root_, "compressor"); !is_one_of(method, {"", "vtkZLibDataCompressor"})) {
-      fail(file_.source, " is compressed by ", in_quotes(method), ": save it with zlib, or uncompressed");
+    if (const auto method = attribute(root_, "compressor");
+        !is_one_of(method, {"", "vtkZLibDataCompressor"})) {
+      fail(file_.source, " is compressed by ", in_quotes(method),
+           ": save it with zlib, or uncompressed");
     }
     const Node* whole = child(root_, kind.c_str());
     const std::vector<const Node*> pieces = children(whole, "Piece");
     if (pieces.empty()) fail_damaged("it has no piece");
     const bool is_lattice = kind != "UnstructuredGrid" && kind != "PolyData";
-    if (is_lattice && pieces.size() > 1) fail(file_.source, " has several pieces: save it as one, or as .vtu");
+    if (is_lattice && pieces.size() > 1)
+      fail(file_.source, " has several pieces: save it as one, or as .vtu");
     for (const Node* piece : pieces) {
       const auto [points, cells] = is_lattice ? read_lattice(kind, whole, piece) : read_mesh(piece);
-      append_arrays(file_.point_data, arrays(child(piece, "PointData"), points), piece == pieces[0], file_.source);
-      append_arrays(file_.cell_data, arrays(child(piece, "CellData"), cells), piece == pieces[0], file_.source);
+      append_arrays(file_.point_data, arrays(child(piece, "PointData"), points), piece == pieces[0],
+                    file_.source);
+      append_arrays(file_.cell_data, arrays(child(piece, "CellData"), cells), piece == pieces[0],
+                    file_.source);
     }
     return std::move(file_);
   }
@@ -117,9 +129,16 @@ class XmlReader {
     std::string_view data(array->value(), array->value_size());
     if (format == "appended") data = appended_.substr(count(array, "offset", 0, appended_.size()));
     if (format == "appended" || format == "binary") {
-      const bool is_base64 = format == "binary" || attribute(child(root_, "AppendedData"), "encoding") != "raw";
-      if (const auto bytes = blocks_.unpack(data, is_base64, size * type->size)) {
-        return from_bytes<Number>(*bytes, *type, big_endian_);
+      const bool is_base64 =
+          format == "binary" || attribute(child(root_, "AppendedData"), "encoding") != "raw";
+      if (BinaryBlocks blocks(data, is_base64, packing_);
+          blocks.begin(static_cast<double>(size * type->size))) {
+        stream_.admit(2 * size * sizeof(Number));
+        auto values = with_room_for<std::vector<Number>>(static_cast<std::size_t>(size));
+        for (auto bytes = blocks.next(); !bytes.empty(); bytes = blocks.next()) {
+          append_stored(values, bytes, *type, packing_.big_endian);
+        }
+        if (values.size() == size) return values;
       }
     } else if (size <= data.size()) {
       auto values = from_text<Number>(data, static_cast<std::size_t>(size));
@@ -128,7 +147,8 @@ class XmlReader {
     fail_damaged(message(in_quotes(what), " does not hold ", size, " numbers"));
   }
 
-  std::vector<std::uint32_t> whole_numbers(const Node* group, std::string_view name, std::size_t size) {
+  std::vector<std::uint32_t> whole_numbers(const Node* group, std::string_view name,
+                                           std::size_t size) {
     for (const Node* array : children(group, "DataArray")) {
       if (attribute(array, "Name") == name) return numbers<std::uint32_t>(array, size, name);
     }
@@ -151,14 +171,16 @@ class XmlReader {
         array.values = numbers<float>(node, size, array.name);
       }
       for (std::size_t i = 0; i < array.components; ++i) {
-        array.component_names.push_back(printable(attribute(node, message("ComponentName", i).c_str())));
+        array.component_names.push_back(
+            printable(attribute(node, message("ComponentName", i).c_str())));
       }
     }
     return all;
   }
 
   void read_points(const Node* piece, std::size_t points) {
-    std::vector<double> own = numbers<double>(child(child(piece, "Points"), "DataArray"), 3 * points, "Points");
+    std::vector<double> own =
+        numbers<double>(child(child(piece, "Points"), "DataArray"), 3 * points, "Points");
     if (file_.points.empty()) return own.swap(file_.points);
     file_.points.insert(file_.points.end(), own.begin(), own.end());
   }
@@ -170,14 +192,15 @@ class XmlReader {
     for (std::size_t k = 0; k < kGroups.size(); ++k) {
       const Node* group = child(piece, kGroups[k]);
       if (group == nullptr) continue;
-      Cells cells{.ends = whole_numbers(group, "offsets", count(piece, message("NumberOf", kGroups[k]).c_str()))};
+      Cells cells{.ends = whole_numbers(group, "offsets",
+                                        count(piece, message("NumberOf", kGroups[k]).c_str()))};
       if (cells.ends.empty()) continue;
       cells.nodes = whole_numbers(group, "connectivity", cells.ends.back());
       if (k < kPolyDataTypes.size()) {
         cells.types.assign(cells.ends.size(), kPolyDataTypes[k]);
       } else {
         const std::vector<std::uint32_t> types = whole_numbers(group, "types", cells.ends.size());
-        cells.types.reserve(types.size());
+        cells.types = with_room_for<std::vector<CellType>>(types.size());
         for (const std::uint32_t type : types) cells.types.push_back(CellType{type});
       }
       append_cells(file_.cells, std::move(cells), before.points, file_.source);
@@ -186,20 +209,25 @@ class XmlReader {
   }
 
   Counts read_lattice(const std::string& kind, const Node* whole, const Node* piece) {
-    const auto ends = listed_numbers(piece, "Extent", listed_numbers(whole, "WholeExtent", std::vector(6, 0.0)));
+    const auto ends =
+        listed_numbers(piece, "Extent", listed_numbers(whole, "WholeExtent", std::vector(6, 0.0)));
     Lattice& lattice = file_.lattice.emplace(Lattice::of_size(
-        std::array{ends[1] - ends[0] + 1, ends[3] - ends[2] + 1, ends[5] - ends[4] + 1}, file_.source));
+        std::array{ends[1] - ends[0] + 1, ends[3] - ends[2] + 1, ends[5] - ends[4] + 1},
+        file_.source));
     const auto origin = listed_numbers(whole, "Origin", {0, 0, 0});
     const auto spacing = listed_numbers(whole, "Spacing", {1, 1, 1});
-    const auto direction = listed_numbers(whole, "Direction", {lattice.direction.begin(), lattice.direction.end()});
+    const auto direction =
+        listed_numbers(whole, "Direction", {lattice.direction.begin(), lattice.direction.end()});
     std::copy(direction.begin(), direction.end(), lattice.direction.begin());
     std::vector<const Node*> ticks = children(child(piece, "Coordinates"), "DataArray");
     ticks.resize(3);
     for (std::size_t k = 0; k < 3; ++k) {
       lattice.spacing[k] = spacing[k];
       lattice.origin[k] = origin[k];
-      for (std::size_t j = 0; j < 3; ++j) lattice.origin[k] += direction[3 * k + j] * spacing[j] * ends[2 * j];
-      if (kind == "RectilinearGrid") lattice.ticks[k] = numbers<double>(ticks[k], lattice.points[k], "Coordinates");
+      for (std::size_t j = 0; j < 3; ++j)
+        lattice.origin[k] += direction[3 * k + j] * spacing[j] * ends[2 * j];
+      if (kind == "RectilinearGrid")
+        lattice.ticks[k] = numbers<double>(ticks[k], lattice.points[k], "Coordinates");
     }
     if (kind == "StructuredGrid") read_points(piece, lattice.point_count());
     return {lattice.point_count(), lattice.cell_count()};
@@ -207,8 +235,8 @@ class XmlReader {
 
   const Node* root_;
   std::string_view appended_;
-  bool big_endian_;
-  BinaryBlocks blocks_;
+  const Stream& stream_;
+  Packing packing_;
   File file_;
 };
 
@@ -218,7 +246,8 @@ void require_few_elements(std::string_view xml, const std::string& path) {
   std::size_t elements = 0;
   for (std::size_t at = xml.find('<'); at != xml.npos; at = xml.find('<', at + 1)) {
     if (!xml.substr(at).starts_with("</") && ++elements > kMostElements) {
-      fail(path, " is past the limit of ", kMostElements, " XML elements: merge its pieces in ParaView");
+      fail(path, " is past the limit of ", kMostElements,
+           " XML elements: merge its pieces in ParaView");
     }
   }
 }

@@ -20,10 +20,14 @@ using morph::Points;
 using morph::Skin;
 using LevelList = std::vector<std::size_t>;
 
-/// The turns that may count as corners, tried from the least: a coarse mesh of a circle has them too.
+/// The turns that may count as corners, tried from the least: a coarse mesh of a circle has them
+/// too.
 constexpr std::array kSharpDegrees{25.0, 40.0, 55.0, 70.0};
 /// The runs that choose the reference's own shape and stiffness.
 constexpr std::size_t kExampleRuns = 12;
+constexpr std::size_t kMostRounds = 4;
+/// A wrong match folds much of the body; a right one at most a few slivers.
+constexpr double kMostInverted = 0.01;
 
 /// The box of a skin, and the mean and spread of its nodes along each axis, weighed by facet size.
 Eigen::ArrayXd shape_numbers(const Skin& skin) {
@@ -45,7 +49,10 @@ std::string describe_topology(const Skin& skin) {
   std::ptrdiff_t holes = count - euler_number;
   if (skin.is_oriented()) holes = skin.is_surface() ? count - euler_number / 2 : 0;
   const char* piece = skin.is_oriented() ? "closed boundary" : "piece";
-  return message(pieces, " ", pieces == 1 ? piece : skin.is_oriented() ? "closed boundaries" : "pieces",
+  return message(pieces, " ",
+                 pieces == 1          ? piece
+                 : skin.is_oriented() ? "closed boundaries"
+                                      : "pieces",
                  holes > 0 ? message(" with ", holes, holes == 1 ? " hole" : " holes") : "");
 }
 
@@ -114,10 +121,11 @@ class CorrespondenceSearch {
       }
       const auto same = std::find_if(levels.begin(), levels.end(),
                                      [&](std::size_t level) { return gauge.fits(skin(level)); });
-      const std::size_t link = same == levels.end() ? nearest_of(levels, numbers_[reference_]) : *same;
-      const Grid linked{{reference.point_count()},
-                        same == levels.end() ? carry_reference({link}, false).points[link]
-                                             : reference.points()};
+      const std::size_t link =
+          same == levels.end() ? nearest_of(levels, numbers_[reference_]) : *same;
+      const Grid linked{
+          {reference.point_count()},
+          same == levels.end() ? carry_reference({link}, false).points[link] : reference.points()};
       const Grid own{{grid(link).point_count()}, grid(link).points(), grid(link).cells};
       const Transfer transfer(own, linked, Centering::node, executor_);
       std::vector<double> source(own.nodes()), move(linked.nodes());
@@ -145,50 +153,62 @@ class CorrespondenceSearch {
     return counts.size() == 1;
   }
 
-  /// Gives the first level that it fails on, if any.
-  std::optional<std::size_t> carry_to_each(const morph::ShapeMap& map, const LevelList& levels,
-                                           std::vector<Points>& positions) const {
-    constexpr std::size_t kAtOnce = 16;
-    positions.assign(levels.size(), {});
-    for (std::size_t first = 0; first < levels.size(); first += kAtOnce) {
-      const std::size_t count = std::min(kAtOnce, levels.size() - first);
-      parallel_for(executor_, count, [&](std::size_t i) {
-        positions[first + i] = map.carry_to(skin(levels[first + i])).value_or(Points());
-      });
-      for (std::size_t i = first; i < first + count; ++i) {
-        if (positions[i].rows() == 0) return levels[i];
-      }
+  /// Levels whose shapes lie far from each other, and from the reference.
+  [[nodiscard]] LevelList extremes_of(const LevelList& levels) const {
+    LevelList chosen{reference_};
+    const auto gap = [&](std::size_t level) {
+      return (numbers_[level] - numbers_[nearest_of(chosen, numbers_[level])]).square().sum();
+    };
+    while (chosen.size() <= std::min(levels.size(), kExampleRuns)) {
+      chosen.push_back(
+          *std::max_element(levels.begin(), levels.end(),
+                            [&](std::size_t a, std::size_t b) { return gap(a) < gap(b); }));
     }
-    return std::nullopt;
+    return {chosen.begin() + 1, chosen.end()};
   }
 
-  [[nodiscard]] ShapeCorrespondence carry_reference(const LevelList& levels, bool centres) const {
+  /// Without rows where the map fails, or turns more than that share of the body over.
+  [[nodiscard]] std::vector<Points> carry_to_each(const morph::ShapeMap& map,
+                                                  const LevelList& levels,
+                                                  double most_inverted) const {
+    std::vector<Points> positions(levels.size());
+    parallel_for(executor_, levels.size(), [&](std::size_t i) {
+      std::optional<Points> own = map.carry_to(skin(levels[i]));
+      if (own && (most_inverted >= 1 ||
+                  morph::measure_squeeze(map.body().mesh, *own).inverted_share <= most_inverted)) {
+        positions[i] = *std::move(own);
+      }
+    });
+    return positions;
+  }
+
+  [[nodiscard]] ShapeCorrespondence carry_reference(const LevelList& levels, bool adapts) const {
     for (const std::size_t level : levels) require_same_topology(level);
     std::array angles = kSharpDegrees;
     for (double& angle : angles) angle *= std::numbers::pi / 180;
     std::stable_partition(angles.begin(), angles.end(), [&](double a) { return finest_agree(a); });
-    LevelList examples(std::min(levels.size(), kExampleRuns));
-    for (std::size_t i = 0; i < examples.size(); ++i) {
-      examples[i] = levels[i * levels.size() / examples.size()];
-    }
+    const LevelList examples = extremes_of(levels);
+    const auto failed = [](const Points& points) { return points.rows() == 0; };
 
-    std::size_t first_misfit = SIZE_MAX;
+    std::optional<std::size_t> misfit;
     for (const double sharp : angles) {
       morph::ShapeMap map(morph::Body(grid(reference_)), sharp);
-      std::vector<Points> positions;
-      if (centres) {
-        // A shape that is too far from the first reference may still be within reach of the second.
-        carry_to_each(map, examples, positions);
-        std::erase_if(positions, [](const Points& points) { return points.rows() == 0; });
-        if (!positions.empty()) map.centre_among(positions);
+      for (std::size_t round = 0; adapts && round < kMostRounds; ++round) {
+        // A shape that is too far from the first reference may be within reach of a later one.
+        std::vector<Points> results = carry_to_each(map, examples, 1);
+        std::erase_if(results, failed);
+        if (results.empty() || !map.adapt_to(results)) break;
       }
-      const std::optional<std::size_t> misfit = carry_to_each(map, levels, positions);
-      if (!misfit) return gather(map.body(), levels, positions);
-      if (first_misfit == SIZE_MAX) first_misfit = *misfit;
+      std::vector<Points> positions = carry_to_each(map, levels, kMostInverted);
+      const auto first = std::find_if(positions.begin(), positions.end(), failed);
+      if (first == positions.end()) return gather(map.body(), levels, positions);
+      misfit = misfit.value_or(levels[first - positions.begin()]);
     }
-    fail("the shape of ", y_name(dataset_, first_misfit), " cannot be mapped to that of ",
-         y_name(dataset_, reference_), ": their corners and edges do not correspond, or they differ ",
-         "too much. Leave that run out, or move one mesh to every shape so that the runs share cells");
+    fail("the shape of ", y_name(dataset_, misfit.value_or(0)), " cannot be mapped to that of ",
+         y_name(dataset_, reference_),
+         ": their corners and edges do not correspond, or they differ ",
+         "too much. Leave that run out, or move one mesh to every shape so that the runs share "
+         "cells");
   }
 
   void require_same_topology(std::size_t level) const {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "data/runs.hpp"
 #include "mesh/mesh_sampler.hpp"
@@ -14,17 +15,20 @@ namespace {
 /// neighbours lie, or a little more than the widest gap along the axis.
 double reach_past_end(const Grid& grid, std::size_t axis, bool at_high_end) {
   std::vector<double> along(grid.nodes());
-  for (std::size_t node = 0; node < along.size(); ++node) along[node] = node_position(grid, node)[axis];
+  for (std::size_t node = 0; node < along.size(); ++node)
+    along[node] = node_position(grid, node)[axis];
   const auto [lowest, highest] = std::minmax_element(along.begin(), along.end());
   const Position end = node_position(grid, (at_high_end ? highest : lowest) - along.begin());
   std::sort(along.begin(), along.end());
   double reach = 0;
-  for (std::size_t i = 1; i < along.size(); ++i) reach = std::max(reach, 1.5 * (along[i] - along[i - 1]));
+  for (std::size_t i = 1; i < along.size(); ++i)
+    reach = std::max(reach, 1.5 * (along[i] - along[i - 1]));
   for (std::size_t node = 0; node < along.size(); ++node) {
     const Position gap = difference(node_position(grid, node), end);
     along[node] = std::sqrt(inner_product(gap, gap));
   }
-  const auto neighbour = along.begin() + static_cast<std::ptrdiff_t>(std::min(2 * grid.dimensions() - 1, along.size() - 1));
+  const auto neighbour = along.begin() + static_cast<std::ptrdiff_t>(
+                                             std::min(2 * grid.dimensions() - 1, along.size() - 1));
   std::nth_element(along.begin(), neighbour, along.end());
   return std::max(reach, *neighbour);
 }
@@ -34,7 +38,8 @@ bool sticks_out(const BoundingBox& box, const Grid& grid) {
   for (std::size_t k = 0; k < grid.dimensions(); ++k) {
     for (const bool high : {false, true}) {
       const double excess = high ? box.high[k] - own.high[k] : own.low[k] - box.low[k];
-      if (excess > kExtentMargin * box.extent(k) && excess > reach_past_end(grid, k, high)) return true;
+      if (excess > kExtentMargin * box.extent(k) && excess > reach_past_end(grid, k, high))
+        return true;
     }
   }
   return false;
@@ -64,7 +69,8 @@ bool is_scaled_copy(const BoundingBox& box, const BoundingBox& other) {
 std::string compare_spans(const Dataset& dataset, std::size_t a, std::size_t b) {
   const auto span = [&](std::size_t level) {
     const Grid& grid = dataset.levels[level].grid;
-    return message(y_name(dataset, level), " spans ", describe(bounding_box(grid), grid.dimensions()));
+    return message(y_name(dataset, level), " spans ",
+                   describe(bounding_box(grid), grid.dimensions()));
   };
   return message(span(a), " but ", span(b));
 }
@@ -76,19 +82,23 @@ bool has_extent(const Grid& grid) { return grid.unstructured() && grid.nodes() >
 void require_runs_share_domain(const Dataset& dataset) {
   constexpr std::size_t kMostSearches = 16;
   const std::vector<std::size_t> order = levels_by_fineness(dataset);
+  std::map<double, std::size_t> runs;
+  for (const Level& level : dataset.levels) runs[level.label] += level.runs;
   std::size_t searches = 0;
   for (std::size_t k = order.size(); k-- > 1;) {
     const Level& level = dataset.levels[order[k]];
     const Level& other = dataset.levels[order[k - 1]];
-    const bool are_peers = level.label == other.label || (level.runs == 1 && other.runs == 1);
-    if (!are_peers || !has_extent(level.grid) || !has_extent(other.grid) || level.grid == other.grid)
+    const bool are_peers = level.label == other.label || (runs[level.label] == 1 && runs[other.label] == 1);
+    if (!are_peers || !has_extent(level.grid) || !has_extent(other.grid) ||
+        level.grid == other.grid)
       continue;
     std::string sign;
     if (sticks_out(bounding_box(level.grid), other.grid) ||
         sticks_out(bounding_box(other.grid), level.grid)) {
       sign = compare_spans(dataset, order[k - 1], order[k]);
     } else if (level.grid.dimensions() > 1 && ++searches <= kMostSearches &&
-               (has_nodes_outside(level.grid, other.grid) || has_nodes_outside(other.grid, level.grid))) {
+               (has_nodes_outside(level.grid, other.grid) ||
+                has_nodes_outside(other.grid, level.grid))) {
       sign = message(y_name(dataset, order[k - 1]), " and ", y_name(dataset, order[k]),
                      " do not cover the same points");
     }
@@ -106,7 +116,8 @@ void require_levels_cover_finest(const Dataset& dataset) {
   for (std::size_t index = 0; index < dataset.levels.size(); ++index) {
     const Grid& grid = dataset.levels[index].grid;
     if (index == finest || !has_extent(grid)) continue;
-    if (!sticks_out(box, grid) && !(grid.dimensions() > 1 && is_scaled_copy(bounding_box(grid), box)))
+    if (!sticks_out(box, grid) &&
+        !(grid.dimensions() > 1 && is_scaled_copy(bounding_box(grid), box)))
       continue;
     fail("the domain differs between the levels: ", compare_spans(dataset, index, finest),
          ". Give every level the same units, order of axes and length");

@@ -36,7 +36,8 @@ LearnedStudy::LearnedStudy(const Dataset& given, Executor* executor)
 }
 
 Dataset LearnedStudy::without_levels() const {
-  Dataset dataset{{}, given_.fidelity_kind, given_.centering, given_.inputs, {}, given_.states_centering};
+  Dataset dataset{{}, given_.fidelity_kind,   given_.centering, given_.inputs,
+                  {}, given_.states_centering};
   for (const std::size_t channel : learned_) {
     if (!given_.channels.empty()) dataset.channels.push_back(given_.channels[channel]);
   }
@@ -58,8 +59,8 @@ void LearnedStudy::leave_out_derived() {
       }
       return kept;
     };
-    fields.levels.push_back({level.label, level.runs, level.x, std::visit(pick, level.y), level.grid,
-                             level.x_source, level.y_source});
+    fields.levels.push_back({level.label, level.runs, level.x, std::visit(pick, level.y),
+                             level.grid, level.x_source, level.y_source});
   }
 }
 
@@ -67,7 +68,8 @@ void LearnedStudy::carry_to_reference(ShapeCorrespondence found, Executor* execu
   const Grid& reference = found.reference;
   const std::size_t nodes = reference.nodes();
   Dataset& fields = fields_.emplace(without_levels());
-  Dataset& shapes = shapes_.emplace(Dataset{.fidelity_kind = given_.fidelity_kind, .states_centering = true});
+  Dataset& shapes =
+      shapes_.emplace(Dataset{.fidelity_kind = given_.fidelity_kind, .states_centering = true});
 
   std::map<double, std::size_t> level_of_label;
   std::vector<RunId> first_runs;
@@ -81,7 +83,8 @@ void LearnedStudy::carry_to_reference(ShapeCorrespondence found, Executor* execu
           {.label = level.label, .grid = {{reference.point_count(), reference.dimensions()}}});
     }
     first_runs.push_back({entry->second, origins_[entry->second].size()});
-    for (std::size_t row = 0; row < level.runs; ++row) origins_[entry->second].push_back({index, row});
+    for (std::size_t row = 0; row < level.runs; ++row)
+      origins_[entry->second].push_back({index, row});
     for (Level* own : {&fields.levels[entry->second], &shapes.levels[entry->second]}) {
       own->runs += level.runs;
       own->x.insert(own->x.end(), level.x.begin(), level.x.end());
@@ -106,7 +109,8 @@ void LearnedStudy::carry_to_reference(ShapeCorrespondence found, Executor* execu
       std::copy(moved.points().begin(), moved.points().end(),
                 &values_of(shapes.levels[place])[(first_row + row) * moved.points().size()]);
       level.read_field(row, own);
-      double* target = &values_of(fields.levels[place])[(first_row + row) * learned_.size() * nodes];
+      double* target =
+          &values_of(fields.levels[place])[(first_row + row) * learned_.size() * nodes];
       for (const std::size_t channel : learned_) {
         transfer.apply(std::span(own).subspan(channel * own_nodes, own_nodes), {target, nodes}, {});
         target += nodes;

@@ -16,8 +16,8 @@ struct ShapeCorrespondence;
 /// the shape, if that changes.
 class LearnedStudy {
  public:
-  /// `given` must have passed check(), and outlive this. Throws an Error if its levels do not belong
-  /// together.
+  /// `given` must have passed check(), and outlive this. Throws an Error if its levels do not
+  /// belong together.
   LearnedStudy(const Dataset& given, Executor* executor);
 
   [[nodiscard]] const Dataset& fields() const { return fields_ ? *fields_ : given_; }

@@ -20,8 +20,8 @@ constexpr double kFreezingPoint = 273.15;
 double unit_factor_near(double ratio) {
   const double size = std::max(ratio, 1 / ratio);
   // Inches, degrees, feet in millimetres, and pounds on a square inch.
-  for (const double factor : {std::pow(10, std::max(std::round(std::log10(size)), 1.0)), 25.4, 39.37,
-                              57.296, 145.04, 304.8, 6894.8}) {
+  for (const double factor : {std::pow(10, std::max(std::round(std::log10(size)), 1.0)), 25.4,
+                              39.37, 57.296, 145.04, 304.8, 6894.8}) {
     if (std::abs(std::log(size / factor)) < 0.14) return ratio > 1 ? factor : 1 / factor;
   }
   return 0;
@@ -69,8 +69,8 @@ class LabelStep {
       const bool is_copy = factor > 50 && 10 * (wide.row(i).abs() <= reach).count() < wide.cols();
       if (!is_copy && !(factor > 8 && (own_low > high || own_high < low))) continue;
       fail("the input ", dataset_.inputs.empty() ? message(i + 1) : in_quotes(dataset_.inputs[i]),
-           " runs from ", own_low, " to ", own_high, " at ", label(fine_), " but from ", low, " to ",
-           high, " at ", label(coarse_), ". Use the same units on every level");
+           " runs from ", own_low, " to ", own_high, " at ", label(fine_), " but from ", low,
+           " to ", high, " at ", label(coarse_), ". Use the same units on every level");
     }
   }
 
@@ -97,7 +97,8 @@ class LabelStep {
 
   [[nodiscard]] bool differs_by_freezing_point(std::size_t channel) const {
     return pairs_.size() > 1 && std::all_of(pairs_.begin(), pairs_.end(), [&](const auto& pair) {
-             const double gap = sample(pair.first, channel).mean() - sample(pair.second, channel).mean();
+             const double gap =
+                 sample(pair.first, channel).mean() - sample(pair.second, channel).mean();
              return std::abs(std::abs(gap) / kFreezingPoint - 1) < 0.02;
            });
   }
@@ -114,7 +115,8 @@ class LabelStep {
   void require_same_axis_order() const {
     const Grid& coarse = level(coarse_[0]).grid;
     const Grid& fine = level(fine_[0]).grid;
-    if (coarse.unstructured() || fine.unstructured() || coarse.shape.size() != fine.shape.size()) return;
+    if (coarse.unstructured() || fine.unstructured() || coarse.shape.size() != fine.shape.size())
+      return;
     for (std::size_t b = 1; b < coarse.shape.size(); ++b) {
       for (std::size_t a = 0; a < b; ++a) {
         const auto aspect = [&](const Grid& grid) {
@@ -127,11 +129,12 @@ class LabelStep {
           return gap(pair.first, pair.second, a, b) <
                  (is_flipped ? 0.8 : 0.3) * gap(pair.first, pair.second, a, a);
         };
-        if (!std::all_of(pairs_.begin(), pairs_.end(), fits_swapped) || (pairs_.size() < 2 && !is_flipped))
+        if (!std::all_of(pairs_.begin(), pairs_.end(), fits_swapped) ||
+            (pairs_.size() < 2 && !is_flipped))
           continue;
         fail(y_name(dataset_, fine_[0].level), " is transposed against ",
-             y_name(dataset_, coarse_[0].level), ": the fields agree only with axes ", a + 1, " and ",
-             b + 1, " swapped. Give every level the same order of axes");
+             y_name(dataset_, coarse_[0].level), ": the fields agree only with axes ", a + 1,
+             " and ", b + 1, " swapped. Give every level the same order of axes");
       }
     }
   }
@@ -155,19 +158,22 @@ class LabelStep {
   }
 
   [[nodiscard]] double value(RunId run, std::size_t channel, std::size_t node) const {
-    return level(run).value((run.row * dataset_.channel_count() + channel) * level(run).grid.nodes() + node);
+    return level(run).value(
+        (run.row * dataset_.channel_count() + channel) * level(run).grid.nodes() + node);
   }
 
   /// Multiples of the golden ratio spread over every axis of a grid.
   static std::size_t sampled_node(std::size_t i, std::size_t nodes) {
     if (nodes <= kComparedValues) return i;
-    return static_cast<std::size_t>(std::fmod(0.6180339887498949 * static_cast<double>(i), 1) * static_cast<double>(nodes));
+    return static_cast<std::size_t>(std::fmod(0.6180339887498949 * static_cast<double>(i), 1) *
+                                    static_cast<double>(nodes));
   }
 
   [[nodiscard]] Eigen::VectorXd sample(RunId run, std::size_t channel) const {
     const std::size_t nodes = level(run).grid.nodes();
     Eigen::VectorXd values(std::min(nodes, kComparedValues));
-    for (Eigen::Index i = 0; i < values.size(); ++i) values(i) = value(run, channel, sampled_node(i, nodes));
+    for (Eigen::Index i = 0; i < values.size(); ++i)
+      values(i) = value(run, channel, sampled_node(i, nodes));
     return values;
   }
 
@@ -184,7 +190,8 @@ class LabelStep {
       std::size_t node = 0;
       for (std::size_t k = 0; k < shape.size(); ++k) {
         const double cells = static_cast<double>(shape[k]) - 1 + 2 * half;
-        node = node * shape[k] + static_cast<std::size_t>(std::floor(place[k] * cells - half + 0.5));
+        node =
+            node * shape[k] + static_cast<std::size_t>(std::floor(place[k] * cells - half + 0.5));
       }
       gaps(i) -= value(fine, 0, node);
     }
@@ -199,14 +206,15 @@ class LabelStep {
 void require_same_output_units(std::span<const LabelStep> steps, std::size_t channel) {
   std::vector<double> ratios;
   for (const LabelStep& step : steps) ratios.push_back(step.size_ratio(channel));
-  const bool settles_elsewhere = std::any_of(ratios.begin(), ratios.end(), [](double ratio) {
-    return std::abs(ratio - 1) < 0.25;
-  });
+  const bool settles_elsewhere = std::any_of(
+      ratios.begin(), ratios.end(), [](double ratio) { return std::abs(ratio - 1) < 0.25; });
   for (std::size_t t = 0; t < steps.size(); ++t) {
     const double factor = unit_factor_near(ratios[t]);
     // A mesh's own error can be tenfold, though not between two meshes only.
-    const bool is_large = std::max(factor, 1 / factor) > 20 && !steps[t].is_power_of_spacing(ratios[t]);
-    if (factor > 0 && (is_large || (settles_elsewhere && (t > 0 || std::max(factor, 1 / factor) > 20)))) {
+    const bool is_large =
+        std::max(factor, 1 / factor) > 20 && !steps[t].is_power_of_spacing(ratios[t]);
+    if (factor > 0 &&
+        (is_large || (settles_elsewhere && (t > 0 || std::max(factor, 1 / factor) > 20)))) {
       steps[t].fail_units(channel, message(factor, " times"));
     }
     if (steps[t].differs_by_freezing_point(channel)) {
@@ -220,9 +228,11 @@ void require_same_output_units(std::span<const LabelStep> steps, std::size_t cha
 void require_levels_agree(const Dataset& dataset) {
   std::vector<std::vector<RunId>> labels;
   for (const std::size_t level : levels_by_fineness(dataset)) {
-    if (labels.empty() || dataset.levels[labels.back()[0].level].label != dataset.levels[level].label)
+    if (labels.empty() ||
+        dataset.levels[labels.back()[0].level].label != dataset.levels[level].label)
       labels.emplace_back();
-    for (std::size_t row = 0; row < dataset.levels[level].runs; ++row) labels.back().push_back({level, row});
+    for (std::size_t row = 0; row < dataset.levels[level].runs; ++row)
+      labels.back().push_back({level, row});
   }
   // Runs with labels of their own have too little in common to compare.
   std::vector<LabelStep> steps;

@@ -1,4 +1,4 @@
-import { unzipSync } from 'fflate';
+import { unzipSync, unzlibSync } from 'fflate';
 import { MOST_FILE_BYTES, TOO_LARGE, type RawFile } from './messages.js';
 
 /** Replaces each `NAME.npz` by its arrays, `NAME.npz/x.npy` and so on; a zipped folder too. */
@@ -27,4 +27,19 @@ export function expandArchives(files: RawFile[]): RawFile[] {
   return files
     .flatMap((file) => expand(file, /\.zip$/i))
     .flatMap((file) => expand(file, /\.npz$/i));
+}
+
+/** Does what core/formats/vtk/inflate.hpp says, given two addresses with their sizes. */
+export function inflateInto(memory: ArrayBuffer, places: number[]): boolean {
+  const [from, packedSize, to, size] = places.map((place) => place >>> 0);
+  try {
+    // The spare byte shows a stream that is too long.
+    const bytes = unzlibSync(new Uint8Array(memory, from, packedSize), {
+      out: new Uint8Array(size + 1),
+    });
+    if (bytes.length === size) new Uint8Array(memory).set(bytes, to);
+    return bytes.length === size;
+  } catch {
+    return false;
+  }
 }

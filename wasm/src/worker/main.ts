@@ -1,6 +1,8 @@
+import { gunzipSync } from 'fflate';
 import packed from 'train.wasm';
 import { startEngine } from '../engine.js';
 import { nodeModule } from '../source.js';
+import { inflateInto } from './archives.js';
 import { jobs, type Jobs } from './jobs.js';
 import type { JobReply, JobRequest } from './messages.js';
 import { Session, type TrainFunction } from './session.js';
@@ -9,10 +11,11 @@ const port = (nodeModule?.('node:worker_threads').parentPort ?? self) as unknown
 const send = (reply: JobReply): void => port.postMessage(reply);
 
 let session: Session | undefined;
-const starting = startEngine<TrainFunction>(packed, {
+const starting = startEngine<TrainFunction>(packed, gunzipSync, {
   ifc_on_progress(fraction) {
     if (session?.progressIsDue()) session.emit({ progress: { fraction } });
   },
+  ifc_inflate: (...places) => session && inflateInto(session.engine.buffer, places),
 });
 
 port.onmessage = async ({ data: { job, input } }: MessageEvent<JobRequest>) => {

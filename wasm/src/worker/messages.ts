@@ -1,4 +1,4 @@
-import type { Dataset } from '../train-types.js';
+import type { Cells, Dataset } from '../train-types.js';
 import type { FidelityKind, FloatArray, NdArray } from '../types.js';
 
 /** The files and the dataset read from them must fit in WebAssembly's 4 GB together. */
@@ -11,18 +11,26 @@ export interface RawFile {
   bytes: Uint8Array;
 }
 
-export interface RawLevel<Values> {
+export interface RawLevel<Values, Numbers> {
   fidelityKind: FidelityKind;
   /** One for all runs, or one for each. */
   labels: number[];
   x: Values;
   y: Values;
   coords: Values | null;
+  cells: Record<keyof Cells, Numbers> | null;
+  cellTable: Values | null;
+  cellCentred: boolean;
+  extent: number[];
+  axes: readonly string[];
 }
 
 /** A dataset with its arrays as they are, or as places in WebAssembly memory. */
-export interface RawDataset<Values = NdArray<FloatArray>> extends Omit<Dataset, 'levels'> {
-  levels: RawLevel<Values>[];
+export interface RawDataset<Values = NdArray<FloatArray>, Numbers = Uint32Array> extends Omit<
+  Dataset,
+  'levels'
+> {
+  levels: RawLevel<Values, Numbers>[];
 }
 
 export type DataRequest = { dropNonfinite: boolean } & (

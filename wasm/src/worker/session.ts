@@ -1,6 +1,6 @@
 import { product } from '../arrays.js';
 import type { Address, Arena, Engine } from '../engine.js';
-import type { FlatDataset } from '../train-types.js';
+import type { Cells, FlatDataset } from '../train-types.js';
 import type { FloatArray, NdArray } from '../types.js';
 import { expandArchives } from './archives.js';
 import type { DataRequest, JobEvent, RawDataset } from './messages.js';
@@ -17,6 +17,13 @@ interface ArrayPlace {
   address: Address;
   valueSize: number;
   shape: number[];
+}
+
+function mapCells<From, To>(
+  { types, nodes, ends }: Record<keyof Cells, From>,
+  convert: (array: From) => To,
+): Record<keyof Cells, To> {
+  return { types: convert(types), nodes: convert(nodes), ends: convert(ends) };
 }
 
 // Often enough for a smooth progress bar.
@@ -78,14 +85,25 @@ export class Session {
   }
 
   copyDataset(dataset: Address): FlatDataset {
-    const reply = this.engine.json<RawDataset<ArrayPlace>>('ifc_dataset_arrays', dataset);
-    const levels = reply.levels.map(({ fidelityKind, labels, x, y, coords }) => ({
-      [fidelityKind]: labels[0],
-      x: this.#copyArray(x),
-      y: this.#copyArray(y),
-      ...(coords && { coords: this.#copyArray(coords) }),
-    }));
-    return { ...reply, levels } as FlatDataset;
+    const { notes, ...reply } = this.engine.json<RawDataset<ArrayPlace, ArrayPlace>>(
+      'ifc_dataset_arrays',
+      dataset,
+    );
+    const copyNumbers = ({ address, shape }: ArrayPlace): Uint32Array =>
+      new Uint32Array(this.engine.buffer, address, shape[0]).slice();
+    const levels = reply.levels.map(
+      ({ fidelityKind, labels, x, y, coords, cells, cellCentred, extent, axes }) => ({
+        [fidelityKind]: labels[0],
+        x: this.#copyArray(x),
+        y: this.#copyArray(y),
+        ...(coords && { coords: this.#copyArray(coords) }),
+        ...(cells && { cells: mapCells(cells, copyNumbers) }),
+        ...(cellCentred && { cellCentred }),
+        ...(extent.length > 0 && { extent }),
+        ...(axes.length > 0 && { axes }),
+      }),
+    );
+    return { ...reply, levels, ...(notes?.length && { notes }) } as FlatDataset;
   }
 
   copyModelFile(trainer: Address): Uint8Array<ArrayBuffer> {
@@ -97,17 +115,23 @@ export class Session {
   }
 
   #makeDataset(arrays: RawDataset, copy: Arena['copy']): Address {
-    const place = ({ values, shape }: NdArray<FloatArray>): object => ({
+    const place = ({ values, shape }: NdArray<FloatArray | Uint32Array>): object => ({
       address: copy(values),
       value_size: values.BYTES_PER_ELEMENT,
       shape,
     });
-    const levels = arrays.levels.splice(0).map(({ fidelityKind, labels, x, y, coords }) => ({
-      fidelity_kind: fidelityKind,
-      labels,
-      x: place(x),
-      y: place(y),
-      coords: coords && place(coords),
+    const levels = arrays.levels.splice(0).map((level) => ({
+      fidelity_kind: level.fidelityKind,
+      labels: level.labels,
+      x: place(level.x),
+      y: place(level.y),
+      coords: level.coords && place(level.coords),
+      cells:
+        level.cells && mapCells(level.cells, (values) => place({ values, shape: [values.length] })),
+      cell_table: level.cellTable && place(level.cellTable),
+      cell_centred: level.cellCentred,
+      extent: level.extent,
+      axes: level.axes,
     }));
     return this.open('ifc_dataset_make', JSON.stringify({ ...arrays, levels }));
   }

@@ -1,0 +1,3 @@
+add_executable(bench_read_mesh read_mesh.cpp)
+ifc_configure(bench_read_mesh)
+target_link_libraries(bench_read_mesh PRIVATE ifc_native)
