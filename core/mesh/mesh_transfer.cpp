@@ -148,21 +148,29 @@ class QueryMeshTransfer final : public Transfer::Method {
 
   /// The interpolant I has a kink at each node, as large as what it misses between them. On the
   /// line q + t (p - q) from the point to a node, twice the third difference over t = 0, 1/2,
-  /// 1 and 3/2 is that kink. A row sums those of the nodes with the largest w |p - q|^2, weighed by w.
+  /// 1 and 3/2 is that kink. A row sums those of the nodes with the largest w |p - q|^2, weighed by
+  /// w.
   void add_error_row(std::size_t node) {
     const Position query = targets_.position(node);
     const Stencil own = sampler_->at(query);
-    const auto way_to = [&](std::size_t i) { return difference(node_position(from_, own.nodes[i]), query); };
+    const auto way_to = [&](std::size_t i) {
+      return difference(node_position(from_, own.nodes[i]), query);
+    };
     std::array<double, kMostElementNodes> moments{};
-    for (std::size_t i = 0; i < own.size; ++i) moments[i] = std::abs(own.weights[i]) * inner_product(way_to(i), way_to(i));
+    for (std::size_t i = 0; i < own.size; ++i)
+      moments[i] = std::abs(own.weights[i]) * inner_product(way_to(i), way_to(i));
     errors_.add({1, {own.nodes[0]}, {1}}, 0);
-    for (std::size_t k = 0; k < kDirections && errors_.terms() + kMostErrorTerms <= error_room_; ++k) {
-      const auto i = static_cast<std::size_t>(std::max_element(moments.begin(), moments.end()) - moments.begin());
+    for (std::size_t k = 0; k < kDirections && errors_.terms() + kMostErrorTerms <= error_room_;
+         ++k) {
+      const auto i = static_cast<std::size_t>(std::max_element(moments.begin(), moments.end()) -
+                                              moments.begin());
       if (!(std::exchange(moments[i], 0) > 0)) break;
       for (const auto [t, factor] : {std::array{0.0, -2.0}, {0.5, 6.0}, {1.0, -6.0}, {1.5, 2.0}}) {
         Position position = query;
         add_scaled(position, t, way_to(i));
-        errors_.add(t == 0 ? own : t == 1 ? Stencil{1, {own.nodes[i]}, {1}} : sampler_->at(position),
+        errors_.add(t == 0   ? own
+                    : t == 1 ? Stencil{1, {own.nodes[i]}, {1}}
+                             : sampler_->at(position),
                     factor * std::abs(own.weights[i]));
       }
     }
@@ -173,7 +181,7 @@ class QueryMeshTransfer final : public Transfer::Method {
   TargetNodes targets_;
   std::unique_ptr<MeshSampler> sampler_;
   StencilTable values_;
-  StencilTable errors_;  ///< Filled when first needed.
+  StencilTable errors_;         ///< Filled when first needed.
   std::size_t error_room_ = 0;  ///< In terms; about twice what they take.
   std::size_t outside_ = 0;
 };

@@ -90,7 +90,8 @@ TEST_CASE_METHOD(Scratch, "A written dataset reads back") {
   Dataset polygonal = dataset;
   polygonal.levels.back().y = std::vector<double>(6);
   polygonal.levels.back().grid = {{3}, {0, 0, 1, 0, 0, 1}, {{CellType::polygon}, {0, 1, 2}, {3}}};
-  CHECK_THROWS_WITH(write_dataset(polygonal, folder / "named.json"), Catch::Contains("use VTK files"));
+  CHECK_THROWS_WITH(write_dataset(polygonal, folder / "named.json"),
+                    Catch::Contains("use VTK files"));
   CHECK_FALSE(std::filesystem::exists(folder / "named.json"));
 
   write_dataset(dataset, folder / "dataset.json");

@@ -31,9 +31,10 @@ struct PipeStudy {
   bool at_cells = false;
 
   [[nodiscard]] Grid mesh(std::span<const double> x, std::size_t cubes) const {
-    Grid grid = filled_cube(filling_of(type), cubes, space, [&](Position p) {
+    const Filling filling = filling_of(type);
+    Grid grid = filled_cube(filling, cubes, space, [&](Position p) {
       // A shell is the pipe's inner wall.
-      return pipe_for(x)(filling_of(type).dimensions < space ? Position{0, p[0], p[1]} : p);
+      return pipe_for(x)(filling.dimensions < space ? Position{0, p[0], p[1]} : p);
     });
     if (at_cells) put_values_at_cells(grid);
     return grid;

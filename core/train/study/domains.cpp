@@ -88,7 +88,8 @@ void require_runs_share_domain(const Dataset& dataset) {
   for (std::size_t k = order.size(); k-- > 1;) {
     const Level& level = dataset.levels[order[k]];
     const Level& other = dataset.levels[order[k - 1]];
-    const bool are_peers = level.label == other.label || (runs[level.label] == 1 && runs[other.label] == 1);
+    const bool are_peers =
+        level.label == other.label || (runs[level.label] == 1 && runs[other.label] == 1);
     if (!are_peers || !has_extent(level.grid) || !has_extent(other.grid) ||
         level.grid == other.grid)
       continue;
