@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from page import publish, table
 from problems import PROBLEMS
 
-SEEDS = (0, 1, 2)
+SEEDS = (20, 21, 22)  # No default was tuned on these.
 EXACT = 1e-5  # Errors below this count as equal, so that an exact fit cannot carry a mean.
 ONE_THREAD = ("--threads", 1)
 

@@ -112,8 +112,8 @@ def measure() -> str:
     worst, inverted = shape_faults()
     return (
         table(["Relative error", "Mapped by ifc", "Mapped by a formula", "Ratio"], rows)
-        + f"\n\nThe predicted shapes' volumes are within {worst:.3%} of the true ones, and they have"
-        + f" {inverted} inverted cells."
+        + f"\n\nThe predicted shapes' volumes are within {100 * worst:.1g}% of the true ones, and they"
+        + f" have {inverted} inverted cells."
     )
 
 

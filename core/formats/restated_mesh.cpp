@@ -23,8 +23,8 @@ bool names_size_or_cost(std::string_view name) {
 /// Whether no two labels share a value of this input, and it rises or falls with them.
 bool restates_labels(const Dataset& dataset, std::size_t input) {
   struct Range {
-    double low = INFINITY;
-    double high = -INFINITY;
+    double low = HUGE_VAL;
+    double high = -HUGE_VAL;
     std::size_t runs = 0;
   };
   std::map<double, Range> ranges;

@@ -82,6 +82,11 @@ class Reports(CommandTest):
         for name, levels, keys, _, _ in make_fixtures.studies():
             with self.subTest(name):
                 model = COMPATIBILITY / f"format1/{name}.safetensors"
+                if name.endswith("graded"):
+                    # NumPy's powers differ in the last bit from one processor to another.
+                    trained = json.loads(self.ifc("info", model, "--json").stdout)["levels"]
+                    for level, own in zip(levels, trained, strict=True):
+                        level["mesh"] = own["label"]
                 make_fixtures.write_dataset(levels, keys)
                 self.validation(model, "dataset.json", *QUICK)
                 for file, cause in ("y0.npy", "RMS error"), ("x0.npy", "ran from"):

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): a sample takes several lines.
 namespace ifc::testing {
 
 /// T = 1, 2, 3 at (0, 0), (2, 0) and (0, 1), as each program writes that.
@@ -56,3 +57,4 @@ inline std::vector<std::string> exports_of_a_history() {
 }
 
 }  // namespace ifc::testing
+// NOLINTEND(bugprone-suspicious-missing-comma)

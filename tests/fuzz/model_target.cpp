@@ -30,7 +30,8 @@ void load_and_predict(std::string file) {
   std::vector<float> y(workspace.field_size());
   std::vector<float> deviation(y.size());
   workspace.predict(x, model.info().finest_label(), y, deviation);
-  workspace.predict(x, 2 * model.info().finest_label(), y, deviation);
+  if (model.info().levels.size() > 1)
+    workspace.predict(x, 2 * model.info().finest_label(), y, deviation);
 
   const std::size_t dimensions = model.info().grid.dimensions();
   if (dimensions == 0) return;

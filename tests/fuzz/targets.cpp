@@ -91,6 +91,7 @@ Seeds table_seeds() {
 }
 
 Seeds manifest_seeds() {
+  // NOLINTBEGIN(bugprone-suspicious-missing-comma): a manifest's files follow it.
   return {
       R"({"channels":["u","v"],"centering":"cell","levels":[
               {"mesh":8,"x":"x.npy","y":"y.npy","coords":"z.npz:p"}]})",
@@ -103,6 +104,7 @@ Seeds manifest_seeds() {
       "\f1 2 3 4\n5 6 7 8\f2 1 0 -1\n0 1 3 2",
       R"({"runs":"a","outputs":["d","l"]})"
       "\fE,mesh,d,l\n1,8,2,3\n2,9,4,5"};
+  // NOLINTEND(bugprone-suspicious-missing-comma)
 }
 
 Seeds run_table_seeds() {

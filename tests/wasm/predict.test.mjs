@@ -46,7 +46,11 @@ test('predicts on the finest grid by default, and at any mesh, shape or nodes', 
   const { values, shape, extrapolation } = model.predict(query);
   assert.ok(values instanceof Float32Array);
   assert.deepEqual(shape, [8, 9]);
-  assert.deepEqual(extrapolation, { runsOutsideInputs: 0, beyondFidelities: false });
+  assert.deepEqual(extrapolation, {
+    runsOutsideInputs: 0,
+    beyondFidelities: false,
+    pointsOutside: 0,
+  });
   assertClose(values, truth(8, gridNodes(8, 9)), 0.003);
 
   const resampled = model.predict(query, { mesh: 5, shape: [20, 7] });

@@ -18,7 +18,7 @@ bool BinaryBlocks::begin(double size) {
   constexpr double kBestRatio = 1032;
   left_ = size;
   const std::vector<double> header = take_sizes(packing_.compressed ? 3 : 1);
-  if (header.empty() || size > SIZE_MAX / 16.0) return false;
+  if (header.empty() || size > static_cast<double>(SIZE_MAX / 16)) return false;
   if (!packing_.compressed) return header[0] == size && size <= most_left();
   const double blocks = header[0];
   block_size_ = header[1];

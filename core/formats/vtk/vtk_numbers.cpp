@@ -75,9 +75,10 @@ void append_stored(std::vector<Number>& numbers, std::span<const std::byte> byte
                                          : convert(std::make_unsigned_t<Signed>());
   };
   if (type.kind == NumberType::Kind::real) return type.size == 4 ? convert(0.0F) : convert(0.0);
-  if (type.size <= 2)
-    return type.size == 1 ? convert_whole(std::int8_t()) : convert_whole(std::int16_t());
-  type.size == 4 ? convert_whole(std::int32_t()) : convert_whole(std::int64_t());
+  if (type.size == 1) return convert_whole(std::int8_t{0});
+  if (type.size == 2) return convert_whole(std::int16_t{0});
+  if (type.size == 4) return convert_whole(std::int32_t{0});
+  convert_whole(std::int64_t{0});
 }
 
 template <class Number>
