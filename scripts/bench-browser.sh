@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Rewrites the tables of docs/javascript.md: Chromium beside TensorFlow.js and native code.
+# Then that of docs/embedding.md: drawing beside Plotly.js.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/common.sh
@@ -10,3 +11,4 @@ source scripts/common.sh
   npm ci --prefix benchmarks/browser --no-audit --no-fund --loglevel=error
 } >&2
 node benchmarks/browser/run.mjs
+node benchmarks/browser/drawing.mjs

@@ -1,6 +1,6 @@
 #!/bin/sh
-# Compiles the core to build-wasm/bin/predict.wasm and train.wasm.
-# Set IFC_WASM_DIR to a folder that already holds both, and nothing is compiled.
+# Compiles the core to the modules in build-wasm/bin.
+# Set IFC_WASM_DIR to a folder that already holds them, and nothing is compiled.
 set -eu
 cd "$(dirname "$0")/.."
 [ -z "${IFC_WASM_DIR:-}" ] || exit 0

@@ -6,7 +6,7 @@ foreach(layer support schema)
   target_compile_options(ifc_${layer} PRIVATE -Oz)
 endforeach()
 set(layers ifc_support ifc_schema ifc_numerics ifc_tensors ifc_mesh ifc_data ifc_encoding ifc_posterior
-           ifc_model ifc_morph ifc_train ifc_simulators ifc_formats)
+           ifc_model ifc_morph ifc_train ifc_pack ifc_simulators ifc_formats)
 set_target_properties(ifc_kernels ifc_simd_baseline ${layers} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
 
 # The linker can then drop virtual functions that nothing calls, such as those that save a model.
@@ -15,10 +15,10 @@ foreach(layer IN LISTS layers)
   target_compile_options(${layer} PRIVATE ${whole_program})
 endforeach()
 
-# Two WebAssembly modules without Emscripten's JavaScript: wasm/src/engine.ts starts them.
+# WebAssembly modules without Emscripten's JavaScript: wasm/src/engine.ts starts them.
 function(ifc_module name)
   cmake_parse_arguments(ARG "" "" "SOURCES;DEPENDS" ${ARGN})
-  add_executable(${name} abi/boundary.cpp abi/names.cpp ${ARG_SOURCES})
+  add_executable(${name} abi/boundary.cpp ${ARG_SOURCES})
   ifc_configure(${name})
   target_compile_options(${name} PRIVATE -Os ${whole_program})
   target_link_libraries(${name} PRIVATE ${ARG_DEPENDS})
@@ -28,9 +28,11 @@ function(ifc_module name)
   set_target_properties(${name} PROPERTIES SUFFIX .wasm)
 endfunction()
 
-ifc_module(predict SOURCES abi/number_text.cpp abi/predict.cpp DEPENDS ifc_model)
+ifc_module(predict SOURCES abi/names.cpp abi/number_text.cpp abi/predict.cpp DEPENDS ifc_model)
 target_link_options(predict PRIVATE -Oz -sMALLOC=emmalloc -Wl,--wrap=strtod -Wl,--wrap=snprintf)
 # Binaryen finds more to shrink when it runs again.
 target_link_options(predict PRIVATE -sBINARYEN_EXTRA_PASSES=--converge)
-ifc_module(train SOURCES abi/dataset.cpp abi/schema.cpp abi/simulate.cpp abi/train.cpp
+ifc_module(train SOURCES abi/dataset.cpp abi/names.cpp abi/schema.cpp abi/simulate.cpp abi/train.cpp
            DEPENDS ifc_ifc)
+ifc_module(solid SOURCES abi/number_text.cpp abi/solid.cpp DEPENDS ifc_mesh ifc_schema)
+target_link_options(solid PRIVATE -sMALLOC=emmalloc -Wl,--wrap=snprintf)

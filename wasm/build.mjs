@@ -1,7 +1,7 @@
-// Makes dist/ from the TypeScript sources and the two modules that scripts/build-wasm.sh leaves in
+// Makes dist/ from the TypeScript sources and the modules that scripts/build-wasm.sh leaves in
 // build-wasm/bin, or those in $IFC_WASM_DIR.
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { gzipSync } from 'node:zlib';
@@ -14,9 +14,9 @@ import { schemaModule } from './schema.mjs';
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 const modules = process.env.IFC_WASM_DIR ?? 'build-wasm/bin';
 
-/** LZMA takes longer to unpack, which only the small module can afford. */
+/** LZMA takes longer to unpack, which only a small module can afford. */
 const pack = (path, bytes) =>
-  path === 'predict.wasm' ? compress(bytes, 9) : gzipSync(bytes, { level: 9 });
+  path === 'train.wasm' ? gzipSync(bytes, { level: 9 }) : compress(bytes, 9);
 
 /** Packed first, base64 costs next to nothing once the server compresses it. */
 const embedModules = {
@@ -42,6 +42,14 @@ const shareIndex = {
   },
 };
 
+/** The 3D view is a file of its own, which a page fetches only for a model that needs it. */
+const separateSolid = {
+  name: 'separate-solid',
+  setup({ onResolve }) {
+    onResolve({ filter: /\/solid\/view\.js$/ }, () => ({ path: './solid.js', external: true }));
+  },
+};
+
 async function bundle(entryPoints, options = {}) {
   const { metafile } = await build({
     entryPoints,
@@ -51,7 +59,7 @@ async function bundle(entryPoints, options = {}) {
     format: 'esm',
     target: browsers,
     metafile: true,
-    plugins: [embedModules, shareIndex],
+    plugins: [embedModules, shareIndex, separateSolid],
     banner: { js: '/*! ifc-surrogate, MIT licence. See its THIRD-PARTY-NOTICES.txt. */' },
     ...options,
   });
@@ -66,10 +74,11 @@ const inputs = await Promise.all([
   bundle({ index: 'wasm/src/index.ts' }),
   bundle({ worker: 'wasm/src/worker/main.ts' }),
   bundle(['wasm/src/train.ts', 'wasm/src/simulators.ts'], { splitting: true, chunkNames: 'pool' }),
-  existsSync('web/element/index.ts') ? bundle({ element: 'web/element/index.ts' }) : [],
+  bundle({ element: 'web/element/index.ts' }),
+  bundle({ solid: 'web/solid/view.ts' }),
 ]);
 writeFileSync('dist/THIRD-PARTY-NOTICES.txt', thirdPartyNotices(inputs.flat()));
 
 const node = (...words) => execFileSync(process.execPath, words, { stdio: 'inherit' });
 node('node_modules/typescript/bin/tsc', '--project', 'wasm/tsconfig.types.json');
-if (existsSync('web/build.mjs')) node('web/build.mjs');
+node('web/build.mjs');

@@ -75,6 +75,7 @@ export async function schemaModule(path) {
   function rules(name) {
     const rule = ({ key, type, least, most }) => {
       if (types[type]?.fields) return { key, type: 'group', rules: rules(type) };
+      if (type.list) return { key, type: 'list' };
       if (types[type]) return { key, type: 'choice' };
       return { key, type, least, most: most && Math.min(most, Number.MAX_SAFE_INTEGER) };
     };
@@ -89,8 +90,12 @@ export async function schemaModule(path) {
   return [
     '// Written by wasm/schema.mjs, from the declarations in the core.',
     ...Object.entries(types).map(declaration),
-    `export const TRAIN_RULES = ${JSON.stringify(rules('TrainOptions'))} as const;`,
-    `export const VALIDATE_RULES = ${JSON.stringify(rules('ValidateOptions'))} as const;`,
+    ...Object.keys(types)
+      .filter((name) => name.endsWith('Options'))
+      .map((name) => {
+        const constant = name.replace('Options', '_RULES').toUpperCase();
+        return `export const ${constant} = ${JSON.stringify(rules(name))} as const;`;
+      }),
     `export function extrapolationAt(buffer: ArrayBuffer, address: number): Extrapolation {
   const numbers = new Float64Array(buffer, address, ${numbers.length});
   return { ${numbers.join(', ')} };

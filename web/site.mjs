@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { trainingSet } from 'ifc-surrogate/simulators';
-import { train } from 'ifc-surrogate/train';
+import { pack, train } from 'ifc-surrogate/train';
 import { browsers } from './browsers.mjs';
 
 const web = fileURLToPath(new URL('.', import.meta.url));
@@ -36,12 +36,12 @@ export async function buildSite(folder) {
   for (const name of readdirSync(dist).filter((file) => /\.(js|txt)$/.test(file))) {
     cpSync(join(dist, name), join(folder, 'ifc-surrogate', name));
   }
-  for (const name of ['index.html', 'icon.svg'])
+  for (const name of ['index.html', 'icon.svg', 'lug.safetensors'])
     cpSync(join(web, 'demo', name), join(folder, name));
   cpSync(join(web, 'dashboard'), join(folder, 'dashboard'), { recursive: true });
   cpSync(join(web, 'results/page.css'), join(folder, 'dashboard/page.css'));
 
   const model = await train(await trainingSet('heat'), { fast: true });
-  writeFileSync(join(folder, 'dashboard/heat.safetensors'), model.save());
+  writeFileSync(join(folder, 'dashboard/heat.safetensors'), await pack(model));
   model.dispose();
 }

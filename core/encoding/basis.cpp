@@ -61,7 +61,7 @@ void add_node_squares(ConstFloatView scores, ConstFloatView basis, FloatView scr
   for (std::size_t first = 0; scores.rows > 0 && first < basis.cols; first += scratch.cols) {
     const FloatView fields =
         scratch.block(0, 0, scores.rows, std::min(scratch.cols, basis.cols - first));
-    kernels::multiply(scores, basis.col_range(first, fields.cols), fields);
+    kernels::multiply(scores.col_range(0, basis.rows), basis.col_range(first, fields.cols), fields);
     for (std::size_t k = 0; k < fields.rows; ++k) {
       for (std::size_t j = 0; j < fields.cols; ++j) sums[first + j] += fields(k, j) * fields(k, j);
     }

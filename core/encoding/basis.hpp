@@ -23,7 +23,8 @@ struct BasisMotion {
                           double finest_spacing);
 };
 
-/// A standardised field is its scores times the basis.
+/// A standardised field is its scores times the basis. A packed one has no rows for the last
+/// scores.
 struct Basis {
   Matrix<float> rows;  ///< (scores, d), where d is the channels times the nodes.
   std::optional<BasisMotion> motion = {};

@@ -49,19 +49,19 @@ class MemoryStorage final : public formats::Storage {
   }
 
   std::unique_ptr<formats::Stream> open(const std::string& path) override {
-    const auto file = files_.find(simplified(path));
+    const auto file = files_.find(place_of(path));
     if (file == files_.end()) fail_missing(path);
     return std::make_unique<MemoryStream>(file->second);
   }
 
   std::vector<std::string> list_zip(const std::string& path) override {
-    const std::string folder = simplified(path) + "/";
+    const std::string folder = place_of(path) + "/";
     std::vector<std::string> members;
     for (auto file = files_.lower_bound(folder);
          file != files_.end() && file->first.starts_with(folder); ++file) {
       members.push_back(file->first.substr(folder.size()));
     }
-    if (members.empty() && files_.contains(simplified(path))) {
+    if (members.empty() && files_.contains(place_of(path))) {
       fail(path, " must be unzipped first: give each array as ", path, "/NAME.npy");
     }
     if (members.empty()) fail_missing(path);
@@ -70,7 +70,7 @@ class MemoryStorage final : public formats::Storage {
 
   std::unique_ptr<formats::Stream> open_zip(const std::string& path,
                                             const std::string& member) override {
-    return open(path + "/" + member);
+    return open(place_of(path) + "/" + member);
   }
 
   Array read_matlab(const std::string& path, const std::string& /*variable*/) override {
@@ -79,11 +79,30 @@ class MemoryStorage final : public formats::Storage {
   }
 
  private:
+  [[nodiscard]] bool holds(const std::string& place) const {
+    const auto inner = files_.lower_bound(place + "/");
+    return files_.contains(place) ||
+           (inner != files_.end() && inner->first.starts_with(place + "/"));
+  }
+
+  /// A browser's file picker drops the folders, so a bare name may stand for one path, but not two.
+  std::string place_of(const std::string& path) {
+    const std::string whole = simplified(path);
+    const std::string bare = message("/", formats::file_name(whole));
+    const std::string& place = holds(whole) || !holds(bare) ? whole : bare;
+    if (const std::string& first = meanings_.emplace(place, whole).first->second; first != whole) {
+      fail(first.substr(1), " and ", path, " cannot be told apart without their folders: give the ",
+           "whole folder that holds the dataset");
+    }
+    return place;
+  }
+
   [[noreturn]] static void fail_missing(const std::string& path) {
     fail(path, " is not among the files given: add it, or the whole folder that holds the dataset");
   }
 
   std::map<std::string, std::span<const std::byte>> files_;
+  std::map<std::string, std::string> meanings_;
 };
 
 }  // namespace

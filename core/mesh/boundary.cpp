@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -74,33 +75,70 @@ Sides sides_of(const Cells& cells, std::size_t cell) {
 namespace {
 
 struct CellSide {
-  std::array<std::uint32_t, 4> corners;  ///< Sorted, so that both cells of a side give the same.
   std::uint32_t cell;
   std::uint32_t side;
 };
 
-/// Sorted by their corners. Those that repeated nodes have collapsed are left out.
-std::vector<CellSide> all_sides(const Cells& cells) {
+/// Sorted, so that both cells of a side give the same.
+using SideCorners = std::array<std::uint32_t, 4>;
+
+/// Calls visit(corners, side). Sides that repeated nodes have collapsed are left out.
+template <class Visit>
+void for_each_side(const Cells& cells, const Visit& visit) {
   constexpr std::uint32_t kNone = UINT32_MAX;
-  std::vector<CellSide> all;
+  constexpr std::array<std::array<std::size_t, 2>, 5> kSortingNetwork{
+      {{0, 1}, {2, 3}, {0, 2}, {1, 3}, {1, 2}}};
+  const std::size_t dimensions = cells.empty() ? 0 : cell_dimensions(cells);
   Sides sides;
   for (std::uint32_t cell = 0; cell < cells.size(); ++cell) {
     const CellType type = cells.types[cell];
     if (cell == 0 || type != cells.types[cell - 1] || type == CellType::polygon)
       sides = sides_of(cells, cell);
-    const std::size_t dimensions = find_shape(type)->dimensions;
+    const std::span<const std::uint32_t> nodes = cells.nodes_of(cell);
     for (std::uint32_t side = 0; side < sides.size(); ++side) {
-      std::array corners{kNone, kNone, kNone, kNone};
-      for (std::size_t i = 0; i < sides[side].size(); ++i)
-        corners[i] = cells.nodes_of(cell)[sides[side][i]];
-      std::sort(corners.begin(), corners.end());
+      SideCorners corners{kNone, kNone, kNone, kNone};
+      for (std::size_t i = 0; i < sides[side].size(); ++i) corners[i] = nodes[sides[side][i]];
+      for (const auto [first, second] : kSortingNetwork) {
+        const std::uint32_t lower = std::min(corners[first], corners[second]);
+        corners[second] = std::max(corners[first], corners[second]);
+        corners[first] = lower;
+      }
       std::fill(std::unique(corners.begin(), corners.end()), corners.end(), kNone);
-      if (corners[dimensions - 1] != kNone) all.push_back({corners, cell, side});
+      if (corners[dimensions - 1] != kNone) visit(corners, CellSide{cell, side});
     }
   }
-  std::sort(all.begin(), all.end(),
-            [](const CellSide& a, const CellSide& b) { return a.corners < b.corners; });
-  return all;
+}
+
+/// In the order of their corners. They are first counted into a bucket for each lowest corner.
+std::vector<CellSide> unshared_sides(const Cells& cells, std::size_t points) {
+  struct Entry {
+    std::uint64_t middle_corners;
+    std::uint32_t last_corner;
+    CellSide side;
+
+    [[nodiscard]] auto key() const { return std::pair(middle_corners, last_corner); }
+  };
+  std::vector<std::size_t> ends(points + 1);
+  for_each_side(cells, [&](const SideCorners& corners, CellSide) { ++ends[corners[0] + 1]; });
+  std::partial_sum(ends.begin(), ends.end(), ends.begin());
+  std::vector<Entry> entries(ends.back());
+  for_each_side(cells, [&](const SideCorners& corners, CellSide side) {
+    entries[ends[corners[0]]++] = {std::uint64_t{corners[1]} << 32U | corners[2], corners[3], side};
+  });
+
+  std::vector<CellSide> unshared;
+  for (std::size_t point = 0; point < points; ++point) {
+    const auto bucket =
+        std::span(entries).first(ends[point]).subspan(point == 0 ? 0 : ends[point - 1]);
+    std::sort(bucket.begin(), bucket.end(),
+              [](const Entry& a, const Entry& b) { return a.key() < b.key(); });
+    for (std::size_t i = 0; i < bucket.size(); ++i) {
+      const bool shared = (i > 0 && bucket[i - 1].key() == bucket[i].key()) ||
+                          (i + 1 < bucket.size() && bucket[i + 1].key() == bucket[i].key());
+      if (!shared) unshared.push_back(bucket[i].side);
+    }
+  }
+  return unshared;
 }
 
 /// Solvers differ on which way round a cell's nodes go.
@@ -122,34 +160,29 @@ void add_side(Cells& result, const Grid& grid, const Cells& cells, const CellSid
   if (is_mirrored(grid, cells, side.cell)) std::reverse(places.begin(), places.end());
   const std::size_t corners = places.size();
   for (std::size_t i = 0; i < (corners > 2 ? corners : corners - 1); ++i) {
-    const std::array ends{places[i], places[(i + 1) % corners]};
-    for (std::size_t node = shape.corners; node < shape.nodes(); ++node) {
-      const std::array edge{shape.edge_end(node, 0), shape.edge_end(node, 1)};
-      if (std::is_permutation(ends.begin(), ends.end(), edge.begin())) places.push_back(node);
-    }
+    const std::size_t middle = shape.node_between(places[i], places[(i + 1) % corners]);
+    if (middle != 0) places.push_back(middle);
   }
   std::vector<std::uint32_t> nodes(places.size());
   for (std::size_t i = 0; i < nodes.size(); ++i) nodes[i] = cells.nodes_of(side.cell)[places[i]];
   result.add((shape.edges.empty() ? kLinear : kQuadratic)[corners - 1], nodes);
 }
 
-Cells boundary_of_cells(const Grid& grid, const Cells& cells) {
-  const std::vector<CellSide> sides = all_sides(cells);
+Cells boundary_of_cells(const Grid& grid, const Cells& cells, std::vector<std::uint32_t>* owners) {
   Cells result;
-  for (std::size_t i = 0; i < sides.size(); ++i) {
-    const bool shared = (i > 0 && sides[i - 1].corners == sides[i].corners) ||
-                        (i + 1 < sides.size() && sides[i + 1].corners == sides[i].corners);
-    if (!shared) add_side(result, grid, cells, sides[i]);
+  for (const CellSide& side : unshared_sides(cells, grid.point_count())) {
+    add_side(result, grid, cells, side);
+    if (owners != nullptr) owners->push_back(side.cell);
   }
   return result;
 }
 
 }  // namespace
 
-Cells boundary(const Grid& grid) {
-  if (!grid.unstructured()) return boundary_of_cells(grid, lattice_cells(grid));
+Cells boundary(const Grid& grid, std::vector<std::uint32_t>* owners) {
+  if (!grid.unstructured()) return boundary_of_cells(grid, lattice_cells(grid), owners);
   if (grid.cells.empty()) fail("the boundary of an unstructured mesh needs its cells");
-  return boundary_of_cells(grid, grid.cells);
+  return boundary_of_cells(grid, grid.cells, owners);
 }
 
 }  // namespace ifc

@@ -16,7 +16,7 @@ Sides sides_of(const Cells& cells, std::size_t cell);
 ///
 /// Faces point outward by the right-hand rule, and edges in two dimensions have the domain on their
 /// left. A regular grid's boundary joins its outermost nodes. Throws an Error for coords without
-/// cells.
-Cells boundary(const Grid& grid);
+/// cells. The cell of each side is added to `owners`.
+Cells boundary(const Grid& grid, std::vector<std::uint32_t>* owners = nullptr);
 
 }  // namespace ifc

@@ -40,6 +40,14 @@ struct CellShape {
   [[nodiscard]] std::size_t edge_end(std::size_t node, std::size_t end) const {
     return static_cast<std::size_t>(edges[2 * (node - corners) + end] - '0');
   }
+  /// The node on the edge between two corners, or 0 if there is none.
+  [[nodiscard]] std::size_t node_between(std::size_t a, std::size_t b) const {
+    for (std::size_t node = corners; node < nodes(); ++node) {
+      const std::size_t first = edge_end(node, 0);
+      if ((first == a || first == b) && first + edge_end(node, 1) == a + b) return node;
+    }
+    return 0;
+  }
   [[nodiscard]] bool is_simplex() const { return corners == dimensions + 1; }
   /// A bit for each wall of the reference cell.
   [[nodiscard]] unsigned walls() const;

@@ -1,3 +1,5 @@
+#include "model/model_file.hpp"
+
 #include <utility>
 
 #include "ifc/model.hpp"
@@ -5,18 +7,23 @@
 #include "model/format_1.hpp"
 #include "model/info_json.hpp"
 #include "model/mesh_file.hpp"
-#include "model/model_parts.hpp"
 
 namespace ifc {
 namespace {
+
+/// More than any fit has, and few enough that a damaged file cannot exhaust the memory.
+constexpr std::size_t kMostUnusedScores = 1024;
 
 OutputPart load_output(const PartReader& file, std::size_t inputs, std::size_t channels,
                        std::size_t nodes) {
   const PartReader decoding = file.part("decoding");
   OutputPart part{
       {}, {FieldScale::load(decoding, channels, nodes), Basis::load(decoding, channels * nodes)}};
-  part.posterior =
-      Posterior::load(file.part("posterior"), {inputs, part.decoding.basis.rows.rows()});
+  std::size_t scores = part.decoding.basis.rows.rows();
+  if (file.has("unused")) {
+    scores += file.count(file.numbers<1>("unused")[0], 1, kMostUnusedScores, "unused");
+  }
+  part.posterior = Posterior::load(file.part("posterior"), {inputs, scores});
   part.decoding.load_left_out(decoding, part.posterior.terms.size());
   return part;
 }
@@ -49,6 +56,8 @@ void load_parts(const PartReader& file, ModelParts& model) {
 }
 
 void save_output(const PartWriter& file, const OutputPart& part) {
+  const std::size_t unused = part.posterior.shape.scores - part.decoding.basis.rows.rows();
+  if (unused > 0) file.numbers("unused", {static_cast<double>(unused)});
   part.posterior.save(file.part("posterior"));
   part.decoding.save(file.part("decoding"));
 }
@@ -64,32 +73,35 @@ Model Model::load(std::span<const std::byte> bytes) {
   return Model(std::move(parts));
 }
 
-void Model::save(const std::function<void(std::span<const std::byte>)>& write) const {
-  TensorFileWriter file;
-  file.add_metadata("info", to_json(info()));
-  save_mesh(file, info().grid);
-  const PartWriter root(file);
-  parts_->encoding.save(root.part("encoding"));
-  root.array("wall_depths", parts_->wall_depths);
-  for (std::size_t k = 0; k < parts_->outputs.size(); ++k) {
-    const OutputPart& output = parts_->outputs[k];
+PartWriter add_model(TensorFileWriter& file, const ModelParts& model, bool to_be_rounded) {
+  file.add_metadata("info", to_json(model.info));
+  save_mesh(file, model.info.grid);
+  PartWriter root(file, to_be_rounded);
+  model.encoding.save(root.part("encoding"));
+  root.array("wall_depths", model.wall_depths);
+  for (std::size_t k = 0; k < model.outputs.size(); ++k) {
+    const OutputPart& output = model.outputs[k];
     const PartWriter part = root.part("output").part(k);
     part.numbers("count", {static_cast<double>(output.decoding.scale.mean.size())});
     save_output(part, output);
   }
-  if (parts_->shape) {
-    parts_->shape->encoding.save(root.part("shape.encoding"));
-    save_output(root.part("shape"), parts_->shape->points);
+  if (model.shape) {
+    model.shape->encoding.save(root.part("shape.encoding"));
+    save_output(root.part("shape"), model.shape->points);
   }
+  return root;
+}
+
+void Model::save(const std::function<void(std::span<const std::byte>)>& write) const {
+  TensorFileWriter file;
+  const PartWriter copies = add_model(file, *parts_);
   file.write(write);
 }
 
 std::vector<std::byte> Model::save() const {
-  std::vector<std::byte> bytes;
-  save([&](std::span<const std::byte> piece) {
-    bytes.insert(bytes.end(), piece.begin(), piece.end());
-  });
-  return bytes;
+  TensorFileWriter file;
+  const PartWriter copies = add_model(file, *parts_);
+  return file.bytes();
 }
 
 const ModelInfo& Model::info() const { return parts_->info; }

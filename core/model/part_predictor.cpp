@@ -10,7 +10,7 @@ PartPredictor::PartPredictor(const Posterior& posterior, const Decoding& decodin
       posterior_(posterior, batch),
       basis_(decoding.basis),
       band_(posterior, decoding),
-      scores_(batch, posterior.shape.scores),
+      scores_(batch, decoding.basis.rows.rows()),
       fields_(batch, outputs()) {
   const std::size_t nodes = decoding.scale.nodes();
   for (std::size_t c = 0; c < decoding.scale.channels() && PackedBasis::suits(decoding.basis);
@@ -23,7 +23,8 @@ void PartPredictor::ask(ConstView x, double spacing) {
   x_ = x;
   spacing_ = spacing;
   means_ = posterior_.mean(x, spacing);
-  std::copy_n(means_.data, x.rows * scores_.cols(), scores_.data());
+  for (std::size_t n = 0; n < x.rows; ++n)
+    std::copy_n(means_.row(n), scores_.cols(), &scores_(n, 0));
 }
 
 /// Floats come straight out of the product.

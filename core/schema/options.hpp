@@ -1,8 +1,8 @@
 #pragma once
 
 #include "ifc/options.hpp"
-#include "schema/choices.hpp"
-#include "support/json.hpp"
+#include "schema/record_json.hpp"
+#include "support/message.hpp"
 
 #define IFC_VISIT_OPTION(Type, name, initial, ...) visit(Field{#name, __VA_ARGS__}, self.name);
 #define IFC_SKIP_LOCAL(member)
@@ -14,15 +14,35 @@ namespace ifc {
 IFC_OPTIONS(Ingredients, IFC_INGREDIENTS)
 IFC_OPTIONS(TrainOptions, IFC_TRAIN_OPTIONS)
 IFC_OPTIONS(ValidateOptions, IFC_VALIDATE_OPTIONS)
+IFC_OPTIONS(PackOptions, IFC_PACK_OPTIONS)
 
 /// Throws an Error for an option outside its range.
-void check_options(const TrainOptions& options);
-void check_options(const ValidateOptions& options);
+void check_options(const Record auto& options) {
+  if constexpr (requires { options.training; }) check_options(options.training);
+  for_each_field(options, []<class Value>(const Field& field, const Value& value) {
+    if constexpr (std::is_arithmetic_v<Value>) {
+      const auto number = static_cast<double>(value);
+      if (number >= field.least && number <= field.most) return;
+      fail("the option ", field.key, " is ", value, "; it must be from ", field.lowest<Value>(),
+           " to ", field.highest<Value>());
+    }
+  });
+}
 
-/// Changes the options that the object `settings` names. Throws an Error for an unknown key, a
-/// wrong type, or a value outside its range.
-void set_options(const Json& settings, TrainOptions& options);
-/// The keys of the training options stand beside the validation's own.
-void set_options(const Json& settings, ValidateOptions& options);
+/// Throws an Error for a key that `known` lacks, since a misspelt one would give the default.
+void check_option_keys(const Json& settings, const Json& known);
+
+/// Changes the options that the object `settings` names. The keys of any `training` options stand
+/// beside the others. Throws an Error for an unknown key, a wrong type, or a value out of range.
+void set_options(const Json& settings, Record auto& options) {
+  read_json(settings, "options", options);
+  Json known = as_json(options);
+  if constexpr (requires { options.training; }) {
+    read_json(settings, "options", options.training);
+    known.update(as_json(options.training));
+  }
+  check_option_keys(settings, known);
+  check_options(options);
+}
 
 }  // namespace ifc

@@ -27,7 +27,7 @@ IFC_RECORD(LevelInfo, label, runs, relative_error, rms_error)
 IFC_RECORD(DerivedChannel, name, channel, components, normals)
 IFC_RECORD(TrainSummary, stop_reason, iterations, loss, seed, warnings)
 IFC_RECORD(ModelInfo, kind, rank, inputs, channels, fidelity_kind, levels, grid, centering,
-           has_limit, order, training, made_of, options, data_digest, derived, shape_extent)
+           has_limit, order, training, made_of, options, data_digest, derived, shape_extent, packed)
 IFC_RECORD(Extrapolation, runs_outside_inputs, beyond_fidelities, points_outside)
 
 IFC_RECORD(Progress, iteration, fraction, loss)

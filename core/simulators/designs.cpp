@@ -26,6 +26,13 @@ Dataset empty_study(const Task& task, std::span<const std::size_t> meshes) {
   return study;
 }
 
+Level named_level(const Task& task, std::span<const double> x, std::size_t mesh,
+                  Executor* executor) {
+  Level level = simulate(task, x, mesh, executor);
+  level.grid.axis_names.assign(task.axes.begin(), task.axes.end());
+  return level;
+}
+
 }  // namespace
 
 std::vector<double> latin_hypercube(const Task& task, std::size_t count, std::uint64_t seed) {
@@ -69,7 +76,7 @@ Dataset training_set(const Task& task, std::span<const std::size_t> meshes,
       latin_hypercube(task, *std::max_element(runs.begin(), runs.end()), seed);
   for (std::size_t t = 0; t < meshes.size(); ++t) {
     study.levels.push_back(
-        simulate(task, std::span(x).first(runs[t] * task.inputs.size()), meshes[t], executor));
+        named_level(task, std::span(x).first(runs[t] * task.inputs.size()), meshes[t], executor));
   }
   return study;
 }
@@ -80,7 +87,8 @@ Dataset test_set(const Task& task, std::span<const std::size_t> meshes, std::siz
   if (runs == 0) fail("a test set needs at least one run");
   for (const std::size_t mesh : meshes) simulators::check_size(task, runs, mesh);
   const std::vector<double> x = uniform_inputs(task, runs, seed);
-  for (const std::size_t mesh : meshes) study.levels.push_back(simulate(task, x, mesh, executor));
+  for (const std::size_t mesh : meshes)
+    study.levels.push_back(named_level(task, x, mesh, executor));
   return study;
 }
 

@@ -16,8 +16,10 @@ void require_stored(bool holds, const std::string& name) {
   if (!holds) fail("the model file is damaged: its \"", name, "\" is not valid; train again");
 }
 
-PartWriter::PartWriter(TensorFileWriter& file)
-    : file_(&file), copies_(std::make_shared<std::vector<std::vector<double>>>()) {}
+PartWriter::PartWriter(TensorFileWriter& file, bool to_be_rounded)
+    : file_(&file),
+      to_be_rounded_(to_be_rounded),
+      copies_(std::make_shared<std::vector<std::vector<double>>>()) {}
 
 PartWriter PartWriter::part(std::string_view name) const {
   PartWriter inner = *this;
@@ -27,6 +29,11 @@ PartWriter PartWriter::part(std::string_view name) const {
 
 void PartWriter::numbers(std::string_view name, std::vector<double> values) const {
   array(name, copies_->emplace_back(std::move(values)));
+}
+
+void PartWriter::copied_matrix(std::string_view name, const Matrix<double>& values) const {
+  const auto& copy = copies_->emplace_back(values.values().begin(), values.values().end());
+  file_->add(full_name(prefix_, name), copy, {values.rows(), values.cols()});
 }
 
 void PartWriter::array(std::string_view name, std::span<const double> values) const {

@@ -19,13 +19,18 @@ void require_stored(bool holds, const std::string& name);
 /// Arrays are not copied: they, and some copy of this object, must live until the file is written.
 class PartWriter {
  public:
-  explicit PartWriter(TensorFileWriter& file);
+  /// If the tensors are `to_be_rounded`, a part may store them in a form that suffers less from it.
+  explicit PartWriter(TensorFileWriter& file, bool to_be_rounded = false);
+
+  [[nodiscard]] bool to_be_rounded() const { return to_be_rounded_; }
 
   [[nodiscard]] PartWriter part(std::string_view name) const;
   [[nodiscard]] PartWriter part(std::size_t index) const { return part(std::to_string(index)); }
 
   /// These are copied.
   void numbers(std::string_view name, std::vector<double> values) const;
+  void copied_matrix(std::string_view name, const Matrix<double>& values) const;
+
   void array(std::string_view name, std::span<const double> values) const;
   void array(std::string_view name, std::span<const float> values) const;
   void matrix(std::string_view name, const Matrix<double>& values) const;
@@ -33,6 +38,7 @@ class PartWriter {
 
  private:
   TensorFileWriter* file_;
+  bool to_be_rounded_;
   std::string prefix_;
   std::shared_ptr<std::vector<std::vector<double>>> copies_;
 };

@@ -11,6 +11,7 @@
 
 #include "support/json.hpp"
 #include "support/message.hpp"
+#include "tensors/rounding.hpp"
 
 namespace ifc {
 namespace {
@@ -81,9 +82,7 @@ std::string file_checksum(std::span<const std::byte> file, std::string_view head
 }
 
 /// In the order of TensorType.
-constexpr std::array kDtypes{"F64", "F32", "U32"};
-
-std::size_t value_size(TensorType type) { return type == TensorType::f64 ? 8 : 4; }
+constexpr std::array kDtypes{"F64", "F32", "U32", "U8"};
 
 [[noreturn]] void refuse_tensor(std::string_view name, std::string_view fault) {
   fail("the model file is damaged: its tensor \"", name, "\" ", fault, kRecopy);
@@ -183,6 +182,24 @@ void TensorFileWriter::add(std::string name, std::span<const std::uint32_t> valu
       describe_tensor(std::move(name), TensorType::u32, std::move(shape), std::as_bytes(values)));
 }
 
+void TensorFileWriter::round(std::string_view name, const Rounding& rounding) {
+  const auto tensor = std::find_if(tensors_.begin(), tensors_.end(),
+                                   [&](const StoredTensor& own) { return own.name == name; });
+  if (tensor == tensors_.end()) return;
+  const auto rounded = std::make_shared<const RoundedTensor>(round_tensor(*tensor, rounding));
+  if (rounded->numbers.empty()) return;
+  rounded_.push_back(rounded);
+  *tensor = {tensor->name, TensorType::u8, {rounded->numbers.size()}, rounded->numbers};
+  add(tensor->name + kCodeSuffix, rounded->code, {rounded->code.size()});
+}
+
+std::vector<std::byte> TensorFileWriter::bytes() const {
+  std::vector<std::byte> all;
+  write(
+      [&](std::span<const std::byte> piece) { all.insert(all.end(), piece.begin(), piece.end()); });
+  return all;
+}
+
 void TensorFileWriter::write(const std::function<void(std::span<const std::byte>)>& sink) const {
   Json root;
   Json& metadata = root[kMetadataKey];
@@ -194,7 +211,8 @@ void TensorFileWriter::write(const std::function<void(std::span<const std::byte>
   // Wider values go first, so that every tensor is aligned.
   std::vector<std::span<const std::byte>> pieces;
   std::uint64_t offset = 0;
-  for (const TensorType type : {TensorType::f64, TensorType::f32, TensorType::u32}) {
+  for (const TensorType type :
+       {TensorType::f64, TensorType::f32, TensorType::u32, TensorType::u8}) {
     for (const StoredTensor& tensor : tensors_) {
       if (tensor.type != type) continue;
       Json& entry = root[tensor.name];
@@ -254,6 +272,14 @@ TensorFileReader::TensorFileReader(std::span<const std::byte> file) {
   // Tensors that overlapped could ask for far more memory than the file holds.
   if (data_size != file.size() - header.size()) {
     fail("the model file is damaged: its tensors do not add up to its size", kRecopy);
+  }
+  restored_ = std::vector<std::vector<std::byte>>(tensors_.size());
+  for (std::size_t k = 0; k < tensors_.size(); ++k) {
+    StoredTensor& tensor = tensors_[k];
+    if (tensor.type == TensorType::u8 &&
+        !restore_tensor(tensor, doubles(tensor.name + kCodeSuffix, {kAny}), restored_[k])) {
+      refuse_tensor(tensor.name, "does not fit in it");
+    }
   }
 }
 

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
@@ -15,7 +16,14 @@ inline constexpr int kFormatVersion = 2;
 
 using TensorShape = std::vector<std::size_t>;
 
-enum class TensorType { f64, f32, u32 };
+/// Bytes are only for the numbers of a rounded tensor: see rounding.hpp.
+enum class TensorType { f64, f32, u32, u8 };
+
+inline std::size_t value_size(TensorType type) {
+  return type == TensorType::f64 ? 8 : type == TensorType::u8 ? 1 : 4;
+}
+
+struct Rounding;
 
 /// A named array whose values somebody else owns.
 struct StoredTensor {
@@ -39,12 +47,18 @@ class TensorFileWriter {
   void add(std::string name, std::span<const float> values, TensorShape shape);
   void add(std::string name, std::span<const std::uint32_t> values, TensorShape shape);
 
+  [[nodiscard]] const std::vector<StoredTensor>& tensors() const { return tensors_; }
+  /// Stores a tensor as whole numbers, if it was added and they can hold it.
+  void round(std::string_view name, const Rounding& rounding);
+
   /// Hands over the header, then each tensor where it lies.
   void write(const std::function<void(std::span<const std::byte>)>& sink) const;
+  [[nodiscard]] std::vector<std::byte> bytes() const;
 
  private:
   std::vector<MetadataEntry> metadata_;
   std::vector<StoredTensor> tensors_;
+  std::vector<std::shared_ptr<const void>> rounded_;
 };
 
 /// Opens what a TensorFileWriter made. Every method throws an Error if its entry is missing or is
@@ -74,6 +88,7 @@ class TensorFileReader {
   int version_ = 0;
   std::vector<MetadataEntry> metadata_;
   std::vector<StoredTensor> tensors_;
+  std::vector<std::vector<std::byte>> restored_;
 };
 
 /// Rewrites the checksum to match the other bytes, where the file has one. Tests and fuzzers reach

@@ -69,6 +69,12 @@ struct Report {
   std::string output = "report.html";
 };
 
+struct Pack {
+  std::string model;
+  std::string output;
+  Json settings = Json::object();
+};
+
 struct Simulate {
   std::string task;
   std::size_t mesh = 0;
@@ -95,6 +101,7 @@ void run(const Eval& arguments);
 void run(const Validate& arguments);
 void run(const Info& arguments);
 void run(const Report& arguments);
+void run(const Pack& arguments);
 void run(const Simulate& arguments);
 void run(const MakeDataset& arguments);
 

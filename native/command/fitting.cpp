@@ -3,7 +3,6 @@
 #include <chrono>
 #include <cmath>
 
-#include "formats/storage.hpp"
 #include "ifc/thread_pool.hpp"
 #include "schema/options.hpp"
 #include "session.hpp"
@@ -46,13 +45,7 @@ void run(const Train& arguments) {
 
   Session session;
   Dataset dataset = session.read_dataset(arguments.dataset, arguments.fit.drop_nonfinite);
-  AtomicFile& file = session.create(arguments.output);
-  for (const char* extension :
-       {".npy", ".npz", ".mat", ".csv", ".txt", ".dat", ".json", ".vtu", ".vtk"}) {
-    if (formats::has_extension(arguments.output, extension)) {
-      fail(arguments.output, " is the name of a data file: end a model's name in .safetensors");
-    }
-  }
+  AtomicFile& file = session.create_model(arguments.output);
   require_fit_memory(dataset, options, 0);
 
   Trainer trainer(dataset, options);
@@ -68,7 +61,8 @@ void run(const Train& arguments) {
   session.commit();
 
   const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
-  print(message(summary(model.info()), "\nWrote ", arguments.output, " (",
+  constexpr std::size_t kMostListedParts = 10;
+  print(message(summary(model.info(), kMostListedParts), "\nWrote ", arguments.output, " (",
                 size_text(static_cast<double>(size)), ") in ", std::ceil(100 * time.count()) / 100,
                 " s. For the error on new inputs, run 'ifc validate' or 'ifc eval'.\n"));
   for (const std::string& warning : model.info().training.warnings) print_warning(warning);

@@ -47,7 +47,7 @@ void add_drop_nonfinite(CLI::App& command, bool& drop) {
 }
 
 void add_fit(CLI::App& command, FitArguments& fit) {
-  add_train_flags(command, fit.settings);
+  add_option_flags<TrainOptions>(command, fit.settings);
   add_threads(command, fit.threads);
   add_drop_nonfinite(command, fit.drop_nonfinite);
 }
@@ -135,7 +135,7 @@ void add_validate(CLI::App& app) {
       app, "validate", "Estimate the error without a test set, by leaving fine runs out",
       "  ifc validate study/runs.csv\n  ifc validate heat --fast --json");
   add_path(command, "DATASET", validate.dataset, kDatasetHelp)->required();
-  add_validate_flags(command, validate.fit.settings);
+  add_option_flags<ValidateOptions>(command, validate.fit.settings);
   add_fit(command, validate.fit);
   command.add_flag("--json", validate.json, "Print JSON");
 }
@@ -158,8 +158,17 @@ void add_report(CLI::App& app) {
   add_path(command, "--validate", report.validation.dataset,
            "The model's training set: validate on it, and include the result. The options below "
            "then default to the model's own");
-  add_validate_flags(command, report.validation.fit.settings);
+  add_option_flags<ValidateOptions>(command, report.validation.fit.settings);
   add_fit(command, report.validation.fit);
+}
+
+void add_pack(CLI::App& app) {
+  auto [command, pack] = add_command<Pack>(app, "pack", "Write a smaller model file, for the web",
+                                           R"(  ifc pack heat.safetensors -o small.safetensors
+  ifc pack part.safetensors --surface --channels stress_von_mises -o skin.safetensors)");
+  add_path(command, "MODEL", pack.model, "A model file")->required();
+  add_path(command, "-o,--output", pack.output, "The packed model file")->required();
+  add_option_flags<PackOptions>(command, pack.settings);
 }
 
 void add_simulate(CLI::App& app) {
@@ -202,7 +211,7 @@ int parse_and_run(int argc, char** argv) {
   app.set_version_flag("--version", "ifc " IFC_VERSION);
   app.require_subcommand(0, 1);
   for (const auto add : {add_train, add_predict, add_eval, add_validate, add_info, add_report,
-                         add_simulate, add_dataset}) {
+                         add_pack, add_simulate, add_dataset}) {
     add(app);
   }
   app.footer(R"(To try it:

@@ -38,7 +38,9 @@ void add_without(CLI::App& command, Json& settings, const Field& group,
 template <class Value>
 void add_option_flag(CLI::App& command, Json& settings, const Field& field, const Value& initial) {
   const std::string flag = "--" + dashed(field.key);
-  const auto set = [&settings, key = field.key](const auto& value) { settings[key] = value; };
+  const auto set = [&settings, key = field.key](const auto& value) {
+    settings[key] = as_json(value);
+  };
   if constexpr (Record<Value>) {
     add_without(command, settings, field, initial);
   } else if constexpr (std::same_as<Value, bool>) {
@@ -49,19 +51,18 @@ void add_option_flag(CLI::App& command, Json& settings, const Field& field, cons
     command.add_option_function<std::string>(flag, set, message(field.help, ": ", names))
         ->type_name("NAME")
         ->default_str(std::string(choice_name(initial)));
+  } else if constexpr (kIsVector<Value>) {
+    command.add_option_function<Value>(flag, set, field.help)
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->type_name("A,B");
   } else {
     const auto least = field.lowest<Value>();
     const auto most = field.highest<Value>();
     CLI::Option* option = command.add_option_function<Value>(flag, set, field.help);
-    option->type_name("N")->default_str(message(initial));
+    option->type_name(std::integral<Value> ? "N" : "R")->default_str(message(initial));
     if constexpr (std::integral<Value>) option->check(whole_number(least, most));
   }
-}
-
-void add_option_flags(CLI::App& command, Json& settings, const Record auto& defaults) {
-  for_each_field(defaults, [&](const Field& field, const auto& initial) {
-    add_option_flag(command, settings, field, initial);
-  });
 }
 
 }  // namespace
@@ -78,12 +79,16 @@ CLI::Validator whole_number(std::uint64_t least, std::uint64_t most) {
   return {check, ""};
 }
 
-void add_train_flags(CLI::App& command, Json& settings) {
-  add_option_flags(command, settings, TrainOptions());
+template <class Options>
+void add_option_flags(CLI::App& command, Json& settings) {
+  const Options defaults;
+  for_each_field(defaults, [&](const Field& field, const auto& initial) {
+    add_option_flag(command, settings, field, initial);
+  });
 }
 
-void add_validate_flags(CLI::App& command, Json& settings) {
-  add_option_flags(command, settings, ValidateOptions());
-}
+template void add_option_flags<TrainOptions>(CLI::App&, Json&);
+template void add_option_flags<ValidateOptions>(CLI::App&, Json&);
+template void add_option_flags<PackOptions>(CLI::App&, Json&);
 
 }  // namespace ifc::command

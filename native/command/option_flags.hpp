@@ -9,9 +9,9 @@ namespace ifc::command {
 
 CLI::Validator whole_number(std::uint64_t least, std::uint64_t most);
 
-// These add a flag for each declared option. Those that are given go into `settings`, for
-// set_options().
-void add_train_flags(CLI::App& command, Json& settings);
-void add_validate_flags(CLI::App& command, Json& settings);
+/// Adds a flag for each declared option. Those that are given go into `settings`, for
+/// set_options().
+template <class Options>
+void add_option_flags(CLI::App& command, Json& settings);
 
 }  // namespace ifc::command

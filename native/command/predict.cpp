@@ -9,6 +9,7 @@
 #include "formats/vtk/vtk_file.hpp"
 #include "ifc/limits.hpp"
 #include "mesh/geometry.hpp"
+#include "model/channels.hpp"
 #include "output_grid.hpp"
 #include "query.hpp"
 #include "summaries.hpp"
@@ -71,10 +72,7 @@ FieldSet describe_output(Session& session, const Predict& arguments, const Model
     fail(arguments.model,
          " has no vector or stress to derive from: those are channels such as U_x and U_y");
   }
-  for (const DerivedChannel& derived : info.derived) {
-    if (arguments.derived && derived.channel >= info.channels.size())
-      fields.channels.push_back(derived.name);
-  }
+  if (arguments.derived) fields.channels = all_channels(info);
   return fields;
 }
 

@@ -3,7 +3,9 @@
 #include "fitting.hpp"
 #include "formats/base64.hpp"
 #include "formats/storage.hpp"
+#include "ifc/pack.hpp"
 #include "inspecting.hpp"
+#include "packing.hpp"
 #include "report_template.hpp"
 #include "schema/record_json.hpp"
 #include "schema/results.hpp"
@@ -70,7 +72,7 @@ void run(const Report& arguments) {
 
   Session session;
   const Model model = session.load_model(arguments.model);
-  const std::vector<std::byte> model_file = model.save();
+  const std::vector<std::byte> model_file = gzipped(pack(model));
   if (model_file.size() > kLargestReportModel) {
     fail(arguments.model, " is past the limit of ", size_text(kLargestReportModel),
          " for a model in a report");

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "formats/storage.hpp"
 #include "summaries.hpp"
 #include "support/message.hpp"
 #include "terminal.hpp"
@@ -54,6 +55,17 @@ AtomicFile& Session::create(const std::string& path) {
   }
   outputs_.push_back(place);
   return files_.emplace_back(path);
+}
+
+AtomicFile& Session::create_model(const std::string& path) {
+  AtomicFile& file = create(path);
+  for (const char* extension :
+       {".npy", ".npz", ".mat", ".csv", ".txt", ".dat", ".json", ".vtu", ".vtk"}) {
+    if (formats::has_extension(path, extension)) {
+      fail(path, " is the name of a data file: end a model's name in .safetensors");
+    }
+  }
+  return file;
 }
 
 void Session::commit() {

@@ -20,6 +20,8 @@ class Session {
   Model load_model(const std::string& path);
 
   AtomicFile& create(const std::string& path);
+  /// Refuses the name of a data file, which a slip might otherwise replace.
+  AtomicFile& create_model(const std::string& path);
   void commit();
 
  private:

@@ -96,16 +96,22 @@ class ErrorTable {
 
 }  // namespace
 
-std::string summary(const ModelInfo& info) {
+std::string summary(const ModelInfo& info, std::size_t most_parts) {
   TextTable facts;
   facts.add(
       {"Model", message(name(info.kind), info.rank > 0 ? message(", rank ", info.rank) : "")});
+  if (info.made_of.size() > most_parts) {
+    facts.add({"Made of", "several fits, which 'ifc info' lists"});
+    if (info.changes_shape()) facts.add({"", info.made_of.back()});
+  }
   for (const std::string& part : info.made_of) {
-    facts.add({&part == info.made_of.data() ? "Made of" : "", part});
+    if (info.made_of.size() <= most_parts)
+      facts.add({&part == info.made_of.data() ? "Made of" : "", part});
   }
   facts.add({"Field", field_text(info)});
   facts.add({"Training", message(counted(info.training.iterations, "iteration"), " (",
                                  name(info.training.stop_reason), "), seed ", info.training.seed)});
+  if (info.packed) facts.add({"Packed", "to " + percentage(*info.packed) + " of its own error"});
   if (info.order) facts.add({"Convergence", "order " + figure(*info.order)});
   TextTable inputs;
   inputs.add({"input", "from", "to"});

@@ -3,6 +3,7 @@
 import base64
 import csv
 import io
+import gzip
 import json
 import re
 from pathlib import Path
@@ -164,14 +165,16 @@ class Results(CommandTest):
     def test_report(self):
         name = "</script><b>__IFC_REPORT__"
         dataset = Path(self.manifest("x{}.npy", "y{}.npy", inputs=["a", name])).resolve()
-        model = self.train(dataset)
+        self.train(dataset)
         done = self.run_ifc("report", "m.safetensors", dataset, "--validate", dataset, *QUICK)
         if "built without the report page" in done.stderr:
             self.skipTest("this build has no report page")
         self.assertEqual(done.returncode, 0, done.stderr)
         page = Path("report.html").read_text()
         payload = json.loads(re.search(r'id="ifc-report">(.*?)</script>', page, re.DOTALL)[1])
-        self.assertEqual(base64.b64decode(payload["model"]), model)
+        self.ifc("pack", "m.safetensors", "-o", "small.safetensors")
+        packed = Path("small.safetensors").read_bytes()
+        self.assertEqual(gzip.decompress(base64.b64decode(payload["model"])), packed)
         self.assertEqual(len(payload["evaluation"]["levels"]), 2)
         self.assertEqual(len(payload["validation"]["runs"]), 5)
         self.assertNotIn(dataset.parent.name, page)

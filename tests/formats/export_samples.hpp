@@ -41,7 +41,10 @@ inline std::vector<std::string> exports_of_three_nodes() {
       "\"T (K)\",\"Position[X] (m)\",\"Position[Y] (m)\"\n1,0,0\n2,2,0\n3,0,1\n",
       // By hand.
       "Results of run 5\nx y T\nmm mm K\n0 0 1\n2 0 2\n0 1 3\n",
-      "i,j,x,y,T\n1,1,0,0,1\n2,1,2,0,2\n1,2,0,1,3\n"};
+      "i,j,x,y,T\n1,1,0,0,1\n2,1,2,0,2\n1,2,0,1,3\n",
+      // Units in brackets, under comments.
+      "# Exported\nNode Number\tX Location (mm)\tY Location "
+      "(mm)\tT\n1\t0\t0\t1\n2\t2\t0\t2\n3\t0\t1\t3\n"};
 }
 
 /// Values 1, 2, 3 of the first channel at the times 0, 2 and 5.

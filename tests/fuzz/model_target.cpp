@@ -4,6 +4,7 @@
 #include <fstream>
 #include <iterator>
 
+#include "ifc/pack.hpp"
 #include "ifc/train.hpp"
 #include "targets.hpp"
 #include "tensors/tensor_file.hpp"
@@ -78,10 +79,11 @@ std::string as_seed(std::string file) {
   return file.erase(0, sizeof length).insert(length, 1, '\0');
 }
 
-std::string as_seed(const Model& model) {
-  const std::vector<std::byte> bytes = model.save();
+std::string as_seed(const std::vector<std::byte>& bytes) {
   return as_seed(std::string(reinterpret_cast<const char*>(bytes.data()), bytes.size()));
 }
+
+std::string as_seed(const Model& model) { return as_seed(model.save()); }
 
 std::vector<std::string> model_seeds() {
   std::vector<std::string> seeds;
@@ -103,6 +105,8 @@ std::vector<std::string> model_seeds() {
   }
   seeds.push_back(as_seed(train(scaled, {.fast = true})));
   seeds.push_back(as_seed(train(stretching_dataset(), {.fast = true})));
+  seeds.push_back(as_seed(pack(train(scaled, {.fast = true}))));
+  seeds.push_back(as_seed(pack(train(stretching_dataset(), {.fast = true}))));
   // Each path of the migration, and what it leads to.
   for (const std::string name : {"staged-graded", "staged-network", "gpode-svi", "ode2"}) {
     std::ifstream stream(IFC_FORMAT_1_FOLDER + name + ".safetensors", std::ios::binary);

@@ -62,6 +62,8 @@ export function launch(browser = 'chromium') {
     executablePath: findProgram('CHROMIUM', ['chromium', 'chromium-browser', 'google-chrome']),
     args: [
       '--disable-gpu',
+      // WebGL in software.
+      '--enable-unsafe-swiftshader',
       '--disable-quic',
       '--disable-component-update',
       // Chromium refuses to start its sandbox as root.

@@ -4,22 +4,26 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { after, afterEach, before, test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { zipSync } from 'fflate';
 import { load } from 'ifc-surrogate';
 import { buildSite } from '../../web/site.mjs';
 import { launch, openPage, serve } from '../support/browser.mjs';
 import { drag, markup, modelFile, pixelAt, pointOn, ramp, retype } from './support.mjs';
-import { strictPolicy, study, textOf, waitForText } from './support.mjs';
+import { strictPolicy, study, textOf, waitForSolid, waitForText } from './support.mjs';
 
 const folder = mkdtempSync(join(tmpdir(), 'ifc-demo-'));
 const smallHeat = '#task=heat&runs=16,10,6,3&fast=1&rank=5';
+const overrides = {};
+let prompts = 0;
 let server, site, browser, page, errors;
 
 before(async () => {
   await buildSite(join(folder, 'site'));
-  server = await serve(folder, { headers: strictPolicy });
+  server = await serve(folder, { files: overrides, headers: strictPolicy });
   site = `${server.url}/site/`;
   browser = await launch();
   ({ page, errors } = await openPage(browser, 'about:blank'));
+  page.on('dialog', (dialog) => (prompts++, dialog.accept()));
 });
 afterEach(() => assert.deepEqual(errors.splice(0), []));
 after(async () => {
@@ -142,6 +146,7 @@ test('training shows its progress, runs off the main thread, and can be cancelle
   await sleep(300);
   assert.equal(await page.$eval('#progress', (bar) => bar.value), stopped);
   assert.ok(Number.isFinite(await shownError()), 'the model so far stays on show');
+  assert.match(await page.$eval('#stage', (stage) => stage.innerText), /Surrogate, unfinished/);
 });
 
 test('retraining takes the new run counts and every kind of model', async () => {
@@ -214,11 +219,195 @@ test('a model opens; a corrupt one or a broken dataset gets a message and loses 
   assert.equal(await page.$eval('#own-field', (field) => field.error), undefined);
 });
 
-test('fits a phone', async () => {
-  await page.setViewport({ width: 360, height: 740 });
+test('opens on a mesh where the surrogate clearly beats the nearest trained one', async () => {
+  await open('');
+  await reaches('done');
+  await waitForText(page, '#verdict', /never saw.*times as much/);
+  assert.ok(parseFloat(await textOf(page, '#nearest-error')) > 2 * (await shownError()));
+  assert.match(await textOf(page, '#kind-note'), /blend/);
+  await page.select('#kind', 'ode2');
+  assert.match(await textOf(page, '#kind-note'), /IFC-ODE2/);
+});
+
+test('the 3D part changes its shape, and Back returns from it to the task as it was', async () => {
+  await open(`${smallHeat}&mesh=20`);
+  await reaches('done');
+  await page.click('#tasks label:has([value=part])');
+  await waitForSolid(page, '#part-field');
+  const top = () =>
+    page.$eval('#part-field', ({ prediction }) =>
+      Math.max(...prediction.coords.values.filter((_, i) => i % 3 === 2)),
+    );
+  await retype(page, '#part-field >>> [aria-label^="thickness,"]', '7');
+  assert.ok(Math.abs((await top()) - 7) < 0.05);
+  await page.evaluate(() => history.back());
+  await page.waitForSelector('#tasks [value=heat]:checked');
+  await waitForText(page, '#verdict', /mesh 20/);
+});
+
+test('the address keeps up with play', async () => {
+  await open(`${smallHeat}&mesh=8`);
+  await reaches('done');
+  await page.click('#play');
+  await page.waitForFunction(() => document.getElementById('surrogate').mesh >= 14);
+  const [shown, linked] = await page.evaluate(() => [
+    document.getElementById('surrogate').mesh,
+    +location.hash.match(/mesh=(\d+)/)[1],
+  ]);
+  assert.ok(Math.abs(shown - linked) <= 1, `${linked} for ${shown}`);
+});
+
+test('the banner goes when its cause does, and speaks to a visitor', async () => {
+  await open('#task=heat&runs=0,0,0,0&fast=1');
+  await waitForText(page, '#problem', /nothing to train on/);
+  await retype(page, '#runs input', '9');
+  await page.click('#train');
+  await page.waitForSelector('#training[data-phase=done]');
+  assert.equal(await textOf(page, '#problem'), '');
+
+  overrides['/site/ifc-surrogate/worker.js'] = 'throw new Error("cut short")';
+  await page.goto('about:blank');
+  await page.goto(site + smallHeat);
+  await waitForText(
+    page,
+    '#problem',
+    /^Part of this page could not be loaded\. Check your connection\.Try again$/,
+  );
+  delete overrides['/site/ifc-surrogate/worker.js'];
+  errors.length = 0;
+  await page.click('#retry');
+  await reaches('done');
+  assert.equal(await textOf(page, '#problem'), '');
+});
+
+test('Cancel keeps the finished model, and the form and the address describe it', async () => {
   await open(smallHeat);
   await reaches('done');
-  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 360);
+  await waitForText(page, '#rank-note', /no effect/);
+  await page.select('#kind', 'gpode-svi');
+  await page.click('#fast');
+  await retype(page, '#rank', '64');
+  await page.click('#train');
+  await page.waitForFunction(
+    () => document.getElementById('surrogate').model?.info.kind === 'gpode-svi',
+  );
+  await page.click('#cancel');
+  await page.waitForFunction(
+    () => document.getElementById('surrogate').model.info.kind === 'gpode',
+  );
+  await page.waitForFunction(() => location.hash.includes('model=gpode&rank=5&seed=0&fast=1'));
+  assert.deepEqual(await page.$$eval('#kind, #rank', (all) => all.map((input) => input.value)), [
+    'gpode',
+    '5',
+  ]);
+  assert.doesNotMatch(
+    await page.$eval('main', (main) => main.innerText),
+    /unfinished|before its fit/,
+  );
+});
+
+test('a refused value leaves its box, with the reason', async () => {
+  await open(`${smallHeat}&mesh=20`);
+  await retype(page, '#mesh [type=number]', '999');
+  assert.equal(await page.$eval('#mesh [type=number]', (box) => box.value), '20');
+  assert.match(await textOf(page, '#mesh .refusal'), /from 8 to 128/);
+});
+
+test("an odd mesh of the paper's Poisson is explained, and charted apart", async () => {
+  await open('#task=poisson-paper&runs=12,8,4,0&fast=1&mesh=21');
+  await reaches('done');
+  await waitForText(page, '#verdict', /one node in place of four/);
+  await page.waitForSelector('#charts[aria-busy=false]');
+  const heights = (mark) =>
+    page.$eval(`#error-chart .chart-area ${mark}`, (path) =>
+      [...path.getAttribute('d').matchAll(/,([\d.]+)/g)].map((found) => +found[1]),
+    );
+  assert.ok((await heights('.dots.second'))[0] < Math.min(...(await heights('.line'))));
+});
+
+test('the error is that of the channel shown', async () => {
+  for (const channel of [0, 1]) {
+    await open(`#task=navier-stokes&runs=3,0,0&fast=1&mesh=20&channel=${channel}`);
+    await reaches('done');
+    const shown = await shownError();
+    const [difference, truth] = await page.$$eval('#difference, #solver', (plots) =>
+      plots.map(({ picture }) => Math.hypot(...picture.values)).reverse(),
+    );
+    assert.equal(shown, Number(((100 * difference) / truth).toPrecision(shown < 10 ? 2 : 3)));
+  }
+});
+
+/** A run table with its fields in a folder, and a test table. */
+function tableStudy() {
+  const files = {};
+  for (const [name, labels] of Object.entries({ runs: [8, 16], test: [16] })) {
+    const rows = study(([a, b]) => [a, b, a * b], { labels }).levels.flatMap(({ mesh, x, y }) =>
+      x.map((inputs, run) => {
+        const file = `fields/${name}${mesh}_${run}.csv`;
+        files[file] = ['x,T', ...y[run].map((value, i) => `${i},${value + 1 / mesh}`)].join('\n');
+        return [...inputs, mesh, file].join();
+      }),
+    );
+    files[`${name}.csv`] = ['a,b,mesh,file', ...rows].join('\n');
+  }
+  return files;
+}
+
+const zipOf = (files) =>
+  zipSync(
+    Object.fromEntries(Object.entries(files).map(([name, text]) => [name, Buffer.from(text)])),
+  );
+
+test('a test set is found in a zip beside a run table, and tests a model given with it', async () => {
+  const files = tableStudy();
+  await open('#task=own');
+  await drop(write('study.zip', zipOf(files)));
+  await reaches('done');
+  assert.match(await textOf(page, '#summary'), /15 runs.*Errors on test\.csv/);
+  await page.click('#validate');
+  await page.click('#tasks label:has([value=part])');
+  await page.click('#tasks label:has([value=own])');
+  await waitForText(page, '#validation', /left out.*runs\.csv/);
+  assert.doesNotMatch(await textOf(page, '#validation'), /levels\[/);
+  const model = Buffer.from(await page.$eval('#own-field', (field) => [...field.model.save()]));
+
+  const before = prompts;
+  await open('#task=own');
+  assert.equal(prompts, before + 1, 'leaving a model that was not downloaded asks first');
+  delete files['runs.csv'];
+  await drop(write('given.zip', zipOf({ ...files, 'mine.safetensors': model })));
+  await waitForText(page, '#summary', /15 runs.*Errors on test\.csv/);
+  assert.equal(await textOf(page, '#own-name'), 'mine.safetensors');
+});
+
+test('files may be chosen one folder at a time, and messages name them as they are', async () => {
+  mkdirSync(join(folder, 'picked/fields'), { recursive: true });
+  const files = Object.entries(tableStudy()).filter(([name]) => !name.includes('test'));
+  const paths = files.map(([name, text]) => write(`picked/${name}`, text));
+  write('picked/fields/runs8_3.csv', 'x,T\n0,1\n1,nan\n2,1');
+  const choose = async (...chosen) => (await page.$('#file-input')).uploadFile(...chosen);
+  await open('#task=own');
+  await choose(paths.at(-1));
+  await waitForText(page, '#problem', /runs8_0\.csv is not among/);
+  await choose(...paths.slice(0, -1));
+  await waitForText(page, '#problem', /fields.runs8_3\.csv.*tick "Leave out/);
+  assert.doesNotMatch(await textOf(page, '#problem'), /--|levels\[/);
+  await page.click('#drop-nonfinite');
+  await choose(paths.at(-1));
+  await reaches('done');
+  assert.match(await textOf(page, '#summary'), /14 runs/);
+});
+
+test('fits a phone', async () => {
+  await page.setViewport({ width: 320, height: 740 });
+  await open(smallHeat);
+  await reaches('done');
+  assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 320);
+  await shownError();
+  const [note, box] = await Promise.all(
+    ['#mesh-note', '#mesh'].map(async (id) => (await page.$(id)).boundingBox()),
+  );
+  assert.ok(note.y >= box.y + box.height - 1, 'the note is clear of the slider');
   await page.setViewport({ width: 1280, height: 800 });
 });
 

@@ -57,6 +57,25 @@ test('plain HTML', async () => {
   assert.deepEqual(errors, []);
 });
 
+test("the tutorial's page names its axes and its quantity, and suits a phone", async () => {
+  const tutorial = readFileSync(join(checkout, 'docs/tutorial.md'), 'utf8');
+  const coords = [
+    [0, 0],
+    [1, 0],
+    [0, 1],
+    [1, 1],
+  ];
+  const board = study(([a]) => [coords.map(([x]) => a + x)], {
+    channels: ['temperature'],
+    level: { coords },
+  });
+  files['/board.safetensors'] = await modelFile(board);
+  files['/index.html'] = tutorial.match(/<<'HTML'\n(.*?)\nHTML/s)[1];
+  const { page } = await openPage(browser, server.url, { width: 360, height: 700, isMobile: true });
+  await waitForText(page, 'ifc-field >>> .drawing', /x.*y.*temperature/);
+  assert.equal(await page.evaluate(() => innerWidth), 360);
+});
+
 test('a bundler, and a plot of other values', async () => {
   const { page, errors } = await openScript(
     snippetUnder('A bundler') + snippetUnder('Drawing your own values'),

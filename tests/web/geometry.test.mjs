@@ -4,7 +4,7 @@ import { build } from 'esbuild';
 import { checkout } from '../support/browser.mjs';
 import { plateWithHole, range } from './support.mjs';
 
-const modules = ['plot/triangulate', 'plot/section', 'plot/line', 'ui/axes', 'ui/numbers'];
+const modules = ['plot/triangulate', 'plot/patch', 'plot/line', 'ui/axes', 'ui/numbers'];
 const contents = modules.map((name) => `export * from './web/${name}.ts';`).join('\n');
 const { outputFiles } = await build({
   stdin: { contents, resolveDir: checkout },
@@ -12,7 +12,7 @@ const { outputFiles } = await build({
   format: 'esm',
   write: false,
 });
-const { triangulate, crossings, orderWithGaps, linearTicks, formatWithin } = await import(
+const { triangulate, trianglesOf, orderWithGaps, linearTicks, formatWithin } = await import(
   `data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`
 );
 
@@ -52,23 +52,24 @@ test('stretched and graded elements are not taken for holes', () => {
   near(drawnArea(rings), polygonArea(40, radii[13]) - polygonArea(40, radii[0]), 1e-9);
 });
 
-test('a section lies on its plane, covers it, and leaves a cavity empty', () => {
-  const nodes = lattice(even(12), even(12))
-    .flatMap(([x, y]) => even(12).map((z) => [x, y, z]))
-    .filter((node) => Math.hypot(...node.map((value) => value - 0.5)) > 0.3);
-  const [x, y, z] = range(3).map((axis) => Float64Array.from(nodes, (node) => node[axis]));
-  const points = crossings(
-    x,
-    y,
-    z.map((value) => value - 0.47),
-  ).map(({ from, to, share }) =>
-    range(3).map((axis) => nodes[from][axis] + share * (nodes[to][axis] - nodes[from][axis])),
-  );
-  assert.ok(points.length > 120);
-  for (const point of points) {
-    near(point[2], 0.47, 1e-12);
-    assert.ok(Math.hypot(point[0] - 0.5, point[1] - 0.5) > 0.28);
-  }
+test('the triangles of a quadratic cell cover it once, and use every node', () => {
+  const nodes = [
+    [0, 0],
+    [2, 0],
+    [2, 2],
+    [0, 2],
+    [1, 0],
+    [2, 1],
+    [1, 2],
+    [0, 1],
+  ];
+  const { points } = trianglesOf({ types: [23], nodes: range(8), ends: [8] });
+  const areas = range(6).map((triangle) => {
+    const [[ax, ay], [bx, by], [cx, cy]] = range(3).map((k) => nodes[points[3 * triangle + k]]);
+    return ((bx - ax) * (cy - ay) - (by - ay) * (cx - ax)) / 2;
+  });
+  assert.deepEqual(areas, [0.5, 0.5, 0.5, 0.5, 1, 1]);
+  assert.equal(new Set(points).size, 8);
 });
 
 test('a line is sorted, and breaks only at a gap', () => {

@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { after, before, test } from 'node:test';
 import { pathToFileURL } from 'node:url';
+import { gzipSync } from 'node:zlib';
 import { checkout, launch, openPage } from '../support/browser.mjs';
 import { drag, markup, modelFile, ramp, study, textOf, waitForText } from './support.mjs';
 
@@ -34,7 +35,10 @@ test('the template has one placeholder, and no worker to train in', () => {
 
 test('a report opens from disk with a live element, and names stay text', async () => {
   const model = await modelFile(study(ramp, { inputs: ['a', markup] }));
-  const { page, errors } = await openWith({ model: model.toString('base64'), title: markup });
+  const { page, errors } = await openWith({
+    model: gzipSync(model).toString('base64'),
+    title: markup,
+  });
   await drag(page, 'ifc-field >>> [type=range]', 0.5, 0.001);
   assert.equal(await page.$eval('ifc-field', (field) => field.inputs.a), 0);
   assert.equal(await textOf(page, 'h1'), markup);

@@ -48,7 +48,7 @@ export function plateWithHole(cells) {
 export function packageFiles() {
   const read = (name) => readFileSync(join(checkout, 'dist', name));
   return Object.fromEntries(
-    ['element.js', 'index.js'].map((name) => [`/ifc-surrogate/${name}`, read(name)]),
+    ['element.js', 'index.js', 'solid.js'].map((name) => [`/ifc-surrogate/${name}`, read(name)]),
   );
 }
 
@@ -65,6 +65,12 @@ export async function waitForText(page, selector, pattern) {
         cause,
       });
     });
+}
+
+/** Waits until the 3D view of the element `host` has been drawn. */
+export function waitForSolid(page, host) {
+  const drawn = (selector) => document.querySelector(selector)?.shadowRoot?.querySelector('.ruler');
+  return page.waitForFunction(drawn, { polling: 50 }, host);
 }
 
 /** The point at (u, v), from 0 to 1 across and down, of what `selector` finds. */

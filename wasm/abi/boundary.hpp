@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <cstdint>
 #include <string>
 #include <utility>
 
@@ -49,6 +50,15 @@ const double* reply_numbers(const Value& record) {
   double* next = numbers.data();
   for_each_field(record, [&](const Field&, auto field) { *next++ = static_cast<double>(field); });
   return numbers.data();
+}
+
+/// Holds the address and the length of each array, for the caller to copy.
+template <class... Arrays>
+const std::uintptr_t* reply_arrays(const Arrays&... arrays) {
+  static std::array<std::uintptr_t, 2 * sizeof...(Arrays)> places;
+  std::uintptr_t* next = places.data();
+  ((*next++ = reinterpret_cast<std::uintptr_t>(arrays.data()), *next++ = arrays.size()), ...);
+  return places.data();
 }
 
 template <class Value>

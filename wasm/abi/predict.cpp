@@ -17,6 +17,11 @@ Extrapolation predict_into(Workspace& workspace, std::span<const double> x, std:
       std::span(static_cast<Real*>(deviation), deviation == nullptr ? 0 : size));
 }
 
+const std::uintptr_t* reply_mesh(const Grid& grid) {
+  return reply_arrays(grid.coords, grid.corners, grid.cells.types, grid.cells.nodes,
+                      grid.cells.ends);
+}
+
 }  // namespace
 
 IFC_EXPORT Handle* ifc_model_load(const std::byte* file, std::size_t size) {
@@ -28,12 +33,8 @@ IFC_EXPORT const char* ifc_model_info(Handle* model) {
   return guarded([&] { return reply(to_json(unbox<Model>(model).info())); });
 }
 
-IFC_EXPORT const double* ifc_model_coords(Handle* model) {
-  return unbox<Model>(model).info().grid.coords.data();
-}
-
-IFC_EXPORT std::size_t ifc_model_coord_count(Handle* model) {
-  return unbox<Model>(model).info().grid.coords.size();
+IFC_EXPORT const std::uintptr_t* ifc_model_mesh(Handle* model) {
+  return reply_mesh(unbox<Model>(model).info().grid);
 }
 
 /// A null `shape` stands for the finest trained grid.
@@ -47,9 +48,9 @@ IFC_EXPORT Handle* ifc_workspace(Handle* handle, std::size_t batch, Derived deri
   });
 }
 
-/// The coords of the model's nodes for one run's inputs, until the workspace is next used.
-IFC_EXPORT const double* ifc_shape(Handle* workspace, const double* x, std::size_t inputs) {
-  return guarded([&] { return unbox<Workspace>(workspace).mesh({x, inputs}).coords.data(); });
+/// The model's mesh for one run's inputs, until the workspace is next used.
+IFC_EXPORT const std::uintptr_t* ifc_shape(Handle* workspace, const double* x, std::size_t inputs) {
+  return guarded([&] { return reply_mesh(unbox<Workspace>(workspace).mesh({x, inputs})); });
 }
 
 /// Fills y, and `deviation` unless it is null, with values of `value_size` bytes. Gives the numbers

@@ -10,6 +10,7 @@ IFC_EXPORT const char* ifc_schema() {
     SchemaDescription schema;
     schema.add<TrainOptions>();
     schema.add<ValidateOptions>();
+    schema.add<PackOptions>();
     schema.add<ModelInfo>();
     schema.add<Progress>();
     schema.add<LevelErrors>();

@@ -6,6 +6,7 @@
 
 #include "boundary.hpp"
 #include "ifc/evaluate.hpp"
+#include "ifc/pack.hpp"
 #include "ifc/validate.hpp"
 #include "model/dataset_columns.hpp"
 #include "schema/results.hpp"
@@ -51,6 +52,15 @@ IFC_EXPORT const char* ifc_trainer_progress(Handle* trainer) {
 /// The file of the model as it stands.
 IFC_EXPORT Handle* ifc_trainer_file(Handle* trainer) {
   return guarded([&] { return box<FileBytes>(unbox<Trainer>(trainer).model().save()); });
+}
+
+/// `settings` is a JSON object with any of PackOptions' keys. Gives a file.
+IFC_EXPORT Handle* ifc_pack(const std::byte* file, std::size_t size, const char* settings) {
+  return guarded([&] {
+    PackOptions options;
+    set_options(parse_json(settings), options);
+    return box<FileBytes>(pack(Model::load({file, size}), options));
+  });
 }
 
 IFC_EXPORT const std::byte* ifc_file_data(Handle* file) { return unbox<FileBytes>(file).data(); }

@@ -46,6 +46,18 @@ export class Engine<Name extends string> {
     return new TextDecoder().decode(bytes.subarray(0, bytes.indexOf(0)));
   }
 
+  /** The arrays of a reply that lists their addresses and lengths. They last until the next call. */
+  arrays<Types extends (typeof Uint32Array | typeof Float64Array)[]>(
+    reply: Address,
+    ...types: Types
+  ): { [K in keyof Types]: Types[K] extends typeof Uint32Array ? Uint32Array : Float64Array } {
+    const places = new Uint32Array(this.buffer, reply, 2 * types.length);
+    const views = types.map(
+      (Type, k) => new (Type as typeof Uint32Array)(this.buffer, places[2 * k], places[2 * k + 1]),
+    );
+    return views as never;
+  }
+
   release(handle: Address): void {
     this.#abi.ifc_release(handle);
   }

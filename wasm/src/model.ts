@@ -2,6 +2,7 @@ import { extrapolationAt } from '../../build-wasm/schema.js';
 import { asNumber, checkKeys, gatherRuns, product, type Runs } from './arrays.js';
 import type { Address } from './engine.js';
 import type {
+  Cells,
   Extrapolation,
   FloatArray,
   Inputs,
@@ -68,7 +69,9 @@ function outputs({ out, std }: PredictOptions<FloatArray>, shape: number[]): Flo
 export class WasmModel implements Model {
   readonly info: ModelInfo;
   readonly coords: NdArray<Float64Array> | null;
+  readonly corners: NdArray<Float64Array> | null;
   readonly #names: string[];
+  #cells: Cells | null = null;
   // Keeping the file spares every page the download of the code that writes one.
   #live?: { workspaces: Workspaces; file: Uint8Array };
 
@@ -85,11 +88,19 @@ export class WasmModel implements Model {
     this.info = deepFreeze({ ...info, shape: grid.shape });
     this.#names = info.inputs.map(({ name }) => name);
 
-    const count = engine.get('ifc_model_coord_count', model);
-    const positions = new Float64Array(engine.buffer, engine.get('ifc_model_coords', model), count);
-    this.coords = count
-      ? { values: positions.slice(), shape: [grid.shape[0], grid.dimensions] }
-      : null;
+    const [coords, corners] = this.#meshArrays();
+    [this.coords, this.corners] = [coords, corners].map((points) =>
+      points.length > 0
+        ? { values: points.slice(), shape: [points.length / grid.dimensions, grid.dimensions] }
+        : null,
+    );
+  }
+
+  /** They may be far larger than the nodes, so they are copied only when asked for. */
+  get cells(): Cells | null {
+    if (this.#cells || this.info.grid.cells === 0) return this.#cells;
+    const [, , types, nodes, ends] = this.#meshArrays();
+    return (this.#cells = { types: types.slice(), nodes: nodes.slice(), ends: ends.slice() });
   }
 
   predict<Out extends FloatArray = Float32Array>(
@@ -102,7 +113,7 @@ export class WasmModel implements Model {
     const label = chooseLabel(options, this.info);
     const grid = outputGrid(options.shape, options.coords);
 
-    const { info, coords } = this;
+    const { info } = this;
     const last = options.derived ? (info.derived.at(-1)?.channel ?? -1) : -1;
     const channels = Math.max(info.channels.length, last + 1);
     const field = [...(channels ? [channels] : []), ...(grid ?? info).shape];
@@ -116,8 +127,7 @@ export class WasmModel implements Model {
     const [values, std] = arrays as Out[];
     const prediction: Prediction<Out> = { values, shape, extrapolation };
     if (std) prediction.std = std;
-    if (coords && !grid && info.shapeExtent.length)
-      prediction.coords = this.#shapes(workspace, runs, coords);
+    if (!grid && info.shapeExtent.length) this.#addShapes(prediction, workspace, runs);
     return prediction;
   }
 
@@ -140,18 +150,32 @@ export class WasmModel implements Model {
     return this.#live;
   }
 
-  #shapes(workspace: Address, runs: Runs, coords: NdArray): NdArray<Float64Array> {
+  #meshArrays(): [Float64Array, Float64Array, Uint32Array, Uint32Array, Uint32Array] {
+    const { engine, model } = this.#require().workspaces;
+    const reply = engine.get('ifc_model_mesh', model);
+    return engine.arrays(reply, Float64Array, Float64Array, Uint32Array, Uint32Array, Uint32Array);
+  }
+
+  #addShapes(prediction: Prediction<FloatArray>, workspace: Address, runs: Runs): void {
     const { engine } = this.#require().workspaces;
-    const [size, inputs] = [coords.values.length, this.#names.length];
-    const values = new Float64Array(runs.count * size);
+    const inputs = this.#names.length;
+    const keys = (['coords', 'corners'] as const).filter((key) => this[key]);
+    const results = keys.map((key) => {
+      const { values, shape } = this[key]!;
+      const all = new Float64Array(runs.count * values.length);
+      return (prediction[key] = { values: all, shape: [...runs.shape, ...shape] });
+    });
     engine.withMemory(({ copy }) => {
       for (let run = 0; run < runs.count; run++) {
         const x = copy(runs.x.subarray(run * inputs, (run + 1) * inputs));
-        const start = engine.call('ifc_shape', workspace, x, inputs);
-        values.set(new Float64Array(engine.buffer, start, size), run * size);
+        const own = engine.arrays(
+          engine.call('ifc_shape', workspace, x, inputs),
+          Float64Array,
+          Float64Array,
+        );
+        results.forEach(({ values }, k) => values.set(own[k], run * own[k].length));
       }
     });
-    return { values, shape: [...runs.shape, ...coords.shape] };
   }
 
   #fill(

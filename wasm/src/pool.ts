@@ -28,6 +28,7 @@ function startThread(): Thread {
       'If it is not served there, pass the URL of ifc-surrogate/worker to setWorkerUrl; ' +
       'under Vite 7 or earlier, add ifc-surrogate to optimizeDeps.exclude';
     const error = new Error(`The worker ${url} failed: ${detail}. ${cure}`);
+    error.name = 'WorkerError';
     thread.onReply?.({ error, fatal: true });
   };
   let thread: Thread;

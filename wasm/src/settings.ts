@@ -2,7 +2,7 @@ import { asNumber, asWhole, checkKeys, describe } from './arrays.js';
 
 /** How the core declares an option. `key` is its name there. */
 type Rule = { key: string } & (
-  | { type: 'boolean' | 'choice' | 'number' }
+  | { type: 'boolean' | 'choice' | 'number' | 'list' }
   | { type: 'integer'; least: number; most: number }
   | { type: 'group'; rules: Rules }
 );
@@ -11,6 +11,10 @@ type Rules = Readonly<Record<string, Rule>>;
 function checked(value: unknown, name: string, rule: Rule): unknown {
   if (rule.type === 'integer') return asWhole(value, name, rule.least, rule.most);
   if (rule.type === 'number') return asNumber(value, name);
+  if (rule.type === 'list') {
+    if (Array.isArray(value)) return value;
+    throw new TypeError(`${name} must be an array, but is ${describe(value)}`);
+  }
   if (rule.type === 'group') {
     checkKeys(value, Object.keys(rule.rules), `${name} key`);
     return coreSettings(value as object, rule.rules);

@@ -3,6 +3,7 @@ import type {
   ArrayInput,
   Bytes,
   Cancellable,
+  Cells,
   Centering,
   Fidelity,
   FloatArray,
@@ -22,14 +23,7 @@ export type {
   ValidationProgress,
 } from '../../build-wasm/schema.js';
 
-/** Cells of any types, in VTK's numbering and order. */
-export interface Cells {
-  types: Uint32Array;
-  /** Node numbers from 0, cell after cell. */
-  nodes: Uint32Array;
-  /** Where each cell's numbers end in `nodes`. */
-  ends: Uint32Array;
-}
+export type { Cells };
 
 /** Runs that share a fidelity and a grid. */
 export interface Level extends Fidelity {
@@ -109,3 +103,5 @@ export interface TrainOptions extends FitOptions {
 export interface ValidateOptions extends FitOptions, Optional<core.ValidateOptions> {
   onProgress?: (progress: core.ValidationProgress) => void;
 }
+
+export interface PackOptions extends Cancellable, Partial<core.PackOptions> {}

@@ -1,4 +1,4 @@
-import { TRAIN_RULES, VALIDATE_RULES } from '../../build-wasm/schema.js';
+import { PACK_RULES, TRAIN_RULES, VALIDATE_RULES } from '../../build-wasm/schema.js';
 import { asNumber, checkKeys } from './arrays.js';
 import { dataRequest, READ_KEYS } from './dataset.js';
 import { load } from './index.js';
@@ -8,6 +8,7 @@ import type {
   DatasetSource,
   FlatDataset,
   LevelErrors,
+  PackOptions,
   ReadOptions,
   TrainOptions,
   ValidateOptions,
@@ -83,4 +84,14 @@ export async function validate(
   const fit = coreSettings(options, { ...TRAIN_RULES, ...VALIDATE_RULES });
   const input = { fit, data: await dataRequest(source, options) };
   return runJob('validate', input, jobOptions(options));
+}
+
+/** A smaller model file for the web, as `ifc pack` writes it. Serve it through gzip. */
+export async function pack(
+  model: Model,
+  options: PackOptions = {},
+): Promise<Uint8Array<ArrayBuffer>> {
+  checkKeys(options, [...Object.keys(PACK_RULES), 'signal'], 'option');
+  const input = { model: model.save(), settings: coreSettings(options, PACK_RULES) };
+  return runJob('pack', input, { signal: options.signal });
 }

@@ -21,6 +21,15 @@ export interface NdArray<Values extends ArrayLike<number> = ArrayLike<number>> {
   shape: readonly number[];
 }
 
+/** Cells of any types, in VTK's numbering and order. */
+export interface Cells {
+  types: Uint32Array;
+  /** Node numbers from 0, cell after cell. */
+  nodes: Uint32Array;
+  /** Where each cell's numbers end in `nodes`. */
+  ends: Uint32Array;
+}
+
 export type NestedArray = ArrayLike<number> | readonly NestedArray[];
 /** An array of any rank: nested arrays, or flat values with a shape. */
 export type ArrayInput = NestedArray | NdArray;
@@ -68,6 +77,8 @@ export interface Prediction<Out extends FloatArray = Float32Array> {
   std?: Out;
   /** Where the model's own nodes lie, if its shape changes: ([runs,] nodes, 1 to 3). */
   coords?: NdArray<Float64Array>;
+  /** Likewise the points that its cells join, if its values belong to cells. */
+  corners?: NdArray<Float64Array>;
   extrapolation: core.Extrapolation;
 }
 
@@ -76,6 +87,10 @@ export interface Model extends Disposable {
   readonly info: ModelInfo;
   /** The finest trained mesh's nodes, (nodes, 1 to 3), or null for a regular grid. */
   readonly coords: NdArray<Float64Array> | null;
+  /** That mesh's elements, or null if it has none. */
+  readonly cells: Cells | null;
+  /** Where values belong to cells, the points that those join; `coords` are then their centres. */
+  readonly corners: NdArray<Float64Array> | null;
   /** Predicts fields, by default at the finest trained fidelity and on its grid. */
   predict<Out extends FloatArray = Float32Array>(
     inputs: Inputs,

@@ -1,6 +1,7 @@
 import { Chart, type ChartSpec } from '../ui/chart.js';
 import { byId } from '../ui/dom.js';
 import { formatDuration, formatPercent, type Range } from '../ui/numbers.js';
+import type { View } from './link.js';
 import type { Score, Sweep } from './sweep.js';
 
 /** Error and time against the mesh. */
@@ -15,11 +16,15 @@ export class SweepCharts {
     "The solver's and the surrogate's time against the mesh",
   );
 
-  show(sweep: Sweep, domain: Range, trained: number[], mesh: number): void {
-    const solutions = [...sweep.solutions.values()].sort((a, b) => a.mesh - b.mesh);
+  /** The curves join the multiples of `stride`. */
+  show(sweep: Sweep, domain: Range, trained: number[], { mesh, channel }: View, stride = 1): void {
+    const solutions = [...sweep.solutions.values()]
+      .filter((solution) => solution.mesh % stride === 0)
+      .sort((a, b) => a.mesh - b.mesh);
+    const here = sweep.solutions.get(mesh)?.scores?.[channel].error ?? NaN;
     const x = solutions.map((solution) => solution.mesh);
     const column = (key: keyof Score): number[] =>
-      solutions.map(({ score }) => score?.[key] ?? NaN);
+      solutions.map(({ scores }) => scores?.[channel][key] ?? NaN);
     const errors = column('error');
     const finest = trained.at(-1) ?? domain[1];
     const frame: Omit<ChartSpec, 'y' | 'series'> = {
@@ -49,6 +54,7 @@ export class SweepCharts {
           x,
           y: column('nearestError'),
         },
+        { name: 'This mesh', mark: 'dots', tone: 'second', x: [mesh], y: [here] },
       ],
     });
     this.#times.show({

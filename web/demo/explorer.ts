@@ -45,15 +45,15 @@ export class Explorer {
   readonly #panels = new Panels();
   readonly #charts = new SweepCharts();
   readonly #play = byId('play', HTMLButtonElement);
-  readonly #onSettle: () => void;
-  readonly #onProblem: (error: unknown) => void;
+  readonly #onChange: () => void;
+  readonly #onProblem: (error: unknown, retry: () => void) => void;
   #open: Open | undefined;
   #player: ReturnType<typeof setInterval> | undefined;
   #drawPending = false;
 
-  /** `onSettle` is called when the visitor has finished changing the view. */
-  constructor(onSettle: () => void, onProblem: (error: unknown) => void) {
-    this.#onSettle = onSettle;
+  /** `onProblem` is told of each failure of the solver, and given undefined when it works. */
+  constructor(onChange: () => void, onProblem: (error: unknown, retry: () => void) => void) {
+    this.#onChange = onChange;
     this.#onProblem = onProblem;
     this.#play.addEventListener('click', () => {
       this.#setPlaying(this.#player === undefined);
@@ -78,11 +78,8 @@ export class Explorer {
           name: name.replaceAll('_', ' '),
           ends: [low, high],
           refuse: within([low, high]),
-          onInput: (value, done) =>
-            this.#change(
-              value === view.inputs[i] ? {} : { inputs: view.inputs.with(i, value) },
-              done,
-            ),
+          onInput: (value) =>
+            this.#change(value === view.inputs[i] ? {} : { inputs: view.inputs.with(i, value) }),
         }),
     );
     const mesh = new Slider({
@@ -92,9 +89,9 @@ export class Explorer {
       integer: true,
       marks: task.meshes,
       refuse: within(ends, true),
-      onInput: (value, done) => {
+      onInput: (value) => {
         this.#setPlaying(false);
-        this.#change({ mesh: value }, done);
+        this.#change({ mesh: value });
       },
     });
     const channel = new Choice(
@@ -116,13 +113,17 @@ export class Explorer {
     fill(byId('mesh', HTMLElement), mesh.root);
     fill(byId('switches', HTMLElement), task.channels.length > 1 && channel.root, shown.root);
     setText(byId('blurb', HTMLElement), preset.blurb);
-    setText(byId('remark', HTMLElement), preset.remark ?? '');
-
-    const sweep = new Sweep(task, meshesToSweep(task.meshes, preset), (problem) =>
-      problem ? this.#onProblem(problem) : this.#drawSoon(),
+    setText(
+      byId('remark', HTMLElement),
+      preset.stride ? `The curves join multiples of ${preset.stride}. ${preset.offStride}` : '',
     );
+
+    const sweep = new Sweep(task, meshesToSweep(task.meshes, preset), (problem) => {
+      this.#onProblem(problem, () => this.#change({}));
+      this.#drawSoon();
+    });
     this.#open = { task, view, ends, sweep, inputs, mesh };
-    this.#change({}, false);
+    this.#change({});
   }
 
   close(): void {
@@ -135,16 +136,16 @@ export class Explorer {
   setModel(model: Model | undefined): void {
     if (!this.#open || model === this.#open.model) return;
     this.#open.model = model;
-    this.#change({}, false);
+    this.#change({});
   }
 
-  #change(changes: Partial<View>, done = true): void {
+  #change(changes: Partial<View>): void {
     if (!this.#open) return;
     const { view, sweep, model } = this.#open;
     Object.assign(view, changes);
     sweep.request(view.inputs, view.mesh, model);
     this.#drawSoon();
-    if (done) this.#onSettle();
+    this.#onChange();
   }
 
   #setPlaying(playing: boolean): void {
@@ -155,7 +156,7 @@ export class Explorer {
       const { view, ends, sweep } = this.#open;
       if (sweep.solutions.get(view.mesh)?.inputs !== view.inputs) return;
       const next = Math.min(view.mesh + Math.max(1, Math.round(view.mesh / 24)), ends[1]);
-      this.#change({ mesh: view.mesh === ends[1] ? ends[0] : next }, false);
+      this.#change({ mesh: view.mesh === ends[1] ? ends[0] : next });
     };
     this.#player = playing ? setInterval(advance, 140) : undefined;
   }
@@ -190,7 +191,7 @@ export class Explorer {
     const unseen = beyond ? 'Beyond the trained meshes' : 'Never trained on this mesh';
     note.className = runs ? '' : beyond ? 'beyond' : 'unseen';
     setText(note, !model ? '' : runs ? `Trained on ${formatCount(runs, 'run')} here` : unseen);
-    void this.#panels.show(task, view, model, sweep);
-    this.#charts.show(sweep, ends, trained, view.mesh);
+    this.#panels.show(task, view, model, sweep);
+    this.#charts.show(sweep, ends, trained, view, presets[task.name].stride);
   }
 }

@@ -1,13 +1,9 @@
-import { load } from 'ifc-surrogate';
-import { readDataset } from 'ifc-surrogate/train';
-
 import { byId } from '../ui/dom.js';
-import type { StudySource } from './study.js';
 
 /** A file under its path within what was dropped or chosen. */
 export interface Given {
   name: string;
-  data: File;
+  data: Blob;
 }
 
 async function filesUnder(entry: FileSystemEntry): Promise<Given[]> {
@@ -62,27 +58,4 @@ export function watchForFiles(onFiles: (files: Promise<Given[]>) => void): void 
     if (event.type === 'drop') onFiles(dropped(event.dataTransfer));
   };
   for (const type of ['dragover', 'dragleave', 'drop'] as const) addEventListener(type, onDrag);
-}
-
-/** Reads a model that comes alone, or else a dataset and any test set beside it. */
-export async function readFiles(files: Given[], dropNonfinite: boolean): Promise<StudySource> {
-  if (files.length === 0) throw new Error('That folder holds no files.');
-  const data = files.filter(({ name }) => !/\.safetensors$/i.test(name));
-  if (data.length === 0) {
-    if (files.length > 1) throw new Error('Those are several models: give one at a time.');
-    return { name: files[0].data.name, model: await load(files[0].data) };
-  }
-
-  const warnings: string[] = [];
-  const manifests = data.filter((file) => file.data.name === 'dataset.json');
-  const entry = manifests.length === 1 ? manifests[0].name : undefined;
-  const testEntry = entry?.replace(/dataset\.json$/, 'test.json');
-  const onWarning = (message: string): void => void warnings.push(message);
-  const dataset = await readDataset(data, { entry, dropNonfinite, onWarning });
-  warnings.push(...(dataset.notes ?? []));
-  const test = data.some(({ name }) => name === testEntry)
-    ? await readDataset(data, { entry: testEntry, dropNonfinite })
-    : undefined;
-  const folder = (entry ?? data[0].name).split('/').at(-2) ?? data[0].name.match(/.*\.zip$/i)?.[0];
-  return { name: folder ?? 'dataset', dataset, test, warnings };
 }

@@ -1,10 +1,10 @@
 // The address bar holds the whole view, so that a link restores it.
-import type { ModelKind } from 'ifc-surrogate';
+import type { ModelInfo, ModelKind } from 'ifc-surrogate';
 import type { Task } from 'ifc-surrogate/simulators';
 
+import { modelKinds } from './model-kinds.js';
 import { presets } from './presets.js';
 
-export const modelKinds: ModelKind[] = ['gpode', 'gpode-plain', 'ode2', 'gpode-svi'];
 export const mostRuns = 400;
 
 export interface Fit {
@@ -25,6 +25,12 @@ export interface View {
 
 export const defaultFit: Fit = { model: 'gpode', rank: 20, seed: 0, fast: false, runs: [] };
 
+/** The settings that a given model was trained with, as far as its file says. */
+export function fitOf({ kind, options, training }: ModelInfo): Fit {
+  const { rank, fast } = options ?? defaultFit;
+  return { model: kind, rank, seed: training.seed, fast, runs: [] };
+}
+
 export function linkedTask(hash: string): string | null {
   return new URLSearchParams(hash.slice(1)).get('task');
 }
@@ -38,9 +44,10 @@ export function readLink(hash: string, task: Task): { fit: Fit; view: View } {
   };
   const whole: typeof number = (...range) => [number(...range)].find(Number.isInteger);
   const [second, finest] = task.meshes.slice(-2);
+  const { reach, opening } = presets[task.name];
   return {
     fit: {
-      model: modelKinds.find((kind) => kind === link.get('model')) ?? defaultFit.model,
+      model: modelKinds.find(({ kind }) => kind === link.get('model'))?.kind ?? defaultFit.model,
       rank: whole('rank', 1, 64) ?? defaultFit.rank,
       seed: whole('seed', 0, 999_999) ?? defaultFit.seed,
       fast: link.get('fast') === '1',
@@ -54,9 +61,7 @@ export function readLink(hash: string, task: Task): { fit: Fit; view: View } {
           number('inputs', low, high, i) ?? Number((low + share * (high - low)).toPrecision(3))
         );
       }),
-      mesh:
-        whole('mesh', task.meshes[0], presets[task.name].reach) ??
-        Math.round((second + finest) / 2),
+      mesh: whole('mesh', task.meshes[0], reach) ?? opening ?? Math.round((second + finest) / 2),
       channel: whole('channel', 0, task.channels.length - 1) ?? 0,
       view: link.get('view') === 'std' ? 'std' : 'mean',
     },

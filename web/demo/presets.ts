@@ -6,10 +6,11 @@ export interface Preset {
   blurb: string;
   /** The finest mesh on the slider. */
   reach: number;
-  /** The charts start with meshes that are multiples of this; 2 by default. */
+  /** The mesh to open on; by default, midway between the two finest. */
+  opening?: number;
+  /** Set where the solver is smooth only over the multiples of this; `offStride` then says why. */
   stride?: number;
-  /** What a reader of the error chart should know. */
-  remark?: string;
+  offStride?: string;
   /** A smaller study than the standard one, for solvers too slow to run that one live. */
   study?: { meshes: number[]; runs: number[] };
   look?: Pick<Picture, 'colormap' | 'origin' | 'transpose' | 'extent' | 'min' | 'max'>;
@@ -19,6 +20,7 @@ export const presets: Record<string, Preset> = {
   burgers: {
     title: 'Burgers',
     blurb: 'A wave steepens into a shock. Coarse meshes ripple where the shock is sharp.',
+    opening: 40,
     reach: 128,
     look: {
       transpose: true,
@@ -34,8 +36,7 @@ export const presets: Record<string, Preset> = {
       'A hot band spreads along a rod, and heat leaks from both ends. This solver is too cheap to outrun.',
     reach: 128,
     stride: 4,
-    remark:
-      "The curve joins multiples of 4. On other meshes the solver rounds the hot band's width, and the error jumps.",
+    offStride: "On other meshes the solver rounds the hot band's width, and its field jumps.",
     look: { colormap: 'inferno' },
   },
   poisson: {
@@ -64,5 +65,8 @@ export const presets: Record<string, Preset> = {
     blurb:
       "The paper's own solver, which does not converge: its field shrinks as the mesh is refined.",
     reach: 128,
+    stride: 2,
+    offStride:
+      "On odd meshes this solver's source covers one node in place of four, and its field jumps.",
   },
 };

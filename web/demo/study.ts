@@ -1,148 +1,214 @@
 import type { Model } from 'ifc-surrogate';
 import { trainingSet, type Task } from 'ifc-surrogate/simulators';
 import { evaluate, train, validate } from 'ifc-surrogate/train';
-import type { FlatDataset, LevelErrors, Progress, Validation } from 'ifc-surrogate/train';
+import type {
+  DatasetSource,
+  LevelErrors,
+  Progress,
+  ReadOptions,
+  Validation,
+} from 'ifc-surrogate/train';
 
-import { messageOf } from '../ui/dom.js';
 import { formatCount, formatDuration } from '../ui/numbers.js';
 import type { Fit } from './link.js';
+
+/** Runs, as files or arrays, and how to read them. Files keep their names for the messages. */
+export interface Runs {
+  name: string;
+  data: DatasetSource;
+  options?: Pick<ReadOptions, 'entry' | 'dropNonfinite'>;
+}
 
 export interface StudySource {
   name: string;
   task?: Task;
-  dataset?: FlatDataset;
-  test?: FlatDataset;
+  training?: Runs;
+  test?: Runs;
+  /** One that was given, and whether it was trained on `training`. */
   model?: Model;
+  modelFitsTraining?: boolean;
   warnings?: string[];
+}
+
+/** A model, and all that describes it. */
+export interface Outcome {
+  model: Model;
+  fit: Fit;
+  /** What it was trained on, if that is known. */
+  runs: Runs | undefined;
+  evaluation?: LevelErrors[] | undefined;
+  validation?: Validation;
 }
 
 /** A task or a visitor's files, and the model trained on them. It knows nothing of the page. */
 export class Study {
   readonly source: StudySource;
-  /** The settings of the latest fit, finished or not. */
+  /** The settings of the fit under way, or else of the model on show. */
   fit: Fit;
-  model: Model | undefined;
   phase: 'new' | 'simulating' | 'training' | 'done' | 'cancelled' | 'failed';
   status = '';
-  problem = '';
+  problem: unknown;
   fraction = 0;
   losses: Progress[] = [];
-  evaluation: LevelErrors[] | undefined;
-  validation: Validation | undefined;
   /** From 0 to 1 while a validation runs. */
   validating: number | undefined;
 
   readonly #onChange: () => void;
-  #simulated: { key: string; dataset: FlatDataset } | undefined;
-  /** What the model on show came from. */
-  #origin: { dataset: FlatDataset; fit: Fit } | undefined;
+  #finished: Outcome | undefined;
+  /** The fit under way as it stands; or one cut short, if no other has finished. */
+  #unfinished: Outcome | undefined;
+  #simulated: { key: string; runs: Runs } | undefined;
   #training = new AbortController();
   #validation = new AbortController();
 
   constructor(source: StudySource, fit: Fit, onChange: () => void) {
+    const { model, modelFitsTraining, training } = source;
     this.source = source;
     this.fit = fit;
-    this.model = source.model;
-    this.phase = source.model ? 'done' : 'new';
+    this.#finished = model && { model, fit, runs: modelFitsTraining ? training : undefined };
+    this.phase = model ? 'done' : 'new';
     this.#onChange = onChange;
+  }
+
+  get shown(): Outcome | undefined {
+    return this.#unfinished ?? this.#finished;
   }
 
   get busy(): boolean {
     return this.phase === 'simulating' || this.phase === 'training';
   }
 
-  get canValidate(): boolean {
-    return this.#origin !== undefined && !this.busy;
-  }
-
   async train(fit: Fit): Promise<void> {
-    this.cancel();
+    this.#abort();
     const { signal } = (this.#training = new AbortController());
-    this.#set({ fit, phase: 'simulating', status: '', problem: '', fraction: 0, losses: [] });
+    this.#set({
+      fit,
+      phase: 'simulating',
+      status: '',
+      problem: undefined,
+      fraction: 0,
+      losses: [],
+    });
     try {
-      const dataset = this.source.dataset ?? (await this.#simulate(fit, signal));
+      const runs = this.source.training ?? (await this.#simulate(fit, signal));
       signal.throwIfAborted();
       this.#set({ phase: 'training', status: 'Training…', fraction: 0 });
       const start = performance.now();
-      const adopt = (model: Model): void => {
-        if (signal.aborted) return model.dispose();
-        const previous = this.model;
-        this.#origin = { dataset, fit };
-        this.#set({ model, evaluation: undefined, validation: undefined });
-        previous?.dispose();
-      };
-      const model = await train(dataset, {
+      const model = await train(runs.data, {
+        ...runs.options,
         ...optionsOf(fit),
         signal,
         snapshotInterval: 400,
-        onSnapshot: adopt,
+        onSnapshot: (own) =>
+          signal.aborted ? own.dispose() : this.#keep(this.#finished, { model: own, fit, runs }),
         onProgress: (progress) => {
           this.losses.push(progress);
-          const status = `Training: iteration ${progress.iteration}`;
-          this.#set({ status, fraction: progress.fraction });
+          this.#set({
+            status: `Training: iteration ${progress.iteration}`,
+            fraction: progress.fraction,
+          });
         },
       });
       const time = formatDuration(performance.now() - start);
-      adopt(model);
-      const { test } = this.source;
-      const evaluation = test && (await evaluate(model, test, { signal }));
+      this.#keep({ model, fit, runs }, undefined);
+      await this.test();
       signal.throwIfAborted();
       const status = `Trained in ${time}, ${formatCount(model.info.training.iterations, 'iteration')}`;
-      this.#set({ phase: 'done', status, fraction: 1, evaluation });
-    } catch (error) {
-      if (!signal.aborted)
-        this.#set({ phase: 'failed', status: 'Failed', problem: messageOf(error) });
+      this.#set({ phase: 'done', status, fraction: 1 });
+    } catch (problem) {
+      if (!signal.aborted) this.#fallBack({ phase: 'failed', status: 'Failed', problem });
     }
+  }
+
+  /** Scores the finished model on a test set, which then also serves for later fits. */
+  async test(runs = this.source.test): Promise<void> {
+    const outcome = this.#finished;
+    if (!outcome || !runs) return;
+    outcome.evaluation = await evaluate(outcome.model, runs.data, runs.options);
+    this.source.test = runs;
+    this.#onChange();
   }
 
   async validate(): Promise<void> {
-    if (!this.#origin) return;
+    const outcome = this.shown;
+    if (!outcome?.runs) return;
     const { signal } = (this.#validation = new AbortController());
-    this.#set({ validating: 0, problem: '' });
+    this.#set({ validating: 0, problem: undefined });
     try {
-      const validation = await validate(this.#origin.dataset, {
-        ...optionsOf(this.#origin.fit),
+      outcome.validation = await validate(outcome.runs.data, {
+        ...outcome.runs.options,
+        ...optionsOf(outcome.fit),
         signal,
         onProgress: ({ fraction }) => this.#set({ validating: fraction }),
       });
-      this.#set({ validation, validating: undefined });
-    } catch (error) {
-      if (!signal.aborted) this.#set({ validating: undefined, problem: messageOf(error) });
+      this.#set({ validating: undefined });
+    } catch (problem) {
+      if (!signal.aborted) this.#set({ validating: undefined, problem });
     }
   }
 
-  /** Stops all work. The model on show stays. */
+  /** Stops all work, and goes back to the last finished model. */
   cancel(): void {
+    this.#abort();
+    if (!this.busy) return this.#onChange();
+    const status = this.#finished
+      ? 'Cancelled. The last finished model is kept.'
+      : 'Cancelled before the fit had ended';
+    this.#fallBack({ phase: 'cancelled', status });
+  }
+
+  /** A built-in task's fit gives way to the tab on show, and starts again later. Other work goes on. */
+  suspend(): void {
+    if (!this.busy || !this.source.task) return;
+    this.#training.abort();
+    this.phase = 'new';
+  }
+
+  dispose(): void {
+    this.#abort();
+    this.#keep(undefined, undefined);
+  }
+
+  #abort(): void {
     this.#training.abort();
     this.#validation.abort();
-    this.#set({ validating: undefined });
-    if (this.busy) this.#set({ phase: 'cancelled', status: 'Cancelled before the fit had ended' });
+    this.validating = undefined;
   }
 
-  /** Stops all work, and notes that a fit cut short is to start again. */
-  suspend(): void {
-    const unfinished = this.busy;
-    this.cancel();
-    if (unfinished) this.phase = 'new';
+  #fallBack(changes: Partial<Study>): void {
+    const kept = this.#finished ?? this.#unfinished;
+    if (this.#finished) Object.assign(this, { losses: [], fraction: 0 });
+    Object.assign(this, changes, { fit: kept?.fit ?? this.fit });
+    this.#keep(this.#finished, this.#finished ? undefined : kept);
   }
 
-  async #simulate({ runs, seed }: Fit, signal: AbortSignal): Promise<FlatDataset> {
+  /** Frees a model only once the page has let go of it. */
+  #keep(finished: Outcome | undefined, unfinished: Outcome | undefined): void {
+    const dropped = [this.#finished, this.#unfinished].filter(
+      (own) => own !== finished && own !== unfinished,
+    );
+    [this.#finished, this.#unfinished] = [finished, unfinished];
+    this.#onChange();
+    for (const outcome of dropped) outcome?.model.dispose();
+  }
+
+  async #simulate({ runs, seed }: Fit, signal: AbortSignal): Promise<Runs> {
     const { name, meshes } = this.source.task as Task;
     const key = [runs, seed].join();
     if (this.#simulated?.key !== key) {
       const total = runs.reduce((a, b) => a + b);
       if (total === 0) throw new Error('There is nothing to train on: give some mesh a few runs.');
       this.#set({ status: `Simulating ${formatCount(total, 'run')}…` });
-      const dataset = await trainingSet(name, {
+      const data = await trainingSet(name, {
         meshes: meshes.filter((_, level) => runs[level] > 0),
         runs: runs.filter((count) => count > 0),
         seed,
         signal,
         onProgress: ({ fraction }) => this.#set({ fraction }),
       });
-      this.#simulated = { key, dataset };
+      this.#simulated = { key, runs: { name, data } };
     }
-    return this.#simulated.dataset;
+    return this.#simulated.runs;
   }
 
   #set(changes: Partial<Study>): void {

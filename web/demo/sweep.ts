@@ -4,10 +4,11 @@ import { simulate, type Simulation, type Task } from 'ifc-surrogate/simulators';
 import { band95 } from '../ui/numbers.js';
 import { timeSolver, timeSurrogate } from './timing.js';
 
-/** How the surrogate fares on one mesh. Errors are relative to the solver's field. */
+/** How the surrogate fares on one channel at one mesh. Errors are relative to the solver's field. */
 export interface Score {
   error: number;
-  /** The error of predicting at the nearest trained mesh instead. */
+  /** The better of the trained meshes on either side, and the error of predicting there instead. */
+  nearest: number;
   nearestError: number;
   /** The RMS half-width of the model's 95% band. */
   band: number;
@@ -16,7 +17,7 @@ export interface Score {
 export interface Solution extends Simulation {
   mesh: number;
   inputs: number[];
-  score?: Score;
+  scores?: Score[];
   scoredModel?: Model;
   /** Whether `milliseconds` is the best of several solves. */
   timed?: boolean;
@@ -26,6 +27,10 @@ export interface Solution extends Simulation {
 /** Lets the page draw between one piece of work and the next. */
 function afterDrawing<Value>(value: Value): Promise<Value> {
   return new Promise((resolve) => setTimeout(() => resolve(value)));
+}
+
+export function ofChannel(values: Float64Array, channel: number, mesh: number): Float64Array {
+  return values.subarray(channel * mesh ** 2, (channel + 1) * mesh ** 2);
 }
 
 function norm(values: Float64Array, minus?: Float64Array): number {
@@ -103,7 +108,7 @@ export class Sweep {
         signal.throwIfAborted();
         if (solution.scoredModel !== this.#model) {
           solution.scoredModel = this.#model;
-          solution.score = this.#model && this.#score(this.#model, solution);
+          solution.scores = this.#model && this.#score(this.#model, solution);
         }
         this.solutions.set(solution.mesh, solution);
         this.#onChange();
@@ -127,7 +132,7 @@ export class Sweep {
       : await timeSolver(again, solution.milliseconds);
     this.#stop.signal.throwIfAborted();
     const model = this.#model;
-    if (model && model === solution.scoredModel && solution.score)
+    if (model && model === solution.scoredModel && solution.scores)
       this.#timeSurrogate(model, solution);
     return { ...solution, milliseconds, timed: true, timedModel: model };
   }
@@ -139,7 +144,7 @@ export class Sweep {
     this.surrogateTimes.set(mesh, { milliseconds, model });
   }
 
-  #score(model: Model, solution: Solution): Score | undefined {
+  #score(model: Model, solution: Solution): Score[] | undefined {
     const { inputs, mesh, values: truth } = solution;
     const trained = model.info.levels.map((level) => level.label);
     // A model of one level predicts at no other.
@@ -151,15 +156,25 @@ export class Sweep {
         std,
         out: new Float64Array(truth.length),
       });
-    const distance = (label: number): number => Math.abs(1 / label - 1 / mesh);
-    const [nearest] = trained.sort((a, b) => distance(a) - distance(b));
+    const neighbours = [
+      trained.findLast((label) => label <= mesh),
+      trained.find((label) => label >= mesh),
+    ]
+      .filter((label) => label !== undefined)
+      .map((label) => ({ label, values: predict(label, false).values }));
     const { values, std } = predict(mesh, true);
     if (!this.surrogateTimes.has(mesh)) this.#timeSurrogate(model, solution);
-    const size = norm(truth);
-    return {
-      error: norm(values, truth) / size,
-      nearestError: norm(predict(nearest, false).values, truth) / size,
-      band: std ? (band95 * norm(std)) / size : NaN,
-    };
+    return Array.from({ length: truth.length / mesh ** 2 }, (_, channel) => {
+      const own = (all: Float64Array): Float64Array => ofChannel(all, channel, mesh);
+      const size = norm(own(truth));
+      const errorOf = (all: Float64Array): number => norm(own(all), own(truth)) / size;
+      const [nearest] = neighbours.toSorted((a, b) => errorOf(a.values) - errorOf(b.values));
+      return {
+        error: errorOf(values),
+        nearest: nearest.label,
+        nearestError: errorOf(nearest.values),
+        band: std ? (band95 * norm(own(std))) / size : NaN,
+      };
+    });
   }
 }

@@ -2,7 +2,8 @@ import type { ModelKind } from 'ifc-surrogate';
 
 import { Chart } from '../ui/chart.js';
 import { byId, fill, html, setText } from '../ui/dom.js';
-import { modelKinds, mostRuns, type Fit } from './link.js';
+import { mostRuns, type Fit } from './link.js';
+import { modelKinds } from './model-kinds.js';
 import type { Study } from './study.js';
 
 /** The settings of a fit, and its progress. */
@@ -15,9 +16,14 @@ export class TrainingForm {
   readonly #cancel = byId('cancel', HTMLButtonElement);
   readonly #chart = new Chart(byId('loss-chart', HTMLElement), 'The loss against the iteration');
   #runs: HTMLInputElement[] = [];
+  #hasNoNetwork = false;
 
   constructor(onTrain: (fit: Fit) => void, onCancel: () => void) {
-    fill(this.#kind, ...modelKinds.map((kind) => html('option', {}, kind)));
+    fill(
+      this.#kind,
+      ...modelKinds.map(({ kind, title }) => html('option', { value: kind }, title)),
+    );
+    this.#kind.addEventListener('input', () => this.#explain());
     this.#cancel.addEventListener('click', onCancel);
     this.#form.addEventListener('submit', (event) => {
       event.preventDefault();
@@ -32,7 +38,7 @@ export class TrainingForm {
   }
 
   open({ source, fit }: Study): void {
-    this.#form.hidden = !source.task && !source.dataset;
+    this.#form.hidden = !source.task && !source.training;
     this.#kind.value = fit.model;
     this.#rank.valueAsNumber = fit.rank;
     this.#seed.valueAsNumber = fit.seed;
@@ -51,9 +57,21 @@ export class TrainingForm {
       html('label', {}, `${mesh} × ${mesh}`, this.#runs[level]),
     );
     fill(byId('runs', HTMLElement), ...labels);
+    this.#explain();
   }
 
-  show({ phase, busy, status, fraction, losses }: Study): void {
+  #explain(): void {
+    const chosen = modelKinds.find(({ kind }) => kind === this.#kind.value);
+    setText(byId('kind-note', HTMLElement), chosen?.meaning ?? '');
+    const idle = this.#hasNoNetwork && chosen?.kind === 'gpode';
+    const note =
+      'Rank is the size of the neural ODE. This fit kept none, so rank had no effect on it.';
+    setText(byId('rank-note', HTMLElement), idle ? note : '');
+  }
+
+  show({ phase, busy, status, fraction, losses, shown }: Study): void {
+    this.#hasNoNetwork = !busy && shown?.model.info.rank === 0;
+    this.#explain();
     this.#form.dataset.phase = phase;
     this.#cancel.hidden = !busy;
     byId('progress', HTMLProgressElement).value = fraction;

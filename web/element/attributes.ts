@@ -17,6 +17,9 @@ const parsers = {
   view: text,
   slice: number,
   sliceAxis: number,
+  cut: number,
+  deform: text,
+  deformScale: number,
   colormap: text,
   min: number,
   max: number,
@@ -43,6 +46,11 @@ export class FieldAttributes extends BaseElement {
   /** With three axes: where to cut, from 0 to 1, and across which. */
   declare slice: number | undefined;
   declare sliceAxis: number | undefined;
+  /** That place as a coordinate. */
+  declare cut: number | undefined;
+  /** The vector that moves the drawn mesh, and how many times over. */
+  declare deform: string | undefined;
+  declare deformScale: number | undefined;
   declare colormap: Colormap | undefined;
   /** The ends of the colour bar. */
   declare min: number | undefined;

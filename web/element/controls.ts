@@ -1,13 +1,13 @@
 import type { ModelInfo } from 'ifc-surrogate';
 
-import { cutAxis, dimensionsOf, squeeze, type Picture } from '../plot/picture.js';
+import { dimensionsOf, squeeze, type Picture } from '../plot/picture.js';
 import { Choice } from '../ui/choice.js';
 import { html } from '../ui/dom.js';
 import { Slider } from '../ui/slider.js';
+import { allChannels } from './channels.js';
+import type { Result } from './result.js';
 import type { SettingName, Settings } from './settings.js';
-
-/** `done` is true once the person has let go. */
-type Choose = (name: SettingName, text: string, done: boolean) => void;
+import { ShapeControls, type Choose } from './shape-controls.js';
 
 /** From the coarsest level to twice as fine as the finest, or to half the span past it. */
 function fidelitySlider(info: ModelInfo, choose: Choose): Slider {
@@ -20,33 +20,32 @@ function fidelitySlider(info: ModelInfo, choose: Choose): Slider {
     ends: [coarsest, beyond[kind]],
     log: kind !== 'fidelity',
     marks,
-    onInput: (value, done) => choose(kind, String(value), done),
+    onInput: (value, done) => choose({ [kind]: String(value) }, done),
   });
 }
 
 /** The sliders and switches of one model. */
 export class Controls {
   readonly root: HTMLElement;
-  readonly #info: ModelInfo;
+  readonly #channels: string[];
   readonly #inputs: Slider[];
   readonly #fidelity: Slider | undefined;
   readonly #limit = html('input', { type: 'checkbox' });
   readonly #limitLabel: number;
   readonly #channel: Choice<string>;
   readonly #view: Choice<Settings['view']>;
-  readonly #slice: Slider;
-  readonly #sliceAxis: Choice<string>;
+  readonly #shape: ShapeControls;
 
   constructor(info: ModelInfo, choose: Choose) {
-    const { inputs, channels, levels, fidelityKind } = info;
-    const chooser = (name: SettingName) => (value: string) => choose(name, value, true);
-    this.#info = info;
+    const { inputs, levels, fidelityKind } = info;
+    const chooser = (name: SettingName) => (value: string) => choose({ [name]: value });
+    this.#channels = allChannels(info);
     this.#inputs = inputs.map(
       ({ name, low, high }) =>
         new Slider({
           name,
           ends: [low, high],
-          onInput: (_, done) => choose('inputs', this.#inputs.map((s) => s.value).join(), done),
+          onInput: (_, done) => choose({ inputs: this.#inputs.map((s) => s.value).join() }, done),
         }),
     );
     this.#fidelity = levels.length > 1 ? fidelitySlider(info, choose) : undefined;
@@ -54,11 +53,11 @@ export class Controls {
     this.#limit.addEventListener('input', (event) => {
       event.stopPropagation();
       const label = this.#limit.checked ? this.#limitLabel : levels[levels.length - 1].label;
-      choose(fidelityKind, String(label), true);
+      choose({ [fidelityKind]: String(label) });
     });
     this.#channel = new Choice(
       'Channel',
-      channels.map((name) => [name, name]),
+      this.#channels.map((name) => [name, name]),
       chooser('channel'),
     );
     this.#view = new Choice(
@@ -69,17 +68,7 @@ export class Controls {
       ],
       chooser('view'),
     );
-    this.#slice = new Slider({
-      name: 'slice',
-      ends: [0, 1],
-      refuse: (value) => (value < 0 || value > 1 ? 'Enter a number from 0 to 1.' : undefined),
-      onInput: (value, done) => choose('slice', String(value), done),
-    });
-    this.#sliceAxis = new Choice(
-      'Axis to slice across',
-      ['0', '1', '2'].map((axis) => [axis, `axis ${axis}`]),
-      chooser('slice-axis'),
-    );
+    this.#shape = new ShapeControls(choose);
     const hasLimit = info.hasLimit && fidelityKind !== 'fidelity';
     this.root = html(
       'div',
@@ -87,33 +76,29 @@ export class Controls {
       ...this.#inputs.map((slider) => slider.root),
       this.#fidelity?.root,
       hasLimit && html('label', { class: 'limit' }, this.#limit, 'Converged limit'),
-      this.#slice.root,
-      this.#sliceAxis.root,
+      ...this.#shape.roots,
       this.#channel.root,
       this.#view.root,
     );
-    for (const control of [this.#slice, this.#sliceAxis]) control.root.hidden = true;
   }
 
   showQuery({ inputs, label, channel, view }: Settings): void {
     this.#inputs.forEach((slider, i) => (slider.value = inputs[i]));
     if (this.#fidelity) this.#fidelity.value = label;
     this.#limit.checked = label === this.#limitLabel;
-    this.#channel.select(this.#info.channels[channel]);
+    this.#channel.select(this.#channels[channel]);
     this.#view.select(view);
   }
 
   /** Offers the switches that suit the picture, and flags the sliders that extrapolate. */
-  showResult(picture: Picture, outsideInputs: boolean[], beyondFidelities: boolean): void {
+  showResult(result: Result, picture: Picture, outsideInputs: boolean[]): void {
     const drawn = squeeze(picture);
     const dimensions = dimensionsOf(drawn);
     this.#inputs.forEach((slider, i) => (slider.flagged = outsideInputs[i]));
-    if (this.#fidelity) this.#fidelity.flagged = beyondFidelities;
+    if (this.#fidelity) this.#fidelity.flagged = result.prediction.extrapolation.beyondFidelities;
     this.#view.root.hidden = dimensions === 0;
-    this.#channel.root.hidden = picture.shape?.length === 0 || this.#info.channels.length < 2;
-    this.#slice.root.hidden = this.#sliceAxis.root.hidden = dimensions < 3;
-    this.#slice.value = picture.slice ?? 0.5;
-    this.#sliceAxis.select(String(cutAxis(drawn)));
-    this.#sliceAxis.rename((axis) => picture.axes?.[axis] ?? `axis ${axis}`);
+    this.#channel.root.hidden = picture.shape?.length === 0 || this.#channels.length < 2;
+    this.#shape.showCut(drawn);
+    this.#shape.showDeformation(result);
   }
 }

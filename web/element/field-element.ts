@@ -5,9 +5,10 @@ import { messageOf } from '../ui/dom.js';
 import { FieldAttributes } from './attributes.js';
 import { adoptEarlyProperties } from './base.js';
 import { Controls } from './controls.js';
-import { parseLabel, readSettings, settingNames, type Settings } from './settings.js';
+import { predictFor, type Result } from './result.js';
+import { parseLabel, readSettings, settingNames } from './settings.js';
 import { leaseModel, type Lease } from './shared-models.js';
-import { FieldView, type Result } from './view.js';
+import { FieldView } from './view.js';
 
 export interface IfcFieldEventMap extends Omit<HTMLElementEventMap, 'error'> {
   predict: CustomEvent<Prediction<Float64Array>>;
@@ -38,13 +39,13 @@ export class IfcFieldElement extends FieldAttributes {
   declare removeEventListener: Listen & HTMLElement['removeEventListener'];
 
   readonly #view = new FieldView(this.attachShadow({ mode: 'open' }), (probe) => {
-    this.#emit('probe', probe);
+    if (this.#result) this.#emit('probe', probe);
   });
   #given: Model | undefined;
   #source: { src: string; lease: Lease; model?: Model; error?: unknown } | undefined;
   #shown: Model | undefined;
   #controls: { layout: string; controls: Controls } | undefined;
-  #result: (Result & { query: string }) | undefined;
+  #result: Result | undefined;
   #error: Error | undefined;
   #scheduled = false;
   #releaseTimer: ReturnType<typeof setTimeout> | undefined;
@@ -121,6 +122,8 @@ export class IfcFieldElement extends FieldAttributes {
 
   attributeChangedCallback(name: string): void {
     this.chosen.delete(name);
+    // These say in two ways where one cut lies.
+    if (name === 'slice' || name === 'slice-axis') this.chosen.delete('cut');
     // Setting src again retries a load that failed.
     if (name === 'src' && this.#source?.error) this.#useSource(undefined);
     this.#schedule();
@@ -173,15 +176,15 @@ export class IfcFieldElement extends FieldAttributes {
       if (model && controls) {
         const settings = readSettings(this.read, model.info);
         controls.showQuery(settings);
-        const result = this.#predict(model, settings, previous);
-        this.#view.showResult(result);
-        this.#result = result;
+        this.#result = predictFor(model, settings, previous);
+        this.#view.showResult(this.#result);
       } else {
         this.#view.showMessage(
           this.placeholder ?? (this.#source ? 'Loading the model…' : 'No model'),
         );
       }
     } catch (error) {
+      this.#result = undefined;
       this.#error = error instanceof Error ? error : new Error(messageOf(error));
       this.#view.showMessage(this.#error.message, true);
     }
@@ -192,38 +195,23 @@ export class IfcFieldElement extends FieldAttributes {
     if (error && error.message !== previousError?.message) this.#emit('error', error);
   }
 
-  #predict(model: Model, settings: Settings, previous?: Result & { query: string }) {
-    const { inputs, label, shape } = settings;
-    const query = [inputs, label, shape].join(';');
-    if (previous?.model === model && previous.query === query) return { ...previous, settings };
-    const { channels, shape: trainedShape } = model.info;
-    const size = (shape ?? trainedShape).reduce((a, b) => a * b, Math.max(1, channels.length));
-    // Doubles keep a small signal on a large offset.
-    const prediction = model.predict(inputs, {
-      label,
-      shape,
-      out: new Float64Array(size),
-      std: true,
-    });
-    const coords = shape ? undefined : (prediction.coords ?? model.coords)?.values;
-    return { model, settings, query, prediction, coords };
-  }
-
   /** A retrained model of the same problem keeps the controls, and what was set with them. */
   #controlsFor({ info }: Model): Controls {
     const labels = info.levels.map((level) => level.label);
     const layout = JSON.stringify([
       info.inputs,
       info.channels,
+      info.derived,
       info.fidelityKind,
       labels,
       info.hasLimit,
     ]);
     if (this.#controls?.layout !== layout) {
       this.chosen.clear();
-      const controls = new Controls(info, (name, text, done) => {
-        if (text !== this.read(name)) {
-          this.chosen.set(name, text);
+      const controls = new Controls(info, (texts, done = true) => {
+        const changed = Object.entries(texts).filter(([name, text]) => text !== this.read(name));
+        if (changed.length > 0) {
+          for (const [name, text] of changed) this.chosen.set(name, text);
           this.#update();
           this.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
         }

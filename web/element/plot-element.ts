@@ -1,5 +1,6 @@
-import { FieldPlot, plotStyles } from '../plot/field-plot.js';
+import { FieldPlot } from '../plot/field-plot.js';
 import type { Picture } from '../plot/picture.js';
+import { plotStyles } from '../plot/styles.js';
 import { adoptStyles, html } from '../ui/dom.js';
 import { drawingStyles, themeStyles } from '../ui/styles.js';
 import { adoptEarlyProperties, BaseElement } from './base.js';
@@ -17,7 +18,7 @@ export class IfcPlotElement extends BaseElement {
     super();
     const root = this.attachShadow({ mode: 'open' });
     adoptStyles(root, themeStyles, drawingStyles, plotStyles);
-    root.append(html('div', { class: 'figure' }, this.#plot.root));
+    root.append(html('div', { class: 'figure' }, this.#plot.root, this.#plot.caption));
   }
 
   get picture(): Picture | undefined {

@@ -3,6 +3,7 @@ import type { FidelityKind, ModelInfo } from 'ifc-surrogate';
 import { colormaps } from '../plot/colour.js';
 import type { Picture } from '../plot/picture.js';
 import type { Range } from '../ui/numbers.js';
+import { allChannels, displacements } from './channels.js';
 
 export const fidelityKinds: readonly FidelityKind[] = ['mesh', 'spacing', 'fidelity'];
 
@@ -15,6 +16,9 @@ export const settingNames = [
   'view',
   'slice',
   'slice-axis',
+  'cut',
+  'deform',
+  'deform-scale',
   'colormap',
   'min',
   'max',
@@ -31,6 +35,8 @@ export interface Settings {
   shape: number[] | undefined;
   channel: number;
   view: 'mean' | 'std';
+  deform: string | undefined;
+  deformScale: number | undefined;
   look: Omit<Picture, 'values'>;
 }
 
@@ -102,7 +108,7 @@ function readShape(text: string): number[] {
     : refuse('shape', text, `lengths such as 128x128, with at most ${mostNodes} nodes`);
 }
 
-function readChannel(text: string, { channels }: ModelInfo): number {
+function readChannel(text: string, channels: string[]): number {
   const index = channels.includes(text) ? channels.indexOf(text) : Number(text);
   return Number.isInteger(index) && index >= 0 && index < Math.max(1, channels.length)
     ? index
@@ -131,24 +137,31 @@ export function readSettings(read: Read, info: ModelInfo): Settings {
   };
   const choice = <V extends string>(name: SettingName, values: readonly V[]): V | undefined =>
     optional(name, (text) => oneOf(name, text, values));
+  const number = (name: SettingName): number | undefined =>
+    optional(name, (text) => finite(name, text));
+  const axis = choice('slice-axis', ['0', '1', '2', 'none']);
+  const deform = choice('deform', [...displacements(info).keys(), 'none']);
   return {
     inputs: readInputs(read('inputs'), info),
     label: readLabel(read, info),
     shape: optional('shape', readShape),
-    channel: optional('channel', (text) => readChannel(text, info)) ?? 0,
+    channel: optional('channel', (text) => readChannel(text, allChannels(info))) ?? 0,
     view: choice('view', ['mean', 'std']) ?? 'mean',
+    deform: deform === 'none' ? undefined : deform,
+    deformScale: number('deform-scale'),
     look: {
       colormap: choice('colormap', colormaps),
       origin: choice('origin', ['bottom', 'top']),
       transpose: read('transpose') !== null,
-      min: optional('min', (text) => finite('min', text)),
-      max: optional('max', (text) => finite('max', text)),
+      min: number('min'),
+      max: number('max'),
       axes: optional('axes', list),
       extent: optional('extent', readExtent),
-      slice: optional('slice', readSlice),
-      sliceAxis: optional('slice-axis', (text) =>
-        Number(oneOf('slice-axis', text, ['0', '1', '2'])),
-      ),
+      ...(axis !== 'none' && {
+        slice: optional('slice', readSlice),
+        cut: number('cut'),
+        sliceAxis: axis && Number(axis),
+      }),
     },
   };
 }

@@ -1,11 +1,11 @@
-import type { Model, Prediction } from 'ifc-surrogate';
-
-import { FieldPlot, plotStyles } from '../plot/field-plot.js';
-import type { Picture, Probe } from '../plot/picture.js';
+import { FieldPlot } from '../plot/field-plot.js';
+import type { Probe } from '../plot/picture.js';
+import { plotStyles } from '../plot/styles.js';
 import { adoptStyles, html, setText } from '../ui/dom.js';
 import { controlStyles, drawingStyles, themeStyles } from '../ui/styles.js';
 import type { Controls } from './controls.js';
-import type { Settings } from './settings.js';
+import { pictureOf } from './model-picture.js';
+import type { Result } from './result.js';
 
 const styles = /* css */ `
 :host { font-size: var(--ifc-font-size, 13px); line-height: 1.45; }
@@ -32,40 +32,9 @@ const styles = /* css */ `
   background: color-mix(in srgb, var(--warning) 22%, white); color: #2b1700; font-size: 11px;
   box-shadow: 0 0 0 1px var(--warning); overflow-wrap: anywhere;
 }
+.flat ~ .warning:not(:empty) { position: static; transform: none; margin-top: 6px; }
+.extras { display: contents; }
 `;
-
-export interface Result {
-  model: Model;
-  settings: Settings;
-  prediction: Prediction<Float64Array>;
-  /** The nodes predicted at, unless they are a regular grid. */
-  coords: ArrayLike<number> | undefined;
-}
-
-function pictureOf({ model, settings, prediction, coords }: Result): Picture {
-  const { channels, centering } = model.info;
-  const { values, std } = prediction;
-  const shape = prediction.shape.slice(channels.length > 0 ? 1 : 0);
-  if (shape.length === 0) return { values, std, shape, name: channels };
-
-  const nodes = values.length / Math.max(1, channels.length);
-  const start = settings.channel * nodes;
-  const [mean, deviation] = [values, std ?? values].map((all) =>
-    all.subarray(start, start + nodes),
-  );
-  const name = channels.at(settings.channel);
-  const common = { ...settings.look, shape, coords, centering };
-  return settings.view === 'mean'
-    ? { ...common, values: mean, std: deviation, name }
-    : {
-        ...common,
-        values: deviation,
-        name: 'standard deviation',
-        colormap: 'magma',
-        min: 0,
-        max: undefined,
-      };
-}
 
 /** What `<ifc-field>` puts in its shadow root. */
 export class FieldView {
@@ -79,7 +48,14 @@ export class FieldView {
     this.plot = new FieldPlot(onProbe);
     adoptStyles(root, themeStyles, drawingStyles, controlStyles, plotStyles, styles);
     this.#layout.append(
-      html('div', { class: 'figure' }, this.plot.root, this.#warning, this.#message),
+      html(
+        'div',
+        { class: 'figure' },
+        this.plot.root,
+        this.plot.caption,
+        this.#warning,
+        this.#message,
+      ),
     );
     root.append(html('div', { class: 'outer' }, this.#layout));
   }
@@ -109,9 +85,9 @@ export class FieldView {
     const names = inputs.filter((_, i) => outside[i]).map((input) => input.name);
     if (beyondFidelities) names.push(fidelityKind);
 
-    const picture = pictureOf(result);
+    const picture = { ...pictureOf(result), peak: !!this.#controls };
     this.plot.show(picture);
-    this.#controls?.showResult(picture, outside, beyondFidelities);
+    this.#controls?.showResult(result, picture, outside);
     setText(this.#message, '');
     setText(
       this.#warning,

@@ -9,7 +9,8 @@ import {
   interpolateViridis,
 } from 'd3-scale-chromatic';
 
-import { clamp, type Range } from '../ui/numbers.js';
+import type { Range } from '../ui/numbers.js';
+import { shades, type Colours } from './pixels.js';
 
 export type Colormap =
   'viridis' | 'magma' | 'inferno' | 'cividis' | 'turbo' | 'greys' | 'diverging';
@@ -26,20 +27,12 @@ const interpolators: Record<Colormap, (t: number) => string> = {
 
 export const colormaps = Object.keys(interpolators) as Colormap[];
 
-/** Values in rows from the top. NaN is left transparent. */
-export interface Raster {
-  width: number;
-  height: number;
-  values: ArrayLike<number>;
-}
-
-const shades = 256;
 const palettes = new Map<Colormap, Uint32Array>();
 
 function paletteOf(colormap: Colormap): Uint32Array {
   let palette = palettes.get(colormap);
   if (!palette) {
-    const bytes = new Uint8ClampedArray(4 * shades);
+    const bytes = new Uint8ClampedArray(4 * (shades + 1));
     for (let shade = 0; shade < shades; shade++) {
       const { r, g, b } = rgb(interpolators[colormap](shade / (shades - 1)));
       bytes.set([r, g, b, 255], 4 * shade);
@@ -50,31 +43,6 @@ function paletteOf(colormap: Colormap): Uint32Array {
   return palette;
 }
 
-export function paint(
-  canvas: HTMLCanvasElement,
-  { width, height, values }: Raster,
-  colormap: Colormap,
-  [low, high]: Range,
-): void {
-  const palette = paletteOf(colormap);
-  const image = new ImageData(width, height);
-  const pixels = new Uint32Array(image.data.buffer);
-  const shadesPerUnit = shades / (high - low);
-  for (let i = 0; i < pixels.length; i++) {
-    const shade = Math.floor((values[i] - low) * shadesPerUnit);
-    if (!Number.isNaN(shade)) pixels[i] = palette[clamp(shade, 0, shades - 1)];
-  }
-  if (canvas.width !== width) canvas.width = width;
-  if (canvas.height !== height) canvas.height = height;
-  canvas.getContext('2d')?.putImageData(image, 0, 0);
-}
-
-export function paintColourBar(
-  canvas: HTMLCanvasElement,
-  colormap: Colormap,
-  upright: boolean,
-): void {
-  const values = Array.from({ length: shades }, (_, i) => (upright ? shades - 1 - i : i));
-  const [width, height] = upright ? [1, shades] : [shades, 1];
-  paint(canvas, { width, height, values }, colormap, [0, shades]);
+export function coloursOf(colormap: Colormap, [low, high]: Range): Colours {
+  return { palette: paletteOf(colormap), low, shadesPerUnit: shades / (high - low) };
 }

@@ -1,9 +1,14 @@
+import type { SolidView } from '../solid/view.js';
 import { fill, html, setText, svg } from '../ui/dom.js';
-import { band95, clamp, digitsToResolve, formatNumber, formatWithin } from '../ui/numbers.js';
+import { band95, clamp, digitsToResolve, extremesOf } from '../ui/numbers.js';
+import { formatNumber, formatWithin, rangeOf, type Range } from '../ui/numbers.js';
+import { ColourFrame, place } from './colour-frame.js';
+import { kindOf, placeText, positionOf } from './geometry.js';
+import { Gestures, pixelIn } from './gestures.js';
 import { HeatMap } from './heat-map.js';
 import { drawLine } from './line.js';
-import { checkPicture, dimensionsOf, squeeze } from './picture.js';
-import type { Drawn, Picture, Probe } from './picture.js';
+import { checkPicture, squeeze, stdOf } from './picture.js';
+import type { Drawn, Picture, Probe, Size } from './picture.js';
 
 const arrows: Partial<Record<string, readonly [number, number]>> = {
   ArrowLeft: [-1, 0],
@@ -13,41 +18,62 @@ const arrows: Partial<Record<string, readonly [number, number]>> = {
 };
 
 function bandText(std: number | undefined): string {
-  return std === undefined ? '' : ` ± ${formatNumber(band95 * std, 2)}`;
+  return std === undefined ? '' : ` ± ${formatNumber(band95 * std, 2)} (95%)`;
 }
 
-function scalarTiles({ values, std, name }: Picture): HTMLElement[] {
+export function scalarTile(name: string, value: number, std: number | undefined): HTMLElement {
+  const digits = Math.max(4, std ? Math.min(digitsToResolve(value, std), 8) : 0);
+  return html(
+    'div',
+    { class: 'scalar' },
+    html('span', {}, name),
+    html('strong', {}, formatNumber(value, digits)),
+    html('span', {}, bandText(std)),
+  );
+}
+
+function scalarTiles(picture: Picture): HTMLElement[] {
+  const { values, name } = picture;
   const names = typeof name === 'string' ? [name] : (name ?? []);
-  return Array.from(values, (value, i) => {
-    const digits = Math.max(4, std ? Math.min(digitsToResolve(value, std[i]), 8) : 0);
-    return html(
-      'div',
-      { class: 'scalar' },
-      html('span', {}, names[i] ?? 'Value'),
-      html('strong', {}, formatNumber(value, digits)),
-      html('span', {}, std && `${bandText(std[i])} (95%)`),
-    );
-  });
+  return Array.from(values, (value, i) =>
+    scalarTile(names[i] ?? 'Value', value, stdOf(picture)?.[i]),
+  );
 }
 
 /** Draws any picture, follows its container's size, and reads out the value under the pointer. */
 export class FieldPlot {
+  readonly #frame = new ColourFrame();
   readonly #heatMap = new HeatMap();
   readonly #drawing = svg('svg', { class: 'drawing', 'aria-hidden': 'true' });
   readonly #scalars = html('div', { class: 'scalars' });
+  readonly #wait = html('div', { class: 'wait', role: 'status' });
+  readonly #summit = html('div', { class: 'summit', hidden: true });
   readonly #ring = html('div', { class: 'ring', hidden: true });
   readonly #readout = html('div', { class: 'readout', part: 'readout', role: 'status' });
   readonly root = html(
     'div',
     { class: 'plot', part: 'plot', role: 'group', 'aria-roledescription': 'plot' },
-    this.#heatMap.root,
+    this.#frame.root,
     this.#drawing,
     this.#scalars,
+    this.#wait,
+    this.#summit,
     this.#ring,
     this.#readout,
   );
+  /** Goes under the root. */
+  readonly caption = html('p', { class: 'peak', part: 'peak' });
+  readonly #gestures = new Gestures(this.root, {
+    drawn: () => this.#drawn,
+    redraw: () => {
+      this.#probe(undefined);
+      cancelAnimationFrame(this.#nextFrame);
+      this.#nextFrame = requestAnimationFrame(() => this.#draw());
+    },
+  });
   readonly #onProbe: (probe: Probe | undefined) => void;
   readonly #resizes = new ResizeObserver(() => {
+    this.#size = undefined;
     this.#draw();
   });
   readonly #sightings = new IntersectionObserver(
@@ -58,13 +84,19 @@ export class FieldPlot {
     { rootMargin: '100%' },
   );
   #picture: Picture | undefined;
+  #size: Size | undefined;
+  #range: Range = [0, 0];
+  #peak = -1;
+  #solid: SolidView | 'loading' | undefined;
   #drawn: Drawn | undefined;
   #cursor: readonly [u: number, v: number] | undefined;
+  #nextFrame = 0;
   #onScreen = true;
   #stale = false;
 
   constructor(onProbe: (probe: Probe | undefined) => void) {
     this.#onProbe = onProbe;
+    this.root.append(this.#gestures.buttons);
     this.#listen();
   }
 
@@ -79,50 +111,116 @@ export class FieldPlot {
   }
 
   describe(text: string): void {
-    this.root.setAttribute('aria-label', text);
+    if (this.root.ariaLabel !== text) this.root.ariaLabel = text;
   }
 
-  show(picture: Picture | undefined): void {
-    if (picture) checkPicture(picture);
-    this.#picture = picture && squeeze(picture);
-    const dimensions = this.#picture ? dimensionsOf(this.#picture) : undefined;
-    this.root.classList.toggle('flat', dimensions === 0);
-    this.root.tabIndex = dimensions ? 0 : -1;
-    fill(this.#scalars, ...(picture && dimensions === 0 ? scalarTiles(picture) : []));
+  show(given: Picture | undefined): void {
+    if (given) checkPicture(given);
+    const picture = (this.#picture = given && squeeze(given));
+    const kind = picture && kindOf(picture);
+    if (this.root.classList.contains('flat') || !this.#drawn) this.#size = undefined;
+    this.root.classList.toggle('flat', kind === 'scalars');
+    this.root.classList.toggle('solid', kind === 'solid');
+    const tabIndex = kind && kind !== 'scalars' ? 0 : -1;
+    if (this.root.tabIndex !== tabIndex) this.root.tabIndex = tabIndex;
+    fill(this.#scalars, ...(picture && kind === 'scalars' ? scalarTiles(picture) : []));
+
+    const values = picture?.values ?? [];
+    const extremes = extremesOf(values);
+    this.#range = rangeOf(values, extremes);
+    this.#peak =
+      picture?.peak && kind !== 'scalars' ? extremes[-this.#range[0] > this.#range[1] ? 0 : 1] : -1;
+    setText(this.caption, picture && this.#peak >= 0 ? this.#peakText(picture) : '');
+    if (!picture) this.#heatMap.reset();
     this.#draw();
   }
 
+  #peakText(picture: Picture): string {
+    const position = positionOf(picture, this.#peak);
+    const value = formatWithin(
+      picture.values[this.#peak],
+      this.#range,
+      0.001 * (this.#range[1] - this.#range[0]),
+    );
+    return `Peak ${value} at ${placeText(picture, position, [...position.keys()])}`;
+  }
+
   #draw(): void {
-    const size = { width: this.root.clientWidth, height: this.root.clientHeight };
+    // Asking for the size after every change would lay the page out twice a frame.
+    const size = (this.#size ??= { width: this.root.clientWidth, height: this.root.clientHeight });
     const picture = this.#picture;
-    const dimensions = picture ? dimensionsOf(picture) : 0;
-    this.#stale = dimensions > 0 && (!this.#onScreen || size.width === 0);
+    const drawable = picture && kindOf(picture) !== 'scalars';
+    this.#stale = !!drawable && (!this.#onScreen || size.width === 0);
     if (this.#stale) return;
-    this.#heatMap.root.hidden = dimensions < 2;
-    if (!picture || dimensions === 0) {
-      fill(this.#drawing);
-      this.#drawn = undefined;
-    } else if (dimensions === 1) {
-      this.#drawn = drawLine(this.#drawing, size, picture);
-    } else {
-      this.#drawn = this.#heatMap.draw(this.#drawing, size, picture);
+    const drawn = (this.#drawn = drawable ? this.#drawField(picture, size) : undefined);
+    if (!drawn) fill(this.#drawing);
+    if (drawn || !drawable) setText(this.#wait, '');
+    this.#frame.root.hidden = this.#gestures.buttons.hidden = !drawn?.steering;
+    this.root.classList.toggle('free', !!drawn?.steering?.free);
+
+    const summit = this.#peak < 0 ? undefined : drawn?.locate(this.#peak);
+    if (!drawn) this.#summit.hidden = true;
+    if (drawn) {
+      const { left, top, width, height } = drawn.box;
+      place(this.#gestures.buttons, {
+        left: left + width - 80,
+        top: top + 4,
+        width: 76,
+        height: 24,
+      });
+      const [x, y] = summit ?? [NaN, NaN];
+      this.#summit.hidden = !(Math.min(x - left, left + width - x, y - top, top + height - y) > -1);
+      if (summit) place(this.#summit, { left: x, top: y, width: 7, height: 7 });
     }
-    this.#probe(this.#cursor);
+    this.#probe(picture && this.#cursor);
+  }
+
+  #drawField(picture: Picture, size: Size): Drawn | undefined {
+    const kind = kindOf(picture);
+    if (kind === 'line') return drawLine(this.#drawing, size, picture);
+    const view = kind === 'map' ? this.#heatMap : this.#solidView();
+    return view?.draw(
+      this.#drawing,
+      this.#frame.canvas,
+      this.#frame.key(size, picture, this.#range),
+      picture,
+    );
+  }
+
+  /** Undefined until its code has arrived. A failure is tried again with the next picture. */
+  #solidView(): SolidView | undefined {
+    if (this.#solid) return this.#solid === 'loading' ? undefined : this.#solid;
+    this.#solid = 'loading';
+    setText(this.#wait, 'Loading the 3D view…');
+    import('../solid/view.js')
+      .then(({ startSolidView }) => startSolidView())
+      .then(
+        (view) => {
+          this.#solid = view;
+          this.#draw();
+        },
+        () => {
+          this.#solid = undefined;
+          setText(
+            this.#wait,
+            'The 3D view could not be loaded. It is solid.js, beside element.js.',
+          );
+        },
+      );
+    return undefined;
   }
 
   #probe(cursor: readonly [number, number] | undefined): void {
     if (!cursor && !this.#cursor) return;
     this.#cursor = cursor;
-    const drawn = this.#drawn;
+    const [drawn, picture] = [this.#drawn, this.#picture];
     const found = cursor && drawn?.probe(...cursor);
     this.#ring.hidden = !found;
-    if (drawn && found) {
+    if (picture && drawn && found) {
       const { position, value, std } = found.probe;
-      const place = drawn.axes.map((axis) =>
-        [this.#picture?.axes?.[axis], formatNumber(position[axis])].join(' ').trim(),
-      );
-      const amount = formatWithin(value, drawn.range, std) + bandText(std);
-      setText(this.#readout, `${amount}\nat ${place.join(', ')}`);
+      const name = typeof picture.name === 'string' ? `${picture.name} = ` : '';
+      const amount = formatWithin(value, this.#range, std) + bandText(std);
+      setText(this.#readout, `${name}${amount}\n${placeText(picture, position, drawn.axes)}`);
       this.root.style.setProperty('--x', `${found.x}px`);
       this.root.style.setProperty('--y', `${found.y}px`);
       // Sliding the label by the share of the way across keeps it inside the plot.
@@ -136,10 +234,10 @@ export class FieldPlot {
 
   #listen(): void {
     const point = (event: PointerEvent): void => {
-      if (!this.#drawn) return;
+      if (!this.#drawn || (event.type === 'pointermove' && this.#gestures.active)) return;
       const { box } = this.#drawn;
-      const u = (event.offsetX - box.left) / box.width;
-      const v = (event.offsetY - box.top) / box.height;
+      const [x, y] = pixelIn(this.root, event);
+      const [u, v] = [(x - box.left) / box.width, (y - box.top) / box.height];
       this.#probe(Math.min(u, v) >= 0 && Math.max(u, v) <= 1 ? [u, v] : undefined);
     };
     this.root.addEventListener('pointermove', point);
@@ -165,39 +263,3 @@ export class FieldPlot {
     });
   }
 }
-
-export const plotStyles = /* css */ `
-:host { display: flex; min-width: 0; }
-.figure {
-  container-type: inline-size; contain-intrinsic-inline-size: 24rem; position: relative;
-  display: flex; flex-direction: column; flex: auto; min-width: 0; min-height: 0;
-}
-.plot { position: relative; flex: auto; min-height: 0; border-radius: 4px; }
-.plot:not(.flat) { height: var(--ifc-plot-height, min(100cqw - 50px, 26rem)); }
-@container (width < 210px) {
-  .plot:not(.flat) { height: var(--ifc-plot-height, calc(100cqw + 26px)); }
-}
-.plot * { pointer-events: none; }
-.plot > svg, .frame, .frame canvas, .bar, .ring, .readout { position: absolute; }
-.plot > svg { left: 0; top: 0; width: 100%; height: 100%; }
-.frame { overflow: hidden; }
-.frame, .bar { border-radius: 2px; box-shadow: 0 0 0 1px var(--wash); }
-.cells { image-rendering: pixelated; }
-.ring {
-  left: var(--x); top: var(--y); width: 10px; height: 10px; margin: -5px; border-radius: 50%;
-  border: 2px solid white; box-shadow: 0 0 0 1px black;
-}
-.readout {
-  left: var(--x); top: var(--y); z-index: 1; padding: 3px 8px; border-radius: 6px;
-  transform: translate(calc(-100% * var(--across)), calc(-100% - 10px));
-  background: var(--ifc-readout, #14171eeb); color: var(--ifc-on-readout, white);
-  font-size: 11px; line-height: 1.45; font-variant-numeric: tabular-nums; white-space: pre;
-}
-.readout.below { transform: translate(calc(-100% * var(--across)), 10px); }
-.readout::first-line { font-size: 13px; font-weight: 600; }
-.readout:empty { opacity: 0; left: 0; top: 0; padding: 0; }
-.scalars { display: flex; flex-wrap: wrap; gap: 8px; }
-.scalar { display: grid; flex: auto; min-width: 8rem; padding: 12px 14px; border-radius: 8px; background: var(--wash); overflow-wrap: anywhere; }
-.scalar strong { font-size: 1.7em; font-weight: 600; font-variant-numeric: tabular-nums; }
-.scalar span { color: var(--muted); }
-`;

@@ -1,133 +1,139 @@
 import { scaleLinear } from 'd3-scale';
 
 import { bottomAxis, linearTicks, sideAxis, widthOf, type Box } from '../ui/axes.js';
-import { fill, html, svg } from '../ui/dom.js';
-import { formatNumber, digitsToResolve, rangeOf, widen, type Range } from '../ui/numbers.js';
-import { paint, paintColourBar } from './colour.js';
+import { refill } from '../ui/dom.js';
+import { clamp, type Range } from '../ui/numbers.js';
+import { place, type Key } from './colour-frame.js';
+import { positionOf } from './geometry.js';
 import { meshSheet } from './mesh-sheet.js';
-import { cutAxis, dimensionsOf, type Drawn, type Picture } from './picture.js';
-import { gridSheet, type Sheet } from './sheet.js';
+import { dimensionsOf, stdOf, type Drawn, type Picture, type Pixel, type Size } from './picture.js';
+import { gridSheet, type Sheet, type Window } from './sheet.js';
 
-interface Size {
-  width: number;
-  height: number;
-}
+const mostZoom = 4096;
 
-interface Layout {
-  box: Box;
-  bar: Box;
-  marks: SVGElement[];
-}
+const along = ([from, to]: Range, share: number): number => from + share * (to - from);
+const within = (ends: Range, [from, to]: Range): Range => [along(ends, from), along(ends, to)];
 
-/** Below this width there is no room for axes, and the colour bar goes underneath. */
-const compactWidth = 210;
-
-function place(element: HTMLElement, box: Box): void {
-  for (const side of ['left', 'top', 'width', 'height'] as const) {
-    element.style[side] = `${box[side]}px`;
-  }
-}
-
-/** The largest box of the given proportions, centred in `space`. */
-function fit(space: Box, aspect: number | undefined): Box {
-  const [spareWidth, spareHeight] = [Math.max(1, space.width), Math.max(1, space.height)];
-  const width = Math.ceil(aspect ? Math.min(spareWidth, spareHeight * aspect) : spareWidth);
-  const height = Math.ceil(aspect ? width / aspect : spareHeight);
-  const left = Math.round(space.left + (spareWidth - width) / 2);
-  return { left, top: Math.round(space.top + (spareHeight - height) / 2), width, height };
-}
-
-function compactLayout(size: Size, sheet: Sheet, range: Range): Layout {
-  const box = fit({ left: 0, top: 0, width: size.width, height: size.height - 26 }, sheet.aspect);
-  const bar = { ...box, top: box.top + box.height + 5, height: 6 };
-  const end = (value: number, x: number, anchor: string): SVGElement => {
-    const text = formatNumber(value, Math.max(2, digitsToResolve(value, range[1] - range[0])));
-    return svg('text', { x, y: bar.top + 18, 'text-anchor': anchor }, text);
-  };
-  const marks = [end(range[0], bar.left, 'start'), end(range[1], bar.left + bar.width, 'end')];
-  return { box, bar, marks };
-}
-
-function fullLayout(size: Size, sheet: Sheet, range: Range, names: readonly string[]): Layout {
-  const [xTitle, yTitle] = sheet.axes.map((axis) => names[axis]);
-  const height = size.height - (xTitle ? 42 : 28);
-  const tickCount = Math.min(height, size.width / (sheet.aspect ?? 1)) / 70;
-  const yTicks = linearTicks(sheet.down, tickCount);
-  const barTicks = linearTicks(range, tickCount + 1);
-  const left = widthOf(yTicks) + (yTitle ? 24 : 10);
-  // Room for six digits keeps the map still while its colour bar's labels change.
-  const right = 24 + Math.max(widthOf(barTicks), 40);
-  const box = fit({ left, top: 7, width: size.width - left - right, height }, sheet.aspect);
-  const bar = { ...box, left: box.left + box.width + 8, width: 9 };
-  const bottom = box.top + box.height;
-  const x = scaleLinear(sheet.across, [box.left, box.left + box.width]);
-  const marks = [
-    bottomAxis(box, x, linearTicks(sheet.across, box.width / 70), xTitle),
-    sideAxis('left', box, scaleLinear(sheet.down, [box.top, bottom]), yTicks, yTitle),
-    sideAxis('right', bar, scaleLinear(range, [bottom, box.top]), barTicks),
-  ];
-  return { box, bar, marks };
-}
-
-function colourRange({ values, min, max, colormap }: Picture): Range {
-  const [low, high] = rangeOf(values);
-  const reach = Math.max(-low, high);
-  const [from, to] = colormap === 'diverging' ? [-reach, reach] : [low, high];
-  return widen([min ?? Math.min(from, max ?? from), max ?? Math.max(to, min ?? to)]);
-}
-
-/** A field of two axes, or a slice of three, with its axes and colour bar. */
+/** A field of two axes, or a layer of three, with its axes. It pans and zooms. */
 export class HeatMap {
-  readonly #image = html('canvas', { class: 'field' });
-  readonly #frame = html('div', { class: 'frame' }, this.#image);
-  readonly #bar = html('canvas', { class: 'bar' });
-  readonly root = html('div', {}, this.#frame, this.#bar);
+  #zoom = 1;
+  /** The (u, v) in the middle of the frame. */
+  #centre = [0.5, 0.5];
 
-  draw(drawing: SVGSVGElement, size: Size, picture: Picture): Drawn {
-    const { values, std, coords, shape = [], colormap = 'viridis', axes = [] } = picture;
+  draw(drawing: SVGSVGElement, canvas: HTMLCanvasElement, key: Key, picture: Picture): Drawn {
+    const { coords, shape = [], axes = [] } = picture;
     const sheet = coords ? meshSheet(picture, coords) : gridSheet(picture, shape);
-    const range = colourRange(picture);
-    const compact = size.width < compactWidth;
-    const { box, bar, marks } = compact
-      ? compactLayout(size, sheet, range)
-      : fullLayout(size, sheet, range, axes);
-    fill(drawing, ...marks);
+    const [xTitle, yTitle] = sheet.axes.map((axis) => axes[axis]);
+    const sideTicks = ({ box, window }: { box: Box; window: Window }) =>
+      linearTicks(within(sheet.down, window[1]), box.height / 70);
+    const { space } = key;
+    const left = widthOf(sideTicks(this.#layOut(sheet, space))) + (yTitle ? 24 : 10);
+    const inner = {
+      ...space,
+      left,
+      width: space.width - left,
+      height: space.height - (xTitle ? 35 : 21),
+    };
+    const { box, window, whole } = this.#layOut(sheet, key.compact ? space : inner);
+
+    const x = scaleLinear(window[0], [box.left, box.left + box.width]);
+    const y = scaleLinear(window[1], [box.top, box.top + box.height]);
+    const [across, down] = [within(sheet.across, window[0]), within(sheet.down, window[1])];
+    refill(
+      drawing,
+      !key.compact &&
+        bottomAxis(
+          box,
+          scaleLinear(across, x.range()),
+          linearTicks(across, box.width / 70),
+          xTitle,
+        ),
+      !key.compact &&
+        sideAxis('left', box, scaleLinear(down, y.range()), sideTicks({ box, window }), yTitle),
+      ...key.placeAround(box),
+    );
 
     const density = Math.min(devicePixelRatio, 2);
-    const raster = sheet.raster(
-      values,
-      Math.ceil(box.width * density),
-      Math.ceil(box.height * density),
-    );
-    const [overX, overY] = [sheet.overhang[0] * box.width, sheet.overhang[1] * box.height];
-    place(this.#frame, box);
-    place(this.#image, {
-      left: -overX,
-      top: -overY,
-      width: box.width + 2 * overX,
-      height: box.height + 2 * overY,
-    });
+    const pixels = {
+      width: Math.ceil(box.width * density),
+      height: Math.ceil(box.height * density),
+    };
+    const [u, v] = sheet.paint(canvas, key.colours, window, pixels);
+    const [width, height] = [x(u[1]) - x(u[0]), y(v[1]) - y(v[0])];
+    place(canvas, { left: x(u[0]) - box.left, top: y(v[0]) - box.top, width, height });
     // Enlarged cells keep their edges; a grid finer than the screen is averaged.
-    this.#image.classList.toggle('cells', !coords && raster.width <= box.width * density);
-    paint(this.#image, raster, colormap, range);
-    place(this.#bar, bar);
-    paintColourBar(this.#bar, colormap, !compact);
+    canvas.classList.toggle('cells', !coords && canvas.width <= width * density);
 
+    const pixelOf = (node: number): Pixel | undefined => {
+      const at = sheet.locate(node);
+      return at && [x(at[0]), y(at[1])];
+    };
+    const pan = ([dx, dy]: Pixel): void => {
+      this.#centre = [this.#centre[0] - dx / whole.width, this.#centre[1] - dy / whole.height];
+    };
     return {
       box,
-      range,
-      axes: dimensionsOf(picture) === 3 ? [...sheet.axes, cutAxis(picture)] : [...sheet.axes],
-      step: sheet.step,
-      probe(u, v) {
-        const node = sheet.nearest(u, v);
-        if (!node) return undefined;
-        const probe = {
-          position: node.position,
-          value: node.read(values),
-          std: std && node.read(std),
+      axes: dimensionsOf(picture) === 3 ? [0, 1, 2] : [...sheet.axes],
+      step: coords
+        ? sheet.step
+        : [(sheet.step[0] * whole.width) / box.width, (sheet.step[1] * whole.height) / box.height],
+      locate: pixelOf,
+      probe(shareAcross, shareDown) {
+        const node = sheet.nodeAt(along(window[0], shareAcross), along(window[1], shareDown));
+        if (node === undefined) return undefined;
+        const [nodeX, nodeY] = pixelOf(node) ?? [0, 0];
+        return {
+          probe: {
+            position: positionOf(picture, node),
+            value: picture.values[node],
+            std: stdOf(picture)?.[node],
+          },
+          x: clamp(nodeX, box.left, box.left + box.width),
+          y: clamp(nodeY, box.top, box.top + box.height),
         };
-        return { probe, x: box.left + node.u * box.width, y: box.top + node.v * box.height };
+      },
+      steering: {
+        free: this.#zoom > 1,
+        drag: pan,
+        zoom: (factor, [aboutX, aboutY]) => {
+          const before = this.#zoom;
+          this.#zoom = clamp(before * factor, 1, mostZoom);
+          const pull = 1 - before / this.#zoom;
+          pan([
+            pull * (box.left + box.width / 2 - aboutX),
+            pull * (box.top + box.height / 2 - aboutY),
+          ]);
+        },
+        reset: () => this.reset(),
       },
     };
+  }
+
+  reset(): void {
+    this.#zoom = 1;
+  }
+
+  /** The whole sheet in pixels, the box that shows it, and the part that fits. */
+  #layOut({ aspect }: Sheet, space: Box): { whole: Size; box: Box; window: Window } {
+    const [roomX, roomY] = [Math.max(1, space.width), Math.max(1, space.height)];
+    const fitted = aspect ? Math.min(roomX, roomY * aspect) : roomX;
+    const whole = {
+      width: this.#zoom * fitted,
+      height: this.#zoom * (aspect ? fitted / aspect : roomY),
+    };
+    const shares = [Math.min(1, roomX / whole.width), Math.min(1, roomY / whole.height)];
+    this.#centre = this.#centre.map((centre, k) => clamp(centre, shares[k] / 2, 1 - shares[k] / 2));
+    const [u, v] = this.#centre.map((centre, k): Range => [
+      centre - shares[k] / 2,
+      centre + shares[k] / 2,
+    ]);
+    const [width, height] = [
+      Math.ceil(shares[0] * whole.width),
+      Math.ceil(shares[1] * whole.height),
+    ];
+    const [left, top] = [space.left + (roomX - width) / 2, space.top + (roomY - height) / 2].map(
+      Math.round,
+    );
+    return { whole, box: { left, top, width, height }, window: [u, v] };
   }
 }

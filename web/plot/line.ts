@@ -2,7 +2,8 @@ import { bisectCenter, range } from 'd3-array';
 
 import { drawChart, type Series } from '../ui/chart.js';
 import { band95, rangeOf, type Range } from '../ui/numbers.js';
-import { gridCoordinate, gridFraction, type Drawn, type Picture } from './picture.js';
+import { positionOf } from './geometry.js';
+import { stdOf, type Drawn, type Picture, type Size } from './picture.js';
 
 /** A step between nodes this many times the steps on both sides of it is a gap in the domain. */
 const gapRatio = 8;
@@ -18,15 +19,11 @@ export function orderWithGaps(positions: ArrayLike<number>): number[] {
 }
 
 /** A field of one axis, with its 95% band where it has one. */
-export function drawLine(
-  drawing: SVGSVGElement,
-  size: { width: number; height: number },
-  picture: Picture,
-): Drawn {
-  const { values, std, coords, min, max, name } = picture;
+export function drawLine(drawing: SVGSVGElement, size: Size, picture: Picture): Drawn {
+  const { values, coords, min, max, name } = picture;
+  const std = stdOf(picture);
   const count = values.length;
-  const positions =
-    coords ?? range(count).map((i) => gridCoordinate(picture, 0, gridFraction(i, count, picture)));
+  const positions = coords ?? range(count).map((node) => positionOf(picture, node)[0]);
   const order = orderWithGaps(positions);
   const xs = order.map((node) => positions[node]);
   const shifted = (deviations: number): number[] =>
@@ -48,7 +45,7 @@ export function drawLine(
   const sorted = nodes.map((node) => positions[node]);
   return {
     box,
-    range: yRange,
+    locate: (node) => [x(positions[node]), y(values[node])],
     axes: [0],
     step: [1 / Math.max(1, count - 1), 0],
     probe(u) {

@@ -1,122 +1,130 @@
-import { range } from 'd3-array';
-
-import { rangeOf, widen, type Range } from '../ui/numbers.js';
-import { cutAxis, type Picture } from './picture.js';
-import { crossings, type Crossing } from './section.js';
-import { shownAxes, usableAspect, type Sheet } from './sheet.js';
+import { widen, type Range } from '../ui/numbers.js';
+import { boundsOf, flatAxis, longestSide, remembered } from './geometry.js';
+import { trianglesOf, type Patch } from './patch.js';
+import { dimensionsOf, type Picture, type Size } from './picture.js';
+import { shadeOf, Coverage, paint, type Colours } from './pixels.js';
+import { shownAxes, usableAspect, type Sheet, type Window } from './sheet.js';
 import { triangulate } from './triangulate.js';
 
-function valueAt({ from, to, share }: Crossing, values: ArrayLike<number>): number {
-  return values[from] + share * (values[to] - values[from]);
-}
+/** The room that a deformed mesh gets on each side, as a share of its size. */
+const deformedMargin = 0.09;
 
-/** Fills a triangle's pixels with the plane through its corners' values. */
-function shade(
-  pixels: Float64Array,
-  width: number,
-  [ax, ay, a]: Corner,
-  [bx, by, b]: Corner,
-  [cx, cy, c]: Corner,
-): void {
-  const area = (bx - ax) * (cy - ay) - (by - ay) * (cx - ax);
-  const slack = -1e-9;
-  for (let y = Math.ceil(Math.min(ay, by, cy)); y <= Math.max(ay, by, cy); y++) {
-    for (let x = Math.ceil(Math.min(ax, bx, cx)); x <= Math.max(ax, bx, cx); x++) {
-      const towardB = ((x - ax) * (cy - ay) - (y - ay) * (cx - ax)) / area;
-      const towardC = ((bx - ax) * (y - ay) - (by - ay) * (x - ax)) / area;
-      if (towardB >= slack && towardC >= slack && 1 - towardB - towardC >= slack) {
-        pixels[y * width + x] = a + towardB * (b - a) + towardC * (c - a);
-      }
+const cellTriangles = remembered(trianglesOf);
+
+const guessedTriangles = remembered(
+  (coords: ArrayLike<number>, dimensions: number, axes: number[], stretch: number): Patch => {
+    const plane = new Float64Array((2 * coords.length) / dimensions);
+    for (let node = 0; 2 * node < plane.length; node++) {
+      plane[2 * node] = coords[node * dimensions + axes[0]];
+      plane[2 * node + 1] = coords[node * dimensions + axes[1]] * stretch;
     }
+    return { points: triangulate(plane) };
+  },
+);
+
+/** What each canvas shows where. It serves until the mesh or the window moves. */
+const coverages = new WeakMap<HTMLCanvasElement, { key: unknown[]; coverage: Coverage }>();
+
+function fillFromNodes(
+  pixels: Uint32Array,
+  { vertex, second, third }: Coverage,
+  points: Uint32Array,
+  values: ArrayLike<number>,
+  { palette, low, shadesPerUnit }: Colours,
+): void {
+  for (let pixel = 0; pixel < pixels.length; pixel++) {
+    const first = vertex[pixel];
+    if (first < 0) {
+      pixels[pixel] = 0;
+      continue;
+    }
+    const a = values[points[first]];
+    const rise = second[pixel] * (values[points[first + 1]] - a);
+    const value = a + rise + third[pixel] * (values[points[first + 2]] - a);
+    pixels[pixel] = palette[shadeOf((value - low) * shadesPerUnit)];
   }
 }
-type Corner = readonly [x: number, y: number, value: number];
 
-/** The points on the plane: every node in two dimensions, and a section in three. */
-function pointsOnPlane(columns: Float64Array[], cut: number, slice: number): Crossing[] {
-  const [x, y] = columns.filter((_, axis) => axis !== cut);
-  const depth = columns[cut];
-  if (!x || !y || !depth) {
-    return range(x?.length ?? 0).map((node) => ({ from: node, to: node, share: 0 }));
-  }
-  const [low, high] = rangeOf(depth);
-  const plane = low + slice * (high - low);
-  const onPlane = 1e-6 * (high - low);
-  const height = depth.map((value) => (Math.abs(value - plane) <= onPlane ? 0 : value - plane));
-  return crossings(x, y, height);
-}
-
-function build(coords: ArrayLike<number>, nodes: number, cut: number, picture: Picture): Sheet {
-  const dimensions = coords.length / nodes;
-  const columns = range(dimensions).map((axis) =>
-    Float64Array.from({ length: nodes }, (_, node) => coords[node * dimensions + axis]),
+/** A flat unstructured mesh. Without cells, its nodes are joined as well as can be guessed. */
+export function meshSheet(picture: Picture, coords: ArrayLike<number>): Sheet {
+  const { values, cells, corners, displacement } = picture;
+  const [points, dimensions, bounds] = [
+    corners ?? coords,
+    dimensionsOf(picture),
+    boundsOf(picture),
+  ];
+  const axes = shownAxes(dimensions === 3 ? flatAxis(bounds) : -1, picture);
+  const margin = displacement ? deformedMargin * longestSide(bounds) : 0;
+  const [across, [low, high]] = axes.map((axis) =>
+    widen([bounds[axis][0] - margin, bounds[axis][1] + margin]),
   );
-  const [horizontal, vertical] = shownAxes(cut, picture);
-  const [xs, ys] = [columns[horizontal] ?? [], columns[vertical] ?? []];
-  const [across, [yLow, yHigh]] = [widen(rangeOf(xs)), widen(rangeOf(ys))];
-  const down: Range = picture.origin === 'top' ? [yLow, yHigh] : [yHigh, yLow];
-  const aspect = usableAspect((across[1] - across[0]) / (yHigh - yLow), 12);
+  const down: Range = picture.origin === 'top' ? [low, high] : [high, low];
+  const proportions = (across[1] - across[0]) / (high - low);
+  const aspect = usableAspect(proportions);
+  const patch = cells
+    ? cellTriangles(cells)
+    : guessedTriangles(coords, dimensions, axes, aspect ? 1 : proportions);
+  const owners = corners && patch.cells;
 
-  const points = pointsOnPlane(columns, cut, picture.slice ?? 0.5);
-  const u = points.map((point) => (valueAt(point, xs) - across[0]) / (across[1] - across[0]));
-  const v = points.map((point) => (valueAt(point, ys) - down[0]) / (down[1] - down[0]));
-  const triangles = triangulate(
-    Float64Array.from(u.flatMap((value, i) => [value * (aspect ?? 1), v[i]])),
-  );
-  let last = { width: 1, height: 1, values: new Float64Array(1) };
+  const fraction = (array: ArrayLike<number>, point: number, side: number): number => {
+    const [at, ends] = [point * dimensions + axes[side], side === 0 ? across : down];
+    const moved = array[at] + (displacement && array === points ? displacement[at] : 0);
+    return (moved - ends[0]) / (ends[1] - ends[0]);
+  };
+  const cover = (window: Window, { width, height }: Size): Coverage => {
+    const screen = new Float32Array(3 * patch.points.length);
+    window.forEach(([from, to], side) => {
+      const scale = (side === 0 ? width : height) / (to - from);
+      const places = new Float32Array(points.length / dimensions);
+      for (let i = 0; i < places.length; i++)
+        places[i] = (fraction(points, i, side) - from) * scale - 0.5;
+      for (let i = 0; i < patch.points.length; i++) screen[3 * i + side] = places[patch.points[i]];
+    });
+    const coverage = new Coverage(width, height);
+    coverage.add(screen);
+    return coverage;
+  };
+  let painted: { window: Window; coverage: Coverage };
 
   return {
-    axes: [horizontal, vertical],
+    axes,
     across,
     down,
     aspect,
-    overhang: [0, 0],
     step: [0.02, 0.02],
-    raster(values, width, height) {
-      const pixels = new Float64Array(width * height).fill(NaN);
-      const onPlane = points.map((point) => valueAt(point, values));
-      const corner = (index: number): Corner => {
-        const point = triangles[index];
-        return [u[point] * width - 0.5, v[point] * height - 0.5, onPlane[point]];
-      };
-      for (let i = 0; i < triangles.length; i += 3) {
-        shade(pixels, width, corner(i), corner(i + 1), corner(i + 2));
-      }
-      last = { width, height, values: pixels };
-      return last;
+    paint(canvas, colours, window, size) {
+      const key = [
+        patch,
+        points,
+        displacement,
+        [axes, across, down, window, size.width, size.height].join(),
+      ];
+      const kept = coverages.get(canvas);
+      const coverage = kept?.key.every((part, i) => part === key[i])
+        ? kept.coverage
+        : cover(window, size);
+      coverages.set(canvas, { key, coverage });
+      painted = { window, coverage };
+      paint(canvas, size.width, size.height, (pixels) => {
+        if (!owners) return fillFromNodes(pixels, coverage, patch.points, values, colours);
+        coverage.vertex.forEach((first, pixel) => {
+          const value = first < 0 ? NaN : values[owners[first / 3]];
+          pixels[pixel] = colours.palette[shadeOf((value - colours.low) * colours.shadesPerUnit)];
+        });
+      });
+      return window;
     },
-    nearest(toU, toV) {
-      const pixel = (share: number, count: number): number =>
-        Math.min(Math.floor(share * count), count - 1);
-      const under = last.values[pixel(toV, last.height) * last.width + pixel(toU, last.width)];
-      let [best, bestDistance] = [-1, Infinity];
-      for (let i = 0; i < points.length; i++) {
-        const distance = ((u[i] - toU) * (aspect ?? 1)) ** 2 + (v[i] - toV) ** 2;
-        if (distance < bestDistance) [best, bestDistance] = [i, distance];
-      }
-      const point = points[best];
-      if (!point || Number.isNaN(under)) return undefined;
-      return {
-        u: u[best],
-        v: v[best],
-        position: columns.map((column) => valueAt(point, column)),
-        read: (values) => valueAt(point, values),
-      };
+    nodeAt(u, v) {
+      const { window, coverage } = painted;
+      const index = (share: number, [from, to]: Range, count: number): number =>
+        Math.max(0, Math.min(Math.floor(((share - from) / (to - from)) * count), count - 1));
+      const pixel =
+        index(v, window[1], coverage.height) * coverage.width + index(u, window[0], coverage.width);
+      if (coverage.vertex[pixel] < 0) return undefined;
+      return owners
+        ? owners[coverage.vertex[pixel] / 3]
+        : patch.points[coverage.nearestVertex(pixel)];
     },
+    locate: (node) => [fraction(coords, node, 0), fraction(coords, node, 1)],
   };
-}
-
-const built = new WeakMap<object, { key: string; sheet: Sheet }>();
-
-/** An unstructured mesh of two dimensions, or a section through one of three. */
-export function meshSheet(picture: Picture, coords: ArrayLike<number>): Sheet {
-  const nodes = picture.values.length;
-  const cut = cutAxis(picture);
-  const key = [nodes, cut, cut < 0 ? 0 : picture.slice, picture.origin, picture.transpose].join();
-  let entry = built.get(coords);
-  if (entry?.key !== key) {
-    entry = { key, sheet: build(coords, nodes, cut, picture) };
-    built.set(coords, entry);
-  }
-  return entry.sheet;
 }

@@ -1,3 +1,6 @@
+import type { Cells } from 'ifc-surrogate';
+
+import type { Box } from '../ui/axes.js';
 import type { Range } from '../ui/numbers.js';
 import type { Colormap } from './colour.js';
 
@@ -9,15 +12,25 @@ export interface Picture {
   shape?: readonly number[] | undefined;
   /** Node positions (nodes, 1 to 3). To move the nodes, pass a new array. */
   coords?: ArrayLike<number> | undefined;
+  /** The elements that join them. */
+  cells?: Cells | undefined;
+  /** Where each value belongs to a cell: the points that the cells join. */
+  corners?: ArrayLike<number> | undefined;
+  /** How far to move each point in the drawing, (points, 1 to 3). */
+  displacement?: ArrayLike<number> | undefined;
+  /** What each axis of a mesh spans, to keep the frame still as its nodes move. */
+  bounds?: readonly Range[] | undefined;
   centering?: 'node' | 'cell' | undefined;
   /** A standard deviation per value: a 95% band on a line, and a ± in the read-out. */
-  std?: ArrayLike<number> | undefined;
+  std?: ArrayLike<number> | (() => ArrayLike<number>) | undefined;
   /** The quantity's name; for scalars, one name per value. */
   name?: string | readonly string[] | undefined;
-  /** The names of the axes, in the order of `shape` or of the coordinates. */
+  /** The titles of the axes, such as "x [mm]", in the order of `shape` or of the coordinates. */
   axes?: readonly string[] | undefined;
   /** The coordinates that each axis of a regular grid spans. They default to 0 and 1. */
   extent?: readonly Range[] | undefined;
+  /** Gives a regular grid the proportions of its extent, in place of square cells. */
+  toScale?: boolean | undefined;
   /** Where a heat map's vertical axis starts. */
   origin?: 'bottom' | 'top' | undefined;
   /** Swaps a heat map's axes. Without it, a grid's last axis or a mesh's first runs across. */
@@ -29,6 +42,10 @@ export interface Picture {
   /** With three axes: the one to cut across, and where, from 0 to 1. */
   sliceAxis?: number | undefined;
   slice?: number | undefined;
+  /** That place as a coordinate, which overrides `slice`. */
+  cut?: number | undefined;
+  /** Marks the value that is largest in size, and says where it is. */
+  peak?: boolean | undefined;
   /** With one axis: a coordinate to mark with a vertical line. */
   marker?: number | undefined;
 }
@@ -41,16 +58,38 @@ export interface Probe {
   std: number | undefined;
 }
 
+export type Pixel = readonly [x: number, y: number];
+
+export interface Size {
+  width: number;
+  height: number;
+}
+
+/** Turns, pans and zooms a drawing. Places and distances are in the plot's pixels. */
+export interface Steering {
+  /** Whether a drag does anything. */
+  readonly free: boolean;
+  drag(by: Pixel, sideways: boolean): void;
+  zoom(factor: number, about: Pixel): void;
+  reset(): void;
+}
+
 /** A drawn picture, which can be asked what lies where. */
 export interface Drawn {
   /** Finds the node at (u, v), each from 0 to 1 across and down `box`, and its place in pixels. */
   probe(u: number, v: number): { probe: Probe; x: number; y: number } | undefined;
-  box: { left: number; top: number; width: number; height: number };
+  /** Where a node is drawn, if it is. */
+  locate(node: number): Pixel | undefined;
+  box: Box;
   /** How far an arrow key moves u and v. */
   step: readonly [number, number];
-  range: Range;
-  /** The picture's axes as a reader meets them: across, up, and through. */
+  /** The picture's axes as a reader meets them. */
   axes: number[];
+  steering?: Steering;
+}
+
+export function stdOf({ std }: Picture): ArrayLike<number> | undefined {
+  return typeof std === 'function' ? std() : std;
 }
 
 export function dimensionsOf({ values, shape, coords }: Picture): number {
@@ -66,7 +105,7 @@ export function checkPicture(picture: Picture): void {
   if (!coords && shape?.length && shape.reduce((a, b) => a * b) !== values.length) {
     throw new RangeError(`${count} values do not fill the shape ${shape.join(' x ')}.`);
   }
-  if (std && std.length !== values.length) {
+  if (typeof std === 'object' && std.length !== values.length) {
     throw new RangeError(`${count} values need as many deviations, not ${std.length}.`);
   }
 }
@@ -82,26 +121,4 @@ export function squeeze(picture: Picture): Picture {
     axes: axes?.filter(kept),
     extent: extent?.filter(kept),
   };
-}
-
-/** Where value `index` of `length` lies along a regular axis, from 0 to 1. */
-export function gridFraction(index: number, length: number, picture: Picture): number {
-  return picture.centering === 'cell' ? (index + 0.5) / length : index / Math.max(1, length - 1);
-}
-
-export function gridCoordinate(picture: Picture, axis: number, fraction: number): number {
-  const [from, to] = picture.extent?.[axis] ?? [0, 1];
-  return from + fraction * (to - from);
-}
-
-/** The axis to cut across, or -1. By default a grid's first, and a mesh's last or its flat one. */
-export function cutAxis(picture: Picture): number {
-  const { coords, sliceAxis } = picture;
-  if (dimensionsOf(picture) < 3) return -1;
-  if (sliceAxis !== undefined || !coords) return sliceAxis ?? 0;
-  const varies = (axis: number): boolean => {
-    for (let i = axis; i < coords.length; i += 3) if (coords[i] !== coords[axis]) return true;
-    return false;
-  };
-  return [0, 1].find((axis) => !varies(axis)) ?? 2;
 }

@@ -13,7 +13,7 @@ import { byId, fill, html, messageOf, type Child } from '../ui/dom.js';
 interface Payload {
   title: string;
   version: string;
-  /** The model file, in base 64. */
+  /** The packed model file, gzipped, in base 64. */
   model: string;
   dataset?: string;
   evaluation?: { levels: LevelErrors[] };
@@ -32,7 +32,9 @@ async function show(payload: Payload): Promise<void> {
   fill(byId('version', HTMLElement), payload.version);
 
   const binary = atob(payload.model);
-  const bytes = new Uint8Array(binary.length).map((_, i) => binary.charCodeAt(i));
+  const zipped = new Blob([new Uint8Array(binary.length).map((_, i) => binary.charCodeAt(i))]);
+  const stream = zipped.stream().pipeThrough(new DecompressionStream('gzip'));
+  const bytes = new Uint8Array(await new Response(stream).arrayBuffer());
   const model = await load(bytes);
   const field = html('ifc-field', { alt: `The field that ${payload.title} predicts` });
   field.model = model;
@@ -65,7 +67,7 @@ async function show(payload: Payload): Promise<void> {
 
   const button = byId('download', HTMLButtonElement);
   button.hidden = false;
-  button.addEventListener('click', () => download(bytes, payload.title));
+  button.addEventListener('click', () => download(bytes, `packed-${payload.title}`));
 }
 
 try {

@@ -30,7 +30,12 @@ export function summary(model: Model): Child[] {
         html('summary', {}, 'What it is made of'),
         html('ul', {}, ...madeOf.map((phrase) => html('li', {}, phrase))),
       ),
-    notes(training.warnings),
+    notes([
+      ...(training.stopReason === 'running'
+        ? ['This model is from before its fit had ended.']
+        : []),
+      ...training.warnings,
+    ]),
     html(
       'div',
       { class: 'columns' },

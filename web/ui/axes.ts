@@ -19,7 +19,7 @@ export interface Tick {
 export type Scale = (value: number) => number;
 
 /** The width of a digit at the axes' font size. Measuring text would force a layout per frame. */
-const digitWidth = 6.6;
+const digitWidth = 7;
 
 export function widthOf(ticks: Tick[]): number {
   return digitWidth * Math.max(0, ...ticks.map((tick) => tick.text.length));
@@ -82,7 +82,10 @@ export function sideAxis(
   title?: string,
 ): SVGGElement {
   const [x, outward] = side === 'left' ? [box.left, -1] : [box.left + box.width, 1];
-  const titleAt = [x + outward * (widthOf(ticks) + 13), box.top + box.height / 2];
+  const titleAt = [
+    x + outward * (widthOf(ticks) + (side === 'left' ? 13 : 21)),
+    box.top + box.height / 2,
+  ];
   const transform = `translate(${titleAt.join()}) rotate(-90)`;
   return svg(
     'g',

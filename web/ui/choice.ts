@@ -1,4 +1,4 @@
-import { html, setText } from './dom.js';
+import { html } from './dom.js';
 
 let groups = 0;
 
@@ -11,6 +11,7 @@ export class Choice<Value extends string> {
     name: string,
     options: readonly (readonly [value: Value, label: string])[],
     onChoose: (value: Value) => void,
+    { titled = false } = {},
   ) {
     const group = `choice-${groups++}`;
     const labels = options.map(([value, label]) => {
@@ -23,11 +24,7 @@ export class Choice<Value extends string> {
       return html('label', {}, radio, html('span', {}, label));
     });
     const attributes = { class: 'choice', part: 'choice', role: 'radiogroup', 'aria-label': name };
-    this.root = html('div', attributes, ...labels);
-  }
-
-  rename(labelOf: (index: number) => string): void {
-    this.root.querySelectorAll('span').forEach((span, index) => setText(span, labelOf(index)));
+    this.root = html('div', attributes, titled && html('div', { class: 'title' }, name), ...labels);
   }
 
   select(value: Value): void {

@@ -17,6 +17,15 @@ export function fill(parent: ParentNode, ...children: Child[]): void {
   parent.replaceChildren(...children.filter((child) => child !== false && child !== undefined));
 }
 
+/** Like `fill`, but leaves alone the children that are already as given, which spares their layout. */
+export function refill(parent: Element, ...children: (Element | false)[]): void {
+  const given = children.filter((child) => child !== false);
+  if (given.length !== parent.children.length) return fill(parent, ...given);
+  given.forEach(
+    (child, i) => child.isEqualNode(parent.children[i]) || parent.children[i].replaceWith(child),
+  );
+}
+
 export function html<Tag extends keyof HTMLElementTagNameMap>(
   tag: Tag,
   attributes: Attributes = {},

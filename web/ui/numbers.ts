@@ -9,17 +9,26 @@ export function clamp(value: number, low: number, high: number): number {
   return Math.min(Math.max(value, low), high);
 }
 
-/** The least and greatest finite values, or [0, 0] when there are none. */
-export function rangeOf(values: ArrayLike<number>): Range {
-  let low = Infinity;
-  let high = -Infinity;
+/** The places of the least and the greatest finite value, or -1 when there are none. */
+export function extremesOf(values: ArrayLike<number>): [lowest: number, highest: number] {
+  let [low, high, lowest, highest] = [Infinity, -Infinity, -1, -1];
   for (let i = 0; i < values.length; i++) {
     const value = values[i];
-    if (!Number.isFinite(value)) continue;
-    if (value < low) low = value;
-    if (value > high) high = value;
+    if (value < low && value > -Infinity) {
+      low = value;
+      lowest = i;
+    }
+    if (value > high && value < Infinity) {
+      high = value;
+      highest = i;
+    }
   }
-  return low <= high ? [low, high] : [0, 0];
+  return [lowest, highest];
+}
+
+/** The least and greatest finite values, or [0, 0] when there are none. */
+export function rangeOf(values: ArrayLike<number>, [lowest, highest] = extremesOf(values)): Range {
+  return lowest < 0 ? [0, 0] : [values[lowest], values[highest]];
 }
 
 /** Gives an empty range some width, so that a constant can be drawn. */

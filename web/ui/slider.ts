@@ -1,7 +1,7 @@
 import { scaleLinear, scaleLog, type ScaleContinuousNumeric } from 'd3-scale';
 
-import { thin } from './axes.js';
-import { fill, html } from './dom.js';
+import { thin, widthOf } from './axes.js';
+import { fill, html, setText } from './dom.js';
 import { clamp, digitsToResolve, formatNumber, formatWithin, type Range } from './numbers.js';
 
 export interface SliderOptions {
@@ -20,6 +20,8 @@ export interface SliderOptions {
 
 const positions = 1000;
 const snapDistance = 12;
+/** The marks stop this many pixels short of each end, as the thumb's centre does. */
+const thumbRadius = 8;
 const keySteps: Partial<Record<string, number>> = {
   ArrowLeft: -10,
   ArrowDown: -10,
@@ -35,6 +37,7 @@ export class Slider {
   readonly #track = html('input', { type: 'range', min: 0, max: positions });
   readonly #box = html('input', { type: 'number', step: 'any' });
   readonly #marks = html('div', { class: 'marks', 'aria-hidden': 'true' });
+  readonly #refusal = html('small', { class: 'refusal', role: 'alert' });
   #marked: readonly number[] = [];
   #value = NaN;
 
@@ -54,7 +57,9 @@ export class Slider {
       this.#box,
       this.#track,
       marks ? this.#marks : html('div', { class: 'ends' }, ...ends.map(end)),
+      this.#refusal,
     );
+    if (marks) new ResizeObserver(() => this.#placeMarks()).observe(this.#marks);
     this.marks = marks ?? [];
     this.#listen();
   }
@@ -78,7 +83,7 @@ export class Slider {
     this.#box.value = Number.isFinite(value) ? this.#round(value, 1e-4).replace('e+', 'e') : '';
     this.#box.style.minWidth = `${this.#box.value.length + 2}ch`;
     this.#box.placeholder = Number.isFinite(value) ? '' : formatNumber(value);
-    this.#box.setCustomValidity('');
+    setText(this.#refusal, '');
   }
 
   /** Marks the value as one outside the training data. */
@@ -107,12 +112,24 @@ export class Slider {
   set marks(marks: readonly number[]) {
     if (marks.join() === this.#marked.join()) return;
     this.#marked = marks;
-    const ticks = marks.map((value) => ({ value, text: formatNumber(value) }));
-    const narrowestTrack = 240;
-    const labelled = thin(ticks, (value) => (this.#scale(value) * narrowestTrack) / positions);
+    this.#placeMarks();
+  }
+
+  /** Labels keep inside the slider and clear of each other, at any width. */
+  #placeMarks(): void {
+    const width = this.#marks.clientWidth;
+    const tickOf = (value: number) => ({ value, text: formatNumber(value) });
+    const place = (value: number): number => (this.#scale(value) * width) / positions;
+    const centre = (value: number): number => {
+      const reach = widthOf([tickOf(value)]) / 2 - thumbRadius;
+      return clamp(place(value), reach, width - reach);
+    };
+    const ticks = this.#marked.map(tickOf);
+    const labelled = thin(ticks, centre);
     const nodes = ticks.map((tick) => {
       const node = html('span', {}, labelled.includes(tick) && tick.text);
-      node.style.left = `${(100 * this.#scale(tick.value)) / positions}%`;
+      node.style.left = `${centre(tick.value)}px`;
+      node.style.setProperty('--shift', `${place(tick.value) - centre(tick.value)}px`);
       return node;
     });
     fill(this.#marks, ...nodes);
@@ -155,9 +172,10 @@ export class Slider {
     this.#box.addEventListener('change', () => {
       const value = this.#box.valueAsNumber;
       const reason = Number.isFinite(value) ? refuse?.(value) : 'Enter a number.';
-      this.#box.setCustomValidity(reason ?? '');
-      if (reason) this.#box.reportValidity();
-      else set(value, true);
+      if (!reason) return set(value, true);
+      // The box must not show one value beside the results for another.
+      this.#show(this.#value);
+      setText(this.#refusal, reason);
     });
     // The owner reports these in its own terms.
     this.root.addEventListener('input', (event) => {

@@ -22,6 +22,7 @@ export const drawingStyles = /* css */ `
 .drawing line { stroke: var(--line); shape-rendering: crispEdges; }
 .drawing .grid { stroke: var(--wash); }
 .drawing .rule { stroke: var(--muted); stroke-dasharray: 1 3; }
+.drawing .ruler { stroke: var(--muted); stroke-opacity: 0.6; shape-rendering: auto; }
 .drawing .cursor { stroke: currentColor; }
 .drawing .region { fill: var(--wash); }
 .drawing .accent { --tone: var(--accent); }
@@ -53,7 +54,8 @@ export const controlStyles = /* css */ `
 .slider [type=number]::-webkit-inner-spin-button { appearance: none; }
 .slider [type=number]::placeholder { color: inherit; }
 .slider.flagged [type=number] { border-color: var(--warning); }
-.slider [type=number]:invalid { border-color: var(--error); }
+.slider .refusal { grid-column: 1 / -1; color: var(--error); font-size: 11px; }
+.slider .refusal:empty { position: absolute; }
 .slider [type=range] {
   --edge: calc(8px + var(--filled, 0) * (100% - 16px));
   display: block; width: 100%; height: 24px; margin: 0; border-radius: 12px; cursor: pointer;
@@ -71,12 +73,13 @@ ${['-webkit-slider-thumb', '-moz-range-thumb']
   )
   .join('\n')}
 .slider .marks { position: relative; height: 18px; margin: 0 8px; }
-.slider .marks span { position: absolute; top: 3px; transform: translateX(-50%); line-height: 15px; }
+.slider .marks span { position: absolute; top: 3px; transform: translateX(-50%); line-height: 15px; white-space: nowrap; }
 .slider .marks span::before {
-  content: ''; position: absolute; top: -7px; left: calc(50% - 1px); width: 2px; height: 6px;
+  content: ''; position: absolute; top: -7px; left: calc(50% - 1px + var(--shift)); width: 2px; height: 6px;
   border-radius: 1px; background: var(--muted);
 }
 .choice { display: flex; flex-wrap: wrap; gap: 2px; padding: 2px; border-radius: 8px; background: var(--wash); }
+.choice .title { align-self: center; padding: 0 6px; color: var(--muted); }
 .choice label { position: relative; flex: auto; min-width: 0; cursor: pointer; }
 .choice input { position: absolute; opacity: 0; pointer-events: none; }
 .choice span { display: block; padding: 3px 10px; border-radius: 6px; text-align: center; overflow-wrap: anywhere; }

@@ -5,6 +5,7 @@
 
 #include "data/channel_groups.hpp"
 #include "formats/names.hpp"
+#include "formats/numbers.hpp"
 #include "formats/storage.hpp"
 #include "formats/vtk/vtk_numbers.hpp"
 #include "support/message.hpp"
@@ -80,7 +81,9 @@ bool has_bracketed_rows(std::string_view text) {
   if (!text.starts_with('#')) return false;
   for (const std::string_view line : lines_of(text.substr(0, 1U << 16U))) {
     if (line.starts_with('#') || trimmed(line).empty()) continue;
-    return line.find('(') != line.npos && line.find_first_of(",;#") == line.npos;
+    std::string_view rest = line;
+    return is_number(vtk::take_word(rest)) && line.find('(') != line.npos &&
+           line.find_first_of(",;#") == line.npos;
   }
   return false;
 }

@@ -29,7 +29,7 @@ Names rejoined_names(const Row& row, char delimiter, bool by_gaps) {
       const std::string& name = names.back();
       const bool is_parameter = name.find('@') != name.npos && cell.find('@') == cell.npos &&
                                 (cell.find('=') != cell.npos || name.ends_with('@'));
-      const bool adjoins = by_gaps && cell.data() == last_end + 1;
+      const bool adjoins = by_gaps && cell.data() == last_end + 1 && *last_end == ' ';
       continues = has_open_bracket(name) || is_parameter ||
                   (delimiter == ' ' && (cell.find_first_of("([@") == 0 || adjoins));
     }

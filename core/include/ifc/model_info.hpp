@@ -92,6 +92,8 @@ struct ModelInfo {
   /// If the shape changes with the inputs, the low and the high end of each axis over all the runs.
   /// The grid then has a shape in the middle of theirs.
   std::vector<double> shape_extent = {};
+  /// The tolerance that it was packed to, if it was.
+  std::optional<double> packed = {};
 
   [[nodiscard]] bool changes_shape() const { return !shape_extent.empty(); }
   [[nodiscard]] std::size_t channel_count() const { return channels.empty() ? 1 : channels.size(); }

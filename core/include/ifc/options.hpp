@@ -2,13 +2,15 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
+#include <vector>
 
 #include "ifc/parallel.hpp"
 
 // Each line OPTION(type, name, default, help[, least, most]) is the one declaration of an option.
 // It makes the member of the struct, the command's flag, the JSON key, the check of the range and
-// the TypeScript type. A type is bool, an unsigned integer, double, an enum, or a struct of
-// switches. LOCAL(member) is for C++ alone, and is not recorded in a model.
+// the TypeScript type. A type is bool, an unsigned integer, double, an enum, a list, or a struct
+// of switches. LOCAL(member) is for C++ alone, and is not recorded in a model.
 
 // clang-format off
 #define IFC_INGREDIENTS(OPTION, LOCAL)                                                             \
@@ -43,6 +45,12 @@
   LOCAL(TrainOptions training = {})                                                                \
   OPTION(std::size_t, folds, 10, "The most groups that the finest runs are left out in",           \
          2, kLargestCount)
+
+#define IFC_PACK_OPTIONS(OPTION, LOCAL)                                                            \
+  OPTION(double, tolerance, 0.08, "What rounding may add, as a share of the model's own error",    \
+         1e-4, 100)                                                                                \
+  OPTION(std::vector<std::string>, channels, {}, "The channels to keep; by default all")           \
+  OPTION(bool, surface, false, "Keeps only the surface of a solid")
 // clang-format on
 
 #define IFC_OPTION_MEMBER(Type, name, initial, ...) Type name = initial;
@@ -73,6 +81,11 @@ struct TrainOptions {
 /// How a dataset is validated.
 struct ValidateOptions {
   IFC_VALIDATE_OPTIONS(IFC_OPTION_MEMBER, IFC_LOCAL_MEMBER)
+};
+
+/// How a model is made smaller.
+struct PackOptions {
+  IFC_PACK_OPTIONS(IFC_OPTION_MEMBER, IFC_LOCAL_MEMBER)
 };
 
 }  // namespace ifc

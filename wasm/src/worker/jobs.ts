@@ -44,11 +44,14 @@ export const jobs = {
     while (engine.json<boolean>('ifc_trainer_step', trainer)) {
       if (session.progressIsDue()) session.emit({ progress: progress() });
       if (performance.now() - lastSnapshot >= request.snapshotInterval) {
-        session.emit({ progress: progress(), snapshot: session.copyModelFile(trainer) });
+        session.emit({
+          progress: progress(),
+          snapshot: session.takeFile('ifc_trainer_file', trainer),
+        });
         lastSnapshot = performance.now();
       }
     }
-    const file = session.copyModelFile(trainer);
+    const file = session.takeFile('ifc_trainer_file', trainer);
     session.emit({ progress: { ...progress(), fraction: 1 } });
     return file;
   },
@@ -79,6 +82,11 @@ export const jobs = {
     session.emit({ progress: progress() });
     return engine.json('ifc_validator_result', validator);
   },
+
+  pack: (session: Session, { model, settings }: { model: Uint8Array; settings: object }) =>
+    session.engine.withMemory(({ copy }) =>
+      session.takeFile('ifc_pack', copy(model), model.length, JSON.stringify(settings)),
+    ),
 
   tasks: ({ engine }: Session): Task[] => engine.json('ifc_tasks'),
 

@@ -11,7 +11,7 @@ export type TrainFunction =
   | Functions<'trainer', 'step' | 'progress' | 'file'>
   | Functions<'validator', 'step' | 'progress' | 'result'>
   | Functions<'file', 'data' | 'size'>
-  | `ifc_${'trainer' | 'validator' | 'evaluate' | 'tasks' | 'task' | 'simulate' | 'study'}`;
+  | `ifc_${'trainer' | 'validator' | 'evaluate' | 'pack' | 'tasks' | 'task' | 'simulate' | 'study'}`;
 
 interface ArrayPlace {
   address: Address;
@@ -106,8 +106,9 @@ export class Session {
     return { ...reply, levels, ...(notes?.length && { notes }) } as FlatDataset;
   }
 
-  copyModelFile(trainer: Address): Uint8Array<ArrayBuffer> {
-    const file = this.open('ifc_trainer_file', trainer);
+  /** Calls a function that gives a file, and takes its bytes. */
+  takeFile(...call: Parameters<Session['open']>): Uint8Array<ArrayBuffer> {
+    const file = this.open(...call);
     const start = this.engine.get('ifc_file_data', file);
     const bytes = this.engine.buffer.slice(start, start + this.engine.get('ifc_file_size', file));
     this.release(file);

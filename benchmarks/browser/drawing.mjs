@@ -1,0 +1,157 @@
+// Times the element beside Plotly.js, and puts the table in docs/embedding.md. IFC_RELEASED_DIST
+// may name the dist folder of release 0.1.0, which then trains and draws the same studies.
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { checkout, launch, openPage, serve } from '../../tests/support/browser.mjs';
+import { cases, hotSpot, studyOf } from './drawing-studies.mjs';
+
+const moves = 30;
+const titles = {
+  grid: '512 x 512',
+  plane: '100,489 nodes in 2D',
+  solid: 'A solid of 103,823 nodes',
+};
+const plotly = join(checkout, 'benchmarks/browser/node_modules/plotly.js-dist-min/plotly.min.js');
+const files = {
+  '/index.html': '<!doctype html><body style="width: 900px">',
+  '/plotly.js': readFileSync(plotly),
+};
+const bytesOf = (array) => Buffer.from(array.buffer);
+
+// Each of these runs in the page. It draws, and leaves move(step) to change the picture.
+
+async function openElement(folder, slider) {
+  await import(`${folder}/element.js`);
+  const field = document.createElement('ifc-field');
+  Object.assign(field, { src: `${folder}/model`, slice: slider.startsWith('x') ? undefined : 0.5 });
+  document.body.append(field);
+  const inside = (selector) => field.shadowRoot.querySelector(selector);
+  while (!inside('.drawing text')) await new Promise(requestAnimationFrame);
+  const tracks = field.shadowRoot.querySelectorAll('[type=range]');
+  const track = slider === 'x' ? tracks[0] : [...tracks].at(-1);
+  globalThis.move = (step) => {
+    track.value = 100 + ((step * 137) % 800);
+    track.dispatchEvent(new Event('input'));
+  };
+}
+
+async function openPlotly(dimensions, side) {
+  await import('/plotly.js');
+  const read = async (name, Type) => new Type(await (await fetch(name)).arrayBuffer());
+  const fields = [await read('field0', Float32Array), await read('field1', Float32Array)];
+  const column = (array, width, k) => array.filter((_, i) => i % width === k);
+  const rows = (field) =>
+    Array.from({ length: side }, (_, row) => field.subarray(row * side, (row + 1) * side));
+  const changes = fields.map((field) => (side ? { z: rows(field) } : { intensity: field }));
+  const trace = { type: 'heatmap', colorscale: 'Viridis', ...changes[0] };
+  if (!side) {
+    const [coords, triangles] = [
+      await read('coords', Float64Array),
+      await read('triangles', Uint32Array),
+    ];
+    const [x, y, z] = [0, 1, 2].map((k) =>
+      k < dimensions ? column(coords, dimensions, k) : new Float64Array(fields[0].length),
+    );
+    const [i, j, k] = [0, 1, 2].map((corner) => column(triangles, 3, corner));
+    Object.assign(trace, { type: 'mesh3d', x, y, z, i, j, k });
+  }
+  await globalThis.Plotly.newPlot(document.body, [trace], {
+    width: 600,
+    height: 416,
+    margin: { t: 10, b: 30 },
+  });
+  globalThis.move = (step) => {
+    const [[key, value]] = Object.entries(changes[(step + 1) % 2]);
+    return globalThis.Plotly.restyle(document.body, { [key]: [value] });
+  };
+}
+
+/** Milliseconds: on the clock to the first picture, and of the main thread for each move. */
+async function measure(open, ...given) {
+  const { page, errors } = await openPage(browser, server.url);
+  const session = await page.createCDPSession();
+  await session.send('Performance.enable');
+  const threadTime = async () =>
+    (await session.send('Performance.getMetrics')).metrics.find(({ name }) => name === 'ThreadTime')
+      .value;
+  const run = (count) =>
+    page.evaluate(async (steps) => {
+      for (let step = 0; step < steps; step++) {
+        await globalThis.move(step);
+        await new Promise(requestAnimationFrame);
+      }
+      await new Promise(requestAnimationFrame);
+    }, count);
+  const start = performance.now();
+  await page.evaluate(open, ...given);
+  await run(0);
+  const first = performance.now() - start;
+  await run(4);
+  const before = await threadTime();
+  await run(moves);
+  const move = (1000 * ((await threadTime()) - before)) / moves;
+  if (errors.length > 0) throw new Error(errors.join('\n'));
+  await page.close();
+  return { first, move };
+}
+
+async function measureRelease(folder, dist, study, hasCut) {
+  if (!dist) return {};
+  const { train, pack } = await import(join(dist, 'train.js'));
+  const model = await train(studyOf(study, !!pack));
+  const file = (files[`${folder}/model`] = pack ? await pack(model) : model.save());
+  model.dispose();
+  for (const name of ['element.js', 'index.js', ...(pack ? ['solid.js'] : [])])
+    files[`${folder}/${name}`] = readFileSync(join(dist, name));
+  const cut = hasCut ? (await measure(openElement, folder, 'cut')).move : undefined;
+  return { ...(await measure(openElement, folder, 'x')), cut, size: gzipSync(file).length / 1e6 };
+}
+
+const [server, browser] = await Promise.all([serve(checkout, { files }), launch()]);
+try {
+  const results = [];
+  for (const make of Object.values(cases)) {
+    const study = make();
+    const { coords, dimensions, shape, triangles = [] } = study;
+    for (const k of [0, 1])
+      files[`/field${k}`] = bytesOf(hotSpot(coords, dimensions, [k, 0.5, 0.5], 8));
+    Object.assign(files, {
+      '/coords': bytesOf(coords),
+      '/triangles': bytesOf(Uint32Array.from(triangles)),
+    });
+    results.push({
+      own: await measureRelease('/own', join(checkout, 'dist'), study, dimensions === 3),
+      old: await measureRelease('/old', process.env.IFC_RELEASED_DIST, study, dimensions === 3),
+      peer: await measure(openPlotly, dimensions, shape?.[0]),
+    });
+  }
+  const rows = [
+    ['A slider move, ms', ({ own }) => own.move],
+    ['The same in Plotly.js', ({ peer }) => peer.move],
+    ['The same in 0.1.0', ({ old }) => old.move],
+    ['**Plotly.js / ifc**', ({ own, peer }) => peer.move / own.move],
+    ['**0.1.0 / ifc**', ({ own, old }) => old.move / own.move],
+    ['Moving the cut, ms', ({ own }) => own.cut],
+    ["**0.1.0's slice / the cut**", ({ own, old }) => old.cut / own.cut],
+    ['To the first picture, ms', ({ own }) => own.first],
+    ['The same in Plotly.js', ({ peer }) => peer.first],
+    ['The same in 0.1.0', ({ old }) => old.first],
+    ['The packed model, gzipped, MB', ({ own }) => own.size],
+    ["0.1.0's model, gzipped, MB", ({ old }) => old.size],
+  ].map(([name, figure]) => [
+    name,
+    ...results
+      .map(figure)
+      .map((value) => (value ? Number(value.toPrecision(value < 100 ? 2 : 3)) : '')),
+  ]);
+  const table = [['', ...Object.values(titles)], ['---', '--:', '--:', '--:'], ...rows]
+    .map((row) => `| ${row.join(' | ')} |`)
+    .join('\n');
+  console.log(table);
+  const doc = join(checkout, 'docs/embedding.md');
+  const section = /(?<=<!-- drawing -->\n)[^]*(?=<!-- \/drawing -->)/;
+  writeFileSync(doc, readFileSync(doc, 'utf8').replace(section, `\n${table}\n\n`));
+} finally {
+  await Promise.all([browser.close(), server.close()]);
+}

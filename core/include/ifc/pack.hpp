@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "ifc/model.hpp"
+#include "ifc/options.hpp"
+
+namespace ifc {
+
+/// A smaller model file, made to be sent through gzip. Model::load() reads it like any other.
+/// Throws an Error for a channel that the model lacks, or the surface of what is no solid.
+std::vector<std::byte> pack(const Model& model, const PackOptions& options = {});
+
+}  // namespace ifc

@@ -1,0 +1,31 @@
+#include "model/channels.hpp"
+
+#include "data/match_names.hpp"
+#include "support/message.hpp"
+#include "support/text.hpp"
+
+namespace ifc {
+
+Names all_channels(const ModelInfo& info) {
+  Names names = info.channels;
+  for (const DerivedChannel& derived : info.derived) {
+    if (derived.channel >= info.channels.size()) names.push_back(derived.name);
+  }
+  return names;
+}
+
+std::size_t find_channel(const ModelInfo& info, const std::string& name) {
+  const Names names = all_channels(info);
+  if (const auto place = find_names({name}, names, "the model")[0]) return *place;
+  fail("the model has no channel ", in_quotes(name),
+       names.empty() ? ": its one field has no name" : ", only " + listed(names));
+}
+
+const DerivedChannel* derivation_of(const ModelInfo& info, std::size_t channel) {
+  for (const DerivedChannel& derived : info.derived) {
+    if (derived.channel == channel) return &derived;
+  }
+  return nullptr;
+}
+
+}  // namespace ifc

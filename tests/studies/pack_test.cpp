@@ -1,0 +1,111 @@
+#include "ifc/pack.hpp"
+
+#include <catch2/catch.hpp>
+#include <numeric>
+
+#include "mesh/boundary.hpp"
+#include "mesh/quadrature.hpp"
+#include "mesh/submesh.hpp"
+#include "study.hpp"
+
+namespace ifc::testing {
+namespace {
+
+/// A box of 4 x 4 x 4 hexahedra, whose length is 1 + `stretch`.
+Grid brick_box(double stretch, bool cell_centred) {
+  const Grid lattice{{5, 5, 5}};
+  Grid grid{{125}, {}, lattice_cells(lattice)};
+  for (std::size_t node = 0; node < 125; ++node) {
+    const Position position = node_position(lattice, node);
+    grid.coords.insert(grid.coords.end(), {position[0] * (1 + stretch), position[1], position[2]});
+  }
+  if (cell_centred) put_values_at_cells(grid);
+  return grid;
+}
+
+/// A temperature on a large offset, a vector, and a constant, on a box that the first input
+/// stretches.
+Dataset box_study(bool cell_centred) {
+  Dataset dataset{.channels = {"T", "U_x", "U_y", "U_z", "g"}};
+  const std::vector<double> inputs = random_inputs(12, 2, 3);
+  for (std::size_t run = 0; run < 12; ++run) {
+    const Grid grid = brick_box(inputs[2 * run], cell_centred);
+    dataset.levels.push_back(
+        level_from(4, grid, {inputs[2 * run], inputs[2 * run + 1]}, 2, [&](auto x) {
+          std::vector<double> values;
+          for (std::size_t c = 0; c < 5; ++c) {
+            for (std::size_t node = 0; node < grid.nodes(); ++node) {
+              const auto [u, v, w] = node_position(grid, node);
+              const double wave = std::sin(u + x[1] * v + static_cast<double>(c) * w);
+              values.push_back(c == 0 ? 1e5 + wave : c == 4 ? 9.81 : wave);
+            }
+          }
+          return values;
+        }));
+  }
+  return dataset;
+}
+
+}  // namespace
+
+TEST_CASE("A packed model of any kind is smaller, and about as good") {
+  const ModelKind kind =
+      GENERATE(ModelKind::gpode, ModelKind::gpode_plain, ModelKind::ode2, ModelKind::gpode_svi);
+  const Study study = heat_study();
+  const Model model =
+      train(study.train, {.model = kind, .rank = 4, .fast = true, .iterations = 40});
+  const std::vector<std::byte> file = pack(model);
+  CHECK(file.size() < model.save().size() * 2 / 3);
+  const Model packed = Model::load(file);
+  const ErrorMetrics whole = evaluate(model, study.test)[0].overall;
+  const ErrorMetrics rounded = evaluate(packed, study.test)[0].overall;
+  CHECK(rounded.rms < 1.03 * whole.rms);
+  CHECK(rounded.coverage > whole.coverage - 0.02);
+  const std::vector<double>& x = study.test.levels[0].x;
+  for (const double mesh : {8, 15, 20, 40}) {
+    const double widened = std::hypot(band_width(model, x, mesh), 0.08 * band_width(model, x, 20));
+    CHECK(band_width(packed, x, mesh) == Approx(widened).epsilon(0.1));
+  }
+  CHECK(predict(Model::load(packed.save()), x) == predict(packed, x));
+}
+
+TEST_CASE("The tolerance bounds the change, and a larger one drops rows of the basis") {
+  const Study study = heat_study();
+  const Model model = train(study.train);
+  const std::vector<double>& x = study.test.levels[0].x;
+  const std::vector<double> exact = predict(model, x);
+  std::size_t size = SIZE_MAX;
+  for (const double tolerance : {0.01, 0.3, 3.0}) {
+    const std::vector<std::byte> file = pack(model, {tolerance});
+    const std::vector<double> rounded = predict(Model::load(file), x);
+    double square = 0;
+    for (std::size_t j = 0; j < exact.size(); ++j) square += std::pow(rounded[j] - exact[j], 2);
+    CHECK(std::sqrt(square / static_cast<double>(exact.size())) <
+          1.2 * tolerance * band_width(model, x, 20));
+    CHECK(file.size() < std::exchange(size, file.size()));
+  }
+}
+
+TEST_CASE("Packing keeps chosen channels on the surface of a solid whose shape changes") {
+  const bool cell_centred = GENERATE(false, true);
+  const Model model = train(box_study(cell_centred), {.fast = true});
+  const Model skin = Model::load(pack(model, {0.01, {"u_magnitude", "g"}, true}));
+  CHECK(skin.info().channels == std::vector<std::string>{"U_x", "U_y", "U_z", "g"});
+  CHECK(skin.info().derived.at(0).components == Sizes{0, 1, 2});
+  const std::vector<double> x{0.5, 0.4};
+  Workspace workspace(skin);
+  const Grid surface = workspace.mesh(x);
+  const std::vector<double> areas = quadrature_weights(surface, Centering::node);
+  CHECK(std::reduce(areas.begin(), areas.end()) == Approx(8).epsilon(1e-3));
+  REQUIRE(surface.nodes() == (cell_centred ? 96 : 98));
+
+  const std::vector<double> values = predict(skin, x);
+  for (std::size_t node = 0; node < surface.nodes(); ++node) {
+    const auto [u, v, w] = node_position(surface, node);
+    // A face has the value at the centre of its cell.
+    CHECK(values[node] == Approx(std::sin(u + x[1] * v + w)).margin(cell_centred ? 0.21 : 0.02));
+    CHECK(values[3 * surface.nodes() + node] == Approx(9.81).epsilon(1e-12));
+  }
+}
+
+}  // namespace ifc::testing
