@@ -4,6 +4,7 @@ project(ifc VERSION 0.1.0 LANGUAGES CXX
 
 option(IFC_BUILD_COMMAND "Build the ifc command" ${PROJECT_IS_TOP_LEVEL})
 option(IFC_INSTALL "Install the library and the command" ${PROJECT_IS_TOP_LEVEL})
+option(IFC_BUILD_PYTHON "Build the Python package" OFF)
 option(IFC_BUILD_TESTS "Build the tests" OFF)
 option(IFC_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 

@@ -16,8 +16,9 @@ ifc_library(simulators FOLDER simulators DEPENDS ifc_numerics ifc_data)
 # Only the AVX-512 clones of their loops could fuse multiply-adds, and then round unlike the rest.
 target_compile_options(ifc_simulators PRIVATE -ffp-contract=off)
 add_subdirectory(formats)
+ifc_library(analysis FOLDER analysis DEPENDS ifc_pack ifc_formats)
 
 add_library(ifc_ifc INTERFACE)
 add_library(ifc::ifc ALIAS ifc_ifc)
-target_link_libraries(ifc_ifc INTERFACE ifc_train ifc_pack ifc_formats ifc_simulators)
+target_link_libraries(ifc_ifc INTERFACE ifc_train ifc_analysis ifc_simulators)
 set_target_properties(ifc_ifc PROPERTIES EXPORT_NAME ifc)

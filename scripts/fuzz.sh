@@ -8,7 +8,7 @@ source scripts/common.sh
 
 seconds=${1:-600}
 shift || true
-(($# > 0)) || set -- npy table manifest run_table vtk_xml vtk_legacy export arguments model matlab_name
+(($# > 0)) || set -- npy table manifest run_table vtk_xml vtk_legacy export arguments model quantity matlab_name
 
 cmake --preset sanitize -B build-fuzz --log-level=WARNING -DIFC_BUILD_FUZZERS=ON \
   -DCMAKE_CXX_FLAGS="-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS" >/dev/null

@@ -47,7 +47,7 @@ function(ifc_python_test name folder)
   endif()
   add_test(NAME ${name} COMMAND ${python} -B -m unittest discover -s ${PROJECT_SOURCE_DIR}/tests/${folder})
   set_tests_properties(${name} PROPERTIES ENVIRONMENT
-    "IFC_COMMAND=$<TARGET_FILE:ifc_command>;PYTHONPATH=${PROJECT_SOURCE_DIR}/benchmarks/peers")
+    "IFC_COMMAND=$<TARGET_FILE:ifc_command>;PYTHONPATH=${PROJECT_SOURCE_DIR}/benchmarks/peers:${PROJECT_BINARY_DIR}/python")
 endfunction()
 
 ifc_test(kernels ifc_kernels)
@@ -74,6 +74,9 @@ ifc_test(train ifc_ifc)
 
 ifc_test(studies ifc_ifc)
 ifc_python_test(plate studies)
+if(TARGET ifc_python)
+  ifc_python_test(python python)
+endif()
 
 if(NOT TARGET ifc_cokriging)
   add_subdirectory(${PROJECT_SOURCE_DIR}/benchmarks/accuracy accuracy)

@@ -1,12 +1,12 @@
 # What a prediction downloads is compiled for size, but for the kernels, which hold the hot loops.
-foreach(layer numerics tensors mesh data formats encoding posterior model)
+foreach(layer numerics tensors mesh data formats encoding posterior model pack analysis)
   target_compile_options(ifc_${layer} PRIVATE -Os)
 endforeach()
 foreach(layer support schema)
   target_compile_options(ifc_${layer} PRIVATE -Oz)
 endforeach()
 set(layers ifc_support ifc_schema ifc_numerics ifc_tensors ifc_mesh ifc_data ifc_encoding ifc_posterior
-           ifc_model ifc_morph ifc_train ifc_pack ifc_simulators ifc_formats)
+           ifc_model ifc_morph ifc_train ifc_pack ifc_analysis ifc_simulators ifc_formats)
 set_target_properties(ifc_kernels ifc_simd_baseline ${layers} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
 
 # The linker can then drop virtual functions that nothing calls, such as those that save a model.
@@ -28,7 +28,7 @@ function(ifc_module name)
   set_target_properties(${name} PROPERTIES SUFFIX .wasm)
 endfunction()
 
-ifc_module(predict SOURCES abi/names.cpp abi/number_text.cpp abi/predict.cpp DEPENDS ifc_model)
+ifc_module(predict SOURCES abi/model.cpp abi/names.cpp abi/number_text.cpp abi/predict.cpp DEPENDS ifc_model)
 target_link_options(predict PRIVATE -Oz -sMALLOC=emmalloc -Wl,--wrap=strtod -Wl,--wrap=snprintf)
 # Binaryen finds more to shrink when it runs again.
 target_link_options(predict PRIVATE -sBINARYEN_EXTRA_PASSES=--converge)
@@ -36,3 +36,5 @@ ifc_module(train SOURCES abi/dataset.cpp abi/names.cpp abi/schema.cpp abi/simula
            DEPENDS ifc_ifc)
 ifc_module(solid SOURCES abi/number_text.cpp abi/solid.cpp DEPENDS ifc_mesh ifc_schema)
 target_link_options(solid PRIVATE -sMALLOC=emmalloc -Wl,--wrap=snprintf)
+ifc_module(analysis SOURCES abi/analysis.cpp abi/model.cpp abi/names.cpp DEPENDS ifc_analysis)
+target_link_options(analysis PRIVATE -Os -sMALLOC=emmalloc)

@@ -16,7 +16,7 @@ const modules = process.env.IFC_WASM_DIR ?? 'build-wasm/bin';
 
 /** LZMA takes longer to unpack, which only a small module can afford. */
 const pack = (path, bytes) =>
-  path === 'train.wasm' ? gzipSync(bytes, { level: 9 }) : compress(bytes, 9);
+  /^(predict|solid)/.test(path) ? compress(bytes, 9) : gzipSync(bytes, { level: 9 });
 
 /** Packed first, base64 costs next to nothing once the server compresses it. */
 const embedModules = {
@@ -42,11 +42,15 @@ const shareIndex = {
   },
 };
 
-/** The 3D view is a file of its own, which a page fetches only for a model that needs it. */
-const separateSolid = {
-  name: 'separate-solid',
+/** The 3D view and the quantities are files of their own, which a page fetches only at need. */
+const separateParts = {
+  name: 'separate-parts',
   setup({ onResolve }) {
     onResolve({ filter: /\/solid\/view\.js$/ }, () => ({ path: './solid.js', external: true }));
+    onResolve({ filter: /^ifc-surrogate\/analysis$/ }, () => ({
+      path: './analysis.js',
+      external: true,
+    }));
   },
 };
 
@@ -59,7 +63,7 @@ async function bundle(entryPoints, options = {}) {
     format: 'esm',
     target: browsers,
     metafile: true,
-    plugins: [embedModules, shareIndex, separateSolid],
+    plugins: [embedModules, shareIndex, separateParts],
     banner: { js: '/*! ifc-surrogate, MIT licence. See its THIRD-PARTY-NOTICES.txt. */' },
     ...options,
   });
@@ -75,6 +79,7 @@ const inputs = await Promise.all([
   bundle({ worker: 'wasm/src/worker/main.ts' }),
   bundle(['wasm/src/train.ts', 'wasm/src/simulators.ts'], { splitting: true, chunkNames: 'pool' }),
   bundle({ element: 'web/element/index.ts' }),
+  bundle({ analysis: 'wasm/src/analysis.ts' }),
   bundle({ solid: 'web/solid/view.ts' }),
 ]);
 writeFileSync('dist/THIRD-PARTY-NOTICES.txt', thirdPartyNotices(inputs.flat()));

@@ -75,6 +75,7 @@ export async function schemaModule(path) {
   function rules(name) {
     const rule = ({ key, type, least, most }) => {
       if (types[type]?.fields) return { key, type: 'group', rules: rules(type) };
+      if (type === 'text') return { key, type: 'choice' };
       if (type.list) return { key, type: 'list' };
       if (types[type]) return { key, type: 'choice' };
       return { key, type, least, most: most && Math.min(most, Number.MAX_SAFE_INTEGER) };

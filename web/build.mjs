@@ -22,7 +22,7 @@ async function bundle(entry) {
 }
 
 const [script, styles] = await Promise.all(
-  ['web/report/main.ts', 'web/results/page.css'].map(bundle),
+  ['web/report/main.ts', 'web/report/report.css'].map(bundle),
 );
 const hash = (text) => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
 // People mail reports: this one can run nothing but its own script, and can call nobody.

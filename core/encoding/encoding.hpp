@@ -32,6 +32,10 @@ struct Encoding {
   static Encoding load(const PartReader& file, std::size_t inputs);
   void save(const PartWriter& file) const;
 
+  /// Of scaled input i in the input itself, with the drift.
+  [[nodiscard]] double slope(std::size_t i, double spacing) const {
+    return input_gain[i] * (1 + (spacing - drift.finest) * drift.rates(i, 1));
+  }
   /// Without the drift.
   void scale_inputs(std::span<const double> x, View scaled) const;
 };

@@ -91,6 +91,7 @@ class RunColumns {
   std::optional<std::size_t> label;
   std::optional<std::size_t> file;
   std::optional<std::size_t> coords;
+  std::optional<std::size_t> cost;
 
  private:
   void take_listed(const RunTableOptions& options) {
@@ -116,6 +117,7 @@ class RunColumns {
     if (fidelity_heading(word)) role = &label;
     if (is_file_heading(word)) role = &file;
     if (is_one_of(word, {"coords", "coordsfile"})) role = &coords;
+    if (word == "cost") role = &cost;
     if (role == nullptr) return false;
     if (*role) {
       fail(place_, ": the columns ", in_quotes(names[**role]), " and ", in_quotes(names[column]),
@@ -237,6 +239,14 @@ Dataset read_run_table(Storage& storage, const std::string& path, const RunTable
   }
   collector.move_to(dataset, path);
 
+  if (columns.cost) {
+    const std::vector<double> costs = read_numbers(sheet, rows, {*columns.cost});
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      if (costs[i] > 0) dataset.costs.push_back({numbers[i * numeric.size()], costs[i]});
+    }
+    dataset.notes.push_back(
+        message(in_quotes(columns.names[*columns.cost]), " is what a run took, and no input"));
+  }
   if (columns.file) files.finish(dataset);
   if (options.inputs.empty()) leave_out_mesh_restatements(dataset);
   for (const std::size_t column : columns.outputs) {

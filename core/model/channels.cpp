@@ -21,6 +21,12 @@ std::size_t find_channel(const ModelInfo& info, const std::string& name) {
        names.empty() ? ": its one field has no name" : ", only " + listed(names));
 }
 
+std::size_t learned_place(const ModelInfo& info, std::size_t channel) {
+  std::size_t place = channel;
+  for (const DerivedChannel& derived : info.derived) place -= derived.channel < channel ? 1 : 0;
+  return place;
+}
+
 const DerivedChannel* derivation_of(const ModelInfo& info, std::size_t channel) {
   for (const DerivedChannel& derived : info.derived) {
     if (derived.channel == channel) return &derived;

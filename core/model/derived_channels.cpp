@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 // Both formulas are f = sqrt(y^T Q y). The components' errors e move f by (Q y) . e / f, which is
 // at most sum |Q y| deviation / f however they are correlated, and by about sqrt(sum Q_ii
@@ -15,6 +16,12 @@ std::size_t learned_channel_count(const ModelInfo& info) {
     count -= derived.channel < info.channel_count() ? 1 : 0;
   }
   return count;
+}
+
+DerivedChannel with_own_components(DerivedChannel derived) {
+  derived.channel = derived.components.size();
+  std::iota(derived.components.begin(), derived.components.end(), 0);
+  return derived;
 }
 
 template <class Real>
@@ -62,6 +69,29 @@ void complete_field(const ModelInfo& info, std::size_t channels, std::size_t nod
   }
   for (const DerivedChannel& derived : info.derived) {
     if (derived.channel < channels) derive_channel(derived, nodes, field, deviations);
+  }
+}
+
+/// With f^2 = y^T Q y, the slope along v is (f(y + t v)^2 - f(y - t v)^2) / (4 t f) for any t.
+void complete_slopes(const ModelInfo& info, std::span<const double> field, std::size_t nodes,
+                     std::span<double> slopes) {
+  complete_field<double>(info, field.size() / nodes, nodes, slopes.data(), nullptr);
+  for (const DerivedChannel& derived : info.derived) {
+    if (derived.channel * nodes >= field.size()) break;
+    const DerivedChannel local = with_own_components(derived);
+    std::vector<double> moved(local.channel + 1);
+    for (std::size_t j = 0, at = derived.channel * nodes; j < nodes; ++j, ++at) {
+      const double t = field[at] / slopes[at];
+      const auto square = [&](double step) {
+        for (std::size_t i = 0; i < local.channel; ++i) {
+          const std::size_t own = derived.components[i] * nodes + j;
+          moved[i] = field[own] + step * slopes[own];
+        }
+        derive_channel<double>(local, 1, moved.data(), nullptr);
+        return moved.back() * moved.back();
+      };
+      slopes[at] = std::isnormal(t) ? (square(t) - square(-t)) / (4 * t * field[at]) : 0;
+    }
   }
 }
 

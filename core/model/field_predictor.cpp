@@ -61,19 +61,36 @@ FieldPredictor::FieldPredictor(const ModelParts& model, const Grid& mesh, const 
 template <class Real>
 void FieldPredictor::predict(std::span<const double> x, double spacing, MatrixView<Real> y,
                              MatrixView<Real> deviations) {
-  ask(x, spacing);
+  const auto ask = [&](double at) {
+    const ConstView inputs = scaled(x, at);
+    for (const auto& part : predictors_) part->ask(inputs, at);
+  };
+  ask(spacing);
   if (deviations.rows > 0) write(deviations, Output::deviations);
   write(y, Output::values);
   if (!transfer_.is_identity()) add_transfer_errors(deviations);
-  match_walls(x, spacing, y);
+  match_walls(ask, spacing, y);
   keep_signs(y);
 }
 
-void FieldPredictor::ask(std::span<const double> x, double spacing) {
-  const View scaled = x_.view().row_range(0, x.size() / x_.cols());
-  model_.encoding.scale_inputs(x, scaled);
-  model_.encoding.drift.align(spacing, scaled);
-  for (const auto& part : predictors_) part->ask(scaled, spacing);
+/// Every step from the scores to the field is linear, so it takes their slopes just as well.
+void FieldPredictor::differentiate(std::span<const double> x, double spacing, std::size_t input,
+                                   View slopes) {
+  const auto ask = [&](double at) {
+    const ConstView inputs = scaled(x, at);
+    for (const auto& part : predictors_)
+      part->ask_slope(inputs, at, input, model_.encoding.slope(input, at));
+  };
+  ask(spacing);
+  write(slopes, Output::values);
+  match_walls(ask, spacing, slopes);
+}
+
+ConstView FieldPredictor::scaled(std::span<const double> x, double spacing) {
+  const View result = x_.view().row_range(0, x.size() / x_.cols());
+  model_.encoding.scale_inputs(x, result);
+  model_.encoding.drift.align(spacing, result);
+  return result;
 }
 
 /// On the decodings' nodes.
@@ -120,12 +137,11 @@ void FieldPredictor::add_transfer_errors(MatrixView<Real> deviations) {
   }
 }
 
-template <class Real>
-void FieldPredictor::match_walls(std::span<const double> x, double spacing,
-                                 MatrixView<Real> result) {
+template <class Real, class Ask>
+void FieldPredictor::match_walls(const Ask& ask, double spacing, MatrixView<Real> result) {
   const std::span<const double> levels = walls_.levels_around(spacing);
   for (std::size_t t = 0; t < levels.size(); ++t) {
-    ask(x, levels[t]);
+    ask(levels[t]);
     write_parts(fields_.view().row_range(0, result.rows), Output::values);
     for (std::size_t n = 0; n < result.rows; ++n) {
       walls_.add_level(levels, t, spacing, {&fields_(n, 0), channels_, nodes_},

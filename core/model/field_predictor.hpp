@@ -25,19 +25,22 @@ class FieldPredictor {
   template <class Real>
   void predict(std::span<const double> x, double spacing, MatrixView<Real> y,
                MatrixView<Real> deviations);
+  /// For one run, fills `slopes` with the derivative in one input, on nodes that stay where they
+  /// are.
+  void differentiate(std::span<const double> x, double spacing, std::size_t input, View slopes);
 
  private:
   enum class Output { values, deviations };
 
-  void ask(std::span<const double> x, double spacing);
+  ConstView scaled(std::span<const double> x, double spacing);
   template <class Real>
   void write_parts(MatrixView<Real> result, Output output);
   template <class Real>
   void write(MatrixView<Real> result, Output output);
   template <class Real>
   void add_transfer_errors(MatrixView<Real> deviations);
-  template <class Real>
-  void match_walls(std::span<const double> x, double spacing, MatrixView<Real> result);
+  template <class Real, class Ask>
+  void match_walls(const Ask& ask, double spacing, MatrixView<Real> result);
   template <class Real>
   void keep_signs(MatrixView<Real> result) const;
 

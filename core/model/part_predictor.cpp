@@ -22,9 +22,19 @@ PartPredictor::PartPredictor(const Posterior& posterior, const Decoding& decodin
 void PartPredictor::ask(ConstView x, double spacing) {
   x_ = x;
   spacing_ = spacing;
+  is_slope_ = false;
   means_ = posterior_.mean(x, spacing);
   for (std::size_t n = 0; n < x.rows; ++n)
     std::copy_n(means_.row(n), scores_.cols(), &scores_(n, 0));
+}
+
+void PartPredictor::ask_slope(ConstView x, double spacing, std::size_t input, double gain) {
+  spacing_ = spacing;
+  is_slope_ = true;
+  Matrix<double> slopes(x.cols, posterior_.scores());
+  posterior_.jacobian(x, spacing, slopes);
+  for (std::size_t k = 0; k < scores_.cols(); ++k)
+    scores_(0, k) = static_cast<float>(gain * slopes(input, k));
 }
 
 /// Floats come straight out of the product.
@@ -51,7 +61,9 @@ void PartPredictor::decode(const Decoding& decoding, std::size_t first, View y) 
                     fields_.view().row_range(0, y.rows));
   for (std::size_t n = 0; n < y.rows; ++n) {
     for (std::size_t c = 0; c < scale.channels(); ++c) {
-      kernels::restore_units(scale.units(c, spacing_), fields_.row(n).subspan(c * nodes, nodes),
+      kernels::Units units = scale.units(c, spacing_);
+      if (is_slope_) units.a = 0;
+      kernels::restore_units(units, fields_.row(n).subspan(c * nodes, nodes),
                              row_span(y, n).subspan(c * nodes, nodes));
     }
   }

@@ -19,6 +19,9 @@ class PartPredictor {
 
   /// Sets the query that the other calls answer: at most a batch of scaled inputs.
   void ask(ConstView x, double spacing);
+  /// For one run, makes the next write_fields() of doubles give `gain` times the slope in one
+  /// input.
+  void ask_slope(ConstView x, double spacing, std::size_t input, double gain);
   /// Each fills a row of outputs() for every run.
   void write_fields(FloatView y);
   void write_fields(View y) { decode(decoding_, 0, y); }
@@ -36,6 +39,7 @@ class PartPredictor {
   Matrix<float> scores_, fields_;
   ConstView x_, means_;
   double spacing_ = 1;
+  bool is_slope_ = false;
 };
 
 }  // namespace ifc

@@ -2,6 +2,7 @@
 
 #include "ifc/model.hpp"
 #include "model/derived_channels.hpp"
+#include "model/differences.hpp"
 #include "model/field_predictor.hpp"
 #include "model/query.hpp"
 #include "model/shape_predictor.hpp"
@@ -50,6 +51,32 @@ class Workspace::State {
       }
     }
     return extrapolation;
+  }
+
+  void jacobian(std::span<const double> x, double label, std::span<double> slopes) {
+    const std::size_t size = field_size();
+    const std::size_t runs = count_runs(x.size(), slopes.size() / inputs_, 0);
+    std::vector<double> field(size);
+    for (std::size_t run = 0; run < runs; ++run) {
+      const auto inputs = x.subspan(run * inputs_, inputs_);
+      const auto own = slopes.subspan(run * inputs_ * size, inputs_ * size);
+      predict<double>(inputs, label, field, {});
+      if (shape_ && !learned_.transfer().is_identity()) {
+        central_differences(info_, inputs, own,
+                            [&](std::span<const double> at, std::span<double> y) {
+                              predict<double>(at, label, y, {});
+                            });
+        continue;
+      }
+      for (std::size_t i = 0; i < inputs_; ++i) {
+        const auto row = own.subspan(i * size, size);
+        learned_.differentiate(inputs, query_spacing(model_.parts(), label), i,
+                               {row.data(), 1, size});
+        complete_slopes(info_, field, nodes_, row);
+        // A value that is held at zero to keep its sign does not move.
+        for (std::size_t j = 0; j < size; ++j) row[j] = field[j] == 0 ? 0 : row[j];
+      }
+    }
   }
 
  private:
@@ -106,6 +133,10 @@ Extrapolation Workspace::predict(std::span<const double> x, double label, std::s
 Extrapolation Workspace::predict(std::span<const double> x, double label, std::span<float> y,
                                  std::span<float> deviation) {
   return state_->predict(x, label, y, deviation);
+}
+
+void Workspace::jacobian(std::span<const double> x, double label, std::span<double> slopes) {
+  state_->jacobian(x, label, slopes);
 }
 
 std::vector<double> predict(const Model& model, std::span<const double> x,

@@ -14,6 +14,14 @@ struct MemberShape {
   std::size_t scores = 0;
 };
 
+class StageCovariance;
+struct FidelityCurve;
+
+struct StagedProcess {
+  const StageCovariance* covariance = nullptr;
+  const FidelityCurve* curve = nullptr;
+};
+
 /// A Gaussian process over the scores, given the training runs. Its covariance is separable: one
 /// variance at each input and spacing, which a Posterior multiplies by a matrix over the scores.
 class Member {
@@ -36,6 +44,8 @@ class Member {
 
   /// For at most `batch` runs a call. The member must outlive it.
   [[nodiscard]] virtual std::unique_ptr<Evaluator> evaluator(std::size_t batch) const = 0;
+  /// Its Gaussian process over the levels, to ask what further runs would teach it. May be empty.
+  [[nodiscard]] virtual StagedProcess process() const { return {}; }
   /// Under a name of its own, by which Posterior::load() knows it.
   virtual void save(const PartWriter& file) const = 0;
 };

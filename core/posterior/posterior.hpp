@@ -45,6 +45,7 @@ class PosteriorEvaluator {
  public:
   PosteriorEvaluator(const Posterior& posterior, std::size_t batch);
 
+  [[nodiscard]] std::size_t scores() const { return mean_.cols(); }
   /// (runs, scores)
   ConstView mean(ConstView x, double spacing);
   /// c_k for each term and run, (terms, runs). This is the covariance in factored form. `means` are

@@ -15,6 +15,9 @@ IFC_OPTIONS(Ingredients, IFC_INGREDIENTS)
 IFC_OPTIONS(TrainOptions, IFC_TRAIN_OPTIONS)
 IFC_OPTIONS(ValidateOptions, IFC_VALIDATE_OPTIONS)
 IFC_OPTIONS(PackOptions, IFC_PACK_OPTIONS)
+IFC_OPTIONS(SensitivityOptions, IFC_SENSITIVITY_OPTIONS)
+IFC_OPTIONS(PlanOptions, IFC_PLAN_OPTIONS)
+IFC_OPTIONS(SuggestOptions, IFC_SUGGEST_OPTIONS)
 
 /// Throws an Error for an option outside its range.
 void check_options(const Record auto& options) {
@@ -43,6 +46,14 @@ void set_options(const Json& settings, Record auto& options) {
   }
   check_option_keys(settings, known);
   check_options(options);
+}
+
+/// The defaults, changed by the JSON object in `text`.
+template <Record Options>
+Options options_from(std::string_view text) {
+  Options options;
+  set_options(parse_json(text), options);
+  return options;
 }
 
 }  // namespace ifc

@@ -1,7 +1,9 @@
 #pragma once
 
+#include "ifc/design.hpp"
 #include "ifc/evaluate.hpp"
 #include "ifc/model_info.hpp"
+#include "ifc/sensitivity.hpp"
 #include "ifc/simulators.hpp"
 #include "ifc/validate.hpp"
 #include "schema/options.hpp"
@@ -41,6 +43,12 @@ IFC_RECORD(ExpectedError, relative, rms)
 IFC_RECORD(Validation, fidelity_kind, channels, label, folds, runs, expected, model,
            median_relative, coarse_only, fine_only, extrapolation, order, notes)
 IFC_RECORD(ValidationProgress, fits_done, fits, fraction)
+
+IFC_RECORD(Spread, mean, deviation, lower, upper, error)
+IFC_RECORD(Sensitivity, quantity, label, inputs, low, high, first, total, spread, samples,
+           extrapolation)
+IFC_RECORD(PlannedRun, x, label, cost, error_left)
+IFC_RECORD(Design, inputs, fidelity_kind, runs, cost, cost_unit)
 
 IFC_RECORD(TaskInput, name, low, high)
 IFC_RECORD(Task, name, description, inputs, axes, channels, centering, meshes, runs, test_runs,

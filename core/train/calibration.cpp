@@ -3,6 +3,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "numerics/cholesky.hpp"
 #include "numerics/dense.hpp"
 #include "numerics/eigen.hpp"
 
@@ -33,12 +34,27 @@ EigenMatrix shape_of(ConstView rows) {
   return shape;
 }
 
+/// The fields less their linear trend in the inputs, which any fit finds. A trend through few runs
+/// explains much by chance, so some of it stays.
+Matrix<double> beyond_trend(const TrainingSet& data) {
+  Matrix<double> rest(data.scores_view());
+  Matrix<double> gram = product(data.x_view(), data.x_view(), {.transpose_a = true});
+  Cholesky factor(data.inputs);
+  if (!factor.factor_with_ridge(gram, 1e-12, 1e-6)) return rest;
+  Matrix<double> slopes = product(data.x_view(), rest, {.transpose_a = true});
+  factor.solve(slopes);
+  const double trust =
+      static_cast<double>(data.runs) / static_cast<double>(data.runs + data.inputs + 1);
+  kernels::multiply(data.x_view(), slopes, rest, {.alpha = -trust, .beta = 1});
+  return rest;
+}
+
 }  // namespace
 
 Calibration calibrate(std::span<const LeftOutErrors> levels, LeftOut left_out,
                       const TrainingSet& data) {
   Calibration result;
-  const EigenMatrix fields = shape_of(data.scores_view());
+  const EigenMatrix fields = shape_of(beyond_trend(data));
   EigenMatrix shape = fields;
   EigenMatrix total = EigenMatrix::Zero(shape.rows(), shape.cols());
   for (const auto& [errors, variances] : levels) {

@@ -31,17 +31,50 @@ struct QueryArguments {
   std::vector<std::string> typed;
 };
 
+/// The mesh, spacing or fidelity to predict at.
+struct LabelArgument {
+  std::optional<double> value;
+  FidelityKind kind = FidelityKind::mesh;
+};
+
 struct Predict {
   std::string model;
   QueryArguments query;
-  std::optional<double> label;
-  FidelityKind label_kind = FidelityKind::mesh;
+  LabelArgument label;
   std::string shape;
   std::string coords;
   std::string output;
   std::string deviation;
   std::string positions;
   bool derived = false;
+  std::vector<std::string> quantities;
+  std::string jacobian;
+  std::string draws;
+  std::size_t draw_count = 100;
+  std::uint64_t seed = 0;
+};
+
+struct FindSensitivity {
+  std::string model;
+  LabelArgument label;
+  Json settings = Json::object();
+  bool json = false;
+};
+
+/// What plan and suggest share.
+struct DesignArguments {
+  std::string output;
+  Json settings = Json::object();
+  bool json = false;
+};
+
+struct Plan : DesignArguments {};
+
+struct Suggest : DesignArguments {
+  std::string dataset;
+  std::string model;  ///< Empty to train one.
+  std::size_t threads = 0;
+  bool drop_nonfinite = false;
 };
 
 struct Eval {
@@ -66,6 +99,7 @@ struct Report {
   std::string model;
   std::string test_set;
   Validate validation;  ///< Skipped without a dataset.
+  std::vector<std::string> quantities;
   std::string output = "report.html";
 };
 
@@ -97,6 +131,9 @@ struct MakeDataset {
 
 void run(const Train& arguments);
 void run(const Predict& arguments);
+void run(const FindSensitivity& arguments);
+void run(const Plan& arguments);
+void run(const Suggest& arguments);
 void run(const Eval& arguments);
 void run(const Validate& arguments);
 void run(const Info& arguments);

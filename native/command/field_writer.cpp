@@ -9,10 +9,7 @@ namespace ifc::command {
 namespace {
 
 FieldWriter npy_writer(AtomicFile& file, const FieldSet& fields) {
-  formats::Shape shape = {fields.runs};
-  if (!fields.channels.empty()) shape.push_back(fields.channels.size());
-  shape.insert(shape.end(), fields.grid.shape.begin(), fields.grid.shape.end());
-  file.write(formats::npy_header(shape, sizeof(double)));
+  file.write(formats::npy_header(fields.shape(), sizeof(double)));
   return [&file](std::size_t, std::span<const double> field) { file.write(std::as_bytes(field)); };
 }
 

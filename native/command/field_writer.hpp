@@ -27,6 +27,13 @@ struct FieldSet {
   [[nodiscard]] std::vector<std::string> value_names() const {
     return channels.empty() ? std::vector<std::string>{"value"} : channels;
   }
+  /// (runs, [channels,] grid...)
+  [[nodiscard]] std::vector<std::size_t> shape() const {
+    std::vector<std::size_t> lengths{runs};
+    if (!channels.empty()) lengths.push_back(channels.size());
+    lengths.insert(lengths.end(), grid.shape.begin(), grid.shape.end());
+    return lengths;
+  }
   [[nodiscard]] std::size_t field_size() const {
     return (channels.empty() ? 1 : channels.size()) * grid.nodes();
   }

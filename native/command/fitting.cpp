@@ -37,6 +37,16 @@ void require_fit_memory(const Dataset& dataset, const TrainOptions& options, dou
 
 }  // namespace
 
+Trainer start_training(const Dataset& dataset, const TrainOptions& options) {
+  require_fit_memory(dataset, options, 0);
+  return Trainer(dataset, options);
+}
+
+Model finish_training(Trainer& trainer) {
+  for (ProgressBar bar("Training"); trainer.step();) bar.show(trainer.progress().fraction);
+  return trainer.model();
+}
+
 void run(const Train& arguments) {
   const auto start = std::chrono::steady_clock::now();
   ThreadPool pool(arguments.fit.threads);
@@ -46,13 +56,10 @@ void run(const Train& arguments) {
   Session session;
   Dataset dataset = session.read_dataset(arguments.dataset, arguments.fit.drop_nonfinite);
   AtomicFile& file = session.create_model(arguments.output);
-  require_fit_memory(dataset, options, 0);
-
-  Trainer trainer(dataset, options);
+  Trainer trainer = start_training(dataset, options);
   print(notes_on(dataset));
   dataset = {};
-  for (ProgressBar bar("Training"); trainer.step();) bar.show(trainer.progress().fraction);
-  const Model model = trainer.model();
+  const Model model = finish_training(trainer);
   std::size_t size = 0;
   model.save([&](std::span<const std::byte> bytes) {
     file.write(bytes);

@@ -2,6 +2,8 @@
 
 #include "commands.hpp"
 #include "model/dataset_columns.hpp"
+#include "query.hpp"
+#include "schema/results.hpp"
 #include "session.hpp"
 #include "summaries.hpp"
 #include "terminal.hpp"
@@ -22,6 +24,22 @@ void run(const Eval& arguments) {
   const std::vector<LevelErrors> errors = run_evaluation(model, truth);
   print(arguments.json ? to_json(errors, model.info()) + "\n"
                        : summary(errors, model.info()) + summary(solver_errors(truth), truth));
+}
+
+void run(const FindSensitivity& arguments) {
+  SensitivityOptions options;
+  set_options(arguments.settings, options);
+  const Model model = load_model(arguments.model);
+  const Sensitivity result =
+      sensitivity(model, options, chosen_label(arguments.label, arguments.model, model.info()));
+  print(arguments.json ? as_json_text(result) + "\n" : summary(result));
+  const auto [runs, beyond, points] = result.extrapolation;
+  if (runs > 0)
+    print_warning(message("extrapolating: ", runs, " of ", result.samples,
+                          " samples outside the trained ranges"));
+  if (beyond)
+    print_warning("extrapolating: beyond the trained " + trained_fidelities(model.info()));
+  if (points > 0) print_warning("extrapolating: a probe outside the domain");
 }
 
 void run(const Info& arguments) {

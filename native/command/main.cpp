@@ -61,6 +61,25 @@ void add_query(CLI::App& command, QueryArguments& query) {
       ->excludes(file);
 }
 
+void add_label(CLI::App& command, LabelArgument& label) {
+  const auto add = [&](FidelityKind kind, const char* help) {
+    const auto set = [kind, &label](double value) { label = {value, kind}; };
+    return command.add_option_function<double>(message("--", name(kind)), set, help)
+        ->option_text("R");
+  };
+  auto* mesh = add(FidelityKind::mesh, "Any mesh; inf is the limit (default: the finest)");
+  auto* spacing = add(FidelityKind::spacing, "For data labelled by spacing; 0 is the limit");
+  add(FidelityKind::fidelity, "For data labelled by fidelity")
+      ->excludes(mesh, spacing->excludes(mesh));
+}
+
+CLI::Option* add_quantities(CLI::App& command, std::vector<std::string>& quantities,
+                            const char* help) {
+  return command.add_option("--quantity", quantities, help)
+      ->option_text("Q")
+      ->allow_extra_args(false);
+}
+
 void add_field_output(CLI::App& command, std::string& output) {
   add_path(command, "-o,--output", output,
            ".npy, .csv, .vtu or .vtk (default: CSV on standard output)");
@@ -94,31 +113,73 @@ void add_predict(CLI::App& app) {
       add_command<Predict>(app, "predict", "Predict fields for new inputs, at any mesh",
                            R"(  ifc predict heat.safetensors --x x.npy -o y.npy --std s.npy
   ifc predict heat.safetensors --x x.csv --mesh 128 --shape 128x128 -o y.npy
-  ifc predict heat.safetensors --at 0.3,-0.6,0.05 --mesh inf -o limit.vtu)");
+  ifc predict heat.safetensors --at 0.3,-0.6,0.05 --mesh inf -o limit.vtu
+  ifc predict heat.safetensors --x x.csv --quantity 'max(time=1)' --quantity 'mean()')");
   add_path(command, "MODEL", predict.model, "A model file")->required();
   add_query(command, predict.query);
-  const auto add_label = [&, &app = command, &arguments = predict](FidelityKind kind,
-                                                                   const char* help) {
-    const auto set = [kind, &arguments](double label) {
-      arguments.label = label;
-      arguments.label_kind = kind;
-    };
-    return app.add_option_function<double>(message("--", name(kind)), set, help)->option_text("R");
-  };
-  auto* mesh = add_label(FidelityKind::mesh, "Any mesh; inf is the limit (default: the finest)");
-  auto* spacing = add_label(FidelityKind::spacing, "For data labelled by spacing; 0 is the limit");
-  add_label(FidelityKind::fidelity, "For data labelled by fidelity")
-      ->excludes(mesh, spacing->excludes(mesh));
+  add_label(command, predict.label);
   auto* shape = command.add_option("--shape", predict.shape, "Output grid (default: the finest)");
-  add_path(command, "--coords", predict.coords, "Output nodes: a row for each, or a VTK file")
-      ->option_text("FILE")
-      ->excludes(shape->option_text("NxN"));
+  auto* coords =
+      add_path(command, "--coords", predict.coords, "Output nodes: a row for each, or a VTK file");
+  coords->option_text("FILE")->excludes(shape->option_text("NxN"));
   add_field_output(command, predict.output);
   add_path(command, "--std", predict.deviation, "Also write the standard deviation of each value");
   add_path(command, "--positions", predict.positions,
            "Also write the nodes of each run's shape, as .npy");
   command.add_flag("--derived", predict.derived,
                    "Add each vector's magnitude and each stress's von Mises value");
+  auto* quantities = add_quantities(command, predict.quantities,
+                                    "A number in place of the field: mean(T), integral(T), min(T), "
+                                    "max(T), mean(T, x=0..2) or probe(T, 0.3, 0.5); repeatable");
+  quantities->excludes(shape, coords, "--derived", "--positions");
+  add_path(command, "--jacobian", predict.jacobian, "Also write the slopes in the inputs, as .npy");
+  auto* draws = add_path(command, "--draws", predict.draws,
+                         "Also write fields drawn from the posterior, as .npy");
+  draws->excludes(shape, coords, quantities);
+  add_count(command, "--count", predict.draw_count, "Draws for each run")
+      ->capture_default_str()
+      ->needs(draws);
+  add_count(command, "--seed", predict.seed, "Chooses the draws", 0, SIZE_MAX)->needs(draws);
+}
+
+void add_sensitivity(CLI::App& app) {
+  auto [command, find] = add_command<FindSensitivity>(
+      app, "sensitivity", "Say which inputs matter, and how far a quantity spreads",
+      R"(  ifc sensitivity heat.safetensors
+  ifc sensitivity part.safetensors --quantity 'max(stress_von_mises)' --ranges radius=6+-0.1,pull=5000+-10%)");
+  add_path(command, "MODEL", find.model, "A model file")->required();
+  add_option_flags<SensitivityOptions>(command, find.settings);
+  add_label(command, find.label);
+  command.add_flag("--json", find.json, "Print JSON");
+}
+
+void add_design_output(CLI::App& command, DesignArguments& design) {
+  add_path(command, "-o,--output", design.output,
+           "A new run table, as .csv (default: standard output)");
+  command.add_flag("--json", design.json, "Print JSON, with each run's cost");
+}
+
+void add_plan(CLI::App& app) {
+  auto [command, plan] = add_command<Plan>(
+      app, "plan", "Write a first run table, to fill in",
+      R"(  ifc plan --ranges load=1..5,radius=0.1..0.4 --mesh 16,32,64 --budget 12 -o runs.csv
+  ifc plan --ranges 'rate=0.01..10 log' --spacing 4,1 --runs 20,4)");
+  add_option_flags<PlanOptions>(command, plan.settings);
+  add_design_output(command, plan);
+}
+
+void add_suggest(CLI::App& app) {
+  auto [command, suggest] = add_command<Suggest>(
+      app, "suggest", "Choose the next runs, for the most error removed per cost",
+      R"(  ifc suggest runs.csv --count 8 -o next.csv
+  ifc suggest heat --count 3 --mesh 64
+  ifc suggest runs.csv --budget 600 --costs 2,15,120)");
+  add_path(command, "DATASET", suggest.dataset, kDatasetHelp)->required();
+  add_option_flags<SuggestOptions>(command, suggest.settings);
+  add_path(command, "--trained", suggest.model, "The dataset's model, which spares training one");
+  add_design_output(command, suggest);
+  add_threads(command, suggest.threads);
+  add_drop_nonfinite(command, suggest.drop_nonfinite);
 }
 
 void add_eval(CLI::App& app) {
@@ -155,6 +216,8 @@ void add_report(CLI::App& app) {
   add_path(command, "MODEL", report.model, "A model file")->required();
   add_path(command, "DATASET", report.test_set, "A test set, whose errors are included");
   add_path(command, "-o,--output", report.output, "The page")->capture_default_str();
+  add_quantities(command, report.quantities,
+                 "A quantity to show live, with its sensitivity; repeatable");
   add_path(command, "--validate", report.validation.dataset,
            "The model's training set: validate on it, and include the result. The options below "
            "then default to the model's own");
@@ -210,8 +273,9 @@ int parse_and_run(int argc, char** argv) {
   CLI::App app("Learns simulation fields from many coarse runs and a few fine ones.", "ifc");
   app.set_version_flag("--version", "ifc " IFC_VERSION);
   app.require_subcommand(0, 1);
-  for (const auto add : {add_train, add_predict, add_eval, add_validate, add_info, add_report,
-                         add_pack, add_simulate, add_dataset}) {
+  for (const auto add :
+       {add_plan, add_train, add_predict, add_eval, add_validate, add_suggest, add_sensitivity,
+        add_info, add_report, add_pack, add_simulate, add_dataset}) {
     add(app);
   }
   app.footer(R"(To try it:

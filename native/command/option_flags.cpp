@@ -51,11 +51,16 @@ void add_option_flag(CLI::App& command, Json& settings, const Field& field, cons
     command.add_option_function<std::string>(flag, set, message(field.help, ": ", names))
         ->type_name("NAME")
         ->default_str(std::string(choice_name(initial)));
+  } else if constexpr (std::same_as<Value, std::string>) {
+    command.add_option_function<Value>(flag, set, field.help)->type_name("TEXT");
   } else if constexpr (kIsVector<Value>) {
-    command.add_option_function<Value>(flag, set, field.help)
-        ->delimiter(',')
-        ->allow_extra_args(false)
-        ->type_name("A,B");
+    [[maybe_unused]] CLI::Option* option =
+        command.add_option_function<Value>(flag, set, field.help)
+            ->delimiter(',')
+            ->allow_extra_args(false)
+            ->type_name("A,B");
+    if constexpr (std::integral<typename Value::value_type>)
+      option->check(whole_number(0, kLargestCount));
   } else {
     const auto least = field.lowest<Value>();
     const auto most = field.highest<Value>();
@@ -90,5 +95,8 @@ void add_option_flags(CLI::App& command, Json& settings) {
 template void add_option_flags<TrainOptions>(CLI::App&, Json&);
 template void add_option_flags<ValidateOptions>(CLI::App&, Json&);
 template void add_option_flags<PackOptions>(CLI::App&, Json&);
+template void add_option_flags<SensitivityOptions>(CLI::App&, Json&);
+template void add_option_flags<PlanOptions>(CLI::App&, Json&);
+template void add_option_flags<SuggestOptions>(CLI::App&, Json&);
 
 }  // namespace ifc::command

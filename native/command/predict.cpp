@@ -8,6 +8,7 @@
 #include "formats/npy.hpp"
 #include "formats/vtk/vtk_file.hpp"
 #include "ifc/limits.hpp"
+#include "ifc/quantities.hpp"
 #include "mesh/geometry.hpp"
 #include "model/channels.hpp"
 #include "output_grid.hpp"
@@ -18,15 +19,6 @@
 
 namespace ifc::command {
 namespace {
-
-double chosen_label(const Predict& arguments, const ModelInfo& info) {
-  if (!arguments.label) return info.finest_label();
-  if (arguments.label_kind != info.fidelity_kind) {
-    fail(arguments.model, " was trained on ", trained_fidelities(info), ": use --",
-         name(info.fidelity_kind), ", not --", name(arguments.label_kind));
-  }
-  return *arguments.label;
-}
 
 void warn_of_outside_inputs(std::size_t runs_outside, std::span<const double> x,
                             const ModelInfo& info) {
@@ -46,7 +38,7 @@ void warn_of_outside_inputs(std::size_t runs_outside, std::span<const double> x,
 }
 
 void warn_of_extrapolation(const Extrapolation& outside, std::span<const double> x, double label,
-                           const FieldSet& fields, const ModelInfo& info) {
+                           std::size_t points, const ModelInfo& info) {
   if (outside.runs_outside_inputs > 0) warn_of_outside_inputs(outside.runs_outside_inputs, x, info);
   if (outside.beyond_fidelities) {
     print_warning(message("extrapolating: ", name(info.fidelity_kind), " ", label,
@@ -54,7 +46,8 @@ void warn_of_extrapolation(const Extrapolation& outside, std::span<const double>
   }
   if (outside.points_outside > 0) {
     print_warning(message("extrapolating: ", outside.points_outside, " of ",
-                          counted(fields.grid.nodes(), "point"), " outside the domain"));
+                          counted(std::max(points, outside.points_outside), "point"),
+                          " outside the domain"));
   }
 }
 
@@ -76,15 +69,72 @@ FieldSet describe_output(Session& session, const Predict& arguments, const Model
   return fields;
 }
 
+AtomicFile& open_npy(Session& session, const std::string& path, const formats::Shape& shape) {
+  if (!formats::has_extension(path, ".npy")) fail("end the name ", path, " in .npy");
+  AtomicFile& file = session.create(path);
+  file.write(formats::npy_header(shape, sizeof(double)));
+  return file;
+}
+
+/// Writes (runs, count, field), where work(run) gives each run's fields.
+template <class Work>
+void write_stacks(Session& session, const std::string& path, const FieldSet& fields,
+                  std::size_t count, const Work& work) {
+  if (path.empty()) return;
+  require_memory(
+      path,
+      3.0 * sizeof(double) * static_cast<double>(count) * static_cast<double>(fields.field_size()),
+      "ask for less");
+  formats::Shape shape = fields.shape();
+  shape.insert(shape.begin() + 1, count);
+  AtomicFile& file = open_npy(session, path, shape);
+  for (std::size_t run = 0; run < fields.runs; ++run) {
+    const std::vector<double> stack = work(run);
+    file.write(std::as_bytes(std::span(stack)));
+  }
+}
+
+/// Of a Workspace, or of Quantities.
+void write_jacobians(Session& session, const std::string& path, const FieldSet& fields,
+                     auto& predictor, std::span<const double> x, double label) {
+  const std::size_t inputs = x.size() / std::max<std::size_t>(fields.runs, 1);
+  write_stacks(session, path, fields, inputs, [&](std::size_t run) {
+    std::vector<double> slopes(inputs * fields.field_size());
+    predictor.jacobian(x.subspan(run * inputs, inputs), label, slopes);
+    return slopes;
+  });
+}
+
+void predict_quantities(Session& session, const Predict& arguments, const Model& model,
+                        std::span<const double> x, double label) {
+  const FieldSet table{x.size() / model.info().inputs.size(), {}, arguments.quantities};
+  Quantities quantities(model, arguments.quantities);
+  const bool for_a_reader =
+      arguments.output.empty() && arguments.deviation.empty() && prints_to_terminal();
+  std::vector<double> values(table.runs * quantities.size());
+  std::vector<double> deviations(for_a_reader || !arguments.deviation.empty() ? values.size() : 0);
+  const Extrapolation outside = quantities.predict(x, label, values, deviations);
+  const auto write = [&](const std::string& path, std::span<const double> numbers) {
+    if (formats::vtk::is_vtk(path))
+      fail("quantities are no field: end the name ", path, " in .npy or .csv");
+    const FieldWriter writer = open_field_writer(session, path, table);
+    for (std::size_t run = 0; run < table.runs; ++run)
+      writer(run, numbers.subspan(run * quantities.size(), quantities.size()));
+  };
+  for_a_reader ? print(summary(arguments.quantities, values, deviations))
+               : write(arguments.output, values);
+  if (!arguments.deviation.empty()) write(arguments.deviation, deviations);
+  write_jacobians(session, arguments.jacobian, table, quantities, x, label);
+  session.commit();
+  warn_of_extrapolation(outside, x, label, 0, model.info());
+}
+
 /// Writes (runs, nodes, dimensions), one run after another.
 std::function<void()> open_position_writer(Session& session, const std::string& path,
                                            const FieldSet& fields) {
   if (path.empty()) return [] {};
-  if (!formats::has_extension(path, ".npy")) fail("end the name ", path, " in .npy");
-  AtomicFile& file = session.create(path);
   const Grid& grid = fields.grid;
-  file.write(formats::npy_header(formats::Shape{fields.runs, grid.nodes(), grid.dimensions()},
-                                 sizeof(double)));
+  AtomicFile& file = open_npy(session, path, {fields.runs, grid.nodes(), grid.dimensions()});
   return [&] {
     for (std::size_t node = 0; node < grid.nodes(); ++node) {
       const Position position = node_position(grid, node, fields.centering);
@@ -99,9 +149,10 @@ void run(const Predict& arguments) {
   Session session;
   const Model model = session.load_model(arguments.model);
   const ModelInfo& info = model.info();
-  const double label = chosen_label(arguments, info);
+  const double label = chosen_label(arguments.label, arguments.model, info);
   const Names names = names_of(info.inputs);
   const std::vector<double> x = read_query(session, arguments.query, names);
+  if (!arguments.quantities.empty()) return predict_quantities(session, arguments, model, x, label);
   FieldSet fields = describe_output(session, arguments, info, x.size() / names.size());
   if (formats::element_count(fields.grid.shape) > limits::kFieldValues / info.channel_count()) {
     fail("the output grid ", formats::shape_text(fields.grid.shape), " is past the limit of ",
@@ -115,8 +166,13 @@ void run(const Predict& arguments) {
   require_memory("the prediction", 4.0 * sizeof(double) * static_cast<double>(batch * size),
                  "ask for a smaller grid");
   const bool scalar = info.grid.shape.empty() && fields.grid.nodes() == 1;
-  Workspace workspace(model, scalar ? info.grid : fields.grid, batch,
-                      arguments.derived ? Derived::all : Derived::as_trained);
+  const Derived derived = arguments.derived ? Derived::all : Derived::as_trained;
+  Workspace workspace(model, scalar ? info.grid : fields.grid, batch, derived);
+  write_jacobians(session, arguments.jacobian, fields, workspace, x, label);
+  write_stacks(session, arguments.draws, fields, arguments.draw_count, [&](std::size_t run) {
+    return draw_fields(model, std::span(x).subspan(run * names.size(), names.size()), label,
+                       arguments.draw_count, arguments.seed + run, derived);
+  });
 
   const FieldWriter write_mean = open_field_writer(session, arguments.output, fields);
   const FieldWriter write_deviation = arguments.deviation.empty()
@@ -148,7 +204,7 @@ void run(const Predict& arguments) {
     if (bar) bar->show(static_cast<double>(first + count) / static_cast<double>(fields.runs));
   }
   session.commit();
-  warn_of_extrapolation(outside, x, label, fields, info);
+  warn_of_extrapolation(outside, x, label, fields.grid.nodes(), info);
 }
 
 }  // namespace ifc::command

@@ -46,6 +46,15 @@ std::vector<double> ordered_inputs(Array x, const std::vector<std::string>& name
 
 }  // namespace
 
+double chosen_label(const LabelArgument& label, const std::string& model, const ModelInfo& info) {
+  if (!label.value) return info.finest_label();
+  if (label.kind != info.fidelity_kind) {
+    fail(model, " was trained on ", trained_fidelities(info), ": use --", name(info.fidelity_kind),
+         ", not --", name(label.kind));
+  }
+  return *label.value;
+}
+
 std::vector<double> read_query(Session& session, const QueryArguments& query,
                                const std::vector<std::string>& names) {
   if (!query.file.empty()) return ordered_inputs(session.read_array(query.file), names, false);

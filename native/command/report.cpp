@@ -60,6 +60,15 @@ Validation validate_as_trained(const Model& model, const Dataset& dataset,
   return validation;
 }
 
+/// Of the whole field, and of each quantity.
+std::vector<Sensitivity> sensitivities(const Model& model,
+                                       const std::vector<std::string>& quantities) {
+  std::vector<Sensitivity> results;
+  if (model.info().inputs.size() > 1) results.push_back(sensitivity(model));
+  for (const std::string& quantity : quantities) results.push_back(sensitivity(model, {quantity}));
+  return results;
+}
+
 }  // namespace
 
 void run(const Report& arguments) {
@@ -91,6 +100,8 @@ void run(const Report& arguments) {
   Json payload = {{"title", base_name(arguments.model)},
                   {"version", IFC_VERSION},
                   {"model", formats::to_base64(model_file)}};
+  payload["quantities"] = as_json(arguments.quantities);
+  payload["sensitivities"] = as_json(sensitivities(model, arguments.quantities));
   if (!arguments.test_set.empty()) {
     payload["dataset"] = base_name(arguments.test_set);
     payload["evaluation"] = parse_json(to_json(run_evaluation(model, test_set), model.info()));

@@ -12,17 +12,6 @@
 namespace ifc::command {
 namespace {
 
-/// Three significant digits, or a dash for what is not known.
-std::string figure(double value, const char* unit = "") {
-  if (std::isnan(value)) return "-";
-  std::array<char, 32> text{};
-  const bool whole = std::abs(value) >= 100 && std::abs(value) < 1e6;
-  std::snprintf(text.data(), text.size(), whole ? "%.0f%s" : "%.3g%s", value, unit);
-  return text.data();
-}
-
-std::string percentage(double share) { return figure(100 * share, "%"); }
-
 std::string field_text(const ModelInfo& info) {
   std::string text;
   for (const std::size_t length : info.grid.shape)
@@ -95,6 +84,16 @@ class ErrorTable {
 };
 
 }  // namespace
+
+std::string figure(double value, const char* unit) {
+  if (std::isnan(value)) return "-";
+  std::array<char, 32> text{};
+  const bool whole = std::abs(value) >= 100 && std::abs(value) < 1e6;
+  std::snprintf(text.data(), text.size(), whole ? "%.0f%s" : "%.3g%s", value, unit);
+  return text.data();
+}
+
+std::string percentage(double share) { return figure(100 * share, "%"); }
 
 std::string summary(const ModelInfo& info, std::size_t most_parts) {
   TextTable facts;

@@ -5,7 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "ifc/design.hpp"
 #include "ifc/evaluate.hpp"
+#include "ifc/sensitivity.hpp"
 #include "ifc/validate.hpp"
 #include "solver_errors.hpp"
 
@@ -16,7 +18,15 @@ std::string summary(const ModelInfo& info, std::size_t most_parts = SIZE_MAX);
 std::string summary(const std::vector<LevelErrors>& errors, const ModelInfo& info);
 std::string summary(const std::vector<SolverError>& errors, const Dataset& dataset);
 std::string summary(const Validation& validation);
+/// Quantities with their 95% bands, run by run.
+std::string summary(const std::vector<std::string>& quantities, std::span<const double> values,
+                    std::span<const double> deviations);
+std::string summary(const Sensitivity& sensitivity);
+std::string summary(const Design& design);
 
+/// Three significant digits, or a dash for what is not known.
+std::string figure(double value, const char* unit = "");
+std::string percentage(double share);
 /// "1.5 MB"
 std::string size_text(double bytes);
 /// "1 run", "5 runs"

@@ -51,6 +51,10 @@ void print(std::string_view text) {
   }
 }
 
+bool prints_to_terminal() { return isatty(STDOUT_FILENO) != 0; }
+
+void print_note(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+
 void print_warning(std::string_view text) { print_notice("warning", text); }
 void print_error(std::string_view text) { print_notice("error", text); }
 

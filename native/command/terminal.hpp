@@ -11,7 +11,10 @@ namespace ifc::command {
 /// Writes a result to standard output. Throws an Error if that fails.
 void print(std::string_view text);
 
+bool prints_to_terminal();
+
 // These go to standard error.
+void print_note(std::string_view text);
 void print_warning(std::string_view text);
 void print_error(std::string_view text);
 

@@ -42,6 +42,17 @@ TEST_CASE("A run table gives the same dataset however it was saved") {
   CHECK(dataset.levels[1].grid.shape == Shape{3, 3});
 }
 
+TEST_CASE("A cost column is no input unless it is listed, and may have gaps") {
+  Folder folder = with_fields("a,mesh,file,Cost [s]\n1,2,out/a.txt,7\n2,2,out/b.txt,\n");
+  const Dataset dataset = read_folder(folder);
+  CHECK(dataset.inputs == Names{"a"});
+  REQUIRE(dataset.costs.size() == 1);
+  CHECK((dataset.costs[0].label == 2 && dataset.costs[0].cost == 7));
+  folder = with_fields("a,mesh,file,cost\n1,2,out/a.txt,7\n2,2,out/b.txt,8\n");
+  folder["dataset.json"] = R"({"runs": "runs.csv", "inputs": ["a", "cost"]})";
+  CHECK(read_folder(folder).inputs == Names{"a", "cost"});
+}
+
 TEST_CASE("A solver's table of nodes gives the positions and the channels") {
   const std::string field =
       GENERATE("x,y,u,p\n0,0,1,4\n1,0,2,5\n0,1,3,6\n", "r z u p\n0 0 1 4\n1 0 2 5\n0 1 3 6\n",

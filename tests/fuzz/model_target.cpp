@@ -1,10 +1,13 @@
+#include <array>
 #include <cmath>
 #include <cstdint>
 #include <cstring>
 #include <fstream>
 #include <iterator>
 
+#include "analysis/ranges.hpp"
 #include "ifc/pack.hpp"
+#include "ifc/quantities.hpp"
 #include "ifc/train.hpp"
 #include "targets.hpp"
 #include "tensors/tensor_file.hpp"
@@ -117,8 +120,22 @@ std::vector<std::string> model_seeds() {
   return seeds;
 }
 
+/// The input is a quantity, or a range after a colon.
+void ask_quantity(std::string text) {
+  if (text.starts_with(':')) return static_cast<void>(parse_range(text.erase(0, 1)).rounded_at(1));
+  static const Model model = train(stretching_dataset(), {.fast = true});
+  std::array<double, 1> value{};
+  std::array<double, 1> deviation{};
+  Quantities(model, {text}).predict(std::array{2.0}, 2, value, deviation);
+}
+
+std::vector<std::string> quantity_seeds() {
+  return {"max(U_x, x=0..1) - 2*mean(U_magnitude)", "U_y(0.5)", ":a=1..2 log", ":b=5+-2%"};
+}
+
 }  // namespace
 
 Target model_target() { return {"model", load_and_predict, model_seeds}; }
+Target quantity_target() { return {"quantity", ask_quantity, quantity_seeds}; }
 
 }  // namespace ifc::fuzz

@@ -141,6 +141,7 @@ std::vector<Target> targets() {
          return Seeds{"0.3,-6e-1", "a=1, b=2", ":128x64"};
        }},
       model_target(),
+      quantity_target(),
       matlab_name_target(),
   };
 }

@@ -17,6 +17,7 @@ struct Target {
 std::vector<Target> targets();
 
 Target model_target();
+Target quantity_target();
 Target matlab_name_target();
 
 }  // namespace ifc::fuzz

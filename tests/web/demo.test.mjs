@@ -438,3 +438,18 @@ test('Firefox trains, solves and slides', async () => {
     await firefox.close();
   }
 });
+
+test('one button runs the suggested runs and retrains, and the link keeps them', async () => {
+  await open(`${smallHeat}&mesh=64`);
+  await reaches('done');
+  const before = await shownError();
+  await page.click('#grow');
+  await waitForText(page, '#grow-note', /Added \d+ at mesh \d+.*remove \d+%/);
+  await reaches('done');
+  await page.waitForFunction(() => location.hash.includes('grown=1'));
+  const after = await shownError();
+  assert.ok(after < before, `${after} is not under ${before}`);
+  await page.reload();
+  await reaches('done');
+  assert.equal(await shownError(), after);
+});

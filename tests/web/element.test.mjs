@@ -13,6 +13,7 @@ import {
   study,
   textOf,
   waitForSolid,
+  waitForText,
 } from './support.mjs';
 
 const plate = plateWithHole(10);
@@ -500,4 +501,16 @@ test('elements share one download, keep it when moved, and free it when all have
     ),
     /disposed/,
   );
+});
+
+test('quantities follow the sliders, and their code is fetched only for them', async () => {
+  await show({ src: 'ramp' });
+  assert.ok(!server.requests.some((path) => path.endsWith('analysis.js')));
+  await set({ quantities: 'max(); min()', inputs: { a: 0.5, b: 3 } });
+  await waitForText(page, inside('[part=quantities]'), /max\(\)3\.56.*±.*min\(\)0\.56/);
+  await set({ inputs: { a: 0.5, b: 2 } });
+  await waitForText(page, inside('[part=quantities]'), /max\(\)2\.56/);
+  await set({ quantities: markup });
+  await waitForText(page, inside('[part=quantities]'), /quantity.*<img/);
+  assert.equal(await page.$(inside('img')), null);
 });

@@ -71,7 +71,17 @@ test("`ifc report` shows the command's own test errors and validation", { skip }
   writeStudy('train', study(curve, { labels: [4, 8, 16] }));
   writeStudy('test', study(curve, { labels: [32] }));
   ifc('train', 'train.json', '-o', 'model.safetensors', '--fast');
-  ifc('report', 'model.safetensors', 'test.json', '--validate', 'train.json', '-o', report);
+  ifc(
+    'report',
+    'model.safetensors',
+    'test.json',
+    '--validate',
+    'train.json',
+    '--quantity',
+    'max()',
+    '-o',
+    report,
+  );
   const [{ overall }] = JSON.parse(ifc('eval', 'model.safetensors', 'test.json', '--json')).levels;
 
   const { page, errors } = await openPage(browser, pathToFileURL(report).href);
@@ -83,6 +93,11 @@ test("`ifc report` shows the command's own test errors and validation", { skip }
     trust,
     /Expected error\d.*Order of convergence.*Coarse runs alone.*Fine runs alone.*Extrapolated/,
   );
+  assert.match(
+    await textOf(page, '#sensitivity'),
+    /The whole field.*\d+% \/ \d+%.*max\(\).*Its mean is/,
+  );
+  await waitForText(page, 'ifc-field >>> [part=quantities]', /max\(\).*±/);
   assert.doesNotMatch(await textOf(page, 'main'), /undefined|NaN|null/);
   assert.deepEqual(errors, []);
 });

@@ -24,10 +24,6 @@ const std::uintptr_t* reply_mesh(const Grid& grid) {
 
 }  // namespace
 
-IFC_EXPORT Handle* ifc_model_load(const std::byte* file, std::size_t size) {
-  return guarded([&] { return box(Model::load({file, size})); });
-}
-
 /// As JSON.
 IFC_EXPORT const char* ifc_model_info(Handle* model) {
   return guarded([&] { return reply(to_json(unbox<Model>(model).info())); });
@@ -35,17 +31,6 @@ IFC_EXPORT const char* ifc_model_info(Handle* model) {
 
 IFC_EXPORT const std::uintptr_t* ifc_model_mesh(Handle* model) {
   return reply_mesh(unbox<Model>(model).info().grid);
-}
-
-/// A null `shape` stands for the finest trained grid.
-IFC_EXPORT Handle* ifc_workspace(Handle* handle, std::size_t batch, Derived derived,
-                                 const std::uint32_t* shape, std::size_t axes, const double* coords,
-                                 std::size_t coord_count) {
-  return guarded([&] {
-    const Model& model = unbox<Model>(handle);
-    const Grid grid{{shape, shape + axes}, {coords, coords + coord_count}};
-    return box(Workspace(model, shape == nullptr ? model.info().grid : grid, batch, derived));
-  });
 }
 
 /// The model's mesh for one run's inputs, until the workspace is next used.

@@ -11,6 +11,11 @@ IFC_EXPORT const char* ifc_schema() {
     schema.add<TrainOptions>();
     schema.add<ValidateOptions>();
     schema.add<PackOptions>();
+    schema.add<SensitivityOptions>();
+    schema.add<PlanOptions>();
+    schema.add<SuggestOptions>();
+    schema.add<Sensitivity>();
+    schema.add<Design>();
     schema.add<ModelInfo>();
     schema.add<Progress>();
     schema.add<LevelErrors>();

@@ -33,8 +33,7 @@ void require_wasm_memory(const Dataset& dataset, const TrainOptions& options) {
 IFC_EXPORT Handle* ifc_trainer(Handle* handle, const char* settings) {
   return guarded([&] {
     const Dataset& dataset = unbox<Dataset>(handle);
-    TrainOptions options;
-    set_options(parse_json(settings), options);
+    const auto options = options_from<TrainOptions>(settings);
     require_wasm_memory(dataset, options);
     return box(Trainer(dataset, options));
   });
@@ -57,9 +56,29 @@ IFC_EXPORT Handle* ifc_trainer_file(Handle* trainer) {
 /// `settings` is a JSON object with any of PackOptions' keys. Gives a file.
 IFC_EXPORT Handle* ifc_pack(const std::byte* file, std::size_t size, const char* settings) {
   return guarded([&] {
-    PackOptions options;
-    set_options(parse_json(settings), options);
-    return box<FileBytes>(pack(Model::load({file, size}), options));
+    return box<FileBytes>(pack(Model::load({file, size}), options_from<PackOptions>(settings)));
+  });
+}
+
+// These take their options likewise, and answer in JSON.
+
+IFC_EXPORT const char* ifc_sensitivity(const std::byte* file, std::size_t size,
+                                       const char* settings, double label) {
+  return guarded([&] {
+    return reply_json(
+        sensitivity(Model::load({file, size}), options_from<SensitivityOptions>(settings), label));
+  });
+}
+
+IFC_EXPORT const char* ifc_plan(const char* settings) {
+  return guarded([&] { return reply_json(plan(options_from<PlanOptions>(settings))); });
+}
+
+IFC_EXPORT const char* ifc_suggest(const std::byte* file, std::size_t size, const char* settings,
+                                   Handle* dataset) {
+  return guarded([&] {
+    return reply_json(suggest(Model::load({file, size}), unbox<Dataset>(dataset),
+                              options_from<SuggestOptions>(settings)));
   });
 }
 
@@ -80,8 +99,7 @@ IFC_EXPORT const char* ifc_evaluate(const std::byte* file, std::size_t size, Han
 IFC_EXPORT Handle* ifc_validator(Handle* handle, const char* settings) {
   return guarded([&] {
     const Dataset& dataset = unbox<Dataset>(handle);
-    ValidateOptions options;
-    set_options(parse_json(settings), options);
+    const auto options = options_from<ValidateOptions>(settings);
     require_wasm_memory(dataset, options.training);
     return box(Validator(dataset, options));
   });

@@ -1,6 +1,7 @@
 import { extrapolationAt } from '../../build-wasm/schema.js';
-import { asNumber, checkKeys, gatherRuns, product, type Runs } from './arrays.js';
+import { checkKeys, gatherRuns, product, type Runs } from './arrays.js';
 import type { Address } from './engine.js';
+import { chooseLabel, fieldShape, LABEL_KEYS } from './query.js';
 import type {
   Cells,
   Extrapolation,
@@ -14,7 +15,6 @@ import type {
 } from './types.js';
 import { outputGrid, Workspaces, type PredictEngine } from './workspaces.js';
 
-const LABEL_KEYS = ['mesh', 'spacing', 'fidelity', 'label'] as const;
 const PREDICT_KEYS = [...LABEL_KEYS, 'shape', 'coords', 'out', 'std', 'derived'];
 
 // A batch goes through WebAssembly memory in pieces, since that memory never shrinks.
@@ -29,17 +29,6 @@ const dispose: typeof Symbol.dispose = Symbol.dispose ?? Symbol.for('Symbol.disp
 function deepFreeze<Value>(value: Value): Value {
   if (typeof value === 'object' && value !== null) Object.values(value).forEach(deepFreeze);
   return Object.freeze(value);
-}
-
-function chooseLabel(options: PredictOptions<FloatArray>, info: ModelInfo): number {
-  const keys = LABEL_KEYS.filter((key) => options[key] !== undefined);
-  if (keys.length === 0) return info.levels.at(-1)!.label;
-  const [key] = keys;
-  if (keys.length > 1 || (key !== 'label' && key !== info.fidelityKind)) {
-    const kind = info.fidelityKind;
-    throw new TypeError(`This model's levels are labelled by ${kind}: give { ${kind} } alone`);
-  }
-  return asNumber(options[key], key);
 }
 
 function checkOutput(array: unknown, name: string, shape: number[]): FloatArray {
@@ -114,12 +103,10 @@ export class WasmModel implements Model {
     const grid = outputGrid(options.shape, options.coords);
 
     const { info } = this;
-    const last = options.derived ? (info.derived.at(-1)?.channel ?? -1) : -1;
-    const channels = Math.max(info.channels.length, last + 1);
-    const field = [...(channels ? [channels] : []), ...(grid ?? info).shape];
+    const field = fieldShape(info, grid, options.derived);
     const fieldSize = product(field);
     const piece = runs.count > 1 ? Math.min(PIECE_RUNS, Math.ceil(PIECE_VALUES / fieldSize)) : 1;
-    const workspace = workspaces.get(grid, piece, last >= 0);
+    const workspace = workspaces.get(grid, piece, !!options.derived);
 
     const shape = [...runs.shape, ...field];
     const arrays = outputs(options, shape);

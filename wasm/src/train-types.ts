@@ -7,18 +7,23 @@ import type {
   Centering,
   Fidelity,
   FloatArray,
+  Labelled,
   Model,
   NdArray,
 } from './types.js';
 
 export type {
+  Design,
   ErrorMetrics,
   ExpectedError,
   HeldOutErrors,
   HeldOutRun,
   Ingredients,
   LevelErrors,
+  PlannedRun,
   Progress,
+  Sensitivity,
+  Spread,
   Validation,
   ValidationProgress,
 } from '../../build-wasm/schema.js';
@@ -105,3 +110,13 @@ export interface ValidateOptions extends FitOptions, Optional<core.ValidateOptio
 }
 
 export interface PackOptions extends Cancellable, Partial<core.PackOptions> {}
+
+export interface SensitivityOptions
+  extends Cancellable, Labelled, Partial<core.SensitivityOptions> {}
+
+export interface PlanOptions extends Cancellable, Partial<core.PlanOptions> {}
+
+export interface SuggestOptions extends ReadOptions, Partial<core.SuggestOptions> {
+  /** The dataset's default model, which spares training one. */
+  trained?: Model;
+}

@@ -1,15 +1,28 @@
-import { PACK_RULES, TRAIN_RULES, VALIDATE_RULES } from '../../build-wasm/schema.js';
+import {
+  PACK_RULES,
+  PLAN_RULES,
+  SENSITIVITY_RULES,
+  SUGGEST_RULES,
+  TRAIN_RULES,
+  VALIDATE_RULES,
+} from '../../build-wasm/schema.js';
 import { asNumber, checkKeys } from './arrays.js';
 import { dataRequest, READ_KEYS } from './dataset.js';
 import { load } from './index.js';
 import { runJob, type JobOptions } from './pool.js';
+import { chooseLabel, LABEL_KEYS } from './query.js';
 import { coreSettings } from './settings.js';
 import type {
   DatasetSource,
+  Design,
   FlatDataset,
   LevelErrors,
   PackOptions,
+  PlanOptions,
   ReadOptions,
+  Sensitivity,
+  SensitivityOptions,
+  SuggestOptions,
   TrainOptions,
   ValidateOptions,
   Validation,
@@ -94,4 +107,37 @@ export async function pack(
   checkKeys(options, [...Object.keys(PACK_RULES), 'signal'], 'option');
   const input = { model: model.save(), settings: coreSettings(options, PACK_RULES) };
   return runJob('pack', input, { signal: options.signal });
+}
+
+/** Sobol indices of a quantity or of the whole field, and the quantity's spread. */
+export async function sensitivity(
+  model: Model,
+  options: SensitivityOptions = {},
+): Promise<Sensitivity> {
+  checkKeys(options, [...Object.keys(SENSITIVITY_RULES), ...LABEL_KEYS, 'signal'], 'option');
+  const settings = coreSettings(options, SENSITIVITY_RULES);
+  const input = { model: model.save(), settings, label: chooseLabel(options, model.info) };
+  return runJob('sensitivity', input, { signal: options.signal });
+}
+
+/** A first, nested design. */
+export async function plan(options: PlanOptions): Promise<Design> {
+  checkKeys(options, [...Object.keys(PLAN_RULES), 'signal'], 'option');
+  return runJob('plan', coreSettings(options, PLAN_RULES), { signal: options.signal });
+}
+
+/** The next runs, for the most error removed per cost. */
+export async function suggest(
+  source: DatasetSource,
+  options: SuggestOptions = {},
+): Promise<Design> {
+  checkKeys(options, [...Object.keys(SUGGEST_RULES), ...READ_KEYS, 'trained'], 'option');
+  const [settings, data] = [
+    coreSettings(options, SUGGEST_RULES),
+    await dataRequest(source, options),
+  ];
+  const model =
+    options.trained?.save() ??
+    (await runJob('train', { fit: {}, snapshotInterval: Infinity, data }, jobOptions(options)));
+  return runJob('suggest', { model, settings, data }, { signal: options.signal });
 }

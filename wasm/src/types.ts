@@ -55,9 +55,12 @@ export interface ModelInfo extends core.ModelInfo {
   readonly shape: readonly number[];
 }
 
-export interface PredictOptions<Out extends FloatArray = Float32Array> extends Fidelity {
+export interface Labelled extends Fidelity {
   /** The mesh, spacing or fidelity, whichever the model was trained with. */
   label?: number;
+}
+
+export interface PredictOptions<Out extends FloatArray = Float32Array> extends Labelled {
   /** The regular grid to predict on, in place of the finest trained. */
   shape?: readonly number[];
   /** The nodes to predict at, (nodes, 1 to 3). */

@@ -6,6 +6,7 @@ import { modelKinds } from './model-kinds.js';
 import { presets } from './presets.js';
 
 export const mostRuns = 400;
+export const mostGrown = 20;
 
 export interface Fit {
   model: ModelKind;
@@ -14,6 +15,8 @@ export interface Fit {
   fast: boolean;
   /** At each of a built-in task's meshes. */
   runs: number[];
+  /** How many times suggested runs have been added to those. */
+  grown: number;
 }
 
 export interface View {
@@ -23,12 +26,19 @@ export interface View {
   view: 'mean' | 'std';
 }
 
-export const defaultFit: Fit = { model: 'gpode', rank: 20, seed: 0, fast: false, runs: [] };
+export const defaultFit: Fit = {
+  model: 'gpode',
+  rank: 20,
+  seed: 0,
+  fast: false,
+  runs: [],
+  grown: 0,
+};
 
 /** The settings that a given model was trained with, as far as its file says. */
 export function fitOf({ kind, options, training }: ModelInfo): Fit {
   const { rank, fast } = options ?? defaultFit;
-  return { model: kind, rank, seed: training.seed, fast, runs: [] };
+  return { model: kind, rank, seed: training.seed, fast, runs: [], grown: 0 };
 }
 
 export function linkedTask(hash: string): string | null {
@@ -52,6 +62,7 @@ export function readLink(hash: string, task: Task): { fit: Fit; view: View } {
       seed: whole('seed', 0, 999_999) ?? defaultFit.seed,
       fast: link.get('fast') === '1',
       runs: task.runs.map((runs, level) => whole('runs', 0, mostRuns, level) ?? runs),
+      grown: whole('grown', 0, mostGrown) ?? 0,
     },
     view: {
       inputs: task.inputs.map(({ low, high }, i) => {

@@ -1,5 +1,5 @@
 import type { Model } from 'ifc-surrogate';
-import { trainingSet, type Task } from 'ifc-surrogate/simulators';
+import type { Task } from 'ifc-surrogate/simulators';
 import { evaluate, train, validate } from 'ifc-surrogate/train';
 import type {
   DatasetSource,
@@ -11,11 +11,14 @@ import type {
 
 import { formatCount, formatDuration } from '../ui/numbers.js';
 import type { Fit } from './link.js';
+import { TaskRuns } from './task-runs.js';
 
 /** Runs, as files or arrays, and how to read them. Files keep their names for the messages. */
 export interface Runs {
   name: string;
   data: DatasetSource;
+  /** On the runs that were last added. */
+  note?: string;
   options?: Pick<ReadOptions, 'entry' | 'dropNonfinite'>;
 }
 
@@ -57,7 +60,7 @@ export class Study {
   #finished: Outcome | undefined;
   /** The fit under way as it stands; or one cut short, if no other has finished. */
   #unfinished: Outcome | undefined;
-  #simulated: { key: string; runs: Runs } | undefined;
+  #taskRuns: TaskRuns | undefined;
   #training = new AbortController();
   #validation = new AbortController();
 
@@ -192,23 +195,10 @@ export class Study {
     for (const outcome of dropped) outcome?.model.dispose();
   }
 
-  async #simulate({ runs, seed }: Fit, signal: AbortSignal): Promise<Runs> {
-    const { name, meshes } = this.source.task as Task;
-    const key = [runs, seed].join();
-    if (this.#simulated?.key !== key) {
-      const total = runs.reduce((a, b) => a + b);
-      if (total === 0) throw new Error('There is nothing to train on: give some mesh a few runs.');
-      this.#set({ status: `Simulating ${formatCount(total, 'run')}…` });
-      const data = await trainingSet(name, {
-        meshes: meshes.filter((_, level) => runs[level] > 0),
-        runs: runs.filter((count) => count > 0),
-        seed,
-        signal,
-        onProgress: ({ fraction }) => this.#set({ fraction }),
-      });
-      this.#simulated = { key, runs: { name, data } };
-    }
-    return this.#simulated.runs;
+  async #simulate(fit: Fit, signal: AbortSignal): Promise<Runs> {
+    this.#taskRuns ??= new TaskRuns(this.source.task as Task);
+    const { dataset, note } = await this.#taskRuns.for(fit, signal, (news) => this.#set(news));
+    return { name: this.source.name, data: dataset, note };
   }
 
   #set(changes: Partial<Study>): void {
@@ -217,6 +207,6 @@ export class Study {
   }
 }
 
-function optionsOf({ model, rank, seed, fast }: Fit): Omit<Fit, 'runs'> {
+function optionsOf({ model, rank, seed, fast }: Fit): Omit<Fit, 'runs' | 'grown'> {
   return { model, rank, seed, fast };
 }

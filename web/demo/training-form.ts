@@ -2,7 +2,7 @@ import type { ModelKind } from 'ifc-surrogate';
 
 import { Chart } from '../ui/chart.js';
 import { byId, fill, html, setText } from '../ui/dom.js';
-import { mostRuns, type Fit } from './link.js';
+import { mostGrown, mostRuns, type Fit } from './link.js';
 import { modelKinds } from './model-kinds.js';
 import type { Study } from './study.js';
 
@@ -16,6 +16,8 @@ export class TrainingForm {
   readonly #cancel = byId('cancel', HTMLButtonElement);
   readonly #chart = new Chart(byId('loss-chart', HTMLElement), 'The loss against the iteration');
   #runs: HTMLInputElement[] = [];
+  readonly #grow = byId('grow', HTMLButtonElement);
+  #fit: Fit | undefined;
   #hasNoNetwork = false;
 
   constructor(onTrain: (fit: Fit) => void, onCancel: () => void) {
@@ -27,12 +29,22 @@ export class TrainingForm {
     this.#cancel.addEventListener('click', onCancel);
     this.#form.addEventListener('submit', (event) => {
       event.preventDefault();
+      const [runs, seed] = [
+        this.#runs.map((input) => input.valueAsNumber),
+        this.#seed.valueAsNumber,
+      ];
+      // Suggested runs stay for as long as the design that they were added to.
+      const kept =
+        [runs, seed].join() === [this.#fit?.runs, this.#fit?.seed].join()
+          ? (this.#fit?.grown ?? 0)
+          : 0;
       onTrain({
         model: this.#kind.value as ModelKind,
         rank: this.#rank.valueAsNumber,
-        seed: this.#seed.valueAsNumber,
+        seed,
         fast: this.#fast.checked,
-        runs: this.#runs.map((input) => input.valueAsNumber),
+        runs,
+        grown: kept + Number(event.submitter === this.#grow),
       });
     });
   }
@@ -69,7 +81,10 @@ export class TrainingForm {
     setText(byId('rank-note', HTMLElement), idle ? note : '');
   }
 
-  show({ phase, busy, status, fraction, losses, shown }: Study): void {
+  show({ phase, busy, status, fraction, losses, shown, fit }: Study): void {
+    this.#fit = fit;
+    this.#grow.disabled = busy || fit.grown >= mostGrown;
+    setText(byId('grow-note', HTMLElement), shown?.runs?.note ?? '');
     this.#hasNoNetwork = !busy && shown?.model.info.rank === 0;
     this.#explain();
     this.#form.dataset.phase = phase;

@@ -18,6 +18,7 @@ const parsers = {
   slice: number,
   sliceAxis: number,
   cut: number,
+  quantities: text,
   deform: text,
   deformScale: number,
   colormap: text,
@@ -48,6 +49,8 @@ export class FieldAttributes extends BaseElement {
   declare sliceAxis: number | undefined;
   /** That place as a coordinate. */
   declare cut: number | undefined;
+  /** Numbers to show with the plot, such as "max(T); mean(T, x=0..2)". */
+  declare quantities: string | undefined;
   /** The vector that moves the drawn mesh, and how many times over. */
   declare deform: string | undefined;
   declare deformScale: number | undefined;

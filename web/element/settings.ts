@@ -17,6 +17,7 @@ export const settingNames = [
   'slice',
   'slice-axis',
   'cut',
+  'quantities',
   'deform',
   'deform-scale',
   'colormap',
@@ -35,6 +36,7 @@ export interface Settings {
   shape: number[] | undefined;
   channel: number;
   view: 'mean' | 'std';
+  quantities: string[];
   deform: string | undefined;
   deformScale: number | undefined;
   look: Omit<Picture, 'values'>;
@@ -147,6 +149,10 @@ export function readSettings(read: Read, info: ModelInfo): Settings {
     shape: optional('shape', readShape),
     channel: optional('channel', (text) => readChannel(text, allChannels(info))) ?? 0,
     view: choice('view', ['mean', 'std']) ?? 'mean',
+    quantities: (read('quantities') ?? '')
+      .split(';')
+      .map((text) => text.trim())
+      .filter(Boolean),
     deform: deform === 'none' ? undefined : deform,
     deformScale: number('deform-scale'),
     look: {

@@ -5,6 +5,7 @@ import { adoptStyles, html, setText } from '../ui/dom.js';
 import { controlStyles, drawingStyles, themeStyles } from '../ui/styles.js';
 import type { Controls } from './controls.js';
 import { pictureOf } from './model-picture.js';
+import { QuantityTiles } from './quantities.js';
 import type { Result } from './result.js';
 
 const styles = /* css */ `
@@ -33,6 +34,9 @@ const styles = /* css */ `
   box-shadow: 0 0 0 1px var(--warning); overflow-wrap: anywhere;
 }
 .flat ~ .warning:not(:empty) { position: static; transform: none; margin-top: 6px; }
+.quantities { flex: none; margin-top: 8px; }
+.quantities .scalar { flex: 1 1 0; padding: 6px 12px; }
+.quantities strong { font-size: 1.35em; }
 .extras { display: contents; }
 `;
 
@@ -42,6 +46,7 @@ export class FieldView {
   readonly #message = html('p', { class: 'message', part: 'message', role: 'status' });
   readonly #warning = html('p', { class: 'warning', part: 'warning', role: 'status' });
   readonly #layout = html('div', { class: 'layout' });
+  readonly #quantities = new QuantityTiles();
   #controls: Controls | undefined;
 
   constructor(root: ShadowRoot, onProbe: (probe: Probe | undefined) => void) {
@@ -54,6 +59,7 @@ export class FieldView {
         this.plot.root,
         this.plot.caption,
         this.#warning,
+        this.#quantities.root,
         this.#message,
       ),
     );
@@ -70,6 +76,7 @@ export class FieldView {
   /** Takes the field away, since it no longer answers the query. */
   showMessage(text: string, isError = false): void {
     this.plot.show(undefined);
+    this.#quantities.show(undefined);
     setText(this.#warning, '');
     setText(this.#message, text);
     this.#message.classList.toggle('error', isError);
@@ -87,6 +94,7 @@ export class FieldView {
 
     const picture = { ...pictureOf(result), peak: !!this.#controls };
     this.plot.show(picture);
+    this.#quantities.show(result);
     this.#controls?.showResult(result, picture, outside);
     setText(this.#message, '');
     setText(

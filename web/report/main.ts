@@ -1,10 +1,11 @@
 import { load } from 'ifc-surrogate';
 import 'ifc-surrogate/element';
-import type { LevelErrors, Validation } from 'ifc-surrogate/train';
+import type { LevelErrors, Sensitivity, Validation } from 'ifc-surrogate/train';
 
 import { camelCased } from '../../wasm/src/engine.js';
 import { download } from '../results/download.js';
 import { evaluation } from '../results/evaluation.js';
+import { sensitivities } from '../results/sensitivity.js';
 import { summary } from '../results/summary.js';
 import { validation } from '../results/validation.js';
 import { byId, fill, html, messageOf, type Child } from '../ui/dom.js';
@@ -15,6 +16,10 @@ interface Payload {
   version: string;
   /** The packed model file, gzipped, in base 64. */
   model: string;
+  /** Leaves only the live element, for a notebook. */
+  bare?: boolean;
+  quantities?: string[];
+  sensitivities?: Sensitivity[];
   dataset?: string;
   evaluation?: { levels: LevelErrors[] };
   validationDataset?: string;
@@ -37,7 +42,8 @@ async function show(payload: Payload): Promise<void> {
   const bytes = new Uint8Array(await new Response(stream).arrayBuffer());
   const model = await load(bytes);
   const field = html('ifc-field', { alt: `The field that ${payload.title} predicts` });
-  field.model = model;
+  Object.assign(field, { model, quantities: payload.quantities?.join(';') });
+  if (payload.bare) return document.body.replaceChildren(card('prediction', payload.title, field));
   const errors = payload.evaluation?.levels;
   const unchecked = 'This report holds no errors on runs that the model did not see. ';
   fill(
@@ -62,6 +68,8 @@ async function show(payload: Payload): Promise<void> {
         'Accuracy',
         html('p', {}, unchecked, 'To add some, see ', html('code', {}, 'ifc report --help'), '.'),
       ),
+    !!payload.sensitivities?.length &&
+      card('sensitivity', 'Which inputs matter', ...sensitivities(payload.sensitivities)),
     card('summary', 'The model', ...summary(model)),
   );
 

@@ -40,6 +40,12 @@ struct Level {
   void read_field(std::size_t run, std::span<double> field) const;
 };
 
+/// What one run took, in any unit.
+struct RunCost {
+  double label = 0;
+  double cost = 0;
+};
+
 /// Simulation runs at one or more fidelities, in any order.
 struct Dataset {
   std::vector<Level> levels;
@@ -52,6 +58,8 @@ struct Dataset {
   bool states_centering = false;
   /// How its files were understood, and what in them was left out.
   std::vector<std::string> notes = {};
+  /// Of those runs whose cost is known. Only suggest() reads them.
+  std::vector<RunCost> costs = {};
 
   [[nodiscard]] std::size_t channel_count() const { return channels.empty() ? 1 : channels.size(); }
 };

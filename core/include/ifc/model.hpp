@@ -76,6 +76,10 @@ class Workspace {
   Extrapolation predict(std::span<const double> x, double label, std::span<float> y,
                         std::span<float> deviation = {});
 
+  /// Fills `slopes`, (runs, inputs, channels, nodes), with the prediction's derivative in each
+  /// input.
+  void jacobian(std::span<const double> x, double label, std::span<double> slopes);
+
  private:
   class State;
   std::unique_ptr<State> state_;

@@ -51,6 +51,33 @@
          1e-4, 100)                                                                                \
   OPTION(std::vector<std::string>, channels, {}, "The channels to keep; by default all")           \
   OPTION(bool, surface, false, "Keeps only the surface of a solid")
+
+#define IFC_SENSITIVITY_OPTIONS(OPTION, LOCAL)                                                     \
+  OPTION(std::string, quantity, "", "Such as max(T); by default the whole field")                  \
+  OPTION(std::vector<std::string>, ranges, {},                                                     \
+         "Such as a=1..2, b=5+-0.1, c=7+-2% or d=3; other inputs span their trained range")        \
+  OPTION(std::size_t, samples, 0, "Each costs inputs + 2 predictions; 0 suits the model's size",   \
+         0, 1'000'000)                                                                             \
+  OPTION(std::uint64_t, seed, 0, "Chooses the samples")
+
+#define IFC_DESIGN_OPTIONS(OPTION, LOCAL)                                                          \
+  OPTION(std::vector<std::string>, ranges, {}, "The inputs' ranges, such as a=1..2 or b=1..1e3 log") \
+  OPTION(std::vector<double>, mesh, {}, "The meshes to run at")                                    \
+  OPTION(std::vector<double>, spacing, {}, "Or their spacings")                                    \
+  OPTION(std::vector<double>, fidelity, {}, "Or their fidelities")                                 \
+  OPTION(std::vector<double>, costs, {}, "Of one run at each of those, in any unit")               \
+  OPTION(double, budget, 0, "The most to spend: in that unit, or else in finest runs", 0, 1e300)   \
+  OPTION(std::uint64_t, seed, 0, "Chooses among designs that are about as good")
+
+#define IFC_PLAN_OPTIONS(OPTION, LOCAL)                                                            \
+  IFC_DESIGN_OPTIONS(OPTION, LOCAL)                                                                \
+  OPTION(std::vector<std::size_t>, runs, {}, "How many at each mesh, in place of a budget")        \
+  OPTION(std::size_t, dimensions, 2, "Without costs, a run's cost goes as the mesh to this power", \
+         1, 6)
+
+#define IFC_SUGGEST_OPTIONS(OPTION, LOCAL)                                                         \
+  IFC_DESIGN_OPTIONS(OPTION, LOCAL)                                                                \
+  OPTION(std::size_t, count, 0, "The most runs; by default 5, or all that a budget allows", 0, 500)
 // clang-format on
 
 #define IFC_OPTION_MEMBER(Type, name, initial, ...) Type name = initial;
@@ -86,6 +113,21 @@ struct ValidateOptions {
 /// How a model is made smaller.
 struct PackOptions {
   IFC_PACK_OPTIONS(IFC_OPTION_MEMBER, IFC_LOCAL_MEMBER)
+};
+
+/// What to find the Sobol indices of, and over which inputs.
+struct SensitivityOptions {
+  IFC_SENSITIVITY_OPTIONS(IFC_OPTION_MEMBER, IFC_LOCAL_MEMBER)
+};
+
+/// What a first design must cover, and may cost.
+struct PlanOptions {
+  IFC_PLAN_OPTIONS(IFC_OPTION_MEMBER, IFC_LOCAL_MEMBER)
+};
+
+/// Which further runs may be chosen. Ranges, meshes and costs default to the study's own.
+struct SuggestOptions {
+  IFC_SUGGEST_OPTIONS(IFC_OPTION_MEMBER, IFC_LOCAL_MEMBER)
 };
 
 }  // namespace ifc

@@ -47,6 +47,7 @@ class StageCovariance {
 
    private:
     friend class StageCovariance;
+    friend class JointCovariance;
 
     void set_linear_features(ConstView x, std::size_t stages);
     void set_prior_rows(ConstView x, std::size_t stages);
@@ -62,6 +63,8 @@ class StageCovariance {
   };
 
  private:
+  friend class JointCovariance;
+
   /// Replaces weights on the steps by those on the independent processes g_t.
   void carry_back(std::span<double> weights) const;
 

@@ -20,6 +20,10 @@ struct StagedMember final : Member {
 
   [[nodiscard]] std::unique_ptr<Evaluator> evaluator(std::size_t batch) const override;
 
+  [[nodiscard]] StagedProcess process() const override {
+    return {covariance ? &*covariance : nullptr, &curve};
+  }
+
   void save(const PartWriter& term) const override {
     const PartWriter file = term.part("staged");
     curve.save(file.part("curve"));

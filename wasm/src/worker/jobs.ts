@@ -1,9 +1,11 @@
 import { gatherRuns } from '../arrays.js';
 import type { Simulation, Task } from '../simulator-types.js';
 import type {
+  Design,
   FlatDataset,
   LevelErrors,
   Progress,
+  Sensitivity,
   Validation,
   ValidationProgress,
 } from '../train-types.js';
@@ -15,6 +17,11 @@ interface FitRequest {
   data: DataRequest;
   /** The options, under the core's keys. */
   fit: object;
+}
+
+interface ModelRequest {
+  model: Uint8Array;
+  settings: object;
 }
 
 interface StudyRequest {
@@ -83,10 +90,44 @@ export const jobs = {
     return engine.json('ifc_validator_result', validator);
   },
 
-  pack: (session: Session, { model, settings }: { model: Uint8Array; settings: object }) =>
+  pack: (session: Session, { model, settings }: ModelRequest) =>
     session.engine.withMemory(({ copy }) =>
       session.takeFile('ifc_pack', copy(model), model.length, JSON.stringify(settings)),
     ),
+
+  sensitivity: (
+    { engine }: Session,
+    { model, settings, label }: ModelRequest & { label: number },
+  ): Sensitivity =>
+    engine.withMemory(({ copy, text }) =>
+      engine.json(
+        'ifc_sensitivity',
+        copy(model),
+        model.length,
+        text(JSON.stringify(settings)),
+        label,
+      ),
+    ),
+
+  plan: ({ engine }: Session, settings: object): Design =>
+    engine.withMemory(({ text }) => engine.json('ifc_plan', text(JSON.stringify(settings)))),
+
+  suggest(
+    session: Session,
+    { model, settings, data }: ModelRequest & { data: DataRequest },
+  ): Design {
+    const { engine } = session;
+    const dataset = session.readDataset(data);
+    return engine.withMemory(({ copy, text }) =>
+      engine.json(
+        'ifc_suggest',
+        copy(model),
+        model.length,
+        text(JSON.stringify(settings)),
+        dataset,
+      ),
+    );
+  },
 
   tasks: ({ engine }: Session): Task[] => engine.json('ifc_tasks'),
 

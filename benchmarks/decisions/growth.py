@@ -1,0 +1,87 @@
+"""Studies grown by `suggest`, beside ones grown at random for the same cost."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+
+import ifc_surrogate as ifc
+import numpy as np
+from levels import Array, relative_error
+from page import publish, table
+from problems import PROBLEMS, Problem
+
+SEEDS = (30, 31, 32, 33, 34)
+BATCHES = 4
+
+Inputs = dict[int, Array]
+
+
+def node_costs(problem: Problem) -> list[float]:
+    """A scalar has no nodes to count, and is costed as a plane."""
+    nodes = [problem.solve(np.zeros((1, problem.inputs)), n).size for n in problem.meshes]
+    return [
+        float(n**2 if size == 1 else size) for n, size in zip(problem.meshes, nodes, strict=True)
+    ]
+
+
+def fit(problem: Problem, inputs: Inputs) -> tuple[list[dict[str, object]], ifc.Model]:
+    levels = [{"mesh": n, "x": x, "y": problem.solve(x, n)} for n, x in inputs.items()]
+    return levels, ifc.train(levels)
+
+
+def at_random(problem: Problem, seed: int, size: float) -> Inputs:
+    """Nested, with `size` times the gauntlet's runs at each mesh."""
+    pool = np.random.default_rng(seed).random((round(size * problem.runs[0]), problem.inputs))
+    return {
+        n: pool[: round(size * runs)] for n, runs in zip(problem.meshes, problem.runs, strict=True)
+    }
+
+
+def cost_of(inputs: Inputs, costs: Sequence[float]) -> float:
+    return sum(len(x) * cost for x, cost in zip(inputs.values(), costs, strict=True))
+
+
+def suggested(
+    problem: Problem, seed: int, costs: Sequence[float]
+) -> Iterator[tuple[float, ifc.Model]]:
+    """The cost and the model after each batch, until the random study's cost has doubled."""
+    inputs = at_random(problem, seed, 1)
+    first = cost_of(inputs, costs)
+    ranges = {f"x{i + 1}": (0, 1) for i in range(problem.inputs)}
+    levels, model = fit(problem, inputs)
+    for batch in range(1, BATCHES + 1):
+        budget = first * (1 + batch / BATCHES) - cost_of(inputs, costs)
+        design = ifc.suggest(levels, trained=model, budget=budget, costs=costs, ranges=ranges)
+        for run in design["runs"]:
+            inputs[run["label"]] = np.vstack([inputs[run["label"]], run["x"]])
+        levels, model = fit(problem, inputs)
+        yield cost_of(inputs, costs), model
+
+
+def error_of(problem: Problem, model: ifc.Model) -> float:
+    x = np.random.default_rng(0).random((512, problem.inputs))
+    truth = problem.solve(x, problem.meshes[-1])
+    return relative_error(model.predict(x).reshape(truth.shape), truth)
+
+
+def errors(problem: Problem, seed: int) -> list[float]:
+    *_, (_, grown) = suggested(problem, seed, node_costs(problem))
+    start, random = (fit(problem, at_random(problem, seed, size))[1] for size in (1, 2))
+    return [error_of(problem, model) for model in (start, random, grown)]
+
+
+def measure() -> str:
+    means = {
+        name: np.exp(np.log([errors(problem, seed) for seed in SEEDS]).mean(0))
+        for name, problem in PROBLEMS.items()
+    }
+    means = {"all": np.exp(np.log(list(means.values())).mean(0)), **means}
+    rows = [
+        [name, *(f"{error:.2%}" for error in own), f"{own[1] / own[2]:.2f}"]
+        for name, own in means.items()
+    ]
+    return table(["Problem", "At first", "Grown at random", "By `suggest`", "Gain"], rows)
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore")
+    publish("decisions.md", "growth", measure)

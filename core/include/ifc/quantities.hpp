@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "ifc/model.hpp"
+
+namespace ifc {
+
+/// Numbers that sum up a model's fields, with their error bars. Use one object per thread.
+class Quantities {
+ public:
+  /// Each is such as "max(T)", "mean(T, x=0..2)", "integral(T)", "probe(T, 0.3, 0.5)", or a sum of
+  /// multiples of those. Throws an Error that says what is wrong with one.
+  Quantities(const Model& model, const std::vector<std::string>& quantities);
+  Quantities(Quantities&&) noexcept;
+  Quantities& operator=(Quantities&&) noexcept;
+  ~Quantities();
+
+  [[nodiscard]] std::size_t size() const;
+  /// Whether a prediction at this label needs no field, and so costs nothing in the nodes.
+  [[nodiscard]] bool is_linear(double label) const;
+
+  /// As Workspace::predict(), with `values` and any `deviations` of shape (runs, quantities).
+  Extrapolation predict(std::span<const double> x, double label, std::span<double> values,
+                        std::span<double> deviations = {});
+  /// Fills `slopes`, (runs, inputs, quantities).
+  void jacobian(std::span<const double> x, double label, std::span<double> slopes);
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
+
+/// Fields that are as likely as the prediction's band says, on the finest trained grid:
+/// (runs, count, channels, nodes). Each run's are independent of the others'.
+std::vector<double> draw_fields(const Model& model, std::span<const double> x, double label,
+                                std::size_t count, std::uint64_t seed = 0,
+                                Derived derived = Derived::as_trained);
+
+}  // namespace ifc

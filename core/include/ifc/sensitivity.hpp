@@ -1,0 +1,39 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ifc/model.hpp"
+#include "ifc/options.hpp"
+
+namespace ifc {
+
+/// How a quantity varies as the inputs do.
+struct Spread {
+  double mean = 0;
+  double deviation = 0;
+  double lower = 0;  ///< 95% of its values lie between this and the upper.
+  double upper = 0;
+  double error = 0;  ///< The model's own RMS standard deviation, which the others leave out.
+};
+
+/// Sobol indices, for inputs that are independent and uniform over their ranges.
+struct Sensitivity {
+  std::string quantity;  ///< Empty for the whole field.
+  double label = 0;
+  std::vector<std::string> inputs;
+  std::vector<double> low;  ///< The range of each.
+  std::vector<double> high;
+  std::vector<double> first;  ///< The share of the variance that each input causes alone.
+  std::vector<double> total;  ///< The share that it has any part in.
+  std::optional<Spread> spread;
+  std::size_t samples = 0;
+  Extrapolation extrapolation;
+};
+
+/// By default at the finest trained fidelity.
+Sensitivity sensitivity(const Model& model, const SensitivityOptions& options = {},
+                        std::optional<double> label = std::nullopt);
+
+}  // namespace ifc

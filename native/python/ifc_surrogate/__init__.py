@@ -1,0 +1,28 @@
+"""Multi-fidelity surrogates of simulation fields, with error bars, at any mesh.
+
+>>> model = train("runs.csv")
+>>> field, deviation = model.predict({"load": 2.0, "radius": 0.3}, std=True)
+>>> peak = model.quantities("max(T)", [2.0, 0.3])
+"""
+
+from . import _core
+from ._core import Error
+from .datasets import Dataset
+from .model import Mesh, Model, load
+from .notices import DataWarning, ExtrapolationWarning
+from .studies import plan, suggest, train, validate
+
+__version__ = _core.version
+__all__ = [
+    "DataWarning",
+    "Dataset",
+    "Error",
+    "ExtrapolationWarning",
+    "Mesh",
+    "Model",
+    "load",
+    "plan",
+    "suggest",
+    "train",
+    "validate",
+]

@@ -1,0 +1,251 @@
+"""A trained surrogate."""
+
+import json
+import os
+import threading
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import Any, Literal, NamedTuple, overload
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from . import _core
+from .datasets import Dataset, open_dataset
+from .notebook import LiveView
+from .notices import warn_of_data, warn_of_extrapolation
+from .settings import Result, as_json
+
+Array = NDArray[np.floating[Any]]
+Inputs = ArrayLike | Mapping[str, ArrayLike]
+Texts = str | Sequence[str]
+KEPT_PREDICTORS = 8
+
+
+class Mesh(NamedTuple):
+    """An unstructured mesh. Cells have VTK's numbers and order."""
+
+    coords: Array
+    """(nodes, dimensions). Where values belong to cells, their centres."""
+    corners: Array
+    """Where values belong to cells, the points that those join; otherwise empty."""
+    cell_types: NDArray[np.uint32]
+    cell_nodes: NDArray[np.uint32]
+    cell_ends: NDArray[np.uint32]
+
+
+class Model:
+    """A surrogate from `train` or `load`. It never changes: threads may share it, and it pickles.
+
+    Inputs `x` are one run's numbers or an array (runs, inputs), or either by name in a mapping or a
+    data frame. Results have a leading axis of runs only if `x` has. Every method takes the mesh=,
+    spacing= or fidelity= to predict at, which is by default the finest trained.
+    """
+
+    def __init__(self, core: _core.Model) -> None:
+        self._core = core
+        self.info: Result = json.loads(core.info())
+        """What `ifc info --json` prints."""
+        self.inputs: tuple[str, ...] = tuple(own["name"] for own in self.info["inputs"])
+        self.bounds: tuple[tuple[float, float], ...] = tuple(
+            (own["low"], own["high"]) for own in self.info["inputs"]
+        )
+        """The trained range of each input."""
+        self.channels: tuple[str, ...] = tuple(self.info["channels"])
+        self._threads = threading.local()
+
+    @overload
+    def predict(self, x: Inputs, *, std: Literal[True], **keys: Any) -> tuple[Array, Array]: ...
+    @overload
+    def predict(self, x: Inputs, **keys: Any) -> Array: ...
+    def predict(
+        self,
+        x: Inputs,
+        *,
+        std: bool = False,
+        shape: Sequence[int] | None = None,
+        coords: ArrayLike | None = None,
+        derived: bool = False,
+        dtype: DTypeLike = np.float64,
+        out: Array | None = None,
+        **label: Any,
+    ) -> Array | tuple[Array, Array]:
+        """Fields, ([runs,] [channels,] grid...), and with `std` their standard deviations.
+
+        They are on the finest trained grid, or on a regular one of `shape`, or at `coords`.
+        `derived` adds magnitudes and von Mises values. `out` is an array to fill.
+        """
+        runs = self._runs(x)
+        workspace, each = self._workspace(shape, coords, derived, runs.ndim > 1)
+        wanted = runs.shape[:-1] + each
+        if out is not None and out.shape != wanted:
+            raise _core.Error(f"out must have the shape {wanted}, but it has {out.shape}")
+        values = np.empty(wanted, dtype) if out is None else out
+        return self._answer(workspace, runs, label, values, std)
+
+    @overload
+    def quantities(
+        self, texts: Texts, x: Inputs, *, std: Literal[True], **label: Any
+    ) -> tuple[Array, Array]: ...
+    @overload
+    def quantities(self, texts: Texts, x: Inputs, **label: Any) -> Array: ...
+    def quantities(
+        self, texts: Texts, x: Inputs, *, std: bool = False, **label: Any
+    ) -> Array | tuple[Array, Array]:
+        """Numbers such as "max(T)" or "mean(p, x=0) - mean(p, x=1)": ([runs,] [quantities])."""
+        runs = self._runs(x)
+        quantities, each = self._quantities(texts)
+        return self._answer(quantities, runs, label, np.empty(runs.shape[:-1] + each), std)
+
+    def jacobian(
+        self,
+        x: Inputs,
+        quantities: Texts | None = None,
+        *,
+        shape: Sequence[int] | None = None,
+        coords: ArrayLike | None = None,
+        derived: bool = False,
+        **label: Any,
+    ) -> Array:
+        """The slopes of the field, or of `quantities`, in each input: ([runs,] inputs, ...)."""
+        runs = self._runs(x)
+        predictor, each = (
+            self._workspace(shape, coords, derived, False)
+            if quantities is None
+            else self._quantities(quantities)
+        )
+        slopes = np.empty(runs.shape + each)
+        predictor.jacobian(runs, self._label(label), slopes)
+        return slopes
+
+    def draw(
+        self, x: Inputs, count: int = 100, *, seed: int = 0, derived: bool = False, **label: Any
+    ) -> Array:
+        """Fields from the posterior, on the finest trained grid: ([runs,] count, ...)."""
+        runs = self._runs(x)
+        fields = self._core.draw(runs, self._label(label), count, seed, derived)
+        each = self._field_shape(self.info["grid"]["shape"], derived)
+        return np.frombuffer(fields).reshape(*runs.shape[:-1], count, *each)
+
+    def mesh(self, x: Inputs | None = None) -> Mesh | None:
+        """The finest trained mesh, in the shape for one run's inputs. None for a regular grid."""
+        grid = self.info["grid"]
+        if not grid["unstructured"]:
+            return None
+        run = self._runs(np.mean(self.bounds, 1) if x is None else x)
+        arrays = self._workspace(None, None, False, False)[0].mesh(run)
+        coords, corners = (np.frombuffer(own).reshape(-1, grid["dimensions"]) for own in arrays[:2])
+        return Mesh(coords, corners, *(np.frombuffer(own, np.uint32) for own in arrays[2:]))
+
+    def sensitivity(self, quantity: str = "", **options: Any) -> Result:
+        """Sobol indices, ["first"] and ["total"], of a quantity or of the whole field.
+
+        `ranges` narrows the inputs, as in {"load": "5+-2%", "radius": (1, 2)}, and ["spread"] says
+        how far the quantity then varies. The other options are samples and seed.
+        """
+        kinds = [kind for kind in ("mesh", "spacing", "fidelity") if kind in options]
+        label = self._label({kind: options.pop(kind) for kind in kinds})
+        settings = as_json({"quantity": quantity, **options})
+        return dict(json.loads(self._core.sensitivity(settings, label)))
+
+    def evaluate(self, dataset: Dataset, *, drop_nonfinite: bool = False) -> list[Result]:
+        """The errors on runs whose fields are known, level by level."""
+        truth = open_dataset(dataset, drop_nonfinite)
+        warn_of_data(self._core.column_warnings(truth))
+        return list(json.loads(self._core.evaluate(truth)))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes the file that the command, C++ and JavaScript all read."""
+        self._core.write(os.fspath(path))
+
+    def pack(self, **options: Any) -> bytes:
+        """A smaller model file for the web. The options are tolerance, channels and surface."""
+        return self._core.pack(as_json(options))
+
+    def show(self, quantities: Texts = (), height: int = 600) -> LiveView:
+        """In a notebook, a plot that follows sliders, with any live quantities."""
+        texts = [quantities] if isinstance(quantities, str) else quantities
+        return LiveView(self.pack(), texts, height)
+
+    def _repr_html_(self) -> str:
+        return self.show()._repr_html_()
+
+    def __repr__(self) -> str:
+        runs = sum(level["runs"] for level in self.info["levels"])
+        return f"<ifc_surrogate.Model of {', '.join(self.inputs)}, from {runs} runs>"
+
+    def __reduce__(self) -> tuple[Callable[[bytes], "Model"], tuple[bytes]]:
+        return load, (self._core.file(),)
+
+    def _runs(self, x: Any) -> Array:
+        if hasattr(x, "keys"):
+            keys = list(x.keys())
+            places = self._core.find_inputs([str(key) for key in keys])
+            columns = [x[keys[place]] for place in places if place is not None]
+            if not len(columns) == len(keys) == len(self.inputs):
+                raise _core.Error(f"the inputs are {list(self.inputs)}, but the query has {keys}")
+            x = np.stack(np.broadcast_arrays(*columns), -1)
+        runs = np.ascontiguousarray(x, np.float64)
+        if runs.shape[-1] != len(self.inputs):
+            wanted = f"the {len(self.inputs)} inputs {list(self.inputs)}"
+            raise _core.Error(f"a query's last axis must hold {wanted}, but it is {runs.shape}")
+        return runs
+
+    def _label(self, given: dict[str, Any]) -> float:
+        kind = self.info["fidelity_kind"]
+        for key in given:
+            if key != kind:
+                raise TypeError(f'there is no option "{key}"; this model\'s levels are by {kind}')
+        label = given.get(kind)
+        return float(self.info["levels"][-1]["label"] if label is None else label)
+
+    def _answer(
+        self, predictor: Any, runs: Array, label: dict[str, Any], values: Array, std: bool
+    ) -> Array | tuple[Array, Array]:
+        deviations = np.empty_like(values) if std else None
+        flags = predictor.predict(runs, self._label(label), values, deviations)
+        if any(flags):
+            warn_of_extrapolation(flags)
+        if not values.shape:
+            return values[()] if deviations is None else (values[()], deviations[()])
+        return values if deviations is None else (values, deviations)
+
+    def _kept(self, key: Hashable, make: Callable[[], Any]) -> Any:
+        """Each thread keeps the scratch memory of its last few kinds of query."""
+        kept = self._threads.__dict__
+        kept[key] = kept.pop(key, None) or make()
+        if len(kept) > KEPT_PREDICTORS:
+            del kept[next(iter(kept))]
+        return kept[key]
+
+    def _field_shape(self, grid: Sequence[int], derived: bool) -> tuple[int, ...]:
+        extra = [own["channel"] + 1 for own in self.info["derived"] if derived]
+        channels = max([len(self.channels), *extra])
+        return (channels, *grid) if channels else tuple(grid)
+
+    def _workspace(
+        self, shape: Sequence[int] | None, coords: ArrayLike | None, derived: bool, many: bool
+    ) -> tuple[_core.Workspace, tuple[int, ...]]:
+        points = None if coords is None else np.ascontiguousarray(coords, np.float64)
+        if points is not None and (shape is not None or points.ndim > 2 or points.size == 0):
+            raise _core.Error("give either shape, or coords of the shape (nodes, 1 to 3)")
+        grid = (len(points),) if points is not None else None if shape is None else tuple(shape)
+
+        def make() -> tuple[_core.Workspace, tuple[int, ...]]:
+            workspace = _core.Workspace(self._core, grid, points, 32 if many else 1, derived)
+            return workspace, self._field_shape(grid or self.info["grid"]["shape"], derived)
+
+        key = (grid, None if points is None else points.tobytes(), derived, many)
+        workspace, each = self._kept(key, make)
+        return workspace, each
+
+    def _quantities(self, texts: Texts) -> tuple[_core.Quantities, tuple[int, ...]]:
+        listed = (texts,) if isinstance(texts, str) else tuple(texts)
+        quantities = self._kept(listed, lambda: _core.Quantities(self._core, listed))
+        return quantities, () if isinstance(texts, str) else (len(listed),)
+
+
+def load(source: str | os.PathLike[str] | bytes) -> Model:
+    """Reads a model file, or its bytes."""
+    if isinstance(source, str | os.PathLike):
+        return Model(_core.Model.read(os.fspath(source)))
+    return Model(_core.Model(source))

@@ -1,0 +1,31 @@
+"""Options on their way to the core, which has their names, defaults and checks."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+Result = dict[str, Any]
+LISTS = ("mesh", "spacing", "fidelity", "costs", "runs", "channels", "ranges")
+
+
+def range_text(name: str, span: Any) -> str:
+    if isinstance(span, str):
+        return f"{name}={span}"
+    return f"{name}=" + "..".join(repr(float(end)) for end in np.atleast_1d(span))
+
+
+def plain(value: object) -> Any:
+    if isinstance(value, np.ndarray | np.generic):
+        return value.tolist()
+    raise TypeError(f"an option cannot be a {type(value).__name__}")
+
+
+def as_json(options: Mapping[str, Any]) -> str:
+    """Takes `ranges` as a mapping too, and one item in place of a list."""
+    given = {key: value for key, value in options.items() if value is not None}
+    if isinstance(given.get("ranges"), Mapping):
+        given["ranges"] = [range_text(*item) for item in given["ranges"].items()]
+    given.update({key: np.atleast_1d(given[key]) for key in LISTS if key in given})
+    return json.dumps(given, allow_nan=False, default=plain)

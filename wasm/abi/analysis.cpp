@@ -1,0 +1,55 @@
+#include <cstddef>
+#include <cstdint>
+
+#include "boundary.hpp"
+#include "ifc/quantities.hpp"
+#include "schema/results.hpp"
+
+// x is (runs, inputs), with `size` numbers in all. The caller sizes the results.
+namespace ifc::abi {
+
+/// `texts` is a JSON array.
+IFC_EXPORT Handle* ifc_quantities(Handle* model, const char* texts) {
+  return guarded([&] {
+    return box(Quantities(unbox<Model>(model), parsed<std::vector<std::string>>(texts)));
+  });
+}
+
+/// `deviations` may be null. Gives the numbers of an Extrapolation.
+IFC_EXPORT const double* ifc_quantities_predict(Handle* quantities, const double* x,
+                                                std::size_t size, double label, double* values,
+                                                std::size_t count, double* deviations) {
+  return guarded([&] {
+    return reply_numbers(unbox<Quantities>(quantities)
+                             .predict({x, size}, label, {values, count},
+                                      {deviations, deviations == nullptr ? 0 : count}));
+  });
+}
+
+IFC_EXPORT bool ifc_quantities_jacobian(Handle* quantities, const double* x, std::size_t size,
+                                        double label, double* slopes, std::size_t count) {
+  return guarded([&] {
+    unbox<Quantities>(quantities).jacobian({x, size}, label, {slopes, count});
+    return true;
+  });
+}
+
+IFC_EXPORT bool ifc_jacobian(Handle* workspace, const double* x, std::size_t size, double label,
+                             double* slopes, std::size_t count) {
+  return guarded([&] {
+    unbox<Workspace>(workspace).jacobian({x, size}, label, {slopes, count});
+    return true;
+  });
+}
+
+IFC_EXPORT bool ifc_draw(Handle* model, const double* x, std::size_t size, double label,
+                         double* fields, std::size_t draws, std::size_t seed, Derived derived) {
+  return guarded([&] {
+    const std::vector<double> drawn =
+        draw_fields(unbox<Model>(model), {x, size}, label, draws, seed, derived);
+    std::copy(drawn.begin(), drawn.end(), fields);
+    return true;
+  });
+}
+
+}  // namespace ifc::abi

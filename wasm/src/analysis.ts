@@ -1,0 +1,221 @@
+import packed from 'analysis.wasm';
+import { gunzipSync } from 'fflate';
+import { extrapolationAt } from '../../build-wasm/schema.js';
+import { asWhole, checkKeys, gatherRuns, product } from './arrays.js';
+import { startEngine, type Address, type Engine } from './engine.js';
+import { chooseLabel, fieldShape, LABEL_KEYS } from './query.js';
+import type {
+  Extrapolation,
+  Inputs,
+  Labelled,
+  Model,
+  ModelInfo,
+  NdArray,
+  PredictOptions,
+} from './types.js';
+import { outputGrid, Workspaces, type PredictEngine } from './workspaces.js';
+
+type AnalysisEngine = Engine<
+  | 'ifc_model_load'
+  | 'ifc_quantities'
+  | `ifc_quantities_${'predict' | 'jacobian'}`
+  | 'ifc_jacobian'
+  | 'ifc_draw'
+>;
+
+export interface QuantityValues extends NdArray<Float64Array> {
+  std?: Float64Array;
+  extrapolation: Extrapolation;
+}
+
+export interface JacobianOptions
+  extends Labelled, Pick<PredictOptions, 'shape' | 'coords' | 'derived'> {
+  /** In place of the field. */
+  quantities?: readonly string[];
+}
+
+export interface DrawOptions extends Labelled, Pick<PredictOptions, 'derived'> {
+  count?: number;
+  seed?: number;
+}
+
+// Enough for a dashboard's few lists of quantities.
+const KEPT_LISTS = 8;
+
+/** What one Analysis holds in WebAssembly memory. */
+class Holdings {
+  readonly workspaces: Workspaces;
+  readonly #lists = new Map<string, Address>();
+
+  constructor(
+    readonly engine: AnalysisEngine,
+    readonly model: Address,
+  ) {
+    this.workspaces = new Workspaces(engine as unknown as PredictEngine, model);
+  }
+
+  quantities(texts: readonly string[]): Address {
+    if (!Array.isArray(texts))
+      throw new TypeError('quantities must be an array, such as ["max(T)"]');
+    const key = JSON.stringify(texts);
+    const handle =
+      this.#lists.get(key) ??
+      this.engine.withMemory(({ text }) =>
+        this.engine.call('ifc_quantities', this.model, text(key)),
+      );
+    this.#lists.delete(key);
+    this.#keepLast(KEPT_LISTS - 1);
+    this.#lists.set(key, handle);
+    return handle;
+  }
+
+  release(): void {
+    this.#keepLast(0);
+    this.workspaces.release();
+  }
+
+  #keepLast(count: number): void {
+    for (const [key, handle] of [...this.#lists].slice(0, Math.max(0, this.#lists.size - count))) {
+      this.#lists.delete(key);
+      this.engine.release(handle);
+    }
+  }
+}
+
+const forgotten = new FinalizationRegistry<Holdings>((holdings) => holdings.release());
+
+/** Questions about a model beyond its fields. It has its own copy of the model. */
+class Analysis {
+  readonly #info: ModelInfo;
+  #holdings: Holdings | undefined;
+
+  constructor(holdings: Holdings, info: ModelInfo) {
+    this.#holdings = holdings;
+    this.#info = info;
+    forgotten.register(this, holdings, this);
+  }
+
+  /** Numbers such as "max(T)" or "mean(p, x=0) - mean(p, x=1)": ([runs,] quantities). */
+  quantities(
+    texts: readonly string[],
+    inputs: Inputs,
+    options: Labelled & { std?: boolean } = {},
+  ): QuantityValues {
+    checkKeys(options, [...LABEL_KEYS, 'std'], 'option');
+    const { engine } = this.#require();
+    const handle = this.#require().quantities(texts);
+    let extrapolation!: Extrapolation;
+    const { values, shape } = this.#fill(
+      inputs,
+      options,
+      [texts.length],
+      options.std ? 2 : 1,
+      (query, place, count) => {
+        const deviations = options.std ? place + count * Float64Array.BYTES_PER_ELEMENT : 0;
+        const reply = engine.call(
+          'ifc_quantities_predict',
+          handle,
+          ...query,
+          place,
+          count,
+          deviations,
+        );
+        extrapolation = extrapolationAt(engine.buffer, reply);
+      },
+    );
+    const count = product(shape);
+    return {
+      values: values.slice(0, count),
+      shape,
+      extrapolation,
+      ...(options.std && { std: values.slice(count) }),
+    };
+  }
+
+  /** The slopes in the inputs: ([runs,] inputs, ...the field or the quantities). */
+  jacobian(inputs: Inputs, options: JacobianOptions = {}): NdArray<Float64Array> {
+    checkKeys(options, [...LABEL_KEYS, 'shape', 'coords', 'derived', 'quantities'], 'option');
+    const holdings = this.#require();
+    const { quantities, derived = false } = options;
+    const grid = outputGrid(options.shape, options.coords);
+    const handle = quantities
+      ? holdings.quantities(quantities)
+      : holdings.workspaces.get(grid, 1, derived);
+    const each = [
+      this.#info.inputs.length,
+      ...(quantities ? [quantities.length] : fieldShape(this.#info, grid, derived)),
+    ];
+    return this.#fill(inputs, options, each, 1, (query, place, count) =>
+      holdings.engine.call(
+        quantities ? 'ifc_quantities_jacobian' : 'ifc_jacobian',
+        handle,
+        ...query,
+        place,
+        count,
+      ),
+    );
+  }
+
+  /** Fields from the posterior, on the finest trained grid: ([runs,] count, ...the field). */
+  draw(inputs: Inputs, options: DrawOptions = {}): NdArray<Float64Array> {
+    checkKeys(options, [...LABEL_KEYS, 'count', 'seed', 'derived'], 'option');
+    const { engine, model } = this.#require();
+    const [count, seed] = [
+      asWhole(options.count ?? 100, 'count', 1),
+      asWhole(options.seed ?? 0, 'seed'),
+    ];
+    const each = [count, ...fieldShape(this.#info, undefined, options.derived)];
+    return this.#fill(inputs, options, each, 1, (query, place) =>
+      engine.call('ifc_draw', model, ...query, place, count, seed, Number(!!options.derived)),
+    );
+  }
+
+  /** Frees its WebAssembly memory. The model is not affected. */
+  dispose(): void {
+    forgotten.unregister(this);
+    this.#holdings?.release();
+    this.#holdings = undefined;
+  }
+
+  #require(): Holdings {
+    if (!this.#holdings) throw new Error('This analysis has been disposed of');
+    return this.#holdings;
+  }
+
+  /** `work` fills that many arrays, one after the other, with `each` for every run. */
+  #fill(
+    inputs: Inputs,
+    options: Labelled,
+    each: number[],
+    arrays: number,
+    work: (query: number[], place: Address, count: number) => void,
+  ): NdArray<Float64Array> {
+    const { engine } = this.#require();
+    const runs = gatherRuns(
+      inputs,
+      this.#info.inputs.map(({ name }) => name),
+      engine,
+    );
+    const shape = [...runs.shape, ...each];
+    const count = product(shape);
+    return engine.withMemory(({ allocate, copy }) => {
+      const place = allocate(arrays * count * Float64Array.BYTES_PER_ELEMENT);
+      work([copy(runs.x), runs.x.length, chooseLabel(options, this.#info)], place, count);
+      return { values: new Float64Array(engine.buffer, place, arrays * count).slice(), shape };
+    });
+  }
+}
+
+export type { Analysis };
+
+let starting: Promise<AnalysisEngine> | undefined;
+
+/** Its methods are then synchronous, like `predict`. */
+export async function analyse(model: Model): Promise<Analysis> {
+  const file = model.save();
+  const engine = await (starting ??= startEngine(packed, gunzipSync));
+  const handle = engine.withMemory(({ copy }) =>
+    engine.call('ifc_model_load', copy(file), file.length),
+  );
+  return new Analysis(new Holdings(engine, handle), model.info);
+}
