@@ -1,13 +1,15 @@
 #!/usr/bin/env bash
 # Usage: test.sh [STAGE...]
-# Runs the stages named, or all but "threads". One that fails does not stop the rest.
+# Runs the stages named, or all but those of ONLY_BY_NAME. One that fails does not stop the rest.
 # shellcheck disable=SC2317  # The stages are called by name.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/common.sh
 
-STAGES=(format scripts readme package typescript native instruction-sets consumers browser sanitizers tidy)
-ONLY_BY_NAME=(threads)
+STAGES=(tidy format scripts readme package sanitizers typescript native instruction-sets consumers browser)
+ONLY_BY_NAME=(threads wheel)
+# Among other stages these run in the background, on the cores that those leave idle.
+BACKGROUND=(tidy sanitizers)
 
 stage_format() {
   sources '*.cpp' '*.hpp' | xargs clang-format --dry-run --Werror
@@ -75,11 +77,28 @@ stage_threads() {
   bash scripts/repeat-threaded.sh build-sanitize/bin/test_native
 }
 
-run_stage() {
+stage_wheel() {
+  bash tests/wheel.sh
+}
+
+until_failure() {
   (
     set -e
-    "stage_$1"
+    "$1"
   ) 2>&1
+}
+
+# Leaves a line of the summary in $results.
+run_stage() {
+  local TIMEFORMAT='in %0R s (%0U s user, %0S s system)' result=passed
+  printf '\n== %s\n' "$1"
+  # A stage runs as a plain command, because "set -e" has no effect inside a condition.
+  set +e
+  { time until_failure "stage_$1"; } 2>"$results/$1.time"
+  # shellcheck disable=SC2181
+  (($? == 0)) || result=FAILED
+  set -e
+  printf '%-16s %s %s\n' "$1" "$result" "$(<"$results/$1.time")" | tee -a "$results/summary"
 }
 
 if [[ ${1:-} == --list ]]; then
@@ -97,25 +116,23 @@ done
 need core command wasm test lint
 
 export OPENBLAS_NUM_THREADS=1
-timing=$(mktemp)
-trap 'rm -f "$timing"' EXIT
-TIMEFORMAT='in %0R s (%0U s user, %0S s system)'
-summary=()
-failed=0
+results=$(mktemp -d)
+trap 'rm -rf "$results"' EXIT
 for stage in "$@"; do
-  printf '\n== %s\n' "$stage"
-  # A stage runs as a plain command, because "set -e" has no effect inside a condition.
-  set +e
-  { time run_stage "$stage"; } 2>"$timing"
-  status=$?
-  set -e
-  result=passed
-  if ((status != 0)); then result=FAILED failed=$((failed + 1)); fi
-  summary+=("$(printf '%-16s %s %s' "$stage" "$result" "$(<"$timing")")")
-  echo "${summary[${#summary[@]} - 1]}"
+  if (($# > 1)) && [[ " ${BACKGROUND[*]} " == *" $stage "* ]]; then
+    (
+      renice -n 19 -p "$BASHPID" >/dev/null
+      run_stage "$stage"
+    ) >>"$results/$stage.log" &
+  else
+    run_stage "$stage"
+  fi
 done
+wait
 
+find "$results" -name '*.log' -exec cat {} +
 printf '\n'
-printf '%s\n' "${summary[@]}"
-echo "$(($# - failed)) passed, $failed failed"
-((failed == 0))
+cat "$results/summary"
+passed=$(grep -c ' passed ' "$results/summary" || true)
+echo "$passed passed, $(($# - passed)) failed"
+((passed == $#))

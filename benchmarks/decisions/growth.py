@@ -1,7 +1,9 @@
 """Studies grown by `suggest`, beside ones grown at random for the same cost."""
 
+import timeit
 import warnings
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import ifc_surrogate as ifc
 import numpy as np
@@ -10,7 +12,8 @@ from page import publish, table
 from problems import PROBLEMS, Problem
 
 SEEDS = (30, 31, 32, 33, 34)
-BATCHES = 4
+BATCHES = 4  # For each time that the first study's cost is spent again.
+LARGE = 4
 
 Inputs = dict[int, Array]
 
@@ -41,14 +44,14 @@ def cost_of(inputs: Inputs, costs: Sequence[float]) -> float:
 
 
 def suggested(
-    problem: Problem, seed: int, costs: Sequence[float]
+    problem: Problem, seed: int, costs: Sequence[float], size: int = 2
 ) -> Iterator[tuple[float, ifc.Model]]:
-    """The cost and the model after each batch, until the random study's cost has doubled."""
+    """The cost and the model after each batch, until the cost is `size` times the first."""
     inputs = at_random(problem, seed, 1)
     first = cost_of(inputs, costs)
     ranges = {f"x{i + 1}": (0, 1) for i in range(problem.inputs)}
     levels, model = fit(problem, inputs)
-    for batch in range(1, BATCHES + 1):
+    for batch in range(1, BATCHES * (size - 1) + 1):
         budget = first * (1 + batch / BATCHES) - cost_of(inputs, costs)
         design = ifc.suggest(levels, trained=model, budget=budget, costs=costs, ranges=ranges)
         for run in design["runs"]:
@@ -69,6 +72,27 @@ def errors(problem: Problem, seed: int) -> list[float]:
     return [error_of(problem, model) for model in (start, random, grown)]
 
 
+def heat_saving() -> str:
+    """With the solver's measured times as costs: what random runs spend to match the error."""
+    heat = PROBLEMS["heat"]
+    x = np.random.default_rng(0).random((400, heat.inputs))
+    costs = [timeit.timeit(partial(heat.solve, x, n), number=1) / len(x) for n in heat.meshes]
+    spent = []
+    for seed in SEEDS:
+        random = at_random(heat, seed, LARGE)
+        target = error_of(heat, fit(heat, random)[1])
+        first = cost_of(at_random(heat, seed, 1), costs)
+        grown = suggested(heat, seed, costs, LARGE)
+        reached = next(cost for cost, model in grown if error_of(heat, model) <= target)
+        spent.append([cost_of(random, costs) - first, reached - first])
+    by_chance, by_choice = 1e3 * np.mean(spent, 0)
+    return (
+        f"On Heat, with the solver's times as costs, random runs take {by_chance:.0f} ms to grow "
+        f"the study {LARGE} times. Suggested runs reach the same error in {by_choice:.0f} ms, "
+        f"which saves {1 - by_choice / by_chance:.0%}."
+    )
+
+
 def measure() -> str:
     means = {
         name: np.exp(np.log([errors(problem, seed) for seed in SEEDS]).mean(0))
@@ -76,10 +100,11 @@ def measure() -> str:
     }
     means = {"all": np.exp(np.log(list(means.values())).mean(0)), **means}
     rows = [
-        [name, *(f"{error:.2%}" for error in own), f"{own[1] / own[2]:.2f}"]
+        [name, *(f"{100 * error:.2g}%" for error in own), f"{own[1] / own[2]:.2f}"]
         for name, own in means.items()
     ]
-    return table(["Problem", "At first", "Grown at random", "By `suggest`", "Gain"], rows)
+    gains = table(["Problem", "At first", "Grown at random", "By `suggest`", "Gain"], rows)
+    return f"{gains}\n\n{heat_saving()}"
 
 
 if __name__ == "__main__":

@@ -72,11 +72,11 @@ def reading_row(folder: Path, side: int, name: str, **settings: object) -> list[
 
 def fitting_row(folder: Path, side: int) -> list[str]:
     x = np.random.default_rng(0).random((RUNS[0], 2))
-    levels = []
+    levels: list[dict[str, object]] = []
     for mesh, runs in zip((side // 4, side // 2, side), RUNS, strict=True):
         points, cells = tetrahedra(mesh)
         y = field(x[:runs], points, mesh).astype(np.float32)
-        arrays = {"x": x[:runs], "y": y, "coords": points, "cells": cells}
+        arrays: dict[str, np.ndarray] = {"x": x[:runs], "y": y, "coords": points, "cells": cells}
         for key, array in arrays.items():
             np.save(folder / f"{key}{mesh}.npy", array)
         levels.append({"mesh": mesh, **{key: f"{key}{mesh}.npy" for key in arrays}})

@@ -30,7 +30,7 @@ def to_middle_shape(points: Array, shape: Shape) -> Array:
     ends = [
         [0, p["position"] - HALF_WIDTH, p["position"] + HALF_WIDTH, LENGTH] for p in (shape, MIDDLE)
     ]
-    offset = np.c_[np.interp(x, *ends) - MIDDLE["position"], y]
+    offset = np.c_[np.interp(x, ends[0], ends[1]) - MIDDLE["position"], y]
     r = np.linalg.norm(offset, axis=1)
     share = np.clip((HALF_WIDTH - r) / (HALF_WIDTH - shape["radius"]), 0, None)
     offset *= (1 + share * (MIDDLE["radius"] - shape["radius"]) / r)[:, None]
@@ -112,8 +112,8 @@ def measure() -> str:
     worst, inverted = shape_faults()
     return (
         table(["Relative error", "Mapped by ifc", "Mapped by a formula", "Ratio"], rows)
-        + f"\n\nThe predicted shapes' volumes are within {100 * worst:.1g}% of the true ones, and they"
-        + f" have {inverted} inverted cells."
+        + f"\n\nThe predicted shapes' volumes are within {100 * worst:.1g}% of the true ones, and"
+        + f" they have {inverted} inverted cells."
     )
 
 

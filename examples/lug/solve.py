@@ -89,7 +89,7 @@ def solve(inputs: Array, size: float, path: Path) -> None:
 def run_table(folder: Path, name: str, runs: list[tuple[Array, int]]) -> None:
     files = [f"fields/{name}{row}.vtu" for row in range(len(runs))]
     with ThreadPoolExecutor(2) as pool:
-        list(pool.map(lambda run, file: solve(*run, folder / file), runs, files))
+        list(pool.map(lambda run, file: solve(run[0], run[1], folder / file), runs, files))
     rows = [[*x, size, file] for (x, size), file in zip(runs, files, strict=True)]
     lines = [",".join(map(str, row)) for row in [[*RANGES, "spacing", "file"], *rows]]
     (folder / f"{name}.csv").write_text("\n".join(lines) + "\n")

@@ -56,7 +56,7 @@ class Model:
     @overload
     def predict(self, x: Inputs, *, std: Literal[True], **keys: Any) -> tuple[Array, Array]: ...
     @overload
-    def predict(self, x: Inputs, **keys: Any) -> Array: ...
+    def predict(self, x: Inputs, *, std: Literal[False] = ..., **keys: Any) -> Array: ...
     def predict(
         self,
         x: Inputs,
@@ -87,7 +87,9 @@ class Model:
         self, texts: Texts, x: Inputs, *, std: Literal[True], **label: Any
     ) -> tuple[Array, Array]: ...
     @overload
-    def quantities(self, texts: Texts, x: Inputs, **label: Any) -> Array: ...
+    def quantities(
+        self, texts: Texts, x: Inputs, *, std: Literal[False] = ..., **label: Any
+    ) -> Array: ...
     def quantities(
         self, texts: Texts, x: Inputs, *, std: bool = False, **label: Any
     ) -> Array | tuple[Array, Array]:
@@ -211,7 +213,7 @@ class Model:
 
     def _kept(self, key: Hashable, make: Callable[[], Any]) -> Any:
         """Each thread keeps the scratch memory of its last few kinds of query."""
-        kept = self._threads.__dict__
+        kept: dict[Any, Any] = self._threads.__dict__
         kept[key] = kept.pop(key, None) or make()
         if len(kept) > KEPT_PREDICTORS:
             del kept[next(iter(kept))]

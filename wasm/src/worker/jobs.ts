@@ -90,7 +90,7 @@ export const jobs = {
     return engine.json('ifc_validator_result', validator);
   },
 
-  pack: (session: Session, { model, settings }: ModelRequest) =>
+  pack: (session: Session, { model, settings }: ModelRequest): Uint8Array<ArrayBuffer> =>
     session.engine.withMemory(({ copy }) =>
       session.takeFile('ifc_pack', copy(model), model.length, JSON.stringify(settings)),
     ),
