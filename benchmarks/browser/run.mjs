@@ -83,6 +83,7 @@ ${cpus()[0].model}, ${native.gpode.instructions} on one thread; ${browserVersion
 | To predict, gzipped | ${download('index')} |
 | The element, gzipped | ${download('element')} more |
 | The 3D view, gzipped | ${download('solid')} more |
+| Quantities, Jacobians and draws, gzipped | ${download('analysis')} more |
 | To train and simulate, gzipped | ${download('train', 'simulators', 'pool', 'worker')} more |
 | The Heat model | ${kilobytes(files['/gpode.safetensors'])} |`;
 }

@@ -4,7 +4,7 @@ import { rowsOf } from './tensors.js';
 
 function warp(u, bend) {
   const inside = Math.min(Math.max(u, 0), 1);
-  if (Math.abs(bend) < 1e-6) return u;
+  if (bend === 0) return u;
   const growth = Math.expm1(bend);
   return (Math.log1p(growth * inside) + ((u - inside) * growth) / (1 + growth * inside)) / bend;
 }
