@@ -163,7 +163,7 @@ class Model:
         """A smaller model file for the web. The options are tolerance, channels and surface."""
         return self._core.pack(as_json(options))
 
-    def show(self, quantities: Texts = (), height: int = 600) -> LiveView:
+    def show(self, quantities: Texts = (), height: int = 740) -> LiveView:
         """In a notebook, a plot that follows sliders, with any live quantities."""
         texts = [quantities] if isinstance(quantities, str) else quantities
         return LiveView(self.pack(), texts, height)
