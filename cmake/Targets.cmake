@@ -1,4 +1,5 @@
 set(IFC_OPTIMISED_TARGETS "" CACHE STRING "Targets that get -O1 in a debug build, to keep it usable")
+set(IFC_ALGEBRA_OPTIONS "" CACHE STRING "Compile options for the layers that read no files")
 
 # The settings that every target of this project shares.
 function(ifc_configure target)

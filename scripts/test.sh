@@ -7,7 +7,7 @@ cd "$(dirname "$0")/.."
 source scripts/common.sh
 
 STAGES=(tidy format scripts readme package sanitizers typescript native instruction-sets consumers browser)
-ONLY_BY_NAME=(threads wheel)
+ONLY_BY_NAME=(threads fetched wheel)
 # Among other stages these run in the background, on the cores that those leave idle.
 BACKGROUND=(tidy sanitizers)
 
@@ -75,6 +75,11 @@ stage_threads() {
   # Under the sanitizers, 200 rounds of the fits would take half an hour.
   build_preset sanitize test_native
   bash scripts/repeat-threaded.sh build-sanitize/bin/test_native
+}
+
+stage_fetched() {
+  build_preset test
+  bash tests/consumers.sh --whole
 }
 
 stage_wheel() {

@@ -15,4 +15,6 @@ sources 'wasm/*.cpp' 'examples/*.cpp' |
 echo "build-tidy/others.cpp -- -std=c++20 '-I$PWD/core' '-I$PWD/core/include'" \
   "-isystem build-tidy/third_party" >>"$jobs"
 
-xargs -L 1 -P "$JOBS" clang-tidy --quiet <"$jobs" 2>&1 | { grep --line-buffered -v 'warnings\? generated' || true; }
+# Most of the libraries' templates are never used, and need not be parsed.
+xargs -L 1 -P "$JOBS" clang-tidy --quiet --extra-arg=-fdelayed-template-parsing <"$jobs" 2>&1 |
+  { grep --line-buffered -v 'warnings\? generated' || true; }

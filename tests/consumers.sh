@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Builds and runs examples/cpp outside the checkout: against an installed copy of build/, and
-# through FetchContent from this repository's last commit.
+# through FetchContent from this repository's last commit. That compiles the whole core again, so
+# without --whole only the example's own file is compiled there.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -8,18 +9,25 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cp -R examples/cpp "$work/example"
 
-consume() {
-  local folder=$work/$1
-  shift
-  cmake -S "$work/example" -B "$folder" --log-level=WARNING "$@" >/dev/null
-  cmake --build "$folder" --target surrogate
-  (cd "$folder" && ./surrogate)
+configure() {
+  cmake -S "$work/example" -B "$work/$1" -G Ninja --log-level=WARNING "${@:2}" >/dev/null
+}
+
+build_and_run() {
+  cmake --build "$work/$1" --target surrogate
+  (cd "$work/$1" && ./surrogate)
 }
 
 cmake --install build --prefix "$work/staged" >/dev/null
 mv "$work/staged" "$work/prefix" # An installed copy must survive being moved.
-consume installed -DCMAKE_PREFIX_PATH="$work/prefix"
+configure installed -DCMAKE_PREFIX_PATH="$work/prefix"
+build_and_run installed
 "$work/prefix/bin/ifc" info "$work/installed/model.safetensors" >/dev/null
 
-consume fetched -DIFC_GIT_URL="file://$PWD" -DIFC_GIT_TAG="$(git rev-parse HEAD)" \
+configure fetched -DIFC_GIT_URL="file://$PWD" -DIFC_GIT_TAG="$(git rev-parse HEAD)" \
   -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
+if [[ ${1:-} == --whole ]]; then
+  build_and_run fetched
+else
+  cmake --build "$work/fetched" --target CMakeFiles/surrogate.dir/Unity/unity_0_cxx.cxx.o
+fi

@@ -63,7 +63,7 @@ std::set<Inputs> candidate_inputs(const std::vector<NamedRange>& ranges,
   }
   const Matrix<double> shares = even_points(kNewInputs, ranges.size(), seed + 1);
   for (std::size_t n = 0; n < kNewInputs; ++n) {
-    const double stretch = 1 + static_cast<double>(3 * n / kNewInputs) / 3;
+    const double stretch = 1 + std::floor(3 * static_cast<double>(n) / kNewInputs) / 3;
     Inputs x(ranges.size());
     for (std::size_t i = 0; i < x.size(); ++i)
       x[i] = ranges[i].rounded_at(std::clamp(0.5 + stretch * (shares(n, i) - 0.5), 0.0, 1.0));
