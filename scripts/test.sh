@@ -42,10 +42,11 @@ stage_native() {
 
 # The native stage ran on the widest instruction set; this one runs on each narrower one.
 stage_instruction-sets() {
+  local bindings_and_peers='^(python|reproduce|cokriging_peer)$'
   build_preset test
-  if grep -qsw avx512dq /proc/cpuinfo; then ctest --preset avx2; fi
+  if grep -qsw avx512dq /proc/cpuinfo; then ctest --preset avx2 -E "$bindings_and_peers"; fi
   if grep -qsw avx2 /proc/cpuinfo; then
-    ctest --preset sse2
+    ctest --preset sse2 -E "$bindings_and_peers"
   else
     echo "There is no narrower instruction set to force on this system."
   fi
