@@ -2,8 +2,8 @@ include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/ifc)
-install(TARGETS ifc_ifc ifc_kernels ifc_support ifc_schema ifc_numerics ifc_tensors ifc_mesh
-                ifc_morph ifc_data ifc_encoding ifc_posterior ifc_model ifc_train ifc_pack ifc_analysis ifc_simulators ifc_formats
+install(TARGETS ifc_ifc ifc_kernels ifc_base ifc_numerics ifc_space
+                ifc_morph ifc_data ifc_transform ifc_posterior ifc_model ifc_fit ifc_pack ifc_analysis ifc_simulators ifc_formats
                 ifc_native
         EXPORT ifc INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT ifc NAMESPACE ifc:: FILE ifcTargets.cmake DESTINATION ${package_dir})

@@ -53,7 +53,7 @@ endfunction()
 ifc_test(kernels ifc_kernels)
 ifc_test(numerics ifc_numerics)
 
-ifc_test(mesh ifc_mesh)
+ifc_test(space ifc_space)
 ifc_test(data ifc_data)
 
 ifc_test(formats ifc_formats)
@@ -70,7 +70,7 @@ ifc_test(simulators ifc_simulators)
 
 ifc_test(model ifc_ifc)
 ifc_test(compatibility ifc_model)
-ifc_test(train ifc_ifc)
+ifc_test(fit ifc_ifc)
 
 ifc_test(studies ifc_ifc)
 ifc_python_test(plate studies)

@@ -1,12 +1,10 @@
 # What a prediction downloads is compiled for size, but for the kernels, which hold the hot loops.
-foreach(layer numerics tensors mesh data formats encoding posterior model pack analysis)
+foreach(layer numerics space data formats transform posterior model pack analysis)
   target_compile_options(ifc_${layer} PRIVATE -Os)
 endforeach()
-foreach(layer support schema)
-  target_compile_options(ifc_${layer} PRIVATE -Oz)
-endforeach()
-set(layers ifc_support ifc_schema ifc_numerics ifc_tensors ifc_mesh ifc_data ifc_encoding ifc_posterior
-           ifc_model ifc_morph ifc_train ifc_pack ifc_analysis ifc_simulators ifc_formats)
+target_compile_options(ifc_base PRIVATE -Oz)
+set(layers ifc_base ifc_numerics ifc_space ifc_data ifc_transform ifc_posterior
+           ifc_model ifc_morph ifc_fit ifc_pack ifc_analysis ifc_simulators ifc_formats)
 set_target_properties(ifc_kernels ifc_simd_baseline ${layers} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
 
 # The linker can then drop virtual functions that nothing calls, such as those that save a model.
@@ -34,7 +32,7 @@ target_link_options(predict PRIVATE -Oz -sMALLOC=emmalloc -Wl,--wrap=strtod -Wl,
 target_link_options(predict PRIVATE -sBINARYEN_EXTRA_PASSES=--converge)
 ifc_module(train SOURCES abi/dataset.cpp abi/names.cpp abi/schema.cpp abi/simulate.cpp abi/train.cpp
            DEPENDS ifc_ifc)
-ifc_module(solid SOURCES abi/number_text.cpp abi/solid.cpp DEPENDS ifc_mesh ifc_schema)
+ifc_module(solid SOURCES abi/number_text.cpp abi/solid.cpp DEPENDS ifc_space ifc_base)
 target_link_options(solid PRIVATE -sMALLOC=emmalloc -Wl,--wrap=snprintf)
 ifc_module(analysis SOURCES abi/analysis.cpp abi/model.cpp abi/names.cpp DEPENDS ifc_analysis)
 target_link_options(analysis PRIVATE -Os -sMALLOC=emmalloc)

@@ -2,9 +2,9 @@
 #include <optional>
 #include <vector>
 
+#include "base/tensor_file.hpp"
 #include "ifc/simulators.hpp"
 #include "ifc/train.hpp"
-#include "tensors/tensor_file.hpp"
 #include "workload.hpp"
 
 namespace ifc::speed {

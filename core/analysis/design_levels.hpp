@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
+#include "base/message.hpp"
 #include "ifc/model_info.hpp"
-#include "support/message.hpp"
 
 namespace ifc {
 

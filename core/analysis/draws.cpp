@@ -4,13 +4,13 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/message.hpp"
 #include "ifc/limits.hpp"
 #include "ifc/quantities.hpp"
 #include "model/channels.hpp"
 #include "model/derived_channels.hpp"
 #include "model/query.hpp"
 #include "numerics/dense.hpp"
-#include "support/message.hpp"
 
 namespace ifc {
 

@@ -2,12 +2,12 @@
 
 #include "analysis/design_levels.hpp"
 #include "analysis/ranges.hpp"
+#include "base/options.hpp"
+#include "base/text.hpp"
 #include "data/match_names.hpp"
 #include "data/runs.hpp"
 #include "ifc/design.hpp"
 #include "ifc/limits.hpp"
-#include "schema/options.hpp"
-#include "support/text.hpp"
 
 namespace ifc {
 namespace {

@@ -4,12 +4,12 @@
 #include <cmath>
 
 #include "analysis/statistic.hpp"
+#include "base/message.hpp"
+#include "base/text.hpp"
 #include "model/differences.hpp"
 #include "model/query.hpp"
 #include "model/wall_nodes.hpp"
 #include "pack/selection.hpp"
-#include "support/message.hpp"
-#include "support/text.hpp"
 
 namespace ifc {
 namespace {

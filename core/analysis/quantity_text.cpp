@@ -5,11 +5,11 @@
 #include <cmath>
 
 #include "analysis/ranges.hpp"
+#include "base/message.hpp"
+#include "base/text.hpp"
 #include "data/match_names.hpp"
 #include "formats/numbers.hpp"
 #include "model/channels.hpp"
-#include "support/message.hpp"
-#include "support/text.hpp"
 
 namespace ifc {
 namespace {

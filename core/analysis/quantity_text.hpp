@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "ifc/model_info.hpp"
-#include "mesh/geometry.hpp"
+#include "space/geometry.hpp"
 
 namespace ifc {
 

@@ -4,11 +4,11 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/message.hpp"
+#include "base/text.hpp"
 #include "data/match_names.hpp"
 #include "formats/numbers.hpp"
 #include "numerics/random.hpp"
-#include "support/message.hpp"
-#include "support/text.hpp"
 
 namespace ifc {
 namespace {

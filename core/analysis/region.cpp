@@ -4,9 +4,9 @@
 #include <cmath>
 #include <numeric>
 
-#include "mesh/mesh_sampler.hpp"
-#include "mesh/quadrature.hpp"
-#include "support/message.hpp"
+#include "base/message.hpp"
+#include "space/mesh_sampler.hpp"
+#include "space/quadrature.hpp"
 
 namespace ifc {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "mesh/geometry.hpp"
+#include "space/geometry.hpp"
 
 namespace ifc {
 

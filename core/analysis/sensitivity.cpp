@@ -7,13 +7,13 @@
 
 #include "analysis/ranges.hpp"
 #include "analysis/scores.hpp"
+#include "base/options.hpp"
 #include "data/match_names.hpp"
 #include "ifc/quantities.hpp"
-#include "mesh/quadrature.hpp"
 #include "model/derived_channels.hpp"
 #include "model/query.hpp"
 #include "numerics/dense.hpp"
-#include "schema/options.hpp"
+#include "space/quadrature.hpp"
 
 namespace ifc {
 namespace {

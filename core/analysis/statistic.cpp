@@ -6,8 +6,8 @@
 
 #include "analysis/draws.hpp"
 #include "analysis/region.hpp"
-#include "mesh/transfer.hpp"
 #include "model/channels.hpp"
+#include "space/transfer.hpp"
 
 namespace ifc {
 

@@ -4,12 +4,12 @@
 #include "analysis/doubt.hpp"
 #include "analysis/ranges.hpp"
 #include "analysis/run_costs.hpp"
+#include "base/options.hpp"
 #include "data/match_names.hpp"
 #include "data/runs.hpp"
 #include "ifc/design.hpp"
 #include "model/dataset_columns.hpp"
 #include "model/query.hpp"
-#include "schema/options.hpp"
 
 namespace ifc {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "support/text.hpp"
+#include "base/text.hpp"
 
 namespace ifc {
 namespace {

@@ -1,13 +1,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/message.hpp"
 #include "data/runs.hpp"
 #include "ifc/limits.hpp"
 #include "ifc/model_info.hpp"
-#include "mesh/cell_shape.hpp"
-#include "mesh/check_grid.hpp"
-#include "mesh/geometry.hpp"
-#include "support/message.hpp"
+#include "space/cell_shape.hpp"
+#include "space/check_grid.hpp"
+#include "space/geometry.hpp"
 
 namespace ifc {
 namespace {

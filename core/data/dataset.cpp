@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/message.hpp"
 #include "data/runs.hpp"
-#include "support/message.hpp"
 
 namespace ifc {
 namespace {

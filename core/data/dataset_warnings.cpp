@@ -2,9 +2,9 @@
 #include <map>
 #include <utility>
 
+#include "base/message.hpp"
 #include "data/runs.hpp"
 #include "ifc/model_info.hpp"
-#include "support/message.hpp"
 
 namespace ifc {
 namespace {

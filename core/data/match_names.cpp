@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "support/message.hpp"
-#include "support/text.hpp"
+#include "base/message.hpp"
+#include "base/text.hpp"
 
 namespace ifc {
 namespace {

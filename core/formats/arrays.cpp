@@ -5,8 +5,8 @@
 #include <numeric>
 #include <utility>
 
+#include "base/message.hpp"
 #include "data/match_names.hpp"
-#include "support/message.hpp"
 
 namespace ifc::formats {
 

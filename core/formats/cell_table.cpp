@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "mesh/cell_shape.hpp"
-#include "support/large_array.hpp"
-#include "support/message.hpp"
+#include "base/large_array.hpp"
+#include "base/message.hpp"
+#include "space/cell_shape.hpp"
 
 namespace ifc::formats {
 namespace {

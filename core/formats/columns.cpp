@@ -4,9 +4,9 @@
 #include <cmath>
 #include <set>
 
+#include "base/message.hpp"
 #include "formats/names.hpp"
 #include "formats/numbers.hpp"
-#include "support/message.hpp"
 
 namespace ifc::formats {
 namespace {

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 
+#include "base/message.hpp"
 #include "formats/cell_table.hpp"
 #include "formats/exports/column_roles.hpp"
 #include "formats/names.hpp"
@@ -11,9 +12,8 @@
 #include "formats/vtk/vtk_field.hpp"
 #include "ifc/limits.hpp"
 #include "ifc/model_info.hpp"
-#include "mesh/check_grid.hpp"
-#include "mesh/submesh.hpp"
-#include "support/message.hpp"
+#include "space/check_grid.hpp"
+#include "space/submesh.hpp"
 
 namespace ifc::formats {
 namespace {

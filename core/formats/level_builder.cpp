@@ -4,11 +4,11 @@
 #include <cmath>
 #include <utility>
 
+#include "base/message.hpp"
+#include "base/text.hpp"
 #include "formats/run_collector.hpp"
 #include "ifc/limits.hpp"
 #include "ifc/model_info.hpp"
-#include "support/message.hpp"
-#include "support/text.hpp"
 
 namespace ifc::formats {
 namespace {

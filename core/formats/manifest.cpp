@@ -2,8 +2,8 @@
 
 #include <utility>
 
+#include "base/message.hpp"
 #include "ifc/model_info.hpp"
-#include "support/message.hpp"
 
 namespace ifc::formats {
 namespace {

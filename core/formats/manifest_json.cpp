@@ -3,13 +3,13 @@
 #include <set>
 #include <utility>
 
+#include "base/json.hpp"
+#include "base/message.hpp"
 #include "formats/manifest.hpp"
 #include "formats/names.hpp"
 #include "formats/numbers.hpp"
 #include "ifc/limits.hpp"
 #include "ifc/model_info.hpp"
-#include "support/json.hpp"
-#include "support/message.hpp"
 
 namespace ifc::formats {
 namespace {

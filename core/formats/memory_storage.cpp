@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <map>
 
+#include "base/message.hpp"
 #include "formats/storage.hpp"
-#include "support/message.hpp"
 
 namespace ifc {
 namespace {

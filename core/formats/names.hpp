@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/text.hpp"
 #include "data/match_names.hpp"
-#include "support/text.hpp"
 
 namespace ifc::formats {
 

@@ -7,9 +7,9 @@
 #include <cmath>
 #include <cstring>
 
+#include "base/message.hpp"
 #include "formats/arrays.hpp"
 #include "formats/names.hpp"
-#include "support/message.hpp"
 
 namespace ifc::formats {
 namespace {

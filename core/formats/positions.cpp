@@ -4,10 +4,10 @@
 #include <cmath>
 #include <utility>
 
+#include "base/message.hpp"
 #include "formats/names.hpp"
 #include "ifc/limits.hpp"
-#include "mesh/geometry.hpp"
-#include "support/message.hpp"
+#include "space/geometry.hpp"
 
 namespace ifc::formats {
 

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <map>
 
+#include "base/message.hpp"
 #include "formats/names.hpp"
 #include "ifc/model_info.hpp"
-#include "support/message.hpp"
 
 namespace ifc::formats {
 namespace {

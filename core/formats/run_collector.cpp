@@ -4,8 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "base/message.hpp"
 #include "ifc/model_info.hpp"
-#include "support/message.hpp"
 
 namespace ifc::formats {
 namespace {

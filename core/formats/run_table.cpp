@@ -5,13 +5,13 @@
 #include <optional>
 #include <utility>
 
+#include "base/message.hpp"
 #include "formats/columns.hpp"
 #include "formats/names.hpp"
 #include "formats/numbers.hpp"
 #include "formats/restated_mesh.hpp"
 #include "formats/run_collector.hpp"
 #include "ifc/limits.hpp"
-#include "support/message.hpp"
 
 namespace ifc::formats {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/message.hpp"
 #include "formats/names.hpp"
 #include "formats/numbers.hpp"
-#include "support/message.hpp"
 
 namespace ifc::formats {
 namespace {

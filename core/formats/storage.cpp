@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/message.hpp"
 #include "formats/exports/dialects.hpp"
 #include "formats/manifest.hpp"
 #include "formats/names.hpp"
@@ -11,7 +12,6 @@
 #include "formats/run_table.hpp"
 #include "formats/table.hpp"
 #include "formats/vtk/vtk_field.hpp"
-#include "support/message.hpp"
 
 namespace ifc::formats {
 namespace {

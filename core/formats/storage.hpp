@@ -8,9 +8,9 @@
 #include <string_view>
 #include <vector>
 
+#include "base/message.hpp"
 #include "formats/exports/run_text.hpp"
 #include "ifc/formats.hpp"
-#include "support/message.hpp"
 
 namespace ifc::formats {
 

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/message.hpp"
 #include "formats/columns.hpp"
 #include "formats/names.hpp"
 #include "formats/numbers.hpp"
-#include "support/message.hpp"
 
 namespace ifc::formats {
 namespace {

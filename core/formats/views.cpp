@@ -1,10 +1,10 @@
 #include <utility>
 
+#include "base/message.hpp"
+#include "base/text.hpp"
 #include "formats/level_builder.hpp"
 #include "formats/positions.hpp"
 #include "ifc/formats.hpp"
-#include "support/message.hpp"
-#include "support/text.hpp"
 
 namespace ifc {
 namespace {

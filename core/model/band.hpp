@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "encoding/decoding.hpp"
 #include "posterior/posterior.hpp"
+#include "transform/decoding.hpp"
 
 namespace ifc {
 

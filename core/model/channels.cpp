@@ -1,8 +1,8 @@
 #include "model/channels.hpp"
 
+#include "base/message.hpp"
+#include "base/text.hpp"
 #include "data/match_names.hpp"
-#include "support/message.hpp"
-#include "support/text.hpp"
 
 namespace ifc {
 

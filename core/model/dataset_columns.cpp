@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/message.hpp"
+#include "base/text.hpp"
 #include "data/match_names.hpp"
 #include "data/runs.hpp"
-#include "support/message.hpp"
-#include "support/text.hpp"
 
 namespace ifc {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "base/record_json.hpp"
+#include "base/results.hpp"
 #include "data/runs.hpp"
 #include "model/dataset_columns.hpp"
 #include "model/error_tally.hpp"
-#include "schema/record_json.hpp"
-#include "schema/results.hpp"
 
 namespace ifc {
 namespace {

@@ -4,9 +4,9 @@
 #include <span>
 #include <vector>
 
-#include "mesh/transfer.hpp"
 #include "model/part_predictor.hpp"
 #include "model/wall_nodes.hpp"
+#include "space/transfer.hpp"
 
 namespace ifc {
 

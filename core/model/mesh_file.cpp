@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "mesh/check_grid.hpp"
+#include "space/check_grid.hpp"
 
 namespace ifc {
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/tensor_file.hpp"
 #include "ifc/grid.hpp"
-#include "tensors/tensor_file.hpp"
 
 namespace ifc {
 

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <limits>
 
+#include "base/message.hpp"
+#include "base/record_json.hpp"
+#include "base/results.hpp"
 #include "data/runs.hpp"
 #include "ifc/limits.hpp"
 #include "model/derived_channels.hpp"
 #include "model/info_json.hpp"
-#include "schema/record_json.hpp"
-#include "schema/results.hpp"
-#include "support/message.hpp"
 
 namespace ifc {
 namespace {

@@ -3,11 +3,11 @@
 #include <memory>
 #include <vector>
 
-#include "encoding/decoding.hpp"
-#include "encoding/encoding.hpp"
 #include "ifc/model_info.hpp"
-#include "mesh/wall_matching.hpp"
 #include "posterior/posterior.hpp"
+#include "space/wall_matching.hpp"
+#include "transform/decoding.hpp"
+#include "transform/encoding.hpp"
 
 namespace ifc {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "encoding/decoding.hpp"
-#include "mesh/transfer.hpp"
+#include "space/transfer.hpp"
+#include "transform/decoding.hpp"
 
 namespace ifc {
 

@@ -3,8 +3,8 @@
 #include <span>
 #include <vector>
 
-#include "encoding/packed_basis.hpp"
 #include "model/band.hpp"
+#include "transform/packed_basis.hpp"
 
 namespace ifc {
 

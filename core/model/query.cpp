@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "support/message.hpp"
+#include "base/message.hpp"
 
 namespace ifc {
 namespace {

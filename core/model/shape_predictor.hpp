@@ -2,9 +2,9 @@
 
 #include <span>
 
-#include "mesh/geometry.hpp"
 #include "model/model_parts.hpp"
 #include "model/part_predictor.hpp"
+#include "space/geometry.hpp"
 
 namespace ifc {
 

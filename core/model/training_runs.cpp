@@ -2,12 +2,12 @@
 #include <cmath>
 #include <map>
 
+#include "base/message.hpp"
 #include "data/digest.hpp"
 #include "data/runs.hpp"
 #include "ifc/evaluate.hpp"
-#include "mesh/transfer.hpp"
 #include "model/dataset_columns.hpp"
-#include "support/message.hpp"
+#include "space/transfer.hpp"
 
 namespace ifc {
 namespace {

@@ -1,12 +1,12 @@
 #include <algorithm>
 
+#include "base/message.hpp"
 #include "ifc/model.hpp"
 #include "model/derived_channels.hpp"
 #include "model/differences.hpp"
 #include "model/field_predictor.hpp"
 #include "model/query.hpp"
 #include "model/shape_predictor.hpp"
-#include "support/message.hpp"
 
 namespace ifc {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
-#include "mesh/element.hpp"
+#include "space/element.hpp"
 
 namespace ifc::morph {
 namespace {

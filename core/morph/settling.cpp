@@ -1,7 +1,7 @@
 #include "morph/settling.hpp"
 
-#include "mesh/cell_locator.hpp"
-#include "mesh/element.hpp"
+#include "space/cell_locator.hpp"
+#include "space/element.hpp"
 
 namespace ifc::morph {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "mesh/element.hpp"
+#include "space/element.hpp"
 
 namespace ifc::morph {
 

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "mesh/cell_locator.hpp"
 #include "morph/skin.hpp"
+#include "space/cell_locator.hpp"
 
 namespace ifc::morph {
 

@@ -5,8 +5,8 @@
 #include <numeric>
 #include <utility>
 
-#include "mesh/boundary.hpp"
-#include "mesh/element.hpp"
+#include "space/boundary.hpp"
+#include "space/element.hpp"
 
 namespace ifc::morph {
 namespace {

@@ -5,9 +5,9 @@
 #include <span>
 #include <vector>
 
-#include "mesh/geometry.hpp"
-#include "mesh/submesh.hpp"
 #include "morph/partition.hpp"
+#include "space/geometry.hpp"
+#include "space/submesh.hpp"
 
 namespace ifc::morph {
 

@@ -2,7 +2,7 @@
 
 #include <Eigen/Eigenvalues>
 
-#include "mesh/element.hpp"
+#include "space/element.hpp"
 
 namespace ifc::morph {
 namespace {

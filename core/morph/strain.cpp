@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <map>
 
-#include "mesh/element.hpp"
-#include "mesh/quadrature.hpp"
+#include "space/element.hpp"
+#include "space/quadrature.hpp"
 
 namespace ifc::morph {
 namespace {

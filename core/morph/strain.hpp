@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "mesh/cell_shape.hpp"
+#include "space/cell_shape.hpp"
 
 namespace ifc::morph {
 

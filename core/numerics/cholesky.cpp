@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/message.hpp"
 #include "kernels/kernels.hpp"
-#include "support/message.hpp"
 
 // Everything works on bands of rows of U = L^T. A band is updated by one product with the bands
 // before it, whose rows are contiguous vectors, and finished by one substitution.

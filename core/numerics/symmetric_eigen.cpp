@@ -2,8 +2,8 @@
 
 #include <Eigen/Eigenvalues>
 
+#include "base/message.hpp"
 #include "numerics/eigen.hpp"
-#include "support/message.hpp"
 
 namespace ifc {
 

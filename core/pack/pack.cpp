@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "mesh/geometry.hpp"
+#include "base/options.hpp"
 #include "model/model_file.hpp"
 #include "pack/part_rounding.hpp"
 #include "pack/selection.hpp"
-#include "schema/options.hpp"
+#include "space/geometry.hpp"
 
 namespace ifc {
 namespace {

@@ -3,8 +3,8 @@
 #include <map>
 #include <string>
 
+#include "base/rounding.hpp"
 #include "pack/score_sample.hpp"
-#include "tensors/rounding.hpp"
 
 namespace ifc {
 

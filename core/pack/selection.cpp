@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <numeric>
 
-#include "mesh/boundary.hpp"
-#include "mesh/cell_shape.hpp"
-#include "mesh/submesh.hpp"
+#include "base/message.hpp"
 #include "model/channels.hpp"
-#include "support/message.hpp"
+#include "space/boundary.hpp"
+#include "space/cell_shape.hpp"
+#include "space/submesh.hpp"
 
 namespace ifc {
 namespace {

@@ -4,7 +4,7 @@
 #include <memory>
 #include <span>
 
-#include "tensors/stored.hpp"
+#include "base/stored.hpp"
 
 namespace ifc {
 

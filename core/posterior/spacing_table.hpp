@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <string_view>
 
-#include "tensors/stored.hpp"
+#include "base/stored.hpp"
 
 namespace ifc {
 

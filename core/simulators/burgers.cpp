@@ -4,10 +4,10 @@
 #include <numbers>
 #include <vector>
 
+#include "base/message.hpp"
 #include "kernels/matrix_view.hpp"
 #include "simulators/solvers.hpp"
 #include "simulators/tridiagonal.hpp"
-#include "support/message.hpp"
 
 namespace ifc::simulators {
 namespace {

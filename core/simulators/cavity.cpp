@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/message.hpp"
 #include "kernels/kernels.hpp"
 #include "simulators/solvers.hpp"
 #include "simulators/wide_loops.hpp"
-#include "support/message.hpp"
 
 namespace ifc::simulators {
 namespace {

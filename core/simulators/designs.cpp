@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/message.hpp"
 #include "ifc/simulators.hpp"
 #include "numerics/random.hpp"
 #include "simulators/solvers.hpp"
-#include "support/message.hpp"
 
 namespace ifc {
 namespace {

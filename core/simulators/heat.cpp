@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <vector>
 
+#include "base/message.hpp"
 #include "simulators/solvers.hpp"
 #include "simulators/tridiagonal.hpp"
-#include "support/message.hpp"
 
 namespace ifc::simulators {
 

@@ -2,9 +2,9 @@
 #include <cmath>
 #include <string>
 
+#include "base/message.hpp"
 #include "ifc/simulators.hpp"
 #include "simulators/solvers.hpp"
-#include "support/message.hpp"
 
 namespace ifc {
 namespace {

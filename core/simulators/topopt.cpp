@@ -3,11 +3,11 @@
 #include <numbers>
 #include <vector>
 
+#include "base/message.hpp"
 #include "kernels/kernels.hpp"
 #include "simulators/bracket.hpp"
 #include "simulators/solvers.hpp"
 #include "simulators/wide_loops.hpp"
-#include "support/message.hpp"
 
 namespace ifc::simulators {
 namespace {

@@ -1,8 +1,8 @@
 #include <cmath>
 #include <map>
 
+#include "base/message.hpp"
 #include "summaries.hpp"
-#include "support/message.hpp"
 #include "terminal.hpp"
 
 namespace ifc::command {

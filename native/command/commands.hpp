@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "base/json.hpp"
 #include "ifc/validate.hpp"
-#include "support/json.hpp"
 
 /// One struct of arguments and one run() for each subcommand.
 namespace ifc::command {

@@ -4,7 +4,7 @@
 #include <charconv>
 #include <string>
 
-#include "support/text.hpp"
+#include "base/text.hpp"
 
 namespace ifc::command {
 

@@ -1,6 +1,6 @@
 #include "csv_cells.hpp"
 #include "field_writer.hpp"
-#include "mesh/geometry.hpp"
+#include "space/geometry.hpp"
 
 namespace ifc::command {
 namespace {

@@ -1,8 +1,8 @@
 #include "field_writer.hpp"
 
+#include "base/message.hpp"
 #include "formats/arrays.hpp"
 #include "formats/npy.hpp"
-#include "support/message.hpp"
 #include "terminal.hpp"
 
 namespace ifc::command {

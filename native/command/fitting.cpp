@@ -3,12 +3,12 @@
 #include <chrono>
 #include <cmath>
 
+#include "base/message.hpp"
+#include "base/options.hpp"
+#include "base/text.hpp"
 #include "ifc/thread_pool.hpp"
-#include "schema/options.hpp"
 #include "session.hpp"
 #include "summaries.hpp"
-#include "support/message.hpp"
-#include "support/text.hpp"
 #include "terminal.hpp"
 
 namespace ifc::command {

@@ -1,9 +1,9 @@
 #include "inspecting.hpp"
 
+#include "base/results.hpp"
 #include "commands.hpp"
 #include "model/dataset_columns.hpp"
 #include "query.hpp"
-#include "schema/results.hpp"
 #include "session.hpp"
 #include "summaries.hpp"
 #include "terminal.hpp"

@@ -2,11 +2,11 @@
 #include <algorithm>
 #include <memory>
 
+#include "base/message.hpp"
+#include "base/text.hpp"
 #include "commands.hpp"
 #include "ifc/simulators.hpp"
 #include "option_flags.hpp"
-#include "support/message.hpp"
-#include "support/text.hpp"
 #include "terminal.hpp"
 
 namespace ifc::command {

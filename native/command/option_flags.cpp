@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <map>
 
-#include "schema/options.hpp"
-#include "schema/record_json.hpp"
-#include "support/message.hpp"
+#include "base/message.hpp"
+#include "base/options.hpp"
+#include "base/record_json.hpp"
 
 namespace ifc::command {
 namespace {

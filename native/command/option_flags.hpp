@@ -3,7 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <cstdint>
 
-#include "support/json.hpp"
+#include "base/json.hpp"
 
 namespace ifc::command {
 

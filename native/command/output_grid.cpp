@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
+#include "base/message.hpp"
 #include "formats/names.hpp"
 #include "formats/positions.hpp"
 #include "formats/vtk/vtk_file.hpp"
-#include "mesh/geometry.hpp"
+#include "space/geometry.hpp"
 #include "summaries.hpp"
-#include "support/message.hpp"
 #include "typed_values.hpp"
 
 namespace ifc::command {

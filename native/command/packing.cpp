@@ -4,9 +4,9 @@
 
 #include <memory>
 
+#include "base/options.hpp"
 #include "commands.hpp"
 #include "ifc/pack.hpp"
-#include "schema/options.hpp"
 #include "session.hpp"
 #include "summaries.hpp"
 #include "terminal.hpp"

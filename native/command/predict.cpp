@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/message.hpp"
 #include "commands.hpp"
 #include "data/match_names.hpp"
 #include "field_writer.hpp"
@@ -9,12 +10,11 @@
 #include "formats/vtk/vtk_file.hpp"
 #include "ifc/limits.hpp"
 #include "ifc/quantities.hpp"
-#include "mesh/geometry.hpp"
 #include "model/channels.hpp"
 #include "output_grid.hpp"
 #include "query.hpp"
+#include "space/geometry.hpp"
 #include "summaries.hpp"
-#include "support/message.hpp"
 #include "terminal.hpp"
 
 namespace ifc::command {

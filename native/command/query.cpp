@@ -4,11 +4,11 @@
 #include <cmath>
 #include <utility>
 
+#include "base/message.hpp"
+#include "base/text.hpp"
 #include "data/match_names.hpp"
 #include "formats/arrays.hpp"
 #include "summaries.hpp"
-#include "support/message.hpp"
-#include "support/text.hpp"
 #include "terminal.hpp"
 #include "typed_values.hpp"
 

@@ -1,5 +1,8 @@
 #include <algorithm>
 
+#include "base/message.hpp"
+#include "base/record_json.hpp"
+#include "base/results.hpp"
 #include "fitting.hpp"
 #include "formats/base64.hpp"
 #include "formats/storage.hpp"
@@ -7,11 +10,8 @@
 #include "inspecting.hpp"
 #include "packing.hpp"
 #include "report_template.hpp"
-#include "schema/record_json.hpp"
-#include "schema/results.hpp"
 #include "session.hpp"
 #include "summaries.hpp"
-#include "support/message.hpp"
 #include "terminal.hpp"
 
 namespace ifc::command {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/message.hpp"
 #include "formats/storage.hpp"
 #include "summaries.hpp"
-#include "support/message.hpp"
 #include "terminal.hpp"
 
 namespace ifc::command {

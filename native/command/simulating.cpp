@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <mutex>
 
+#include "base/message.hpp"
 #include "commands.hpp"
 #include "data/match_names.hpp"
 #include "field_writer.hpp"
@@ -9,7 +10,6 @@
 #include "ifc/thread_pool.hpp"
 #include "query.hpp"
 #include "summaries.hpp"
-#include "support/message.hpp"
 #include "terminal.hpp"
 
 namespace ifc::command {

@@ -3,7 +3,7 @@
 #include <Eigen/Core>
 
 #include "data/runs.hpp"
-#include "mesh/transfer.hpp"
+#include "space/transfer.hpp"
 
 namespace ifc::command {
 namespace {

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <cstdio>
 
-#include "support/message.hpp"
-#include "support/text.hpp"
+#include "base/message.hpp"
+#include "base/text.hpp"
 #include "terminal.hpp"
 
 namespace ifc::command {

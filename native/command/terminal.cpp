@@ -10,9 +10,9 @@
 #include <cstring>
 #include <utility>
 
+#include "base/message.hpp"
+#include "base/text.hpp"
 #include "ifc/atomic_file.hpp"
-#include "support/message.hpp"
-#include "support/text.hpp"
 
 namespace ifc::command {
 namespace {

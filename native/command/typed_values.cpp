@@ -4,10 +4,10 @@
 #include <charconv>
 #include <utility>
 
+#include "base/message.hpp"
+#include "base/text.hpp"
 #include "formats/numbers.hpp"
 #include "ifc/limits.hpp"
-#include "support/message.hpp"
-#include "support/text.hpp"
 
 namespace ifc::command {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "mesh/boundary.hpp"
-#include "mesh/geometry.hpp"
+#include "space/boundary.hpp"
+#include "space/geometry.hpp"
 
 namespace ifc::command {
 namespace {

@@ -6,11 +6,11 @@
 #include <numeric>
 #include <utility>
 
+#include "base/message.hpp"
+#include "base/text.hpp"
 #include "field_writer.hpp"
 #include "formats/arrays.hpp"
-#include "mesh/geometry.hpp"
-#include "support/message.hpp"
-#include "support/text.hpp"
+#include "space/geometry.hpp"
 #include "vtk_geometry.hpp"
 
 // The legacy VTK format, in binary.

@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/message.hpp"
+#include "base/text.hpp"
 #include "data/channel_groups.hpp"
 #include "field_writer.hpp"
 #include "formats/base64.hpp"
-#include "support/message.hpp"
-#include "support/text.hpp"
 #include "vtk_geometry.hpp"
 
 // VTK's XML format for unstructured grids, in base64.

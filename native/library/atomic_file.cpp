@@ -9,7 +9,7 @@
 #include <cstring>
 #include <utility>
 
-#include "support/message.hpp"
+#include "base/message.hpp"
 
 namespace ifc {
 namespace {

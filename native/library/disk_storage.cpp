@@ -5,11 +5,11 @@
 #include <cstring>
 #include <utility>
 
+#include "base/message.hpp"
+#include "base/text.hpp"
 #include "formats/names.hpp"
 #include "ifc/files.hpp"
 #include "ifc/limits.hpp"
-#include "support/message.hpp"
-#include "support/text.hpp"
 
 namespace ifc::native {
 namespace {

@@ -1,6 +1,6 @@
+#include "base/message.hpp"
+#include "base/text.hpp"
 #include "disk_storage.hpp"
-#include "support/message.hpp"
-#include "support/text.hpp"
 
 #ifdef IFC_MATIO_LIBRARY
 

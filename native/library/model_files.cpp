@@ -1,7 +1,7 @@
+#include "base/message.hpp"
 #include "disk_storage.hpp"
 #include "ifc/atomic_file.hpp"
 #include "ifc/files.hpp"
-#include "support/message.hpp"
 
 namespace ifc {
 

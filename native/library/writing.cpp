@@ -2,15 +2,15 @@
 #include <deque>
 #include <set>
 
+#include "base/json.hpp"
+#include "base/message.hpp"
 #include "formats/arrays.hpp"
 #include "formats/cell_table.hpp"
 #include "formats/npy.hpp"
 #include "ifc/atomic_file.hpp"
 #include "ifc/files.hpp"
-#include "mesh/check_grid.hpp"
-#include "mesh/geometry.hpp"
-#include "support/json.hpp"
-#include "support/message.hpp"
+#include "space/check_grid.hpp"
+#include "space/geometry.hpp"
 
 namespace ifc {
 namespace {

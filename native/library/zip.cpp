@@ -1,5 +1,5 @@
+#include "base/message.hpp"
 #include "disk_storage.hpp"
-#include "support/message.hpp"
 
 #ifdef IFC_WITH_LIBZIP
 

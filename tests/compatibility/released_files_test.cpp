@@ -7,9 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "base/json.hpp"
+#include "base/tensor_file.hpp"
 #include "ifc/model.hpp"
-#include "support/json.hpp"
-#include "tensors/tensor_file.hpp"
 
 namespace ifc {
 namespace {

@@ -3,7 +3,7 @@
 #include <catch2/catch.hpp>
 
 #include "folder.hpp"
-#include "mesh/cell_meshes.hpp"
+#include "space/cell_meshes.hpp"
 
 namespace ifc::testing {
 

@@ -6,11 +6,11 @@
 #include <iterator>
 
 #include "analysis/ranges.hpp"
+#include "base/tensor_file.hpp"
 #include "ifc/pack.hpp"
 #include "ifc/quantities.hpp"
 #include "ifc/train.hpp"
 #include "targets.hpp"
-#include "tensors/tensor_file.hpp"
 
 namespace ifc::fuzz {
 namespace {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <string>
 
-#include "support/json.hpp"
+#include "base/json.hpp"
 
 namespace ifc {
 namespace {

@@ -1,8 +1,8 @@
 #include <catch2/catch.hpp>
 #include <cmath>
 
+#include "base/json.hpp"
 #include "numerics/random.hpp"
-#include "support/json.hpp"
 
 namespace ifc::testing {
 

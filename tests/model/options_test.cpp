@@ -1,11 +1,11 @@
-#include "schema/options.hpp"
+#include "base/options.hpp"
 
 #include <algorithm>
 #include <catch2/catch.hpp>
 #include <fstream>
 #include <sstream>
 
-#include "schema/record_json.hpp"
+#include "base/record_json.hpp"
 
 namespace ifc {
 namespace {

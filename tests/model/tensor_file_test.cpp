@@ -1,4 +1,4 @@
-#include "tensors/tensor_file.hpp"
+#include "base/tensor_file.hpp"
 
 #include <catch2/catch.hpp>
 #include <cstdint>

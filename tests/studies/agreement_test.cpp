@@ -1,6 +1,6 @@
 #include <catch2/catch.hpp>
 
-#include "mesh/cell_meshes.hpp"
+#include "space/cell_meshes.hpp"
 #include "study.hpp"
 
 namespace ifc::testing {

@@ -2,9 +2,9 @@
 
 #include <catch2/catch.hpp>
 
+#include "fit/band_checks.hpp"
 #include "ifc/error.hpp"
 #include "studies/study.hpp"
-#include "train/band_checks.hpp"
 
 namespace ifc::testing {
 namespace {

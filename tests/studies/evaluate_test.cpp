@@ -1,8 +1,8 @@
 #include <catch2/catch.hpp>
 
+#include "base/json.hpp"
 #include "model/error_tally.hpp"
 #include "studies/study.hpp"
-#include "support/json.hpp"
 
 namespace ifc::testing {
 namespace {

@@ -1,7 +1,7 @@
 #include <catch2/catch.hpp>
 
-#include "mesh/cell_meshes.hpp"
-#include "mesh/submesh.hpp"
+#include "space/cell_meshes.hpp"
+#include "space/submesh.hpp"
 #include "study.hpp"
 #include "support/allocations.hpp"
 

@@ -3,9 +3,9 @@
 #include <catch2/catch.hpp>
 #include <numeric>
 
-#include "mesh/boundary.hpp"
-#include "mesh/quadrature.hpp"
-#include "mesh/submesh.hpp"
+#include "space/boundary.hpp"
+#include "space/quadrature.hpp"
+#include "space/submesh.hpp"
 #include "study.hpp"
 
 namespace ifc::testing {

@@ -2,9 +2,9 @@
 #include <numeric>
 
 #include "ifc/validate.hpp"
-#include "mesh/cell_meshes.hpp"
-#include "mesh/quadrature.hpp"
-#include "mesh/submesh.hpp"
+#include "space/cell_meshes.hpp"
+#include "space/quadrature.hpp"
+#include "space/submesh.hpp"
 #include "study.hpp"
 #include "support/allocations.hpp"
 

@@ -7,8 +7,8 @@
 #include "ifc/evaluate.hpp"
 #include "ifc/simulators.hpp"
 #include "ifc/train.hpp"
-#include "mesh/geometry.hpp"
 #include "numerics/random.hpp"
+#include "space/geometry.hpp"
 
 namespace ifc::testing {
 

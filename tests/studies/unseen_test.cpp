@@ -3,9 +3,9 @@
 #include <array>
 #include <catch2/catch.hpp>
 
+#include "fit/band_checks.hpp"
 #include "ifc/validate.hpp"
 #include "studies/formulas.hpp"
-#include "train/band_checks.hpp"
 
 namespace ifc::testing {
 namespace {

@@ -1,9 +1,9 @@
 #include <catch2/catch.hpp>
 
+#include "base/json.hpp"
+#include "fit/validation_plan.hpp"
 #include "ifc/validate.hpp"
 #include "studies/study.hpp"
-#include "support/json.hpp"
-#include "train/validation_plan.hpp"
 
 namespace ifc::testing {
 namespace {

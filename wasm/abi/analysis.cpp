@@ -1,9 +1,9 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "base/results.hpp"
 #include "boundary.hpp"
 #include "ifc/quantities.hpp"
-#include "schema/results.hpp"
 
 // x is (runs, inputs), with `size` numbers in all. The caller sizes the results.
 namespace ifc::abi {

@@ -5,7 +5,7 @@
 #include <string>
 #include <utility>
 
-#include "schema/record_json.hpp"
+#include "base/record_json.hpp"
 
 // The C ABI that wasm/src calls. A function that can fail returns zero when it does, and leaves
 // its message in ifc_error(). A Handle belongs to the caller, who gives it to ifc_release(). Text

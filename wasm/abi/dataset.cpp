@@ -8,7 +8,7 @@
 #include "boundary.hpp"
 #include "formats/arrays.hpp"
 #include "ifc/formats.hpp"
-#include "mesh/geometry.hpp"
+#include "space/geometry.hpp"
 
 namespace ifc::abi {
 

@@ -1,6 +1,6 @@
+#include "base/record_json.hpp"
 #include "boundary.hpp"
 #include "data/match_names.hpp"
-#include "schema/record_json.hpp"
 
 namespace ifc::abi {
 

@@ -1,9 +1,9 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "base/results.hpp"
 #include "boundary.hpp"
 #include "ifc/model.hpp"
-#include "schema/results.hpp"
 
 namespace ifc::abi {
 namespace {

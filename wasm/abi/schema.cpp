@@ -1,6 +1,6 @@
+#include "base/describe.hpp"
+#include "base/results.hpp"
 #include "boundary.hpp"
-#include "schema/describe.hpp"
-#include "schema/results.hpp"
 
 namespace ifc::abi {
 

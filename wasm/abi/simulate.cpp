@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <vector>
 
+#include "base/results.hpp"
 #include "boundary.hpp"
 #include "ifc/simulators.hpp"
-#include "schema/results.hpp"
 
 /// The caller supplies this: see imports.js.
 extern "C" void ifc_on_progress(double fraction);

@@ -2,9 +2,9 @@
 #include <cstdint>
 
 #include "boundary.hpp"
-#include "mesh/boundary.hpp"
-#include "mesh/check_grid.hpp"
-#include "mesh/section.hpp"
+#include "space/boundary.hpp"
+#include "space/check_grid.hpp"
+#include "space/section.hpp"
 
 namespace ifc::abi {
 namespace {

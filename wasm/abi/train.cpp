@@ -4,13 +4,13 @@
 #include <string>
 #include <vector>
 
+#include "base/message.hpp"
+#include "base/results.hpp"
 #include "boundary.hpp"
 #include "ifc/evaluate.hpp"
 #include "ifc/pack.hpp"
 #include "ifc/validate.hpp"
 #include "model/dataset_columns.hpp"
-#include "schema/results.hpp"
-#include "support/message.hpp"
 
 namespace ifc::abi {
 namespace {

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <limits>
 
+#include "base/message.hpp"
 #include "baselines/algebra.hpp"
 #include "numerics/lbfgs.hpp"
-#include "support/message.hpp"
 
 namespace ifc::baselines {
 namespace {

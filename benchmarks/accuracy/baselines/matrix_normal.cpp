@@ -3,9 +3,9 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/message.hpp"
 #include "baselines/algebra.hpp"
 #include "numerics/cholesky.hpp"
-#include "support/message.hpp"
 
 namespace ifc::baselines {
 namespace {

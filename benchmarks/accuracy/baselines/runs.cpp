@@ -4,9 +4,9 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/message.hpp"
 #include "baselines/algebra.hpp"
-#include "mesh/transfer.hpp"
-#include "support/message.hpp"
+#include "space/transfer.hpp"
 
 namespace ifc::baselines {
 namespace {

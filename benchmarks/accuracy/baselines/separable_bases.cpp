@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/message.hpp"
 #include "baselines/algebra.hpp"
 #include "numerics/cholesky.hpp"
 #include "numerics/random.hpp"
-#include "support/message.hpp"
 
 namespace ifc::baselines {
 namespace {

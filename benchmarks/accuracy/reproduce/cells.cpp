@@ -7,11 +7,11 @@
 #include <iterator>
 #include <optional>
 
+#include "base/message.hpp"
 #include "baselines/algebra.hpp"
 #include "baselines/baselines.hpp"
 #include "ifc/train.hpp"
 #include "reproduce/unseen.hpp"
-#include "support/message.hpp"
 
 namespace ifc::reproduce {
 namespace {

@@ -9,9 +9,9 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "base/message.hpp"
 #include "ifc/atomic_file.hpp"
 #include "kernels/kernels.hpp"
-#include "support/message.hpp"
 
 namespace ifc::reproduce {
 namespace {

@@ -6,10 +6,10 @@
 #include <functional>
 #include <mutex>
 
+#include "base/message.hpp"
 #include "ifc/files.hpp"
 #include "ifc/thread_pool.hpp"
 #include "reproduce/results.hpp"
-#include "support/message.hpp"
 
 namespace ifc::reproduce {
 namespace {

@@ -5,8 +5,8 @@
 #include <functional>
 #include <string_view>
 
+#include "base/message.hpp"
 #include "ifc/atomic_file.hpp"
-#include "support/message.hpp"
 
 namespace ifc::reproduce {
 namespace {

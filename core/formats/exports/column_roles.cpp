@@ -4,12 +4,12 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/message.hpp"
 #include "formats/columns.hpp"
 #include "formats/names.hpp"
 #include "formats/positions.hpp"
 #include "ifc/limits.hpp"
-#include "mesh/geometry.hpp"
-#include "support/message.hpp"
+#include "space/geometry.hpp"
 
 namespace ifc::formats {
 namespace {

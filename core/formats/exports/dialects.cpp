@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <vector>
 
+#include "base/message.hpp"
 #include "data/channel_groups.hpp"
 #include "formats/names.hpp"
 #include "formats/numbers.hpp"
 #include "formats/storage.hpp"
 #include "formats/vtk/vtk_numbers.hpp"
-#include "support/message.hpp"
 
 namespace ifc::formats {
 namespace {

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <set>
 
+#include "base/message.hpp"
 #include "formats/columns.hpp"
 #include "formats/exports/dialects.hpp"
 #include "formats/exports/run_text.hpp"
@@ -8,7 +9,6 @@
 #include "formats/numbers.hpp"
 #include "formats/positions.hpp"
 #include "formats/table.hpp"
-#include "support/message.hpp"
 
 namespace ifc::formats {
 namespace {

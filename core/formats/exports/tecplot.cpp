@@ -2,10 +2,10 @@
 #include <cctype>
 #include <map>
 
+#include "base/message.hpp"
 #include "formats/exports/run_text.hpp"
 #include "formats/names.hpp"
 #include "formats/numbers.hpp"
-#include "support/message.hpp"
 
 namespace ifc::formats {
 namespace {

@@ -3,7 +3,7 @@
 #include <Eigen/Core>
 #include <algorithm>
 
-#include "support/message.hpp"
+#include "base/message.hpp"
 
 namespace ifc::formats {
 

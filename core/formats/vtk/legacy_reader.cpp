@@ -1,13 +1,13 @@
 #include <algorithm>
 #include <charconv>
 
+#include "base/large_array.hpp"
+#include "base/message.hpp"
 #include "formats/names.hpp"
 #include "formats/numbers.hpp"
 #include "formats/vtk/vtk_file.hpp"
 #include "formats/vtk/vtk_numbers.hpp"
 #include "ifc/limits.hpp"
-#include "support/large_array.hpp"
-#include "support/message.hpp"
 
 namespace ifc::formats::vtk {
 namespace {

@@ -4,15 +4,15 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/large_array.hpp"
+#include "base/message.hpp"
 #include "data/channel_groups.hpp"
 #include "formats/arrays.hpp"
 #include "formats/names.hpp"
 #include "formats/positions.hpp"
 #include "formats/vtk/vtk_mesh.hpp"
 #include "ifc/limits.hpp"
-#include "mesh/submesh.hpp"
-#include "support/large_array.hpp"
-#include "support/message.hpp"
+#include "space/submesh.hpp"
 
 namespace ifc::formats::vtk {
 namespace {

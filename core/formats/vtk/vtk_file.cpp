@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/large_array.hpp"
+#include "base/message.hpp"
 #include "ifc/limits.hpp"
-#include "support/large_array.hpp"
-#include "support/message.hpp"
 
 namespace ifc::formats::vtk {
 

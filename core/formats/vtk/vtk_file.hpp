@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "formats/storage.hpp"
-#include "mesh/geometry.hpp"
+#include "space/geometry.hpp"
 
 namespace ifc::formats::vtk {
 

@@ -4,12 +4,12 @@
 #include <cmath>
 #include <numeric>
 
-#include "mesh/boundary.hpp"
-#include "mesh/cell_shape.hpp"
-#include "mesh/check_grid.hpp"
-#include "mesh/submesh.hpp"
-#include "support/large_array.hpp"
-#include "support/message.hpp"
+#include "base/large_array.hpp"
+#include "base/message.hpp"
+#include "space/boundary.hpp"
+#include "space/cell_shape.hpp"
+#include "space/check_grid.hpp"
+#include "space/submesh.hpp"
 
 namespace ifc::formats::vtk {
 namespace {

@@ -6,9 +6,9 @@
 #include <type_traits>
 #include <utility>
 
+#include "base/large_array.hpp"
 #include "formats/names.hpp"
 #include "formats/numbers.hpp"
-#include "support/large_array.hpp"
 
 namespace ifc::formats::vtk {
 namespace {

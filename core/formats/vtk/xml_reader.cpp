@@ -2,12 +2,12 @@
 #include <cmath>
 #include <rapidxml/rapidxml.hpp>
 
+#include "base/large_array.hpp"
+#include "base/message.hpp"
 #include "formats/names.hpp"
 #include "formats/vtk/binary_block.hpp"
 #include "formats/vtk/vtk_file.hpp"
 #include "ifc/limits.hpp"
-#include "support/large_array.hpp"
-#include "support/message.hpp"
 
 namespace ifc::formats::vtk {
 namespace {

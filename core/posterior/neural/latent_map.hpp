@@ -3,9 +3,9 @@
 #include <cstddef>
 #include <vector>
 
-#include "encoding/fidelity_scale.hpp"
+#include "base/stored.hpp"
 #include "numerics/latent_flow.hpp"
-#include "tensors/stored.hpp"
+#include "transform/fidelity_scale.hpp"
 
 namespace ifc {
 

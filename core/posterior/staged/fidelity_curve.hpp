@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "tensors/stored.hpp"
+#include "base/stored.hpp"
 
 namespace ifc {
 

@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
+#include "base/stored.hpp"
 #include "kernels/kernels.hpp"
-#include "tensors/stored.hpp"
 
 namespace ifc {
 

@@ -1,0 +1,101 @@
+#include "fit/study/find_derived.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.hpp"
+#include "data/channel_groups.hpp"
+#include "data/match_names.hpp"
+#include "model/derived_channels.hpp"
+
+namespace ifc {
+namespace {
+
+DerivedChannel formula_for(const ChannelGroup& group) {
+  DerivedChannel derived{group.name + (group.is_tensor() ? "_von_mises" : "_magnitude")};
+  std::vector<std::size_t> shears;
+  for (std::size_t i = 0; i < group.axes.size(); ++i) {
+    const std::string& axes = group.axes[i];
+    if (axes.front() == axes.back()) derived.components.push_back(group.components[i]);
+    if (axes == "xy" || axes == "yz" || axes == "zx") shears.push_back(group.components[i]);
+  }
+  derived.normals = derived.components.size();
+  derived.components.insert(derived.components.end(), shears.begin(), shears.end());
+  return derived;
+}
+
+/// A strain's von Mises value has another formula, and most tensors have none.
+bool is_stress(const std::string& name) {
+  const std::string word = keyword(name);
+  return word.find("stress") != word.npos || word.starts_with("sig") || word == "s" || word == "ss";
+}
+
+/// For each channel, in how many runs it does not hold the formula's values; or in all of them, if
+/// those are always zero.
+std::vector<std::size_t> count_misfits(const Dataset& dataset, DerivedChannel formula) {
+  constexpr std::size_t kSampledNodes = 128;
+  // Of a run's largest value: a table may have only five digits.
+  constexpr double kRounding = 2e-4;
+  const std::size_t channels = dataset.channels.size();
+  formula.channel = channels;
+  std::vector<std::size_t> misfits(channels);
+  bool is_ever_positive = false;
+  for (const Level& level : dataset.levels) {
+    const std::size_t nodes = level.grid.nodes();
+    const std::size_t count = std::min(nodes, kSampledNodes);
+    std::vector<double> sample((channels + 1) * count);
+    for (std::size_t row = 0; row < level.runs; ++row) {
+      for (std::size_t i = 0; i < channels * count; ++i) {
+        sample[i] = level.value((row * channels + i / count) * nodes + i % count * (nodes / count));
+      }
+      derive_channel<double>(formula, count, sample.data(), nullptr);
+      const auto exact = std::span(sample).last(count);
+      const double largest = *std::max_element(exact.begin(), exact.end());
+      is_ever_positive = is_ever_positive || largest > 0;
+      const auto agree = [&](double a, double b) { return std::abs(a - b) <= kRounding * largest; };
+      for (std::size_t c = 0; c < channels; ++c) {
+        misfits[c] += std::equal(exact.begin(), exact.end(), &sample[c * count], agree) ? 0 : 1;
+      }
+    }
+  }
+  if (!is_ever_positive) misfits.assign(channels, SIZE_MAX);
+  return misfits;
+}
+
+}  // namespace
+
+std::vector<DerivedChannel> find_derived(const Dataset& dataset) {
+  const Names& names = dataset.channels;
+  const std::vector<ChannelGroup> groups = find_channel_groups(names);
+  std::vector<bool> is_taken(names.size());
+  for (const ChannelGroup& group : groups) {
+    for (const std::size_t channel : group.components) is_taken[channel] = true;
+  }
+  std::size_t runs = 0;
+  for (const Level& level : dataset.levels) runs += level.runs;
+
+  std::vector<DerivedChannel> all;
+  std::size_t next_place = names.size();
+  for (const ChannelGroup& group : groups) {
+    DerivedChannel derived = formula_for(group);
+    const std::vector<std::size_t> misfits = count_misfits(dataset, derived);
+    // A few runs may have failed.
+    const auto fits = [&](std::size_t c) { return !is_taken[c] && misfits[c] <= runs / 8; };
+    while (derived.channel < names.size() && !fits(derived.channel)) ++derived.channel;
+    if (derived.channel < names.size()) {
+      derived.name = names[derived.channel];
+      is_taken[derived.channel] = true;
+    } else if ((!group.is_tensor() || is_stress(group.name)) &&
+               std::count(names.begin(), names.end(), derived.name) == 0) {
+      derived.channel = next_place++;
+    } else {
+      continue;
+    }
+    all.push_back(std::move(derived));
+  }
+  std::sort(all.begin(), all.end(),
+            [](const DerivedChannel& a, const DerivedChannel& b) { return a.channel < b.channel; });
+  return all;
+}
+
+}  // namespace ifc

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "space/cell_shape.hpp"
+#include "space/point_tree.hpp"
+#include "space/stencil.hpp"
+
+namespace ifc {
+
+/// A point's place in a mesh. Its weights are the shape functions; outside, they go on linearly for
+/// about a cell, and then level off. The search is local, so well outside skewed or curved cells,
+/// the distance is only an upper bound.
+struct CellPoint : Stencil {
+  std::size_t cell = 0;                 ///< The one that holds it, or else the nearest.
+  double distance = BoundingBox::kFar;  ///< From that cell: 0 inside it.
+};
+
+/// Finds the cells that hold points. Threads may share one.
+class CellLocator {
+ public:
+  /// The mesh must have cells, and outlive the locator.
+  explicit CellLocator(const Grid& mesh);
+
+  /// Call when the mesh's points have moved. Makes no heap allocation.
+  void follow_mesh();
+  [[nodiscard]] CellPoint locate(const Position& query) const;
+
+ private:
+  struct Piece {
+    std::uint32_t cell = 0;
+    std::uint32_t piece = 0;
+    double bulge = 0;  ///< The element's, or 0 if it is straight.
+  };
+
+  /// Fills pieces_, and returns a node for each.
+  std::vector<MeshNode> list_pieces();
+
+  const Grid& mesh_;
+  std::vector<Piece> pieces_;  ///< In the order of the tree's nodes, as the boxes are.
+  PointTree tree_;
+  std::vector<BoundingBox> boxes_;
+};
+
+}  // namespace ifc

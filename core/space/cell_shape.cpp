@@ -1,0 +1,133 @@
+#include "space/cell_shape.hpp"
+
+#include <bit>
+
+namespace ifc {
+namespace {
+
+enum Wall : std::uint8_t {
+  kR = 1,
+  kS = 2,
+  kT = 4,
+  kNotR = 8,
+  kNotS = 16,
+  kNotT = 32,
+  kNotRS = 64,
+  kNotRST = 128,
+};
+
+/// Each wall's slopes along r, s and t, then its value at the origin.
+constexpr std::array<std::array<signed char, 4>, kWalls> kWallPlanes{{{1, 0, 0, 0},
+                                                                      {0, 1, 0, 0},
+                                                                      {0, 0, 1, 0},
+                                                                      {-1, 0, 0, 1},
+                                                                      {0, -1, 0, 1},
+                                                                      {0, 0, -1, 1},
+                                                                      {-1, -1, 0, 1},
+                                                                      {-1, -1, -1, 1}}};
+
+using CornerWalls = std::array<std::uint8_t, 8>;
+constexpr CornerWalls kLine{kNotR, kR};
+constexpr CornerWalls kTriangle{kNotRS, kR, kS};
+constexpr CornerWalls kQuad{kNotR | kNotS, kR | kNotS, kR | kS, kNotR | kS};
+constexpr CornerWalls kTetrahedron{kNotRST, kR, kS, kT};
+
+/// The base at t = 0, and at t = 1 a copy of it or else an apex.
+constexpr CornerWalls extruded(const CornerWalls& base, std::size_t corners, bool to_apex) {
+  CornerWalls solid{};
+  for (std::size_t i = 0; i < corners; ++i) {
+    solid[i] = base[i] | kNotT;
+    solid[corners + i] = to_apex ? kT : base[i] | kT;
+  }
+  return solid;
+}
+constexpr CornerWalls kHexahedron = extruded(kQuad, 4, false);
+constexpr CornerWalls kWedge = extruded(kTriangle, 3, false);
+constexpr CornerWalls kPyramid = extruded(kQuad, 4, true);
+
+constexpr auto kCellShapes = std::to_array<CellShape>({
+    {CellType::tetrahedron, 3, 4, kTetrahedron, ""},
+    {CellType::hexahedron, 3, 8, kHexahedron, ""},
+    {CellType::wedge, 3, 6, kWedge, ""},
+    {CellType::pyramid, 3, 5, kPyramid, ""},
+    {CellType::triangle, 2, 3, kTriangle, ""},
+    {CellType::polygon, 2, 3, kTriangle, ""},
+    {CellType::quad, 2, 4, kQuad, ""},
+    {CellType::line, 1, 2, kLine, ""},
+    {CellType::quadratic_tetrahedron, 3, 4, kTetrahedron, "011220031323"},
+    {CellType::quadratic_hexahedron, 3, 8, kHexahedron, "011223304556677404152637"},
+    {CellType::quadratic_wedge, 3, 6, kWedge, "011220344553031425"},
+    {CellType::quadratic_pyramid, 3, 5, kPyramid, "0112233004142434"},
+    {CellType::quadratic_triangle, 2, 3, kTriangle, "011220"},
+    {CellType::quadratic_quad, 2, 4, kQuad, "01122330"},
+    {CellType::quadratic_line, 1, 2, kLine, "01"},
+});
+
+using WallValues = std::array<ShapeValue, kWalls>;
+
+void multiply_by_walls(ShapeValue& product, unsigned walls, const WallValues& values) {
+  for (; walls != 0; walls &= walls - 1) {
+    const ShapeValue& wall = values[static_cast<std::size_t>(std::countr_zero(walls))];
+    for (std::size_t k = 0; k < 3; ++k) {
+      product.slope[k] = product.slope[k] * wall.value + product.value * wall.slope[k];
+    }
+    product.value *= wall.value;
+  }
+}
+
+}  // namespace
+
+ShapeValue wall_value(std::size_t wall, const Position& reference) {
+  const auto& plane = kWallPlanes[wall];
+  const Position slope{1.0 * plane[0], 1.0 * plane[1], 1.0 * plane[2]};
+  return {plane[3] + inner_product(slope, reference), slope};
+}
+
+unsigned CellShape::walls() const {
+  unsigned all = 0;
+  for (const unsigned own : corner_walls) all |= own;
+  return all;
+}
+
+// The serendipity functions: that of a node on an edge is 4 times the product of the walls of both
+// its ends, and each end gives up half of that.
+ShapeValues CellShape::functions(const Position& reference) const {
+  WallValues walls;
+  for (std::size_t wall = 0; wall < kWalls; ++wall) walls[wall] = wall_value(wall, reference);
+  ShapeValues result;
+  for (std::size_t i = 0; i < corners; ++i) {
+    result[i].value = 1;
+    multiply_by_walls(result[i], corner_walls[i], walls);
+  }
+  for (std::size_t i = corners; i < nodes(); ++i) {
+    const std::array ends{edge_end(i, 0), edge_end(i, 1)};
+    const unsigned both = corner_walls[ends[0]] | corner_walls[ends[1]];
+    result[i].value = 4;
+    multiply_by_walls(result[i], both, walls);
+    // An edge of a pyramid's base shrinks with 1 - t. So its sides match those of tetrahedra.
+    if (type == CellType::quadratic_pyramid && (both & kT) == 0) {
+      multiply_by_walls(result[i], kNotT, walls);
+    }
+    for (const std::size_t end : ends) {
+      result[end].value -= result[i].value / 2;
+      add_scaled(result[end].slope, -0.5, result[i].slope);
+    }
+  }
+  return result;
+}
+
+const CellShape* find_shape(CellType type) {
+  for (const CellShape& shape : kCellShapes) {
+    if (shape.type == type) return &shape;
+  }
+  return nullptr;
+}
+
+const CellShape* find_shape(std::size_t dimensions, std::size_t nodes) {
+  for (const CellShape& shape : kCellShapes) {
+    if (shape.dimensions == dimensions && shape.nodes() == nodes) return &shape;
+  }
+  return nullptr;
+}
+
+}  // namespace ifc

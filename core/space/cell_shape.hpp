@@ -1,0 +1,68 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+#include "space/geometry.hpp"
+
+namespace ifc {
+
+inline constexpr std::size_t kMostElementNodes = 20;
+
+/// A function of the reference coordinates (r, s, t), and its gradient, at one point.
+struct ShapeValue {
+  double value = 0;
+  Position slope{};
+};
+using ShapeValues = std::array<ShapeValue, kMostElementNodes>;
+
+/// The walls of the reference cells: r, s, t, 1 - r, 1 - s, 1 - t, 1 - r - s and 1 - r - s - t.
+/// A cell is where its own walls are not negative.
+inline constexpr std::size_t kWalls = 8;
+ShapeValue wall_value(std::size_t wall, const Position& reference);
+
+/// Well inside every reference cell.
+inline constexpr Position kInsideEveryCell{0.3, 0.3, 0.3};
+
+/// What all cells of one type share. A polygon has the shape of the triangles that it is cut into.
+struct CellShape {
+  CellType type;
+  std::uint8_t dimensions;
+  std::uint8_t corners;
+  /// For each corner, a bit for each of the walls whose product is its linear shape function.
+  std::array<std::uint8_t, 8> corner_walls;
+  /// For each node after the corners, the two digits of the corners that it lies between.
+  std::string_view edges;
+
+  [[nodiscard]] std::size_t nodes() const { return corners + edges.size() / 2; }
+  [[nodiscard]] std::size_t edge_end(std::size_t node, std::size_t end) const {
+    return static_cast<std::size_t>(edges[2 * (node - corners) + end] - '0');
+  }
+  /// The node on the edge between two corners, or 0 if there is none.
+  [[nodiscard]] std::size_t node_between(std::size_t a, std::size_t b) const {
+    for (std::size_t node = corners; node < nodes(); ++node) {
+      const std::size_t first = edge_end(node, 0);
+      if ((first == a || first == b) && first + edge_end(node, 1) == a + b) return node;
+    }
+    return 0;
+  }
+  [[nodiscard]] bool is_simplex() const { return corners == dimensions + 1; }
+  /// A bit for each wall of the reference cell.
+  [[nodiscard]] unsigned walls() const;
+  /// The shape function of each node.
+  [[nodiscard]] ShapeValues functions(const Position& reference) const;
+};
+
+/// Null for a type that no mesh may hold.
+const CellShape* find_shape(CellType type);
+/// Null if none has that many dimensions and nodes.
+const CellShape* find_shape(std::size_t dimensions, std::size_t nodes);
+
+/// Whether a mesh's cells are curves (1), surfaces (2) or solids (3).
+inline std::size_t cell_dimensions(const Cells& cells) {
+  return find_shape(cells.types[0])->dimensions;
+}
+
+}  // namespace ifc

@@ -1,0 +1,71 @@
+#include "space/element.hpp"
+
+#include <cmath>
+
+namespace ifc {
+
+Element::Element(const Grid& grid, const Cells& cells, std::size_t cell, std::size_t piece,
+                 const Position& origin)
+    : shape(find_shape(cells.types[cell])) {
+  const auto all = cells.nodes_of(cell);
+  const std::size_t dimensions = grid.dimensions();
+  for (std::size_t i = 0; i < shape->nodes(); ++i) {
+    nodes[i] = all[i == 0 ? 0 : piece + i];
+    positions[i] = difference(grid.unstructured() ? position_in(grid.points(), dimensions, nodes[i])
+                                                  : node_position(grid, nodes[i]),
+                              origin);
+  }
+}
+
+ElementPoint Element::at(const Position& reference) const {
+  ElementPoint point{shape->functions(reference)};
+  for (std::size_t i = 0; i < shape->nodes(); ++i) {
+    const ShapeValue& function = point.functions[i];
+    add_scaled(point.position, function.value, positions[i]);
+    for (std::size_t k = 0; k < 3; ++k)
+      add_scaled(point.tangents[k], function.slope[k], positions[i]);
+  }
+  return point;
+}
+
+// It is the straight cell plus each edge's bend times that edge's function, and those functions sum
+// to at most the number of dimensions.
+BoundingBox Element::bounds() const {
+  BoundingBox box;
+  for (std::size_t i = 0; i < shape->corners; ++i) box.include(positions[i]);
+  const BoundingBox straight = box;
+  for (std::size_t i = shape->corners; i < shape->nodes(); ++i) {
+    for (Position corner : {straight.low, straight.high}) {
+      add_scaled(corner, shape->dimensions, bend(i));
+      box.include(corner);
+    }
+  }
+  return box;
+}
+
+double Element::bulge() const {
+  double square = 0;
+  for (std::size_t i = shape->corners; i < shape->nodes(); ++i) {
+    square = std::max(square, inner_product(bend(i), bend(i)));
+  }
+  // The edges' functions sum to at most 1.5 on a simplex, and 3 on any cell.
+  return std::sqrt(square) * (shape->is_simplex() ? 1.5 : 3);
+}
+
+Position Element::bend(std::size_t node) const {
+  Position offset = positions[node];
+  for (std::size_t end = 0; end < 2; ++end)
+    add_scaled(offset, -0.5, positions[shape->edge_end(node, end)]);
+  return offset;
+}
+
+Position cell_normal(const Grid& grid, const Cells& cells, std::size_t cell) {
+  Position normal{};
+  for (std::size_t piece = 0; piece < element_count(cells, cell); ++piece) {
+    const auto tangents = Element(grid, cells, cell, piece).at(kInsideEveryCell).tangents;
+    add_scaled(normal, 1, cross_product(tangents[0], tangents[1]));
+  }
+  return normal;
+}
+
+}  // namespace ifc

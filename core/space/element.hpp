@@ -1,0 +1,46 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "space/cell_shape.hpp"
+
+namespace ifc {
+
+/// An element's shape functions at a reference point, and where they take it.
+struct ElementPoint {
+  ShapeValues functions;
+  Position position{};
+  std::array<Position, 3> tangents{};  ///< The derivatives of the position by r, s and t.
+};
+
+/// A cell with its nodes' positions, or one triangle of the fan from a polygon's first node.
+struct Element {
+  const CellShape* shape;
+  std::array<std::uint32_t, kMostElementNodes> nodes{};
+  std::array<Position, kMostElementNodes> positions{};
+
+  /// Positions count from `origin`. `piece` is less than element_count().
+  Element(const Grid& grid, const Cells& cells, std::size_t cell, std::size_t piece,
+          const Position& origin = {});
+
+  [[nodiscard]] ElementPoint at(const Position& reference) const;
+  /// Holds all of it, however its edges bend.
+  [[nodiscard]] BoundingBox bounds() const;
+  /// No point of it lies further than this from the straight cell on its corners.
+  [[nodiscard]] double bulge() const;
+
+ private:
+  /// From the middle of an edge's ends to its node.
+  [[nodiscard]] Position bend(std::size_t node) const;
+};
+
+inline std::size_t element_count(const Cells& cells, std::size_t cell) {
+  return cells.types[cell] == CellType::polygon ? cells.nodes_of(cell).size() - 2 : 1;
+}
+
+/// The side that a surface cell faces by the right-hand rule, as a vector of any length.
+Position cell_normal(const Grid& grid, const Cells& cells, std::size_t cell);
+
+}  // namespace ifc

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+
+#include "space/stencil.hpp"
+
+namespace ifc {
+
+/// Reads the fields of an unstructured mesh at any point. Threads may share one.
+class MeshSampler {
+ public:
+  /// Without cells, it takes further searches to tell whether a point is outside.
+  enum class Ask { weights_alone, whether_outside };
+
+  virtual ~MeshSampler() = default;
+  [[nodiscard]] virtual Stencil at(const Position& query, Ask ask) const = 0;
+  [[nodiscard]] Stencil at(const Position& query) const { return at(query, Ask::weights_alone); }
+  /// In any one stencil.
+  [[nodiscard]] virtual std::size_t most_nodes() const { return kMostElementNodes; }
+  /// Call when the points of a mesh with cells have moved. Makes no heap allocation.
+  virtual void follow_mesh() {}
+};
+
+/// Linear in the Delaunay simplex around the point.
+std::unique_ptr<MeshSampler> sample_nodes(const Grid& mesh);
+/// By the shape functions of the cell that holds the point. Where values belong to cells, by a
+/// plane through those of that cell and the cells that touch it. The mesh must outlive it.
+std::unique_ptr<MeshSampler> sample_cells(const Grid& mesh);
+
+inline std::unique_ptr<MeshSampler> sample_mesh(const Grid& mesh) {
+  return mesh.cells.empty() ? sample_nodes(mesh) : sample_cells(mesh);
+}
+
+}  // namespace ifc

@@ -1,0 +1,205 @@
+#include "space/mesh_transfer.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+#include "base/message.hpp"
+#include "space/mesh_sampler.hpp"
+#include "space/point_tree.hpp"
+#include "space/stencil_table.hpp"
+
+namespace ifc {
+namespace {
+
+/// Where the nodes of an output grid lie in the space of a mesh.
+class TargetNodes {
+ public:
+  /// Throws an Error unless they are in the mesh's dimensions and units.
+  TargetNodes(const Grid& from, const BoundingBox& box, const Grid& to, Centering centering)
+      : to_{to.shape, to.coords},
+        centering_(centering),
+        axes_(spanned_axes(box, from.dimensions(), to)),
+        window_(to.unstructured() ? bounding_box(to) : box) {
+    if (axes_.size() != to.dimensions()) {
+      fail("the mesh is ", from.dimensions(), "-dimensional and the output grid is ",
+           to.dimensions(),
+           "-dimensional; give one length or coordinate for each axis of the mesh");
+    }
+    for (std::size_t k = 0; k < to.extent.size() / 2; ++k) {
+      window_.low[axes_[k]] = to.extent[2 * k];
+      window_.high[axes_[k]] = to.extent[2 * k + 1];
+    }
+    if (box.low != box.high && !box.nearly_contains(window_, 1)) {
+      fail(to.unstructured() ? "the coords span " : "the output grid spans ",
+           describe(window_, from.dimensions()), ", far outside the mesh's ",
+           describe(box, from.dimensions()), "; use the same units and origin");
+    }
+  }
+
+  [[nodiscard]] std::size_t size() const { return to_.nodes(); }
+  [[nodiscard]] Position position(std::size_t node) const {
+    if (to_.unstructured()) return node_position(to_, node);
+    Position position = window_.low;
+    for (std::size_t k = axes_.size(); k-- > 0; node /= to_.shape[k]) {
+      const std::size_t length = to_.shape[k];
+      position[axes_[k]] +=
+          window_.extent(axes_[k]) * axis_position(node % length, length, centering_);
+    }
+    return position;
+  }
+
+ private:
+  Grid to_;
+  Centering centering_;
+  std::vector<std::size_t> axes_;
+  BoundingBox window_;
+};
+
+/// The nodes, box by box of a coarse lattice. A search then finds the last one's part of the mesh
+/// still in the cache.
+std::vector<MeshNode> sorted_by_place(const TargetNodes& targets) {
+  constexpr std::size_t kBoxesAlongAxis = 32;
+  BoundingBox box;
+  for (std::size_t node = 0; node < targets.size(); ++node) box.include(targets.position(node));
+  std::vector<std::uint32_t> boxes(targets.size());
+  std::vector<std::uint32_t> starts(kBoxesAlongAxis * kBoxesAlongAxis * kBoxesAlongAxis + 1);
+  for (std::size_t node = 0; node < boxes.size(); ++node) {
+    const Position position = targets.position(node);
+    for (std::size_t k = 0; k < 3; ++k) {
+      const double along = box.extent(k) > 0 ? box.fraction(k, position[k]) : 0;
+      boxes[node] = boxes[node] * kBoxesAlongAxis +
+                    static_cast<std::uint32_t>(along * (kBoxesAlongAxis - 0.5));
+    }
+    ++starts[boxes[node] + 1];
+  }
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  std::vector<MeshNode> sorted(boxes.size());
+  for (std::uint32_t node = 0; node < boxes.size(); ++node)
+    sorted[starts[boxes[node]]++] = {targets.position(node), node};
+  return sorted;
+}
+
+class FixedMeshTransfer final : public Transfer::Method {
+ public:
+  FixedMeshTransfer(const Grid& from, const std::vector<MeshNode>& targets, Executor* executor)
+      : table_(targets.size(), executor, [&, sampler = sample_mesh(from)](std::size_t row) {
+          return sampler->at(targets[row].position);
+        }) {
+    order_.reserve(targets.size());
+    for (const MeshNode& target : targets) order_.push_back(target.index);
+  }
+
+  void apply(const double* source, double* target, double* /*scratch*/) const override {
+    table_.apply(source, target, order_.data());
+  }
+
+ private:
+  std::vector<std::uint32_t> order_;
+  StencilTable table_;
+};
+
+class QueryMeshTransfer final : public Transfer::Method {
+ public:
+  QueryMeshTransfer(const Grid& from, TargetNodes targets, bool moves)
+      : from_(from), targets_(std::move(targets)), sampler_(sample_mesh(from)) {
+    const std::size_t rows = targets_.size();
+    const std::size_t most_terms = moves ? rows * sampler_->most_nodes() : 0;
+    values_.reserve(rows, most_terms);
+    if (!moves) find_values();
+    error_room_ = 4 * std::max(most_terms, values_.terms()) + kMostErrorTerms;
+    errors_.reserve(rows, error_room_ + rows);
+  }
+
+  void apply(const double* source, double* target, double* /*scratch*/) const override {
+    values_.apply(source, target);
+  }
+
+  void estimate_error(const double* source, double* target, double* /*scratch*/) override {
+    for (std::size_t node = errors_.rows(); node < targets_.size(); ++node) add_error_row(node);
+    errors_.apply(source, target);
+  }
+
+  void follow_source() override {
+    sampler_->follow_mesh();
+    find_values();
+  }
+
+  [[nodiscard]] std::size_t points_outside() const override { return outside_; }
+
+ private:
+  static constexpr std::size_t kDirections = 2;
+  static constexpr std::size_t kMostErrorTerms = (1 + 2 * kDirections) * kMostElementNodes;
+
+  void find_values() {
+    values_.clear();
+    errors_.clear();
+    outside_ = 0;
+    for (std::size_t node = 0; node < targets_.size(); ++node) {
+      const Stencil stencil =
+          sampler_->at(targets_.position(node), MeshSampler::Ask::whether_outside);
+      values_.add(stencil, 1);
+      values_.end_row();
+      outside_ += stencil.outside ? 1 : 0;
+    }
+  }
+
+  /// The interpolant I has a kink at each node, as large as what it misses between them. On the
+  /// line q + t (p - q) from the point to a node, twice the third difference over t = 0, 1/2,
+  /// 1 and 3/2 is that kink. A row sums those of the nodes with the largest w |p - q|^2, weighed by
+  /// w.
+  void add_error_row(std::size_t node) {
+    const Position query = targets_.position(node);
+    const Stencil own = sampler_->at(query);
+    const auto way_to = [&](std::size_t i) {
+      return difference(node_position(from_, own.nodes[i]), query);
+    };
+    std::array<double, kMostElementNodes> moments{};
+    for (std::size_t i = 0; i < own.size; ++i)
+      moments[i] = std::abs(own.weights[i]) * inner_product(way_to(i), way_to(i));
+    errors_.add({1, {own.nodes[0]}, {1}}, 0);
+    for (std::size_t k = 0; k < kDirections && errors_.terms() + kMostErrorTerms <= error_room_;
+         ++k) {
+      const auto i = static_cast<std::size_t>(std::max_element(moments.begin(), moments.end()) -
+                                              moments.begin());
+      if (!(std::exchange(moments[i], 0) > 0)) break;
+      for (const auto [t, factor] : {std::array{0.0, -2.0}, {0.5, 6.0}, {1.0, -6.0}, {1.5, 2.0}}) {
+        Position position = query;
+        add_scaled(position, t, way_to(i));
+        errors_.add(t == 0   ? own
+                    : t == 1 ? Stencil{1, {own.nodes[i]}, {1}}
+                             : sampler_->at(position),
+                    factor * std::abs(own.weights[i]));
+      }
+    }
+    errors_.end_row();
+  }
+
+  const Grid& from_;
+  TargetNodes targets_;
+  std::unique_ptr<MeshSampler> sampler_;
+  StencilTable values_;
+  StencilTable errors_;         ///< Filled when first needed.
+  std::size_t error_room_ = 0;  ///< In terms; about twice what they take.
+  std::size_t outside_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Transfer::Method> mesh_transfer(const Grid& from, const Grid& to,
+                                                Centering centering, Executor* executor) {
+  return std::make_unique<FixedMeshTransfer>(
+      from, sorted_by_place(TargetNodes(from, bounding_box(from), to, centering)), executor);
+}
+
+std::unique_ptr<Transfer::Method> query_mesh_transfer(const Grid& from,
+                                                      std::span<const double> extent,
+                                                      const Grid& to, Centering centering) {
+  const BoundingBox box = extent.empty() ? bounding_box(from) : box_of_extent(extent);
+  return std::make_unique<QueryMeshTransfer>(from, TargetNodes(from, box, to, centering),
+                                             !extent.empty());
+}
+
+}  // namespace ifc

@@ -1,0 +1,250 @@
+#include "space/spline_transfer.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <vector>
+
+#include "base/message.hpp"
+#include "space/geometry.hpp"
+
+// With unit knot spacing and M = y'' / 6, the spline at i + t is
+//   y[i] + t (y[i+1] - y[i]) + ((1-t)^3 - (1-t)) M[i] + (t^3 - t) M[i+1],
+//   M[i-1] + 4 M[i] + M[i+1] = D[i] = y[i-1] - 2 y[i] + y[i+1].
+// Not-a-knot ends make M linear over the first two intervals, so M[1] = D[1] / 6.
+
+namespace ifc {
+namespace {
+
+/// The reciprocal pivots of the (1, 4, 1) system, which reach their limit within rounding.
+constexpr auto kSplinePivots = [] {
+  std::array<double, 20> pivots{};
+  for (std::size_t i = 2; i < pivots.size(); ++i) pivots[i] = 1 / (4 - pivots[i - 1]);
+  return pivots;
+}();
+
+/// `count` splines side by side, with `step` between the knots of one and `gap` between splines.
+struct SplineBundle {
+  std::size_t knots = 0;
+  std::size_t step = 0;
+  std::size_t count = 0;
+  std::size_t gap = 0;
+};
+
+void solve_bundle(const SplineBundle& bundle, const double* y, double* m) {
+  const std::size_t n = bundle.knots;
+  const std::size_t s = bundle.step;
+  const auto set_knot = [&](std::size_t knot, auto value) {
+    for (std::size_t j = 0; j < bundle.count; ++j) {
+      const std::size_t at = knot * s + j * bundle.gap;
+      m[at] = value(at);
+    }
+  };
+  const auto bend = [&](std::size_t at) { return y[at - s] - 2 * y[at] + y[at + s]; };
+  const auto pivot = [](std::size_t i) {
+    return kSplinePivots[std::min(i, kSplinePivots.size() - 1)];
+  };
+  if (n < 3) {
+    for (std::size_t i = 0; i < n; ++i) set_knot(i, [](std::size_t) { return 0.0; });
+    return;
+  }
+  for (const std::size_t i : {std::size_t{1}, n - 2}) {
+    set_knot(i, [&](std::size_t at) { return bend(at) / 6; });
+  }
+  for (std::size_t i = 2; i + 2 < n; ++i) {
+    set_knot(i, [&, p = pivot(i)](std::size_t at) { return (bend(at) - m[at - s]) * p; });
+  }
+  for (std::size_t i = n - 3; i >= 2; --i) {
+    set_knot(i, [&, p = pivot(i)](std::size_t at) { return m[at] - p * m[at + s]; });
+  }
+  const std::size_t inward = n == 3 ? s : 2 * s;  // Three knots make a parabola.
+  set_knot(0, [&](std::size_t at) { return 2 * m[at + s] - m[at + inward]; });
+  set_knot(n - 1, [&](std::size_t at) { return 2 * m[at - s] - m[at - inward]; });
+}
+
+/// An array seen as (outer, knots, inner), for splines along the middle axis.
+struct SplineAxis {
+  std::size_t outer = 1;
+  std::size_t knots = 1;
+  std::size_t inner = 1;
+
+  SplineAxis(const std::vector<std::size_t>& shape, std::size_t axis) : knots(shape[axis]) {
+    for (std::size_t k = 0; k < axis; ++k) outer *= shape[k];
+    for (std::size_t k = axis + 1; k < shape.size(); ++k) inner *= shape[k];
+  }
+
+  [[nodiscard]] std::size_t size() const { return outer * knots * inner; }
+  /// From a knot to the next. A lone knot is its own neighbour.
+  [[nodiscard]] std::size_t next() const { return knots == 1 ? 0 : inner; }
+
+  void solve(const double* y, double* m) const {
+    // Along the last axis, several lines at once hide the latency of the recurrence.
+    const std::size_t lines = inner == 1 ? 8 : 1;
+    for (std::size_t line = 0; line < outer; line += lines) {
+      const std::size_t at = line * knots * inner;
+      solve_bundle(inner == 1 ? SplineBundle{knots, 1, std::min(lines, outer - line), knots}
+                              : SplineBundle{knots, inner, inner, 1},
+                   y + at, m + at);
+    }
+  }
+};
+
+struct SplinePoint {
+  std::size_t knot = 0;
+  double t = 0;
+  double left_bend = 0;
+  double right_bend = 0;
+
+  SplinePoint(double position, std::size_t knots, Centering centering) {
+    if (knots == 1) return;
+    const auto n = static_cast<double>(knots);
+    const double at = centering == Centering::cell ? position * n - 0.5 : position * (n - 1);
+    knot = static_cast<std::size_t>(std::clamp(at, 0.0, n - 2));
+    t = at - static_cast<double>(knot);
+    left_bend = t * (1 - t) * (t - 2);
+    right_bend = t * (t * t - 1);
+  }
+
+  [[nodiscard]] double value(double y0, double y1, double m0, double m1) const {
+    return y0 + t * (y1 - y0) + (left_bend * m0 + right_bend * m1);
+  }
+};
+
+/// Resamples one axis at a time.
+class SplinesToGrid final : public Transfer::Method {
+ public:
+  /// `window` is the box of the target, in the units of `box`.
+  SplinesToGrid(std::vector<std::size_t> shape, const BoundingBox& box,
+                const std::vector<std::size_t>& target, const BoundingBox& window,
+                Centering centering) {
+    // Axes shrink first and grow last, and the last axis, which is not vectorised, goes when the
+    // array is at its smallest.
+    const std::size_t axes = shape.size();
+    std::array<bool, 3> done{};
+    for (std::size_t turn = 0; turn < 2 * axes; ++turn) {
+      const std::size_t axis = turn < axes ? turn : 2 * axes - 1 - turn;
+      const bool same = target[axis] == shape[axis] && window.low[axis] == box.low[axis] &&
+                        window.high[axis] == box.high[axis];
+      if (same || done[axis] || (turn < axes && target[axis] >= shape[axis])) continue;
+      done[axis] = true;
+      const double start = box.fraction(axis, window.low[axis]);
+      const double width = window.extent(axis) / box.extent(axis);
+      Pass pass{SplineAxis(shape, axis), {}};
+      pass.points.reserve(target[axis]);
+      for (std::size_t i = 0; i < target[axis]; ++i) {
+        pass.points.emplace_back(start + width * axis_position(i, target[axis], centering),
+                                 shape[axis], centering);
+      }
+      largest_ = std::max(largest_, pass.axis.size());
+      shape[axis] = target[axis];
+      passes_.push_back(std::move(pass));
+    }
+  }
+
+  [[nodiscard]] std::size_t scratch_size() const override { return passes_.size() * largest_; }
+
+  void apply(const double* source, double* target, double* scratch) const override {
+    for (std::size_t i = 0; i < passes_.size(); ++i) {
+      double* result = i + 1 == passes_.size() ? target : scratch + (i + 1) * largest_;
+      passes_[i].axis.solve(source, scratch);
+      passes_[i].evaluate(source, scratch, result);
+      source = result;
+    }
+  }
+
+ private:
+  struct Pass {
+    SplineAxis axis;
+    std::vector<SplinePoint> points;
+
+    void evaluate(const double* y, const double* m, double* __restrict result) const {
+      const std::size_t next = axis.next();
+      const std::size_t inner = axis.inner;
+      for (std::size_t line = 0; line < axis.outer; ++line) {
+        for (const SplinePoint point : points) {
+          const std::size_t first = (line * axis.knots + point.knot) * inner;
+          const auto value = [&](std::size_t at) {
+            return point.value(y[at], y[at + next], m[at], m[at + next]);
+          };
+          if (inner == 1) {
+            *result = value(first);
+          } else {
+            for (std::size_t j = 0; j < inner; ++j) result[j] = value(first + j);
+          }
+          result += inner;
+        }
+      }
+    }
+  };
+
+  std::vector<Pass> passes_;
+  std::size_t largest_ = 0;
+};
+
+/// Evaluates the same splines at scattered points. Scratch holds the field and, for each set of
+/// axes, the field's M along those axes.
+class SplinesToPoints final : public Transfer::Method {
+ public:
+  SplinesToPoints(const Grid& from, const BoundingBox& box, const Grid& to, Centering centering) {
+    for (std::size_t k = 0; k < from.shape.size(); ++k) axes_.emplace_back(from.shape, k);
+    points_.reserve(to.coords.size());
+    for (std::size_t i = 0; i < to.coords.size(); ++i) {
+      const std::size_t k = i % axes_.size();
+      points_.emplace_back(box.fraction(k, to.coords[i]), from.shape[k], centering);
+    }
+  }
+
+  [[nodiscard]] std::size_t scratch_size() const override {
+    return axes_[0].size() << axes_.size();
+  }
+
+  void apply(const double* source, double* target, double* scratch) const override {
+    const std::size_t nodes = axes_[0].size();
+    std::copy_n(source, nodes, scratch);
+    for (std::size_t k = 0; k < axes_.size(); ++k) {
+      for (std::size_t at = 0; at < nodes << k; at += nodes) {
+        axes_[k].solve(scratch + at, scratch + at + (nodes << k));
+      }
+    }
+    for (std::size_t i = 0; i < points_.size(); i += axes_.size()) {
+      *target++ = value(scratch, &points_[i], 0);
+    }
+  }
+
+ private:
+  [[nodiscard]] double value(const double* table, const SplinePoint* point, std::size_t k) const {
+    if (k == axes_.size()) return *table;
+    const SplineAxis& axis = axes_[k];
+    const double* y = table + point[k].knot * axis.inner;
+    const double* m = y + (axis.size() << k);
+    return point[k].value(value(y, point, k + 1), value(y + axis.next(), point, k + 1),
+                          value(m, point, k + 1), value(m + axis.next(), point, k + 1));
+  }
+
+  std::vector<SplineAxis> axes_;
+  std::vector<SplinePoint> points_;
+};
+
+}  // namespace
+
+std::unique_ptr<Transfer::Method> spline_transfer(const Grid& from, const Grid& to,
+                                                  Centering centering) {
+  if (from.dimensions() == 0) fail("the output is a scalar, so it takes no shape or coords");
+  if (from.dimensions() != to.dimensions()) {
+    fail("the field is ", from.dimensions(), "-dimensional and the output grid is ",
+         to.dimensions(), "-dimensional; give one length or coordinate for each axis of the field");
+  }
+  const BoundingBox box = bounding_box(from);
+  const BoundingBox window = to.unstructured() || !to.extent.empty() ? bounding_box(to) : box;
+  if (!box.nearly_contains(window, kExtentMargin)) {
+    fail(to.unstructured() ? "the coords span " : "the output grid spans ",
+         describe(window, to.dimensions()), ", but ",
+         from.extent.empty()
+             ? "a regular grid runs from 0 to 1 along each axis; scale them to that range"
+             : "the field's extent is " + describe(box, to.dimensions()));
+  }
+  if (to.unstructured()) return std::make_unique<SplinesToPoints>(from, box, to, centering);
+  return std::make_unique<SplinesToGrid>(from.shape, box, to.shape, window, centering);
+}
+
+}  // namespace ifc
