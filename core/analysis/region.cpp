@@ -100,8 +100,7 @@ std::vector<double> sampled_weights(const Grid& grid, const BoundingBox& part,
 
 }  // namespace
 
-std::vector<double> region_weights(const Grid& grid, Centering centering, const BoundingBox& box,
-                                   std::size_t samples) {
+std::vector<double> region_weights(const Grid& grid, Centering centering, const BoundingBox& box) {
   const BoundingBox part = overlap(grid, box);
   const bool has_cells = !grid.cells.empty();
   if ((has_cells || !grid.unstructured()) && part == bounding_box(grid))
@@ -114,7 +113,7 @@ std::vector<double> region_weights(const Grid& grid, Centering centering, const 
     const std::vector<double> all = quadrature_weights(grid, centering);
     for (const std::size_t node : region_nodes(grid, centering, box)) weights[node] = all[node];
   } else {
-    weights = sampled_weights(grid, part, samples);
+    weights = sampled_weights(grid, part, 65536);
   }
   if (!(std::reduce(weights.begin(), weights.end()) > 0)) refuse_empty(grid, "part");
   return weights;

@@ -10,10 +10,8 @@ namespace ifc {
 // is none.
 
 /// The sum of weight times value is the integral there. Where the box has no depth along an axis,
-/// it is the integral over that line or plane. A mesh without cells, or one that the box cuts, is
-/// read at about `samples` points.
-std::vector<double> region_weights(const Grid& grid, Centering centering, const BoundingBox& box,
-                                   std::size_t samples);
+/// it is the integral over that line or plane.
+std::vector<double> region_weights(const Grid& grid, Centering centering, const BoundingBox& box);
 
 std::vector<std::uint32_t> region_nodes(const Grid& grid, Centering centering,
                                         const BoundingBox& box);

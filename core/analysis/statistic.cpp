@@ -34,13 +34,11 @@ bool TermEvaluator::is_linear() const {
 }
 
 void TermEvaluator::cover(const Grid& mesh) {
-  // A shape that changes is sampled anew for every run.
-  const std::size_t samples = model_.info().changes_shape() ? 4096 : 65536;
   if (term_.is_extreme()) {
     nodes_ = region_nodes(mesh, model_.info().centering, term_.box);
     return;
   }
-  weights_ = region_weights(mesh, model_.info().centering, term_.box, samples);
+  weights_ = region_weights(mesh, model_.info().centering, term_.box);
   if (term_.statistic == Statistic::mean)
     kernels::scale(1 / std::reduce(weights_.begin(), weights_.end()), weights_, weights_);
 }
