@@ -69,7 +69,7 @@ add_subdirectory(fuzz)
 ifc_test(simulators ifc_simulators)
 
 ifc_test(model ifc_ifc)
-ifc_test(compatibility ifc_model)
+ifc_test(compatibility ifc_analysis)
 ifc_test(fit ifc_ifc)
 
 ifc_test(studies ifc_ifc)

@@ -9,7 +9,7 @@
 
 #include "base/json.hpp"
 #include "base/tensor_file.hpp"
-#include "ifc/model.hpp"
+#include "ifc/quantities.hpp"
 
 namespace ifc {
 namespace {
@@ -29,31 +29,58 @@ std::string contents(const std::filesystem::path& path) {
   return {std::istreambuf_iterator<char>(file), {}};
 }
 
-void check_answers(const Model& model, const Json& record) {
-  std::vector<double> x;
-  for (const Json& row : record["x"]) x.insert(x.end(), row.begin(), row.end());
-  Workspace workspace(model);
+std::vector<double> flattened(const Json& rows) {
+  std::vector<double> values;
+  for (const Json& row : rows) values.insert(values.end(), row.begin(), row.end());
+  return values;
+}
+
+double label_of(const Json& answer) { return std::stod(answer["label"].get<std::string>()); }
+
+Grid grid_of(const Json& answer, const Model& model) {
+  if (answer.contains("shape")) return {answer["shape"].get<std::vector<std::size_t>>()};
+  if (answer.contains("coords")) return {{answer["coords"].size()}, flattened(answer["coords"])};
+  return model.info().grid;
+}
+
+void check_fields(const Model& model, const Json& record) {
   for (const Json& answer : record["answers"]) {
-    const double label = std::stod(answer["label"].get<std::string>());
     const auto values = answer["y"].get<std::vector<double>>();
     const auto deviations = answer["std"].get<std::vector<double>>();
     std::vector<double> y(values.size()), deviation(values.size());
-    workspace.predict(x, label, y, deviation);
+    const Grid grid = grid_of(answer, model);
+    Workspace(model, grid, 2, Derived::all)
+        .predict(flattened(record["x"]), label_of(answer), y, deviation);
 
     // Each channel of each run is held to its own size.
-    const auto nodes = static_cast<std::ptrdiff_t>(model.info().grid.nodes());
+    const auto nodes = static_cast<std::ptrdiff_t>(grid.nodes());
+    CAPTURE(label_of(answer), nodes);
     double value_gap = 0, deviation_gap = 0;
     for (std::size_t i = 0; i < y.size(); ++i) {
       const auto channel = values.begin() + static_cast<std::ptrdiff_t>(i) / nodes * nodes;
       const auto [least, most] = std::minmax_element(channel, channel + nodes);
-      const double size = std::max(-*least, *most);
+      const double size = std::max({-*least, *most, deviations[i]});
       value_gap = std::max(std::abs(y[i] - values[i]) / size, value_gap);
-      deviation_gap = std::max(std::abs(deviation[i] / deviations[i] - 1), deviation_gap);
+      deviation_gap =
+          std::max(deviation[i] == deviations[i] ? 0 : std::abs(deviation[i] / deviations[i] - 1),
+                   deviation_gap);
       REQUIRE(std::isfinite(value_gap + deviation_gap));
     }
-    CAPTURE(label);
     CHECK(value_gap <= 1e-5);
     CHECK(deviation_gap <= 0.01);
+  }
+}
+
+void check_quantities(const Model& model, const Json& record) {
+  for (const Json& answer : record.value("quantities", Json::array())) {
+    const auto text = answer["text"].get<std::string>();
+    CAPTURE(text, label_of(answer));
+    std::vector<double> y(answer["y"].size()), deviation(y.size());
+    Quantities(model, {text}).predict(flattened(record["x"]), label_of(answer), y, deviation);
+    for (std::size_t n = 0; n < y.size(); ++n) {
+      CHECK(y[n] == Approx(answer["y"][n].get<double>()).epsilon(1e-5));
+      CHECK(deviation[n] == Approx(answer["std"][n].get<double>()).epsilon(0.01));
+    }
   }
 }
 
@@ -72,7 +99,7 @@ void check_description(const Json& now, const Json& then) {
 }  // namespace
 
 TEST_CASE("A released model predicts as it did, before and after it is saved again") {
-  REQUIRE(released_models().size() >= 16);
+  REQUIRE(released_models().size() >= 32);
   std::filesystem::path path = GENERATE(from_range(released_models()));
   CAPTURE(path.filename());
   const std::string file = contents(path);
@@ -82,7 +109,8 @@ TEST_CASE("A released model predicts as it did, before and after it is saved aga
   const std::vector<std::byte> saved = model.save();
   CHECK(TensorFileReader(saved).version() == kFormatVersion);
   for (const Model& each : {model, Model::load(saved)}) {
-    check_answers(each, record);
+    check_fields(each, record);
+    check_quantities(each, record);
     check_description(parse_json(to_json(each.info())), record["info"]);
     CHECK_FALSE(each.info().made_of.empty());
   }

@@ -4,28 +4,44 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { load } from 'ifc-surrogate';
+import { analyse } from 'ifc-surrogate/analysis';
 import { checkout } from '../support/browser.mjs';
 
-const folder = join(checkout, 'tests/compatibility/format1');
-const names = readdirSync(folder).filter((name) => name.endsWith('.safetensors'));
-assert.ok(names.length >= 16);
+const folder = join(checkout, 'tests/compatibility');
+const names = ['format1', 'format2']
+  .flatMap((format) => readdirSync(join(folder, format)).map((name) => join(format, name)))
+  .filter((name) => name.endsWith('.safetensors'));
+assert.ok(names.length >= 32);
+
+/** Each stretch of `nodes` values is held to its own size. */
+function assertAnswer({ values, std }, answer, nodes) {
+  const where = `of ${answer.text ?? `${nodes} nodes`} at ${answer.label}`;
+  assert.equal(values.length, answer.y.length);
+  answer.y.forEach((value, i) => {
+    const first = i - (i % nodes);
+    const size = Math.max(answer.std[i], ...answer.y.slice(first, first + nodes).map(Math.abs));
+    assert.ok(Math.abs(values[i] - value) <= 1e-5 * size, `value ${i} ${where}`);
+    assert.ok(Math.abs(std[i] - answer.std[i]) <= 0.01 * answer.std[i], `deviation ${i} ${where}`);
+  });
+}
+
+const query = ({ label }) => ({ label: label === 'inf' ? Infinity : Number(label), std: true });
 
 for (const name of names) {
-  test(`${name} predicts as it did in format 1`, async () => {
-    const { x, answers } = JSON.parse(readFileSync(join(folder, name.replace(/\w+$/, 'json'))));
+  test(`${name} predicts as it did`, async () => {
+    const record = JSON.parse(readFileSync(join(folder, name.replace(/\w+$/, 'json'))));
     const model = await load(join(folder, name));
-    const nodes = model.info.shape.reduce((count, length) => count * length, 1);
-    for (const answer of answers) {
-      const label = answer.label === 'inf' ? Infinity : Number(answer.label);
-      const { values, std } = model.predict(x, { label, std: true });
-      assert.equal(values.length, answer.y.length);
-      answer.y.forEach((value, i) => {
-        const first = i - (i % nodes);
-        const size = Math.max(...answer.y.slice(first, first + nodes).map(Math.abs));
-        assert.ok(Math.abs(values[i] - value) <= 1e-5 * size, `value ${i} at ${label}`);
-        assert.ok(Math.abs(std[i] / answer.std[i] - 1) <= 0.01, `deviation ${i} at ${label}`);
-      });
+    for (const answer of record.answers) {
+      const { shape, coords } = answer;
+      const nodes = coords?.length ?? (shape ?? model.info.shape).reduce((a, b) => a * b, 1);
+      const options = { ...query(answer), shape, coords, derived: true };
+      assertAnswer(model.predict(record.x, options), answer, nodes);
     }
+    const analysis = await analyse(model);
+    for (const answer of record.quantities ?? []) {
+      assertAnswer(analysis.quantities([answer.text], record.x, query(answer)), answer, 1);
+    }
+    analysis.dispose();
     model.dispose();
   });
 }
