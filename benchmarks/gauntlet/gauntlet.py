@@ -1,22 +1,31 @@
 """The default model on each problem under each layout. docs/accuracy.md defines the columns."""
 
+import argparse
 import itertools
 import json
 import zlib
 from concurrent.futures import ProcessPoolExecutor
 
 import cokriging
+import held_back_problems
 import numpy as np
+import problems
+import tuning_problems
 from command import Fit, ifc
-from layouts import LAYOUTS, study
+from layouts import LAYOUTS, SPARSE_LAYOUTS, study, suits
 from levels import Array, Level, relative_error
 from numpy.typing import NDArray
-from page import publish, table
-from problems import PROBLEMS
+from page import table, write_block
 
 SEEDS = (20, 21, 22)  # No default was tuned on these.
 EXACT = 1e-5  # Errors below this count as equal, so that an exact fit cannot carry a mean.
 ONE_THREAD = ("--threads", 1)
+SETS = {
+    "gauntlet": (problems.PROBLEMS, LAYOUTS),
+    "tuning": (tuning_problems.PROBLEMS, LAYOUTS + SPARSE_LAYOUTS),
+    "held-back": (held_back_problems.PROBLEMS, LAYOUTS + SPARSE_LAYOUTS),
+}
+PROBLEMS = problems.PROBLEMS | tuning_problems.PROBLEMS | held_back_problems.PROBLEMS
 
 Outcome = dict[str, float]
 
@@ -35,7 +44,7 @@ def ask(fit: Fit, truth: Level, mesh: float) -> tuple[float, float, float]:
     )
 
 
-def run(name: str, layout: str, seed: int) -> Outcome:
+def run(name: str, layout: str, seed: int, validate: bool = True) -> Outcome:
     problem = PROBLEMS[name]
     rng = np.random.default_rng([seed, zlib.crc32(f"{name} {layout}".encode())])
     levels, tidy = study(problem, layout, rng)
@@ -48,15 +57,10 @@ def run(name: str, layout: str, seed: int) -> Outcome:
     error, coverage, z = ask(fit, finest, finest.mesh)
     peers = (cokriging.fit(tidy[first:]) for first in range(len(tidy)))
     best = max(min(relative_error(peer(finest), finest.y) for peer in peers), EXACT)
-    expected = json.loads(ifc("validate", fit.dataset, "--json", *ONE_THREAD))["expected"][
-        "relative"
-    ]
-    outcome = {
-        "gain": best / error,
-        "coverage": coverage,
-        "z": z,
-        "validate": error / max(expected, EXACT),
-    }
+    outcome = {"gain": best / error, "coverage": coverage, "z": z}
+    if validate:
+        report = json.loads(ifc("validate", fit.dataset, "--json", *ONE_THREAD))
+        outcome["validate"] = error / max(report["expected"]["relative"], EXACT)
     if len(levels) > 1:
         middle = truth(4 * round(np.sqrt(np.prod(problem.meshes[-2:])) / 4))
         nearest = min(ask(fit, middle, n)[0] for n in problem.meshes[-2:])
@@ -90,20 +94,35 @@ def summary(outcomes: list[Outcome]) -> dict[str, str]:
     }
 
 
-def measure() -> str:
-    studies = list(itertools.product(PROBLEMS, LAYOUTS, SEEDS))
+def measure(problem_set: str, validate: bool) -> str:
+    names, layouts = SETS[problem_set]
+    studies = [
+        (name, layout, seed)
+        for name, layout, seed in itertools.product(names, layouts, SEEDS)
+        if suits(PROBLEMS[name], layout)
+    ]
     with ProcessPoolExecutor() as pool:
-        outcomes = list(pool.map(run, *zip(*studies, strict=True)))
+        outcomes = list(pool.map(run, *zip(*studies, strict=True), itertools.repeat(validate)))
 
     def row(group: str) -> list[str]:
         pairs = zip(studies, outcomes, strict=True)
         return [group, *summary([o for key, o in pairs if group in (*key, "all")]).values()]
 
     columns = list(summary(outcomes))
-    by_layout = table(["Layout", *columns], [row(group) for group in ("all", *LAYOUTS)])
-    by_problem = table(["Problem", *columns], [row(group) for group in PROBLEMS])
+    by_layout = table(["Layout", *columns], [row(group) for group in ("all", *layouts)])
+    by_problem = table(["Problem", *columns], [row(group) for group in names])
     return f"{by_layout}\n\n{by_problem}"
 
 
 if __name__ == "__main__":
-    publish("accuracy.md", "gauntlet", measure)
+    parser = argparse.ArgumentParser(
+        description="Only the full default set is written to the docs."
+    )
+    parser.add_argument("--set", choices=SETS, default="gauntlet")
+    parser.add_argument("--no-validate", action="store_true", help="skip `ifc validate`")
+    parser.add_argument("--print", action="store_true", help="leave the docs as they are")
+    options = parser.parse_args()
+    text = measure(options.set, not options.no_validate)
+    print(text)
+    if options.set == "gauntlet" and not (options.print or options.no_validate):
+        write_block("accuracy.md", "gauntlet", text)

@@ -17,14 +17,34 @@ LAYOUTS = (
     "unrelated-coarse",
     "fine-only",
 )
+SPARSE_LAYOUTS = ("two-level", "few-runs")
+MAX_CORNERS = 128
+
+
+def suits(problem: Problem, layout: str) -> bool:
+    return layout != "two-level" or problem.inputs >= 3
+
+
+def fraction(values: int, inputs: int, runs: int, rng: np.random.Generator) -> Array:
+    """At most `runs` distinct points of a full factorial, in random order."""
+    chosen = rng.choice(values**inputs, min(runs, values**inputs), replace=False)
+    return np.transpose(np.unravel_index(chosen, (values,) * inputs)) / (values - 1)
 
 
 def designs(problem: Problem, layout: str, rng: np.random.Generator) -> list[Array]:
     p, runs = problem.inputs, problem.runs
     if layout == "scattered":
         return [rng.random((n, p)) for n in runs]
+    if layout == "two-level":
+        corners = fraction(2, p, MAX_CORNERS, rng)
+        finer = (max(3, min(n, len(corners) >> k)) for k, n in enumerate(runs[1:], 1))
+        return [corners, *(corners[:n] for n in finer)]
+    if layout == "few-runs":
+        runs = tuple(max(3, round(n / 3)) for n in runs)
     pool = rng.random((runs[0], p))
-    if layout == "factorial":
+    if layout == "factorial" and 2**p > runs[0]:
+        pool = fraction(3, p, runs[0], rng)
+    elif layout == "factorial":
         values = np.linspace(0, 1, round(runs[0] ** (1 / p)))
         pool = rng.permutation(np.array(list(itertools.product(values, repeat=p))))
     if layout == "one-at-a-time":
