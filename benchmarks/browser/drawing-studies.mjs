@@ -58,7 +58,7 @@ export const cases = {
 };
 
 /** 30 coarse runs and 6 fine ones. */
-export function studyOf({ dimensions, shape, coords, cells }, withCells) {
+export function studyOf({ dimensions, shape, coords, cells }) {
   const nodes = coords.length / dimensions;
   const levels = [
     [4, 30],
@@ -71,7 +71,7 @@ export function studyOf({ dimensions, shape, coords, cells }, withCells) {
     x.forEach((inputs, run) => values.set(hotSpot(coords, dimensions, inputs, label), run * nodes));
     const level = { mesh: label, x, y: { values, shape: [runs, ...(shape ?? [nodes])] } };
     if (!shape) level.coords = { values: coords, shape: [nodes, dimensions] };
-    if (cells && withCells)
+    if (cells)
       level.cells = { values: cells, shape: [cells.length / (dimensions + 1), dimensions + 1] };
     return level;
   });

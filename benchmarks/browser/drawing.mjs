@@ -1,5 +1,4 @@
-// Times the element beside Plotly.js, and puts the table in docs/embedding.md. IFC_RELEASED_DIST
-// may name the dist folder of release 0.1.0, which then trains and draws the same studies.
+// Times the element beside Plotly.js, and puts the table in docs/embedding.md.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
@@ -21,10 +20,10 @@ const bytesOf = (array) => Buffer.from(array.buffer);
 
 // Each of these runs in the page. It draws, and leaves move(step) to change the picture.
 
-async function openElement(folder, slider) {
-  await import(`${folder}/element.js`);
+async function openElement(slider) {
+  await import('/dist/element.js');
   const field = document.createElement('ifc-field');
-  Object.assign(field, { src: `${folder}/model`, slice: slider.startsWith('x') ? undefined : 0.5 });
+  Object.assign(field, { src: '/model', slice: slider.startsWith('x') ? undefined : 0.5 });
   document.body.append(field);
   const inside = (selector) => field.shadowRoot.querySelector(selector);
   while (!inside('.drawing text')) await new Promise(requestAnimationFrame);
@@ -96,16 +95,13 @@ async function measure(open, ...given) {
   return { first, move };
 }
 
-async function measureRelease(folder, dist, study, hasCut) {
-  if (!dist) return {};
-  const { train, pack } = await import(join(dist, 'train.js'));
-  const model = await train(studyOf(study, !!pack));
-  const file = (files[`${folder}/model`] = pack ? await pack(model) : model.save());
+async function measureElement(study, hasCut) {
+  const { train, pack } = await import(join(checkout, 'dist/train.js'));
+  const model = await train(studyOf(study));
+  const file = (files['/model'] = await pack(model));
   model.dispose();
-  for (const name of ['element.js', 'index.js', ...(pack ? ['solid.js'] : [])])
-    files[`${folder}/${name}`] = readFileSync(join(dist, name));
-  const cut = hasCut ? (await measure(openElement, folder, 'cut')).move : undefined;
-  return { ...(await measure(openElement, folder, 'x')), cut, size: gzipSync(file).length / 1e6 };
+  const cut = hasCut ? (await measure(openElement, 'cut')).move : undefined;
+  return { ...(await measure(openElement, 'x')), cut, size: gzipSync(file).length / 1e6 };
 }
 
 const [server, browser] = await Promise.all([serve(checkout, { files }), launch()]);
@@ -121,24 +117,18 @@ try {
       '/triangles': bytesOf(Uint32Array.from(triangles)),
     });
     results.push({
-      own: await measureRelease('/own', join(checkout, 'dist'), study, dimensions === 3),
-      old: await measureRelease('/old', process.env.IFC_RELEASED_DIST, study, dimensions === 3),
+      own: await measureElement(study, dimensions === 3),
       peer: await measure(openPlotly, dimensions, shape?.[0]),
     });
   }
   const rows = [
     ['A slider move, ms', ({ own }) => own.move],
     ['The same in Plotly.js', ({ peer }) => peer.move],
-    ['The same in 0.1.0', ({ old }) => old.move],
     ['**Plotly.js / ifc**', ({ own, peer }) => peer.move / own.move],
-    ['**0.1.0 / ifc**', ({ own, old }) => old.move / own.move],
     ['Moving the cut, ms', ({ own }) => own.cut],
-    ["**0.1.0's slice / the cut**", ({ own, old }) => old.cut / own.cut],
     ['To the first picture, ms', ({ own }) => own.first],
     ['The same in Plotly.js', ({ peer }) => peer.first],
-    ['The same in 0.1.0', ({ old }) => old.first],
     ['The packed model, gzipped, MB', ({ own }) => own.size],
-    ["0.1.0's model, gzipped, MB", ({ old }) => old.size],
   ].map(([name, figure]) => [
     name,
     ...results

@@ -54,10 +54,6 @@ function report({ peer, times }, browserVersion) {
     ['Predict, Chromium, into `out`', (page) => micro(page.predictInto)],
     ['Predict, TensorFlow.js', (page) => micro(page.tensorFlow)],
     ['**TensorFlow.js / Chromium**', (page) => ratio(page.tensorFlow, page.predict)],
-    [
-      "Largest relative difference of TensorFlow.js's field",
-      (page) => page.difference.toExponential(0),
-    ],
     ['**Chromium / native, to predict**', (page, own) => ratio(page.predict, own.predict)],
     ['Train, native', (_, own) => milli(own.train)],
     ['Train, Chromium', (page) => milli(page.train)],

@@ -39,14 +39,14 @@ def score(name: str, layout: str, seed: int) -> Array:
 def measure() -> str:
     scores = {key: score(*key) for key in itertools.product(PROBLEMS, LAYOUTS, SEEDS)}
 
-    def row(group: str) -> list[str]:
-        own = np.array([value for key, value in scores.items() if group in (*key, "all")])
-        coverage, width = own[:, 0].mean(0), np.exp(np.log(own[:, 1]).mean(0))
-        cells = [(f"{share:.1%}", f"{w:.1f}") for share, w in zip(coverage, width, strict=True)]
-        return [group, *itertools.chain(*cells)]
-
-    header = ["Problem", "Mean: covered", "Half-width", "Peak: covered", "Half-width"]
-    return table(header, [row(group) for group in ("all", *PROBLEMS)])
+    every = np.array(list(scores.values()))
+    coverage, width = every[:, 0].mean(0), np.exp(np.log(every[:, 1]).mean(0))
+    worst = every[:, 0].reshape(len(PROBLEMS), -1, len(QUANTITIES)).mean(1).min(0)
+    rows = [
+        [f"`{quantity}`", f"{coverage[k]:.1%}", f"{worst[k]:.1%}", f"{width[k]:.1f}"]
+        for k, quantity in enumerate(QUANTITIES)
+    ]
+    return table(["Quantity", "Covered", "On the worst problem", "Half-width"], rows)
 
 
 if __name__ == "__main__":

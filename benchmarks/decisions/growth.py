@@ -85,11 +85,10 @@ def heat_saving() -> str:
         grown = suggested(heat, seed, costs, LARGE)
         reached = next(cost for cost, model in grown if error_of(heat, model) <= target)
         spent.append([cost_of(random, costs) - first, reached - first])
-    by_chance, by_choice = 1e3 * np.mean(spent, 0)
+    by_chance, by_choice = np.mean(spent, 0)
     return (
-        f"On Heat, with the solver's times as costs, random runs take {by_chance:.0f} ms to grow "
-        f"the study {LARGE} times. Suggested runs reach the same error in {by_choice:.0f} ms, "
-        f"which saves {1 - by_choice / by_chance:.0%}."
+        f"On Heat, suggested runs match a random study {LARGE} times as large for "
+        f"{1 - by_choice / by_chance:.0%} less added solver time."
     )
 
 
@@ -98,7 +97,12 @@ def measure() -> str:
         name: np.exp(np.log([errors(problem, seed) for seed in SEEDS]).mean(0))
         for name, problem in PROBLEMS.items()
     }
-    means = {"all": np.exp(np.log(list(means.values())).mean(0)), **means}
+    worst, *_, best = sorted(means, key=lambda name: means[name][1] / means[name][2])
+    means = {
+        "All": np.exp(np.log(list(means.values())).mean(0)),
+        f"Best: {best}": means[best],
+        f"Worst: {worst}": means[worst],
+    }
     rows = [
         [name, *(f"{100 * error:.2g}%" for error in own), f"{own[1] / own[2]:.2f}"]
         for name, own in means.items()

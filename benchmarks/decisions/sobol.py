@@ -36,11 +36,10 @@ def heat_seconds() -> tuple[float, ...]:
 def measure() -> str:
     indices, peak, fields = heat_seconds()
     return (
-        f"- On Ishigami's function from 400 random runs, the worst index of {len(SEEDS)} designs "
-        f"is {max(map(ishigami_error, SEEDS)):.3f} from the exact one.\n"
-        f"- On Heat, the indices of `mean()` take {1e3 * indices:.0f} ms. Those of `max()`, which "
-        f"samples whole 64 × 64 fields, take {peak / indices:.0f} times as long. Only forming that "
-        f"many, as floats in batches, takes {fields / indices:.1f} times as long."
+        f"- On Ishigami's function from 400 runs, the worst index of {len(SEEDS)} designs "
+        f"is off by {max(map(ishigami_error, SEEDS)):.3f}.\n"
+        f"- On Heat, `mean()` takes {1e3 * indices:.0f} ms; `max()` takes {peak / indices:.0f} "
+        f"times as long, and merely forming its fields {fields / indices:.1f} times."
     )
 
 

@@ -1,10 +1,6 @@
-"""Times reading and fitting large tetrahedral meshes, and writes the tables in docs/speed.md.
-
-IFC_RELEASED may name the command of release 0.1.0, which then fits the same runs from their nodes.
-"""
+"""Times reading and fitting large tetrahedral meshes, and writes the tables in docs/speed.md."""
 
 import json
-import os
 import subprocess
 import tempfile
 import time
@@ -81,17 +77,13 @@ def fitting_row(folder: Path, side: int) -> list[str]:
             np.save(folder / f"{key}{mesh}.npy", array)
         levels.append({"mesh": mesh, **{key: f"{key}{mesh}.npy" for key in arrays}})
 
-    def fit(command: object, keys: int) -> tuple[float, float]:
+    def fit(keys: int) -> tuple[float, float]:
         manifest = {"levels": [dict(list(level.items())[:keys]) for level in levels]}
         (folder / "dataset.json").write_text(json.dumps(manifest))
-        return run_metered(folder, command, "train", folder, "-o", folder / "model.safetensors")
+        return run_metered(folder, IFC, "train", folder, "-o", folder / "model.safetensors")
 
-    (seconds, peak), from_nodes = fit(IFC, 5), fit(IFC, 4)[0]
-    row = [f"{side**3:,} nodes", f"{seconds:.2f}", f"{peak:.0f}", f"{from_nodes:.2f}"]
-    if "IFC_RELEASED" not in os.environ:
-        return [*row, "", ""]
-    released = fit(os.environ["IFC_RELEASED"], 4)[0]
-    return [*row, f"{released:.2f}", f"{released / seconds:.1f}"]
+    (seconds, peak), from_nodes = fit(5), fit(4)[0]
+    return [f"{side**3:,} nodes", f"{seconds:.2f}", f"{peak:.0f}", f"{from_nodes:.2f}"]
 
 
 def measure() -> str:
@@ -105,14 +97,7 @@ def measure() -> str:
         ]
         fitting = [fitting_row(folder, side) for side in (46, 100)]
     read_header = ["Reading a .vtu", "File, MB", "ifc, s", "Peak, MB", "meshio, s", "meshio / ifc"]
-    fit_header = [
-        "Fitting",
-        "With cells, s",
-        "Peak, MB",
-        "Nodes alone, s",
-        "0.1.0, s",
-        "0.1.0 / cells",
-    ]
+    fit_header = ["Fitting", "With cells, s", "Peak, MB", "Nodes alone, s"]
     return f"{table(read_header, reading)}\n\n{table(fit_header, fitting)}"
 
 

@@ -85,21 +85,20 @@ def cokriging_sentence(folder: Path, ours: Result) -> str:
     predict = cokriging.fit(train)
     seconds = time.perf_counter() - start
     return (
-        f"On the same {ours.name}, co-kriging (`benchmarks/peers/cokriging.py`, one thread) takes\n"
-        f"{seconds:.2f} s, {seconds / ours.seconds:.1f} times as long, "
-        f"for a relative error of {levels.relative_error(predict(test), test.y):.2g}."
+        f"On {ours.name}, co-kriging takes {seconds / ours.seconds:.1f} times as long, "
+        f"for an error of {levels.relative_error(predict(test), test.y):.2g}."
     )
 
 
 def table(results: list[Result]) -> str:
     base = results[0]
     rows = [
-        "| Case | Data, MB | Fit, s | Time / Heat's | Peak, MB | Peak / Heat's | Relative error |",
-        "|---|--:|--:|--:|--:|--:|--:|",
+        "| Case | Data, MB | Fit, s | Time / Heat's | Peak, MB | Relative error |",
+        "|---|--:|--:|--:|--:|--:|",
     ]
     rows += [
         f"| {r.name} | {r.data_bytes / 1e6:.1f} | {r.seconds:.2f} | {r.seconds / base.seconds:.1f} "
-        f"| {r.peak_bytes / 1e6:.0f} | {r.peak_bytes / base.peak_bytes:.1f} | {r.error:.2g} |"
+        f"| {r.peak_bytes / 1e6:.0f} | {r.error:.2g} |"
         for r in results
     ]
     return "\n".join(rows)

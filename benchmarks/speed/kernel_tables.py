@@ -11,38 +11,20 @@ Timings = dict[str, dict[str, Any]]
 
 KERNELS = {
     "product/layer_forward": "Network layer, (175 x 40)(40 x 40)",
-    "product/layer_input_gradient": "Its gradient in the inputs",
-    "product/layer_weight_gradient": "Its gradient in the weights",
-    "product/output_layer": "Output layer, (175 x 40)(40 x 20)",
-    "product/covariance_by_features": "Covariance by features, (175 x 175)(175 x 20)",
-    "product/covariance_by_scores": "Covariance by scores, (175 x 175)(175 x 64)",
     "product/square": "Square product, 175",
-    "product/gram_of_scores": "Half a Gram matrix of scores, 175 x 64",
-    "product/gram_of_field_block": "Half a Gram matrix of 128 nodes, 175 x 128",
-    "cholesky_solve": "Two triangular solves, 175 x 64",
-    **{f"cholesky_factor_and_inverse/{n}": f"Factor and inverse, {n}" for n in (50, 175, 600)},
+    **{f"cholesky_factor_and_inverse/{n}": f"Factor and inverse, {n}" for n in (50, 175)},
 }
 # What each prediction is compared with, if anything.
 PREDICTIONS = {
     "prediction/same_mesh/1": ("One run", "read_basis"),
     "prediction/new_mesh/1": ("One run, at a new mesh", "read_basis"),
-    "prediction/with_deviation/1": ("One run, with its standard deviation", "read_basis"),
-    "prediction/same_mesh/32": ("32 runs", "openblas_basis_product/32"),
+    "prediction/with_deviation/1": ("One run, with its band", "read_basis"),
     "prediction/same_mesh/128": ("128 runs", "openblas_basis_product/128"),
 }
 OTHERS = {
     "small_output/probe": "One probe of Heat",
-    "small_output/grid": "Heat on an 8 x 8 grid",
     "scalar/mean/1": "A scalar",
-    "scalar/band/1": "A scalar with its standard deviation",
-    "scalar/mean/128": "128 scalars",
-    "scalar/band/128": "128 scalars with their standard deviations",
-    "whole_fit/gpode": "A whole default fit in memory, on one thread",
-    "whole_fit/fast": "The same with `fast`",
-    "training_step": "One of the default's training steps, on average",
-    "latent_flow/forward_and_backward": "The neural ODE and its adjoint, 175 runs",
-    "entrywise/tanh": "tanh of 7,000 values",
-    "entrywise/exp": "exp of 7,000 values",
+    "scalar/band/1": "A scalar with its band",
 }
 
 
@@ -77,16 +59,12 @@ def kernel_tables(timings: Timings) -> list[str]:
     def micros(name: str) -> float:
         return timings[name]["cpu_time"] / 1000
 
-    def rate(name: str, counter: str = "multiply_adds") -> float:
-        return timings[name][counter] / timings[name]["cpu_time"]
+    def rate(name: str) -> float:
+        return timings[name]["multiply_adds"] / timings[name]["cpu_time"]
 
     peak = rate("peak_multiply_adds")
-    lines = ["| Limit of one core | Measured |", "|---|--:|"]
     vectors = timings["peak_multiply_adds"]["label"]
-    lines.append(f"| Multiply-adds in double, {vectors} | {peak:.1f} billion a second |")
-    for size in (16, 256, 4096):
-        bandwidth = rate(f"read_kilobytes/{size}", "bytes")
-        lines.append(f"| Reading {size:,} KiB | {bandwidth:.0f} GB a second |")
+    lines = [f"One core peaks at {peak:.1f} billion double multiply-adds a second ({vectors})."]
 
     lines += ["", "| Kernel, in double | µs | Share of the peak |", "|---|--:|--:|"]
     for name, title in KERNELS.items():
@@ -94,9 +72,9 @@ def kernel_tables(timings: Timings) -> list[str]:
 
     lines += ["", "| Prediction of 64 x 64 | µs | Compared with | µs | Ratio |"]
     lines.append("|---|--:|---|--:|--:|")
-    reading = f"Reading the {timings['read_basis']['bytes'] / 1000:.0f} kB basis once"
+    reading = f"Reading the {timings['read_basis']['bytes'] / 1000:.0f} kB basis"
     for name, (title, limit) in PREDICTIONS.items():
-        other = reading if limit == "read_basis" else "The basis product alone, in OpenBLAS"
+        other = reading if limit == "read_basis" else "OpenBLAS"
         lines.append(
             f"| {title} | {micros(name):.1f} | {other} | {micros(limit):.1f} "
             f"| {micros(name) / micros(limit):.2f} |"

@@ -1,5 +1,6 @@
 """Drives ifc_reproduce and the report on the smoke plan. Usage: reproduce_test.py PROGRAM"""
 
+import csv
 import json
 import subprocess
 import sys
@@ -13,6 +14,7 @@ ACCURACY = Path(__file__).resolve().parents[2] / "benchmarks/accuracy"
 sys.path.insert(0, str(ACCURACY / "report"))
 import findings  # noqa: E402
 import report  # noqa: E402
+import tables  # noqa: E402
 from results import Results  # noqa: E402
 
 PROGRAM = sys.argv.pop(1)
@@ -47,8 +49,14 @@ class Reproduce(unittest.TestCase):
         self.assertTrue(results.complete)
         text = report.write_report(results, self.folder).read_text(encoding="utf-8")
         self.assertIn("the smoke plan", text)
-        tables = text[text.index("## 1. ") : text.index("## 2. ")]
-        self.assertNotIn("–", tables)
+        self.assertNotIn("–", text[text.index("## 1. ") : text.index("## 2. ")])
+        rows = list(csv.DictReader((self.folder / "figures/errors.csv").read_text().splitlines()))
+        self.assertEqual(len({(row["task"], row["protocol"], row["method"]) for row in rows}), 105)
+        for row in rows:
+            self.assertTrue(row["nrmse"], row)
+            self.assertTrue(
+                row["method"] == "best-bases" or row["relative"] and row["seconds"], row
+            )
         self.assertEqual(len(list(self.folder.glob("figures/*.png"))), 4)
         self.assertEqual(len(results.fields), 22)
 
@@ -113,6 +121,9 @@ class Reproduce(unittest.TestCase):
         self.assertTrue(results.complete)
         self.assertEqual(
             report.page(results), (report.DOCS / "reproduction.md").read_text(encoding="utf-8")
+        )
+        self.assertEqual(
+            tables.errors_csv(results), (report.DOCS / "figures/errors.csv").read_text()
         )
 
 

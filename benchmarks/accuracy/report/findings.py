@@ -7,7 +7,6 @@ from results import (
     BASELINES,
     DEFAULT,
     IFC_MODELS,
-    MODELS,
     PAPER_BASELINES,
     REFERENCE,
     TASKS,
@@ -70,31 +69,6 @@ def against_best_published(results: Results) -> str:
     return table(header, rows)
 
 
-def against_own_published(results: Results) -> str:
-    rows = []
-    for method in PAPER_MODELS:
-        for task in TASKS:
-            ours, theirs = (
-                results.mean(task, method, "paper"),
-                published(task, method, results.ranks[-1]),
-            )
-            training = results.mean(task, method, "paper", metric="nrmse_training")
-            ratio = f"{number(ours / theirs)}: {verdict(ours / theirs, ALLOWED_RATIO)}"
-            rows.append(
-                [
-                    method_name(method),
-                    task,
-                    number(ours),
-                    number(theirs, 2),
-                    ratio,
-                    number(training, 2),
-                ]
-            )
-    return table(
-        ["Model", "Task", "Ours", "Published", "Ratio", "On the finest training runs"], rows
-    )
-
-
 def causes(results: Results) -> str:
     """What the other measurements say about each miss of a model of the paper."""
     parts = []
@@ -103,43 +77,35 @@ def causes(results: Results) -> str:
             bar = ALLOWED_RATIO * published(task, method, results.ranks[-1])
             if not results.mean(task, method, "paper") > bar:
                 continue
-            trials = [
-                ("As above", method, "nrmse"),
-                (
-                    "Only the test runs within the input range of the finest runs",
-                    method,
-                    "nrmse_inside",
-                ),
-            ]
+            trials = [("within the finest runs' input range", method, "nrmse_inside")]
             if method == "gpode-svi":
                 trials += [
-                    ("24,000 steps of Adam", "gpode-svi-long", "nrmse"),
-                    ("Exact inference (`gpode-plain`)", "gpode-plain", "nrmse"),
+                    ("after 24,000 steps of Adam", "gpode-svi-long", "nrmse"),
+                    ("with exact inference", "gpode-plain", "nrmse"),
                 ]
-            rows = []
-            for label, variant, metric in trials:
-                mean = results.mean(task, variant, "paper", metric=metric)
-                folds = [cell.get(metric, np.nan) for cell in results.folds(task, variant, "paper")]
-                by_fold = ", ".join(number(value, 2) for value in folds)
-                rows.append([label, f"{number(mean)}: {verdict(mean, bar)}", by_fold])
-            parts += [
-                f"{method_name(method)} would need {bar:.3g} on {task}. "
-                "Each row changes one thing, to show where its error comes from.",
-                table(["Change", "nRMSE", "By fold"], rows),
-            ]
+            scores = listed(
+                f"{number(results.mean(task, variant, 'paper', metric=metric))} {change}"
+                for change, variant, metric in trials
+            )
+            parts.append(
+                f"On {task}, {method_name(method)} needs {bar:.3g} to count as reproduced, and "
+                f"scores {number(results.mean(task, method, 'paper'))}. It scores {scores}."
+            )
     return "\n\n".join(parts)
 
 
 def _where(outcomes: dict[str, tuple[float, float]]) -> str:
-    """Names the tasks on which the first of each pair is lower, and the others."""
+    """Counts the tasks on which the first of each pair is lower, and names the others."""
     known = {task: pair for task, pair in outcomes.items() if not np.isnan(sum(pair))}
     held = [task for task, (ours, bar) in known.items() if ours <= bar]
     failed = [task for task in known if task not in held]
     if not known:
         return "Not run."
-    if not failed or not held:
-        return f"{'Yes' if held else 'No'}, on {listed(known)}."
-    return f"Yes on {listed(held)}. **No** on {listed(failed)}."
+    if not failed:
+        return f"Yes, on all {len(held)}."
+    if not held:
+        return f"**No**, on {listed(failed)}."
+    return f"Yes on {len(held)}; **no** on {listed(failed)}."
 
 
 def claims(results: Results) -> str:
@@ -191,8 +157,7 @@ def claims(results: Results) -> str:
             )
             for t in TASKS
         },
-        "At twice the finest training mesh, is the default nearer to the truth "
-        "than the solver at the finest training mesh is?": {
+        "At twice the finest training mesh, does the default beat the finest runs' solver?": {
             t: (ends(t, "model_same"), solver(t)) for t in results.unseen_tasks()
         },
     }
@@ -215,24 +180,7 @@ def baseline_gaps(results: Results) -> str:
     worse = [f"{method_name(m)} on {t}" for (m, t), ratio in known.items() if ratio > 1.1]
     better = sum(ratio < 0.9 for ratio in known.values())
     return (
-        f"Of these {len(known)} cells, {better} are more than a tenth better than published. "
-        f"The widest gap is {method_name(method)} on {task}, "
-        f"with {number(1 / lowest, 2)} times less error. "
-        f"More than a tenth worse: {listed(worse)}."
+        f"{better} of the {len(known)} baseline figures are over a tenth better than published, "
+        f"by up to {number(1 / lowest, 2)} times ({method_name(method)} on {task}). "
+        f"Over a tenth worse: {listed(worse)}."
     )
-
-
-def protocol_effect(results: Results) -> str:
-    rows = (
-        [method_name(method)]
-        + [
-            number(
-                results.mean(t, method, "honest", metric="relative")
-                / results.mean(t, method, "paper", metric="relative"),
-                2,
-            )
-            for t in TASKS
-        ]
-        for method in (*MODELS, "dmf", "sf", "cokriging")
-    )
-    return table(["", *TASKS], rows)

@@ -34,19 +34,14 @@ def page(results: Results) -> str:
     poisson = results.tasks["poisson-paper"]
     text = Template((HERE / "page.md").read_text(encoding="utf-8")).substitute(
         status=status(results),
-        cells=f"{len(results.record['cells']):,}",
         rank=results.ranks[-1],
         design_seed=results.record["design_seed"],
         claims=findings.claims(results),
         against_best_published=findings.against_best_published(results),
-        against_own_published=findings.against_own_published(results),
         causes=findings.causes(results),
         baseline_gaps=findings.baseline_gaps(results),
-        protocol_effect=findings.protocol_effect(results),
-        baselines_beside_published=tables.baselines_beside_published(results),
-        paper_tables=tables.protocol_tables(results, "paper"),
-        honest_tables=tables.protocol_tables(results, "honest"),
-        active_nodes=tables.overview(results, "honest", "nrmse_active"),
+        paper_table=tables.overview(results, "paper", "nrmse"),
+        honest_table=tables.overview(results, "honest", "relative"),
         unseen=tables.unseen(results),
         unseen_beside_published=tables.unseen_beside_published(results),
         poisson_gap=tables.number(
@@ -68,6 +63,7 @@ def write_report(results: Results, folder: Path) -> Path:
     figures.unseen_fidelities(results, pictures / "unseen-fidelities.png")
     for task in ("poisson-paper", "navier-stokes"):
         figures.error_fields(results, task, pictures / f"error-fields-{task}.png")
+    (pictures / "errors.csv").write_text(tables.errors_csv(results), encoding="utf-8")
     path = folder / "reproduction.md"
     path.write_text(page(results), encoding="utf-8")
     return path

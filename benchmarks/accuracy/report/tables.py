@@ -1,18 +1,17 @@
-"""The page's Markdown tables."""
+"""The page's Markdown tables, and the CSV file behind them."""
 
 from collections.abc import Iterable, Sequence
+from itertools import product
 
 import numpy as np
 from results import (
     BASELINE_NAMES,
-    BASELINES,
     METHODS,
     MODELS,
     PUBLISHED_UNSEEN,
     REFERENCE,
     TASKS,
     Results,
-    Summary,
     published,
 )
 
@@ -37,68 +36,39 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     )
 
 
-def _cell(summary: Summary, paper_figure: float, lowest: float) -> str:
-    text = number(summary.mean)
-    if summary.mean == lowest:
-        text = f"**{text}**"
-    if not np.isnan(summary.deviation):
-        text += f" ± {number(summary.deviation, 2)}"
+def _cell(mean: float, paper_figure: float, lowest: float = np.nan) -> str:
+    text = f"**{number(mean)}**" if mean == lowest else number(mean)
     return text if np.isnan(paper_figure) else f"{text} ({paper_figure:g})"
-
-
-def _task_table(results: Results, task: str, protocol: str) -> str:
-    lowest = results.best(task, METHODS, protocol)[0]
-    rows = []
-    for method in METHODS:
-        cells = [
-            _cell(results.summary(task, method, protocol, k), published(task, method, k), lowest)
-            for k in results.ranks
-        ]
-        if not results.has_rank(method):
-            cells[1:] = ["same"] * len(cells[1:])
-        relative = results.mean(task, method, protocol, metric="relative")
-        seconds = results.mean(task, method, protocol, metric="seconds")
-        rows.append([method_name(method), *cells, number(relative), number(seconds, 2)])
-    if protocol == "paper":
-        floors = [results.mean(task, REFERENCE, protocol, k) for k in results.ranks]
-        rows.append(
-            [
-                "Best K bases",
-                *(number(f, 2) if not f < 1e-4 else "< 0.0001" for f in floors),
-                "",
-                "",
-            ]
-        )
-    return table([task, *(f"K = {k}" for k in results.ranks), "Relative error", "Fit, s"], rows)
-
-
-def protocol_tables(results: Results, protocol: str) -> str:
-    return "\n\n".join(_task_table(results, task, protocol) for task in TASKS)
 
 
 def overview(results: Results, protocol: str, metric: str) -> str:
     """Every method and task at the largest rank."""
     columns = []
     for task in TASKS:
-        means = [results.mean(task, method, protocol, metric=metric) for method in METHODS]
-        lowest = min((mean for mean in means if not np.isnan(mean)), default=np.nan)
-        columns.append([_cell(Summary(mean), np.nan, lowest) for mean in means])
+        means = {m: results.mean(task, m, protocol, metric=metric) for m in METHODS}
+        lowest = min((mean for mean in means.values() if not np.isnan(mean)), default=np.nan)
+        theirs = {
+            m: published(task, m, results.ranks[-1]) if protocol == "paper" else np.nan
+            for m in METHODS
+        }
+        columns.append([_cell(means[m], theirs[m], lowest) for m in METHODS])
     return table(["", *TASKS], zip(map(method_name, METHODS), *columns, strict=True))
 
 
-def baselines_beside_published(results: Results) -> str:
-    rank = results.ranks[-1]
-    return table(
-        ["", *TASKS],
-        (
-            [method_name(method)]
-            + [
-                _cell(Summary(results.mean(t, method, "paper")), published(t, method, rank), np.nan)
-                for t in TASKS
-            ]
-            for method in BASELINES[:4]
-        ),
-    )
+def errors_csv(results: Results) -> str:
+    """Means over folds. The reference is the best mean field plus K bases, from the test runs."""
+    metrics = ("relative", "nrmse_active", "nrmse_training", "seconds")
+    rows = [["task", "protocol", "method", "K", "nrmse", "deviation", "published", *metrics]]
+    for task, protocol in product(TASKS, ("paper", "honest")):
+        for method in (*METHODS, REFERENCE) if protocol == "paper" else METHODS:
+            for rank in results.ranks if results.has_rank(method) else [0]:
+                nrmse = results.summary(task, method, protocol, rank)
+                figures = [nrmse.mean, nrmse.deviation, published(task, method, rank)]
+                figures += [results.mean(task, method, protocol, rank, key) for key in metrics]
+                cells = ["" if np.isnan(figure) else f"{figure:.3g}" for figure in figures]
+                name = "best-bases" if method == REFERENCE else method
+                rows.append([task, protocol, name, str(rank or ""), *cells])
+    return "".join(",".join(row) + "\n" for row in rows)
 
 
 def unseen(results: Results) -> str:
@@ -137,46 +107,25 @@ def unseen_beside_published(results: Results) -> str:
     for (task, method), figures in PUBLISHED_UNSEEN.items():
         meshes = results.tasks[task]["unseen_meshes"]
         curve = dict(zip(meshes, results.curve(task, method, "model_same", "nrmse"), strict=True))
-        cells = [
-            _cell(Summary(curve.get(m, np.nan)), f, np.nan)
-            for m, f in zip((64, 128), figures, strict=True)
-        ]
+        cells = [_cell(curve.get(m, np.nan), f) for m, f in zip((64, 128), figures, strict=True)]
         rows.append([task, method_name(method), *cells])
     return table(["Task", "Model", "nRMSE at 64", "nRMSE at 128"], rows)
 
 
 def studies(results: Results) -> str:
-    def listed(values: list[int]) -> str:
-        return ", ".join(map(str, values))
-
-    return table(
-        ["Task", "Meshes", "Training runs", "Pool", "Test runs", "Folds"],
-        (
-            [
-                name,
-                *(listed(task[key]) for key in ("meshes", "runs", "pool")),
-                str(task["test_runs"]),
-                str(task["folds"]),
-            ]
-            for name, task in results.tasks.items()
-        ),
-    )
+    groups: dict[str, list[str]] = {}
+    for name, task in results.tasks.items():
+        pools = ", ".join(map(str, dict.fromkeys(task["pool"])))
+        groups.setdefault(f"{task['folds']} folds from pools of {pools}", []).append(name)
+    parts = (f"{study} ({', '.join(names)})" for study, names in groups.items())
+    return f"There are {', and '.join(parts)}."
 
 
 def origins(results: Results) -> str:
-    rows = []
-    for index, origin in enumerate(results.record["origins"]):
-        cells = [cell for cell in results.record["cells"] if cell["origin"] == index]
-        methods = [m for m in METHODS if any(cell["method"] == m for cell in cells)]
-        machine = f"{origin['processor']}, {origin['instruction_set']}, {origin['compiler']}"
-        minutes = number(sum(cell["seconds"] for cell in cells) / 60, 2)
-        rows.append(
-            [
-                f"`{origin['commit']}`",
-                machine,
-                ", ".join(map(method_name, methods)),
-                str(len(cells)),
-                minutes,
-            ]
-        )
-    return table(["Commit", "Machine", "Methods", "Cells", "Core-minutes of fitting"], rows)
+    cells, sources = results.record["cells"], results.record["origins"]
+    minutes = number(sum(cell["seconds"] for cell in cells) / 60, 2)
+    machines = dict.fromkeys(f"{source['processor']}, {source['compiler']}" for source in sources)
+    return (
+        f"The {len(cells):,} cells took {minutes} core-minutes on {'; '.join(machines)}. "
+        "`benchmarks/accuracy/results/results.json` records the commit of each."
+    )
