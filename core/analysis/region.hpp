@@ -10,7 +10,8 @@ namespace ifc {
 // is none.
 
 /// The sum of weight times value is the integral there. Where the box has no depth along an axis,
-/// it is the integral over that line or plane.
+/// it is the integral over that line or plane. Cells are clipped, as space/clip.hpp says; nodes
+/// without cells are sampled on a lattice.
 std::vector<double> region_weights(const Grid& grid, Centering centering, const BoundingBox& box);
 
 std::vector<std::uint32_t> region_nodes(const Grid& grid, Centering centering,

@@ -19,13 +19,24 @@ Element::Element(const Grid& grid, const Cells& cells, std::size_t cell, std::si
 
 ElementPoint Element::at(const Position& reference) const {
   ElementPoint point{shape->functions(reference)};
-  for (std::size_t i = 0; i < shape->nodes(); ++i) {
-    const ShapeValue& function = point.functions[i];
-    add_scaled(point.position, function.value, positions[i]);
-    for (std::size_t k = 0; k < 3; ++k)
-      add_scaled(point.tangents[k], function.slope[k], positions[i]);
-  }
+  point.position = position(point.functions);
+  point.tangents = tangents(point.functions);
   return point;
+}
+
+Position Element::position(const ShapeValues& functions) const {
+  Position sum{};
+  for (std::size_t i = 0; i < shape->nodes(); ++i)
+    add_scaled(sum, functions[i].value, positions[i]);
+  return sum;
+}
+
+std::array<Position, 3> Element::tangents(const ShapeValues& functions) const {
+  std::array<Position, 3> sums{};
+  for (std::size_t i = 0; i < shape->nodes(); ++i) {
+    for (std::size_t k = 0; k < 3; ++k) add_scaled(sums[k], functions[i].slope[k], positions[i]);
+  }
+  return sums;
 }
 
 // It is the straight cell plus each edge's bend times that edge's function, and those functions sum

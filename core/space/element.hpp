@@ -26,6 +26,9 @@ struct Element {
           const Position& origin = {});
 
   [[nodiscard]] ElementPoint at(const Position& reference) const;
+  /// Where the shape functions have these values.
+  [[nodiscard]] Position position(const ShapeValues& functions) const;
+  [[nodiscard]] std::array<Position, 3> tangents(const ShapeValues& functions) const;
   /// Holds all of it, however its edges bend.
   [[nodiscard]] BoundingBox bounds() const;
   /// No point of it lies further than this from the straight cell on its corners.

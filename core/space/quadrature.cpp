@@ -1,29 +1,29 @@
 #include "space/quadrature.hpp"
 
 #include <cmath>
-#include <map>
 #include <utility>
 
 #include "base/message.hpp"
-#include "space/element.hpp"
 
 namespace ifc {
 namespace {
 
-std::vector<double> lattice_weights(const Grid& grid, Centering centering) {
-  const BoundingBox box = bounding_box(grid);
-  std::vector<double> weights{1};
-  for (std::size_t k = 0; k < grid.shape.size(); ++k) {
-    const std::size_t length = grid.shape[k];
-    const bool trapezoid = centering == Centering::node && length > 1;
-    const double step = box.extent(k) / static_cast<double>(trapezoid ? length - 1 : length);
-    std::vector<double> finer;
-    for (const double weight : weights) {
-      for (std::size_t i = 0; i < length; ++i) {
-        finer.push_back(weight * (trapezoid && (i == 0 || i + 1 == length) ? step / 2 : step));
-      }
-    }
-    weights = std::move(finer);
+/// The integrals of one axis's hat functions, which stay level beyond the outermost cell centres.
+std::vector<double> axis_weights(std::size_t length, Centering centering, double extent,
+                                 double from, double to) {
+  const bool cells = centering == Centering::cell || length == 1;
+  const double step = extent / static_cast<double>(cells ? length : length - 1);
+  std::vector<double> weights(length);
+  // Interval i ends at value i.
+  for (std::size_t i = 0; i <= length; ++i) {
+    const double start = static_cast<double>(i) - (cells ? 0.5 : 1);
+    const double low = std::max(from / step - start, 0.0);
+    const double high = std::min(to / step - start, 1.0);
+    if (low > high) continue;
+    const double size = from == to ? 1 : (high - low) * step;
+    weights[i == 0 ? 0 : i - 1] += size * (1 - (low + high) / 2);
+    weights[std::min(i, length - 1)] += size * (low + high) / 2;
+    if (from == to) break;
   }
   return weights;
 }
@@ -56,44 +56,78 @@ std::vector<GaussPoint> gauss_rule(const CellShape& shape) {
 }
 
 double stretch(const std::array<Position, 3>& tangents, std::size_t dimensions) {
+  if (dimensions == 0) return 1;
   const Position span = dimensions == 1 ? tangents[0] : cross_product(tangents[0], tangents[1]);
   return dimensions == 3 ? std::abs(inner_product(span, tangents[2]))
                          : std::sqrt(inner_product(span, span));
 }
 
-namespace {
+auto ElementQuadrature::samples(const CellShape& shape) -> const std::vector<Sample>& {
+  std::vector<Sample>& samples = samples_[shape.type];
+  if (samples.empty()) {
+    for (const auto& [reference, weight] : gauss_rule(shape))
+      samples.push_back({weight, shape.functions(reference)});
+  }
+  return samples;
+}
 
-std::vector<double> cell_weights(const Grid& mesh) {
-  const Cells& cells = mesh.cells;
-  std::vector<double> weights(mesh.nodes());
-  std::map<CellType, std::vector<GaussPoint>> rules;
-  for (std::size_t cell = 0; cell < cells.size(); ++cell) {
-    const std::size_t pieces = element_count(cells, cell);
-    const Position normal = pieces > 1 ? cell_normal(mesh, cells, cell) : Position{};
-    for (std::size_t piece = 0; piece < pieces; ++piece) {
-      const Element element(mesh, cells, cell, piece);
-      std::vector<GaussPoint>& rule = rules[cells.types[cell]];
-      if (rule.empty()) rule = gauss_rule(*element.shape);
-      for (const GaussPoint& gauss : rule) {
-        const auto [functions, position, tangents] = element.at(gauss.reference);
-        double size = gauss.weight * stretch(tangents, element.shape->dimensions);
-        // A triangle that a concave polygon's fan sweeps backwards is taken away.
-        if (inner_product(normal, cross_product(tangents[0], tangents[1])) < 0) size = -size;
-        for (std::size_t i = 0; i < element.shape->nodes(); ++i) {
-          weights[mesh.cell_centred() ? cell : element.nodes[i]] += size * functions[i].value;
-        }
-      }
-    }
+ElementWeights ElementQuadrature::weights(const Element& element, const Position& normal) {
+  ElementWeights weights{};
+  for (const auto& [weight, functions] : samples(*element.shape)) {
+    const auto tangents = element.tangents(functions);
+    double size = weight * stretch(tangents, element.shape->dimensions);
+    if (inner_product(normal, cross_product(tangents[0], tangents[1])) < 0) size = -size;
+    for (std::size_t i = 0; i < element.shape->nodes(); ++i)
+      weights[i] += size * functions[i].value;
   }
   return weights;
 }
 
-}  // namespace
+double ElementQuadrature::distortion(const Element& element) {
+  const std::vector<Sample>& all = samples(*element.shape);
+  const auto first = element.tangents(all[0].functions);
+  double square = 0;
+  for (const Sample& sample : all) {
+    const auto tangents = element.tangents(sample.functions);
+    for (std::size_t k = 0; k < element.shape->dimensions; ++k) {
+      const Position change = difference(tangents[k], first[k]);
+      square = std::max(square, inner_product(change, change) / inner_product(first[k], first[k]));
+    }
+  }
+  return std::sqrt(square);
+}
+
+std::vector<double> lattice_weights(const Grid& grid, Centering centering,
+                                    const BoundingBox& part) {
+  const BoundingBox whole = bounding_box(grid);
+  std::vector<double> weights{1};
+  for (std::size_t k = 0; k < grid.shape.size(); ++k) {
+    const auto along = axis_weights(grid.shape[k], centering, whole.extent(k),
+                                    part.low[k] - whole.low[k], part.high[k] - whole.low[k]);
+    std::vector<double> finer;
+    for (const double weight : weights) {
+      for (const double own : along) finer.push_back(weight * own);
+    }
+    weights = std::move(finer);
+  }
+  return weights;
+}
 
 std::vector<double> quadrature_weights(const Grid& grid, Centering centering) {
-  if (!grid.unstructured()) return lattice_weights(grid, centering);
+  if (!grid.unstructured()) return lattice_weights(grid, centering, bounding_box(grid));
   if (grid.cells.empty()) fail("an integral over an unstructured mesh needs its cells");
-  return cell_weights(grid);
+  std::vector<double> weights(grid.nodes());
+  ElementQuadrature quadrature;
+  for (std::size_t cell = 0; cell < grid.cells.size(); ++cell) {
+    const Position normal = fan_normal(grid, cell);
+    for (std::size_t piece = 0; piece < element_count(grid.cells, cell); ++piece) {
+      const Element element(grid, grid.cells, cell, piece);
+      const ElementWeights own = quadrature.weights(element, normal);
+      for (std::size_t i = 0; i < element.shape->nodes(); ++i)
+        weights[grid.cell_centred() ? cell : element.nodes[i]] += own[i];
+    }
+  }
+  return weights;
 }
 
 }  // namespace ifc

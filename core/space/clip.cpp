@@ -1,0 +1,521 @@
+#include "space/clip.hpp"
+
+#include <cmath>
+#include <map>
+#include <numeric>
+#include <optional>
+#include <utility>
+
+#include "space/point_tree.hpp"
+#include "space/quadrature.hpp"
+#include "space/stencil.hpp"
+
+// An element that the box cuts is divided into straight simplices, and those are clipped. Within
+// one, the integrand is a polynomial that the rule integrates exactly, so the parts always add up.
+namespace ifc {
+namespace {
+
+using Barycentric = std::array<double, 4>;
+
+struct SimplexPoint {
+  Barycentric place;
+  double weight;
+};
+
+/// Grundmann and Moeller's rule of degree 2 s + 1. Its weights sum to 1 / dimensions!, which is the
+/// size of the unit simplex.
+std::vector<SimplexPoint> simplex_rule(std::size_t dimensions, std::size_t s) {
+  std::vector<SimplexPoint> rule;
+  const auto factorial = [](std::size_t n) {
+    double product = 1;
+    for (; n > 1; --n) product *= static_cast<double>(n);
+    return product;
+  };
+  // Each two bits of the code are one corner's count.
+  for (std::size_t code = 0; code < std::size_t{4} << 2 * dimensions; ++code) {
+    const std::array counts{code & 3U, code >> 2U & 3U, code >> 4U & 3U, code >> 6U};
+    const std::size_t sum = std::accumulate(counts.begin(), counts.end(), std::size_t{0});
+    if (sum > s) continue;
+    const auto scale = static_cast<double>(dimensions + 2 * sum + 1);
+    SimplexPoint& point = rule.emplace_back();
+    for (std::size_t i = 0; i <= dimensions; ++i)
+      point.place[i] = static_cast<double>(2 * counts[i] + 1) / scale;
+    point.weight = ((s - sum) % 2 == 0 ? scale : -scale) / factorial(s - sum) /
+                   factorial(dimensions + s + sum + 1);
+    for (std::size_t i = 0; i < s; ++i) point.weight *= scale * scale / 4;
+  }
+  return rule;
+}
+
+/// Kuhn's triangulation of a reference cell. Each simplex has an edge along every axis, so those of
+/// a thin, bent cell stay upright. All have the reference cell's orientation.
+struct Subdivision {
+  struct Part {
+    std::array<std::size_t, 4> corners;
+    /// Of the shape functions over it, for each unit of its stretch. Kept from their first use.
+    std::optional<ElementWeights> integrals = {};
+  };
+  std::vector<Position> references;
+  std::vector<ShapeValues> functions;
+  std::vector<Part> simplices;
+
+  Subdivision(const CellShape& shape, std::size_t n) {
+    const std::size_t dimensions = shape.dimensions;
+    // A triangle is the part of a square where a >= b, with r = a - b. Likewise a tetrahedron.
+    const std::size_t sheared = shape.is_simplex() ? dimensions - 1 : shape.corners == 6 ? 1 : 0;
+    const std::array<std::size_t, 4> strides{1, n + 1, (n + 1) * (n + 1),
+                                             (n + 1) * (n + 1) * (n + 1)};
+    const auto index = [&](std::size_t point, std::size_t k) {
+      return point / strides[k] % (n + 1);
+    };
+    for (std::size_t point = 0; point < strides[dimensions]; ++point) {
+      Position& reference = references.emplace_back();
+      for (std::size_t k = 0; k < dimensions; ++k) {
+        const auto next = static_cast<double>(k < sheared ? index(point, k + 1) : 0);
+        reference[k] = (static_cast<double>(index(point, k)) - next) / static_cast<double>(n);
+      }
+      functions.push_back(shape.functions(reference));
+    }
+    for (std::size_t point = 0; point < references.size(); ++point) {
+      if (index(point, 0) == n || index(point, 1) == n || index(point, 2) == n) continue;
+      std::array<std::size_t, 3> axes{0, 1, 2};
+      do {
+        std::array<std::size_t, 4> corners{point, point, point, point};
+        for (std::size_t i = 0; i < dimensions; ++i) corners[i + 1] = corners[i] + strides[axes[i]];
+        if ((axes[0] + 1) % 3 != axes[1]) std::swap(corners[0], corners[1]);
+        const auto is_outside = [&](std::size_t corner) {
+          return references[corner][0] < 0 || references[corner][1] < 0;
+        };
+        if (std::none_of(corners.begin(), corners.end(), is_outside))
+          simplices.push_back({corners});
+      } while (std::next_permutation(axes.data(), axes.data() + dimensions));
+    }
+  }
+};
+
+struct Vertex {
+  Position position;
+  Barycentric place;  ///< In the simplex of the subdivision that it was cut from.
+};
+
+struct Simplex {
+  std::size_t dimensions;
+  std::array<Vertex, 4> vertices;
+  /// Whether a section only touches what it was cut from, so that a neighbour may give it too.
+  bool is_shared = false;
+
+  [[nodiscard]] std::array<Position, 3> edges() const {
+    std::array<Position, 3> result{};
+    for (std::size_t i = 0; i < dimensions; ++i)
+      result[i] = difference(vertices[i + 1].position, vertices[0].position);
+    return result;
+  }
+  [[nodiscard]] Vertex at(const Barycentric& shares) const {
+    Vertex sum{};
+    for (std::size_t i = 0; i <= dimensions; ++i) {
+      add_scaled(sum.position, shares[i], vertices[i].position);
+      for (std::size_t j = 0; j < 4; ++j) sum.place[j] += shares[i] * vertices[i].place[j];
+    }
+    return sum;
+  }
+  /// Of a triangle, the point must be in its plane. A line or a point may be missed by `slack`.
+  [[nodiscard]] bool holds(const Position& point, double slack) const {
+    const auto [first, second, third] = edges();
+    Position offset = difference(point, vertices[0].position);
+    if (dimensions == 2) {
+      const Position normal = cross_product(first, second);
+      const double r = inner_product(cross_product(offset, second), normal);
+      const double s = inner_product(cross_product(first, offset), normal);
+      return r >= 0 && s >= 0 && r + s <= inner_product(normal, normal);
+    }
+    const double r =
+        dimensions == 0 ? 0 : inner_product(offset, first) / inner_product(first, first);
+    add_scaled(offset, -r, first);
+    return r >= 0 && r <= 1 && inner_product(offset, offset) <= slack * slack;
+  }
+};
+
+struct Plane {
+  std::size_t axis;
+  double place;
+  enum class Keep { above, below, on } keep;
+  double tolerance = 0;  ///< A point so near to a section's plane is on it.
+
+  [[nodiscard]] double height(double coordinate) const {
+    return std::abs(coordinate - place) <= tolerance ? 0 : coordinate - place;
+  }
+  [[nodiscard]] bool keeps_all(const BoundingBox& box) const {
+    if (keep == Keep::on) return height(box.low[axis]) == 0 && height(box.high[axis]) == 0;
+    return keep == Keep::above ? box.low[axis] >= place
+                               : box.high[axis] <= place && box.low[axis] < place;
+  }
+  [[nodiscard]] bool keeps_none(const BoundingBox& box) const {
+    if (keep == Keep::on) return height(box.low[axis]) > 0 || height(box.high[axis]) < 0;
+    return keep == Keep::below ? box.low[axis] >= place
+                               : box.high[axis] <= place && box.low[axis] < place;
+  }
+};
+
+/// Adds what the plane keeps of a simplex, by splitting one crossed edge after another.
+void cut(const Simplex& simplex, const Plane& plane, std::vector<Simplex>& kept,
+         bool is_split = false) {
+  Barycentric heights{};
+  std::size_t low = 0;
+  std::size_t high = 0;
+  for (std::size_t i = 0; i <= simplex.dimensions; ++i) {
+    heights[i] = plane.height(simplex.vertices[i].position[plane.axis]);
+    if (heights[i] < heights[low]) low = i;
+    if (heights[i] > heights[high]) high = i;
+  }
+  const bool is_below = heights[low] < 0;
+  if (is_below && heights[high] > 0) {
+    Barycentric shares{};
+    shares[high] = heights[low] / (heights[low] - heights[high]);
+    shares[low] = 1 - shares[high];
+    Vertex crossing = simplex.at(shares);
+    crossing.position[plane.axis] = plane.place;
+    for (const std::size_t end : {low, high}) {
+      Simplex half = simplex;
+      half.vertices[end] = crossing;
+      cut(half, plane, kept, true);
+    }
+  } else if (plane.keep != Plane::Keep::on) {
+    if (is_below == (plane.keep == Plane::Keep::below)) kept.push_back(simplex);
+  } else {
+    Simplex face = simplex;
+    std::size_t count = 0;
+    for (std::size_t i = 0; i <= simplex.dimensions; ++i) {
+      if (heights[i] == 0) face.vertices[count++] = simplex.vertices[i];
+    }
+    if (is_split ? !is_below || count < simplex.dimensions : count == 0) return;
+    face.dimensions = count - 1;
+    face.is_shared |= !is_split && count <= simplex.dimensions;
+    kept.push_back(face);
+  }
+}
+
+class Clipper {
+ public:
+  Clipper(const Grid& mesh, const BoundingBox& box) : mesh_(mesh), weights_(mesh.nodes()) {
+    const BoundingBox whole = bounding_box(mesh);
+    for (std::size_t k = 0; k < mesh.dimensions(); ++k) {
+      if (whole.is_flat(k)) continue;
+      if (box.extent(k) == 0) {
+        planes_.insert(planes_.begin(), section_plane(k, box.low[k], whole));
+        is_section_ = true;
+        if (dimensions_ > 0) --dimensions_;
+        continue;
+      }
+      ++free_axes_;
+      // Curved cells may bulge beyond their nodes, so a side at the last of those cuts nothing.
+      if (box.low[k] > whole.low[k]) planes_.push_back({k, box.low[k], Plane::Keep::above});
+      if (box.high[k] < whole.high[k]) planes_.push_back({k, box.high[k], Plane::Keep::below});
+    }
+  }
+
+  std::vector<double> weights() && {
+    for_each_element([&](const Element& element, std::size_t cell) {
+      const BoundingBox bounds = element.bounds();
+      cutting_.clear();
+      for (const Plane& plane : planes_) {
+        if (plane.keeps_none(bounds)) return;
+        if (!plane.keeps_all(bounds)) cutting_.push_back(plane);
+      }
+      if (!cutting_.empty()) return clip(element, cell);
+      if (counts(element.shape->dimensions))
+        add(stencil(element, cell, quadrature_.weights(element, fan_normal(mesh_, cell))), 1);
+    });
+    add_shared();
+    return std::move(weights_);
+  }
+
+ private:
+  /// Rounding to single precision distorts an affine cell by less than this.
+  static constexpr double kAffine = 1e-4;
+  /// A cell is divided until its distortion over the square of its pieces a side is this small.
+  static constexpr double kPieceDistortion = 4e-3;
+  static constexpr double kMaxPieces = 8;
+
+  struct SharedPiece {
+    Simplex simplex;
+    Stencil stencil;
+    double sign;
+    double sag;  ///< How far the element's own curve may lie from it.
+  };
+
+  template <class Visitor>
+  void for_each_element(const Visitor& visit) const {
+    for (std::size_t cell = 0; cell < mesh_.cells.size(); ++cell) {
+      for (std::size_t piece = 0; piece < element_count(mesh_.cells, cell); ++piece)
+        visit(Element(mesh_, mesh_.cells, cell, piece), cell);
+    }
+  }
+
+  /// Its tolerance is the same for all cells, so that neighbours agree, and swallows none of them.
+  [[nodiscard]] Plane section_plane(std::size_t axis, double place,
+                                    const BoundingBox& whole) const {
+    Plane plane{axis, place, Plane::Keep::on, kSideMargin * whole.extent(axis)};
+    double thinnest = BoundingBox::kFar;
+    for_each_element([&](const Element& element, std::size_t /*cell*/) {
+      const BoundingBox bounds = element.bounds();
+      if (plane.keeps_none(bounds)) return;
+      // A shell's cell that lies in the plane has no depth across it, yet it has a width.
+      const auto tangents = element.at(kInsideEveryCell).tangents;
+      double width = stretch(tangents, element.shape->dimensions);
+      for (std::size_t k = 1; k < element.shape->dimensions; ++k)
+        width /= bounds.extent(bounds.longest_axis());
+      thinnest = std::min(thinnest, std::max(bounds.extent(axis), width));
+    });
+    plane.tolerance = std::min(plane.tolerance, thinnest / 100);
+    return plane;
+  }
+
+  /// Only the pieces with the most dimensions have any measure.
+  bool counts(std::size_t dimensions) {
+    if (dimensions > dimensions_ && dimensions <= free_axes_) {
+      dimensions_ = dimensions;
+      std::fill(weights_.begin(), weights_.end(), 0);
+      shared_.clear();
+    }
+    return dimensions == dimensions_;
+  }
+
+  [[nodiscard]] Stencil stencil(const Element& element, std::size_t cell,
+                                const ElementWeights& weights) const {
+    Stencil result{element.shape->nodes(), element.nodes, weights};
+    if (mesh_.cell_centred()) result.nodes.fill(static_cast<std::uint32_t>(cell));
+    return result;
+  }
+
+  void add(const Stencil& stencil, double factor) {
+    for (std::size_t i = 0; i < stencil.size; ++i)
+      weights_[stencil.nodes[i]] += factor * stencil.weights[i];
+  }
+
+  const std::vector<SimplexPoint>& rule(std::size_t dimensions, std::size_t s) {
+    std::vector<SimplexPoint>& found = rules_[dimensions][s];
+    if (found.empty()) found = simplex_rule(dimensions, s);
+    return found;
+  }
+
+  /// How the shape functions are integrated over a piece.
+  enum class Integrand {
+    linear,    ///< As they are at the subdivision's points, and linear between.
+    straight,  ///< Themselves, over the straight piece.
+    mapped,    ///< Themselves, over the piece as the element bends it.
+  };
+
+  /// Adds the integrals over a piece of the subdivision's simplex that has these corners.
+  void integrate(const Simplex& piece, const Element& element, const Subdivision& parts,
+                 const std::array<std::size_t, 4>& corners, Integrand integrand, double factor,
+                 ElementWeights& sums) {
+    const CellShape& shape = *element.shape;
+    const auto accumulate = [&](const ShapeValues& functions, double size) {
+      for (std::size_t i = 0; i < shape.nodes(); ++i) sums[i] += factor * size * functions[i].value;
+    };
+    const auto reference = [&](const Vertex& vertex) {
+      Position sum{};
+      for (std::size_t j = 0; j < 4; ++j)
+        add_scaled(sum, vertex.place[j], parts.references[corners[j]]);
+      return sum;
+    };
+    const std::size_t dimensions = piece.dimensions;
+    const double size = stretch(piece.edges(), dimensions);
+    // Up to a quadratic tetrahedron's, shape functions are at most cubic; and all at most quintic.
+    const bool is_cubic =
+        shape.edges.empty() || (integrand == Integrand::straight && shape.nodes() <= 10);
+    const std::size_t s = integrand == Integrand::linear ? 0 : is_cubic ? 1 : 2;
+    for (const auto& [place, weight] : rule(dimensions, s)) {
+      const Vertex point = piece.at(place);
+      if (integrand == Integrand::linear) {
+        for (std::size_t j = 0; j <= shape.dimensions; ++j)
+          accumulate(parts.functions[corners[j]], weight * size * point.place[j]);
+        continue;
+      }
+      const ShapeValues functions = shape.functions(reference(point));
+      if (integrand == Integrand::straight) {
+        accumulate(functions, weight * size);
+        continue;
+      }
+      const auto tangents = element.tangents(functions);
+      std::array<Position, 3> edges{};
+      for (std::size_t i = 0; i < dimensions; ++i) {
+        const Position step =
+            difference(reference(piece.vertices[i + 1]), reference(piece.vertices[0]));
+        for (std::size_t k = 0; k < 3; ++k) add_scaled(edges[i], step[k], tangents[k]);
+      }
+      accumulate(functions, weight * stretch(edges, dimensions));
+    }
+  }
+
+  /// The element's points under a subdivision. A coordinate that all the nodes of a face share is
+  /// kept to the last digit, so that the face is not split by a side that it lies in.
+  void place_points(const Element& element, const Subdivision& parts) {
+    points_.clear();
+    for (const ShapeValues& functions : parts.functions) {
+      const auto* nearest =
+          std::max_element(functions.data(), functions.data() + element.shape->nodes(),
+                           [](const auto& a, const auto& b) { return a.value < b.value; });
+      const Position& origin = element.positions[nearest - functions.data()];
+      Position offset{};
+      for (std::size_t i = 0; i < element.shape->nodes(); ++i)
+        add_scaled(offset, functions[i].value, difference(element.positions[i], origin));
+      add_scaled(points_.emplace_back(origin), 1, offset);
+    }
+  }
+
+  void clip(const Element& element, std::size_t cell) {
+    const CellShape& shape = *element.shape;
+    const bool is_linear = shape.edges.empty();
+    const double distortion = is_linear && shape.is_simplex() ? 0 : quadrature_.distortion(element);
+    const double side = std::clamp(std::sqrt(distortion / kPieceDistortion), 2.0, kMaxPieces);
+    const std::size_t n = distortion < kAffine ? 1 : static_cast<std::size_t>(side);
+    Subdivision& parts = subdivisions_.try_emplace({shape.type, n}, shape, n).first->second;
+    place_points(element, parts);
+
+    // Linear pieces give a linear field exactly, though the element is not affine.
+    const Integrand plain =
+        is_linear && (n > 1 || shape.is_simplex()) ? Integrand::linear : Integrand::straight;
+    const auto middle = element.at(kInsideEveryCell).tangents;
+    const Position normal = fan_normal(mesh_, cell);
+    const auto facing = [&](const std::array<Position, 3>& edges) {
+      const Position span = cross_product(edges[0], edges[1]);
+      return shape.dimensions == 3 ? Position{inner_product(span, edges[2])} : span;
+    };
+    const Position forward = normal == Position{} ? facing(middle) : normal;
+    // Simplices collapse with a pyramid's apex, and leave gaps between the others once bent.
+    const bool may_bend = is_section_ && !has_collapsed_edge(element);
+
+    ElementWeights inside{};
+    ElementWeights all{};
+    for (Subdivision::Part& part : parts.simplices) {
+      const auto& corners = part.corners;
+      Simplex whole{shape.dimensions, {}};
+      BoundingBox bounds;
+      for (std::size_t i = 0; i <= shape.dimensions; ++i) {
+        bounds.include(whole.vertices[i].position = points_[corners[i]]);
+        whole.vertices[i].place[i] = 1;
+      }
+      const auto misses = [&](const Plane& plane) { return plane.keeps_none(bounds); };
+      const auto holds = [&](const Plane& plane) { return plane.keeps_all(bounds); };
+      const bool is_outside = std::any_of(cutting_.begin(), cutting_.end(), misses);
+      const auto edges = whole.edges();
+      if ((is_outside && is_section_) || is_degenerate(edges, shape.dimensions)) continue;
+      const double sign = inner_product(forward, facing(edges)) < 0 ? -1 : 1;
+      if (!is_section_) {
+        const double size = stretch(edges, shape.dimensions);
+        if (!part.integrals)
+          integrate(whole, element, parts, corners, plain, 1 / size, part.integrals.emplace());
+        const bool is_inside = std::all_of(cutting_.begin(), cutting_.end(), holds);
+        for (std::size_t i = 0; i < shape.nodes(); ++i) {
+          all[i] += sign * size * (*part.integrals)[i];
+          if (is_inside) inside[i] += sign * size * (*part.integrals)[i];
+        }
+        if (is_inside || is_outside) continue;
+      }
+      for (const Simplex& piece : pieces_of(whole)) {
+        if (is_degenerate(piece.edges(), piece.dimensions) || !counts(piece.dimensions)) continue;
+        if (!is_section_) {
+          integrate(piece, element, parts, corners, plain, sign, inside);
+          continue;
+        }
+        const Integrand integrand =
+            may_bend && (piece.is_shared || !is_linear) ? Integrand::mapped : plain;
+        ElementWeights own{};
+        integrate(piece, element, parts, corners, integrand, sign, own);
+        if (piece.is_shared) {
+          shared_.push_back({piece, stencil(element, cell, own), sign,
+                             element.bulge() / static_cast<double>(n * n)});
+        } else {
+          add(stencil(element, cell, own), 1);
+        }
+      }
+    }
+    const double size = std::reduce(all.begin(), all.end());
+    if (size == 0) return;
+    // What the straight pieces miss of the whole element is shared out by size.
+    const double share = std::reduce(inside.begin(), inside.end()) / size;
+    const ElementWeights whole = quadrature_.weights(element, normal);
+    for (std::size_t i = 0; i < shape.nodes(); ++i) inside[i] += share * (whole[i] - all[i]);
+    add(stencil(element, cell, inside), 1);
+  }
+
+  static bool has_collapsed_edge(const Element& element) {
+    const auto corners = std::span(element.positions).first(element.shape->corners);
+    return corners.size() == 5 || std::any_of(corners.begin(), corners.end(), [&](const auto& p) {
+             return std::count(corners.begin(), corners.end(), p) > 1;
+           });
+  }
+
+  static bool is_degenerate(const std::array<Position, 3>& edges, std::size_t dimensions) {
+    double squares = 1e-26;
+    for (std::size_t i = 0; i < dimensions; ++i) squares *= inner_product(edges[i], edges[i]);
+    const double size = stretch(edges, dimensions);
+    return size * size <= squares;
+  }
+
+  const std::vector<Simplex>& pieces_of(const Simplex& whole) {
+    pieces_.assign(1, whole);
+    for (const Plane& plane : cutting_) {
+      uncut_.swap(pieces_);
+      pieces_.clear();
+      for (const Simplex& piece : uncut_) cut(piece, plane, pieces_);
+    }
+    return pieces_;
+  }
+
+  /// Divides each shared piece by the number that cover it. They are matched by position, since the
+  /// two sides of a face need not have the same nodes, nor be cut into the same triangles.
+  void add_shared() {
+    if (shared_.empty()) return;
+    // Irrational shares keep the point off the edges of the other side's pieces.
+    constexpr std::array<Barycentric, 3> kOffCentre{
+        {{1}, {0.4142135624, 0.5857864376}, {0.2679491924, 0.4142135624, 0.3178372452}}};
+    std::vector<MeshNode> points(shared_.size());
+    for (std::uint32_t i = 0; i < points.size(); ++i)
+      points[i] = {shared_[i].simplex.at(kOffCentre[dimensions_]).position, i};
+    const PointTree tree(points);
+    double margin = 0;
+    for (const Plane& plane : planes_) margin += 2 * plane.tolerance;
+    std::vector<double> covers(points.size(), 1);
+    for (const MeshNode& own : points) {
+      const SharedPiece& piece = shared_[own.index];
+      double reach = (margin + piece.sag) * (margin + piece.sag);
+      for (std::size_t i = 0; i <= dimensions_; ++i) {
+        const Position gap = difference(piece.simplex.vertices[i].position, own.position);
+        reach = std::max(reach, inner_product(gap, gap));
+      }
+      tree.visit(own.position, reach, [&](const MeshNode& other) {
+        const double slack = margin + piece.sag + shared_[other.index].sag;
+        if (other.index != own.index && piece.simplex.holds(other.position, slack))
+          ++covers[other.index];
+      });
+    }
+    for (std::size_t i = 0; i < shared_.size(); ++i) {
+      // An edge of a backward triangle that no other cell has lies within its own polygon's fan.
+      if (shared_[i].sign > 0 || covers[i] > 1) add(shared_[i].stencil, 1 / covers[i]);
+    }
+  }
+
+  const Grid& mesh_;
+  std::vector<Plane> planes_, cutting_;
+  bool is_section_ = false;
+  std::size_t free_axes_ = 0;
+  std::size_t dimensions_ = cell_dimensions(mesh_.cells);  ///< Of the pieces that count.
+  std::vector<double> weights_;
+  std::vector<SharedPiece> shared_;
+
+  ElementQuadrature quadrature_;
+  std::map<std::pair<CellType, std::size_t>, Subdivision> subdivisions_;
+  std::array<std::array<std::vector<SimplexPoint>, 3>, 4> rules_;
+  std::vector<Position> points_;
+  std::vector<Simplex> pieces_, uncut_;
+};
+
+}  // namespace
+
+std::vector<double> clipped_weights(const Grid& mesh, const BoundingBox& box) {
+  return Clipper(mesh, box).weights();
+}
+
+}  // namespace ifc
