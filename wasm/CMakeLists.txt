@@ -9,6 +9,8 @@ set_target_properties(ifc_kernels ifc_simd_baseline ${layers} PROPERTIES POSITIO
 
 # The linker can then drop virtual functions that nothing calls, such as those that save a model.
 set(whole_program -flto -fvisibility=hidden -fwhole-program-vtables -fvirtual-function-elimination)
+# These make the code shorter, and every browser with WebAssembly's exceptions has the instructions.
+list(APPEND whole_program -fno-rtti -msign-ext -mnontrapping-fptoint)
 foreach(layer IN LISTS layers)
   target_compile_options(${layer} PRIVATE ${whole_program})
 endforeach()
@@ -26,13 +28,13 @@ function(ifc_module name)
   set_target_properties(${name} PROPERTIES SUFFIX .wasm)
 endfunction()
 
-ifc_module(predict SOURCES abi/model.cpp abi/names.cpp abi/number_text.cpp abi/predict.cpp DEPENDS ifc_model)
-target_link_options(predict PRIVATE -Oz -sMALLOC=emmalloc -Wl,--wrap=strtod -Wl,--wrap=snprintf)
+ifc_module(predict SOURCES abi/model.cpp abi/names.cpp abi/predict.cpp DEPENDS ifc_model)
+target_link_options(predict PRIVATE -Oz -sMALLOC=emmalloc)
 # Binaryen finds more to shrink when it runs again.
 target_link_options(predict PRIVATE -sBINARYEN_EXTRA_PASSES=--converge)
 ifc_module(train SOURCES abi/dataset.cpp abi/names.cpp abi/schema.cpp abi/simulate.cpp abi/train.cpp
            DEPENDS ifc_ifc)
-ifc_module(solid SOURCES abi/number_text.cpp abi/solid.cpp DEPENDS ifc_space ifc_base)
-target_link_options(solid PRIVATE -sMALLOC=emmalloc -Wl,--wrap=snprintf)
+ifc_module(solid SOURCES abi/solid.cpp DEPENDS ifc_space ifc_base)
+target_link_options(solid PRIVATE -sMALLOC=emmalloc)
 ifc_module(analysis SOURCES abi/analysis.cpp abi/model.cpp abi/names.cpp DEPENDS ifc_analysis)
 target_link_options(analysis PRIVATE -Os -sMALLOC=emmalloc)

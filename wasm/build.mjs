@@ -4,9 +4,8 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { gzipSync } from 'node:zlib';
+import zopfli from '@gfx/zopfli';
 import { build } from 'esbuild';
-import { compress } from 'lzma1';
 import { browsers } from '../web/browsers.mjs';
 import { thirdPartyNotices } from './notices.mjs';
 import { schemaModule } from './schema.mjs';
@@ -14,17 +13,16 @@ import { schemaModule } from './schema.mjs';
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
 const modules = process.env.IFC_WASM_DIR ?? 'build-wasm/bin';
 
-/** LZMA takes longer to unpack, which only a small module can afford. */
-const pack = (path, bytes) =>
-  /^(predict|solid)/.test(path) ? compress(bytes, 9) : gzipSync(bytes, { level: 9 });
-
-/** Packed first, base64 costs next to nothing once the server compresses it. */
+/**
+ * Gzipped first, base64 costs next to nothing once the server compresses it. Zopfli's gzip is 5%
+ * smaller than zlib's.
+ */
 const embedModules = {
   name: 'embed-modules',
   setup({ onResolve, onLoad }) {
     onResolve({ filter: /\.wasm$/ }, ({ path }) => ({ path, namespace: 'wasm' }));
-    onLoad({ filter: /./, namespace: 'wasm' }, ({ path }) => ({
-      contents: pack(path, readFileSync(join(modules, path))),
+    onLoad({ filter: /./, namespace: 'wasm' }, async ({ path }) => ({
+      contents: await zopfli.gzipAsync(readFileSync(join(modules, path)), { numiterations: 5 }),
       loader: 'base64',
     }));
   },

@@ -4,9 +4,9 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { join } from 'node:path';
-import { gzipSync } from 'node:zlib';
 import { build } from 'esbuild';
 import { checkout, launch, openPage, serve } from '../../tests/support/browser.mjs';
+import { downloadTable } from './downloads.mjs';
 
 const kinds = ['gpode', 'gpode-plain'];
 const native = {};
@@ -32,7 +32,8 @@ try {
   const { page, errors } = await openPage(browser, server.url);
   if (errors.length) throw new Error(errors.join('\n'));
   const results = await page.evaluate((list) => globalThis.measure(list), kinds);
-  const tables = report(results, await browser.version());
+  const downloads = await downloadTable(browser, files['/gpode.safetensors']);
+  const tables = `${report(results, await browser.version())}\n\n${downloads}`;
   console.log(tables);
   const doc = join(checkout, 'docs/javascript.md');
   const section = /(?<=<!-- npm run bench -->\n)[^]*(?=<!-- end -->)/;
@@ -65,21 +66,9 @@ function report({ peer, times }, browserVersion) {
       `| ${name} | ${kinds.map((kind) => cell(times[kind], native[kind])).join(' | ')} |`,
   );
 
-  const kilobytes = (bytes) => `${(bytes.length / 1000).toFixed(1)} KB`;
-  const zipped = (name) => gzipSync(readFileSync(join(checkout, 'dist', `${name}.js`)));
-  const download = (...names) => kilobytes(Buffer.concat(names.map(zipped)));
   return `| Heat | \`gpode\` (default) | \`gpode-plain\` |
 |---|---|---|
 ${rows.join('\n')}
 
-${cpus()[0].model}, ${native.gpode.instructions} on one thread; ${browserVersion}; TensorFlow.js ${peer.version}, WebAssembly back end, SIMD ${peer.simd ? 'on' : 'off'}, ${peer.threads} thread.
-
-| Download | Size |
-|---|---|
-| To predict, gzipped | ${download('index')} |
-| The element, gzipped | ${download('element')} more |
-| The 3D view, gzipped | ${download('solid')} more |
-| Quantities, Jacobians and draws, gzipped | ${download('analysis')} more |
-| To train and simulate, gzipped | ${download('train', 'simulators', 'pool', 'worker')} more |
-| The Heat model | ${kilobytes(files['/gpode.safetensors'])} |`;
+${cpus()[0].model}, ${native.gpode.instructions} on one thread; ${browserVersion}; TensorFlow.js ${peer.version}, WebAssembly back end, SIMD ${peer.simd ? 'on' : 'off'}, ${peer.threads} thread.`;
 }

@@ -73,17 +73,17 @@ def beside_the_paper() -> str:
 
 def prediction_cost() -> str:
     page = DOCS / "javascript.md"
-    times, sizes = read_table(page, "| Heat |"), read_table(page, "| Download |")
+    times, sizes = read_table(page, "| Heat |"), read_table(page, "| Download, gzipped |")
     native, chromium = (
         times[f"Predict, {where}"]["`gpode` (default)"] for where in ("native", "Chromium")
     )
-    code, element, model = (
+    code, model = (
         f"{numbers(sizes[name]['Size'])[0]:.0f} KB"
-        for name in ("To predict, gzipped", "The element, gzipped", "The Heat model")
+        for name in ("All the code of the README's page", "The Heat model, packed")
     )
     return f"""A 64 × 64 prediction [takes](docs/javascript.md) {native} natively and {chromium} in
-        Chromium. A page downloads the Heat model, {model}, and {code} of gzipped code, with
-        {element} more for the element."""
+        Chromium. The page above downloads {code} of code and, for Heat, a packed model of {model},
+        both gzipped."""
 
 
 def bullets(*items: str) -> str:

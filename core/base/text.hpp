@@ -9,9 +9,7 @@ namespace ifc {
 std::string lowercase(std::string_view text);
 /// Without the spaces around it, no-break spaces included.
 std::string_view trimmed(std::string_view text);
-/// Whatever is not UTF-8 becomes U+FFFD.
-std::string valid_utf8(std::string_view text);
-/// Text from a file as valid UTF-8 on one line.
+/// Text from a file on one line. Whatever is not UTF-8 becomes U+FFFD.
 std::string printable(std::string_view text);
 /// For a message: printable, in quotes and cut short.
 std::string in_quotes(std::string_view text);

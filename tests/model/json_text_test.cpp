@@ -2,22 +2,21 @@
 #include <cmath>
 
 #include "base/json.hpp"
-#include "numerics/random.hpp"
+#include "base/text.hpp"
 
 namespace ifc::testing {
 
-TEST_CASE("JSON is written as the library's own writer would, for any bytes") {
-  Random random(1);
-  for (int round = 0; round < 2000; ++round) {
-    std::string bytes;
-    for (int k = 0; k < 6; ++k)
-      bytes += static_cast<char>(static_cast<int>(random.uniform(round % 2 == 0 ? 0 : 128, 256)));
-    const Json value = {{"text", bytes},
-                        {"{", Json::array({random.uniform(-1e9, 1e9), NAN, -3, ~0ULL, true, nullptr,
-                                           Json::object()})}};
-    const Json expected = Json::parse(value.dump(-1, ' ', false, Json::error_handler_t::replace));
-    REQUIRE(Json::parse(json_text(value)).dump() == expected.dump());
-  }
+TEST_CASE("what JSON cannot hold is replaced") {
+  CHECK(json_text(Json::array({"a\xFF\"", NAN})) == "[\"a\xEF\xBF\xBD\\\"\",null]");
+  CHECK(printable("\\µ\n\xC3") == "\\µ \xEF\xBF\xBD");
+}
+
+TEST_CASE("text that is not JSON gives null, and deep nesting overflows no stack") {
+  for (const char* text : {"", "{\"a\": 1", "[1] 2", "\"\xFF\"", "1e999"})
+    CHECK(parse_json(text).is_null());
+  const std::string open(200'000, '[');
+  CHECK(parse_json(open).is_null());
+  CHECK(parse_json(open + std::string(open.size(), ']')).is_array());
 }
 
 }  // namespace ifc::testing

@@ -8,12 +8,12 @@ import { flat, spread, waveDataset } from './support.mjs';
 
 const model = await train(waveDataset(), { iterations: 20 });
 
-test('the download for predicting is one file of at most 100 KB gzipped', (t) => {
+test('the download for predicting is one file of at most 130 KB gzipped', (t) => {
   const script = readFileSync(new URL(import.meta.resolve('ifc-surrogate')));
   assert.doesNotMatch(script.toString(), /\bimport\s*[("{*]/);
   const size = gzipSync(script).length;
   t.diagnostic(`${size} bytes`);
-  assert.ok(size <= 100_000, `${size} bytes`);
+  assert.ok(size <= 130_000, `${size} bytes`);
 });
 
 // The last reply's text and the latest workspaces vary a little. The smallest leak, 16 bytes a

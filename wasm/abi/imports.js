@@ -3,6 +3,4 @@
 mergeInto(LibraryManager.library, {
   ifc_on_progress: function () {},
   ifc_inflate: function () {},
-  ifc_print_number: function () {},
-  ifc_parse_number: function () {},
 });

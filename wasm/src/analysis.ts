@@ -1,5 +1,4 @@
 import packed from 'analysis.wasm';
-import { gunzipSync } from 'fflate';
 import { extrapolationAt } from '../../build-wasm/schema.js';
 import { asWhole, checkKeys, gatherRuns, product } from './arrays.js';
 import { startEngine, type Address, type Engine } from './engine.js';
@@ -213,7 +212,7 @@ let starting: Promise<AnalysisEngine> | undefined;
 /** Its methods are then synchronous, like `predict`. */
 export async function analyse(model: Model): Promise<Analysis> {
   const file = model.save();
-  const engine = await (starting ??= startEngine(packed, gunzipSync));
+  const engine = await (starting ??= startEngine(packed));
   const handle = engine.withMemory(({ copy }) =>
     engine.call('ifc_model_load', copy(file), file.length),
   );

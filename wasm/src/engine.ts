@@ -112,15 +112,14 @@ export function camelCased(value: unknown): unknown {
   return Object.fromEntries(entries);
 }
 
-type Unpack = (bytes: Uint8Array) => Uint8Array;
-
-/** `packed` is in base64, and `unpack` undoes its compression. */
-async function compile(packed: string, unpack: Unpack): Promise<WebAssembly.Module> {
+/** `packed` is gzipped, and in base64. */
+async function compile(packed: string): Promise<WebAssembly.Module> {
   try {
     const text = atob(packed);
     const bytes = new Uint8Array(text.length);
     for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
-    return await WebAssembly.compile(unpack(bytes) as BufferSource);
+    const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream('gzip'));
+    return await WebAssembly.compile(await new Response(stream).arrayBuffer());
   } catch (cause) {
     throw new Error(
       'Could not start WebAssembly. It needs a browser with WebAssembly SIMD and exceptions, and ' +
@@ -135,18 +134,11 @@ const NOT_SUPPORTED = 52;
 
 export async function startEngine<Name extends string>(
   packed: string,
-  unpack: Unpack,
   callbacks: Record<string, (...parameters: number[]) => unknown> = {},
 ): Promise<Engine<Name>> {
-  const module = await compile(packed, unpack);
+  const module = await compile(packed);
   const known = {
     emscripten_notify_memory_growth() {},
-    ifc_parse_number: (text: Address): number => Number(engine.text(text >>> 0)),
-    ifc_print_number(value: number, text: Address): void {
-      const digits = Number.isFinite(value) ? Number(value.toPrecision(6)) : value;
-      const words = String(digits).replace('Infinity', 'inf').toLowerCase();
-      new TextEncoder().encodeInto(words, new Uint8Array(engine.buffer, text >>> 0));
-    },
     environ_sizes_get: () => NOT_SUPPORTED,
     ...callbacks,
   } as WebAssembly.ModuleImports;
@@ -159,6 +151,5 @@ export async function startEngine<Name extends string>(
         throw new WebAssembly.RuntimeError(`ifc-surrogate stopped on an internal fault (${name})`);
       });
   }
-  const engine = new Engine<Name>(await WebAssembly.instantiate(module, imports));
-  return engine;
+  return new Engine<Name>(await WebAssembly.instantiate(module, imports));
 }

@@ -1,6 +1,5 @@
 import packed from 'predict.wasm';
 import { startEngine } from './engine.js';
-import { unpackLzma } from './lzma.js';
 import { WasmModel } from './model.js';
 import { readModelFile } from './source.js';
 import type { Cancellable, Model, ModelSource } from './types.js';
@@ -13,7 +12,7 @@ let running: PredictEngine | undefined;
 
 /** Reads a model file, as written by `ifc train` or `model.save()`. */
 export async function load(source: ModelSource, { signal }: Cancellable = {}): Promise<Model> {
-  starting ??= startEngine(packed, unpackLzma);
+  starting ??= startEngine(packed);
   const [engine, { bytes, name }] = await Promise.all([starting, readModelFile(source, signal)]);
   running = engine;
   signal?.throwIfAborted();

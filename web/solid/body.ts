@@ -2,12 +2,11 @@ import type { Cells } from 'ifc-surrogate';
 import packed from 'solid.wasm';
 
 import { startEngine, type Address, type Engine } from '../../wasm/src/engine.js';
-import { unpackLzma } from '../../wasm/src/lzma.js';
 import { cellDimensions, trianglesOf, type Patch } from '../plot/patch.js';
 
 export type SolidEngine = Engine<'ifc_solid' | 'ifc_solid_faces' | 'ifc_solid_cut'>;
 
-export const startSolidEngine = (): Promise<SolidEngine> => startEngine(packed, unpackLzma);
+export const startSolidEngine = (): Promise<SolidEngine> => startEngine(packed);
 
 /** What there is to see of a mesh. */
 export interface Body {

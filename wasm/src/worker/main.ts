@@ -1,4 +1,3 @@
-import { gunzipSync } from 'fflate';
 import packed from 'train.wasm';
 import { startEngine } from '../engine.js';
 import { nodeModule } from '../source.js';
@@ -11,7 +10,7 @@ const port = (nodeModule?.('node:worker_threads').parentPort ?? self) as unknown
 const send = (reply: JobReply): void => port.postMessage(reply);
 
 let session: Session | undefined;
-const starting = startEngine<TrainFunction>(packed, gunzipSync, {
+const starting = startEngine<TrainFunction>(packed, {
   ifc_on_progress(fraction) {
     if (session?.progressIsDue()) session.emit({ progress: { fraction } });
   },
