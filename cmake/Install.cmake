@@ -2,10 +2,8 @@ include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
 set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/ifc)
-install(TARGETS ifc_ifc ifc_kernels ifc_base ifc_numerics ifc_space
-                ifc_morph ifc_data ifc_transform ifc_posterior ifc_model ifc_fit ifc_pack ifc_analysis ifc_simulators ifc_formats
-                ifc_native
-        EXPORT ifc INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+get_property(libraries GLOBAL PROPERTY IFC_LIBRARIES)
+install(TARGETS ifc_ifc ${libraries} EXPORT ifc INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT ifc NAMESPACE ifc:: FILE ifcTargets.cmake DESTINATION ${package_dir})
 install(DIRECTORY core/include/ native/include/ TYPE INCLUDE)
 install(FILES LICENSE TYPE DOC)

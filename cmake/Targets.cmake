@@ -1,15 +1,9 @@
-set(IFC_OPTIMISED_TARGETS "" CACHE STRING "Targets that get -O1 in a debug build, to keep it usable")
-set(IFC_ALGEBRA_OPTIONS "" CACHE STRING "Compile options for the layers that read no files")
-
 # The settings that every target of this project shares.
 function(ifc_configure target)
   target_compile_features(${target} PUBLIC cxx_std_20)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-missing-field-initializers)
   # GCC takes the files of a unity build for headers, and warns of their anonymous namespaces.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
-  if(target IN_LIST IFC_OPTIMISED_TARGETS)
-    target_compile_options(${target} PRIVATE -O1)
-  endif()
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/core)
   target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:ifc_headers>)
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF)
@@ -32,4 +26,5 @@ function(ifc_library name)
   target_include_directories(ifc_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/core/include>)
   target_link_libraries(ifc_${name} PUBLIC ${ARG_DEPENDS})
   set_target_properties(ifc_${name} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON)
+  set_property(GLOBAL APPEND PROPERTY IFC_LIBRARIES ifc_${name})
 endfunction()

@@ -15,8 +15,9 @@ ifc_library(simulators FOLDER simulators DEPENDS ifc_numerics ifc_data)
 target_compile_options(ifc_simulators PRIVATE -ffp-contract=off)
 add_subdirectory(formats)
 ifc_library(analysis FOLDER analysis DEPENDS ifc_pack ifc_formats)
-foreach(layer numerics morph fit pack simulators)
-  target_compile_options(ifc_${layer} PRIVATE ${IFC_ALGEBRA_OPTIONS})
+# Under the sanitizers, these take far longer to optimise than to run.
+foreach(layer base formats)
+  target_compile_options(ifc_${layer} PRIVATE $<$<CONFIG:Debug>:-O0>)
 endforeach()
 
 add_library(ifc_ifc INTERFACE)

@@ -2,6 +2,7 @@ find_package(Threads REQUIRED)
 
 ifc_library(native FOLDER library DEPENDS ifc_ifc Threads::Threads ${CMAKE_DL_LIBS})
 target_include_directories(ifc_native PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_compile_options(ifc_native PRIVATE $<$<CONFIG:Debug>:-O0>)
 
 find_path(IFC_LIBZIP_DIR zip.h)
 find_library(IFC_LIBZIP_LIBRARY zip)

@@ -3,7 +3,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/common.sh
 
-need core command accuracy
+need peers
 build_preset default ifc_command
 export OPENBLAS_NUM_THREADS=1 PYTHONPATH=benchmarks/peers
 "$IFC_PYTHON" benchmarks/gauntlet/gauntlet.py "$@"

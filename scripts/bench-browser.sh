@@ -6,8 +6,9 @@ cd "$(dirname "$0")/.."
 source scripts/common.sh
 
 {
+  need chromium
   build_package
-  build_preset test bench_browser_native
+  build_preset bench bench_browser_native
   npm ci --prefix benchmarks/browser --no-audit --no-fund --loglevel=error
 } >&2
 node benchmarks/browser/run.mjs

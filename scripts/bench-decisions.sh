@@ -3,7 +3,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/common.sh
 
-need core command bench
+need peers
 build_preset test ifc_command ifc_python bench_browser_native
 export OPENBLAS_NUM_THREADS=1 PYTHONPATH=benchmarks/peers:benchmarks/gauntlet:build/python
 for script in bands sobol growth python_speed; do

@@ -3,8 +3,8 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/common.sh
 
-need core command bench solvers
-build_preset test ifc_command bench_read_mesh
+need peers solvers
+build_preset bench ifc_command bench_read_mesh
 export OPENBLAS_NUM_THREADS=1 PYTHONPATH=benchmarks/peers
 "$IFC_PYTHON" benchmarks/meshes/remeshed.py "$@"
 "$IFC_PYTHON" benchmarks/meshes/large.py "$@"

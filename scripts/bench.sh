@@ -3,5 +3,6 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/common.sh
 
-build_preset test ifc_command bench_speed
+need peers
+build_preset bench ifc_command bench_speed
 OPENBLAS_NUM_THREADS=1 PYTHONPATH=benchmarks/peers "$IFC_PYTHON" benchmarks/speed/speed.py "$@"

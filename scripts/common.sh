@@ -17,6 +17,7 @@ need() {
 }
 
 need_node() {
+  need node
   if [[ ! node_modules/.package-lock.json -nt package-lock.json ]]; then
     npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
   fi
@@ -37,22 +38,29 @@ run_ruff() {
   sources '*.py' | xargs node scripts/ruff.mjs "$1"
 }
 
+# Every script configures through here, so that none can lack a package of its preset.
+configure_preset() {
+  need core native "$1"
+  cmake --preset "$1" --log-level=WARNING >/dev/null
+}
+
 # build_preset PRESET [TARGET...]
 build_preset() {
   local preset=$1
   shift
-  cmake --preset "$preset" --log-level=WARNING >/dev/null
+  configure_preset "$preset"
   cmake --build --preset "$preset" ${1:+--target "$@"}
 }
 
 build_package() {
+  need core wasm node
   need_node
   npm run --silent build
 }
 
 # The command embeds the package's report page, so the package goes first.
 build_product() {
-  need core command wasm
+  need core native wasm node
   build_package
   build_preset default ifc_command
 }

@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/common.sh
 
-need core command bench solvers
+need peers solvers
 build_preset default ifc_command
 [[ -f build/lug/runs.csv ]] || "$IFC_PYTHON" examples/lug/solve.py build/lug
 build/bin/ifc train build/lug/runs.csv -o build/lug/lug.safetensors

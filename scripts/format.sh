@@ -3,7 +3,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/common.sh
 
-need lint wasm
+need format
 need_node
 sources '*.cpp' '*.hpp' | xargs clang-format -i
 run_ruff format

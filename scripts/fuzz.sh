@@ -10,10 +10,7 @@ seconds=${1:-600}
 shift || true
 (($# > 0)) || set -- npy table manifest run_table vtk_xml vtk_legacy export arguments model quantity matlab_name
 
-cmake --preset sanitize -B build-fuzz --log-level=WARNING -DIFC_BUILD_FUZZERS=ON \
-  -DIFC_ALGEBRA_OPTIONS= -DCMAKE_CXX_FLAGS_DEBUG=-gline-tables-only \
-  -DCMAKE_CXX_FLAGS="-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all -D_GLIBCXX_ASSERTIONS" >/dev/null
-cmake --build build-fuzz --target "${@/#/fuzz_}"
+build_preset fuzz "${@/#/fuzz_}"
 
 # Prints the parser's row of the table.
 fuzz() {

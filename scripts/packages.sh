@@ -42,7 +42,7 @@ while read -r groups probe package; do
       break
     fi
   done
-done <"$(dirname "$0")/packages.txt"
+done < <(grep '^[a-z]' "$(dirname "$0")/packages.txt")
 ((${#missing[@]} > 0)) || exit 0
 
 if ! command -v apt-get >/dev/null; then

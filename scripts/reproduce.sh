@@ -15,8 +15,8 @@ done
 mkdir -p build
 (
   if command -v flock >/dev/null; then flock 9; fi
-  cmake --preset default -DIFC_BUILD_BENCHMARKS=ON --log-level=WARNING >/dev/null
-  cmake --build --preset default --target ifc_reproduce >&2
+  need peers figures
+  build_preset bench ifc_reproduce >&2
 ) 9>build/reproduce.lock
 
 commit=$(git describe --always --abbrev=10 2>/dev/null || echo unknown)

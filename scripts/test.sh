@@ -6,10 +6,25 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/common.sh
 
-STAGES=(tidy format scripts readme package sanitizers typescript native instruction-sets consumers browser)
-ONLY_BY_NAME=(threads fetched wheel)
+STAGES=(tidy format scripts presets readme package sanitizers typescript native instruction-sets
+  consumers browser)
+ONLY_BY_NAME=(threads wheel)
 # Among other stages these run in the background, on the cores that those leave idle.
 BACKGROUND=(tidy sanitizers)
+
+# Each stage builds what it needs, so it can run alone. Only the package is slow to find up to date.
+build_package_once() {
+  if [[ ! -e $results/package.built ]]; then
+    build_package
+    touch "$results/package.built"
+  fi
+}
+
+# build_all PRESET. The command embeds the package's report page.
+build_all() {
+  build_package_once
+  build_preset "$1"
+}
 
 stage_format() {
   sources '*.cpp' '*.hpp' | xargs clang-format --dry-run --Werror
@@ -22,47 +37,53 @@ stage_scripts() {
   sources '*.py' ':!tests' | xargs dirname | sort -u | xargs -n 1 mypy
 }
 
+stage_presets() {
+  "$IFC_PYTHON" -B tests/presets.py
+}
+
 stage_readme() {
   "$IFC_PYTHON" benchmarks/readme/readme.py --check
 }
 
 stage_package() {
-  build_package
+  build_package_once
 }
 
 stage_typescript() {
+  build_package_once
   need_node
   npm run --silent lint
 }
 
 stage_native() {
-  build_preset test
+  build_all test
   ctest --preset test
 }
 
 # The native stage ran on the widest instruction set; this one runs on each narrower one.
 stage_instruction-sets() {
-  local bindings_and_peers='^(python|reproduce|cokriging_peer)$'
-  build_preset test
-  if grep -qsw avx512dq /proc/cpuinfo; then ctest --preset avx2 -E "$bindings_and_peers"; fi
+  build_all test
+  if grep -qsw avx512dq /proc/cpuinfo; then ctest --preset avx2; fi
   if grep -qsw avx2 /proc/cpuinfo; then
-    ctest --preset sse2 -E "$bindings_and_peers"
+    ctest --preset sse2
   else
     echo "There is no narrower instruction set to force on this system."
   fi
 }
 
 stage_consumers() {
+  build_all test
   bash tests/consumers.sh
 }
 
 stage_browser() {
+  build_all test
   need_node
   npm test --silent
 }
 
 stage_sanitizers() {
-  build_preset sanitize
+  build_all sanitize
   ctest --preset sanitize
 }
 
@@ -71,16 +92,11 @@ stage_tidy() {
 }
 
 stage_threads() {
-  build_preset test
+  build_all test
   bash scripts/repeat-threaded.sh build/bin/test_*
   # Under the sanitizers, 200 rounds of the fits would take half an hour.
   build_preset sanitize test_native
   bash scripts/repeat-threaded.sh build-sanitize/bin/test_native
-}
-
-stage_fetched() {
-  build_preset test
-  bash tests/consumers.sh --whole
 }
 
 stage_wheel() {
@@ -119,7 +135,8 @@ for stage in "$@"; do
   fi
 done
 
-need core command wasm test lint
+# All at once, since stages that run side by side cannot both install.
+need core native wasm node test sanitize tidy checks
 
 export OPENBLAS_NUM_THREADS=1
 results=$(mktemp -d)

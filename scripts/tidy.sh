@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/common.sh
 
-cmake --preset tidy --log-level=WARNING >/dev/null
+configure_preset tidy
 jobs=build-tidy/jobs.txt
 sed -n 's/^ *"file": "\(.*\)",\{0,1\}$/-p build-tidy "\1"/p' build-tidy/compile_commands.json |
   grep -v report_template | sort -u >"$jobs" # That one is generated data.
@@ -15,6 +15,5 @@ sources 'wasm/*.cpp' 'examples/*.cpp' |
 echo "build-tidy/others.cpp -- -std=c++20 '-I$PWD/core' '-I$PWD/core/include'" \
   "-isystem build-tidy/third_party" >>"$jobs"
 
-# Most of the libraries' templates are never used, and need not be parsed.
-xargs -L 1 -P "$JOBS" clang-tidy --quiet --extra-arg=-fdelayed-template-parsing <"$jobs" 2>&1 |
+xargs -L 1 -P "$JOBS" clang-tidy --quiet <"$jobs" 2>&1 |
   { grep --line-buffered -v 'warnings\? generated' || true; }

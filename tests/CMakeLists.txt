@@ -1,4 +1,12 @@
-set(IFC_TEST_FILTER "" CACHE STRING "The Catch2 cases that CTest runs, such as ~[slow]")
+# These check files, options and bindings, so they run on one instruction set. The rest run on each.
+set(plumbing command formats fuzz python writers)
+
+function(ifc_label result name)
+  set(${result} numerical PARENT_SCOPE)
+  if(name IN_LIST plumbing)
+    set(${result} plumbing PARENT_SCOPE)
+  endif()
+endfunction()
 
 find_package(Catch2 2 QUIET)
 if(NOT Catch2_FOUND)
@@ -7,7 +15,9 @@ if(NOT Catch2_FOUND)
   FetchContent_Declare(Catch2 GIT_REPOSITORY https://github.com/catchorg/Catch2.git
                        GIT_TAG v2.13.10 GIT_SHALLOW ON)
   FetchContent_MakeAvailable(Catch2)
+  set(Catch2_DIR ${catch2_SOURCE_DIR}/contrib)
 endif()
+include(${Catch2_DIR}/Catch.cmake)
 
 add_library(ifc_test_main STATIC support/main.cpp support/allocations.cpp)
 ifc_configure(ifc_test_main)
@@ -16,6 +26,12 @@ target_include_directories(ifc_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(ifc_test_main PUBLIC CATCH_CONFIG_FAST_COMPILE
                            IFC_TESTS_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 target_link_libraries(ifc_test_main PUBLIC Catch2::Catch2)
+
+# Registers each case of the program as NAME/case. One whose name Catch2 cannot match fails.
+function(ifc_register_cases name program)
+  ifc_label(label ${name})
+  catch_discover_tests(${program} TEST_PREFIX ${name}/ EXTRA_ARGS --warn NoTests PROPERTIES LABELS ${label})
+endfunction()
 
 # ifc_test(NAME target...) builds the folder NAME as the program test_NAME.
 function(ifc_test name)
@@ -28,7 +44,7 @@ function(ifc_test name)
   # The work is in the libraries; optimising the assertions only slows the build.
   target_compile_options(test_${name} PRIVATE -O0)
   target_link_libraries(test_${name} PRIVATE ifc_test_main ${ARGN})
-  add_test(NAME ${name} COMMAND test_${name} ${IFC_TEST_FILTER})
+  ifc_register_cases(${name} test_${name})
 endfunction()
 
 foreach(candidate $ENV{IFC_PYTHON} python3 /usr/bin/python3)
@@ -45,9 +61,15 @@ function(ifc_python_test name folder)
     message(WARNING "The test \"${name}\" is left out: it needs the command, SciPy, meshio and h5py")
     return()
   endif()
-  add_test(NAME ${name} COMMAND ${python} -B -m unittest discover -s ${PROJECT_SOURCE_DIR}/tests/${folder})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT
-    "IFC_COMMAND=$<TARGET_FILE:ifc_command>;PYTHONPATH=${PROJECT_SOURCE_DIR}/benchmarks/peers:${PROJECT_BINARY_DIR}/python")
+  ifc_label(label ${name})
+  set(folder ${PROJECT_SOURCE_DIR}/tests/${folder})
+  file(GLOB files CONFIGURE_DEPENDS RELATIVE ${folder} ${folder}/test*.py)
+  foreach(file IN LISTS files)
+    add_test(NAME ${name}/${file} COMMAND ${python} -B -m unittest discover -s ${folder} -p ${file})
+    # The cost starts these long tests first, so that none is left to run alone at the end.
+    set_tests_properties(${name}/${file} PROPERTIES LABELS ${label} COST 100 ENVIRONMENT
+      "IFC_COMMAND=$<TARGET_FILE:ifc_command>;PYTHONPATH=${PROJECT_SOURCE_DIR}/benchmarks/peers:${PROJECT_BINARY_DIR}/python")
+  endforeach()
 endfunction()
 
 ifc_test(kernels ifc_kernels)

@@ -1,7 +1,6 @@
 #!/usr/bin/env bash
 # Builds and runs examples/cpp outside the checkout: against an installed copy of build/, and
-# through FetchContent from this repository's last commit. That compiles the whole core again, so
-# without --whole only the example's own file is compiled there.
+# through FetchContent from this repository's last commit. That one is unoptimised, with assertions.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -26,8 +25,4 @@ build_and_run installed
 
 configure fetched -DIFC_GIT_URL="file://$PWD" -DIFC_GIT_TAG="$(git rev-parse HEAD)" \
   -DCMAKE_UNITY_BUILD=ON -DCMAKE_UNITY_BUILD_BATCH_SIZE=0
-if [[ ${1:-} == --whole ]]; then
-  build_and_run fetched
-else
-  cmake --build "$work/fetched" --target CMakeFiles/surrogate.dir/Unity/unity_0_cxx.cxx.o
-fi
+build_and_run fetched

@@ -17,8 +17,6 @@ const optimizeDeps = runsVite8 ? {} : { exclude: ['ifc-surrogate'] };
 const env = Object.fromEntries(
   Object.entries(process.env).filter(([name]) => !/^npm_(package|config_local)/.test(name)),
 );
-// A git install would otherwise compile the modules that were just built all over again.
-env.IFC_WASM_DIR ??= join(checkout, 'build-wasm/bin');
 const run = (cwd, command, ...words) =>
   execFileSync(command, words, { cwd, env, encoding: 'utf8', stdio: 'pipe' });
 
