@@ -12,7 +12,7 @@ namespace {
 constexpr std::size_t kLags = 4;
 constexpr std::size_t kBlockCode = 1 + kLags;
 /// A double holds every whole number up to here.
-constexpr double kLargestWhole = 0x1p53;
+constexpr double kMaxWhole = 0x1p53;
 
 /// In two's complement, so that a damaged file's sums wrap and do not overflow.
 using Wholes = std::vector<std::uint64_t>;
@@ -98,7 +98,7 @@ RoundedTensor round_tensor(const StoredTensor& tensor, const Rounding& rounding)
     for (std::uint64_t& whole : wholes) {
       const double value = value_at(tensor, next++);
       const double nearest = std::nearbyint(scale * (rounding.squared ? std::sqrt(value) : value));
-      if (!(std::abs(nearest) < kLargestWhole && scale > 0)) return {};
+      if (!(std::abs(nearest) < kMaxWhole && scale > 0)) return {};
       whole = static_cast<std::uint64_t>(static_cast<std::int64_t>(nearest));
     }
     result.code.push_back(scale);

@@ -19,7 +19,7 @@ namespace {
 static_assert(std::endian::native == std::endian::little, "safetensors files are little-endian");
 
 constexpr std::size_t kLengthBytes = 8;
-constexpr std::uint64_t kLargestHeader = 100'000'000;  // The limit of the safetensors format.
+constexpr std::uint64_t kMaxHeader = 100'000'000;  // The limit of the safetensors format.
 constexpr std::string_view kChecksumKey = R"("checksum":")";
 constexpr std::size_t kChecksumDigits = 16;
 constexpr const char* kMetadataKey = "__metadata__";
@@ -60,7 +60,7 @@ std::string_view header_of(std::span<const std::byte> file) {
   if (file.size() <= kLengthBytes) return {};
   std::uint64_t length = 0;
   std::memcpy(&length, file.data(), kLengthBytes);
-  if (length > file.size() - kLengthBytes || length > kLargestHeader) return {};
+  if (length > file.size() - kLengthBytes || length > kMaxHeader) return {};
   return {reinterpret_cast<const char*>(file.data()),
           kLengthBytes + static_cast<std::size_t>(length)};
 }
@@ -228,7 +228,7 @@ void TensorFileWriter::write(const std::function<void(std::span<const std::byte>
   std::string header = std::string(kLengthBytes, '\0') + json_text(root);
   header.resize((header.size() + 7) / 8 * 8, ' ');
   const std::uint64_t length = header.size() - kLengthBytes;
-  if (length > kLargestHeader) fail("the model has too many levels and channels for one file");
+  if (length > kMaxHeader) fail("the model has too many levels and channels for one file");
   std::memcpy(header.data(), &length, kLengthBytes);
 
   const std::size_t digits_at = checksum_position(header);

@@ -26,13 +26,13 @@ std::vector<std::size_t> nonfinite_rows(const std::vector<Value>& values, std::s
 /// Such as "runs 3, 7 of y.npy". The source of a lone run names it already.
 std::string list_runs(const std::vector<std::size_t>& rows, std::size_t runs,
                       const std::string& source) {
-  constexpr std::size_t kMostListed = 12;
+  constexpr std::size_t kMaxListed = 12;
   if (runs == 1) return source;
   std::string text = rows.size() == 1 ? "run " : "runs ";
-  for (std::size_t i = 0; i < std::min(rows.size(), kMostListed); ++i) {
+  for (std::size_t i = 0; i < std::min(rows.size(), kMaxListed); ++i) {
     text += message(i == 0 ? "" : ", ", rows[i] + 1);
   }
-  if (rows.size() > kMostListed) text += message(" and ", rows.size() - kMostListed, " more");
+  if (rows.size() > kMaxListed) text += message(" and ", rows.size() - kMaxListed, " more");
   return message(text, " of ", source, " (counting from 1)");
 }
 
@@ -81,16 +81,16 @@ void Level::read_field(std::size_t run, std::span<double> field) const {
 }
 
 std::vector<std::string> check(const Dataset& dataset) {
-  constexpr std::size_t kMostNamed = 8;
+  constexpr std::size_t kMaxNamed = 8;
   check_structure(dataset);
   std::string places;
   std::size_t levels = 0;
   for (std::size_t index = 0; index < dataset.levels.size(); ++index) {
     const NonfiniteRuns found(dataset, index);
-    if (found.rows.empty() || ++levels > kMostNamed) continue;
+    if (found.rows.empty() || ++levels > kMaxNamed) continue;
     places += message(levels == 1 ? "" : "; ", found.places);
   }
-  if (levels > kMostNamed) places += message("; ", levels - kMostNamed, " more levels");
+  if (levels > kMaxNamed) places += message("; ", levels - kMaxNamed, " more levels");
   if (levels > 0) {
     fail("NaN or Inf in ", places, "; mend those runs, or ask to drop them (--drop-nonfinite)");
   }

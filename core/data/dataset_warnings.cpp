@@ -31,7 +31,7 @@ std::string name_pair(const Dataset& dataset, RunId a, RunId b) {
 }
 
 void warn_of_repeats(const Dataset& dataset, std::vector<std::string>& warnings) {
-  constexpr std::size_t kMostNamed = 5;
+  constexpr std::size_t kMaxNamed = 5;
   const auto points = design_points(dataset, 1e-9, 0);
   std::map<std::pair<double, std::size_t>, RunId> seen;
   std::size_t conflicts = 0;
@@ -42,12 +42,12 @@ void warn_of_repeats(const Dataset& dataset, std::vector<std::string>& warnings)
           seen.try_emplace({dataset.levels[level].label, points[level][row]}, RunId{level, row});
       const RunId first = entry->second;
       if (is_new || !outputs_differ(dataset, first, {level, row})) continue;
-      if (++conflicts > kMostNamed) continue;
+      if (++conflicts > kMaxNamed) continue;
       named += message(conflicts == 1 ? "" : "; ", name_pair(dataset, first, {level, row}));
     }
   }
   if (conflicts == 0) return;
-  if (conflicts > kMostNamed) named += message("; ", conflicts - kMostNamed, " more pairs");
+  if (conflicts > kMaxNamed) named += message("; ", conflicts - kMaxNamed, " more pairs");
   warnings.push_back(message("some runs have the same inputs but different outputs (", named,
                              "); the difference is treated as noise, so add any input that is "
                              "missing"));

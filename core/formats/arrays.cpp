@@ -1,5 +1,13 @@
 #include "formats/arrays.hpp"
 
+#if __has_include(<xtensor/containers/xadapt.hpp>)
+#include <xtensor/containers/xadapt.hpp>
+#include <xtensor/misc/xmanipulation.hpp>
+#else
+#include <xtensor/xadapt.hpp>
+#include <xtensor/xmanipulation.hpp>
+#endif
+
 #include <algorithm>
 #include <cstdint>
 #include <numeric>
@@ -9,6 +17,32 @@
 #include "data/match_names.hpp"
 
 namespace ifc::formats {
+namespace {
+
+/// Axis i of the result is axis order[i] of the array.
+void permute_axes(Array& array, const Shape& order) {
+  Shape shape;
+  Shape long_axes;
+  for (const std::size_t axis : order) {
+    shape.push_back(array.shape[axis]);
+    if (array.shape[axis] > 1) long_axes.push_back(axis);
+  }
+  // Moving an axis of length 1 moves no value.
+  if (!std::is_sorted(long_axes.begin(), long_axes.end())) {
+    std::visit(
+        [&](auto& values) {
+          std::decay_t<decltype(values)> permuted(values.size());
+          const auto view = xt::transpose(xt::adapt(std::as_const(values), array.shape), order);
+          std::copy(view.cbegin(), view.cend(), permuted.begin());
+          values = std::move(permuted);
+        },
+        array.values);
+  }
+  array.shape = std::move(shape);
+  array.columns.clear();
+}
+
+}  // namespace
 
 std::size_t element_count(std::span<const std::size_t> shape) {
   std::size_t count = 1;
@@ -33,11 +67,16 @@ void move_axis(Array& array, std::size_t from, std::size_t to) {
   permute_axes(array, order);
 }
 
+void reverse_axes(Array& array, std::size_t first) {
+  Shape order(array.shape.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::reverse(order.begin() + static_cast<std::ptrdiff_t>(first), order.end());
+  permute_axes(array, order);
+}
+
 void from_column_major(Array& array) {
   std::reverse(array.shape.begin(), array.shape.end());
-  Shape order(array.shape.size());
-  std::iota(order.rbegin(), order.rend(), 0);
-  permute_axes(array, order);
+  reverse_axes(array);
 }
 
 std::vector<double> to_doubles(FieldValues values) {

@@ -16,8 +16,8 @@ std::size_t element_count(std::span<const std::size_t> shape);
 /// As NumPy prints it: (5,) or (5, 3).
 std::string shape_text(std::span<const std::size_t> shape);
 
-/// Axis i of the result is axis order[i] of the array.
-void permute_axes(Array& array, const Shape& order);
+/// Transposes the axes from `first` on.
+void reverse_axes(Array& array, std::size_t first = 0);
 void move_axis(Array& array, std::size_t from, std::size_t to);
 /// Reorders values that were stored with the first axis varying fastest.
 void from_column_major(Array& array);

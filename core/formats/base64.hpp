@@ -17,7 +17,7 @@ class Base64Reader {
   explicit Base64Reader(std::string_view text) : text_(text) {}
 
   /// No more bytes than this are left.
-  [[nodiscard]] std::size_t most_left() const { return text_.size() / 4 * 3 + spare_count_; }
+  [[nodiscard]] std::size_t max_left() const { return text_.size() / 4 * 3 + spare_count_; }
   /// Returns false if the text ends first, or is not base64.
   bool read(std::span<std::byte> bytes);
 

@@ -6,6 +6,7 @@
 
 #include "formats/arrays.hpp"
 #include "formats/sheet.hpp"
+#include "ifc/formats.hpp"
 
 namespace ifc::formats {
 
@@ -28,5 +29,8 @@ bool counts_rows(const Rows& rows, std::size_t column);
 
 /// The numbers in these columns, row by row, under the one decimal mark that fits them all.
 std::vector<double> read_numbers(const Sheet& sheet, const Rows& rows, const Shape& columns);
+
+/// Reads rows of numbers, below any title and header. Columns that label the rows are left out.
+Array read_table(const Sheet& sheet);
 
 }  // namespace ifc::formats

@@ -1,11 +1,9 @@
 #include "formats/fields.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include "base/message.hpp"
-#include "formats/cell_table.hpp"
 #include "formats/exports/column_roles.hpp"
 #include "formats/names.hpp"
 #include "formats/positions.hpp"
@@ -74,10 +72,7 @@ void unflatten(Array& array, const FieldLayout& layout, Shape field) {
   if (reversed) std::reverse(field.begin(), field.end());
   field.insert(field.begin(), array.shape[0]);
   array.shape = field;
-  if (!reversed) return;
-  Shape order(field.size(), 0);
-  std::iota(order.rbegin(), order.rend() - 1, 1);
-  permute_axes(array, order);
+  if (reversed) reverse_axes(array, 1);
 }
 
 }  // namespace

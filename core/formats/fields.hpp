@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "formats/exports/column_roles.hpp"
 #include "formats/exports/run_text.hpp"
-#include "formats/exports/unnamed_nodes.hpp"
 #include "formats/storage.hpp"
 
 namespace ifc::formats {

@@ -5,7 +5,10 @@
 #include <string>
 #include <vector>
 
+#include <map>
+#include <span>
 #include "formats/fields.hpp"
+#include "ifc/dataset.hpp"
 
 namespace ifc::formats {
 
@@ -47,6 +50,25 @@ class LevelBuilder {
   bool inputs_declared_;
   Dataset dataset_;
   std::size_t runs_ = 0;
+};
+
+/// Gathers single runs into levels, one for each label and grid.
+class RunCollector {
+ public:
+  /// `place` says where the run's inputs stand, such as "runs.csv, line 7".
+  void add(double label, std::span<const double> x, Fields field, const std::string& place);
+
+  /// Appends the levels, named after `source`. Frees each run as it is copied.
+  void move_to(Dataset& dataset, const std::string& source);
+
+ private:
+  struct Group {
+    Level level;
+    std::vector<FieldValues> fields;
+  };
+
+  std::vector<Group> groups_;
+  std::multimap<double, std::size_t> groups_by_label_;
 };
 
 }  // namespace ifc::formats

@@ -25,4 +25,8 @@ Grid without_constant_axes(Grid grid);
 /// Sets the names and the units of the axes from titles such as "x [mm]".
 void set_axis_titles(Grid& grid, const std::vector<std::string>& titles);
 
+/// The cells of a table with a row of node numbers for each, padded with -1. A row's type follows
+/// from its length; where a surface and a solid have that many nodes, from where they lie.
+Cells to_cells(const Array& table, const Grid& nodes);
+
 }  // namespace ifc::formats

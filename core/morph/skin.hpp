@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include <optional>
 #include "morph/partition.hpp"
 #include "space/geometry.hpp"
 #include "space/submesh.hpp"
@@ -80,5 +81,11 @@ class Skin {
 /// The angle between two vectors, or 0 if one is zero.
 double angle_between(const Position& a, const Position& b);
 inline double length_of(const Position& a) { return std::sqrt(inner_product(a, a)); }
+
+/// Gives each facet of `skin` the label of the reference's part that its own part resembles most,
+/// in place and direction, or nothing if a label is left over. The boxes are of the two bodies.
+std::optional<Labels> match_parts(const Skin& reference, const Labels& reference_parts,
+                                  const BoundingBox& reference_box, const Skin& skin,
+                                  const Labels& parts, const BoundingBox& box);
 
 }  // namespace ifc::morph

@@ -19,7 +19,7 @@ std::vector<double> to_coords(const Points& points, std::size_t dimensions);
 struct CellSample {
   std::size_t cell = 0;
   std::span<const std::uint32_t> nodes;
-  Eigen::Matrix<double, 3, Eigen::Dynamic, 0, 3, kMostElementNodes> gradients;  ///< A column each.
+  Eigen::Matrix<double, 3, Eigen::Dynamic, 0, 3, kMaxElementNodes> gradients;  ///< A column each.
   double size = 0;  ///< The area or volume that it stands for.
 };
 

@@ -11,7 +11,7 @@ namespace {
 
 constexpr double kSufficientDecrease = 1e-4;
 constexpr double kSufficientFlattening = 0.9;
-constexpr int kMostTrials = 25;
+constexpr int kMaxTrials = 25;
 /// After this many trials, a sufficient decrease is taken whatever the slope.
 constexpr int kPatientTrials = 6;
 
@@ -121,7 +121,7 @@ bool Lbfgs::search_line(Objective& objective) {
   LinePoint best = origin;
   LinePoint bound{kInfinity, kInfinity, 0};
   double length = 1;
-  for (int trial = 1; trial <= kMostTrials; ++trial) {
+  for (int trial = 1; trial <= kMaxTrials; ++trial) {
     const LinePoint point = probe(length);
     if (point.loss > origin.loss + kSufficientDecrease * length * origin.slope ||
         point.loss >= best.loss) {

@@ -53,9 +53,9 @@ class BurgersIntegrator {
   [[nodiscard]] const std::vector<double>& state() const { return u_; }
 
   void advance(double duration) {
-    constexpr std::size_t most_steps = 200'000;
+    constexpr std::size_t max_steps = 200'000;
     while (duration > 0) {
-      if (++steps_ > most_steps) fail("the solution blows up; use a finer mesh or a lower input");
+      if (++steps_ > max_steps) fail("the solution blows up; use a finer mesh or a lower input");
       const double dt = duration / std::ceil(duration / step_);
       const double error = attempt(dt);
       if (error <= 1) {

@@ -13,8 +13,8 @@ constexpr std::uint64_t kHypercubeStream = 101;
 constexpr std::uint64_t kUniformStream = 102;
 
 std::vector<double> empty_design(const Task& task, std::size_t count) {
-  constexpr std::size_t most_runs = 10'000'000;
-  if (count > most_runs) fail("a design of ", count, " runs is past the limit of ", most_runs);
+  constexpr std::size_t max_runs = 10'000'000;
+  if (count > max_runs) fail("a design of ", count, " runs is past the limit of ", max_runs);
   return std::vector<double>(count * task.inputs.size());
 }
 

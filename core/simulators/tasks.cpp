@@ -124,12 +124,12 @@ void simulators::check_size(const Task& task, std::size_t runs, std::size_t mesh
     fail(task.name, " cannot be solved at mesh ", mesh, "; choose one from ", task.smallest_mesh,
          " to ", task.largest_mesh);
   }
-  constexpr double most_gigabytes = sizeof(void*) > 4 ? 16 : 1;
+  constexpr double max_gigabytes = sizeof(void*) > 4 ? 16 : 1;
   const double gigabytes = static_cast<double>(runs) * 1e-9 *
                            static_cast<double>(task.channel_count() * mesh * mesh * sizeof(double));
-  if (gigabytes > most_gigabytes) {
+  if (gigabytes > max_gigabytes) {
     fail(runs, " runs of ", task.name, " at mesh ", mesh, " take ", gigabytes,
-         " GB, and the limit is ", most_gigabytes, " GB; solve fewer at a time");
+         " GB, and the limit is ", max_gigabytes, " GB; solve fewer at a time");
   }
 }
 

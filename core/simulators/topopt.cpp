@@ -16,7 +16,7 @@ constexpr double kVolumeFraction = 0.4;
 constexpr double kEmptyDensity = 1e-3;
 constexpr double kMoveLimit = 0.2;
 constexpr double kSettledChange = 0.01;
-constexpr std::size_t kMostDesignIterations = 300;
+constexpr std::size_t kMaxDesignIterations = 300;
 
 /// Averages density times sensitivity within a radius of 1.5 elements, with conical weights.
 class SensitivityFilter {
@@ -99,7 +99,7 @@ void solve_topopt(std::span<const double> x, std::size_t n, std::span<double> fi
   std::vector<double> sensitivities(elements.size());
   std::vector<double> next(elements.size());
   double change = 1;
-  for (std::size_t i = 0; i < kMostDesignIterations && change > kSettledChange; ++i) {
+  for (std::size_t i = 0; i < kMaxDesignIterations && change > kSettledChange; ++i) {
     bracket.compliance(densities, sensitivities);
     filter.apply(densities, sensitivities);
     update_densities(densities, sensitivities, volume, next);

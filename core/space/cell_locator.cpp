@@ -81,7 +81,7 @@ Advance advance(Position& reference, const Position& step, unsigned walls) {
 /// Gauss-Newton steps towards the origin, which slide along those of `walls` that they meet.
 /// The position comes out as zero if it is the origin but for rounding.
 ElementPoint descend(const Element& element, Position& reference, unsigned walls) {
-  constexpr int kMostSteps = 16;
+  constexpr int kMaxSteps = 16;
   double size = 0;
   for (std::size_t i = 0; i < element.shape->corners; ++i) {
     size += inner_product(element.positions[i], element.positions[i]);
@@ -115,7 +115,7 @@ ElementPoint descend(const Element& element, Position& reference, unsigned walls
     const Position move = difference(next, reference);
     // Beside a curved wall the last digits come slowly, and change nothing.
     const double enough = square > 0.99 * last_square ? 1e-10 : 1e-26;
-    if (steps == kMostSteps || !(inner_product(move, move) > enough)) return point;
+    if (steps == kMaxSteps || !(inner_product(move, move) > enough)) return point;
     last_square = square;
     reference = next;
   }
@@ -123,7 +123,7 @@ ElementPoint descend(const Element& element, Position& reference, unsigned walls
 
 /// Sets the weights of the origin from the element's point nearest to it.
 void set_weights(CellPoint& found, const Element& element, const ElementPoint& point) {
-  constexpr double kLargestChange = 2;  // In sum |w|: one length beyond the end of a line.
+  constexpr double kMaxChange = 2;  // In sum |w|: one length beyond the end of a line.
   const Position beyond =
       FreeDirections(point, element.shape->dimensions).least_squares_step(point.position);
   found.size = element.shape->nodes();
@@ -133,7 +133,7 @@ void set_weights(CellPoint& found, const Element& element, const ElementPoint& p
     found.weights[i] = inner_product(point.functions[i].slope, beyond);
     change += std::abs(found.weights[i]);
   }
-  const double share = kLargestChange / std::max(change, kLargestChange);
+  const double share = kMaxChange / std::max(change, kMaxChange);
   for (std::size_t i = 0; i < found.size; ++i) {
     found.weights[i] = point.functions[i].value + share * found.weights[i];
   }
@@ -254,13 +254,13 @@ std::vector<MeshNode> CellLocator::list_pieces() {
 
 void CellLocator::follow_mesh() {
   // Less is what saving the middle of a straight edge in single precision leaves.
-  constexpr double kLeastBulge = 3e-5;
+  constexpr double kMinBulge = 3e-5;
   for (std::size_t i = 0; i < boxes_.size(); ++i) {
     Piece& own = pieces_[i];
     const Element element(mesh_, mesh_.cells, own.cell, own.piece);
     const BoundingBox& box = boxes_[i] = element.bounds();
     const double bulge = element.bulge();
-    own.bulge = bulge > kLeastBulge * box.extent(box.longest_axis()) ? bulge : 0;
+    own.bulge = bulge > kMinBulge * box.extent(box.longest_axis()) ? bulge : 0;
   }
   tree_.fit_to(boxes_);
 }

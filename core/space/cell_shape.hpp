@@ -9,14 +9,14 @@
 
 namespace ifc {
 
-inline constexpr std::size_t kMostElementNodes = 20;
+inline constexpr std::size_t kMaxElementNodes = 20;
 
 /// A function of the reference coordinates (r, s, t), and its gradient, at one point.
 struct ShapeValue {
   double value = 0;
   Position slope{};
 };
-using ShapeValues = std::array<ShapeValue, kMostElementNodes>;
+using ShapeValues = std::array<ShapeValue, kMaxElementNodes>;
 
 /// The walls of the reference cells: r, s, t, 1 - r, 1 - s, 1 - t, 1 - r - s and 1 - r - s - t.
 /// A cell is where its own walls are not negative.

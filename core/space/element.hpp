@@ -18,8 +18,8 @@ struct ElementPoint {
 /// A cell with its nodes' positions, or one triangle of the fan from a polygon's first node.
 struct Element {
   const CellShape* shape;
-  std::array<std::uint32_t, kMostElementNodes> nodes{};
-  std::array<Position, kMostElementNodes> positions{};
+  std::array<std::uint32_t, kMaxElementNodes> nodes{};
+  std::array<Position, kMaxElementNodes> positions{};
 
   /// Positions count from `origin`. `piece` is less than element_count().
   Element(const Grid& grid, const Cells& cells, std::size_t cell, std::size_t piece,

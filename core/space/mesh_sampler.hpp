@@ -16,7 +16,7 @@ class MeshSampler {
   [[nodiscard]] virtual Stencil at(const Position& query, Ask ask) const = 0;
   [[nodiscard]] Stencil at(const Position& query) const { return at(query, Ask::weights_alone); }
   /// In any one stencil.
-  [[nodiscard]] virtual std::size_t most_nodes() const { return kMostElementNodes; }
+  [[nodiscard]] virtual std::size_t max_nodes() const { return kMaxElementNodes; }
   /// Call when the points of a mesh with cells have moved. Makes no heap allocation.
   virtual void follow_mesh() {}
 };

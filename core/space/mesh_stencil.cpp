@@ -230,7 +230,7 @@ MeshStencil find_stencil(const PointTree& mesh, std::size_t dimensions, const Po
   // large gain: the cells are stretched, or the query is far from the mesh.
   const MeshStencil plane = fit_plane(nearest, query);
   const StencilError plane_error(plane, query);
-  if (plane_error.gain <= MeshStencil::kLargestGain && plane_error.slope <= 0.1 * area) {
+  if (plane_error.gain <= MeshStencil::kMaxGain && plane_error.slope <= 0.1 * area) {
     const bool plane_is_better =
         plane_error.slope + plane_error.curvature < local_error.slope + local_error.curvature;
     return plane_is_better ? plane : local;

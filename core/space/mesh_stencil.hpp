@@ -12,7 +12,7 @@ namespace ifc {
 struct MeshStencil {
   static constexpr std::size_t kCapacity = 20;
   /// The most that extending a plane may amplify the nodes' values: sum |w|.
-  static constexpr double kLargestGain = 6;
+  static constexpr double kMaxGain = 6;
   std::size_t size = 0;
   std::array<const MeshNode*, kCapacity> nodes{};
   std::array<double, kCapacity> weights{};

@@ -6,13 +6,110 @@
 #include <utility>
 #include <vector>
 
+#include <cstddef>
+#include <cstdint>
 #include "base/message.hpp"
+#include "ifc/parallel.hpp"
 #include "space/mesh_sampler.hpp"
 #include "space/point_tree.hpp"
-#include "space/stencil_table.hpp"
+#include "space/stencil.hpp"
 
 namespace ifc {
 namespace {
+
+/// A sparse matrix, each of whose rows is a sum of stencils.
+class StencilTable {
+ public:
+  StencilTable() : blocks_(1) {}
+
+  /// Row i is stencil_of(i).
+  template <class StencilOf>
+  StencilTable(std::size_t rows, Executor* executor, const StencilOf& stencil_of)
+      : blocks_((rows + kBlockRows - 1) / kBlockRows) {
+    parallel_for(executor, blocks_.size(), [&](std::size_t b) {
+      Block block;
+      for (std::size_t row = b * kBlockRows; row < std::min(rows, (b + 1) * kBlockRows); ++row) {
+        block.add(stencil_of(row), 1);
+        block.end_row();
+      }
+      block.terms.shrink_to_fit();
+      blocks_[b] = std::move(block);
+    });
+  }
+
+  // These are for a table that began empty. Within what is reserved, none makes a heap allocation.
+  void reserve(std::size_t rows, std::size_t terms);
+  void add(const Stencil& stencil, double factor) { blocks_[0].add(stencil, factor); }
+  void end_row() { blocks_[0].end_row(); }
+  void clear();
+  [[nodiscard]] std::size_t rows() const { return blocks_[0].sizes.size(); }
+  [[nodiscard]] std::size_t terms() const { return blocks_[0].terms.size(); }
+
+  /// Row i goes to target[places[i]], or without places to target[i].
+  void apply(const double* source, double* target, const std::uint32_t* places = nullptr) const;
+
+ private:
+  static constexpr std::size_t kBlockRows = 4096;
+
+  struct Term {
+    std::uint32_t node = 0;
+    double weight = 0;
+  };
+  struct Block {
+    std::vector<std::uint8_t> sizes;
+    /// A row's first weight is the sum of them all: the others apply to differences from its node,
+    /// which keeps a constant field exact.
+    std::vector<Term> terms;
+    std::size_t row_start = 0;
+
+    void add(const Stencil& stencil, double factor);
+    void end_row();
+  };
+
+  std::vector<Block> blocks_;
+};
+
+void StencilTable::Block::add(const Stencil& stencil, double factor) {
+  if (terms.size() == row_start) terms.push_back({stencil.nodes[0], 0});
+  terms[row_start].weight += factor;
+  for (std::size_t i = 0; i < stencil.size; ++i) {
+    std::size_t same = row_start;
+    while (same < terms.size() && terms[same].node != stencil.nodes[i]) ++same;
+    if (same == terms.size()) terms.push_back({stencil.nodes[i], 0});
+    if (same > row_start) terms[same].weight += factor * stencil.weights[i];
+  }
+}
+
+void StencilTable::Block::end_row() {
+  sizes.push_back(static_cast<std::uint8_t>(terms.size() - row_start));
+  row_start = terms.size();
+}
+
+void StencilTable::reserve(std::size_t rows, std::size_t terms) {
+  blocks_[0].sizes.reserve(rows);
+  blocks_[0].terms.reserve(terms);
+}
+
+void StencilTable::clear() {
+  blocks_[0].sizes.clear();
+  blocks_[0].terms.clear();
+  blocks_[0].row_start = 0;
+}
+
+void StencilTable::apply(const double* source, double* target, const std::uint32_t* places) const {
+  for (const Block& block : blocks_) {
+    const Term* term = block.terms.data();
+    for (const std::uint8_t size : block.sizes) {
+      const double first = source[term->node];
+      double change = 0;
+      for (std::size_t i = 1; i < size; ++i) {
+        change += term[i].weight * (source[term[i].node] - first);
+      }
+      (places == nullptr ? *target++ : target[*places++]) = term->weight * first + change;
+      term += size;
+    }
+  }
+}
 
 /// Where the nodes of an output grid lie in the space of a mesh.
 class TargetNodes {
@@ -106,10 +203,10 @@ class QueryMeshTransfer final : public Transfer::Method {
   QueryMeshTransfer(const Grid& from, TargetNodes targets, bool moves)
       : from_(from), targets_(std::move(targets)), sampler_(sample_mesh(from)) {
     const std::size_t rows = targets_.size();
-    const std::size_t most_terms = moves ? rows * sampler_->most_nodes() : 0;
-    values_.reserve(rows, most_terms);
+    const std::size_t max_terms = moves ? rows * sampler_->max_nodes() : 0;
+    values_.reserve(rows, max_terms);
     if (!moves) find_values();
-    error_room_ = 4 * std::max(most_terms, values_.terms()) + kMostErrorTerms;
+    error_room_ = 4 * std::max(max_terms, values_.terms()) + kMaxErrorTerms;
     errors_.reserve(rows, error_room_ + rows);
   }
 
@@ -131,7 +228,7 @@ class QueryMeshTransfer final : public Transfer::Method {
 
  private:
   static constexpr std::size_t kDirections = 2;
-  static constexpr std::size_t kMostErrorTerms = (1 + 2 * kDirections) * kMostElementNodes;
+  static constexpr std::size_t kMaxErrorTerms = (1 + 2 * kDirections) * kMaxElementNodes;
 
   void find_values() {
     values_.clear();
@@ -156,11 +253,11 @@ class QueryMeshTransfer final : public Transfer::Method {
     const auto way_to = [&](std::size_t i) {
       return difference(node_position(from_, own.nodes[i]), query);
     };
-    std::array<double, kMostElementNodes> moments{};
+    std::array<double, kMaxElementNodes> moments{};
     for (std::size_t i = 0; i < own.size; ++i)
       moments[i] = std::abs(own.weights[i]) * inner_product(way_to(i), way_to(i));
     errors_.add({1, {own.nodes[0]}, {1}}, 0);
-    for (std::size_t k = 0; k < kDirections && errors_.terms() + kMostErrorTerms <= error_room_;
+    for (std::size_t k = 0; k < kDirections && errors_.terms() + kMaxErrorTerms <= error_room_;
          ++k) {
       const auto i = static_cast<std::size_t>(std::max_element(moments.begin(), moments.end()) -
                                               moments.begin());

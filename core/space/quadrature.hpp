@@ -17,7 +17,7 @@ std::vector<GaussPoint> gauss_rule(const CellShape& shape);
 double stretch(const std::array<Position, 3>& tangents, std::size_t dimensions);
 
 /// A number for each node of an element.
-using ElementWeights = std::array<double, kMostElementNodes>;
+using ElementWeights = std::array<double, kMaxElementNodes>;
 
 /// Integrates shape functions over whole elements.
 class ElementQuadrature {

@@ -11,8 +11,8 @@ namespace ifc {
 /// The weights on a few nodes that give a field's value at one point. They sum to 1.
 struct Stencil {
   std::size_t size = 0;
-  std::array<std::uint32_t, kMostElementNodes> nodes;
-  std::array<double, kMostElementNodes> weights;
+  std::array<std::uint32_t, kMaxElementNodes> nodes;
+  std::array<double, kMaxElementNodes> weights;
   /// Whether the point lies beyond the domain, by more than the mesh leaves in doubt.
   bool outside = false;
 

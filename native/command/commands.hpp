@@ -6,7 +6,10 @@
 #include <string>
 #include <vector>
 
+#include <span>
+#include <string_view>
 #include "base/json.hpp"
+#include "ifc/evaluate.hpp"
 #include "ifc/validate.hpp"
 
 /// One struct of arguments and one run() for each subcommand.
@@ -141,5 +144,23 @@ void run(const Report& arguments);
 void run(const Pack& arguments);
 void run(const Simulate& arguments);
 void run(const MakeDataset& arguments);
+
+// The steps that several subcommands share.
+
+/// Throws an Error if the memory would not suffice.
+Trainer start_training(const Dataset& dataset, const TrainOptions& options);
+/// With a progress bar.
+Model finish_training(Trainer& trainer);
+
+/// Validates with a progress bar, and prints the notes.
+Validation run_validation(const Dataset& dataset, ValidateOptions options, std::size_t threads);
+
+/// Evaluates, and warns of columns that are taken in their order under other names.
+std::vector<LevelErrors> run_evaluation(const Model& model, const Dataset& truth);
+
+std::vector<std::byte> gzipped(std::span<const std::byte> bytes);
+
+/// The report page as the npm build made it, or nothing. The build writes the definition.
+std::string_view report_template();
 
 }  // namespace ifc::command

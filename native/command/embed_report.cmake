@@ -4,10 +4,12 @@ if(PAGE)
   file(READ ${PAGE} bytes HEX)
   string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${bytes}")
 endif()
-file(WRITE ${OUTPUT} "#include \"report_template.hpp\"
+file(WRITE ${OUTPUT} "#include <string_view>
 
-std::string_view ifc::command::report_template() {
+namespace ifc::command {
+std::string_view report_template() {
   static const char page[] = \"${bytes}\";
   return {page, sizeof page - 1};
+}
 }
 ")

@@ -1,4 +1,4 @@
-#include "fitting.hpp"
+#include "commands.hpp"
 
 #include <chrono>
 #include <cmath>
@@ -68,8 +68,8 @@ void run(const Train& arguments) {
   session.commit();
 
   const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
-  constexpr std::size_t kMostListedParts = 10;
-  print(message(summary(model.info(), kMostListedParts), "\nWrote ", arguments.output, " (",
+  constexpr std::size_t kMaxListedParts = 10;
+  print(message(summary(model.info(), kMaxListedParts), "\nWrote ", arguments.output, " (",
                 size_text(static_cast<double>(size)), ") in ", std::ceil(100 * time.count()) / 100,
                 " s. For the error on new inputs, run 'ifc validate' or 'ifc eval'.\n"));
   for (const std::string& warning : model.info().training.warnings) print_warning(warning);

@@ -1,4 +1,3 @@
-#include "inspecting.hpp"
 
 #include "base/results.hpp"
 #include "commands.hpp"

@@ -1,4 +1,3 @@
-#include "packing.hpp"
 
 #include <libdeflate.h>
 

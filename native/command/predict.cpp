@@ -11,7 +11,6 @@
 #include "ifc/limits.hpp"
 #include "ifc/quantities.hpp"
 #include "model/channels.hpp"
-#include "output_grid.hpp"
 #include "query.hpp"
 #include "space/geometry.hpp"
 #include "summaries.hpp"

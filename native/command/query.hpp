@@ -15,4 +15,7 @@ double chosen_label(const LabelArgument& label, const std::string& model, const 
 std::vector<double> read_query(Session& session, const QueryArguments& query,
                                const std::vector<std::string>& names);
 
+/// The grid that --shape or --coords names, or else the model's own.
+Grid output_grid(Session& session, const Predict& arguments, const ModelInfo& info);
+
 }  // namespace ifc::command

@@ -3,13 +3,10 @@
 #include "base/message.hpp"
 #include "base/record_json.hpp"
 #include "base/results.hpp"
-#include "fitting.hpp"
+#include "commands.hpp"
 #include "formats/base64.hpp"
 #include "formats/storage.hpp"
 #include "ifc/pack.hpp"
-#include "inspecting.hpp"
-#include "packing.hpp"
-#include "report_template.hpp"
 #include "session.hpp"
 #include "summaries.hpp"
 #include "terminal.hpp"
@@ -19,7 +16,7 @@ namespace {
 
 constexpr std::string_view kPayloadMark = "__IFC_REPORT__";
 /// In base64 this is near the longest string that browsers hold.
-constexpr std::size_t kLargestReportModel = 300'000'000;
+constexpr std::size_t kMaxReportModel = 300'000'000;
 
 /// Reports get passed on, so they tell nothing of the writer's folders.
 std::string base_name(const std::string& path) {
@@ -82,8 +79,8 @@ void run(const Report& arguments) {
   Session session;
   const Model model = session.load_model(arguments.model);
   const std::vector<std::byte> model_file = gzipped(pack(model));
-  if (model_file.size() > kLargestReportModel) {
-    fail(arguments.model, " is past the limit of ", size_text(kLargestReportModel),
+  if (model_file.size() > kMaxReportModel) {
+    fail(arguments.model, " is past the limit of ", size_text(kMaxReportModel),
          " for a model in a report");
   }
   const Validate& validation = arguments.validation;

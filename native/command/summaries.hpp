@@ -14,7 +14,7 @@
 /// Results as text for people.
 namespace ifc::command {
 
-std::string summary(const ModelInfo& info, std::size_t most_parts = SIZE_MAX);
+std::string summary(const ModelInfo& info, std::size_t max_parts = SIZE_MAX);
 std::string summary(const std::vector<LevelErrors>& errors, const ModelInfo& info);
 std::string summary(const std::vector<SolverError>& errors, const Dataset& dataset);
 std::string summary(const Validation& validation);

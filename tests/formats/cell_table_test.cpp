@@ -1,4 +1,4 @@
-#include "formats/cell_table.hpp"
+#include "formats/positions.hpp"
 
 #include <catch2/catch.hpp>
 

@@ -19,10 +19,10 @@ using FileBytes = std::vector<std::byte>;
 
 void require_wasm_memory(const Dataset& dataset, const TrainOptions& options) {
   constexpr double gigabyte = 1e9;
-  constexpr double most_gigabytes = 4;
+  constexpr double max_gigabytes = 4;
   const double needed = static_cast<double>(estimate_training_memory(dataset, options)) / gigabyte;
-  if (needed > most_gigabytes) {
-    fail("this fit needs more than the ", most_gigabytes,
+  if (needed > max_gigabytes) {
+    fail("this fit needs more than the ", max_gigabytes,
          " GB that WebAssembly can have; use the ifc command");
   }
 }

@@ -1,4 +1,4 @@
-#include "formats/exports/dialects.hpp"
+#include "formats/exports/run_text.hpp"
 
 #include <algorithm>
 #include <vector>

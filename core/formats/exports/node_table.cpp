@@ -1,14 +1,13 @@
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "base/message.hpp"
 #include "formats/columns.hpp"
-#include "formats/exports/dialects.hpp"
 #include "formats/exports/run_text.hpp"
 #include "formats/names.hpp"
 #include "formats/numbers.hpp"
 #include "formats/positions.hpp"
-#include "formats/table.hpp"
 
 namespace ifc::formats {
 namespace {
@@ -140,10 +139,10 @@ RunArray read_rows(const Sheet& sheet, const Rows& body, Names header, const Row
 }  // namespace
 
 std::optional<RunArray> read_node_table(const Sheet& sheet) {
-  constexpr std::size_t kMostLinesAbove = 100;
+  constexpr std::size_t kMaxLinesAbove = 100;
   const std::vector<Row>& rows = sheet.rows();
   // A title may have numbers in it too, so each such line is tried as the first of the table.
-  for (std::size_t first = 1; first < std::min(rows.size(), kMostLinesAbove); ++first) {
+  for (std::size_t first = 1; first < std::min(rows.size(), kMaxLinesAbove); ++first) {
     if (!is_row_of_numbers(rows[first]) || rows[first].cells.size() < 2) continue;
     for (std::size_t i = first; i-- > 0 && !is_row_of_numbers(rows[i]);) {
       Names header = position_header(rows[i], sheet.delimiter(), rows[first]);

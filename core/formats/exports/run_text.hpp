@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include <string_view>
 #include "data/match_names.hpp"
 #include "formats/arrays.hpp"
 #include "formats/sheet.hpp"
@@ -29,5 +30,13 @@ std::optional<RunArray> read_node_table(const Sheet& sheet);
 
 /// Gives nothing unless the text has Tecplot's header.
 std::optional<RunArray> read_tecplot(std::string_view text, const std::string& source);
+
+/// Rewrites what OpenFOAM's probes and function objects, Fluent's XY plots and Abaqus's reports put
+/// around their numbers as a plain header. Other text comes back as it is.
+std::string to_plain_table(std::string text);
+
+/// If the name or the first bytes are those of a solver's own format, throws an Error with the
+/// command that converts it.
+void refuse_solver_format(const std::string& path, std::string_view start);
 
 }  // namespace ifc::formats

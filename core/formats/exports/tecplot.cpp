@@ -124,10 +124,10 @@ std::optional<RunArray> read_tecplot(std::string_view text, const std::string& s
   if (nodes == 0)
     nodes =
         header.size({"i"}) * std::max(header.size({"j"}), 1.0) * std::max(header.size({"k"}), 1.0);
-  const std::size_t most_rows = numbers.size() / width;
-  const std::size_t rows = nodes > 0 && nodes <= static_cast<double>(most_rows)
+  const std::size_t max_rows = numbers.size() / width;
+  const std::size_t rows = nodes > 0 && nodes <= static_cast<double>(max_rows)
                                ? static_cast<std::size_t>(nodes)
-                               : most_rows;
+                               : max_rows;
   const std::size_t rest = numbers.size() - rows * width;
   if (rows == 0 || nodes > static_cast<double>(rows) ||
       (cells < 1
