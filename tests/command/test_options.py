@@ -79,7 +79,7 @@ class Reports(CommandTest):
         self.assert_refused("other values", "report", "m.safetensors", "--validate", "dataset.json")
 
     def test_a_file_of_format_1_is_held_to_what_it_records(self):
-        for name, levels, keys, _, _ in make_fixtures.studies():
+        for name, levels, keys in make_fixtures.format_1_datasets():
             with self.subTest(name):
                 model = COMPATIBILITY / f"format1/{name}.safetensors"
                 if name.endswith("graded"):

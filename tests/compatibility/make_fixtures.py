@@ -77,9 +77,9 @@ def nested(formula, plan=PLAN, inputs=2):
     return [{"mesh": mesh, "x": x[:runs], "y": formula(x[:runs], mesh)} for mesh, runs in plan]
 
 
-def unstructured():
+def unstructured(plan=PLAN):
     corners = [[0, 0], [0, 1], [2, 0], [2, 1]]
-    levels = nested(on_line)
+    levels = nested(on_line, plan)
     for level in levels:
         inner = np.random.default_rng(level["mesh"]).random((2 * level["mesh"], 2)) * [2, 1]
         level["coords"] = np.vstack([corners, inner])
@@ -141,6 +141,27 @@ def studies():
     yield Study("surface", '"cells":24', on_cells(3, 3, 3), pack=("--surface",))
     for kind in ("ode2", "gpode-plain"):
         yield Study(kind, kind, nested(on_grid), train=("--model", kind, "--rank", 3, "--fast"))
+
+
+def format_1_datasets():
+    """The name, levels and manifest keys of each model in format1."""
+    plan = ((4, 24), (6, 12), (8, 8), (12, 4))
+    named = {"channels": ["u", "p"], "inputs": ["phase", "height"], "centering": "cell"}
+    x = np.random.default_rng(0).random((30, 1, 2))
+    graded = list(zip(np.geomspace(4, 12, len(x)), x, strict=True))
+    for kind in ("staged", "gpode-plain", "ode2", "gpode-svi"):
+        yield kind, nested(on_grid, plan), {}
+        levels = [{"mesh": mesh, "x": own, "y": on_line(own, mesh)} for mesh, own in graded]
+        yield f"{kind}-graded", levels, {}
+    for kind in ("staged", "ode2"):
+        yield f"{kind}-unstructured", unstructured(plan), {}
+    spaced = [{"spacing": 1 / level.pop("mesh"), **level} for level in nested(on_line, plan)]
+    yield "staged-spacing", spaced, {}
+    yield "staged-network", nested(ridge, ((8, 80), (16, 25)), 8), {}
+    yield "staged-channels", nested(two_channels, plan), named
+    yield "staged-scalar", nested(lambda x, m: on_line(x, m)[:, 3], plan[:1]), {}
+    yield "staged-no-limit", nested(lambda x, m: on_line(x, m) / m**2, plan), {}
+    yield "staged-drift", nested(drifting, ((4, 60), (8, 40), (16, 30))), {}
 
 
 def write_dataset(levels, keys):
