@@ -2,123 +2,116 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "base/message.hpp"
 #include "ifc/limits.hpp"
 #include "ifc/quantities.hpp"
-#include "model/channels.hpp"
-#include "model/derived_channels.hpp"
-#include "model/query.hpp"
 #include "numerics/dense.hpp"
 
 namespace ifc {
+namespace {
 
-const Matrix<float>& Draws::score_errors(std::size_t part) {
-  const Posterior& posterior = scores_.model().outputs[part].posterior;
-  const auto [entry, is_new] = score_errors_.try_emplace(part, count_, posterior.shape.scores);
-  for (std::size_t k = 0; is_new && k < posterior.terms.size(); ++k) {
+Matrix<float> draw_score_errors(const Posterior& posterior, ConstView sizes, std::size_t count,
+                                Random& random) {
+  Matrix<float> errors(count, posterior.shape.scores);
+  for (std::size_t k = 0; k < sizes.rows; ++k) {
     const Matrix<float>& root = posterior.terms[k].root;
-    const double size = std::sqrt(scores_.variances(part)(k, 0));
-    if (size == 0 || root.size() == 0) continue;
-    Matrix<float> normals(count_, root.rows());
-    for (float& value : normals.values()) value = static_cast<float>(random_.normal());
-    kernels::multiply(normals, root, entry->second, {.alpha = size, .beta = 1});
+    if (sizes(k, 0) == 0 || root.size() == 0) continue;
+    Matrix<float> normals(count, root.rows());
+    for (float& value : normals.values()) value = static_cast<float>(random.normal());
+    kernels::multiply(normals, root, errors, {.alpha = std::sqrt(sizes(k, 0)), .beta = 1});
   }
-  return entry->second;
+  return errors;
 }
 
-Matrix<double> Draws::learned(std::size_t channel, std::span<const std::uint32_t> nodes,
-                              std::span<const double> field) {
-  const ModelParts& model = scores_.model();
-  const std::span<const double> means = field.subspan(channel * model.info.grid.nodes());
-  Matrix<double> result(count_, nodes.size());
-  for (const ChannelStretch& stretch : stretches_of(model, learned_place(model.info, channel))) {
-    const Decoding& decoding = model.outputs[stretch.part].decoding;
-    const kernels::Units units = decoding.scale.units(stretch.channel, scores_.spacing());
-    const double sign = decoding.scale.sign.empty() ? 0 : decoding.scale.sign[stretch.channel];
-    std::vector<std::size_t> places;
-    for (std::size_t j = 0; j < nodes.size(); ++j) {
-      if (nodes[j] - stretch.first_node < stretch.nodes) places.push_back(j);
+/// Those errors through a decoding, plus what its basis leaves out.
+Matrix<double> decode_errors(const Decoding& decoding, ConstFloatView score_errors, ConstView sizes,
+                             double spacing, Random& random) {
+  Decoder decoder(decoding, 0);
+  const ConstFloatView basis = decoder.basis(spacing);
+  Matrix<float> errors = product<float>(score_errors.col_range(0, basis.rows), basis);
+  for (std::size_t j = 0; j < errors.cols(); ++j) {
+    double rest = 0;
+    for (std::size_t k = 0; k < sizes.rows; ++k) {
+      if (!decoding.left_out[k].empty()) rest += sizes(k, 0) * decoding.left_out[k][j];
     }
-    const auto own_node = [&](std::size_t j) { return nodes[places[j]] - stretch.first_node; };
-    BasisEvaluator basis(decoding.basis);
-    const ConstFloatView rows = basis.at(scores_.spacing());
-    Matrix<float> columns(rows.rows, places.size());
-    for (std::size_t k = 0; k < rows.rows; ++k) {
-      for (std::size_t j = 0; j < places.size(); ++j)
-        columns(k, j) = rows(k, stretch.first_output() + own_node(j));
-    }
-    const Matrix<float> errors =
-        product<float>(score_errors(stretch.part).view().col_range(0, rows.rows), columns);
-
-    const ConstView sizes = scores_.variances(stretch.part);
-    for (std::size_t j = 0; j < places.size(); ++j) {
-      double rest = 0;
-      for (std::size_t k = 0; k < sizes.rows; ++k) {
-        if (!decoding.left_out[k].empty())
-          rest += sizes(k, 0) * decoding.left_out[k][stretch.first_output() + own_node(j)];
-      }
-      // Uniform noise of the same variance is several times quicker than normal.
-      const double reach = std::sqrt(3 * rest);
-      for (std::size_t n = 0; n < count_; ++n) {
-        const double value =
-            means[nodes[places[j]]] +
-            units.b * units.weight[own_node(j)] * (errors(n, j) + random_.uniform(-reach, reach));
-        result(n, places[j]) = sign * value < 0 ? 0 : value;
-      }
-    }
+    // Uniform noise of the same variance is several times quicker than normal.
+    const double reach = std::sqrt(3 * rest);
+    for (std::size_t n = 0; n < errors.rows(); ++n)
+      errors(n, j) += static_cast<float>(random.uniform(-reach, reach));
   }
+  Matrix<double> result(errors.rows(), errors.cols());
+  for (std::size_t n = 0; n < errors.rows(); ++n)
+    decoder.restore(errors.row(n), spacing, Decoded::change, &result(n, 0));
   return result;
 }
 
-Matrix<double> Draws::channel(std::size_t channel, std::span<const std::uint32_t> nodes,
-                              std::span<const double> field) {
-  const DerivedChannel* derived = derivation_of(scores_.model().info, channel);
-  if (derived == nullptr) return learned(channel, nodes, field);
-  const DerivedChannel local = with_own_components(*derived);
-  Matrix<double> all(local.channel + 1, count_ * nodes.size());
-  for (std::size_t i = 0; i < local.channel; ++i) {
-    std::copy_n(learned(derived->components[i], nodes, field).data(), all.cols(),
-                all.row(i).data());
+}  // namespace
+
+void draw(Chain& chain, const Frame& frame, ConstView decoded, const Places& channels,
+          const Places& nodes, Random& random, View result) {
+  const ModelParts& model = chain.model();
+  // A transform that reads other nodes corrects the mean, and the errors join after it.
+  const bool is_pointwise = model.transforms.is_pointwise();
+  Matrix<double> mean(decoded);
+  if (!is_pointwise) model.transforms.list[0]->apply(frame, mean);
+  for (std::size_t j = 0; j < result.cols; ++j) {
+    result(0, j) = mean(0, j / nodes.size() * frame.nodes + nodes[j % nodes.size()]);
   }
-  derive_channel<double>(local, all.cols(), all.data(), nullptr);
-  return Matrix<double>(ConstView{all.row(local.channel).data(), count_, nodes.size()});
+  for (std::size_t n = 1; n < result.rows; ++n)
+    std::copy_n(result.data, result.cols, result.row(n));
+
+  const std::vector<Places> columns = model.columns(frame.nodes);
+  for (std::size_t k = 0; k < columns.size(); ++k) {
+    const auto& [posterior, decoding] = model.outputs[k];
+    Matrix<float> score_errors;
+    for (std::size_t c = 0; c < columns[k].size(); ++c) {
+      const std::size_t channel = columns[k][c] / frame.nodes;
+      if (std::count(channels.begin(), channels.end(), channel) == 0) continue;
+      Places places, own_nodes;
+      for (std::size_t j = 0; j < nodes.size(); ++j) {
+        const std::size_t own = nodes[j] - columns[k][c] % frame.nodes;
+        if (own >= decoding.scale.nodes()) continue;
+        places.push_back(channel * nodes.size() + j);
+        own_nodes.push_back(own);
+      }
+      const ConstView sizes = chain.scores().variances(k);
+      if (score_errors.size() == 0)
+        score_errors = draw_score_errors(posterior, sizes, result.rows, random);
+      if (places.empty()) continue;
+      const Matrix<double> errors = decode_errors(decoding.select({c}, own_nodes), score_errors,
+                                                  sizes, frame.spacing, random);
+      for (std::size_t n = 0; n < result.rows; ++n) {
+        for (std::size_t j = 0; j < places.size(); ++j) result(n, places[j]) += errors(n, j);
+      }
+    }
+  }
+  const bool is_whole = nodes.size() == frame.nodes && std::is_sorted(nodes.begin(), nodes.end());
+  model.transforms.apply({frame.spacing, frame.channels, nodes.size(), is_whole}, {result},
+                         is_pointwise ? 0 : 1);
 }
 
 std::vector<double> draw_fields(const Model& model, std::span<const double> x, double label,
                                 std::size_t count, std::uint64_t seed, Derived derived) {
   const ModelInfo& info = model.info();
   const std::size_t inputs = info.inputs.size();
-  Workspace workspace(model, info.grid, 1, derived);
-  const std::size_t size = workspace.field_size();
-  const std::size_t runs = (x.size() + inputs - 1) / inputs;
+  Chain chain(model.parts(), info.grid, 1, derived);
+  const std::size_t size = chain.field_size();
+  const std::size_t runs = count_runs(info, x);
   if (static_cast<double>(runs) * static_cast<double>(count) * static_cast<double>(size) >
       limits::kFieldValues) {
     fail(count, " draws of ", runs, " fields are past the limit of ", limits::kFieldValues,
          " values");
   }
-  std::vector<std::uint32_t> nodes(info.grid.nodes());
-  std::iota(nodes.begin(), nodes.end(), 0);
-  std::vector<double> field(size);
+  const double spacing = model.parts().spacing(label);
+  static_cast<void>(model.parts().extrapolation(x, label));
+  Matrix<double> decoded(1, size);
   std::vector<double> result(runs * count * size);
-  Scores scores(model.parts(), 1);
   for (std::size_t run = 0; run < runs && count > 0; ++run) {
-    const auto own = x.subspan(run * inputs, std::min(inputs, x.size() - run * inputs));
-    workspace.predict(own, label, field);
-    scores.ask(own, query_spacing(model.parts(), label));
     Random random(seed + run);
-    Draws draws(scores, count, random);
-    const View fields{&result[run * count * size], count, size};
-    for (std::size_t c = 0; c * nodes.size() < size; ++c) {
-      if (derivation_of(info, c) == nullptr)
-        copy(draws.channel(c, nodes, field), fields.col_range(c * nodes.size(), nodes.size()));
-    }
-    for (const DerivedChannel& channel : info.derived) {
-      for (std::size_t n = 0; n < count && channel.channel * nodes.size() < size; ++n) {
-        derive_channel<double>(channel, nodes.size(), fields.row(n), nullptr);
-      }
-    }
+    draw(chain, chain.decode(x.subspan(run * inputs, inputs), spacing, {decoded}), decoded,
+         FieldSpace{info}.learned(), consecutive_places(info.grid.nodes()), random,
+         {&result[run * count * size], count, size});
   }
   return result;
 }

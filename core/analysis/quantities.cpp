@@ -2,14 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
+#include <numeric>
+#include <optional>
 
-#include "analysis/statistic.hpp"
+#include "analysis/extreme.hpp"
+#include "analysis/quantity_text.hpp"
+#include "analysis/region.hpp"
 #include "base/message.hpp"
 #include "base/text.hpp"
-#include "model/differences.hpp"
-#include "model/query.hpp"
-#include "model/wall_nodes.hpp"
-#include "pack/selection.hpp"
 
 namespace ifc {
 namespace {
@@ -19,29 +20,196 @@ constexpr std::size_t kQuantityBatch = 64;
 /// An extreme forms a whole field for every run, so the channels that no quantity names are left
 /// out.
 Model with_named_channels(const Model& model, const std::vector<std::string>& texts) {
-  std::vector<std::string> channels;
+  Names channels;
   for (const std::string& text : texts) {
     for (const QuantityTerm& term : parse_quantity(model.info(), text))
       channels.push_back(term.channel);
   }
   if (model.info().channels.size() < 2 || channels.empty()) return model;
   auto parts = std::make_shared<ModelParts>(model.parts());
-  keep_channels(*parts, channels);
+  parts->keep_channels(channels);
   return Model(std::move(parts));
 }
+
+[[noreturn]] void refuse_on_surface() {
+  fail("this model holds only the surface of the solid; ask the model from before it was packed");
+}
+
+/// One term of a quantity, on one model.
+struct Term : QuantityTerm {
+  Term(const ModelParts& model, QuantityTerm text)
+      : QuantityTerm(std::move(text)), place(FieldSpace{model.info}.find(channel)) {
+    const ModelInfo& info = model.info;
+    if (info.grid.shape.empty()) statistic = Statistic::mean;
+    if (info.surface && !is_probe() && !lies_on(*info.surface)) refuse_on_surface();
+    if (is_probe()) {
+      point = {{1}, {box.low.data(), box.low.data() + info.grid.dimensions()}};
+      transfer.emplace(info.grid, info.shape_extent, point, info.centering);
+      note_outside(info, transfer->is_identity() ? 0 : transfer->points_outside());
+    } else if (is_extreme()) {
+      extreme.emplace(model, place, statistic == Statistic::max ? 1 : -1, box);
+    } else if (!info.changes_shape()) {
+      cover(info.grid, info.centering);
+    }
+  }
+
+  [[nodiscard]] bool is_probe() const { return statistic == Statistic::probe; }
+
+  [[nodiscard]] bool lies_on(const Names& surface) const {
+    const auto is_finite = [](double side) { return std::isfinite(side); };
+    const std::string text = message(statistic == Statistic::max ? "max(" : "min(", channel, ")");
+    return is_extreme() && std::none_of(box.low.begin(), box.low.end(), is_finite) &&
+           std::count(surface.begin(), surface.end(), text) > 0;
+  }
+
+  void note_outside(const ModelInfo& info, std::size_t points) {
+    was_outside |= points > 0;
+    if (points > 0 && info.surface) refuse_on_surface();
+  }
+
+  void cover(const Grid& mesh, Centering centering) {
+    weights = region_weights(mesh, centering, box);
+    if (statistic == Statistic::mean)
+      kernels::scale(1 / std::reduce(weights.begin(), weights.end()), weights, weights);
+  }
+
+  /// Of its channel on the model's nodes: its value, or else what interpolating a probe may miss.
+  double of(std::span<const double> values, bool miss = false) {
+    if (!transfer) return miss ? 0 : factor * kernels::dot(values, weights);
+    if (transfer->is_identity()) return miss ? 0 : factor * values[0];
+    std::vector<double> scratch(transfer->scratch_size());
+    double result = 0;
+    miss ? transfer->estimate_error(values, {&result, 1}, scratch)
+         : transfer->apply(values, {&result, 1}, scratch);
+    return factor * result;
+  }
+
+  std::size_t place;            ///< Of its channel.
+  std::vector<double> weights;  ///< Of a mean or an integral.
+  std::optional<Extreme> extreme;
+
+  Grid point;
+  std::optional<Transfer> transfer;  ///< To a probe's point.
+  std::optional<Chain> probe;        ///< The whole chain to it, if it cannot be fused.
+  bool was_outside = false;
+
+  /// Whether, at the current spacing, it is linear in the scores; and whether its error is.
+  bool is_linear = false;
+  bool has_linear_error = false;
+};
+
+/// A sum of linear terms at one spacing, fused with the decoding of each part that they read.
+class FusedSum {
+ public:
+  FusedSum() = default;
+
+  FusedSum(const ModelParts& model, double spacing, const std::vector<Term*>& terms, bool misses) {
+    const std::size_t nodes = model.info.grid.nodes();
+    const std::vector<Places> columns = model.columns(nodes);
+    decodings_.reserve(columns.size());
+    for (std::size_t k = 0; k < columns.size(); ++k) {
+      const auto& [posterior, decoding] = model.outputs[k];
+      const std::size_t own_nodes = decoding.scale.nodes();
+      std::vector<std::pair<Term*, std::size_t>> read;  // With their channels among the part's.
+      for (std::size_t c = 0; c < columns[k].size(); ++c) {
+        for (Term* term : terms) {
+          if (term->place == columns[k][c] / nodes) read.emplace_back(term, c);
+        }
+      }
+      if (read.empty()) continue;
+      std::vector<double> channel(nodes);
+      const auto map = [&](bool magnitudes) -> LinearMap {
+        return [&, magnitudes](std::span<const double> field, std::span<double> result) {
+          result[0] = 0;
+          for (const auto& [term, c] : read) {
+            std::copy_n(&field[c * own_nodes], own_nodes, &channel[columns[k][c] % nodes]);
+            const double value = term->of(channel, misses);
+            result[0] += magnitudes ? std::abs(value) : value;
+          }
+        };
+      };
+      decodings_.push_back(fuse(decoding, spacing, 1, 1, map(false), map(true)));
+      decoders_.emplace_back(posterior, decodings_.back(), kQuantityBatch);
+      parts_.push_back(k);
+    }
+  }
+
+  // Each adds to a column, for the runs that `scores` was last asked about.
+
+  void add_values(Scores& scores, View column) {
+    add(column, [&](PartDecoder& decoder, std::size_t part, View own) {
+      decoder.decode(scores.means(part), 1, own);
+    });
+  }
+
+  /// Exact within a part. Parts' errors are taken to move together, which errs wide.
+  void add_deviations(Scores& scores, View column) {
+    add(column, [&](PartDecoder& decoder, std::size_t part, View own) {
+      decoder.decode_deviations(scores.variances(part), 1, own);
+    });
+  }
+
+  void add_slopes(Scores& scores, View column) {
+    add(column, [&](PartDecoder& decoder, std::size_t part, View own) {
+      decoder.decode_slopes(scores.slopes(part), 1, own);
+    });
+  }
+
+ private:
+  template <class Write>
+  void add(View column, const Write& write) {
+    own_.resize(std::max(column.rows, kQuantityBatch));
+    for (std::size_t k = 0; k < parts_.size(); ++k) {
+      write(decoders_[k], parts_[k], {own_.data(), column.rows, 1});
+      for (std::size_t n = 0; n < column.rows; ++n) column(n, 0) += own_[n];
+    }
+  }
+
+  Places parts_;
+  std::vector<Decoding> decodings_;
+  std::vector<PartDecoder> decoders_;
+  std::vector<double> own_;
+};
+
+struct Sum {
+  std::string text;
+  std::deque<Term> terms = {};
+  /// Its linear terms; those with linear errors, so that the errors that they share cancel; and
+  /// what the probes among the latter miss.
+  FusedSum value = {}, error = {}, misses = {};
+
+  template <class Work>
+  void naming(const Work& work) const {
+    try {
+      work();
+    } catch (const Error& fault) {
+      fail("the quantity ", in_quotes(text), ": ", fault.what());
+    }
+  }
+
+  std::vector<Term*> terms_with(bool Term::*property) {
+    std::vector<Term*> found;
+    for (Term& term : terms) {
+      if (term.*property) found.push_back(&term);
+    }
+    return found;
+  }
+};
 
 }  // namespace
 
 class Quantities::State {
  public:
   State(const Model& model, const std::vector<std::string>& texts)
-      : model_(with_named_channels(model, texts)),
-        scores_(model_.parts(), kQuantityBatch),
-        walls_(model_.parts(), info().grid) {
+      : owner_(with_named_channels(model, texts)),
+        model_(owner_.parts()),
+        inputs_(model_.info.inputs.size()),
+        scores_(model_.encoding, model_.outputs, kQuantityBatch) {
     for (const std::string& text : texts) {
-      Sum& sum = sums_.emplace_back(Sum{text});
+      Sum& sum = sums_.emplace_back();
+      sum.text = text;
       for (QuantityTerm& term : parse_quantity(model.info(), text)) {
-        naming(sum, [&] { sum.terms.emplace_back(model_, std::move(term)); });
+        sum.naming([&] { sum.terms.emplace_back(model_, std::move(term)); });
       }
     }
   }
@@ -49,166 +217,178 @@ class Quantities::State {
   [[nodiscard]] std::size_t size() const { return sums_.size(); }
 
   [[nodiscard]] bool is_linear(double label) const {
-    const double spacing = query_spacing(model_.parts(), label);
+    const double spacing = model_.spacing(label);
     return std::all_of(sums_.begin(), sums_.end(), [&](const Sum& sum) {
       return std::all_of(sum.terms.begin(), sum.terms.end(),
-                         [&](const TermEvaluator& term) { return in_form(term, spacing); });
+                         [&](const Term& term) { return is_linear(term, spacing); });
     });
   }
 
   Extrapolation predict(std::span<const double> x, double label, std::span<double> values,
                         std::span<double> deviations) {
-    const std::size_t runs = count_runs(x, values.size(), size());
-    if (!deviations.empty()) count_runs(x, deviations.size(), size());
-    Extrapolation extrapolation = find_extrapolation(info(), x, label);
+    const std::size_t runs = count_runs(model_.info, x, size(), values.size(), deviations.size());
+    Extrapolation outside = model_.extrapolation(x, label);
     prepare(label);
     const std::size_t batch = all_linear_ ? kQuantityBatch : 1;
-    for (std::size_t first = 0; first < runs; first += batch) {
+    for (std::size_t first = 0; first < runs && size() > 0; first += batch) {
       const std::size_t count = std::min(batch, runs - first);
-      const auto own = x.subspan(first * inputs(), count * inputs());
-      scores_.ask(own, spacing_);
-      const RunField field = field_of(own, label, !deviations.empty());
-      for (std::size_t at = 0; at < count * size(); ++at) {
-        const Estimate result = estimate(sums_[at % size()], field, at / size());
-        values[first * size() + at] = result.value;
-        if (!deviations.empty()) deviations[first * size() + at] = result.deviation;
-      }
+      const auto rows_of = [&](std::span<double> all) {
+        return all.empty() ? View() : View{&all[first * size()], count, size()};
+      };
+      answer(x.subspan(first * inputs_, count * inputs_), {rows_of(values), rows_of(deviations)});
     }
     for (const Sum& sum : sums_) {
-      for (const TermEvaluator& term : sum.terms)
-        extrapolation.points_outside += term.was_outside() ? 1 : 0;
+      for (const Term& term : sum.terms) outside.points_outside += term.was_outside ? 1 : 0;
     }
-    return extrapolation;
+    return outside;
   }
 
   void jacobian(std::span<const double> x, double label, std::span<double> slopes) {
-    const std::size_t runs = count_runs(x, slopes.size(), inputs() * size());
-    find_extrapolation(info(), x, label);
+    const std::size_t runs = count_runs(model_.info, x, inputs_ * size(), slopes.size());
+    static_cast<void>(model_.extrapolation(x, label));
     prepare(label);
-    std::fill(slopes.begin(), slopes.end(), 0.0);
+    Matrix<double> values(1, size());
     for (std::size_t run = 0; run < runs && size() > 0; ++run) {
-      const auto own = x.subspan(run * inputs(), inputs());
-      const auto result = slopes.subspan(run * inputs() * size(), inputs() * size());
-      if (info().changes_shape()) {
-        central_differences(
-            info(), own, result,
-            [&](std::span<const double> at, std::span<double> y) { predict(at, label, y, {}); });
-      } else {
-        add_slopes(own, label, {result.data(), inputs(), size()});
+      const auto own = x.subspan(run * inputs_, inputs_);
+      const View result{&slopes[run * inputs_ * size()], inputs_, size()};
+      if (!model_.shape) {
+        answer(own, {values, {}, result});
+        continue;
       }
+      central_differences(model_.info, own, result,
+                          [&](std::span<const double> at, std::span<double> y) {
+                            answer(at, {{y.data(), 1, y.size()}});
+                          });
     }
   }
 
  private:
-  struct Sum {
-    std::string text;
-    std::vector<TermEvaluator> terms = {};
-    /// Its linear terms together, so that errors which they share cancel; and what those miss.
-    LinearForm form = {}, misses = {};
-  };
-
-  [[nodiscard]] const ModelInfo& info() const { return model_.info(); }
-  [[nodiscard]] std::size_t inputs() const { return info().inputs.size(); }
-
-  template <class Work>
-  static void naming(const Sum& sum, const Work& work) {
-    try {
-      work();
-    } catch (const Error& error) {
-      fail("the quantity ", in_quotes(sum.text), ": ", error.what());
-    }
-  }
-
-  std::size_t count_runs(std::span<const double> x, std::size_t given, std::size_t each) const {
-    const std::size_t runs = x.size() / inputs();
-    if (runs * inputs() != x.size() || runs * each != given) {
-      fail(x.size(), " inputs, at ", inputs(), " a run, do not fit an output of ", given, ", at ",
-           each, " a run");
-    }
-    return runs;
-  }
-
-  /// Between the levels, values near a wall come from the fields of three.
-  [[nodiscard]] bool in_form(const TermEvaluator& term, double spacing) const {
-    return term.is_linear() && walls_.levels_around(spacing).empty();
+  [[nodiscard]] bool is_linear(const Term& term, double spacing) const {
+    return !term.is_extreme() && !model_.shape &&
+           model_.transforms.effect(term.place, spacing) == Effect::none;
   }
 
   void prepare(double label) {
-    const double spacing = query_spacing(model_.parts(), label);
+    const double spacing = model_.spacing(label);
     if (spacing == spacing_) return;
     all_linear_ = is_linear(label);
     needs_field_ = false;
+    const bool points_are_fixed = !model_.shape && model_.transforms.levels(spacing).empty();
     for (Sum& sum : sums_) {
-      sum.form = sum.misses = {};
-      for (const TermEvaluator& term : sum.terms) {
-        if (in_form(term, spacing)) term.add_to(sum.form, sum.misses, spacing);
-        needs_field_ |= !in_form(term, spacing) && !term.is_probe();
+      for (Term& term : sum.terms) {
+        term.is_linear = is_linear(term, spacing);
+        term.has_linear_error = !term.is_extreme() && (points_are_fixed || !term.is_probe()) &&
+                                model_.transforms.effect(term.place, spacing) != Effect::errors;
+        if (term.is_linear) continue;
+        needs_field_ |= !term.is_probe();
+        if (term.is_probe() && !term.probe) term.probe.emplace(model_, term.point, 1, Derived::all);
       }
+      sum.value = {model_, spacing, sum.terms_with(&Term::is_linear), false};
     }
-    if (needs_field_ && !workspace_) {
-      workspace_.emplace(model_, info().grid, 1, Derived::all);
-      values_.resize(workspace_->field_size());
-      deviations_.resize(values_.size());
-    }
+    if (needs_field_ && !field_) field_.emplace(model_);
     spacing_ = spacing;
+    label_ = label;
+    has_errors_ = false;
   }
 
-  RunField field_of(std::span<const double> x, double label, bool with_band) {
-    const auto deviations = std::span(deviations_).first(with_band ? deviations_.size() : 0);
-    if (!needs_field_ || !workspace_) return {x, label, info().grid, {}, deviations};
-    workspace_->predict(x, label, values_, deviations);
-    return {x, label, workspace_->mesh(x), values_, deviations};
-  }
-
-  Estimate estimate(Sum& sum, const RunField& field, std::size_t run) {
-    Estimate result{sum.form.value(scores_, run)};
-    if (!field.deviations.empty())
-      result.deviation =
-          std::hypot(sum.form.deviation(scores_, run), sum.misses.value(scores_, run));
-    for (TermEvaluator& term : sum.terms) {
-      if (in_form(term, spacing_)) continue;
-      naming(sum, [&] {
-        const Estimate own = term.estimate(field, scores_);
-        result.value += own.value;
-        result.deviation += own.deviation;
+  /// A column of the result for each quantity.
+  void answer(std::span<const double> x, const Fields& result) {
+    for (const View part : {result.values, result.deviations, result.slopes}) fill(part, 0);
+    const bool with_band = result.deviations.rows > 0;
+    if (needs_field_) {
+      field_->ask(x, spacing_, with_band, result.slopes.rows > 0);
+    } else {
+      scores_.ask(x, spacing_);
+    }
+    Scores& scores = needs_field_ ? field_->chain.scores() : scores_;
+    for (std::size_t q = 0; q < size(); ++q) {
+      Sum& sum = sums_[q];
+      const auto column = [q](View all) { return all.rows > 0 ? all.col_range(q, 1) : View(); };
+      const Fields own{column(result.values), column(result.deviations), column(result.slopes)};
+      sum.naming([&] {
+        for (Term& term : sum.terms) {
+          if (model_.shape && !term.is_probe() && !term.is_extreme())
+            term.cover(field_->mesh(), model_.info.centering);
+        }
+        sum.value.add_values(scores, own.values);
+        if (own.slopes.rows > 0) sum.value.add_slopes(scores, own.slopes);
+        if (with_band) write_linear_errors(sum, scores, own.deviations);
+        for (Term& term : sum.terms) {
+          if (!term.is_linear) add_term(term, x, own);
+        }
       });
     }
-    return result;
+    has_errors_ |= with_band && !model_.shape;
   }
 
-  void add_slopes(std::span<const double> x, double label, View slopes) {
-    scores_.ask(x, spacing_);
-    const RunField field = field_of(x, label, false);
-    Matrix<double> field_slopes(inputs(), field.values.size());
-    if (needs_field_ && workspace_) workspace_->jacobian(x, label, field_slopes.values());
-    for (std::size_t q = 0; q < size(); ++q) {
-      sums_[q].form.add_slopes(scores_, slopes.col_range(q, 1));
-      for (TermEvaluator& term : sums_[q].terms) {
-        if (!in_form(term, spacing_)) term.add_slopes(field, field_slopes, slopes.col_range(q, 1));
+  void write_linear_errors(Sum& sum, Scores& scores, View deviations) {
+    if (!has_errors_) {
+      std::vector<Term*> terms = sum.terms_with(&Term::has_linear_error);
+      sum.error = {model_, spacing_, terms, false};
+      std::erase_if(terms, [](const Term* term) { return !term->is_probe(); });
+      sum.misses = {model_, spacing_, terms, true};
+    }
+    std::array<double, kQuantityBatch> misses{};
+    sum.error.add_deviations(scores, deviations);
+    sum.misses.add_values(scores, {misses.data(), deviations.rows, 1});
+    for (std::size_t n = 0; n < deviations.rows; ++n)
+      deviations(n, 0) = std::hypot(deviations(n, 0), misses[n]);
+  }
+
+  /// A term that goes through the transforms, for one run.
+  void add_term(Term& term, std::span<const double> x, const Fields& result) {
+    const bool with_band = result.deviations.rows > 0 && !term.has_linear_error;
+    // The rows are its value, its deviation and its slopes.
+    answers_.assign(2 + result.slopes.rows, 0);
+    if (term.extreme) {
+      term.extreme->find(*field_, answers_);
+    } else if (term.probe) {
+      Matrix<double> all(answers_.size(), term.probe->field_size());
+      const std::span<double> deviations = all.row(1).first(with_band ? all.cols() : 0);
+      term.note_outside(model_.info,
+                        term.probe->predict(x, label_, all.row(0), deviations).points_outside);
+      if (result.slopes.rows > 0)
+        term.probe->jacobian(x, label_, all.values().subspan(2 * all.cols()));
+      copy(all.view().col_range(term.place, 1), {answers_.data(), answers_.size(), 1});
+    } else {
+      // The deviation is that of errors that all move together, which errs wide.
+      const std::size_t nodes = term.weights.size();
+      for (std::size_t row = 0; row < answers_.size(); ++row) {
+        if (row == 1 && !with_band) continue;
+        answers_[row] =
+            kernels::dot({&field_->answers(row, term.place * nodes), nodes}, term.weights);
       }
     }
+    result.values(0, 0) += term.factor * answers_[0];
+    if (with_band) result.deviations(0, 0) += std::abs(term.factor * answers_[1]);
+    for (std::size_t i = 0; i < result.slopes.rows; ++i)
+      result.slopes(i, 0) += term.factor * answers_[2 + i];
   }
 
-  Model model_;
+  Model owner_;
+  const ModelParts& model_;
+  std::size_t inputs_;
   Scores scores_;
-  WallNodes walls_;
-  std::vector<Sum> sums_;
+  std::deque<Sum> sums_;
+  std::optional<RunField> field_;
+  std::vector<double> answers_;
+
   double spacing_ = NAN;
+  double label_ = NAN;
   bool all_linear_ = false;
   bool needs_field_ = false;
-  std::optional<Workspace> workspace_;
-  std::vector<double> values_;
-  /// Never empty, since an empty span means that no band is wanted.
-  std::vector<double> deviations_{0};
+  bool has_errors_ = false;  ///< Whether the sums' errors are fused.
 };
 
 Quantities::Quantities(const Model& model, const std::vector<std::string>& quantities)
     : state_(std::make_unique<State>(model, quantities)) {}
+
 Quantities::Quantities(Quantities&&) noexcept = default;
 Quantities& Quantities::operator=(Quantities&&) noexcept = default;
 Quantities::~Quantities() = default;
 
 std::size_t Quantities::size() const { return state_->size(); }
+
 bool Quantities::is_linear(double label) const { return state_->is_linear(label); }
 
 Extrapolation Quantities::predict(std::span<const double> x, double label, std::span<double> values,

@@ -8,8 +8,8 @@
 #include "base/message.hpp"
 #include "base/text.hpp"
 #include "data/match_names.hpp"
+#include "data/spaces.hpp"
 #include "formats/numbers.hpp"
-#include "model/channels.hpp"
 
 namespace ifc {
 namespace {
@@ -34,8 +34,8 @@ std::vector<std::string_view> take_arguments(std::string_view& text) {
 }
 
 std::string channel_called(const ModelInfo& info, std::string_view name) {
-  const Names channels = all_channels(info);
-  if (!name.empty()) return channels[find_channel(info, std::string(name))];
+  const Names channels = FieldSpace{info}.names();
+  if (!name.empty()) return channels[FieldSpace{info}.find(std::string(name))];
   if (info.channels.size() > 1) fail("name one of the channels ", listed(channels));
   return channels.empty() ? "" : channels[0];
 }
@@ -50,7 +50,7 @@ BoundingBox box_from(const Grid& grid, const std::vector<std::string_view>& argu
   for (std::size_t k = 0; k < arguments.size(); ++k) {
     if (k >= axes.size()) fail("the field has ", axes.size(), axes.size() == 1 ? " axis" : " axes");
     const bool by_order = is_probe && arguments[k].find('=') == std::string_view::npos;
-    const NamedRange range = parse_range(message(by_order ? axes[k] + "=" : "", arguments[k]));
+    const InputInfo range = parse_range(message(by_order ? axes[k] + "=" : "", arguments[k]));
     const std::size_t axis = place_among(axes, range.name, "axis");
     if (std::isfinite(box.low[axis])) fail(in_quotes(range.name), " is given twice");
     box.low[axis] = range.low;
@@ -87,7 +87,7 @@ QuantityTerm take_term(const ModelInfo& info, std::string_view& text) {
   // "T(1, 2)" is short for a probe of T.
   std::string_view name = place < kStatistics.size() ? "" : head;
   term.statistic = static_cast<Statistic>(std::min(place, kStatistics.size() - 1));
-  const Names channels = all_channels(info);
+  const Names channels = FieldSpace{info}.names();
   const bool is_named =
       !arguments.empty() && (!is_position(arguments[0]) ||
                              std::count(channels.begin(), channels.end(), arguments[0]) > 0);

@@ -12,17 +12,12 @@
 namespace ifc {
 namespace {
 
-[[noreturn]] void refuse_empty(const Grid& grid, const char* what) {
-  fail("its box holds no ", what, " of the mesh, which spans ",
-       describe(bounding_box(grid), grid.dimensions()));
-}
-
 BoundingBox overlap(const Grid& grid, const BoundingBox& whole, const BoundingBox& box) {
   BoundingBox result = whole;
   for (std::size_t k = 0; k < grid.dimensions(); ++k) {
     const double margin = kSideMargin * result.extent(k);
     if (box.low[k] > result.high[k] + margin || box.high[k] < result.low[k] - margin)
-      refuse_empty(grid, "part");
+      refuse_empty_box(grid);
     const double low = std::clamp(box.low[k], result.low[k], result.high[k]);
     result.high[k] = std::clamp(box.high[k], low, result.high[k]);
     result.low[k] = low;
@@ -63,26 +58,35 @@ std::vector<double> sampled_weights(const Grid& grid, const BoundingBox& part) {
 
 }  // namespace
 
+void refuse_empty_box(const Grid& grid) {
+  fail("its box holds no part of the mesh, which spans ",
+       describe(bounding_box(grid), grid.dimensions()));
+}
+
+BoundingBox region_box(const Grid& grid, const BoundingBox& box) {
+  return overlap(grid, bounding_box(grid), box);
+}
+
 std::vector<double> region_weights(const Grid& grid, Centering centering, const BoundingBox& box) {
   const BoundingBox whole = bounding_box(grid);
   const BoundingBox part = overlap(grid, whole, box);
   for (std::size_t k = 0; k < grid.dimensions(); ++k) {
     // A box with depth that only touches the mesh is no section of it.
-    if (box.extent(k) > 0 && part.extent(k) == 0 && !whole.is_flat(k)) refuse_empty(grid, "part");
+    if (box.extent(k) > 0 && part.extent(k) == 0 && !whole.is_flat(k)) refuse_empty_box(grid);
   }
   std::vector<double> weights = !grid.unstructured() ? lattice_weights(grid, centering, part)
                                 : grid.cells.empty() ? sampled_weights(grid, part)
                                                      : clipped_weights(grid, part);
-  if (!(std::reduce(weights.begin(), weights.end()) > 0)) refuse_empty(grid, "part");
+  if (!(std::reduce(weights.begin(), weights.end()) > 0)) refuse_empty_box(grid);
   return weights;
 }
 
-std::vector<std::uint32_t> region_nodes(const Grid& grid, Centering centering,
-                                        const BoundingBox& box) {
+std::vector<std::size_t> region_nodes(const Grid& grid, Centering centering,
+                                      const BoundingBox& box) {
   const BoundingBox whole = bounding_box(grid);
   const bool is_all = overlap(grid, whole, box) == whole;
-  std::vector<std::uint32_t> nodes;
-  for (std::uint32_t node = 0; node < grid.nodes(); ++node) {
+  std::vector<std::size_t> nodes;
+  for (std::size_t node = 0; node < grid.nodes(); ++node) {
     const Position position = is_all ? Position{} : node_position(grid, node, centering);
     bool inside = true;
     for (std::size_t k = 0; k < grid.dimensions() && !is_all; ++k) {
@@ -91,7 +95,6 @@ std::vector<std::uint32_t> region_nodes(const Grid& grid, Centering centering,
     }
     if (inside) nodes.push_back(node);
   }
-  if (nodes.empty()) refuse_empty(grid, "node");
   return nodes;
 }
 

@@ -6,12 +6,10 @@
 #include <numeric>
 
 #include "analysis/ranges.hpp"
-#include "analysis/scores.hpp"
 #include "base/options.hpp"
 #include "data/match_names.hpp"
 #include "ifc/quantities.hpp"
-#include "model/derived_channels.hpp"
-#include "model/query.hpp"
+#include "model/chain.hpp"
 #include "numerics/dense.hpp"
 #include "space/quadrature.hpp"
 
@@ -20,77 +18,96 @@ namespace {
 
 /// Outputs whose squares sum, within each group, to what the indices divide up.
 struct Outputs {
-  std::vector<std::size_t> groups;  ///< Of each output.
-  std::function<void(const Matrix<double>& x, Matrix<double>& y)> evaluate;
+  Places groups;  ///< Of each output.
+  std::function<void(std::span<const double> x, View y)> evaluate;
 };
 
-/// A channel's integrated square is z G z^T for its basis's Gram matrix G, so no field is formed.
-class FieldOutputs {
- public:
-  FieldOutputs(const ModelParts& model, double spacing) : scores_(model, 64), spacing_(spacing) {
-    const Grid& grid = model.info.grid;
-    const std::vector<double> volumes = grid.unstructured() && grid.cells.empty()
-                                            ? std::vector(grid.nodes(), 1.0)
-                                            : quadrature_weights(grid, model.info.centering);
-    for (std::size_t channel = 0; channel < learned_channel_count(model.info); ++channel) {
-      for (const ChannelStretch& stretch : stretches_of(model, channel)) {
-        roots_.emplace_back(stretch.part, semidefinite_root(gram(model, stretch, volumes), 1e-10));
-        groups.insert(groups.end(), roots_.back().second.rows(), channel);
-      }
+constexpr std::size_t kSampleBatch = 64;
+
+/// A node's value counts with the root of its volume.
+std::vector<double> node_gains(const ModelInfo& info) {
+  const Grid& grid = info.grid;
+  std::vector<double> gains = grid.unstructured() && grid.cells.empty()
+                                  ? std::vector(grid.nodes(), 1.0)
+                                  : quadrature_weights(grid, info.centering);
+  // The corners of quadratic cells may have negative weights.
+  for (double& gain : gains) gain = std::sqrt(std::abs(gain));
+  return gains;
+}
+
+/// Of the fields that the scores' unit vectors make in channel c of a decoding.
+Matrix<double> gram_matrix(const Decoding& decoding, std::size_t c, double spacing,
+                           std::span<const double> gains) {
+  const std::size_t rank = decoding.basis.rows.rows();
+  Matrix<double> gram(rank, rank);
+  for (std::size_t first = 0; first < gains.size(); first += kNodeBlock) {
+    Matrix<double> block(rank, std::min(kNodeBlock, gains.size() - first));
+    const Decoding own = decoding.select({c}, consecutive_places(block.cols(), first));
+    Decoder decoder(own, 0);
+    for (std::size_t k = 0; k < rank; ++k) {
+      decoder.restore(row_span(decoder.basis(spacing), k), spacing, Decoded::change, &block(k, 0));
+      kernels::multiply_entries(gains.subspan(first, block.cols()), block.row(k), block.row(k));
+    }
+    kernels::multiply(block, block, gram, {.transpose_b = true, .beta = 1});
+  }
+  return gram;
+}
+
+/// A linear channel's integrated square is z G z^T for that matrix G, so no field is formed.
+Outputs fused_outputs(const ModelParts& model, double spacing) {
+  const std::vector<double> gains = node_gains(model.info);
+  const std::vector<Places> columns = model.columns(gains.size());
+  std::vector<std::pair<std::size_t, Matrix<double>>> roots;
+  Places groups;
+  for (std::size_t k = 0; k < columns.size(); ++k) {
+    const Decoding& decoding = model.outputs[k].decoding;
+    for (std::size_t c = 0; c < columns[k].size(); ++c) {
+      const auto own =
+          std::span(gains).subspan(columns[k][c] % gains.size(), decoding.scale.nodes());
+      roots.emplace_back(k, semidefinite_root(gram_matrix(decoding, c, spacing, own), 1e-10));
+      groups.insert(groups.end(), roots.back().second.rows(), columns[k][c] / gains.size());
     }
   }
+  const auto scores = std::make_shared<Scores>(model.encoding, model.outputs, kSampleBatch);
+  return {groups, [=](std::span<const double> x, View y) {
+            scores->ask(x, spacing);
+            std::size_t column = 0;
+            for (const auto& [part, root] : roots) {
+              kernels::multiply(scores->means(part).col_range(0, root.cols()), root,
+                                y.col_range(column, root.rows()), {.transpose_b = true});
+              column += root.rows();
+            }
+          }};
+}
 
-  void operator()(const Matrix<double>& x, Matrix<double>& y) {
-    for (std::size_t first = 0; first < x.rows(); first += scores_.batch()) {
-      const std::size_t count = std::min(scores_.batch(), x.rows() - first);
-      scores_.ask(x.values().subspan(first * x.cols(), count * x.cols()), spacing_);
-      std::size_t column = 0;
-      for (const auto& [part, root] : roots_) {
-        kernels::multiply(scores_.means(part).col_range(0, root.cols()), root,
-                          y.view().block(first, column, count, root.rows()), {.transpose_b = true});
-        column += root.rows();
-      }
-    }
-  }
-
-  std::vector<std::size_t> groups;
-
- private:
-  [[nodiscard]] Matrix<double> gram(const ModelParts& model, const ChannelStretch& stretch,
-                                    std::span<const double> volumes) const {
-    const Decoding& decoding = model.outputs[stretch.part].decoding;
-    const kernels::Units units = decoding.scale.units(stretch.channel, spacing_);
-    BasisEvaluator basis(decoding.basis);
-    const ConstFloatView rows = basis.at(spacing_).col_range(stretch.first_output(), stretch.nodes);
-    Matrix<double> result(rows.rows, rows.rows);
-    for (std::size_t first = 0; first < rows.cols; first += kNodeBlock) {
-      Matrix<double> block(rows.col_range(first, std::min(kNodeBlock, rows.cols - first)));
-      for (std::size_t j = 0; j < block.cols(); ++j) {
-        // The corners of quadratic cells may have negative weights.
-        const double gain = units.b * units.weight[first + j] *
-                            std::sqrt(std::abs(volumes[stretch.first_node + first + j]));
-        for (std::size_t k = 0; k < block.rows(); ++k) block(k, j) *= gain;
-      }
-      kernels::multiply(block, block, result, {.transpose_b = true, .beta = 1});
-    }
-    return result;
-  }
-
-  Scores scores_;
-  double spacing_;
-  std::vector<std::pair<std::size_t, Matrix<double>>> roots_;
-};
+/// The learned channels, through the whole chain.
+Outputs field_outputs(const ModelParts& model, double label) {
+  const std::vector<double> gains = node_gains(model.info);
+  const Places learned = FieldSpace{model.info}.learned();
+  Places groups;
+  for (const std::size_t channel : learned) groups.insert(groups.end(), gains.size(), channel);
+  const auto chain = std::make_shared<Chain>(model, model.info.grid, 32, Derived::as_trained);
+  return {groups, [=, fields = std::vector<double>()](std::span<const double> x, View y) mutable {
+            const std::size_t nodes = gains.size();
+            fields.resize(y.rows * chain->field_size());
+            chain->predict<double>(x, label, fields, {});
+            for (std::size_t n = 0; n < y.rows; ++n) {
+              for (std::size_t c = 0; c < learned.size(); ++c) {
+                const double* own = &fields[n * chain->field_size() + learned[c] * nodes];
+                kernels::multiply_entries(gains, {own, nodes}, {&y(n, c * nodes), nodes});
+              }
+            }
+          }};
+}
 
 /// Of two independent samples A and B of the inputs.
 struct SamplePair {
-  SamplePair(const std::vector<NamedRange>& ranges, std::size_t count, std::uint64_t seed)
-      : a(count, ranges.size()), b(a) {
-    const Matrix<double> shares = even_points(count, 2 * ranges.size(), seed);
-    for (std::size_t n = 0; n < count; ++n) {
-      for (std::size_t i = 0; i < ranges.size(); ++i) {
-        a(n, i) = ranges[i].at(shares(n, 2 * i));
-        b(n, i) = ranges[i].at(shares(n, 2 * i + 1));
-      }
+  SamplePair(const InputSpace& space, std::size_t count, std::uint64_t seed)
+      : a(count, space.inputs.size()), b(a) {
+    const Matrix<double> shares = even_points(count, 2 * a.cols(), seed);
+    for (std::size_t j = 0; j < a.size(); ++j) {
+      a.values()[j] = space.at(j % a.cols(), shares.values()[2 * j]);
+      b.values()[j] = space.at(j % a.cols(), shares.values()[2 * j + 1]);
     }
   }
 
@@ -98,42 +115,71 @@ struct SamplePair {
 };
 
 /// With C as A but for input i from B, first = E (f_B - E f)(f_C - f_A) / V (Saltelli, 2010), and
-/// total = E (f_C - f_A)^2 / 2V (Jansen, 1999). Each group that varies counts equally. Returns f_A.
-Matrix<double> add_indices(const Outputs& outputs, const SamplePair& x, Sensitivity& result) {
+/// total = E (f_C - f_A)^2 / 2V (Jansen, 1999). Each group that varies counts equally. Returns f_A,
+/// if that is one number.
+std::vector<double> add_indices(const Outputs& outputs, const SamplePair& x, Sensitivity& result) {
   const std::size_t count = x.a.rows();
+  const std::size_t inputs = x.a.cols();
   const std::size_t width = outputs.groups.size();
-  Matrix<double> at_a(count, width), at_b(at_a), at_c(at_a);
-  outputs.evaluate(x.a, at_a);
-  outputs.evaluate(x.b, at_b);
-  std::vector<double> means(width);
-  kernels::add_rows(at_b, means);
-  kernels::scale(1 / static_cast<double>(count), means, means);
-  std::vector<double> squares(width == 0 ? 0 : outputs.groups.back() + 1);
-  for (std::size_t n = 0; n < count; ++n) {
-    for (std::size_t j = 0; j < width; ++j)
-      squares[outputs.groups[j]] += std::pow(at_a(n, j) - at_b(n, j), 2) / 2;
+  const std::size_t batch = std::clamp<std::size_t>((1U << 18U) / (width + 1), 1, kSampleBatch);
+  Matrix<double> at_a(batch, width), at_b(at_a), at_c(at_a);
+  const auto evaluate = [&](ConstView runs, Matrix<double>& y) {
+    outputs.evaluate({runs.data, runs.rows * inputs}, y.view().row_range(0, runs.rows));
+  };
+  // Any constant may stand for E f, and one near it adds little noise.
+  std::vector<double> centre(width);
+  const std::size_t centred = std::min(count, kSampleBatch);
+  for (std::size_t n = 0; n < centred; ++n) {
+    evaluate(x.b.view().row_range(n, 1), at_b);
+    kernels::axpy(1 / static_cast<double>(centred), at_b.row(0), centre);
   }
-  const auto varying = static_cast<double>(
-      std::count_if(squares.begin(), squares.end(), [](double sum) { return sum > 0; }));
 
-  for (std::size_t i = 0; i < x.a.cols(); ++i) {
-    Matrix<double> mixed = x.a;
-    copy(x.b.view().col_range(i, 1), mixed.view().col_range(i, 1));
-    outputs.evaluate(mixed, at_c);
-    double first = 0;
-    double total = 0;
-    for (std::size_t n = 0; n < count; ++n) {
+  // The rows are the variance, and then each input's two parts of it.
+  Matrix<double> sums(1 + 2 * inputs, width);
+  std::vector<double> values;
+  for (std::size_t first = 0; first < count; first += batch) {
+    const ConstView a = x.a.view().row_range(first, std::min(batch, count - first));
+    const ConstView b = x.b.view().row_range(first, a.rows);
+    evaluate(a, at_a);
+    evaluate(b, at_b);
+    for (std::size_t n = 0; n < a.rows; ++n) {
+      if (width == 1) values.push_back(at_a(n, 0));
       for (std::size_t j = 0; j < width; ++j) {
-        const double square = squares[outputs.groups[j]];
-        const double change = at_c(n, j) - at_a(n, j);
-        first += square > 0 ? (at_b(n, j) - means[j]) * change / square / varying : 0;
-        total += square > 0 ? change * change / 2 / square / varying : 0;
+        sums(0, j) += (at_a(n, j) - at_b(n, j)) * (at_a(n, j) - at_b(n, j)) / 2;
+        at_b(n, j) -= centre[j];
       }
     }
-    result.total.push_back(std::min(total, 1.0));
-    result.first.push_back(std::clamp(first, 0.0, result.total.back()));
+    for (std::size_t i = 0; i < inputs; ++i) {
+      Matrix<double> mixed(a);
+      copy(b.col_range(i, 1), mixed.view().col_range(i, 1));
+      evaluate(mixed, at_c);
+      for (std::size_t n = 0; n < a.rows; ++n) {
+        for (std::size_t j = 0; j < width; ++j) {
+          const double change = at_c(n, j) - at_a(n, j);
+          sums(1 + 2 * i, j) += at_b(n, j) * change;
+          sums(2 + 2 * i, j) += change * change / 2;
+        }
+      }
+    }
   }
-  return at_a;
+
+  std::vector<double> variances(width == 0 ? 0 : outputs.groups.back() + 1);
+  for (std::size_t j = 0; j < width; ++j) variances[outputs.groups[j]] += sums(0, j);
+  const auto varying = static_cast<double>(
+      std::count_if(variances.begin(), variances.end(), [](double sum) { return sum > 0; }));
+  const auto share = [&](std::size_t row) {
+    double sum = 0;
+    for (std::size_t j = 0; j < width; ++j) {
+      const double variance = variances[outputs.groups[j]];
+      sum += variance > 0 ? sums(row, j) / variance / varying : 0;
+    }
+    return sum;
+  };
+  for (std::size_t i = 0; i < inputs; ++i) {
+    result.total.push_back(std::min(share(2 + 2 * i), 1.0));
+    result.first.push_back(std::clamp(share(1 + 2 * i), 0.0, result.total.back()));
+  }
+  return values;
 }
 
 Spread spread_of(Quantities& quantity, const Matrix<double>& x, std::span<double> values,
@@ -155,13 +201,12 @@ Spread spread_of(Quantities& quantity, const Matrix<double>& x, std::span<double
 }
 
 /// As many as give the indices to about 0.01, unless that would take more than some seconds.
-std::size_t usual_samples(const ModelInfo& info, bool forms_fields) {
-  constexpr double kMostNodeValues = 3e8;
+std::size_t usual_samples(const ModelInfo& info, std::size_t values_formed) {
+  constexpr double kMaxNodeValues = 3e8;
   constexpr double kNodesForAPosterior = 1000;
-  const double each =
-      kNodesForAPosterior + (forms_fields ? static_cast<double>(info.grid.nodes()) : 0);
+  const double each = kNodesForAPosterior + static_cast<double>(values_formed);
   return static_cast<std::size_t>(std::clamp(
-      kMostNodeValues / each / static_cast<double>(info.inputs.size() + 2), 256.0, 8192.0));
+      kMaxNodeValues / each / static_cast<double>(info.inputs.size() + 2), 256.0, 8192.0));
 }
 
 }  // namespace
@@ -171,30 +216,36 @@ Sensitivity sensitivity(const Model& model, const SensitivityOptions& options,
   check_options(options);
   const ModelInfo& info = model.info();
   Sensitivity result{options.quantity, label.value_or(info.finest_label()), names_of(info.inputs)};
-  const std::vector<NamedRange> ranges = input_ranges(info, options.ranges);
-  for (const NamedRange& range : ranges) {
+  const std::vector<InputInfo> ranges = input_ranges(info, options.ranges);
+  for (const InputInfo& range : ranges) {
     result.low.push_back(range.low);
     result.high.push_back(range.high);
   }
   std::optional<Quantities> quantity;
   if (!options.quantity.empty()) quantity.emplace(model, Names{options.quantity});
-  result.samples = options.samples > 0
-                       ? options.samples
-                       : usual_samples(info, quantity && !quantity->is_linear(result.label));
-  const SamplePair x(ranges, result.samples, options.seed);
-  result.extrapolation = find_extrapolation(info, x.a.values(), result.label);
+  const ModelParts& parts = model.parts();
+  const double spacing = parts.spacing(result.label);
+  const Places learned = FieldSpace{info}.learned();
+  const bool is_linear = quantity ? quantity->is_linear(result.label)
+                                  : std::all_of(learned.begin(), learned.end(), [&](std::size_t c) {
+                                      return parts.transforms.effect(c, spacing) == Effect::none;
+                                    });
+  const std::size_t formed = is_linear ? 0 : info.grid.nodes() * (quantity ? 1 : learned.size());
+  result.samples = options.samples > 0 ? options.samples : usual_samples(info, formed);
+  const SamplePair x({ranges}, result.samples, options.seed);
+  result.extrapolation = parts.extrapolation(x.a.values(), result.label);
 
   if (!quantity) {
-    FieldOutputs field(model.parts(), query_spacing(model.parts(), result.label));
-    add_indices({field.groups, std::ref(field)}, x, result);
+    add_indices(is_linear ? fused_outputs(parts, spacing) : field_outputs(parts, result.label), x,
+                result);
     return result;
   }
-  const auto evaluate = [&](const Matrix<double>& at, Matrix<double>& y) {
+  const auto evaluate = [&](std::span<const double> at, View y) {
     result.extrapolation.points_outside =
-        quantity->predict(at.values(), result.label, y.values()).points_outside;
+        quantity->predict(at, result.label, {y.data, y.rows}).points_outside;
   };
-  Matrix<double> values = add_indices({{0}, evaluate}, x, result);
-  result.spread = spread_of(*quantity, x.a, values.values(), result.label);
+  std::vector<double> values = add_indices({{0}, evaluate}, x, result);
+  result.spread = spread_of(*quantity, x.a, values, result.label);
   return result;
 }
 

@@ -24,12 +24,20 @@ IFC_FOR_EACH_FIELD(Grid) {
   visit(Field{"axis_units"}, self.axis_units);
 }
 
-IFC_RECORD(InputInfo, name, low, high)
+/// A trained input has no kind to record: only the ranges of a design or a sample have.
+IFC_FOR_EACH_FIELD(InputInfo) {
+  visit(Field{"name"}, self.name);
+  visit(Field{"low"}, self.low);
+  visit(Field{"high"}, self.high);
+}
+
+IFC_RECORD(ChannelBounds, channel, low, high, outputs)
 IFC_RECORD(LevelInfo, label, runs, relative_error, rms_error)
 IFC_RECORD(DerivedChannel, name, channel, components, normals)
 IFC_RECORD(TrainSummary, stop_reason, iterations, loss, seed, warnings)
 IFC_RECORD(ModelInfo, kind, rank, inputs, channels, fidelity_kind, levels, grid, centering,
-           has_limit, order, training, made_of, options, data_digest, derived, shape_extent, packed)
+           has_limit, order, training, made_of, options, data_digest, derived, shape_extent, packed,
+           bounds, surface)
 IFC_RECORD(Extrapolation, runs_outside_inputs, beyond_fidelities, points_outside)
 
 IFC_RECORD(Progress, iteration, fraction, loss)

@@ -6,6 +6,7 @@
 
 #include "base/message.hpp"
 #include "data/runs.hpp"
+#include "data/spaces.hpp"
 
 namespace ifc {
 namespace {
@@ -94,6 +95,7 @@ std::vector<std::string> check(const Dataset& dataset) {
   if (levels > 0) {
     fail("NaN or Inf in ", places, "; mend those runs, or ask to drop them (--drop-nonfinite)");
   }
+  checked_bounds(dataset);
   return dataset_warnings(dataset);
 }
 

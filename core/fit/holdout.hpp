@@ -6,7 +6,7 @@
 
 #include "fit/calibration.hpp"
 #include "fit/training_set.hpp"
-#include "posterior/member.hpp"
+#include "posterior/posterior.hpp"
 
 namespace ifc {
 

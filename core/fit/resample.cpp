@@ -17,26 +17,17 @@ constexpr double kSmallRun = 1e-2;
 /// Smaller values than this share of the largest are a solver's rounding of zero.
 constexpr double kRoundedZero = 1e-12;
 
-struct Magnitudes {
-  double low = 0;
-  double high = 0;
-  double rms = 0;
-};
-
 template <class Real>
-Magnitudes magnitudes_of(std::span<const Real> values) {
+double rms_of(std::span<const Real> values) {
   const auto array = Eigen::ArrayX<Real>::Map(values.data(), std::ssize(values));
-  Magnitudes result{array.minCoeff(), array.maxCoeff()};
-  const double largest = std::max(-result.low, result.high);
-  if (largest > 0) {
-    result.rms = largest * std::sqrt((array.template cast<double>() / largest).square().mean());
-  }
-  return result;
+  const double largest = array.abs().maxCoeff();
+  if (!(largest > 0)) return 0;
+  return largest * std::sqrt((array.template cast<double>() / largest).square().mean());
 }
 
 /// Of channel c of a part, on the run's own grid.
-Magnitudes magnitudes_of(const Dataset& dataset, const PreparedStudy& study,
-                         const TrainingSet& part, std::size_t c, RunId run) {
+double rms_of(const Dataset& dataset, const PreparedStudy& study, const TrainingSet& part,
+              std::size_t c, RunId run) {
   const Level& level = dataset.levels[run.level];
   const std::size_t nodes = study.grid.nodes();
   const std::size_t own_nodes = level.grid.nodes();
@@ -44,11 +35,11 @@ Magnitudes magnitudes_of(const Dataset& dataset, const PreparedStudy& study,
   const std::size_t first =
       (run.row * dataset.channel_count() + channel) * own_nodes + part.first_output % nodes;
   const std::size_t count = part.nodes() < nodes ? part.nodes() : own_nodes;
-  return std::visit(
-      [&](const auto& y) { return magnitudes_of(std::span(y).subspan(first, count)); }, level.y);
+  return std::visit([&](const auto& y) { return rms_of(std::span(y).subspan(first, count)); },
+                    level.y);
 }
 
-/// Sets each channel's power or sign, and a unit that keeps its values within a float's range.
+/// Sets each channel's power, and a unit that keeps its values within a float's range.
 /// Returns the run scales.
 std::vector<double> survey_part(const Dataset& dataset, const TrainOptions& options,
                                 const PreparedStudy& study, TrainingSet& part) {
@@ -56,20 +47,12 @@ std::vector<double> survey_part(const Dataset& dataset, const TrainOptions& opti
   FieldScale& scale = part.field_scale;
   std::vector<double> shares(part.runs);
   for (std::size_t c = 0; c < part.channels; ++c) {
-    std::vector<Magnitudes> all(part.runs);
+    std::vector<double> sizes(part.runs);
     parallel_for(options.executor, std::min<std::size_t>(part.runs, 16), [&](std::size_t task) {
       for (std::size_t n = task; n < part.runs; n += 16) {
-        all[n] = magnitudes_of(dataset, study, part, c, study.runs[n]);
+        sizes[n] = rms_of(dataset, study, part, c, study.runs[n]);
       }
     });
-    std::vector<double> sizes;
-    double low = 0;
-    double high = 0;
-    for (const Magnitudes& run : all) {
-      sizes.push_back(run.rms);
-      low = std::min(low, run.low);
-      high = std::max(high, run.high);
-    }
     const double power = (is_default ? proven_power : lasting_power)(part, sizes);
     for (std::size_t n = 0; n < part.runs; ++n) sizes[n] /= std::pow(part.spacing[n], power);
     const double largest = *std::max_element(sizes.begin(), sizes.end());
@@ -77,9 +60,6 @@ std::vector<double> survey_part(const Dataset& dataset, const TrainOptions& opti
     for (std::size_t n = 0; n < part.runs; ++n) shares[n] = std::max(shares[n], sizes[n] / unit);
     scale.power.push_back(power);
     scale.unit.push_back(unit);
-    if (is_default) {
-      scale.sign.push_back(-low <= kRoundedZero * high ? 1 : high <= kRoundedZero * -low ? -1 : 0);
-    }
   }
   for (double& share : shares) {
     part.is_zero.push_back(share == 0);

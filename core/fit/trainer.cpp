@@ -157,6 +157,7 @@ class Trainer::State {
     for (FitResult& result : results) {
       model->outputs.push_back({std::move(result.posterior), std::move(result.decoding)});
     }
+    model->transforms = Transforms::stated_by(info);
     if (shape_fit_) model->shape = shape_fit_->model();
     if (!wall_inputs_.empty()) fit_wall_depths(wall_inputs_, model);
     return Model(std::move(model));

@@ -1,116 +1,100 @@
 #include "fit/training_errors.hpp"
 
-#include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
 
-#include "fit/derived_errors.hpp"
-#include "kernels/kernels.hpp"
-#include "numerics/matrix.hpp"
+#include "numerics/random.hpp"
+#include "transform/transform.hpp"
 
 namespace ifc {
 namespace {
 
-/// Sums of squares for each channel, in multiples of its size so that no unit can overflow them.
-class LevelSquares {
- public:
-  explicit LevelSquares(const TrainingSet& data)
-      : data_(data),
-        sizes_(by_channel(data.field_scale.mean.data()).abs().colwise().maxCoeff().transpose()),
-        errors_(Eigen::ArrayXd::Zero(sizes_.size())),
-        truths_(errors_) {
-    const FieldScale& scale = data.field_scale;
-    const auto units = Eigen::ArrayXd::Map(scale.unit.data(), sizes_.size());
-    sizes_ = sizes_.max(units).max(1e-300);
-    offsets_ = (by_channel(scale.mean.data()).rowwise() / sizes_.transpose()).cast<float>();
-    gains_ = by_channel(scale.weight.data()).rowwise() * (units / sizes_).transpose().cast<float>();
+/// All of them, or in a large study one at random from each of some equal stretches.
+Places measured_nodes(std::size_t nodes, std::size_t fields) {
+  constexpr std::size_t kMaxValues = std::size_t{1} << 20U;
+  // This many give an RMS to a few percent. They also hold any list that is fitted in parts.
+  constexpr std::size_t kMinNodes = 4096;
+  Places places(std::min(nodes, std::max(kMinNodes, kMaxValues / fields)));
+  Random random(0);
+  const auto start = [&](std::uint64_t k) { return k * nodes / places.size(); };
+  for (std::size_t k = 0; k < places.size(); ++k) {
+    places[k] = static_cast<std::size_t>(start(k) + random.bits() % (start(k + 1) - start(k)));
   }
+  return places;
+}
 
-  void add(const float* predicted, const float* truth) {
-    // Beside a large offset the gains are tiny, and their squares would underflow a float.
-    const auto squares = [](const auto& fields) {
-      return fields.template cast<double>().square().colwise().sum().transpose().eval();
-    };
-    errors_ += squares(gains_ * (by_channel(predicted) - by_channel(truth)));
-    truths_ += squares(offsets_ + gains_ * by_channel(truth));
-  }
-
-  /// Adds each channel's norms of the errors and of the runs to those of the whole field's
-  /// channels, as an RMS over all its `nodes`, and begins anew.
-  void finish(const RunRange& runs, std::size_t nodes, std::span<double> errors, double& truth) {
-    for (Eigen::Index c = 0; c < sizes_.size(); ++c) {
-      const auto own = static_cast<std::size_t>(c);
-      const double unit = sizes_(c) * std::pow(runs.spacing, data_.field_scale.power[own]) /
-                          std::sqrt(static_cast<double>(runs.count * nodes));
-      double& error = errors[data_.first_output / nodes + own];
-      error = std::hypot(error, unit * std::sqrt(errors_(c)));
-      truth = std::hypot(truth, unit * std::sqrt(truths_(c)));
-    }
-    errors_ = truths_.setZero();
-  }
-
- private:
-  /// A field, with a column for each channel.
-  template <class Real>
-  Eigen::Map<const Eigen::ArrayXX<Real>> by_channel(const Real* field) const {
-    return {field, static_cast<Eigen::Index>(data_.nodes()),
-            static_cast<Eigen::Index>(data_.channels)};
-  }
-
-  const TrainingSet& data_;
-  Eigen::ArrayXd sizes_, errors_, truths_;
-  Eigen::ArrayXXf offsets_, gains_;
-};
-
-void add_part(const FitResult& model, const TrainingSet& data, std::size_t nodes,
-              std::span<LevelInfo> levels, std::span<double> truths) {
-  // Fields for this many runs take a few megabytes at most.
-  const std::size_t batch = std::clamp<std::size_t>((std::size_t{1} << 19U) / data.outputs, 1, 32);
-  PosteriorEvaluator posterior(model.posterior, batch);
-  BasisEvaluator basis(model.decoding.basis);
-  Matrix<float> predicted(batch, data.outputs);
-  Matrix<float> truth(batch, data.outputs);
-  LevelSquares squares(data);
-  for (std::size_t t = 0; t < levels.size(); ++t) {
-    const RunRange& level = data.levels[t];
-    for (std::size_t first = level.first; first < level.end(); first += batch) {
-      const std::size_t count = std::min(batch, level.end() - first);
-      const ConstView x = data.x_view().row_range(first, count);
-      kernels::multiply(Matrix<float>(posterior.mean(x, level.spacing)), basis.at(level.spacing),
-                        predicted.view().row_range(0, count));
-      kernels::multiply(Matrix<float>(data.scores_view().row_range(first, count)),
-                        data.basis_view(), truth.view().row_range(0, count));
-      for (std::size_t n = 0; n < count; ++n) squares.add(&predicted(n, 0), &truth(n, 0));
-    }
-    squares.finish(level, nodes, levels[t].rms_error, truths[t]);
-  }
+/// In the user's units the squares may leave a double's range. Then the values are rescaled.
+double norm(std::span<double> values) {
+  const double square = kernels::dot(values, values);
+  if (square > 1e-280 && square < 1e280) return std::sqrt(square);
+  const double gain = square < 1 ? 1e150 : 1e-150;
+  kernels::scale(gain, values, values);
+  return std::sqrt(kernels::dot(values, values)) / gain;
 }
 
 }  // namespace
 
 std::vector<LevelInfo> training_errors(std::span<const FitResult> results,
                                        std::span<const TrainingSet> parts, const ModelInfo& info) {
-  const std::size_t nodes = info.grid.nodes();
-  const TrainingSet& last = parts.back();
-  const std::vector<double> channels((last.first_output + last.outputs) / nodes);
-  std::vector<LevelInfo> levels;
-  for (const RunRange& level : last.levels) {
-    levels.push_back({last.labels[levels.size()], level.count, 0, channels});
-  }
-  std::vector<double> truths(levels.size());
-  for (std::size_t k = 0; k < parts.size(); ++k)
-    add_part(results[k], parts[k], nodes, levels, truths);
-  for (std::size_t t = 0; t < levels.size(); ++t) {
-    std::vector<double>& rms = levels[t].rms_error;
-    const std::vector<DerivedSizes> sizes = derived_errors(results, parts, info, t);
-    for (const DerivedChannel& derived : info.derived) {
-      if (derived.channel >= sizes.size()) break;
-      rms.insert(rms.begin() + static_cast<std::ptrdiff_t>(derived.channel),
-                 sizes[derived.channel].error);
-      truths[t] = std::hypot(truths[t], sizes[derived.channel].truth);
+  const TrainingSet& design = parts.front();
+  const std::size_t channels = info.channel_count();
+  const Places nodes = measured_nodes(info.grid.nodes(), design.runs * channels);
+  const Frame frame{1, channels, nodes.size()};
+  const std::size_t batch = std::clamp<std::size_t>((1U << 17U) / (channels * nodes.size()), 1, 32);
+
+  // The runs are decoded from their own principal components, just as the predictions are.
+  std::vector<Decoding> decodings;
+  std::vector<Decoder> decoders;
+  std::vector<PosteriorEvaluator> posteriors;
+  decodings.reserve(2 * parts.size());
+  const Places learned = FieldSpace{info}.learned();
+  for (std::size_t k = 0; k < parts.size(); ++k) {
+    const TrainingSet& part = parts[k];
+    const Places own = consecutive_places(part.channels);
+    const Places at = part.nodes() < nodes.size() ? consecutive_places(part.nodes()) : nodes;
+    Places columns;
+    for (const std::size_t c : own) {
+      columns.push_back(learned[part.first_output / info.grid.nodes() + c] * nodes.size() +
+                        part.first_output % info.grid.nodes());
     }
-    const auto errors = Eigen::VectorXd::Map(rms.data(), std::ssize(rms));
-    levels[t].relative_error = truths[t] > 0 ? errors.stableNorm() / truths[t] : 0;
+    decoders.emplace_back(decodings.emplace_back(results[k].decoding.select(own, at)), batch,
+                          columns);
+    decodings.push_back(select_outputs(part.field_scale, part.basis_view(), own, at));
+    decoders.emplace_back(decodings.back(), batch, columns);
+    posteriors.emplace_back(results[k].posterior, batch);
+  }
+
+  const Transforms transforms = Transforms::stated_by(info);
+  const auto derived = make_derived(info.derived);
+  Matrix<double> predicted(batch, channels * nodes.size()), truth(predicted);
+  std::vector<LevelInfo> levels;
+  for (const RunRange& runs : design.levels) {
+    std::vector<double> errors(channels);
+    double whole = 0;
+    for (std::size_t first = runs.first; first < runs.end(); first += batch) {
+      const std::size_t count = std::min(batch, runs.end() - first);
+      for (std::size_t k = 0; k < parts.size(); ++k) {
+        const ConstView x = parts[k].x_view().row_range(first, count);
+        decoders[2 * k].decode(posteriors[k].mean(x, runs.spacing), runs.spacing, predicted.view());
+        decoders[2 * k + 1].decode(parts[k].scores_view().row_range(first, count), runs.spacing,
+                                   truth.view());
+      }
+      transforms.apply(frame, {predicted.view().row_range(0, count)});
+      if (derived) derived->apply(frame, truth.view().row_range(0, count));
+      for (std::size_t j = 0; j < count * channels; ++j) {
+        const auto exact = truth.values().subspan(j * nodes.size(), nodes.size());
+        const auto error = predicted.values().subspan(j * nodes.size(), nodes.size());
+        kernels::axpy(-1, exact, error);
+        errors[j % channels] = std::hypot(errors[j % channels], norm(error));
+        whole = std::hypot(whole, norm(exact));
+      }
+    }
+    double relative = 0;
+    for (double& error : errors) {
+      if (whole > 0) relative = std::hypot(relative, error / whole);
+      error /= std::sqrt(static_cast<double>(runs.count * nodes.size()));
+    }
+    levels.push_back({design.labels[levels.size()], runs.count, relative, std::move(errors)});
   }
   return levels;
 }

@@ -9,7 +9,7 @@
 #include "fit/validation_estimate.hpp"
 #include "fit/validation_plan.hpp"
 #include "ifc/validate.hpp"
-#include "model/error_tally.hpp"
+#include "model/evaluation.hpp"
 
 namespace ifc {
 namespace {

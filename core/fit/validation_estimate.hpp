@@ -5,7 +5,7 @@
 #include <span>
 
 #include "ifc/validate.hpp"
-#include "model/error_tally.hpp"
+#include "model/evaluation.hpp"
 
 namespace ifc {
 

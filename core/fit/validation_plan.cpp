@@ -112,6 +112,7 @@ Dataset ValidationPlan::training_runs(const PlannedFit& fit) const {
   const Dataset& all = *dataset_;
   Dataset part{{},         all.fidelity_kind, all.centering,
                all.inputs, all.channels,      all.states_centering};
+  part.bounds = all.bounds;
   for (std::size_t index = 0; index < all.levels.size(); ++index) {
     const Level& level = all.levels[index];
     std::vector<std::size_t> rows;

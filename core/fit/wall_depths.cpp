@@ -186,7 +186,8 @@ void fit_wall_depths(std::span<const double> x, const std::shared_ptr<ModelParts
     saved += *best;
   }
   if (!(saved > kLeastGain * gains.total)) return;
-  model->wall_depths = depths;
+  auto& transforms = model->transforms.list;
+  transforms.insert(transforms.begin(), make_walls(model->info, model->encoding, depths));
   model->info.made_of.insert(model->info.made_of.end() - 1,
                              "between the levels, nodes near a wall matched by their index");
   // The depths were chosen on the level that measured their gain.

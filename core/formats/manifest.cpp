@@ -36,6 +36,7 @@ Dataset read_manifest(Storage& storage, const std::string& path) {
   Dataset dataset = manifest.run_table.empty()
                         ? builder.finish()
                         : read_run_table(storage, manifest.run_table, manifest.options);
+  dataset.bounds = manifest.bounds;
   if (!manifest.centering) return dataset;
   if (dataset.states_centering && dataset.centering != *manifest.centering) {
     fail(path, " has the \"centering\" ", name(*manifest.centering),

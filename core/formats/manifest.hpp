@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "base/json.hpp"
 #include "formats/level_builder.hpp"
 #include "formats/run_table.hpp"
 #include "formats/storage.hpp"
@@ -22,10 +23,14 @@ struct LevelEntry : LevelHeading {
 /// The contents of dataset.json.
 struct Manifest {
   std::optional<Centering> centering;
+  std::vector<ChannelBounds> bounds;
   std::vector<LevelEntry> levels;
   std::string run_table;    ///< In place of levels.
   RunTableOptions options;  ///< The inputs and the channels serve levels too.
 };
+
+/// Reads the value of "bounds": {"c": [0, 1], "p": [0, null]}, or one pair for every channel.
+std::vector<ChannelBounds> parse_bounds(const Json& json, const std::string& place);
 
 Manifest parse_manifest(const std::string& text, const std::string& path);
 

@@ -206,9 +206,30 @@ void read_levels(const Section& top, const std::string& path, const LevelEntry& 
 
 }  // namespace
 
+std::vector<ChannelBounds> parse_bounds(const Json& json, const std::string& place) {
+  std::vector<ChannelBounds> bounds;
+  const auto add = [&](const std::string& channel, const Json& pair) {
+    const auto is_limit = [](const Json& limit) { return limit.is_number() || limit.is_null(); };
+    if (!pair.is_array() || pair.size() != 2 || !is_limit(pair[0]) || !is_limit(pair[1])) {
+      fail(place, R"(: "bounds" must be such as {"c": [0, 1], "p": [0, null]}, or for every )",
+           "channel [0, 1], but it holds ", printable(pair.dump().substr(0, 60)));
+    }
+    ChannelBounds& own = bounds.emplace_back(ChannelBounds{printable(channel)});
+    if (pair[0].is_number()) own.low = pair[0].get<double>();
+    if (pair[1].is_number()) own.high = pair[1].get<double>();
+  };
+  if (json.is_object()) {
+    for (const auto& item : json.items()) add(item.key(), item.value());
+  } else {
+    add("", json);
+  }
+  return bounds;
+}
+
 Manifest parse_manifest(const std::string& text, const std::string& path) {
   const Json json = parse_manifest_json(text, path);
-  const Section top(json, path, {"levels", "runs", "inputs", "outputs", "channels", "centering"});
+  const Section top(json, path,
+                    {"levels", "runs", "inputs", "outputs", "channels", "centering", "bounds"});
   Manifest manifest;
   manifest.options.inputs = top.names("inputs", limits::kInputs);
   manifest.options.outputs = top.names("outputs", limits::kChannels);
@@ -217,6 +238,7 @@ Manifest parse_manifest(const std::string& text, const std::string& path) {
     manifest.centering =
         top.choice("centering", "node", "cell") ? Centering::cell : Centering::node;
   }
+  if (top.has("bounds")) manifest.bounds = parse_bounds(top.at("bounds"), path);
   LevelEntry defaults;
   defaults.layout.cell_centred = manifest.centering == Centering::cell;
   read_storage_keys(top, defaults);

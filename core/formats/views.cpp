@@ -55,6 +55,7 @@ Dataset make_dataset(const DatasetView& view) {
   Dataset dataset = builder.finish();
   dataset.centering = view.centering.value_or(Centering::node);
   dataset.states_centering = view.centering.has_value();
+  dataset.bounds = view.bounds;
   return dataset;
 }
 

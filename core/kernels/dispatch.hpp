@@ -39,8 +39,6 @@ struct Simd {
   static FactorSums factor_backward(const Factor& factor, const double* centres,
                                     const double* moves, const double* by_product,
                                     const double* by_bells, std::size_t count);
-  static void keep_sign(double sign, double* values, std::size_t count);
-  static void keep_sign(float sign, float* values, std::size_t count);
   static void multiply_in_units(const ConstFloatView& scores, const ConstFloatView& basis,
                                 const Units& units, const FloatView& fields);
   static void restore_units(const Units& units, const float* field, double* y, std::size_t count);

@@ -135,15 +135,6 @@ FactorSums factor_backward(const Factor& factor, std::span<const double> centres
   });
 }
 
-void keep_sign(double sign, std::span<double> values) {
-  on_widest([&](auto simd) { simd.keep_sign(sign, values.data(), values.size()); });
-}
-
-void keep_sign(double sign, std::span<float> values) {
-  on_widest(
-      [&](auto simd) { simd.keep_sign(static_cast<float>(sign), values.data(), values.size()); });
-}
-
 void sqrt(std::span<const double> x, std::span<double> y) {
   on_widest([&](auto simd) { simd.sqrt(x.data(), y.data(), x.size()); });
 }

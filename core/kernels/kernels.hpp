@@ -96,10 +96,6 @@ FactorSums factor_backward(const Factor& factor, std::span<const double> centres
                            std::span<const double> moves, std::span<const double> by_product,
                            std::span<const double> by_bells);
 
-/// Makes zero each value whose sign is not that of `sign`.
-void keep_sign(double sign, std::span<double> values);
-void keep_sign(double sign, std::span<float> values);
-
 /// y = a mean + b weight field, entry by entry.
 struct Units {
   double a;

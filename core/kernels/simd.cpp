@@ -174,16 +174,6 @@ FactorSums Simd<Set>::factor_backward(const Factor& factor, const double* centre
 }
 
 template <InstructionSet Set>
-void Simd<Set>::keep_sign(double sign, double* values, size_t count) {
-  keep_sign_of(sign, values, count);
-}
-
-template <InstructionSet Set>
-void Simd<Set>::keep_sign(float sign, float* values, size_t count) {
-  keep_sign_of(sign, values, count);
-}
-
-template <InstructionSet Set>
 void Simd<Set>::multiply_in_units(const ConstFloatView& scores, const ConstFloatView& basis,
                                   const Units& units, const FloatView& fields) {
   multiply_basis(scores, basis, units, fields);

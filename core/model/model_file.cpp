@@ -1,47 +1,154 @@
-#include "model/model_file.hpp"
-
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <limits>
 #include <utility>
+#include <vector>
 
-#include "ifc/model.hpp"
-#include "model/derived_channels.hpp"
-#include "model/format_1.hpp"
-#include "model/info_json.hpp"
-#include "model/mesh_file.hpp"
+#include "base/message.hpp"
+#include "base/record_json.hpp"
+#include "base/results.hpp"
+#include "data/runs.hpp"
+#include "ifc/limits.hpp"
+#include "space/check_grid.hpp"
 
 namespace ifc {
+
 namespace {
 
+void require_valid(bool holds, const char* key) { require_value(holds, key, "valid"); }
+
+void check_info_levels(const ModelInfo& info) {
+  require_valid(!info.levels.empty() && info.levels.size() <= limits::kLevels, "levels");
+  double coarser = -std::numeric_limits<double>::infinity();
+  for (const LevelInfo& level : info.levels) {
+    const double own = fineness(info.fidelity_kind, level.label);
+    const bool any_sign = info.fidelity_kind == FidelityKind::fidelity;
+    const std::size_t errors = level.rms_error.size();
+    require_valid(own > coarser && (any_sign || level.label > 0) && level.runs <= limits::kRuns &&
+                      (errors == 0 || errors == info.channel_count()),
+                  "levels");
+    coarser = own;
+  }
+}
+
+void check_derived(const ModelInfo& info) {
+  std::size_t least = 0;
+  for (const DerivedChannel& derived : info.derived) {
+    bool valid = derived.channel >= least &&
+                 derived.channel <= std::max(least, info.channels.size()) && derived.normals >= 2 &&
+                 derived.normals <= derived.components.size();
+    for (const std::size_t component : derived.components) {
+      valid = valid && component < info.channels.size();
+    }
+    require_valid(valid, "derived");
+    least = derived.channel + 1;
+  }
+  require_valid(!FieldSpace{info}.learned().empty(), "derived");
+}
+
+void check_bounds(const ModelInfo& info) {
+  for (const auto& [channel, low, high, outputs] : info.bounds) {
+    const bool in_list = outputs.size() == 2 && outputs[0] < outputs[1] &&
+                         outputs[1] <= info.grid.nodes() && info.channel_count() == 1;
+    const auto named = std::count(info.channels.begin(), info.channels.end(), channel);
+    require_valid(low.value_or(-HUGE_VAL) < high.value_or(HUGE_VAL) &&
+                      (outputs.empty() || in_list) &&
+                      (info.channels.empty() ? channel.empty() : named == 1),
+                  "bounds");
+  }
+}
+
+void check_info(const ModelInfo& info) {
+  require_valid(!info.inputs.empty() && info.inputs.size() <= limits::kInputs, "inputs");
+  for (const InputInfo& input : info.inputs) require_valid(input.low <= input.high, "inputs");
+  require_valid(info.channels.size() <= limits::kChannels, "channels");
+  check_info_levels(info);
+  check_derived(info);
+  require_valid(info.grid.shape.size() <= limits::kAxes, "shape");
+  std::size_t most = limits::kFieldValues / info.channel_count();
+  for (const std::size_t length : info.grid.shape) {
+    require_valid(length >= 1 && length <= most, "shape");
+    most /= length;
+  }
+  check_bounds(info);
+}
+
+void save_mesh(TensorFileWriter& file, const Grid& grid) {
+  if (grid.unstructured()) file.add("grid.coords", grid.coords, {grid.nodes(), grid.dimensions()});
+  if (grid.cell_centred()) {
+    file.add("grid.corners", grid.corners, {grid.point_count(), grid.dimensions()});
+  }
+  if (const Cells& cells = grid.cells; !cells.empty()) {
+    const std::span types(reinterpret_cast<const std::uint32_t*>(cells.types.data()), cells.size());
+    file.add("grid.cell_types", types, {cells.size()});
+    file.add("grid.cell_nodes", cells.nodes, {cells.nodes.size()});
+    file.add("grid.cell_ends", cells.ends, {cells.size()});
+  }
+}
+
+void load_mesh(const TensorFileReader& file, Grid& grid) {
+  constexpr std::size_t kAny = TensorFileReader::kAny;
+  if (file.contains("grid.coords")) grid.coords = file.doubles("grid.coords", {grid.nodes(), kAny});
+  if (file.contains("grid.corners")) grid.corners = file.doubles("grid.corners", {kAny, kAny});
+  if (file.contains("grid.cell_types")) {
+    const std::vector<std::uint32_t> types = file.integers("grid.cell_types", {kAny});
+    grid.cells.types = std::vector<CellType>(types.size());
+    for (std::size_t i = 0; i < types.size(); ++i) grid.cells.types[i] = CellType{types[i]};
+    grid.cells.nodes = file.integers("grid.cell_nodes", {kAny});
+    grid.cells.ends = file.integers("grid.cell_ends", {kAny});
+  }
+  check_grid(grid, "the model file is damaged: its grid");
+}
+
 /// More than any fit has, and few enough that a damaged file cannot exhaust the memory.
-constexpr std::size_t kMostUnusedScores = 1024;
+constexpr std::size_t kMaxUnusedScores = 1024;
 
 OutputPart load_output(const PartReader& file, std::size_t inputs, std::size_t channels,
                        std::size_t nodes) {
   const PartReader decoding = file.part("decoding");
-  OutputPart part{
-      {}, {FieldScale::load(decoding, channels, nodes), Basis::load(decoding, channels * nodes)}};
+  OutputPart part{{}, Decoding::load(decoding, channels, nodes)};
   std::size_t scores = part.decoding.basis.rows.rows();
   if (file.has("unused")) {
-    scores += file.count(file.numbers<1>("unused")[0], 1, kMostUnusedScores, "unused");
+    scores += file.count(file.numbers<1>("unused")[0], 1, kMaxUnusedScores, "unused");
   }
   part.posterior = Posterior::load(file.part("posterior"), {inputs, scores});
   part.decoding.load_left_out(decoding, part.posterior.terms.size());
   return part;
 }
 
+void save_output(const PartWriter& file, const OutputPart& part) {
+  const std::size_t unused = part.posterior.shape.scores - part.decoding.basis.rows.rows();
+  if (unused > 0) file.numbers("unused", {static_cast<double>(unused)});
+  part.posterior.save(file.part("posterior"));
+  part.decoding.save(file.part("decoding"));
+}
+
+}  // namespace
+
+std::string to_json(const ModelInfo& info) { return as_json_text(info); }
+
+ModelInfo parse_model_info(std::string_view text) {
+  try {
+    ModelInfo info;
+    read_json(parse_json(text), "description", info);
+    check_info(info);
+    return info;
+  } catch (const InvalidValue& fault) {
+    fail("the model file is damaged: its \"", fault.key(), "\" is not valid; train again");
+  }
+}
+
 void load_parts(const PartReader& file, ModelParts& model) {
   const ModelInfo& info = model.info;
   const std::size_t nodes = info.grid.nodes();
-  const std::size_t total = learned_channel_count(info) * nodes;
+  const std::size_t total = FieldSpace{info}.learned().size() * nodes;
   model.encoding = Encoding::load(file.part("encoding"), info.inputs.size());
-  model.wall_depths = file.numbers<6>("wall_depths");
-  file.require(model.wall_depths == WallMatching::Depths{} ||
-                   (info.levels.size() > 2 && !info.grid.unstructured()),
-               "wall_depths");
   for (std::size_t first = 0; first < total;) {
     const PartReader part = file.part("output").part(model.outputs.size());
     const std::size_t count = part.count(part.numbers<1>("count")[0], 1, total - first, "count");
     const bool whole = first % nodes == 0 && count % nodes == 0;
-    part.require(whole || total == nodes, "count");
+    part.require(whole || info.channel_count() == 1, "count");
     model.outputs.push_back(
         load_output(part, info.inputs.size(), whole ? count / nodes : 1, whole ? nodes : count));
     first += count;
@@ -55,34 +162,34 @@ void load_parts(const PartReader& file, ModelParts& model) {
                  load_output(shape, info.inputs.size(), 1, info.grid.points().size())});
 }
 
-void save_output(const PartWriter& file, const OutputPart& part) {
-  const std::size_t unused = part.posterior.shape.scores - part.decoding.basis.rows.rows();
-  if (unused > 0) file.numbers("unused", {static_cast<double>(unused)});
-  part.posterior.save(file.part("posterior"));
-  part.decoding.save(file.part("decoding"));
-}
-
-}  // namespace
-
-Model Model::load(std::span<const std::byte> bytes) {
+Model load_model(std::span<const std::byte> bytes, std::span<const Transforms::Kind> kinds) {
   const TensorFileReader file(bytes);
   auto parts = std::make_shared<ModelParts>();
   parts->info = parse_model_info(file.metadata("info"));
   load_mesh(file, parts->info.grid);
-  (file.version() == 1 ? migrate_format_1 : load_parts)(PartReader(file), *parts);
+  const PartReader root(file);
+  if (file.version() < kFormatVersion) {
+    migrate(root, file.version(), *parts);
+  } else {
+    load_parts(root, *parts);
+    parts->transforms =
+        Transforms::load(root.part("transform"), parts->info, parts->encoding, kinds);
+  }
   return Model(std::move(parts));
 }
+
+Model Model::load(std::span<const std::byte> file) { return load_model(file, Transforms::kinds()); }
 
 PartWriter add_model(TensorFileWriter& file, const ModelParts& model, bool to_be_rounded) {
   file.add_metadata("info", to_json(model.info));
   save_mesh(file, model.info.grid);
   PartWriter root(file, to_be_rounded);
   model.encoding.save(root.part("encoding"));
-  root.array("wall_depths", model.wall_depths);
+  model.transforms.save(root.part("transform"));
   for (std::size_t k = 0; k < model.outputs.size(); ++k) {
     const OutputPart& output = model.outputs[k];
     const PartWriter part = root.part("output").part(k);
-    part.numbers("count", {static_cast<double>(output.decoding.scale.mean.size())});
+    part.numbers("count", {static_cast<double>(output.decoding.outputs())});
     save_output(part, output);
   }
   if (model.shape) {
@@ -103,7 +210,5 @@ std::vector<std::byte> Model::save() const {
   const PartWriter copies = add_model(file, *parts_);
   return file.bytes();
 }
-
-const ModelInfo& Model::info() const { return parts_->info; }
 
 }  // namespace ifc

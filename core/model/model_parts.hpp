@@ -1,13 +1,14 @@
 #pragma once
 
 #include <memory>
+#include <span>
+#include <string_view>
 #include <vector>
 
-#include "ifc/model_info.hpp"
+#include "ifc/model.hpp"
 #include "posterior/posterior.hpp"
-#include "space/wall_matching.hpp"
 #include "transform/decoding.hpp"
-#include "transform/encoding.hpp"
+#include "transform/transform.hpp"
 
 namespace ifc {
 
@@ -27,12 +28,43 @@ struct ShapeModel {
 struct ModelParts {
   ModelInfo info;
   Encoding encoding = {};
-  /// Between them they give the learned channels, (channels, nodes), in order.
+  /// Between them they give the learned channels, in order.
   std::vector<OutputPart> outputs = {};
-  /// Where predictions between the levels match nodes by their index from a wall.
-  WallMatching::Depths wall_depths = {};
+  Transforms transforms = {};
   /// Null unless the shape changes with the inputs.
   std::shared_ptr<const ShapeModel> shape = {};
+
+  /// For each part, where each of its channels starts in a field of `nodes`. The parts of a list
+  /// have a place only among its own nodes.
+  [[nodiscard]] std::vector<Places> columns(std::size_t nodes) const;
+
+  /// The relative spacing that `label` names. Throws an Error if the model cannot answer there.
+  [[nodiscard]] double spacing(double label) const;
+  /// Which parts of a query lie outside the training data. Throws an Error if x is not finite.
+  [[nodiscard]] Extrapolation extrapolation(std::span<const double> x, double label) const;
+
+  /// Keeps the named channels, and those that they are derived from.
+  void keep_channels(const Names& names);
+  /// Keeps some nodes of its whole channels, which are those of `grid`.
+  void keep_nodes(const Places& nodes, Grid grid);
 };
+
+/// Model::load(), for a file whose transforms are of these kinds.
+Model load_model(std::span<const std::byte> bytes, std::span<const Transforms::Kind> kinds);
+
+/// Adds a model's metadata and tensors. The model and the result must live until the file is
+/// written.
+[[nodiscard]] PartWriter add_model(TensorFileWriter& file, const ModelParts& model,
+                                   bool to_be_rounded = false);
+
+/// The inverse of to_json(ModelInfo), but for the mesh's tensors. Throws an Error unless the result
+/// is consistent and within the limits.
+ModelInfo parse_model_info(std::string_view text);
+
+/// Reads the encoding, the outputs and any shape of a model that has its info.
+void load_parts(const PartReader& file, ModelParts& model);
+
+/// Completes a model that has its info from a file of an earlier format. It predicts as it did.
+void migrate(const PartReader& file, int version, ModelParts& model);
 
 }  // namespace ifc

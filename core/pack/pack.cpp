@@ -1,16 +1,113 @@
-#include "ifc/pack.hpp"
-
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
+#include "base/message.hpp"
 #include "base/options.hpp"
-#include "model/model_file.hpp"
+#include "ifc/pack.hpp"
+#include "model/chain.hpp"
 #include "pack/part_rounding.hpp"
-#include "pack/selection.hpp"
+#include "space/boundary.hpp"
+#include "space/cell_shape.hpp"
 #include "space/geometry.hpp"
+#include "space/submesh.hpp"
 
 namespace ifc {
+
 namespace {
+
+/// The outermost nodes of a regular grid become a mesh, like any other's.
+std::vector<double> points_of(const ModelInfo& info) {
+  if (info.grid.unstructured()) return info.grid.points();
+  std::vector<double> points;
+  for (std::size_t node = 0; node < info.grid.nodes(); ++node) {
+    const Position position = node_position(info.grid, node, info.centering);
+    points.insert(points.end(), position.begin(), position.end());
+  }
+  return points;
+}
+
+bool is_solid(const Grid& grid) {
+  if (grid.unstructured()) return !grid.cells.empty() && cell_dimensions(grid.cells) == 3;
+  return grid.shape.size() == 3 && *std::min_element(grid.shape.begin(), grid.shape.end()) > 1;
+}
+
+/// The levels, or some that span them, from the finest; and a mesh twice as fine.
+TrialQueries trial_queries(const ModelInfo& info, const Encoding& encoding) {
+  constexpr std::size_t kRuns = 64;
+  constexpr std::size_t kMaxLevels = 6;
+  // A fifth of the values lie on the ends of their ranges, where outputs are largest and smallest.
+  TrialQueries queries{encoding, InputSpace{info.inputs}.sample(kRuns, 0, 1.25), {}};
+  const std::size_t count = std::min(info.levels.size(), kMaxLevels);
+  for (std::size_t k = count; k-- > 0;) {
+    const std::size_t level = k * (info.levels.size() - 1) / std::max<std::size_t>(count - 1, 1);
+    queries.spacings.push_back(encoding.fidelity.spacing(info.levels[level].label));
+  }
+  if (count > 1) queries.spacings.push_back(queries.spacings[0] / 2);
+  return queries;
+}
+
+/// Those extremes, such as "max(T)", that these nodes reach in every trial, to within the band.
+Names extremes_at(const ModelParts& model, const Places& nodes) {
+  const ModelInfo& info = model.info;
+  const TrialQueries queries = trial_queries(info, model.encoding);
+  Chain chain(model, info.grid, 1, Derived::all);
+  Matrix<double> values(1, chain.field_size()), deviations(values);
+  std::vector<bool> is_inside(2 * FieldSpace{info}.channels());
+  for (const double spacing : queries.spacings) {
+    for (std::size_t n = 0; n < queries.x.rows(); ++n) {
+      const Fields fields{values, deviations};
+      model.transforms.apply(chain.decode(queries.x.row(n), spacing, fields), fields);
+      for (std::size_t k = 0; k < is_inside.size(); ++k) {
+        const double sign = k % 2 == 0 ? -1 : 1;
+        const std::size_t first = k / 2 * info.grid.nodes();
+        double outer = -HUGE_VAL;
+        for (const std::size_t j : nodes)
+          outer = std::max(outer, sign * values(0, first + j) + deviations(0, first + j));
+        for (std::size_t j = first; j < first + info.grid.nodes(); ++j) {
+          if (sign * values(0, j) - deviations(0, j) > outer) is_inside[k] = true;
+        }
+      }
+    }
+  }
+  const Names names = FieldSpace{info}.names();
+  Names extremes;
+  for (std::size_t k = 0; k < is_inside.size(); ++k) {
+    if (is_inside[k]) continue;
+    extremes.push_back(
+        message(k % 2 == 0 ? "min(" : "max(", names.empty() ? "" : names[k / 2], ")"));
+  }
+  return extremes;
+}
+
+/// Replaces a solid by its boundary. Where values belong to cells, a face has that of its cell.
+void keep_surface(ModelParts& model) {
+  const Grid& grid = model.info.grid;
+  if (!is_solid(grid) || model.outputs.front().decoding.scale.nodes() != grid.nodes()) {
+    fail(
+        "only a solid has a surface to keep: that is a mesh of solid cells, or a grid of three "
+        "axes");
+  }
+  std::vector<std::uint32_t> owners;
+  Cells faces = boundary(grid, &owners);
+  Submesh surface = extract_cells(points_of(model.info), 3, std::move(faces));
+  if (grid.cell_centred()) put_values_at_cells(surface.grid);
+  surface.grid.axis_names = grid.axis_names;
+  surface.grid.axis_units = grid.axis_units;
+  const auto& origins = grid.cell_centred() ? owners : surface.origins;
+  const Places nodes(origins.begin(), origins.end());
+  model.info.surface = extremes_at(model, nodes);
+  model.keep_nodes(nodes, std::move(surface.grid));
+  model.info.centering = Centering::node;
+  if (!model.shape) return;
+  Places coordinates;
+  for (const std::size_t point : surface.origins) {
+    coordinates.insert(coordinates.end(), {3 * point, 3 * point + 1, 3 * point + 2});
+  }
+  ShapeModel shape = *model.shape;
+  shape.points.decoding = shape.points.decoding.select({0}, coordinates);
+  model.shape = std::make_shared<ShapeModel>(std::move(shape));
+}
 
 /// A point may move by this share of the mesh's size, and by this share of its shortest edge.
 constexpr double kShareOfSize = 1e-6;
@@ -64,33 +161,25 @@ std::vector<std::size_t> neighbour_lags(const Grid& grid) {
 std::vector<std::byte> pack(const Model& model, const PackOptions& options) {
   check_options(options);
   ModelParts parts = model.parts();
-  if (!options.channels.empty()) keep_channels(parts, options.channels);
+  if (!options.channels.empty()) parts.keep_channels(options.channels);
   if (options.surface) keep_surface(parts);
   ModelInfo& info = parts.info;
   info.packed = std::hypot(options.tolerance, info.packed.value_or(0));
 
   std::map<std::string, Roundings> plans{{"grid.", mesh_roundings(info.grid)}};
-  const TrialQueries queries(info, parts.encoding);
-  const auto allowances = [&](const OutputPart& part, const TrialQueries& at) {
-    std::vector<double> errors = typical_errors(part, at);
-    for (double& error : errors) error *= options.tolerance;
-    return errors;
-  };
+  const TrialQueries queries = trial_queries(info, parts.encoding);
   for (std::size_t k = 0; k < parts.outputs.size(); ++k) {
-    OutputPart& part = parts.outputs[k];
     plans[message("output.", k, ".")] =
-        plan_rounding(part, queries, allowances(part, queries), neighbour_lags(info.grid));
+        plan_rounding(parts.outputs[k], queries, {options.tolerance}, neighbour_lags(info.grid));
   }
   if (parts.shape) {
     ShapeModel shape = *parts.shape;
-    TrialQueries own(info, shape.encoding);
+    TrialQueries own = trial_queries(info, shape.encoding);
     own.spacings.resize(1);
-    const double unit = shape.points.decoding.scale.unit[0];
-    const double allowance = std::clamp(
-        allowances(shape.points, own)[0] * unit, 1 / position_scale(info.grid),
-        std::max(1 / position_scale(info.grid), kShareOfEdge * shortest_edge(info.grid)));
-    plans["shape."] =
-        plan_rounding(shape.points, own, {allowance / unit}, {info.grid.dimensions()});
+    const double step = 1 / position_scale(info.grid);
+    const Allowance allowance{options.tolerance, step,
+                              std::max(step, kShareOfEdge * shortest_edge(info.grid))};
+    plans["shape."] = plan_rounding(shape.points, own, allowance, {info.grid.dimensions()});
     parts.shape = std::make_shared<ShapeModel>(std::move(shape));
   }
 

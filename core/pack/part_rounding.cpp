@@ -1,21 +1,20 @@
 #include "pack/part_rounding.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 
 #include "ifc/error.hpp"
-#include "numerics/eigen.hpp"
+#include "model/chain.hpp"
 
-// Changes are squares, in units of the allowance. What dropping rows leaves of that 1 is shared
-// equally among the stored values, which gives the fewest bits. Rounding to 1 / scale has the
-// variance 1 / (12 scale^2).
+// Changes are squares, in units of a query's allowance. What dropping rows leaves of that 1 is
+// shared equally among the stored values, which gives the fewest bits. Rounding to 1 / scale has
+// the variance 1 / (12 scale^2).
 
 namespace ifc {
 namespace {
 
-constexpr double kMostDropped = 0.25;
-/// Fields are floats, which hold no more than this of their variation.
+constexpr double kMaxDropped = 0.25;
+/// Fields are floats, which hold no more than this of what their scores add.
 constexpr double kFloatResolution = 1e-7;
 /// A smaller tensor would not repay the code that describes its rounding.
 constexpr std::size_t kFewestRounded = 128;
@@ -23,44 +22,108 @@ constexpr std::size_t kFewestRounded = 128;
 constexpr double kStepsInValue = 32;
 constexpr double kStepsInDeviation = 6;
 
-double mean_square(std::span<const float> values) {
-  return kernels::dot(values, values) / static_cast<double>(values.size());
+double median(std::vector<double> values) {
+  std::sort(values.begin(), values.end());
+  return values[values.size() / 2];
 }
 
 /// Equal steps then mean equal errors at every node. A basis that moves cannot be rescaled.
 void fold_weights(Decoding& decoding) {
   if (decoding.basis.motion) return;
   std::vector<float>& weight = decoding.scale.weight;
-  as_eigen(decoding.basis.rows).array().rowwise() *=
-      Eigen::RowVectorXf::Map(weight.data(), std::ssize(weight)).array();
+  const std::span<float> rows = decoding.basis.rows.values();
+  for (std::size_t j = 0; j < rows.size(); ++j) rows[j] *= weight[j % weight.size()];
   for (std::vector<float>& own : decoding.left_out) {
     for (std::size_t j = 0; j < own.size(); ++j) own[j] *= weight[j] * weight[j];
   }
   std::fill(weight.begin(), weight.end(), 1.0F);
 }
 
-/// The change that a unit of each score makes, in the channel where that is largest.
-Eigen::RowVectorXd score_effects(const OutputPart& part, double spacing,
-                                 const std::vector<double>& allowances) {
-  const std::size_t nodes = part.decoding.scale.nodes();
-  BasisEvaluator basis(part.decoding.basis);
-  const ConstFloatView rows = basis.at(spacing);
-  std::vector<double> effects(part.posterior.shape.scores);
-  for (std::size_t k = 0; k < rows.rows; ++k) {
-    for (std::size_t c = 0; c < allowances.size(); ++c) {
-      const double square = mean_square(row_span(rows, k).subspan(c * nodes, nodes));
-      effects[k] = std::max(effects[k], square / (allowances[c] * allowances[c]));
+/// A posterior's answers, with a row for each query, spacing after spacing.
+struct ScoreSample {
+  ScoreSample(Posterior posterior, const TrialQueries& queries)
+      : means(queries.spacings.size() * queries.x.rows(), posterior.shape.scores),
+        variances(means),
+        terms(means.rows(), posterior.terms.size()) {
+    Matrix<double> squares(terms.cols(), means.cols());
+    for (std::size_t k = 0; k < terms.cols(); ++k) {
+      const std::span<const float> root = posterior.terms[k].root.values();
+      for (std::size_t j = 0; j < root.size(); ++j)
+        squares(k, j % means.cols()) += static_cast<double>(root[j]) * root[j];
+    }
+    const std::size_t runs = queries.x.rows();
+    const OutputPart part{std::move(posterior)};
+    Scores scores(queries.encoding, {&part, 1}, runs);
+    for (std::size_t s = 0; s < queries.spacings.size(); ++s) {
+      scores.ask(queries.x.values(), queries.spacings[s]);
+      copy(scores.means(0), means.view().row_range(s * runs, runs));
+      kernels::transpose(scores.variances(0), terms.view().row_range(s * runs, runs));
+    }
+    kernels::multiply(terms, squares, variances);
+  }
+
+  Matrix<double> means, variances;  ///< Of each score.
+  Matrix<double> terms;             ///< The size of each term of the covariance.
+};
+
+/// What each query allows, with a row for each, in the channels' own units.
+struct Budget {
+  Budget(const OutputPart& part, const TrialQueries& queries, const ScoreSample& exact,
+         const Allowance& allowance)
+      : squares(exact.means.rows(), part.decoding.scale.channels()),
+        effects(exact.means.rows(), exact.means.cols()) {
+    const FieldScale& scale = part.decoding.scale;
+    const std::size_t nodes = scale.nodes();
+    const auto mean_product = [&](std::span<const float> a, std::span<const float> b,
+                                  std::size_t c) {
+      return kernels::dot(a.subspan(c * nodes, nodes), b.subspan(c * nodes, nodes)) /
+             static_cast<double>(nodes);
+    };
+    PartDecoder decoder(part.posterior, part.decoding, 0);
+    std::vector<double> of_terms(exact.terms.cols()), of_scores(effects.cols());
+    for (std::size_t s = 0; s < queries.spacings.size(); ++s) {
+      const double spacing = queries.spacings[s];
+      const ConstFloatView basis = decoder.basis(spacing);
+      for (std::size_t c = 0; c < scale.channels(); ++c) {
+        for (std::size_t k = 0; k < of_terms.size(); ++k)
+          of_terms[k] = mean_product(decoder.profile(k, spacing), scale.weight, c);
+        for (std::size_t k = 0; k < basis.rows; ++k)
+          of_scores[k] = mean_product(row_span(basis, k), row_span(basis, k), c);
+        for (std::size_t q = s * queries.x.rows(); q < (s + 1) * queries.x.rows(); ++q) {
+          double size = 1e-16;
+          for (std::size_t k = 0; k < basis.rows; ++k)
+            size += of_scores[k] * exact.means(q, k) * exact.means(q, k);
+          const double own =
+              allowance.tolerance * std::sqrt(kernels::dot(exact.terms.row(q), of_terms));
+          const double unit = std::max(scale.unit[c], 1e-300);
+          const double allowed = std::clamp(own, allowance.least / unit, allowance.most / unit);
+          squares(q, c) =
+              std::pow(std::clamp(allowed, kFloatResolution * std::sqrt(size), 1e15), 2);
+          for (std::size_t k = 0; k < basis.rows; ++k)
+            effects(q, k) = std::max(effects(q, k), of_scores[k] / squares(q, c));
+        }
+      }
     }
   }
-  return Eigen::RowVectorXd::Map(effects.data(), std::ssize(effects));
-}
 
-/// Returns the change.
-double drop_last_rows(Basis& basis, const Eigen::RowVectorXd& changes) {
-  auto kept = static_cast<Eigen::Index>(basis.rows.rows());
+  Matrix<double> squares;  ///< Of each channel's allowance.
+  /// The change that a unit of each score makes, in the channel where that is largest.
+  Matrix<double> effects;
+};
+
+/// Returns the largest change.
+double drop_last_rows(Basis& basis, const ScoreSample& exact, const Budget& budget) {
+  std::vector<double> changes(exact.means.rows());
+  std::size_t kept = basis.rows.rows();
   double dropped = 0;
-  while (kept > 1 && dropped + changes(kept - 1) <= kMostDropped) dropped += changes(--kept);
-  basis.rows = Matrix<float>(basis.rows.view().row_range(0, static_cast<std::size_t>(kept)));
+  for (; kept > 1; --kept) {
+    for (std::size_t q = 0, k = kept - 1; q < changes.size(); ++q)
+      changes[q] += budget.effects(q, k) * (std::pow(exact.means(q, k), 2) + exact.variances(q, k));
+    const double largest = *std::max_element(changes.begin(), changes.end());
+    if (largest > kMaxDropped) break;
+    dropped = largest;
+  }
+  basis.rows = Matrix<float>(basis.rows.view().row_range(0, kept));
   return dropped;
 }
 
@@ -68,8 +131,8 @@ double drop_last_rows(Basis& basis, const Eigen::RowVectorXd& changes) {
 class PosteriorTrials {
  public:
   PosteriorTrials(const Posterior& posterior, const TrialQueries& queries, const ScoreSample& exact,
-                  Eigen::RowVectorXd effects)
-      : shape_(posterior.shape), queries_(queries), exact_(exact), effects_(std::move(effects)) {
+                  const Budget& budget)
+      : shape_(posterior.shape), queries_(queries), exact_(exact), effects_(budget.effects) {
     posterior.save(writer_.part("posterior"));
     std::copy_if(file_.tensors().begin(), file_.tensors().end(), std::back_inserter(large_),
                  [](const StoredTensor& tensor) { return size_of(tensor) >= kFewestRounded; });
@@ -84,12 +147,12 @@ class PosteriorTrials {
   /// `share` is the change that each value may make.
   [[nodiscard]] Roundings roundings(double share) const {
     // The change goes with the square of the step, once that is small. A trial confirms it.
-    constexpr int kMostTrials = 6;
+    constexpr int kMaxTrials = 6;
     Roundings result;
     for (const StoredTensor& tensor : large_) {
       const double allowed = share * static_cast<double>(size_of(tensor));
       Rounding rounding{{kStepsInValue / root_mean_square(tensor)}, {tensor.shape.back()}};
-      for (int trial = 0; trial < kMostTrials; ++trial) {
+      for (int trial = 0; trial < kMaxTrials; ++trial) {
         const double excess = change_of(tensor.name, rounding) / allowed;
         if (excess <= 2) {
           result[tensor.name] = rounding;
@@ -112,7 +175,8 @@ class PosteriorTrials {
     return std::sqrt(sum / static_cast<double>(size_of(tensor)));
   }
 
-  /// Of the fields, and of their deviations, which may move by an allowance and a twentieth.
+  /// At the worst query: of the field, and of its deviations, which may move by an allowance and a
+  /// twentieth.
   [[nodiscard]] double change_of(const std::string& name, const Rounding& rounding) const {
     TensorFileWriter rounded = file_;
     rounded.round(name, rounding);
@@ -121,14 +185,18 @@ class PosteriorTrials {
     try {
       const ScoreSample sample(Posterior::load(PartReader(file).part("posterior"), shape_),
                                queries_);
-      const auto weighed = [&](const auto& squares) -> Eigen::ArrayXd {
-        return (squares.array().rowwise() * effects_.array()).rowwise().sum();
-      };
-      const Eigen::ArrayXd band = weighed(as_eigen(exact_.variances)).sqrt();
-      const Eigen::ArrayXd moved = weighed(as_eigen(sample.variances)).sqrt() - band;
-      return (weighed((as_eigen(sample.means) - as_eigen(exact_.means)).cwiseAbs2()) +
-              (moved / (1 + band / 20)).square())
-          .mean();
+      double worst = 0;
+      for (std::size_t q = 0; q < effects_.rows(); ++q) {
+        const double band = std::sqrt(kernels::dot(exact_.variances.row(q), effects_.row(q)));
+        const double moved =
+            std::sqrt(kernels::dot(sample.variances.row(q), effects_.row(q))) - band;
+        double change = std::pow(moved / (1 + band / 20), 2);
+        for (std::size_t k = 0; k < effects_.cols(); ++k)
+          change += effects_(q, k) * std::pow(sample.means(q, k) - exact_.means(q, k), 2);
+        if (!std::isfinite(change)) return INFINITY;
+        worst = std::max(worst, change);
+      }
+      return worst;
     } catch (const Error&) {
       return INFINITY;  // The rounding left a covariance that cannot be factored.
     }
@@ -137,19 +205,66 @@ class PosteriorTrials {
   MemberShape shape_;
   const TrialQueries& queries_;
   const ScoreSample& exact_;
-  Eigen::RowVectorXd effects_;
+  const Matrix<double>& effects_;
   TensorFileWriter file_;
   PartWriter writer_{file_, true};
   std::vector<StoredTensor> large_;
 };
 
-void widen_band(OutputPart& part, const std::vector<double>& allowances) {
-  const FieldScale& scale = part.decoding.scale;
-  part.posterior.terms.push_back({nullptr, SpacingTable::constant(1)});
-  std::vector<float>& variances = part.decoding.left_out.emplace_back();
-  for (const double allowance : allowances) {
-    variances.insert(variances.end(), scale.nodes(), static_cast<float>(allowance * allowance));
+/// For each row of the basis and each channel, the steps in a unit, such that the rows' rounding
+/// changes no query by more than `change` each.
+std::vector<double> basis_scales(const ScoreSample& exact, const Budget& budget, std::size_t rows,
+                                 double change) {
+  const std::size_t channels = budget.squares.cols();
+  std::vector<double> scales(rows * channels, 1e-60);
+  for (std::size_t c = 0; c < channels; ++c) {
+    const auto need = [&](std::size_t q, std::size_t k) {
+      return (std::pow(exact.means(q, k), 2) + exact.variances(q, k)) / budget.squares(q, c);
+    };
+    for (std::size_t q = 0; q < exact.means.rows(); ++q) {
+      for (std::size_t k = 0; k < rows; ++k)
+        scales[k * channels + c] = std::max(scales[k * channels + c], need(q, k));
+    }
+    // No query is the worst for every row.
+    double load = 1e-6;
+    for (std::size_t q = 0; q < exact.means.rows(); ++q) {
+      double sum = 0;
+      for (std::size_t k = 0; k < rows; ++k) sum += need(q, k) / scales[k * channels + c];
+      load = std::max(load, sum / static_cast<double>(rows));
+    }
+    for (std::size_t k = 0; k < rows; ++k)
+      scales[k * channels + c] = std::sqrt(scales[k * channels + c] * load / (12 * change));
   }
+  return scales;
+}
+
+/// Adds a term whose variance is the same at every node: at each spacing, the median allowance. It
+/// is the last term of `exact`, with a gain of 1.
+void widen_band(OutputPart& part, const TrialQueries& queries, const ScoreSample& exact,
+                const Budget& budget) {
+  const auto typical = [&](std::size_t s, std::size_t c) {
+    std::vector<double> squares;
+    for (std::size_t q = s * queries.x.rows(); q < (s + 1) * queries.x.rows(); ++q)
+      squares.push_back(budget.squares(q, c) / std::max(exact.terms.row(q).back(), 1e-30));
+    return median(squares);
+  };
+  const FieldScale& scale = part.decoding.scale;
+  std::map<double, double> gains;
+  for (std::size_t s = 0; s < queries.spacings.size(); ++s) {
+    std::vector<double> ratios;
+    for (std::size_t c = 0; c < scale.channels(); ++c)
+      ratios.push_back(typical(s, c) / typical(0, c));
+    gains[queries.spacings[s]] = median(ratios);
+  }
+  Matrix<double>& knots = part.posterior.terms.back().gain.knots = {gains.size(), 2};
+  double* next = knots.data();
+  for (const auto& [spacing, gain] : gains) {
+    *next++ = spacing;
+    *next++ = gain;
+  }
+  std::vector<float>& variances = part.decoding.left_out.back();
+  for (std::size_t c = 0; c < scale.channels(); ++c)
+    variances.insert(variances.end(), scale.nodes(), static_cast<float>(typical(0, c)));
 }
 
 Rounding deviation_rounding(const std::vector<float>& variances, std::size_t channels,
@@ -169,41 +284,37 @@ double binary_scale(double least) { return std::exp2(std::ceil(std::log2(least))
 
 }  // namespace
 
-Roundings plan_rounding(OutputPart& part, const TrialQueries& queries,
-                        std::vector<double> allowances, const std::vector<std::size_t>& lags) {
+Roundings plan_rounding(OutputPart& part, const TrialQueries& queries, const Allowance& allowance,
+                        const std::vector<std::size_t>& lags) {
   Decoding& decoding = part.decoding;
-  for (double& allowance : allowances) allowance = std::max(allowance, kFloatResolution);
   fold_weights(decoding);
+  part.posterior.terms.push_back({nullptr, SpacingTable::constant(1)});
+  decoding.left_out.emplace_back();
   const ScoreSample exact(part.posterior, queries);
-  const Eigen::RowVectorXd squares =
-      (as_eigen(exact.means).cwiseAbs2() + as_eigen(exact.variances)).colwise().mean();
-  const Eigen::RowVectorXd effects = score_effects(part, queries.spacings[0], allowances);
-  const double left = 1 - drop_last_rows(decoding.basis, squares.cwiseProduct(effects));
+  const Budget budget(part, queries, exact, allowance);
+  const double left = 1 - drop_last_rows(decoding.basis, exact, budget);
 
-  const auto rows = static_cast<Eigen::Index>(decoding.basis.rows.rows());
-  const auto outputs = static_cast<double>(decoding.scale.mean.size());
-  const PosteriorTrials trials(part.posterior, queries, exact, effects);
+  const std::size_t rows = decoding.basis.rows.rows();
+  const auto outputs = static_cast<double>(decoding.outputs());
+  const PosteriorTrials trials(part.posterior, queries, exact, budget);
   const double share = left / (static_cast<double>(rows + 1) * outputs + trials.values());
   Roundings roundings = trials.roundings(share);
-
-  Rounding& basis = roundings["decoding.basis"] = {{}, lags};
+  roundings["decoding.basis"] = {basis_scales(exact, budget, rows, share * outputs), lags};
   Rounding& mean = roundings["decoding.mean"] = {{}, lags};
-  const double steps = 1 / std::sqrt(12 * share * outputs);
-  for (Eigen::Index k = 0; k < rows; ++k) {
-    for (const double allowance : allowances) {
-      basis.scales.push_back(std::max(steps * std::sqrt(squares(k)) / allowance, 1e-30));
-    }
-  }
-  for (std::size_t c = 0; c < allowances.size(); ++c) {
-    mean.scales.push_back(binary_scale(steps / (allowances[c] * decoding.scale.unit[c])));
+  for (std::size_t c = 0; c < budget.squares.cols(); ++c) {
+    double least = HUGE_VAL;
+    for (std::size_t q = 0; q < budget.squares.rows(); ++q)
+      least = std::min(least, budget.squares(q, c));
+    mean.scales.push_back(
+        binary_scale(1 / (std::sqrt(12 * share * outputs * least) * decoding.scale.unit[c])));
   }
   if (!decoding.basis.motion) roundings["decoding.weight"] = {{1}, {1}};
 
-  widen_band(part, allowances);
+  widen_band(part, queries, exact, budget);
   for (std::size_t k = 0; k < decoding.left_out.size(); ++k) {
     if (decoding.left_out[k].empty()) continue;
     roundings["decoding.left_out." + std::to_string(k)] =
-        deviation_rounding(decoding.left_out[k], allowances.size(), lags);
+        deviation_rounding(decoding.left_out[k], decoding.scale.channels(), lags);
   }
   return roundings;
 }

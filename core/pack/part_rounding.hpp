@@ -1,20 +1,36 @@
 #pragma once
 
+#include <cmath>
 #include <map>
 #include <string>
+#include <vector>
 
 #include "base/rounding.hpp"
-#include "pack/score_sample.hpp"
+#include "model/model_parts.hpp"
 
 namespace ifc {
 
 /// By the names of the tensors.
 using Roundings = std::map<std::string, Rounding>;
 
+/// Where the effect of rounding is measured: at each of these runs, at each of these spacings.
+struct TrialQueries {
+  const Encoding& encoding;
+  Matrix<double> x;
+  std::vector<double> spacings;  ///< The finest level's is first.
+};
+
+/// How far a channel may move at a query, as an RMS over its nodes.
+struct Allowance {
+  double tolerance;  ///< As a share of its RMS deviation there.
+  double least = 0;  ///< In physical units.
+  double most = HUGE_VAL;
+};
+
 /// Drops the rows of a part's basis that matter least, and says how to round its tensors, so that
-/// the RMS change of each channel is within its `allowance`, in the channel's own unit. The band
-/// widens by that change. `lags` are the distances between neighbouring nodes.
-Roundings plan_rounding(OutputPart& part, const TrialQueries& queries,
-                        std::vector<double> allowances, const std::vector<std::size_t>& lags);
+/// every query keeps within its allowance. The band widens by that. `lags` are the distances
+/// between neighbouring nodes.
+Roundings plan_rounding(OutputPart& part, const TrialQueries& queries, const Allowance& allowance,
+                        const std::vector<std::size_t>& lags);
 
 }  // namespace ifc

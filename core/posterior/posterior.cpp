@@ -3,9 +3,7 @@
 #include <algorithm>
 
 #include "kernels/kernels.hpp"
-#include "posterior/levelwise_member.hpp"
-#include "posterior/neural/neural_member.hpp"
-#include "posterior/staged/scaled_member.hpp"
+#include "posterior/neural_member.hpp"
 #include "posterior/staged/staged_member.hpp"
 
 namespace ifc {
@@ -89,20 +87,6 @@ ConstView PosteriorEvaluator::variances(ConstView x, double spacing, ConstView m
     for (std::size_t k = 0; k < members_.size(); ++k) variances_(k, n) *= square;
   }
   return variances_.view().col_range(0, x.rows);
-}
-
-void PosteriorEvaluator::covariance(ConstView x, double spacing, View result) {
-  const ConstView c = variances(x, spacing, mean(x, spacing));
-  fill(result, 0);
-  for (std::size_t k = 0; k < c.rows; ++k) {
-    const Matrix<float>& root = posterior_.terms[k].root;
-    for (std::size_t row = 0; row < root.rows(); ++row) {
-      for (std::size_t i = 0; i < result.rows; ++i) {
-        const double pull = c(k, 0) * root(row, i);
-        for (std::size_t j = 0; j < result.cols; ++j) result(i, j) += pull * root(row, j);
-      }
-    }
-  }
 }
 
 void PosteriorEvaluator::jacobian(ConstView x, double spacing, View slopes) {

@@ -518,4 +518,45 @@ std::vector<double> clipped_weights(const Grid& mesh, const BoundingBox& box) {
   return Clipper(mesh, box).weights();
 }
 
+std::vector<ReferenceSimplex> sides_within(const Element& element, const BoundingBox& box,
+                                           double margin) {
+  std::vector<Plane> planes;
+  for (std::size_t k = 0; k < 3; ++k) {
+    const bool is_section = box.extent(k) == 0;
+    if (std::isfinite(box.low[k]))
+      planes.push_back({k, box.low[k], is_section ? Plane::Keep::on : Plane::Keep::above, margin});
+    if (std::isfinite(box.high[k]) && !is_section)
+      planes.push_back({k, box.high[k], Plane::Keep::below});
+  }
+  const Subdivision parts(*element.shape, ElementQuadrature().distortion(element) < 1e-4 ? 1 : 6);
+  std::vector<ReferenceSimplex> sides;
+  std::vector<Simplex> pieces, uncut;
+  for (const Plane& side : planes) {
+    for (const Subdivision::Part& part : parts.simplices) {
+      Simplex whole{element.shape->dimensions, {}};
+      for (std::size_t i = 0; i <= whole.dimensions; ++i) {
+        whole.vertices[i].position = element.position(parts.functions[part.corners[i]]);
+        whole.vertices[i].place[i] = 1;
+      }
+      pieces.clear();
+      cut(whole, {side.axis, side.place, Plane::Keep::on, margin}, pieces);
+      for (const Plane& plane : planes) {
+        if (plane.axis == side.axis) continue;
+        uncut.swap(pieces);
+        pieces.clear();
+        for (const Simplex& piece : uncut) cut(piece, plane, pieces);
+      }
+      for (const Simplex& piece : pieces) {
+        ReferenceSimplex& own = sides.emplace_back(ReferenceSimplex{piece.dimensions});
+        for (std::size_t i = 0; i <= piece.dimensions; ++i) {
+          for (std::size_t j = 0; j < 4; ++j)
+            add_scaled(own.references[i], piece.vertices[i].place[j],
+                       parts.references[part.corners[j]]);
+        }
+      }
+    }
+  }
+  return sides;
+}
+
 }  // namespace ifc

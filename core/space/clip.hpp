@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "space/geometry.hpp"
+#include "space/element.hpp"
 
 namespace ifc {
 
@@ -20,5 +20,15 @@ inline constexpr double kSideMargin = 1e-5;
 /// counts once, with the mean of the cells' values. Where a plane holds some of a shell's cells and
 /// crosses others, it is the area of the first.
 std::vector<double> clipped_weights(const Grid& mesh, const BoundingBox& box);
+
+/// A simplex within an element, by the reference coordinates of its corners.
+struct ReferenceSimplex {
+  std::size_t dimensions = 0;
+  std::array<Position, 4> references = {};
+};
+
+/// Where the finite sides of a box cross an element, or come within `margin` of it.
+std::vector<ReferenceSimplex> sides_within(const Element& element, const BoundingBox& box,
+                                           double margin);
 
 }  // namespace ifc

@@ -137,6 +137,8 @@ class TargetNodes {
   }
 
   [[nodiscard]] std::size_t size() const { return to_.nodes(); }
+  void move_to(const Grid& to) { to_.coords = to.coords; }
+
   [[nodiscard]] Position position(std::size_t node) const {
     if (to_.unstructured()) return node_position(to_, node);
     Position position = window_.low;
@@ -222,6 +224,12 @@ class QueryMeshTransfer final : public Transfer::Method {
   void follow_source() override {
     sampler_->follow_mesh();
     find_values();
+  }
+
+  void follow_target(const Grid& to) override {
+    targets_.move_to(to);
+    find_values();
+    error_room_ = 4 * values_.terms() + kMaxErrorTerms;
   }
 
   [[nodiscard]] std::size_t points_outside() const override { return outside_; }

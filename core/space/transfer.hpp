@@ -38,6 +38,9 @@ class Transfer {
   }
   /// Call when the source's points have moved.
   void follow_source() { method_->follow_source(); }
+  /// From an unstructured mesh: takes as many other coords, without indexing the mesh again.
+  void follow_target(const Grid& to) { method_->follow_target(to); }
+
   /// How many of the target's nodes lie outside the source's domain.
   [[nodiscard]] std::size_t points_outside() const { return method_->points_outside(); }
 
@@ -49,6 +52,7 @@ class Transfer {
     virtual void estimate_error(const double* /*source*/, double* /*target*/, double* /*scratch*/) {
     }
     virtual void follow_source() {}
+    virtual void follow_target(const Grid& /*to*/) {}
     [[nodiscard]] virtual std::size_t points_outside() const { return 0; }
   };
 

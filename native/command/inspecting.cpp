@@ -1,7 +1,7 @@
 
 #include "base/results.hpp"
 #include "commands.hpp"
-#include "model/dataset_columns.hpp"
+#include "model/evaluation.hpp"
 #include "query.hpp"
 #include "session.hpp"
 #include "summaries.hpp"

@@ -4,13 +4,13 @@
 #include "base/message.hpp"
 #include "commands.hpp"
 #include "data/match_names.hpp"
+#include "data/spaces.hpp"
 #include "field_writer.hpp"
 #include "formats/arrays.hpp"
 #include "formats/npy.hpp"
 #include "formats/vtk/vtk_file.hpp"
 #include "ifc/limits.hpp"
 #include "ifc/quantities.hpp"
-#include "model/channels.hpp"
 #include "query.hpp"
 #include "space/geometry.hpp"
 #include "summaries.hpp"
@@ -64,7 +64,7 @@ FieldSet describe_output(Session& session, const Predict& arguments, const Model
     fail(arguments.model,
          " has no vector or stress to derive from: those are channels such as U_x and U_y");
   }
-  if (arguments.derived) fields.channels = all_channels(info);
+  if (arguments.derived) fields.channels = FieldSpace{info}.names();
   return fields;
 }
 

@@ -115,6 +115,17 @@ std::string summary(const ModelInfo& info, std::size_t max_parts) {
   facts.add({"Training", message(counted(info.training.iterations, "iteration"), " (",
                                  name(info.training.stop_reason), "), seed ", info.training.seed)});
   if (info.packed) facts.add({"Packed", "to " + percentage(*info.packed) + " of its own error"});
+  if (info.surface) facts.add({"", "only the surface of the solid"});
+  for (const ChannelBounds& bounds : info.bounds) {
+    const auto& [channel, low, high, outputs] = bounds;
+    const std::string subject = !outputs.empty()
+                                    ? message("outputs ", outputs[0] + 1, " to ", outputs[1])
+                                : channel.empty() ? "the field"
+                                                  : channel;
+    facts.add(
+        {&bounds == info.bounds.data() ? "Bounds" : "",
+         message(low ? message(*low, " <= ") : "", subject, high ? message(" <= ", *high) : "")});
+  }
   if (info.order) facts.add({"Convergence", "order " + figure(*info.order)});
   TextTable inputs;
   inputs.add({"input", "from", "to"});

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <deque>
 #include <set>
 
@@ -58,6 +59,11 @@ void write_dataset(const Dataset& dataset, const std::filesystem::path& manifest
   if (!dataset.channels.empty()) json["channels"] = dataset.channels;
   if (dataset.states_centering || dataset.centering != Centering::node)
     json["centering"] = name(dataset.centering);
+  for (const ChannelBounds& bounds : dataset.bounds) {
+    // An infinite limit is written as null.
+    json["bounds"][bounds.channel] = {bounds.low.value_or(-HUGE_VAL),
+                                      bounds.high.value_or(HUGE_VAL)};
+  }
 
   const std::string stem = manifest.stem().string();
   std::deque<AtomicFile> files;

@@ -11,7 +11,7 @@
 #include "ifc/pack.hpp"
 #include "ifc/quantities.hpp"
 #include "ifc/thread_pool.hpp"
-#include "model/dataset_columns.hpp"
+#include "model/evaluation.hpp"
 
 // ifc_surrogate._core. Options and results cross as JSON, and arrays as buffers that the caller
 // made, so this depends on no version of NumPy. Whatever takes time runs without the GIL.

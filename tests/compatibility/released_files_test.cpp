@@ -71,15 +71,24 @@ void check_fields(const Model& model, const Json& record) {
   }
 }
 
-void check_quantities(const Model& model, const Json& record) {
+/// Format 2's release sought a maximum among the nodes alone, and its other quantities ignored the
+/// clamp on a sign.
+void check_quantities(const Model& model, const Json& record, bool is_clamped) {
   for (const Json& answer : record.value("quantities", Json::array())) {
     const auto text = answer["text"].get<std::string>();
     CAPTURE(text, label_of(answer));
     std::vector<double> y(answer["y"].size()), deviation(y.size());
     Quantities(model, {text}).predict(flattened(record["x"]), label_of(answer), y, deviation);
     for (std::size_t n = 0; n < y.size(); ++n) {
-      CHECK(y[n] == Approx(answer["y"][n].get<double>()).epsilon(1e-5));
-      CHECK(deviation[n] == Approx(answer["std"][n].get<double>()).epsilon(0.01));
+      const auto then = answer["y"][n].get<double>();
+      const bool has_risen = y[n] != Approx(then).epsilon(1e-5);
+      const bool is_peak = text.starts_with("max");
+      if (has_risen) {
+        CHECK((is_peak || is_clamped));
+        CHECK((y[n] > then && y[n] < then + std::max(0.1 * then, 0.2)));
+      }
+      if (!has_risen || !is_peak)
+        CHECK(deviation[n] == Approx(answer["std"][n].get<double>()).epsilon(0.01));
     }
   }
 }
@@ -106,11 +115,13 @@ TEST_CASE("A released model predicts as it did, before and after it is saved aga
   const Json record = parse_json(contents(path.replace_extension(".json")));
 
   const Model model = Model::load(std::as_bytes(std::span(file)));
+  const bool is_clamped = path.stem().string().starts_with("clamp") || path.stem() == "drift";
+  if (is_clamped) CHECK(model.info().bounds.at(0).low == 0.0);
   const std::vector<std::byte> saved = model.save();
   CHECK(TensorFileReader(saved).version() == kFormatVersion);
   for (const Model& each : {model, Model::load(saved)}) {
     check_fields(each, record);
-    check_quantities(each, record);
+    check_quantities(each, record, is_clamped);
     check_description(parse_json(to_json(each.info())), record["info"]);
     CHECK_FALSE(each.info().made_of.empty());
   }

@@ -10,7 +10,7 @@
 #include "ifc/simulators.hpp"
 #include "ifc/train.hpp"
 #include "model/model_parts.hpp"
-#include "numerics/eigen.hpp"
+#include "numerics/dense.hpp"
 #include "support/allocations.hpp"
 #include "support/gradient_check.hpp"
 #include "support/random_matrix.hpp"
@@ -77,10 +77,12 @@ TEST_CASE("A product kernel's slopes match finite differences") {
   HandSetStages fit(KernelForm::product);
   fit.end(fit.begin_next());
   const KernelFeatures features(fit.stages[0].prior().kernel, fit.plan.x.view().row_range(3, 1));
-  Matrix<double> point(1, 4), value(1, 1);
+  Matrix<double> point(1, 4), value(1, 1), scratch(6, KernelFeatures::kSlopeBlock);
   const auto feature = [&](std::span<const double> x, std::span<double> gradient) {
-    for (std::size_t i = 0; i < 2; ++i)
-      features.slopes({x.data(), 1, 2}, i, point, gradient.subspan(i, 1));
+    const View slopes{gradient.data(), 2, 1};
+    fill(slopes, 0);
+    value.fill(1);
+    features.add_slopes({x.data(), 1, 2}, value, 1, point, scratch, slopes);
     features.evaluate({x.data(), 1, 2}, point, value);
     return value(0, 0);
   };
@@ -91,6 +93,38 @@ TEST_CASE("The Jacobian of a blend with the neural ODE matches finite difference
   const Model model = train(ridge_study(), {.rank = 4});
   REQUIRE(model.info().rank == 4);
   check_jacobian(model);
+}
+
+TEST_CASE("Each kind's covariance between queries is symmetric, and extends its variances") {
+  const ModelKind kind = GENERATE(each_kind());
+  CAPTURE(name(kind));
+  const Model model = train(wave_study({{8, 20}, {16, 9}, {32, 4}}, {{9}}),
+                            {.model = kind, .rank = 3, .iterations = 40});
+  Random random(1);
+  const Matrix<double> x = random_matrix(6, 2, random);
+  std::vector<double> spacings;
+  for (const double mesh : {8, 8, 16, 16, 32, 32}) spacings.push_back(model.parts().spacing(mesh));
+  int joints = 0;
+  for (const Posterior::Term& term : model.parts().outputs.at(0).posterior.terms) {
+    const auto joint = term.member ? term.member->joint(x, spacings) : nullptr;
+    if (!joint) continue;
+    ++joints;
+    const Matrix<double> all = joint->rows(0, 6);
+    for (std::size_t i = 0; i < 6; ++i) {
+      double variance = 0;
+      term.member->evaluator(1)->variance(x.view().row_range(i, 1), spacings[i], {&variance, 1});
+      // A coarse level's mean makes no use of the finer runs, though the process knows them.
+      CHECK(all(i, i) + joint->noise[i] <= 1.001 * variance);
+      if (i >= 4) CHECK(all(i, i) + joint->noise[i] == Approx(variance).epsilon(1e-3));
+      CHECK(all(i, i) == Approx(joint->variances[i]).epsilon(1e-3));
+      for (std::size_t j = 0; j < i; ++j) {
+        const double most = std::sqrt(all(i, i) * all(j, j));
+        CHECK(all(i, j) == Approx(all(j, i)).margin(1e-3 * most));
+        CHECK(std::abs(all(i, j)) <= 1.001 * most);
+      }
+    }
+  }
+  CHECK(joints > 0);
 }
 
 TEST_CASE("The band is the scores' covariance through the basis, plus what that leaves out") {
@@ -104,21 +138,24 @@ TEST_CASE("The band is the scores' covariance through the basis, plus what that 
   BasisEvaluator basis(decoding.basis);
   Workspace workspace(model);
   const std::vector<double> x{0.3, 1.7};
-  Matrix<double> scaled(1, 2), covariance(posterior.shape.scores, posterior.shape.scores);
+  Matrix<double> scaled(1, 2);
   encoding.scale_inputs(x, scaled);
 
   for (const double mesh : {6, 8, 20, 32, 100}) {
     const double spacing = encoding.fidelity.spacing(mesh);
-    evaluator.covariance(scaled, spacing, covariance);
-    const EigenMatrix rows = as_eigen(basis.at(spacing)).cast<double>();
-    const EigenMatrix nodes = rows.transpose() * as_eigen(covariance) * rows;
     const ConstView sizes = evaluator.variances(scaled, spacing, evaluator.mean(scaled, spacing));
 
     std::vector<double> y(15), deviation(15);
     workspace.predict(x, mesh, y, deviation);
     double inside = 0, whole = 0;
     for (std::size_t j = 0; j < y.size(); ++j) {
-      double variance = nodes.diagonal()[static_cast<Eigen::Index>(j)];
+      double variance = 0;
+      for (std::size_t k = 0; k < sizes.rows; ++k) {
+        const Matrix<float>& root = posterior.terms[k].root;
+        if (root.size() == 0) continue;
+        const Matrix<float> own = product<float>(root, basis.at(spacing).col_range(j, 1));
+        variance += sizes(k, 0) * kernels::dot(own.values(), own.values());
+      }
       inside += variance;
       for (std::size_t k = 0; k < sizes.rows; ++k) {
         if (!decoding.left_out[k].empty()) variance += sizes(k, 0) * decoding.left_out[k][j];

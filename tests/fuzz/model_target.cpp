@@ -122,7 +122,10 @@ std::vector<std::string> model_seeds() {
 
 /// The input is a quantity, or a range after a colon.
 void ask_quantity(std::string text) {
-  if (text.starts_with(':')) return static_cast<void>(parse_range(text.erase(0, 1)).rounded_at(1));
+  if (text.starts_with(':')) {
+    const InputInfo range = parse_range(text.erase(0, 1));
+    return static_cast<void>(InputSpace{{&range, 1}}.rounded_at(0, 1));
+  }
   static const Model model = train(stretching_dataset(), {.fast = true});
   std::array<double, 1> value{};
   std::array<double, 1> deviation{};

@@ -1,4 +1,4 @@
-#include "model/info_json.hpp"
+#include "model/model_parts.hpp"
 
 #include <catch2/catch.hpp>
 #include <cmath>

@@ -1,4 +1,4 @@
-#include "model/mesh_file.hpp"
+#include "model/model_parts.hpp"
 
 #include <catch2/catch.hpp>
 #include <cmath>
@@ -6,7 +6,7 @@
 
 #include "ifc/model.hpp"
 #include "ifc/train.hpp"
-#include "model/info_json.hpp"
+#include "model/model_parts.hpp"
 
 namespace ifc {
 namespace {
@@ -20,15 +20,13 @@ Grid named_plate() {
 }
 
 Grid through_file(const Grid& grid) {
-  TensorFileWriter writer;
-  save_mesh(writer, grid);
-  std::vector<std::byte> file;
-  writer.write([&](auto piece) { file.insert(file.end(), piece.begin(), piece.end()); });
-  // The rest of it is in the description.
-  ModelInfo info{.inputs = {{"x"}}, .levels = {{8}}, .grid = grid};
-  Grid loaded = parse_model_info(to_json(info)).grid;
-  load_mesh(TensorFileReader(file), loaded);
-  return loaded;
+  const std::size_t nodes = grid.nodes();
+  ModelParts parts{
+      {.inputs = {{"x"}}, .levels = {{8}}, .grid = grid},
+      {{}, {0}, {1}, {1, {1, 2}}},
+      {{{{1, 1}, {{nullptr, SpacingTable::constant(0)}}},
+        {{{0}, {1}, std::vector<double>(nodes), std::vector<float>(nodes)}, {{1, nodes}}}}}};
+  return Model::load(Model(std::make_shared<ModelParts>(parts)).save()).info().grid;
 }
 
 TEST_CASE("a mesh comes back from the file as it was") {

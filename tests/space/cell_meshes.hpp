@@ -13,7 +13,7 @@
 
 namespace ifc {
 
-using Warp = std::function<Position(const Position&)>;
+using Bending = std::function<Position(const Position&)>;
 using CornerLists = std::vector<std::vector<std::size_t>>;
 
 /// One way to fill a cube, written out from VTK's pictures of its cells. Corner c of the cube has
@@ -84,7 +84,7 @@ inline Filling filling_of(CellType type) {
 /// The unit line, square or cube in `n` cubes a side, each filled, and then warped into `space`
 /// axes.
 inline Grid filled_cube(const Filling& filling, std::size_t n, std::size_t space,
-                        const Warp& warp) {
+                        const Bending& warp) {
   Grid mesh;
   std::map<Position, std::uint32_t> numbers;
   const auto number_of = [&](Position p) {
@@ -119,7 +119,7 @@ inline Grid filled_cube(const Filling& filling, std::size_t n, std::size_t space
   return mesh;
 }
 
-inline Grid filled_cube(const Filling& filling, std::size_t n, const Warp& warp) {
+inline Grid filled_cube(const Filling& filling, std::size_t n, const Bending& warp) {
   return filled_cube(filling, n, filling.dimensions, warp);
 }
 

@@ -14,7 +14,7 @@ namespace {
 Position unwarped(const Position& p) { return p; }
 
 /// In the unit line, square or cube, and then warped. A fifth of the coordinates are on a face.
-std::vector<Position> scattered(std::size_t count, std::size_t dimensions, const Warp& warp) {
+std::vector<Position> scattered(std::size_t count, std::size_t dimensions, const Bending& warp) {
   std::mt19937 random(7);
   std::vector<Position> points(count);
   for (Position& p : points) {
@@ -88,7 +88,7 @@ TEST_CASE("points are found in thin cells that are strongly bent") {
   const Filling filling = GENERATE(from_range(all_fillings()));
   if (!filling.quadratic() || filling.dimensions == 1) return;
   // Quadratic cells follow this exactly.
-  const Warp arch = [](const Position& p) {
+  const Bending arch = [](const Position& p) {
     return Position{p[0], 0.02 * p[1] + 6 * p[0] * (1 - p[0]), p[2]};
   };
   const Grid mesh = filled_cube(filling, GENERATE(1, 2), 3, arch);
@@ -110,7 +110,7 @@ TEST_CASE("a point far outside gets its distance and bounded weights") {
   const Filling filling = GENERATE(from_range(all_fillings()));
   const Grid mesh = filled_cube(filling, 3, unwarped);
   const CellLocator locator(mesh);
-  const Warp around = [](const Position& p) {
+  const Bending around = [](const Position& p) {
     return Position{7 * p[0] - 3, 7 * p[1] - 3, 7 * p[2] - 3};
   };
   CAPTURE(filling.type);
@@ -127,7 +127,7 @@ TEST_CASE("a point far outside gets its distance and bounded weights") {
 TEST_CASE("shells and curves in space converge at their cells' order") {
   const Filling filling = GENERATE(from_range(all_fillings()));
   if (filling.dimensions == 3) return;
-  const Warp helix = [](const Position& p) {
+  const Bending helix = [](const Position& p) {
     return Position{std::cos(3 * p[0]), std::sin(3 * p[0]), p[1] + p[0]};
   };
   const Grid target = mesh_of(scattered(300, filling.dimensions, helix), 3);
@@ -140,7 +140,7 @@ TEST_CASE("shells and curves in space converge at their cells' order") {
 
 TEST_CASE("a boundary layer on a curved wall keeps its wall values") {
   // The first cells are 1e4 times longer than high, and finer wall nodes lie far outside them.
-  const Warp layer = [](const Position& p) {
+  const Bending layer = [](const Position& p) {
     return quarter_pipe({1 - std::expm1(10 * p[0]) / std::expm1(10), p[1]});
   };
   const Grid mesh =
@@ -173,7 +173,9 @@ TEST_CASE("cells that have collapsed give sound values") {
 
 TEST_CASE("the units of the axes do not matter to cells") {
   const Filling filling = filling_of(GENERATE(CellType::triangle, CellType::quadratic_quad));
-  const Warp to_units = [](const Position& p) { return Position{2e3 * (p[0] + 10), 1e-6 * p[1]}; };
+  const Bending to_units = [](const Position& p) {
+    return Position{2e3 * (p[0] + 10), 1e-6 * p[1]};
+  };
   const Field field = [](const Position& p) {
     return smooth_field({p[0] / 2e3 - 10, p[1] / 1e-6});
   };

@@ -65,16 +65,16 @@ TEST_CASE("A level in other units is refused by name") {
 }
 
 TEST_CASE("A mesh with swapped or scaled coords is refused") {
-  const Warp other = GENERATE(Warp([](const Position& p) {
-                                return Position{p[1], 2 * p[0] - 0.5};
-                              }),
-                              Warp([](const Position& p) {
-                                return Position{2.54 * (2 * p[0] - 0.5), 2.54 * p[1]};
-                              }));
+  const Bending other = GENERATE(Bending([](const Position& p) {
+                                   return Position{p[1], 2 * p[0] - 0.5};
+                                 }),
+                                 Bending([](const Position& p) {
+                                   return Position{2.54 * (2 * p[0] - 0.5), 2.54 * p[1]};
+                                 }));
   Dataset dataset;
-  for (const Warp& warp : {other, Warp([](const Position& p) {
-                             return Position{2 * p[0] - 0.5, p[1]};
-                           })}) {
+  for (const Bending& warp : {other, Bending([](const Position& p) {
+                                return Position{2 * p[0] - 0.5, p[1]};
+                              })}) {
     const Grid mesh = filled_cube(filling_of(CellType::quad), 8 + 8 * dataset.levels.size(), warp);
     dataset.levels.push_back(level_from(static_cast<double>(mesh.nodes()), mesh,
                                         random_inputs(4, 1, 1), 1,

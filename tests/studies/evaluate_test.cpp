@@ -1,7 +1,7 @@
 #include <catch2/catch.hpp>
 
 #include "base/json.hpp"
-#include "model/error_tally.hpp"
+#include "model/evaluation.hpp"
 #include "studies/study.hpp"
 
 namespace ifc::testing {

@@ -23,15 +23,20 @@ TEST_CASE("over six decades, small runs are as good as large ones", "[slow]") {
   }
 }
 
-TEST_CASE("outputs that never changed sign keep it, on any grid and mesh") {
+TEST_CASE("outputs keep their stated bounds on any grid and mesh, and only those") {
   const double sign = GENERATE(1, -1);
   const Solver solver = [&](Inputs x, double mesh) {
     return line_of(static_cast<std::size_t>(mesh),
                    [&](double z) { return sign * std::max(swell(x, z) - 2, 0.0); });
   };
-  const Study study = random_study(solver);
-  const Model model = train(study.train, {.fast = true});
+  Study study = random_study(solver);
   const std::vector<double>& x = study.test.levels[0].x;
+  const std::vector<double> free = predict(train(study.train, {.fast = true}), x);
+  CHECK(std::any_of(free.begin(), free.end(), [&](double value) { return sign * value < 0; }));
+
+  ChannelBounds& bounds = study.train.bounds.emplace_back();
+  (sign > 0 ? bounds.low : bounds.high) = 0;
+  const Model model = Model::load(train(study.train, {.fast = true}).save());
   for (const std::size_t nodes : {48, 7, 100}) {
     Workspace workspace(model, Grid{{nodes}});
     std::vector<float> y(100 * nodes);

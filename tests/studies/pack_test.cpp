@@ -3,10 +3,11 @@
 #include <catch2/catch.hpp>
 #include <numeric>
 
+#include "formulas.hpp"
+#include "ifc/quantities.hpp"
 #include "space/boundary.hpp"
 #include "space/quadrature.hpp"
 #include "space/submesh.hpp"
-#include "study.hpp"
 
 namespace ifc::testing {
 namespace {
@@ -63,8 +64,7 @@ TEST_CASE("A packed model of any kind is smaller, and about as good") {
   CHECK(rounded.coverage > whole.coverage - 0.02);
   const std::vector<double>& x = study.test.levels[0].x;
   for (const double mesh : {8, 15, 20, 40}) {
-    const double widened = std::hypot(band_width(model, x, mesh), 0.08 * band_width(model, x, 20));
-    CHECK(band_width(packed, x, mesh) == Approx(widened).epsilon(0.1));
+    CHECK(band_width(packed, x, mesh) == Approx(band_width(model, x, mesh)).epsilon(0.1));
   }
   CHECK(predict(Model::load(packed.save()), x) == predict(packed, x));
 }
@@ -83,6 +83,72 @@ TEST_CASE("The tolerance bounds the change, and a larger one drops rows of the b
     CHECK(std::sqrt(square / static_cast<double>(exact.size())) <
           1.2 * tolerance * band_width(model, x, 20));
     CHECK(file.size() < std::exchange(size, file.size()));
+  }
+}
+
+TEST_CASE("The allowance holds at every input and level") {
+  const auto [name, solver, inputs] = GENERATE(table<std::string, Solver, std::size_t>({
+      {"six decades",
+       [](Inputs x, double mesh) {
+         std::vector<double> y = smooth_line(x, mesh);
+         for (double& value : y) value *= std::pow(1e6, x[1]);
+         return y;
+       },
+       3},
+      {"coarse levels that are known far better", smooth_line, 3},
+      {"a sweep through a resonance",
+       [](Inputs x, double mesh) {
+         return line_of(32, [&](double z) {
+           return (1 + 1 / mesh) / std::hypot(0.3 + 0.4 * x[0] - z, 0.05 + 0.2 * x[0]);
+         });
+       },
+       1},
+  }));
+  const Model model = train(random_study(solver, {{12, 60}, {24, 20}, {48, 6}}, inputs).train);
+  const Model packed = Model::load(pack(model));
+  const std::vector<double> x = random_inputs(100, inputs, 3);
+  for (const double mesh : {12, 17, 24, 48, 200}) {
+    CAPTURE(name, mesh);
+    Workspace whole(model), small(packed);
+    std::vector<double> y(whole.field_size()), band(y), rounded(y), widened(y), shares;
+    for (std::size_t run = 0; run < 100; ++run) {
+      const auto own = std::span(x).subspan(run * inputs, inputs);
+      whole.predict(own, mesh, y, band);
+      small.predict(own, mesh, rounded, widened);
+      double change = 0, variance = 0, wide = 0;
+      for (std::size_t j = 0; j < y.size(); ++j) {
+        change += std::pow(rounded[j] - y[j], 2);
+        // No less than what a float resolves.
+        variance += band[j] * band[j] + std::pow(3e-6 * y[j], 2);
+        wide += widened[j] * widened[j] + std::pow(3e-7 * y[j], 2);
+      }
+      shares.push_back(std::sqrt(change / variance));
+      CHECK(change < wide);
+    }
+    std::sort(shares.begin(), shares.end());
+    // Beside a training run the band vanishes, and rounding does not.
+    CHECK(shares[89] < 0.08);
+    CHECK(shares[99] < 0.5);
+  }
+}
+
+TEST_CASE("A packed surface gives the solid's number, or refuses") {
+  const Grid box = brick_box(0, false);
+  // The warmest place is a corner, and the coldest is the centre.
+  const Dataset runs{{level_from(4, box, {1, 2, 3, 4}, 1, [&](auto x) {
+    std::vector<double> values;
+    for (std::size_t node = 0; node < box.nodes(); ++node) {
+      const Position p = difference(node_position(box, node), {0.5, 0.5, 0.5});
+      values.push_back(x[0] * (1 + inner_product(p, p)));
+    }
+    return values;
+  })}};
+  const Model skin = Model::load(pack(train(runs, {.fast = true}), {.surface = true}));
+  std::vector<double> values(2);
+  Quantities(skin, {"max()", "probe(0, 0.5, 0.5)"}).predict(std::array{2.0}, 4, values);
+  CHECK_THAT(values, Catch::Approx(std::vector{3.5, 2.5}).epsilon(1e-3));
+  for (const char* text : {"integral()", "mean()", "min()", "max(x=0.5)", "probe(0.5, 0.5, 0.5)"}) {
+    CHECK_THROWS_WITH(Quantities(skin, {text}), Catch::Contains("surface"));
   }
 }
 

@@ -61,17 +61,19 @@ TEST_CASE("Quantities are those of the predicted field, at any mesh") {
   const Reals x{0.3, 0.6, 0.2};
   Reals field(48);
   Workspace(line_model(), 1).predict(x, mesh, field);
+  Reals fine(4701);
+  Workspace(line_model(), Grid{{fine.size()}}).predict(x, mesh, fine);
   Reals values(6);
   Quantities(line_model(), {"mean()", "max()", "min(x=0..0.5)", "probe(1)",
                             "integral(x=0..0.3) + integral(x=0.3..1)", "2*probe(0) - mean()"})
       .predict(x, mesh, values);
   const Reals expected{line_mean(field),
-                       *std::max_element(field.begin(), field.end()),
-                       *std::min_element(field.begin(), field.begin() + 24),
+                       *std::max_element(fine.begin(), fine.end()),
+                       *std::min_element(fine.begin(), fine.begin() + 2351),
                        field.back(),
                        line_mean(field),
                        2 * field[0] - line_mean(field)};
-  CHECK_THAT(values, Catch::Approx(expected).epsilon(2e-4));
+  CHECK_THAT(values, Catch::Approx(expected).epsilon(1e-6));
 }
 
 TEST_CASE("The bands of a mean and of a peak hold the solver's values, and are not far too wide") {
@@ -94,6 +96,50 @@ TEST_CASE("The bands of a mean and of a peak hold the solver's values, and are n
     CHECK(covered >= 85);
     CHECK(std::sqrt(variances / errors) < 5);
   }
+}
+
+TEST_CASE("A peak between nodes is found, and its band covers the true one") {
+  const Solver solver = [](Inputs x, double mesh) {
+    return line_of(static_cast<std::size_t>(mesh) + 1, [&](double z) {
+      return (1 + x[1]) * std::exp(-std::pow((z - 0.3 - 0.4 * x[0]) / 0.08, 2));
+    });
+  };
+  const Model model = train(random_study(solver, {{17, 40}, {21, 40}, {25, 40}}, 2).train);
+  const Reals x = random_inputs(100, 2, 5);
+  Reals values(100), deviations(100);
+  Quantities(model, {"max()"}).predict(x, INFINITY, values, deviations);
+  int covered = 0;
+  double square = 0;
+  for (std::size_t run = 0; run < 100; ++run) {
+    const double error = values[run] - 1 - x[2 * run + 1];
+    covered += std::abs(error) <= 1.96 * deviations[run] ? 1 : 0;
+    square += error * error / 100;
+  }
+  CHECK(std::sqrt(square) < 0.015);
+  CHECK(covered >= 80);
+}
+
+TEST_CASE("A margin that was positive in every run turns negative, and a zero field has a slope") {
+  Dataset margins, ramps;
+  Reals x;
+  const Reals all = random_inputs(60, 3, 1);
+  for (std::size_t n = 0; n < 60; ++n) {
+    if (all[3 * n] + all[3 * n + 1] + all[3 * n + 2] < 2.4)
+      x.insert(x.end(), &all[3 * n], &all[3 * n] + 3);
+  }
+  x[0] = x[3] = 0;
+  margins.levels = {
+      solved([](Inputs at, double) { return Reals{2.5 - at[0] - at[1] - at[2]}; }, 8, x)};
+  CHECK(predict(train(margins, {.fast = true}), Reals{0.95, 0.95, 1})[0] ==
+        Approx(-0.4).epsilon(0.01));
+
+  const Solver ramp = [](Inputs at, double) {
+    return line_of(9, [&](double z) { return at[0] * (1 + at[1]) * z; });
+  };
+  ramps.levels = {solved(ramp, 8, x)};
+  Reals slopes(27);
+  Workspace(train(ramps, {.fast = true})).jacobian(Reals{0, 0.5, 0.5}, 8, slopes);
+  CHECK(slopes[8] == Approx(1.5).epsilon(0.01));
 }
 
 TEST_CASE("Drawn fields scatter as the bands say, and errors that two probes share cancel") {

@@ -14,7 +14,7 @@ namespace {
 using Catch::Contains;
 
 /// A quarter of a pipe whose bore and length follow the two inputs.
-Warp pipe_for(std::span<const double> x) {
+Bending pipe_for(std::span<const double> x) {
   return [bore = 0.7 + 0.6 * x[0], length = 1 + x[1]](const Position& p) {
     return quarter_pipe({bore - 1 + (2 - bore) * p[0], p[1] * (0.8 + 0.1 * length), length * p[2]});
   };

@@ -10,7 +10,7 @@
 #include "ifc/evaluate.hpp"
 #include "ifc/pack.hpp"
 #include "ifc/validate.hpp"
-#include "model/dataset_columns.hpp"
+#include "model/evaluation.hpp"
 
 namespace ifc::abi {
 namespace {

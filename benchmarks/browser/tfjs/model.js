@@ -16,7 +16,7 @@ function defaultScores(file) {
 /** Gives (inputs, mesh) => values, for a gpode or gpode-plain model. */
 export function tensorFlowModel(bytes) {
   const file = readTensors(bytes);
-  const scores = file['decoding.sign'] ? defaultScores(file) : neuralScores(file);
+  const scores = file['posterior.0.neural.mean'] ? neuralScores(file) : defaultScores(file);
   const scale = tf.mul(Array.from(file['decoding.weight']), file['decoding.unit'][0]);
   const basis = tf.mul(matrix(file['decoding.basis']), scale);
   // As a 1 x 1 convolution, the product with the basis is quicker than by any form of matMul.

@@ -12,8 +12,8 @@
 #include "numerics/dense.hpp"
 #include "numerics/eigen.hpp"
 #include "numerics/symmetric_eigen.hpp"
-#include "posterior/levelwise_member.hpp"
-#include "posterior/staged/scaled_member.hpp"
+#include "posterior/neural_member.hpp"
+#include "posterior/staged/staged_member.hpp"
 
 namespace ifc {
 namespace {
@@ -131,28 +131,6 @@ void add_members(const Blend& blend, const FidelityCurve& curve, const Truncatio
   add_unseen_doubt(blend, variance.mean, builder);
 }
 
-/// Whether a scalar that kept its sign on every mesh is plainly converging to values of the other,
-/// as when a large mesh error hides them.
-bool limit_changes_sign(const Blend& blend, const CurveFit& fit,
-                        std::span<const Matrix<double>> steps) {
-  const TrainingSet& data = blend.data;
-  if (data.outputs > 1 || !fit.order) return false;
-  const FieldScale& scale = data.field_scale;
-  std::vector<double> v(steps.size());
-  fit.curve.weights(0, v);
-  const double unit = scale.unit[0] * scale.weight[0];
-  const double margin = 3 * unit * std::sqrt(left_out_square(blend));
-  Eigen::ArrayXd finest = Eigen::ArrayXd::Constant(std::ssize(steps[0].values()), scale.mean[0]);
-  Eigen::ArrayXd limit = finest;
-  for (std::size_t t = 0; t < steps.size(); ++t) {
-    finest += unit * data.basis[0] * as_eigen(steps[t]).col(0).array();
-    limit += v[t] * unit * data.basis[0] * as_eigen(steps[t]).col(0).array();
-  }
-  const auto crossings =
-      (scale.sign[0] * finest > margin && scale.sign[0] * limit < -margin).count();
-  return 10 * crossings > limit.size();
-}
-
 }  // namespace
 
 FitResult assemble_blend(const Blend& blend, const Ingredients& ingredients) {
@@ -181,7 +159,6 @@ FitResult assemble_blend(const Blend& blend, const Ingredients& ingredients) {
     result.posterior.sizes = {Rotation{truncation.directions}(blend.targets().origin), unit,
                               blend.least_size()};
   }
-  if (limit_changes_sign(blend, curve, steps)) result.decoding.scale.sign[0] = 0;
   result.order = curve.order;
   result.has_limit = curve.converges;
   result.rank = blend.network_weight() > 0 ? blend.network.parts.latent.shape.rank : 0;

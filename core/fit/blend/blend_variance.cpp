@@ -124,7 +124,7 @@ BlendVariance calibrate_blend(const Blend& blend) {
                       static_cast<double>(blend.plan().stages[t].sample.size());
     }
     for (double* variance :
-         {&stage.bell, &stage.constant, &stage.linear, &stage.field, &stage.step, &stage.noise}) {
+         {&stage.rbf, &stage.constant, &stage.linear, &stage.field, &stage.step, &stage.noise}) {
       *variance *= gain;
     }
     stage.noise += kFloatRounding;

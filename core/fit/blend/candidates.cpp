@@ -6,7 +6,7 @@
 #include "fit/run_sample.hpp"
 #include "numerics/dense.hpp"
 #include "numerics/eigen.hpp"
-#include "posterior/staged/scaled_member.hpp"
+#include "posterior/staged/staged_member.hpp"
 
 namespace ifc {
 namespace {

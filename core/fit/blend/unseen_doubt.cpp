@@ -29,7 +29,7 @@ std::shared_ptr<const Member> process_through(const Blend& blend, std::span<cons
                              {},
                              {0},
                              {{.kernel = kernel,
-                               .bell = 1,
+                               .rbf = 1,
                                .noise = 1e-10,
                                .x = gather_rows(blend.data.x_view(), runs)}}});
 }

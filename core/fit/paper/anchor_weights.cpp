@@ -73,7 +73,7 @@ AnchorWeights::Gradient AnchorWeights::backward(const LatentRuns& latent) {
     const double gap = std::abs(m_[t] - m);
     const double r = gap / kernel.length;
     const FidelityKernel::Terms terms = kernel.terms(gap);
-    const double fall_in_r = r * (terms.bell + terms.smooth / (1 + r));
+    const double fall_in_r = r * (terms.rbf + terms.smooth / (1 + r));
     gradient.length += pull * fall_in_r * r;
     gradient.smooth += pull * terms.smooth;
     gradient.rough += pull * terms.rough;

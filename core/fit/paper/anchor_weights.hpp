@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "fit/paper/latent_runs.hpp"
-#include "posterior/neural/fidelity_prior.hpp"
+#include "posterior/neural_member.hpp"
 
 namespace ifc {
 

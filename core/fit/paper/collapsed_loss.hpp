@@ -8,7 +8,7 @@
 #include "fit/paper/anchor_weights.hpp"
 #include "fit/paper/linear_evidence.hpp"
 #include "numerics/objective.hpp"
-#include "posterior/neural/neural_member.hpp"
+#include "posterior/neural_member.hpp"
 
 namespace ifc {
 

@@ -5,12 +5,15 @@
 namespace ifc {
 
 ComponentPredictor::ComponentPredictor(const TrainingSet& data, const NeuralModel& model)
-    : data_(data), member_(make_neural_member(model.parts)), basis_(model.basis) {}
+    : data_(data),
+      member_(make_neural_member(model.parts)),
+      basis_(model.basis),
+      moves_(model.basis.motion) {}
 
 const Matrix<double>& ComponentPredictor::directions(double spacing) {
   const ConstFloatView rows = basis_.at(spacing);
-  if (revision_ == basis_.revision()) return directions_;
-  revision_ = basis_.revision();
+  if (spacing_ && (spacing_ == spacing || !moves_)) return directions_;
+  spacing_ = spacing;
   const double share = 1 / static_cast<double>(data_.outputs);
   return directions_ = Matrix<double>(
              product(rows, data_.basis_view(), {.transpose_b = true, .alpha = share}).view());

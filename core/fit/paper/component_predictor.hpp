@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 
 #include "fit/paper/neural_fit.hpp"
 
@@ -22,8 +23,9 @@ class ComponentPredictor {
   const TrainingSet& data_;
   std::shared_ptr<const Member> member_;
   BasisEvaluator basis_;
+  bool moves_;
   Matrix<double> directions_;
-  std::size_t revision_ = 0;
+  std::optional<double> spacing_;  ///< Of those.
 };
 
 }  // namespace ifc

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "fit/training_set.hpp"
-#include "posterior/neural/latent_map.hpp"
-#include "transform/fidelity_scale.hpp"
+#include "posterior/neural_member.hpp"
+#include "transform/encoding.hpp"
 
 namespace ifc {
 

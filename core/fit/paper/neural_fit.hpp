@@ -4,8 +4,8 @@
 
 #include "fit/training_set.hpp"
 #include "ifc/train.hpp"
-#include "posterior/neural/neural_member.hpp"
-#include "transform/basis.hpp"
+#include "posterior/neural_member.hpp"
+#include "transform/decoding.hpp"
 
 namespace ifc {
 

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "fit/training_set.hpp"
-#include "posterior/neural/neural_member.hpp"
+#include "posterior/neural_member.hpp"
 
 namespace ifc {
 

@@ -75,7 +75,7 @@ bool SviBound::set_features(std::span<const double> parameters, std::span<const 
     spacing_[i] = data_.spacing[runs[i]];
   }
   latent_.forward(parameters, batch(), h_.view().row_range(0, runs.size()));
-  const FidelityKernel kernel{.length = std::exp(parameters[layout_.log_length]), .bell = 1};
+  const FidelityKernel kernel{.length = std::exp(parameters[layout_.log_length]), .rbf = 1};
   if (!weights_.forward(kernel, latent_, parameters, runs.size())) return false;
   weights_.expand(h_, features_);
   return true;

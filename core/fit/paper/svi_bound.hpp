@@ -8,7 +8,7 @@
 #include "fit/paper/kronecker_covariance.hpp"
 #include "fit/paper/latent_runs.hpp"
 #include "fit/paper/leading_scores.hpp"
-#include "posterior/neural/neural_member.hpp"
+#include "posterior/neural_member.hpp"
 
 namespace ifc {
 

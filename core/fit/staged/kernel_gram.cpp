@@ -21,7 +21,7 @@ void KernelGram::set_kernel(std::span<const double> parameters, InputKernel& ker
     const double b = std::exp(own(kLogBell));
     const double flat = kernel.factors(InputKernel::kFlat, i) = 1 / (1 + a / 3 + b);
     kernel.factors(InputKernel::kSlope, i) = 4 * a * flat * std::exp(-own(kLogRate));
-    kernel.factors(InputKernel::kBell, i) = b * flat;
+    kernel.factors(InputKernel::kRbf, i) = b * flat;
   }
 }
 

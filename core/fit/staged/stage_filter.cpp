@@ -300,7 +300,7 @@ StageProcess StageFilter::process(std::size_t t, const StagePrior& prior) const 
   return {.kernel = prior.kernel,
           .a = prior.shares[0],
           .b = prior.shares[1],
-          .bell = prior.kernel_variance(),
+          .rbf = prior.kernel_variance(),
           .constant = variances[kConstant],
           .linear = variances[kLinear] * plan_->linear_scale,
           .field = variances[kField] * stage.shape_scales[0],

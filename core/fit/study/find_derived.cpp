@@ -6,7 +6,7 @@
 #include "base/text.hpp"
 #include "data/channel_groups.hpp"
 #include "data/match_names.hpp"
-#include "model/derived_channels.hpp"
+#include "transform/transform.hpp"
 
 namespace ifc {
 namespace {
@@ -38,6 +38,7 @@ std::vector<std::size_t> count_misfits(const Dataset& dataset, DerivedChannel fo
   constexpr double kRounding = 2e-4;
   const std::size_t channels = dataset.channels.size();
   formula.channel = channels;
+  const auto transform = make_derived({formula});
   std::vector<std::size_t> misfits(channels);
   bool is_ever_positive = false;
   for (const Level& level : dataset.levels) {
@@ -48,7 +49,7 @@ std::vector<std::size_t> count_misfits(const Dataset& dataset, DerivedChannel fo
       for (std::size_t i = 0; i < channels * count; ++i) {
         sample[i] = level.value((row * channels + i / count) * nodes + i % count * (nodes / count));
       }
-      derive_channel<double>(formula, count, sample.data(), nullptr);
+      transform->apply({1, channels + 1, count}, {sample.data(), 1, sample.size()});
       const auto exact = std::span(sample).last(count);
       const double largest = *std::max_element(exact.begin(), exact.end());
       is_ever_positive = is_ever_positive || largest > 0;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <string>
 #include <variant>
@@ -46,6 +47,16 @@ struct RunCost {
   double cost = 0;
 };
 
+/// The physical limits of a channel. No prediction leaves them.
+struct ChannelBounds {
+  std::string channel;  ///< Empty for one field without a name; in a dataset, for every channel.
+  std::optional<double> low = {};
+  std::optional<double> high = {};
+  /// In a model of format 2 that fitted a list in parts: the first entry that they hold for, and
+  /// the one after the last. Otherwise empty.
+  std::vector<std::size_t> outputs = {};
+};
+
 /// Simulation runs at one or more fidelities, in any order.
 struct Dataset {
   std::vector<Level> levels;
@@ -60,6 +71,7 @@ struct Dataset {
   std::vector<std::string> notes = {};
   /// Of those runs whose cost is known. Only suggest() reads them.
   std::vector<RunCost> costs = {};
+  std::vector<ChannelBounds> bounds = {};
 
   [[nodiscard]] std::size_t channel_count() const { return channels.empty() ? 1 : channels.size(); }
 };

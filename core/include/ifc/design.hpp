@@ -31,7 +31,7 @@ struct Design {
 Design plan(const PlanOptions& options);
 
 /// The runs that should remove the most error at the finest fidelity for their cost, best first.
-/// `model` must be a default one, trained on `dataset`.
+/// `model` must have been trained on `dataset`.
 Design suggest(const Model& model, const Dataset& dataset, const SuggestOptions& options = {});
 
 }  // namespace ifc

@@ -63,6 +63,7 @@ struct DatasetView {
   std::optional<Centering> centering = {};
   std::vector<std::string> inputs = {};
   std::vector<std::string> channels = {};
+  std::vector<ChannelBounds> bounds = {};
 };
 
 /// Copies arrays into a dataset, by the rules for the shapes in a manifest. Messages call them

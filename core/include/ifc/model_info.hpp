@@ -32,10 +32,14 @@ std::string_view name(Centering centering);
 /// Throws an Error that lists the names.
 ModelKind parse_model_kind(std::string_view text);
 
+/// How samples and designs spread over an input's range.
+enum class InputKind { real, logarithmic };
+
 struct InputInfo {
   std::string name;
   double low = 0;  ///< The trained range.
   double high = 0;
+  InputKind kind = InputKind::real;
 };
 
 /// All the training runs with one label.
@@ -94,6 +98,10 @@ struct ModelInfo {
   std::vector<double> shape_extent = {};
   /// The tolerance that it was packed to, if it was.
   std::optional<double> packed = {};
+  /// The limits that its dataset stated, or the signs that a model of format 2 keeps.
+  std::vector<ChannelBounds> bounds = {};
+  /// Set if it holds only the surface of a solid: the extremes, such as "max(T)", that lie there.
+  std::optional<std::vector<std::string>> surface = {};
 
   [[nodiscard]] bool changes_shape() const { return !shape_extent.empty(); }
   [[nodiscard]] std::size_t channel_count() const { return channels.empty() ? 1 : channels.size(); }

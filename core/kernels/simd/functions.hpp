@@ -39,14 +39,6 @@ IFC_INLINE double dot_of(const T* x, const T* y, size_t count) {
   return sum_of_lanes(sum);
 }
 
-template <class T>
-IFC_INLINE void keep_sign_of(T sign, T* values, size_t count) {
-  const auto kept = [sign](Vector<T> v) { return sign * v < Vector<T>{} ? Vector<T>{} : v; };
-  size_t i = 0;
-  for (; i + kLanes<T> <= count; i += kLanes<T>) store(values + i, kept(load(values + i)));
-  for (; i < count; ++i) values[i] = sign * values[i] < 0 ? 0 : values[i];
-}
-
 /// NaN stays NaN.
 IFC_INLINE Doubles clamp(Doubles x, double low, double high) {
   x = x < splat(low) ? splat(low) : x;

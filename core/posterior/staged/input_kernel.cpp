@@ -70,35 +70,35 @@ void InputKernel::to_centres(ConstView points, View centres) const {
 double InputKernel::self_correlation(std::span<const double> point) const {
   double smooth = shares[0];
   for (std::size_t i = 0; i < factors.cols(); ++i) {
-    smooth *= factors(kFlat, i) + factors(kSlope, i) * point[i] * point[i] + factors(kBell, i);
+    smooth *= factors(kFlat, i) + factors(kSlope, i) * point[i] * point[i] + factors(kRbf, i);
   }
   return smooth + shares[1];
 }
 
 void InputKernel::multiply_factors(std::span<const double> point, ConstView centres,
-                                   std::span<double> product, std::span<double> bells) const {
+                                   std::span<double> product, std::span<double> rbfs) const {
   std::fill_n(product.begin(), centres.cols, 1.0);
-  std::fill_n(bells.begin(), centres.cols, 1.0);
+  std::fill_n(rbfs.begin(), centres.cols, 1.0);
   for (std::size_t i = 0; i < inputs(); ++i) {
-    kernels::multiply_by_factor(factor(i, point[i]), row_span(centres, i), product, bells);
+    kernels::multiply_by_factor(factor(i, point[i]), row_span(centres, i), product, rbfs);
   }
 }
 
 void InputKernel::correlate(ConstView points, ConstView centres, View k) const {
   const auto [smooth, fine] = shares;
   if (!is_product()) kernels::multiply(points, centres, k);
-  std::array<double, 256> bells;
+  std::array<double, 256> rbfs;
   for (std::size_t n = 0; n < k.rows; ++n) {
-    for (std::size_t first = 0; first < k.cols; first += bells.size()) {
-      const std::span<double> row{&k(n, first), std::min(bells.size(), k.cols - first)};
+    for (std::size_t first = 0; first < k.cols; first += rbfs.size()) {
+      const std::span<double> row{&k(n, first), std::min(rbfs.size(), k.cols - first)};
       if (is_product()) {
-        multiply_factors(row_span(points, n), centres.col_range(first, row.size()), row, bells);
+        multiply_factors(row_span(points, n), centres.col_range(first, row.size()), row, rbfs);
       } else {
         kernels::exp(row, row);
-        std::copy(row.begin(), row.end(), bells.begin());
+        std::copy(row.begin(), row.end(), rbfs.begin());
       }
       for (std::size_t c = 0; c < row.size(); ++c)
-        row[c] = smooth * row[c] + fine * fine_scale(bells[c]);
+        row[c] = smooth * row[c] + fine * fine_scale(rbfs[c]);
     }
   }
 }
@@ -115,32 +115,52 @@ void KernelFeatures::evaluate(ConstView query, View points, View features) const
   kernel.correlate(points, centres, features);
 }
 
-/// dk/dz_i = (smooth e + 8 fine e^8) 2 (z'_i - z_i), or in a product the slope of that one factor.
-void KernelFeatures::slopes(ConstView query, std::size_t i, View point,
-                            std::span<double> result) const {
-  kernel.embed(query, point);
-  const auto axis = [&](InputKernel::Row row) { return kernel.axes(row, i); };
-  const double u = (query(0, i) - axis(InputKernel::kLow)) / axis(InputKernel::kWidth);
-  const double stretch = axis(InputKernel::kGain) * warp(u, axis(InputKernel::kBend)).slope /
-                         axis(InputKernel::kWidth);
+/// dk/dz_i = (smooth e + 8 fine e^8) 2 (z'_i - z_i). In a product, the first term is the slope of
+/// the one factor times all the others.
+void KernelFeatures::add_slopes(ConstView query, ConstView weights, double factor, View point,
+                                View scratch, View slopes) const {
+  const std::size_t inputs = kernel.inputs();
   const auto [smooth, fine] = kernel.shares;
-  const double half = kernel.is_product() ? 1 : 0.5;
-  for (std::size_t c = 0; c < result.size(); ++c) {
-    double square = 0;
-    double product = 1;
-    for (std::size_t j = 0; j < kernel.inputs(); ++j) {
-      const double gap = half * centres(j, c) - point(0, j);
-      square += gap * gap;
-      if (!kernel.is_product()) continue;
-      const auto [flat, slope, bell, z] = kernel.factor(j, point(0, j));
-      const double own = bell * std::exp(-gap * gap);
-      product *=
-          j == i ? slope * centres(j, c) + 2 * gap * own : flat + slope * z * centres(j, c) + own;
+  kernel.embed(query, point);
+  for (std::size_t first = 0; first < count(); first += kSlopeBlock) {
+    const ConstView block = centres.view().col_range(first, std::min(kSlopeBlock, count() - first));
+    const auto row = [&](std::size_t i) { return std::span(scratch.row(i), block.cols); };
+    const std::span<double> product = row(inputs), pull = row(inputs + 1);
+    if (kernel.is_product()) {
+      kernel.multiply_factors(row_span(point, 0), block, product, pull);
+    } else {
+      kernels::multiply(point, block, {pull.data(), 1, block.cols});
+      kernels::exp(pull, pull);
     }
-    const double e = std::exp(-square);
-    const double pull = 2 * (half * centres(i, c) - point(0, i));
-    result[c] = stretch * (smooth * (kernel.is_product() ? product : e * pull) +
-                           InputKernel::kScalePower * fine * InputKernel::fine_scale(e) * pull);
+    for (double& e : pull) {
+      e = (kernel.is_product() ? 0 : smooth * e) +
+          InputKernel::kScalePower * fine * InputKernel::fine_scale(e);
+    }
+    for (std::size_t i = 0; i < slopes.rows; ++i) {
+      const auto axis = [&](InputKernel::Row name) { return kernel.axes(name, i); };
+      const double u = (query(0, i) - axis(InputKernel::kLow)) / axis(InputKernel::kWidth);
+      const double stretch = axis(InputKernel::kGain) * warp(u, axis(InputKernel::kBend)).slope /
+                             axis(InputKernel::kWidth);
+      const double z = point(0, i);
+      const std::span<double> result = row(i);
+      if (!kernel.is_product()) {
+        for (std::size_t c = 0; c < block.cols; ++c)
+          result[c] = stretch * pull[c] * (block(i, c) - 2 * z);
+        continue;
+      }
+      const kernels::Factor own = kernel.factor(i, z);
+      const std::span<double> f = row(inputs + 2), e = row(inputs + 3);
+      fill(scratch.block(inputs + 2, 0, 2, block.cols), 1);
+      kernels::multiply_by_factor(own, row_span(block, i), f, e);
+      for (std::size_t c = 0; c < block.cols; ++c) {
+        const double gap = 2 * (block(i, c) - z);
+        const double others = product[c] / (f[c] == 0 ? 1 : f[c]);
+        result[c] = stretch * (smooth * others * (own.slope * block(i, c) + own.bell * e[c] * gap) +
+                               pull[c] * gap);
+      }
+    }
+    kernels::multiply(scratch.block(0, 0, slopes.rows, block.cols),
+                      weights.row_range(first, block.cols), slopes, {.alpha = factor, .beta = 1});
   }
 }
 

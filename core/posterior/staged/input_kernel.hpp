@@ -26,7 +26,7 @@ Warp warp(double u, double bend);
 /// function that is linear in some inputs, or a sum of functions of a few.
 struct InputKernel {
   enum Row : std::size_t { kLow, kWidth, kBend, kGain, kRows };
-  enum FactorRow : std::size_t { kFlat, kSlope, kBell, kFactorRows };
+  enum FactorRow : std::size_t { kFlat, kSlope, kRbf, kFactorRows };
   static constexpr std::size_t kScales = 2;
   static constexpr double kScalePower = 8;
 
@@ -45,7 +45,7 @@ struct InputKernel {
 
   [[nodiscard]] bool is_product() const { return factors.size() > 0; }
   [[nodiscard]] kernels::Factor factor(std::size_t i, double z) const {
-    return {factors(kFlat, i), factors(kSlope, i), factors(kBell, i), z};
+    return {factors(kFlat, i), factors(kSlope, i), factors(kRbf, i), z};
   }
 
   void embed(ConstView x, View points) const;
@@ -55,7 +55,7 @@ struct InputKernel {
   [[nodiscard]] double self_correlation(std::span<const double> point) const;
   /// A product kernel's two terms between a point and some centres: the product, and e.
   void multiply_factors(std::span<const double> point, ConstView centres, std::span<double> product,
-                        std::span<double> bells) const;
+                        std::span<double> rbfs) const;
   /// k between each point and each centre.
   void correlate(ConstView points, ConstView centres, View k) const;
 
@@ -74,8 +74,11 @@ struct KernelFeatures {
   [[nodiscard]] std::size_t count() const { return x.rows(); }
   /// `points` is scratch of x.rows by kernel.point_size().
   void evaluate(ConstView query, View points, View features) const;
-  /// Their slopes in input i, at one run.
-  void slopes(ConstView query, std::size_t i, View point, std::span<double> result) const;
+  /// Adds `factor` times the slopes of features . weights at one run to `slopes`, whose rows are
+  /// the first inputs. `scratch` is kernel.point_size() + 2 by kSlopeBlock.
+  void add_slopes(ConstView query, ConstView weights, double factor, View point, View scratch,
+                  View slopes) const;
+  static constexpr std::size_t kSlopeBlock = 64;
 
   InputKernel kernel;
   Matrix<double> x;

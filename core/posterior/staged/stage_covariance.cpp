@@ -4,14 +4,14 @@
 #include <cmath>
 #include <utility>
 
-#include "kernels/kernels.hpp"
+#include "numerics/dense.hpp"
 
 namespace ifc {
 
 StageProcess StageProcess::load(const PartReader& file, std::size_t inputs, std::size_t scores) {
-  const auto [a, b, bell, constant, linear, field, step, noise] = file.numbers<8>("settings");
+  const auto [a, b, rbf, constant, linear, field, step, noise] = file.numbers<8>("settings");
   StageProcess stage{
-      InputKernel::load(file, inputs), a, b, bell, constant, linear, field, step, noise};
+      InputKernel::load(file, inputs), a, b, rbf, constant, linear, field, step, noise};
   if (file.has("centre")) stage.centre = file.doubles("centre", scores);
   if (file.has("x")) stage.x = file.matrix("x", PartReader::kAny, inputs);
   return stage;
@@ -19,7 +19,7 @@ StageProcess StageProcess::load(const PartReader& file, std::size_t inputs, std:
 
 void StageProcess::save(const PartWriter& file) const {
   kernel.save(file);
-  file.numbers("settings", {a, b, bell, constant, linear, field, step, noise});
+  file.numbers("settings", {a, b, rbf, constant, linear, field, step, noise});
   file.array("centre", centre);
   file.matrix("x", x);
 }
@@ -94,7 +94,7 @@ StageCovariance::Evaluator::Evaluator(const StageCovariance& covariance, std::si
       step_(field_),
       solved_(FidelityCurve::kMostLevelsAtOnce * batch, of_.starts_.back()),
       parts_(2, solved_.cols()),
-      bells_(of_.stages_.size(), batch),
+      rbfs_(of_.stages_.size(), batch),
       reach_(of_.stages_.size()) {
   for (std::size_t t = 0; t < reach_.size(); ++t) {
     linear_.emplace_back(batch, points_.cols() - 1 + std::min<std::size_t>(t, 2) * field_.cols());
@@ -139,13 +139,13 @@ void StageCovariance::Evaluator::set_prior_rows(ConstView x, std::size_t stages)
     const View prior = priors_[t].view().block(0, 0, x.rows, of_.starts_[stages] - of_.starts_[t]);
     stage.kernel.embed(x, points);
     for (std::size_t n = 0; n < x.rows; ++n) {
-      bells_(t, n) = stage.bell * stage.kernel.self_correlation(row_span(points, n));
+      rbfs_(t, n) = stage.rbf * stage.kernel.self_correlation(row_span(points, n));
     }
     if (prior.cols == 0) continue;
     stage.kernel.correlate(points, of_.centres_[t].view().col_range(0, prior.cols), prior);
     kernels::multiply(linear_[t].view().row_range(0, x.rows),
                       of_.run_features_[t].view().col_range(0, prior.cols), prior,
-                      {.beta = stage.bell});
+                      {.beta = stage.rbf});
   }
 }
 
@@ -203,10 +203,76 @@ void StageCovariance::Evaluator::variance(ConstView x, std::span<const double> v
     }
     double prior = 0;
     for (std::size_t t = 0; t < stages; ++t) {
-      prior += reach_[t] * reach_[t] * (bells_(t, n) + square(linear_[t].row(n)));
+      prior += reach_[t] * reach_[t] * (rbfs_(t, n) + square(linear_[t].row(n)));
     }
     variances[n] = std::max(prior - square(known), 0.0) + square(unused) + noise;
   }
+}
+
+class StageCovariance::Joint final : public Member::Joint {
+ public:
+  /// One of the independent processes g_t.
+  struct Source {
+    const StageProcess& process;
+    Matrix<double> points, centres;
+    Matrix<double> linear;              ///< Its linear features, times the loadings.
+    std::vector<double> loadings = {};  ///< Its weight in each point's field.
+  };
+
+  [[nodiscard]] Matrix<double> rows(std::size_t first, std::size_t count) const override {
+    Matrix<double> result = product(explained.view().row_range(first, count), explained,
+                                    {.transpose_b = true, .alpha = -1});
+    Matrix<double> kernel(count, result.cols());
+    for (const auto& [process, points, centres, linear, loadings] : sources) {
+      kernels::multiply(linear.view().row_range(first, count), linear, result,
+                        {.transpose_b = true, .beta = 1});
+      process.kernel.correlate(points.view().row_range(first, count), centres, kernel);
+      for (std::size_t n = 0; n < count; ++n) {
+        kernels::add_entry_products(process.rbf * loadings[first + n], kernel.row(n), loadings,
+                                    result.row(n));
+      }
+    }
+    return result;
+  }
+
+  std::vector<Source> sources;
+  Matrix<double> explained;  ///< L^-1 k for each point.
+};
+
+std::unique_ptr<Member::Joint> StageCovariance::joint(ConstView x,
+                                                      std::span<const std::size_t> stages) const {
+  auto joint = std::make_unique<Joint>();
+  Matrix<double> with_runs(x.rows, starts_.back());
+  joint->explained = with_runs;
+  joint->variances.resize(x.rows);
+  Evaluator evaluator(*this, x.rows);
+  evaluator.set_linear_features(x, stages_.size());
+  evaluator.set_prior_rows(x, stages_.size());
+  for (std::size_t t = 0; t < stages_.size(); ++t) {
+    evaluator.covariance_with_runs(t, with_runs);
+    const InputKernel& kernel = stages_[t].kernel;
+    Joint::Source source{stages_[t],
+                         {x.rows, kernel.point_size()},
+                         KernelFeatures(kernel, x).centres,
+                         evaluator.linear_[t]};
+    kernel.embed(x, source.points);
+    for (std::size_t n = 0; n < x.rows; ++n) {
+      if (stages[n] == t)
+        copy(with_runs.view().row_range(n, 1), joint->explained.view().row_range(n, 1));
+      const double loading = source.loadings.emplace_back(loadings_(stages[n], t));
+      const std::span<double> linear = source.linear.row(n);
+      kernels::scale(loading, linear, linear);
+      joint->variances[n] +=
+          kernels::dot(linear, linear) + loading * loading * evaluator.rbfs_(t, n);
+    }
+    joint->sources.push_back(std::move(source));
+  }
+  factor_.solve_rows(joint->explained);
+  for (std::size_t n = 0; n < x.rows; ++n) {
+    joint->variances[n] -= kernels::dot(joint->explained.row(n), joint->explained.row(n));
+    joint->noise.push_back(stages_[stages[n]].noise);
+  }
+  return joint;
 }
 
 }  // namespace ifc

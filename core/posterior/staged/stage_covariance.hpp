@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "numerics/cholesky.hpp"
+#include "posterior/posterior.hpp"
 #include "posterior/staged/fidelity_curve.hpp"
 #include "posterior/staged/stage_functions.hpp"
 
@@ -12,11 +13,11 @@ namespace ifc {
 
 /// One stage of the autoregression  step_t = a y_t-1 + b step_t-1 + g_t,  and the runs that observe
 /// y_t. With f the mean of y_t-1 less `centre`, and d the mean of step_t-1, g_t has the covariance
-///   bell k(x, x') + constant + linear x . x' + field f . f' + step d . d'.
+///   rbf k(x, x') + constant + linear x . x' + field f . f' + step d . d'.
 struct StageProcess {
   InputKernel kernel;
   double a = 0, b = 0;
-  double bell = 0, constant = 0, linear = 0, field = 0, step = 0;
+  double rbf = 0, constant = 0, linear = 0, field = 0, step = 0;
   double noise = 0;
   std::vector<double> centre = {};  ///< Empty for zero.
   Matrix<double> x = {};            ///< (runs, inputs); it may have none.
@@ -47,7 +48,6 @@ class StageCovariance {
 
    private:
     friend class StageCovariance;
-    friend class JointCovariance;
 
     void set_linear_features(ConstView x, std::size_t stages);
     void set_prior_rows(ConstView x, std::size_t stages);
@@ -55,15 +55,19 @@ class StageCovariance {
 
     const StageCovariance& of_;
     Matrix<double> points_, h_, field_, step_;
-    std::vector<Matrix<double>> linear_;  ///< g_t's covariance is bell k + their products.
+    std::vector<Matrix<double>> linear_;  ///< g_t's covariance is rbf k + their products.
     std::vector<Matrix<double>> priors_;  ///< That covariance, with the runs from stage t on.
     Matrix<double> solved_, parts_;
-    Matrix<double> bells_;  ///< bell k(x, x), for each stage and run.
+    Matrix<double> rbfs_;  ///< rbf k(x, x), for each stage and run.
     std::vector<double> reach_;
   };
 
+  /// Of the fields at x, (points, stage inputs), each at a stage of its own.
+  [[nodiscard]] std::unique_ptr<Member::Joint> joint(ConstView x,
+                                                     std::span<const std::size_t> stages) const;
+
  private:
-  friend class JointCovariance;
+  class Joint;
 
   /// Replaces weights on the steps by those on the independent processes g_t.
   void carry_back(std::span<double> weights) const;

@@ -82,13 +82,14 @@ void StageFunctions::evaluate_features(ConstView x, View points, View h) const {
   }
 }
 
-void StageFunctions::feature_slopes(ConstView x, std::size_t i, View point,
-                                    std::span<double> slopes) const {
-  std::size_t column = 1 + x.cols;
-  std::fill_n(slopes.begin(), column, 0.0);
-  slopes[1 + i] = 1;
-  for (std::size_t t = 0; column < slopes.size(); column += features[t++].count()) {
-    features[t].slopes(x, i, point, slopes.subspan(column, features[t].count()));
+void StageFunctions::add_slopes(ConstView x, ConstView weights, double factor, View point,
+                                View scratch, View slopes) const {
+  for (std::size_t i = 0; i < slopes.rows; ++i) {
+    kernels::axpy(factor, row_span(weights, 1 + i), row_span(slopes, i));
+  }
+  for (std::size_t t = 0, row = 1 + x.cols; row < weights.rows; row += features[t++].count()) {
+    features[t].add_slopes(x, weights.row_range(row, features[t].count()), factor, point, scratch,
+                           slopes);
   }
 }
 

@@ -25,8 +25,9 @@ struct StageFunctions {
   /// Fills h, for as many whole stages as it has columns for. `points` is scratch, as in
   /// KernelFeatures::evaluate.
   void evaluate_features(ConstView x, View points, View h) const;
-  /// Likewise the slopes of h in input i, at one run.
-  void feature_slopes(ConstView x, std::size_t i, View point, std::span<double> slopes) const;
+  /// Adds `factor` times the slopes of h . weights, as in KernelFeatures::add_slopes.
+  void add_slopes(ConstView x, ConstView weights, double factor, View point, View scratch,
+                  View slopes) const;
 };
 
 }  // namespace ifc

@@ -1,6 +1,7 @@
 #include "posterior/staged/staged_member.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <optional>
 #include <utility>
@@ -8,6 +9,7 @@
 #include "kernels/kernels.hpp"
 
 namespace ifc {
+
 namespace {
 
 struct StagedMember final : Member {
@@ -20,8 +22,22 @@ struct StagedMember final : Member {
 
   [[nodiscard]] std::unique_ptr<Evaluator> evaluator(std::size_t batch) const override;
 
-  [[nodiscard]] StagedProcess process() const override {
-    return {covariance ? &*covariance : nullptr, &curve};
+  /// A query counts as one at the nearest stage.
+  [[nodiscard]] std::unique_ptr<Joint> joint(ConstView x,
+                                             std::span<const double> spacings) const override {
+    if (!covariance) return nullptr;
+    Matrix<double> own(x.rows, inputs());
+    std::vector<std::size_t> stages(x.rows);
+    for (std::size_t n = 0; n < x.rows; ++n) {
+      curve.write_stage_inputs(x.row_range(n, 1), spacings[n], own.view().row_range(n, 1));
+      const auto distance = [&](std::size_t t) {
+        return std::abs(std::log(curve.spacings[t] / spacings[n]));
+      };
+      for (std::size_t t = 1; t < curve.stages(); ++t) {
+        if (distance(t) < distance(stages[n])) stages[n] = t;
+      }
+    }
+    return covariance->joint(own, stages);
   }
 
   void save(const PartWriter& term) const override {
@@ -51,6 +67,7 @@ class StagedEvaluator final : public Member::Evaluator {
       : member_(member),
         inputs_(batch, member.inputs()),
         points_(batch, inputs_.cols() + 2),
+        scratch_(points_.cols() + 2, KernelFeatures::kSlopeBlock),
         h_(batch, member.functions.feature_count()),
         v_(member.curve.stages()),
         weights_(h_.cols(), member.functions.score_count()) {
@@ -75,13 +92,8 @@ class StagedEvaluator final : public Member::Evaluator {
 
   void add_jacobian(ConstView x, double spacing, double weight, View slopes) override {
     if (!has_mean_) return;
-    const ConstView weights = weights_at(spacing);
-    const ConstView inputs = stage_inputs(x, spacing);
-    const View h = h_.view().block(0, 0, 1, weights.rows);
-    for (std::size_t i = 0; i < x.cols; ++i) {
-      member_.functions.feature_slopes(inputs, i, points_.view().row_range(0, 1), row_span(h, 0));
-      kernels::multiply(h, weights, slopes.row_range(i, 1), {.alpha = weight, .beta = 1});
-    }
+    member_.functions.add_slopes(stage_inputs(x, spacing), weights_at(spacing), weight,
+                                 points_.view().row_range(0, 1), scratch_, slopes);
   }
 
  private:
@@ -113,9 +125,7 @@ class StagedEvaluator final : public Member::Evaluator {
   double spacing_ = std::numeric_limits<double>::quiet_NaN();
   bool has_mean_ = false;
   std::size_t active_features_ = 0;
-  Matrix<double> inputs_;
-  Matrix<double> points_;
-  Matrix<double> h_;
+  Matrix<double> inputs_, points_, scratch_, h_;
   std::vector<double> v_;
   Matrix<double> weights_;
   std::optional<StageCovariance::Evaluator> covariance_;
@@ -151,6 +161,178 @@ std::shared_ptr<const Member> load_staged_member(const PartReader& term, MemberS
         StageProcess::load(file.part("process").part(t), inputs, parts.functions.score_count()));
   }
   return make_staged_member(std::move(parts));
+}
+
+namespace {
+
+constexpr std::size_t kMostRegressions = 4;
+
+/// Its regressions hold the weights of each level's field in place of its step's.
+struct ScaledMember final : Member {
+  explicit ScaledMember(ScaledParts own) : parts(std::move(own)) {}
+
+  [[nodiscard]] std::unique_ptr<Evaluator> evaluator(std::size_t batch) const override;
+
+  void save(const PartWriter& term) const override {
+    const PartWriter file = term.part("scaled");
+    parts.curve.save(file.part("curve"));
+    file.array("origin", parts.origin);
+    file.array("constant_shape", parts.constant_shape);
+    for (std::size_t k = 0; k < parts.log_sizes.size(); ++k) {
+      parts.log_sizes[k].save(file.part("log_size").part(k));
+    }
+    for (std::size_t k = 0; k < parts.shapes.size(); ++k) {
+      parts.shapes[k].save(file.part("shape").part(k));
+    }
+  }
+
+  ScaledParts parts;
+};
+
+class ScaledEvaluator final : public Member::Evaluator {
+ public:
+  ScaledEvaluator(const ScaledParts& parts, std::size_t batch)
+      : parts_(parts),
+        inputs_(batch, parts.log_sizes.front().features.front().kernel.inputs()),
+        points_(batch, inputs_.cols() + 2),
+        scratch_(points_.cols() + 2, KernelFeatures::kSlopeBlock),
+        growth_(inputs_.cols(), 1),
+        v_(parts.curve.stages()),
+        sizes_(v_.size(), batch),
+        shape_(batch, parts.origin.size()) {
+    std::size_t features = 0;
+    for (const auto* list : {&parts.log_sizes, &parts.shapes}) {
+      for (const StageFunctions& each : *list) features = std::max(features, each.feature_count());
+    }
+    h_ = Matrix<double>(batch, features);
+  }
+
+  void add_mean(ConstView x, double spacing, double weight, View scores) override {
+    set_sizes(x, spacing, weight);
+    for (std::size_t n = 0; n < x.rows; ++n) {
+      double size = 0;
+      for_each_level([&](std::size_t t) { size += sizes_(t, n); });
+      kernels::axpy(weight, parts_.origin, row_span(scores, n));
+      kernels::axpy(size, parts_.constant_shape, row_span(scores, n));
+    }
+    for (const StageFunctions& shape : parts_.shapes) {
+      set_features(shape, x.rows);
+      for_each_level([&](std::size_t t) { add_shape(shape, t, sizes_.row(t), scores); });
+    }
+  }
+
+  void variance(ConstView /*x*/, double /*spacing*/, std::span<double> variances) override {
+    std::fill(variances.begin(), variances.end(), 0.0);
+  }
+
+  /// d(size shape) = size (d log size  shape + d shape).
+  void add_jacobian(ConstView x, double spacing, double weight, View slopes) override {
+    set_sizes(x, spacing, weight);
+    const ConstView inputs = inputs_.view().row_range(0, 1);
+    const View point = points_.view().row_range(0, 1);
+    const View growth{growth_.data(), x.cols, 1};
+    const View whole = shape_.view().row_range(0, 1);
+    for_each_level([&](std::size_t t) {
+      growth_.fill(0);
+      for (const StageFunctions& log_size : parts_.log_sizes) {
+        log_size.add_slopes(inputs, log_size.steps[t], sizes_(t, 0), point, scratch_, growth);
+      }
+      std::copy(parts_.constant_shape.begin(), parts_.constant_shape.end(), whole.data);
+      for (const StageFunctions& shape : parts_.shapes) {
+        const View h = h_.view().block(0, 0, 1, shape.steps[t].rows());
+        shape.evaluate_features(inputs, point, h);
+        kernels::multiply(h, shape.steps[t], whole, {.beta = 1});
+        shape.add_slopes(inputs, shape.steps[t], sizes_(t, 0), point, scratch_, slopes);
+      }
+      kernels::multiply(growth, whole, slopes, {.beta = 1});
+    });
+  }
+
+ private:
+  template <class Visit>
+  void for_each_level(const Visit& visit) const {
+    for (std::size_t t = 0; t < v_.size(); ++t) {
+      if (level_weight(v_, t) != 0) visit(t);
+    }
+  }
+
+  /// Each level's size for each run, times that level's weight.
+  void set_sizes(ConstView x, double spacing, double weight) {
+    parts_.curve.weights(spacing, v_);
+    parts_.curve.write_stage_inputs(x, spacing, inputs_.view().row_range(0, x.rows));
+    sizes_.fill(0);
+    for (const StageFunctions& log_size : parts_.log_sizes) {
+      set_features(log_size, x.rows);
+      for_each_level([&](std::size_t t) {
+        for (std::size_t n = 0; n < x.rows; ++n) {
+          sizes_(t, n) += kernels::dot(log_size.steps[t].values(), h_.row(n));
+        }
+      });
+    }
+    for_each_level([&](std::size_t t) {
+      for (double& size : sizes_.row(t).first(x.rows)) {
+        size = weight * level_weight(v_, t) * std::exp(std::min(size, ScaledParts::kMostLogSize));
+      }
+    });
+  }
+
+  void set_features(const StageFunctions& functions, std::size_t runs) {
+    const std::size_t features = functions.steps[active_stages(v_) - 1].rows();
+    functions.evaluate_features(inputs_.view().row_range(0, runs),
+                                points_.view().row_range(0, runs),
+                                h_.view().block(0, 0, runs, features));
+  }
+
+  /// Adds each run's multiple of level t's shape, from the features in h_.
+  void add_shape(const StageFunctions& shape, std::size_t t, std::span<const double> multiples,
+                 View scores) {
+    kernels::multiply(h_.view().block(0, 0, scores.rows, shape.steps[t].rows()), shape.steps[t],
+                      shape_.view().row_range(0, scores.rows));
+    for (std::size_t n = 0; n < scores.rows; ++n) {
+      kernels::axpy(multiples[n], shape_.row(n), row_span(scores, n));
+    }
+  }
+
+  const ScaledParts& parts_;
+  Matrix<double> inputs_, points_, scratch_, growth_;
+  std::vector<double> v_;
+  Matrix<double> sizes_, shape_, h_;
+};
+
+std::unique_ptr<Member::Evaluator> ScaledMember::evaluator(std::size_t batch) const {
+  return std::make_unique<ScaledEvaluator>(parts, batch);
+}
+
+void load_regressions(const PartReader& file, const FidelityCurve& curve, MemberShape shape,
+                      std::vector<StageFunctions>& list) {
+  while (list.size() < kMostRegressions && file.part(list.size()).has("0.step")) {
+    list.push_back(StageFunctions::load(file.part(list.size()), curve.stages(),
+                                        curve.stage_inputs(shape.inputs), shape.scores));
+  }
+}
+
+}  // namespace
+
+std::shared_ptr<const Member> make_scaled_member(ScaledParts parts) {
+  for (auto* list : {&parts.log_sizes, &parts.shapes}) {
+    for (StageFunctions& each : *list) {
+      for (std::size_t t = 1; t < each.steps.size(); ++t) {
+        kernels::axpy(1, each.steps[t - 1].values(), each.steps[t].values());
+      }
+    }
+  }
+  return std::make_shared<ScaledMember>(std::move(parts));
+}
+
+std::shared_ptr<const Member> load_scaled_member(const PartReader& term, MemberShape shape) {
+  const PartReader file = term.part("scaled");
+  if (!file.has("origin")) return nullptr;
+  ScaledParts parts{FidelityCurve::load(file.part("curve")), file.doubles("origin", shape.scores)};
+  parts.constant_shape = file.doubles("constant_shape", shape.scores);
+  load_regressions(file.part("log_size"), parts.curve, {shape.inputs, 1}, parts.log_sizes);
+  load_regressions(file.part("shape"), parts.curve, shape, parts.shapes);
+  file.require(!parts.log_sizes.empty(), "log_size");
+  return std::make_shared<ScaledMember>(std::move(parts));
 }
 
 }  // namespace ifc

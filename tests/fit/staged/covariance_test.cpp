@@ -26,7 +26,7 @@ EigenMatrix joint_prior(const StagedParts& parts, const Matrix<double>& x) {
     Matrix<double> kernel(x.rows(), x.rows());
     KernelFeatures(stage.kernel, x).evaluate(x, points, kernel);
     EigenMatrix own =
-        stage.bell * as_eigen(kernel) + stage.linear * as_eigen(x) * as_eigen(x).transpose();
+        stage.rbf * as_eigen(kernel) + stage.linear * as_eigen(x) * as_eigen(x).transpose();
     own.array() += stage.constant;
     if (t > 0) {
       const EigenMatrix f =

@@ -1,0 +1,481 @@
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <optional>
+#include <set>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "analysis/ranges.hpp"
+#include "base/message.hpp"
+#include "base/options.hpp"
+#include "base/text.hpp"
+#include "data/match_names.hpp"
+#include "data/runs.hpp"
+#include "ifc/design.hpp"
+#include "ifc/limits.hpp"
+#include "model/chain.hpp"
+#include "model/evaluation.hpp"
+
+namespace ifc {
+namespace {
+
+struct GivenLevels {
+  FidelityKind kind;
+  std::vector<double> labels;
+};
+
+/// From whichever of the options mesh, spacing and fidelity is given.
+std::optional<GivenLevels> given_levels(const auto& options) {
+  std::optional<GivenLevels> result;
+  for (GivenLevels own : {GivenLevels{FidelityKind::mesh, options.mesh},
+                          GivenLevels{FidelityKind::spacing, options.spacing},
+                          GivenLevels{FidelityKind::fidelity, options.fidelity}}) {
+    if (own.labels.empty()) continue;
+    if (result) fail("give only one of mesh, spacing and fidelity");
+    for (const double label : own.labels) {
+      const bool usable = std::isfinite(label) && (label > 0 || own.kind == FidelityKind::fidelity);
+      if (!usable || std::count(own.labels.begin(), own.labels.end(), label) > 1) {
+        fail("no run can be planned at ", name(own.kind), " ", label,
+             ": give different, positive numbers");
+      }
+    }
+    result = std::move(own);
+  }
+  return result;
+}
+
+void check_costs(const std::vector<double>& costs, std::size_t levels) {
+  const auto is_usable = [](double cost) { return cost > 0 && std::isfinite(cost); };
+  if (costs.size() != levels || !std::all_of(costs.begin(), costs.end(), is_usable)) {
+    fail("give a positive cost for each of the ", levels, " levels");
+  }
+}
+
+/// Fewer cannot be validated, or show how large their own step is.
+constexpr std::size_t kFewestPlanned = 3;
+
+std::vector<double> planned_costs(const PlanOptions& options, const GivenLevels& levels) {
+  if (!options.costs.empty()) {
+    check_costs(options.costs, levels.labels.size());
+    return options.costs;
+  }
+  if (levels.kind == FidelityKind::fidelity)
+    fail("a fidelity says nothing of what a run costs: give the costs");
+  const auto [least, most] = std::minmax_element(levels.labels.begin(), levels.labels.end());
+  std::vector<double> costs;
+  costs.reserve(levels.labels.size());
+  for (const double label : levels.labels) {
+    costs.push_back(std::pow(levels.kind == FidelityKind::mesh ? label / *most : *least / label,
+                             options.dimensions));
+  }
+  return costs;
+}
+
+/// As in multilevel Monte Carlo, runs go as cost^-1/2. No level has more than a regression needs,
+/// or more than a coarser one. `order` runs from coarse to fine.
+std::vector<std::size_t> affordable_runs(const std::vector<double>& costs,
+                                         const std::vector<std::size_t>& order, double budget,
+                                         std::size_t inputs) {
+  const std::size_t most = 100 * (inputs + 1);
+  std::vector<std::size_t> runs(costs.size(), kFewestPlanned);
+  double left = budget * (1 + 1e-9) - kFewestPlanned * std::reduce(costs.begin(), costs.end());
+  if (left < 0)
+    fail("a budget of ", budget, " is too small: ", kFewestPlanned, " runs at each level cost ",
+         budget - left);
+  for (;;) {
+    std::optional<std::size_t> next;
+    const auto plenty = [&](std::size_t t) {
+      return static_cast<double>(runs[t] + 1) * std::sqrt(costs[t]);
+    };
+    for (std::size_t k = 0; k < order.size(); ++k) {
+      const std::size_t t = order[k];
+      const bool fits = costs[t] <= left && runs[t] < (k == 0 ? most : runs[order[k - 1]]);
+      if (fits && (!next || plenty(t) < plenty(*next))) next = t;
+    }
+    if (!next) return runs;
+    ++runs[*next];
+    left -= costs[*next];
+  }
+}
+
+/// The sum over the levels of the log of the distance between their nearest two runs.
+double separation(const Matrix<double>& shares, const std::vector<std::size_t>& runs) {
+  constexpr std::size_t kMaxCompared = 200;
+  double sum = 0;
+  double nearest = 1;
+  for (std::size_t n = 1; n < std::min(shares.rows(), kMaxCompared); ++n) {
+    for (std::size_t other = 0; other < n; ++other) {
+      double square = 0;
+      for (std::size_t i = 0; i < shares.cols(); ++i)
+        square += std::pow(shares(n, i) - shares(other, i), 2);
+      nearest = std::min(nearest, square / static_cast<double>(shares.cols()));
+    }
+    sum += static_cast<double>(std::count(runs.begin(), runs.end(), n + 1)) * std::log(nearest);
+  }
+  return sum;
+}
+
+/// The best of some even sequences, stretched so that its runs reach both ends of every range.
+Matrix<double> spread_shares(const std::vector<std::size_t>& runs, std::size_t inputs,
+                             std::uint64_t seed) {
+  constexpr std::uint64_t kTries = 40;
+  const std::size_t count = *std::max_element(runs.begin(), runs.end());
+  Matrix<double> best = even_points(count, inputs, seed * kTries);
+  double widest = separation(best, runs);
+  for (std::uint64_t k = 1; k < kTries; ++k) {
+    Matrix<double> other = even_points(count, inputs, seed * kTries + k);
+    const double own = separation(other, runs);
+    if (own > widest) best = std::move(other);
+    widest = std::max(widest, own);
+  }
+  for (std::size_t i = 0; i < inputs && count > 1; ++i) {
+    double low = 1;
+    double high = 0;
+    for (std::size_t n = 0; n < count; ++n) {
+      low = std::min(low, best(n, i));
+      high = std::max(high, best(n, i));
+    }
+    for (std::size_t n = 0; n < count; ++n) best(n, i) = (best(n, i) - low) / (high - low);
+  }
+  return best;
+}
+
+struct LevelCosts {
+  std::vector<double> costs;
+  std::string unit;
+};
+
+/// The least-squares line of log cost against log spacing, through the centre of its runs.
+struct CostLaw {
+  CostLaw(const FidelityScale& scale, const std::vector<RunCost>& runs) {
+    const auto count = static_cast<double>(runs.size());
+    for (const auto& [label, cost] : runs) {
+      log_spacing += std::log(scale.spacing(label)) / count;
+      log_cost += std::log(cost) / count;
+    }
+    double square = 0;
+    for (const auto& [label, cost] : runs) {
+      const double offset = std::log(scale.spacing(label)) - log_spacing;
+      power += offset * (std::log(cost) - log_cost);
+      square += offset * offset;
+    }
+    power = square > 1e-9 ? power / square : 0;
+  }
+
+  [[nodiscard]] double at(double spacing) const {
+    return std::exp(log_cost + power * (std::log(spacing) - log_spacing));
+  }
+
+  double log_spacing = 0;
+  double log_cost = 0;
+  double power = 0;
+};
+
+/// Of one run at each label: by the dataset's own costs, or else by its node counts, or else by the
+/// square of the mesh. A label that lacks them follows a power law through those that have.
+LevelCosts level_costs(const ModelParts& model, const Dataset& dataset,
+                       const std::vector<double>& labels) {
+  // Counts that grow more slowly than this with the mesh are those of a fixed output grid.
+  constexpr double kLeastGrowth = -0.5;
+  const FidelityScale& scale = model.encoding.fidelity;
+  std::vector<RunCost> counts;
+  counts.reserve(dataset.levels.size());
+  for (const Level& level : dataset.levels)
+    counts.push_back({level.label, static_cast<double>(level.grid.nodes())});
+  const CostLaw by_nodes(scale, counts);
+  const bool nodes_tell = by_nodes.power < kLeastGrowth;
+  const bool is_recorded = !dataset.costs.empty();
+  if (!nodes_tell) counts = {{model.info.finest_label(), 1}};
+  const std::vector<RunCost>& known = is_recorded ? dataset.costs : counts;
+  CostLaw law(scale, known);
+  if (law.power == 0) law.power = nodes_tell ? by_nodes.power : -2;
+
+  const auto cost_at = [&](double label) {
+    double sum = 0;
+    double count = 0;
+    for (const RunCost& run : known) {
+      sum += run.label == label ? run.cost : 0;
+      count += run.label == label ? 1 : 0;
+    }
+    return count > 0 ? sum / count : law.at(scale.spacing(label));
+  };
+  LevelCosts result{{},
+                    is_recorded  ? "in the unit of the cost column"
+                    : nodes_tell ? "finest runs, by the node counts"
+                                 : "finest runs, by the square of the mesh"};
+  for (const double label : labels)
+    result.costs.push_back(cost_at(label) / (is_recorded ? 1 : cost_at(model.info.finest_label())));
+  return result;
+}
+
+/// A term's mean square over the nodes, per unit of it. Fields are standardised, so channels count
+/// by their errors relative to their own variation.
+double term_trace(const OutputPart& part, std::size_t k) {
+  const Matrix<float>& root = part.posterior.terms[k].root;
+  const std::vector<float>& rest = part.decoding.left_out[k];
+  const double outside =
+      rest.empty() ? 0
+                   : std::reduce(rest.begin(), rest.end(), 0.0) / static_cast<double>(rest.size());
+  return (kernels::dot(root.values(), root.values()) + outside) *
+         static_cast<double>(part.decoding.scale.channels());
+}
+
+/// A model's mean variance over some target inputs, and how runs not yet made would lower it. That
+/// depends only on where they are, and not on what they give.
+class IntegratedVariance {
+ public:
+  /// x is (points, inputs) in physical units, each with a spacing. The first `targets` are where
+  /// the variance counts, and the rest are the candidates. The model must outlive it.
+  IntegratedVariance(const ModelParts& model, const Matrix<double>& x,
+                     std::span<const double> spacings, std::size_t targets)
+      : points_(x.rows()) {
+    Matrix<double> scaled(x.rows(), x.cols());
+    model.encoding.scale_inputs(x.values(), scaled);
+    for (std::size_t n = 0; n < points_; ++n)
+      model.encoding.drift.align(spacings[n], scaled.view().row_range(n, 1));
+    Scores scores(model.encoding, model.outputs, targets);
+    scores.ask(x.values().first(targets * x.cols()), spacings[0]);
+    for (std::size_t part = 0; part < model.outputs.size(); ++part) {
+      const ConstView sizes = scores.variances(part);
+      for (std::size_t k = 0; k < sizes.rows; ++k) {
+        const Posterior::Term& term = model.outputs[part].posterior.terms[k];
+        const double trace = term_trace(model.outputs[part], k) / static_cast<double>(targets);
+        const double share = trace * std::reduce(sizes.row(k), sizes.row(k) + targets);
+        value_ += share;
+        auto joint = term.member && share > 0 ? term.member->joint(scaled, spacings) : nullptr;
+        if (!joint) continue;
+        for (std::size_t n = 0; n < points_; ++n) {
+          // A run teaches a term nothing where that has no part in it.
+          if (!(term.gain(spacings[n]) > 0)) joint->noise[n] = HUGE_VAL;
+        }
+        std::vector<double> weights(targets);
+        for (std::size_t n = 0; n < targets; ++n)
+          weights[n] = trace * sizes(k, n) / (std::max(joint->variances[n], 0.0) + joint->noise[n]);
+        Matrix<double> with_targets = joint->rows(0, targets);
+        terms_.push_back({std::move(joint), std::move(weights), std::move(with_targets)});
+      }
+    }
+  }
+
+  [[nodiscard]] bool can_fall() const { return !terms_.empty(); }
+  [[nodiscard]] double value() const { return value_; }
+
+  /// For each point c: a run there takes cov(t, c)^2 / (var(c) + noise) off the variance at t.
+  [[nodiscard]] std::vector<double> gains() const {
+    std::vector<double> result(points_);
+    for (const auto& [joint, weights, with_targets, learned] : terms_) {
+      std::vector<double> sums(points_);
+      for (std::size_t t = 0; t < weights.size(); ++t)
+        kernels::add_entry_products(weights[t], with_targets.row(t), with_targets.row(t), sums);
+      for (std::size_t n = 0; n < points_; ++n) {
+        if (joint->variances[n] > 0) result[n] += sums[n] / (joint->variances[n] + joint->noise[n]);
+      }
+    }
+    return result;
+  }
+
+  void add_run(std::size_t point) {
+    value_ = std::max(value_ - gains()[point], 0.0);
+    for (auto& [joint, weights, with_targets, learned] : terms_) {
+      if (!(joint->variances[point] > 0)) continue;
+      Matrix<double> covariance = joint->rows(point, 1);
+      const std::span<double> row = covariance.values();
+      for (const Matrix<double>& earlier : learned)
+        kernels::axpy(-earlier(0, point), earlier.values(), row);
+      kernels::scale(1 / std::sqrt(joint->variances[point] + joint->noise[point]), row, row);
+      for (std::size_t t = 0; t < weights.size(); ++t)
+        kernels::axpy(-row[t], row, with_targets.row(t));
+      kernels::add_entry_products(-1, row, row, joint->variances);
+      learned.push_back(std::move(covariance));
+    }
+  }
+
+ private:
+  struct Term {
+    std::unique_ptr<Member::Joint> joint;
+    std::vector<double> weights;               ///< Of each target's variance in the mean.
+    Matrix<double> with_targets;               ///< (targets, points)
+    std::vector<Matrix<double>> learned = {};  ///< A row of the Cholesky factor for each run.
+  };
+
+  std::vector<Term> terms_;
+  double value_ = 0;
+  std::size_t points_;
+};
+
+constexpr std::size_t kTargets = 256;
+constexpr std::size_t kNewInputs = 384;
+constexpr std::size_t kMaxRepeatedInputs = 128;
+
+using Inputs = std::vector<double>;
+
+/// The trained ones; or where nearly every run has its own, a few that span them.
+std::vector<double> offered_labels(const ModelInfo& info, const SuggestOptions& options) {
+  if (const std::optional<GivenLevels> given = given_levels(options)) {
+    if (given->kind == info.fidelity_kind) return given->labels;
+    fail("this study is labelled by ", name(info.fidelity_kind), ", not by ", name(given->kind));
+  }
+  constexpr std::size_t kMaxOffered = 6;
+  const std::size_t count = std::min(kMaxOffered, info.levels.size());
+  std::vector<double> labels(count);
+  for (std::size_t k = 0; k < count; ++k)
+    labels[k] =
+        info.levels[k * (info.levels.size() - 1) / std::max<std::size_t>(count - 1, 1)].label;
+  return labels;
+}
+
+/// The runs that were made, as a label and inputs in the model's order, the finest first.
+std::vector<std::pair<double, Inputs>> made_runs(const ModelInfo& info, const Dataset& dataset) {
+  const std::vector<std::size_t> columns = find_columns(info, dataset).inputs;
+  const std::vector<std::size_t> order = levels_by_fineness(dataset);
+  std::vector<std::pair<double, Inputs>> runs;
+  for (auto level = order.rbegin(); level != order.rend(); ++level) {
+    for (std::size_t row = 0; row < dataset.levels[*level].runs; ++row) {
+      Inputs& x = runs.emplace_back(dataset.levels[*level].label, Inputs()).second;
+      for (const std::size_t column : columns)
+        x.push_back(inputs_of(dataset, {*level, row})[column]);
+    }
+  }
+  return runs;
+}
+
+/// A regression is least sure at the edges of its ranges, so many candidates lie on those.
+std::set<Inputs> candidate_inputs(const std::vector<InputInfo>& ranges,
+                                  const std::vector<std::pair<double, Inputs>>& made,
+                                  std::uint64_t seed) {
+  std::set<Inputs> inputs;
+  for (const auto& [label, x] : made) {
+    bool inside = inputs.size() < kMaxRepeatedInputs;
+    for (std::size_t i = 0; i < x.size(); ++i)
+      inside = inside && x[i] >= ranges[i].low && x[i] <= ranges[i].high;
+    if (inside) inputs.insert(x);
+  }
+  const Matrix<double> shares = even_points(kNewInputs, ranges.size(), seed + 1);
+  for (std::size_t n = 0; n < kNewInputs; ++n) {
+    const double stretch = 1 + std::floor(3 * static_cast<double>(n) / kNewInputs) / 3;
+    Inputs x(ranges.size());
+    for (std::size_t i = 0; i < x.size(); ++i)
+      x[i] = InputSpace{ranges}.rounded_at(
+          i, std::clamp(0.5 + stretch * (shares(n, i) - 0.5), 0.0, 1.0));
+    inputs.insert(std::move(x));
+  }
+  return inputs;
+}
+
+/// The targets, at the finest level, and then the candidates.
+IntegratedVariance variance_over(const ModelParts& model, const std::vector<InputInfo>& ranges,
+                                 const std::vector<PlannedRun>& candidates, std::uint64_t seed) {
+  Matrix<double> x(kTargets + candidates.size(), ranges.size());
+  copy(InputSpace{ranges}.sample(kTargets, seed), x);
+  std::vector<double> spacings(kTargets, model.spacing(model.info.finest_label()));
+  for (const PlannedRun& run : candidates) {
+    std::copy(run.x.begin(), run.x.end(), &x(spacings.size(), 0));
+    spacings.push_back(model.spacing(run.label));
+  }
+  return {model, x, spacings, kTargets};
+}
+
+}  // namespace
+
+Design plan(const PlanOptions& options) {
+  check_options(options);
+  std::vector<InputInfo> ranges;
+  ranges.reserve(options.ranges.size());
+  for (const std::string& text : options.ranges) ranges.push_back(parse_range(text));
+  const std::optional<GivenLevels> levels = given_levels(options);
+  if (ranges.empty() || ranges.size() > limits::kInputs)
+    fail("give the ranges of 1 to ", limits::kInputs, " inputs, such as load=1..2");
+  if (!levels) fail("give the levels as a list of mesh, spacing or fidelity");
+  if (options.runs.empty() == (options.budget == 0))
+    fail("give either a budget or the runs at each level");
+  Design design{names_of(ranges), levels->kind};
+  for (const std::string& name : design.inputs) {
+    if (std::count(design.inputs.begin(), design.inputs.end(), name) > 1)
+      fail("the range of ", in_quotes(name), " is given twice");
+  }
+
+  const std::vector<double>& labels = levels->labels;
+  std::vector<std::size_t> order(labels.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::sort(order.begin(), order.end(), [&](auto a, auto b) {
+    return fineness(levels->kind, labels[a]) < fineness(levels->kind, labels[b]);
+  });
+  const std::vector<double> costs = planned_costs(options, *levels);
+  const std::vector<std::size_t> runs =
+      options.runs.empty() ? affordable_runs(costs, order, options.budget, ranges.size())
+                           : options.runs;
+  const auto is_usable = [&](std::size_t count) {
+    return count >= 1 && count <= limits::kRuns / runs.size();
+  };
+  if (runs.size() != labels.size() || !std::all_of(runs.begin(), runs.end(), is_usable)) {
+    fail("give from 1 to ", limits::kRuns / labels.size(), " runs for each of the ", labels.size(),
+         " levels");
+  }
+
+  const Matrix<double> shares = spread_shares(runs, ranges.size(), options.seed);
+  for (const std::size_t t : order) {
+    for (std::size_t n = 0; n < runs[t]; ++n) {
+      PlannedRun& run = design.runs.emplace_back(PlannedRun{{}, labels[t], costs[t]});
+      for (std::size_t i = 0; i < ranges.size(); ++i)
+        run.x.push_back(InputSpace{ranges}.rounded_at(i, shares(n, i)));
+      design.cost += costs[t];
+    }
+  }
+  design.cost_unit = options.costs.empty()
+                         ? message("finest runs, in ", options.dimensions, " dimensions")
+                         : "in the unit given";
+  return design;
+}
+
+Design suggest(const Model& model, const Dataset& dataset, const SuggestOptions& options) {
+  check_options(options);
+  const ModelInfo& info = model.info();
+  const auto made = made_runs(info, dataset);
+  const std::vector<InputInfo> ranges = input_ranges(info, options.ranges);
+  const std::vector<double> labels = offered_labels(info, options);
+  if (!options.costs.empty()) check_costs(options.costs, labels.size());
+  const LevelCosts costs = options.costs.empty() ? level_costs(model.parts(), dataset, labels)
+                                                 : LevelCosts{options.costs, "in the unit given"};
+
+  const std::set<std::pair<double, Inputs>> known(made.begin(), made.end());
+  std::vector<PlannedRun> candidates;
+  for (const Inputs& x : candidate_inputs(ranges, made, options.seed)) {
+    for (std::size_t t = 0; t < labels.size(); ++t) {
+      if (!known.contains({labels[t], x})) candidates.push_back({x, labels[t], costs.costs[t]});
+    }
+  }
+  IntegratedVariance variance = variance_over(model.parts(), ranges, candidates, options.seed);
+  if (!variance.can_fall())
+    fail("suggesting runs needs fields that vary, and a model whose band knows its runs");
+
+  constexpr std::size_t kUsualCount = 5;
+  constexpr std::size_t kMaxForABudget = 500;
+  const std::size_t count = options.count > 0    ? options.count
+                            : options.budget > 0 ? kMaxForABudget
+                                                 : kUsualCount;
+  const double budget = options.budget > 0 ? options.budget * (1 + 1e-9) : HUGE_VAL;
+  const double before = variance.value();
+  Design design{names_of(ranges), info.fidelity_kind, {}, 0, costs.unit};
+  std::vector<bool> taken(candidates.size());
+  while (design.runs.size() < count) {
+    const std::vector<double> gains = variance.gains();
+    const auto worth = [&](std::size_t n) { return gains[kTargets + n] / candidates[n].cost; };
+    std::optional<std::size_t> best;
+    for (std::size_t n = 0; n < candidates.size(); ++n) {
+      if (!taken[n] && design.cost + candidates[n].cost <= budget &&
+          (!best || worth(n) > worth(*best)))
+        best = n;
+    }
+    if (!best) break;
+    taken[*best] = true;
+    variance.add_run(kTargets + *best);
+    design.runs.emplace_back(candidates[*best]).error_left = std::sqrt(variance.value() / before);
+    design.cost += candidates[*best].cost;
+  }
+  if (design.runs.empty()) fail("no new run fits within these ranges and this budget");
+  return design;
+}
+
+}  // namespace ifc

@@ -1,0 +1,201 @@
+#include "data/spaces.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "base/message.hpp"
+#include "base/text.hpp"
+#include "data/runs.hpp"
+#include "numerics/random.hpp"
+
+namespace ifc {
+namespace {
+
+std::size_t prime_after(std::size_t number) {
+  for (std::size_t divisor = 2, next = number + 1;; ++divisor) {
+    if (divisor * divisor > next) return next;
+    if (next % divisor != 0) continue;
+    ++next;
+    divisor = 1;
+  }
+}
+
+void require_runs_within(const Dataset& dataset, std::size_t channel, const ChannelBounds& bounds,
+                         const std::string& subject) {
+  // Of the channel's range. A solver may overshoot a limit a little, as beside a front.
+  constexpr double kOvershoot = 0.05;
+  struct Extreme {
+    double value;
+    RunId run = {};
+  };
+  Extreme least{HUGE_VAL}, most{-HUGE_VAL};
+  for (std::size_t index = 0; index < dataset.levels.size(); ++index) {
+    const Level& level = dataset.levels[index];
+    const std::size_t nodes = level.grid.nodes();
+    for (std::size_t row = 0; row < level.runs; ++row) {
+      for (std::size_t j = 0; j < nodes; ++j) {
+        const double value = level.value((row * dataset.channel_count() + channel) * nodes + j);
+        if (value < least.value) least = {value, {index, row}};
+        if (value > most.value) most = {value, {index, row}};
+      }
+    }
+  }
+  const double slack = kOvershoot * (most.value - least.value);
+  const auto require = [&](bool holds, const Extreme& extreme, const char* side, double limit) {
+    if (holds) return;
+    fail(subject, " is ", extreme.value, " in run ", extreme.run.row + 1, " of ",
+         y_name(dataset, extreme.run.level), ", far ", side, " its bound of ", limit,
+         "; correct \"bounds\", or remove that run");
+  };
+  const double low = bounds.low.value_or(-HUGE_VAL);
+  const double high = bounds.high.value_or(HUGE_VAL);
+  require(least.value >= low - slack - 1e-6 * std::abs(low), least, "below", low);
+  require(most.value <= high + slack + 1e-6 * std::abs(high), most, "above", high);
+}
+
+}  // namespace
+
+Places consecutive_places(std::size_t count, std::size_t first) {
+  Places places(count);
+  std::iota(places.begin(), places.end(), first);
+  return places;
+}
+
+bool lies_outside(double value, double low, double high) {
+  constexpr double kRounding = 1e-6;
+  const double size = std::max(std::abs(low), std::abs(high));
+  const double slack = kRounding * (high > low ? std::min(size, 1e3 * (high - low)) : size);
+  return value < low - slack || value > high + slack;
+}
+
+double InputSpace::at(std::size_t i, double share) const {
+  const auto& [name, low, high, kind] = inputs[i];
+  return kind == InputKind::logarithmic ? low * std::pow(high / low, share)
+                                        : std::lerp(low, high, share);
+}
+
+double InputSpace::rounded_at(std::size_t i, double share) const {
+  const double low = inputs[i].low;
+  const double high = inputs[i].high;
+  const double value = at(i, share);
+  const double width =
+      inputs[i].kind == InputKind::logarithmic ? value * std::log(high / low) : high - low;
+  if (!(width > 0)) return value;
+  const double digits = 3 - std::floor(std::log10(width));
+  const double power = std::pow(10, std::abs(digits));
+  const auto of_steps = [&](double steps) { return digits > 0 ? steps / power : steps * power; };
+  const double steps = std::round(digits > 0 ? value * power : value / power);
+  const double inward = of_steps(steps) < low ? 1 : of_steps(steps) > high ? -1 : 0;
+  return std::clamp(of_steps(steps + inward), low, high);
+}
+
+Matrix<double> InputSpace::sample(std::size_t count, std::uint64_t seed, double stretch) const {
+  Matrix<double> x = even_points(count, inputs.size(), seed);
+  for (std::size_t j = 0; j < x.size(); ++j) {
+    double& value = x.values()[j];
+    value = at(j % x.cols(), std::clamp(0.5 + stretch * (value - 0.5), 0.0, 1.0));
+  }
+  return x;
+}
+
+std::size_t InputSpace::count_outside(std::span<const double> x) const {
+  std::size_t count = 0;
+  for (std::size_t run = 0; run * inputs.size() < x.size(); ++run) {
+    bool outside = false;
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      const double value = x[run * inputs.size() + i];
+      if (!std::isfinite(value)) {
+        fail("input \"", inputs[i].name, "\" of query ", run + 1, " is ", value,
+             "; inputs must be finite");
+      }
+      outside = outside || lies_outside(value, inputs[i].low, inputs[i].high);
+    }
+    count += outside ? 1 : 0;
+  }
+  return count;
+}
+
+Matrix<double> even_points(std::size_t count, std::size_t dimensions, std::uint64_t seed) {
+  Matrix<double> points(count, dimensions);
+  Random random(seed);
+  for (std::size_t j = 0, base = 2; j < dimensions; ++j, base = prime_after(base)) {
+    Places digits = consecutive_places(base);
+    double weight = 1;
+    for (std::size_t place = 1; place < count; place *= base) {
+      random.shuffle(digits);
+      weight /= static_cast<double>(base);
+      for (std::size_t n = 0; n < count; ++n)
+        points(n, j) += weight * static_cast<double>(digits[n / place % base]);
+    }
+    for (std::size_t n = 0; n < count; ++n) points(n, j) += weight * random.uniform();
+  }
+  return points;
+}
+
+std::size_t FieldSpace::channels(Derived derived) const {
+  if (derived == Derived::as_trained || info.derived.empty()) return info.channel_count();
+  return std::max(info.channel_count(), info.derived.back().channel + 1);
+}
+
+Names FieldSpace::names() const {
+  Names names = info.channels;
+  for (const DerivedChannel& derived : info.derived) {
+    if (derived.channel >= info.channels.size()) names.push_back(derived.name);
+  }
+  return names;
+}
+
+std::size_t FieldSpace::find(const std::string& name) const {
+  const Names all = names();
+  if (all.empty() && name.empty()) return 0;
+  if (const auto place = find_names({name}, all, "the model")[0]) return *place;
+  fail("the model has no channel ", in_quotes(name),
+       all.empty() ? ": its one field has no name" : ", only " + listed(all));
+}
+
+Places FieldSpace::learned() const {
+  Places places = consecutive_places(info.channel_count());
+  std::erase_if(places, [&](std::size_t channel) { return derivation(channel) != nullptr; });
+  return places;
+}
+
+const DerivedChannel* FieldSpace::derivation(std::size_t channel) const {
+  for (const DerivedChannel& derived : info.derived) {
+    if (derived.channel == channel) return &derived;
+  }
+  return nullptr;
+}
+
+std::vector<ChannelBounds> checked_bounds(const Dataset& dataset) {
+  const Names& names = dataset.channels;
+  std::vector<ChannelBounds> result;
+  for (const ChannelBounds& given : dataset.bounds) {
+    Places channels = consecutive_places(dataset.channel_count());
+    if (!given.channel.empty()) {
+      const auto place = find_names({given.channel}, names, "the dataset")[0];
+      if (!place) {
+        fail("\"bounds\" names the channel ", in_quotes(given.channel), ", but the dataset has ",
+             names.empty() ? "one field without a name: write \"bounds\": [low, high]"
+                           : "only " + listed(names));
+      }
+      channels = {*place};
+    }
+    for (const std::size_t channel : channels) {
+      const ChannelBounds own{names.empty() ? "" : names[channel], given.low, given.high};
+      const std::string subject = names.empty() ? "the field" : in_quotes(own.channel);
+      if (!(own.low.value_or(-HUGE_VAL) < own.high.value_or(HUGE_VAL))) {
+        fail("the \"bounds\" of ", subject, " must run from low to high, with null for no limit");
+      }
+      const auto is_same = [&](const ChannelBounds& other) { return other.channel == own.channel; };
+      if (std::any_of(result.begin(), result.end(), is_same)) {
+        fail("the \"bounds\" of ", subject, " are given twice");
+      }
+      require_runs_within(dataset, channel, own, subject);
+      result.push_back(own);
+    }
+  }
+  return result;
+}
+
+}  // namespace ifc

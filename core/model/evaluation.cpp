@@ -1,0 +1,336 @@
+#include "model/evaluation.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <map>
+#include <numeric>
+
+#include "base/message.hpp"
+#include "base/record_json.hpp"
+#include "base/results.hpp"
+#include "base/text.hpp"
+#include "data/digest.hpp"
+#include "data/match_names.hpp"
+#include "data/runs.hpp"
+#include "space/transfer.hpp"
+
+namespace ifc {
+
+namespace {
+
+/// A test set of one level cannot show that a further column only restates the mesh.
+bool has_spare_inputs(const ModelInfo& info, const Dataset& truth) {
+  const auto places = find_names(names_of(info.inputs), truth.inputs, "the dataset");
+  return truth.inputs.size() > places.size() &&
+         std::count(places.begin(), places.end(), std::nullopt) == 0;
+}
+
+void check_comparable(const ModelInfo& info, const Dataset& truth) {
+  check(truth);
+  if (truth.levels[0].input_count() != info.inputs.size() && !has_spare_inputs(info, truth)) {
+    fail(x_name(truth, 0), " has ", truth.levels[0].input_count(), " inputs but the model has ",
+         info.inputs.size(), "; give the columns that it was trained on");
+  }
+  if (truth.channel_count() != info.channel_count()) {
+    fail("the dataset has ", truth.channel_count(), " channels but the model has ",
+         info.channel_count(), "; name the same \"channels\" as in training");
+  }
+  if (truth.fidelity_kind != info.fidelity_kind) {
+    fail("the dataset's levels are labelled by ", name(truth.fidelity_kind), " but the model's by ",
+         name(info.fidelity_kind), "; label them as in training");
+  }
+  if (truth.centering != info.centering &&
+      (truth.states_centering || truth.centering != Centering::node)) {
+    fail("the dataset's \"centering\" is ", name(truth.centering), " but the model's is ",
+         name(info.centering), "; set it as in training");
+  }
+}
+
+std::vector<std::size_t> columns_by_name(const Names& wanted, const Names& given, std::size_t count,
+                                         std::vector<std::string>& warnings) {
+  constexpr std::string_view kSource = "the dataset";
+  if (auto places = match_names(wanted, given, kSource)) return *std::move(places);
+  if (!wanted.empty() && !given.empty()) warnings.push_back(taken_in_order(wanted, given, kSource));
+  std::vector<std::size_t> in_order(count);
+  std::iota(in_order.begin(), in_order.end(), 0);
+  return in_order;
+}
+
+}  // namespace
+
+DatasetColumns find_columns(const ModelInfo& info, const Dataset& dataset) {
+  check_comparable(info, dataset);
+  DatasetColumns columns;
+  columns.inputs =
+      columns_by_name(names_of(info.inputs), dataset.inputs, info.inputs.size(), columns.warnings);
+  for (std::size_t i = 0; i < dataset.inputs.size(); ++i) {
+    if (std::count(columns.inputs.begin(), columns.inputs.end(), i) > 0) continue;
+    columns.warnings.push_back(message("the model has no input ", in_quotes(dataset.inputs[i]),
+                                       ", so that column is ignored"));
+  }
+  columns.channels =
+      columns_by_name(info.channels, dataset.channels, info.channel_count(), columns.warnings);
+  return columns;
+}
+
+FieldComparison& RunPredictor::compare(const Level& level, std::size_t row,
+                                       std::span<const double> x, double label) {
+  FieldComparison& run = comparison_;
+  if (!workspace_ || (run.grid != &level.grid && *run.grid != level.grid)) {
+    workspace_.emplace(model_, level.grid, 1);
+  }
+  run.grid = &level.grid;
+  for (auto* field : {&run.truth, &run.predicted, &run.deviation}) {
+    field->resize(workspace_->field_size());
+  }
+  level.read_field(row, run.truth);
+  run.extrapolation =
+      workspace_->predict(x, label, std::span(run.predicted), std::span(run.deviation));
+  return run;
+}
+
+void ErrorTally::add(const FieldComparison& run) {
+  constexpr double kBandDeviations = 1.959964;
+  auto group = std::find_if(groups_.begin(), groups_.end(), [&](const GridSums& sums) {
+    return sums.grid == run.grid || *sums.grid == *run.grid;
+  });
+  if (group == groups_.end()) {
+    group = groups_.insert(group, {run.grid, 0, std::vector<NodeSums>(run.truth.size())});
+  }
+  group->runs += 1;
+  for (std::size_t i = 0; i < run.truth.size(); ++i) {
+    NodeSums& node = group->nodes[i];
+    const double surprise = run.truth[i] - node.mean;
+    node.mean += surprise / group->runs;
+    node.scatter += surprise * (run.truth[i] - node.mean);
+    const double error = std::abs(run.predicted[i] - run.truth[i]);
+    node.squared_error += error * error;
+    node.largest_error = std::max(node.largest_error, error);
+    node.covered += error <= kBandDeviations * run.deviation[i] ? 1 : 0;
+  }
+}
+
+std::vector<ErrorMetrics> ErrorTally::by_channel() const {
+  std::vector<ErrorMetrics> result;
+  for (std::size_t channel = 0; channel < channels_; ++channel) {
+    result.push_back(metrics(channel, channel + 1));
+    if (!names_.empty()) result.back().name = names_[channel];
+  }
+  return result;
+}
+
+ErrorMetrics ErrorTally::metrics(std::size_t first_channel, std::size_t end_channel) const {
+  double values = 0, squared_error = 0, squared_truth = 0, largest = 0;
+  double varying = 0, scatter = 0, standardised_error = 0, judged = 0, covered = 0;
+  for (const GridSums& group : groups_) {
+    const std::size_t size = group.nodes.size() / channels_;
+    for (std::size_t channel = first_channel; channel < end_channel; ++channel) {
+      const auto nodes = std::span(group.nodes).subspan(channel * size, size);
+      double widest = 0;
+      for (const NodeSums& node : nodes) widest = std::max(widest, node.scatter);
+      for (const NodeSums& node : nodes) {
+        values += group.runs;
+        squared_error += node.squared_error;
+        squared_truth += node.scatter + group.runs * node.mean * node.mean;
+        largest = std::max(largest, node.largest_error);
+        // A deviation of 1e-9 times the channel's largest is rounding.
+        const bool varies = node.scatter > 1e-18 * widest;
+        // Of runs with meshes of their own, only the zeros are known not to vary.
+        if (varies || (group.runs == 1 && groups_.size() > 1 && node.mean != 0)) {
+          judged += group.runs;
+          covered += node.covered;
+        }
+        if (!varies) continue;
+        varying += group.runs;
+        scatter += node.scatter;
+        standardised_error += node.squared_error / (node.scatter / group.runs);
+      }
+    }
+  }
+  constexpr double kUnknown = std::numeric_limits<double>::quiet_NaN();
+  return {.relative = squared_error == 0 ? 0 : std::sqrt(squared_error / squared_truth),
+          .rms = std::sqrt(squared_error / values),
+          .largest = largest,
+          .nrmse = varying > 0 ? std::sqrt(standardised_error / varying) : kUnknown,
+          .coverage = judged > 0 ? covered / judged : kUnknown,
+          .of_variation = varying > 0 ? std::sqrt(squared_error / scatter) : kUnknown};
+}
+
+namespace {
+
+void reorder_channels(std::vector<double>& field, const std::vector<std::size_t>& positions) {
+  if (std::is_sorted(positions.begin(), positions.end())) return;
+  const std::vector<double> given = field;
+  const std::size_t nodes = field.size() / positions.size();
+  for (std::size_t channel = 0; channel < positions.size(); ++channel) {
+    std::copy_n(&given[positions[channel] * nodes], nodes, &field[channel * nodes]);
+  }
+}
+
+}  // namespace
+
+std::vector<LevelErrors> evaluate(const Model& model, const Dataset& truth) {
+  const ModelInfo& info = model.info();
+  const DatasetColumns columns = find_columns(info, truth);
+  RunPredictor predictor(model);
+  std::vector<double> x(columns.inputs.size());
+  std::vector<LevelErrors> result;
+  const std::vector<std::size_t> order = levels_by_fineness(truth);
+  for (auto index = order.begin(); index != order.end();) {
+    LevelErrors errors{.label = truth.levels[*index].label};
+    ErrorTally tally(info.channel_count(), info.channels);
+    for (; index != order.end() && truth.levels[*index].label == errors.label; ++index) {
+      const Level& level = truth.levels[*index];
+      for (std::size_t row = 0; row < level.runs; ++row) {
+        for (std::size_t k = 0; k < x.size(); ++k) {
+          x[k] = level.x[row * level.input_count() + columns.inputs[k]];
+        }
+        FieldComparison& run = predictor.compare(level, row, x, level.label);
+        reorder_channels(run.truth, columns.channels);
+        tally.add(run);
+        errors.extrapolation.runs_outside_inputs += run.extrapolation.runs_outside_inputs;
+        errors.extrapolation.beyond_fidelities = run.extrapolation.beyond_fidelities;
+        errors.extrapolation.points_outside =
+            std::max(errors.extrapolation.points_outside, run.extrapolation.points_outside);
+      }
+      errors.runs += level.runs;
+    }
+    errors.overall = tally.overall();
+    errors.channels = tally.by_channel();
+    result.push_back(std::move(errors));
+  }
+  return result;
+}
+
+std::string to_json(const std::vector<LevelErrors>& errors, const ModelInfo& info) {
+  Json json;
+  json["fidelity_kind"] = name(info.fidelity_kind);
+  json["channels"] = as_json(info.channels);
+  json["levels"] = as_json(errors);
+  return json_text(json);
+}
+
+namespace {
+
+void require_trained_levels(const ModelInfo& info, const Dataset& dataset) {
+  const std::string_view kind = name(info.fidelity_kind);
+  std::map<double, std::size_t> runs;
+  for (const Level& level : dataset.levels) runs[level.label] += level.runs;
+  for (const LevelInfo& level : info.levels) {
+    if (runs[level.label] != level.runs) {
+      fail("the model had ", level.runs, " runs at ", kind, " ", level.label, ", not ",
+           runs[level.label]);
+    }
+    runs.erase(level.label);
+  }
+  if (!runs.empty()) fail("the model had no runs at ", kind, " ", runs.begin()->first);
+}
+
+void require_trained_ranges(const ModelInfo& info, const Dataset& dataset) {
+  for (std::size_t i = 0; i < info.inputs.size(); ++i) {
+    double low = INFINITY;
+    double high = -low;
+    for (const Level& level : dataset.levels) {
+      for (std::size_t k = i; k < level.x.size(); k += info.inputs.size()) {
+        low = std::min(low, level.x[k]);
+        high = std::max(high, level.x[k]);
+      }
+    }
+    const InputInfo& input = info.inputs[i];
+    if (low == input.low && high == input.high) continue;
+    fail("the model's \"", input.name, "\" ran from ", input.low, " to ", input.high, ", not from ",
+         low, " to ", high);
+  }
+}
+
+/// Root mean squares of one channel over the runs with one label, on the model's grid.
+struct ChannelSizes {
+  double error = 0;
+  double truth = 0;
+  double deviation = 0;
+};
+
+/// Measures as training does: each run is carried to the model's grid, and compared there.
+std::vector<ChannelSizes> measure_level(const ModelInfo& info, Workspace& workspace,
+                                        const Dataset& dataset, const LevelInfo& trained) {
+  const std::size_t nodes = info.grid.nodes();
+  const double share =
+      1 / std::sqrt(static_cast<double>(nodes) * static_cast<double>(trained.runs));
+  std::vector<ChannelSizes> sizes(info.channel_count());
+  std::vector<double> predicted(workspace.field_size());
+  std::vector<double> deviation(predicted.size());
+  std::vector<double> truth(nodes);
+  for (std::size_t index = 0; index < dataset.levels.size(); ++index) {
+    const Level& level = dataset.levels[index];
+    if (level.label != trained.label) continue;
+    const Transfer transfer(level.grid, info.grid, info.centering);
+    const std::size_t own_nodes = level.grid.nodes();
+    std::vector<double> own(sizes.size() * own_nodes);
+    std::vector<double> scratch(transfer.scratch_size());
+    for (std::size_t row = 0; row < level.runs; ++row) {
+      level.read_field(row, own);
+      workspace.predict(inputs_of(dataset, {index, row}), level.label, std::span(predicted),
+                        std::span(deviation));
+      for (std::size_t c = 0; c < sizes.size(); ++c) {
+        transfer.apply(std::span(own).subspan(c * own_nodes, own_nodes), truth, scratch);
+        for (std::size_t j = 0; j < nodes; ++j) {
+          // A sum of squares could overflow in the user's units.
+          ChannelSizes& size = sizes[c];
+          size.error = std::hypot(size.error, share * (predicted[c * nodes + j] - truth[j]));
+          size.truth = std::hypot(size.truth, share * truth[j]);
+          size.deviation = std::hypot(size.deviation, share * deviation[c * nodes + j]);
+        }
+      }
+    }
+  }
+  return sizes;
+}
+
+/// The test for a file of format 1, which has no digest.
+void require_recorded_errors(const Model& model, const Dataset& dataset) {
+  // Its errors were summed in floats, over runs that the basis held to about a millionth.
+  constexpr double kShareOfError = 1e-3;
+  constexpr double kShareOfField = 1e-5;
+  // Past this many runs, the basis could miss more: the record leaves that out, and the band has
+  // it.
+  constexpr std::size_t kRunsHeldWhole = 600;
+  constexpr double kDeviations = 3;
+
+  const ModelInfo& info = model.info();
+  std::size_t runs = 0;
+  for (const LevelInfo& level : info.levels) runs += level.runs;
+  Workspace workspace(model, 1);
+  for (const LevelInfo& level : info.levels) {
+    const std::vector<ChannelSizes> sizes = measure_level(info, workspace, dataset, level);
+    for (std::size_t c = 0; c < level.rms_error.size(); ++c) {
+      const double recorded = level.rms_error[c];
+      const double slack = kShareOfError * recorded + kShareOfField * sizes[c].truth +
+                           (runs > kRunsHeldWhole ? kDeviations * sizes[c].deviation : 0);
+      if (std::abs(sizes[c].error - recorded) > slack) {
+        fail("the model's RMS error on its own runs at ", name(info.fidelity_kind), " ",
+             level.label, " was ", recorded, ", not ", sizes[c].error);
+      }
+    }
+  }
+}
+
+}  // namespace
+
+void require_training_runs(const Model& model, const Dataset& dataset) {
+  const ModelInfo& info = model.info();
+  const DatasetColumns columns = find_columns(info, dataset);
+  if (dataset.levels[0].input_count() != info.inputs.size()) fail("the model had fewer inputs");
+  if (!std::is_sorted(columns.inputs.begin(), columns.inputs.end()) ||
+      !std::is_sorted(columns.channels.begin(), columns.channels.end())) {
+    fail("the model had its inputs or channels in another order");
+  }
+  // The digest comes first, since the levels and ranges do not count runs that failed.
+  if (data_digest(dataset) == info.data_digest) return;
+  require_trained_levels(info, dataset);
+  require_trained_ranges(info, dataset);
+  if (!info.data_digest) return require_recorded_errors(model, dataset);
+  fail("the model had as many runs, but with other values or on other nodes");
+}
+
+}  // namespace ifc

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "ifc/evaluate.hpp"
+
+namespace ifc {
+
+/// Where a dataset holds each of a model's inputs and channels.
+struct DatasetColumns {
+  std::vector<std::size_t> inputs;
+  std::vector<std::size_t> channels;
+  /// For those that are taken in their order, although their names differ.
+  std::vector<std::string> warnings;
+};
+
+/// Throws an Error unless the dataset is sound, and can be compared with the model.
+DatasetColumns find_columns(const ModelInfo& info, const Dataset& dataset);
+
+/// A true field beside a model's prediction of it, each (channels, nodes).
+struct FieldComparison {
+  const Grid* grid = nullptr;
+  std::vector<double> truth;
+  std::vector<double> predicted;
+  std::vector<double> deviation;
+  Extrapolation extrapolation;
+};
+
+/// Predicts known runs on their own grids.
+class RunPredictor {
+ public:
+  explicit RunPredictor(Model model) : model_(std::move(model)) {}
+
+  /// The result holds until the next call, and `level` must outlive it.
+  FieldComparison& compare(const Level& level, std::size_t row, std::span<const double> x,
+                           double label);
+
+ private:
+  Model model_;
+  std::optional<Workspace> workspace_;
+  FieldComparison comparison_;
+};
+
+/// Sums errors one run at a time. The runs' grids must outlive it.
+class ErrorTally {
+ public:
+  explicit ErrorTally(std::size_t channels, std::vector<std::string> names = {})
+      : channels_(channels), names_(std::move(names)) {}
+
+  void add(const FieldComparison& run);
+
+  [[nodiscard]] bool empty() const { return groups_.empty(); }
+  [[nodiscard]] ErrorMetrics overall() const { return metrics(0, channels_); }
+  [[nodiscard]] std::vector<ErrorMetrics> by_channel() const;
+
+ private:
+  struct NodeSums {
+    double mean = 0;     ///< Of the true values.
+    double scatter = 0;  ///< The sum of their squared differences from the mean.
+    double squared_error = 0;
+    double largest_error = 0;
+    double covered = 0;
+  };
+  /// A node's spread is known only among runs on the same grid.
+  struct GridSums {
+    const Grid* grid = nullptr;
+    double runs = 0;
+    std::vector<NodeSums> nodes;
+  };
+
+  [[nodiscard]] ErrorMetrics metrics(std::size_t first_channel, std::size_t end_channel) const;
+
+  std::size_t channels_;
+  std::vector<std::string> names_;
+  std::vector<GridSums> groups_;
+};
+
+}  // namespace ifc

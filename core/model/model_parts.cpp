@@ -1,0 +1,128 @@
+#include "model/model_parts.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/message.hpp"
+
+namespace ifc {
+namespace {
+
+bool beyond_labels(const ModelInfo& info, double label) {
+  const double coarsest = info.levels.front().label;
+  const double finest = info.finest_label();
+  return lies_outside(label, std::min(coarsest, finest), std::max(coarsest, finest));
+}
+
+bool holds(const Places& sorted, std::size_t place) {
+  return std::binary_search(sorted.begin(), sorted.end(), place);
+}
+
+/// `kept` are places among the trained channels, in order. Adds those of the further derived ones.
+void keep_channel_info(ModelInfo& info, Places& kept) {
+  const Places trained = kept;
+  const auto is_kept = [&](std::size_t channel) { return holds(trained, channel); };
+  const auto new_place = [&](std::size_t channel) {
+    return static_cast<std::size_t>(std::lower_bound(kept.begin(), kept.end(), channel) -
+                                    kept.begin());
+  };
+  std::erase_if(info.bounds, [&](const ChannelBounds& bounds) {
+    return !is_kept(FieldSpace{info}.find(bounds.channel));
+  });
+  std::vector<DerivedChannel> derived;
+  for (DerivedChannel own : info.derived) {
+    if (own.channel >= info.channels.size() &&
+        std::all_of(own.components.begin(), own.components.end(), is_kept)) {
+      kept.push_back(own.channel);
+    }
+    if (!holds(kept, own.channel)) continue;
+    own.channel = new_place(own.channel);
+    for (std::size_t& component : own.components) component = new_place(component);
+    derived.push_back(std::move(own));
+  }
+  info.derived = std::move(derived);
+  info.channels = picked(info.channels, trained);
+  for (LevelInfo& level : info.levels) level.rms_error = picked(level.rms_error, trained);
+}
+
+}  // namespace
+
+const ModelInfo& Model::info() const { return parts_->info; }
+
+std::vector<Places> ModelParts::columns(std::size_t nodes) const {
+  const Places learned = FieldSpace{info}.learned();
+  const std::size_t own_nodes = info.grid.nodes();
+  std::vector<Places> result(outputs.size());
+  for (std::size_t k = 0, first = 0; k < outputs.size(); ++k) {
+    const FieldScale& scale = outputs[k].decoding.scale;
+    for (std::size_t c = 0; c < scale.channels(); ++c, first += scale.nodes()) {
+      result[k].push_back(learned[first / own_nodes] * nodes + first % own_nodes);
+    }
+  }
+  return result;
+}
+
+double ModelParts::spacing(double label) const {
+  const std::string_view kind = name(info.fidelity_kind);
+  if (std::isnan(label)) fail("the ", kind, " is not a number");
+  if (info.levels.size() == 1) {
+    if (!beyond_labels(info, label)) return 1;
+    fail("this model was trained on a single level, ", kind, " ", info.finest_label(),
+         ", so it cannot predict at ", kind, " ", label, "; train on two or more levels");
+  }
+  const double spacing = encoding.fidelity.spacing(label);
+  // Any coarser, and no solver would still resolve a field.
+  constexpr double kCoarsest = 1e3;
+  if (!(spacing >= 0 && spacing <= kCoarsest)) {
+    fail(kind, " ", label, " is far outside this model's levels, which run from ",
+         info.levels.front().label, " to ", info.finest_label());
+  }
+  if (spacing == 0 && !info.has_limit) {
+    fail(
+        "this model has no converged limit: its fields keep growing or shrinking as the mesh is "
+        "refined; ask for a finite mesh");
+  }
+  return spacing;
+}
+
+Extrapolation ModelParts::extrapolation(std::span<const double> x, double label) const {
+  return {InputSpace{info.inputs}.count_outside(x), beyond_labels(info, label)};
+}
+
+void ModelParts::keep_channels(const Names& names) {
+  const FieldSpace space{info};
+  Places kept;
+  for (const std::string& name : names) {
+    const std::size_t channel = space.find(name);
+    if (channel < info.channel_count()) kept.push_back(channel);
+    if (const DerivedChannel* derived = space.derivation(channel)) {
+      kept.insert(kept.end(), derived->components.begin(), derived->components.end());
+    }
+  }
+  std::sort(kept.begin(), kept.end());
+  kept.erase(std::unique(kept.begin(), kept.end()), kept.end());
+  if (kept.size() == info.channel_count()) return;
+
+  const std::vector<Places> channels = columns(1);
+  std::vector<OutputPart> remaining;
+  for (std::size_t k = 0; k < outputs.size(); ++k) {
+    Places own = consecutive_places(channels[k].size());
+    std::erase_if(own, [&](std::size_t c) { return !holds(kept, channels[k][c]); });
+    if (own.empty()) continue;
+    remaining.push_back({std::move(outputs[k].posterior),
+                         outputs[k].decoding.select(own, consecutive_places(info.grid.nodes()))});
+  }
+  outputs = std::move(remaining);
+  keep_channel_info(info, kept);
+  transforms = transforms.select({info, kept, true});
+}
+
+void ModelParts::keep_nodes(const Places& nodes, Grid grid) {
+  for (OutputPart& part : outputs) {
+    part.decoding = part.decoding.select(consecutive_places(part.decoding.scale.channels()), nodes);
+  }
+  info.grid = std::move(grid);
+  transforms = transforms.select({info, consecutive_places(FieldSpace{info}.channels()), false});
+}
+
+}  // namespace ifc
