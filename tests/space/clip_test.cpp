@@ -103,6 +103,25 @@ TEST_CASE("a linear field is exact in turned and tapered cells with flat faces")
   }
 }
 
+TEST_CASE("sections through the nodes, edges and diagonals of turned cells count once") {
+  const Filling filling = GENERATE(from_range(all_fillings()));
+  if (filling.dimensions == 1 || filling.type == CellType::quadratic_pyramid) return;
+  // A square on its corner, with diagonals of 2, and a depth of 1.
+  const Grid mesh = filled_cube(filling, 2, [](const Position& p) {
+    return Position{p[0] - p[1], p[0] + p[1] - 1, p[2]};
+  });
+  for (const double x : {-0.5, -0.3, 0.0, 0.25}) {
+    INFO(static_cast<int>(filling.type) << " at " << x);
+    const BoundingBox plane = slab(0, x, x);
+    const double width = 2 - 2 * std::abs(x);
+    CHECK(size_in(mesh, plane) == rounded(width));
+    for (const double at : {-0.5, 0.0, 0.1, 0.25, width / 2})
+      CHECK(size_in(mesh, slab(1, at, at, plane)) == rounded(1));
+    for (const double at : {0.0, 0.25, 0.5})
+      CHECK(size_in(mesh, slab(2, at, at, plane)) == rounded(width));
+  }
+}
+
 TEST_CASE("boxes that tile curved cells add up to the whole, node by node") {
   const Filling filling = GENERATE(from_range(all_fillings()));
   const Grid mesh = filled_cube(filling, filling.dimensions == 3 ? 1 : 3, 3, [](Position p) {

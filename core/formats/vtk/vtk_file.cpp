@@ -5,6 +5,7 @@
 
 #include "base/large_array.hpp"
 #include "base/message.hpp"
+#include "base/text.hpp"
 #include "ifc/limits.hpp"
 
 namespace ifc::formats::vtk {
