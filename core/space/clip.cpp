@@ -371,73 +371,92 @@ class Clipper {
     const double side = std::clamp(std::sqrt(distortion / kPieceDistortion), 2.0, kMaxPieces);
     const std::size_t n = distortion < kAffine ? 1 : static_cast<std::size_t>(side);
     Subdivision& parts = subdivisions_.try_emplace({shape.type, n}, shape, n).first->second;
-    place_points(element, parts);
-
     // Linear pieces give a linear field exactly, though the element is not affine.
-    const Integrand plain =
+    const Integrand integrand =
         is_linear && (n > 1 || shape.is_simplex()) ? Integrand::linear : Integrand::straight;
-    const auto middle = element.at(kInsideEveryCell).tangents;
-    const Position normal = fan_normal(mesh_, cell);
+    if (is_section_) {
+      add_section(element, cell, parts, integrand, element.bulge() / static_cast<double>(n * n));
+    } else {
+      add_inside(element, cell, parts, integrand);
+    }
+  }
+
+  /// Visits each simplex that has a size, with its bounds, and -1 if it is inverted or else 1.
+  template <class Visitor>
+  void for_each_simplex(const Element& element, std::size_t cell, Subdivision& parts,
+                        const Visitor& visit) {
+    const std::size_t dimensions = element.shape->dimensions;
     const auto facing = [&](const std::array<Position, 3>& edges) {
       const Position span = cross_product(edges[0], edges[1]);
-      return shape.dimensions == 3 ? Position{inner_product(span, edges[2])} : span;
+      return dimensions == 3 ? Position{inner_product(span, edges[2])} : span;
     };
-    const Position forward = normal == Position{} ? facing(middle) : normal;
-    // Simplices collapse with a pyramid's apex, and leave gaps between the others once bent.
-    const bool may_bend = is_section_ && !has_collapsed_edge(element);
+    Position forward = fan_normal(mesh_, cell);
+    if (forward == Position{}) forward = facing(element.at(kInsideEveryCell).tangents);
+    place_points(element, parts);
+    for (Subdivision::Part& part : parts.simplices) {
+      Simplex simplex{dimensions, {}};
+      BoundingBox bounds;
+      for (std::size_t i = 0; i <= dimensions; ++i) {
+        bounds.include(simplex.vertices[i].position = points_[part.corners[i]]);
+        simplex.vertices[i].place[i] = 1;
+      }
+      const auto edges = simplex.edges();
+      if (!is_degenerate(edges, dimensions))
+        visit(part, simplex, bounds, inner_product(forward, facing(edges)) < 0 ? -1.0 : 1.0);
+    }
+  }
 
+  void add_inside(const Element& element, std::size_t cell, Subdivision& parts,
+                  Integrand integrand) {
+    const std::size_t nodes = element.shape->nodes();
     ElementWeights inside{};
     ElementWeights all{};
-    for (Subdivision::Part& part : parts.simplices) {
-      const auto& corners = part.corners;
-      Simplex whole{shape.dimensions, {}};
-      BoundingBox bounds;
-      for (std::size_t i = 0; i <= shape.dimensions; ++i) {
-        bounds.include(whole.vertices[i].position = points_[corners[i]]);
-        whole.vertices[i].place[i] = 1;
-      }
-      const auto misses = [&](const Plane& plane) { return plane.keeps_none(bounds); };
+    const auto add_simplex = [&](Subdivision::Part& part, const Simplex& simplex,
+                                 const BoundingBox& bounds, double sign) {
+      const double size = stretch(simplex.edges(), simplex.dimensions);
+      if (!part.integrals)
+        integrate(simplex, element, parts, part.corners, integrand, 1 / size,
+                  part.integrals.emplace());
       const auto holds = [&](const Plane& plane) { return plane.keeps_all(bounds); };
-      const bool is_outside = std::any_of(cutting_.begin(), cutting_.end(), misses);
-      const auto edges = whole.edges();
-      if ((is_outside && is_section_) || is_degenerate(edges, shape.dimensions)) continue;
-      const double sign = inner_product(forward, facing(edges)) < 0 ? -1 : 1;
-      if (!is_section_) {
-        const double size = stretch(edges, shape.dimensions);
-        if (!part.integrals)
-          integrate(whole, element, parts, corners, plain, 1 / size, part.integrals.emplace());
-        const bool is_inside = std::all_of(cutting_.begin(), cutting_.end(), holds);
-        for (std::size_t i = 0; i < shape.nodes(); ++i) {
-          all[i] += sign * size * (*part.integrals)[i];
-          if (is_inside) inside[i] += sign * size * (*part.integrals)[i];
-        }
-        if (is_inside || is_outside) continue;
+      const bool is_inside = std::all_of(cutting_.begin(), cutting_.end(), holds);
+      for (std::size_t i = 0; i < nodes; ++i) {
+        all[i] += sign * size * (*part.integrals)[i];
+        if (is_inside) inside[i] += sign * size * (*part.integrals)[i];
       }
-      for (const Simplex& piece : pieces_of(whole)) {
-        if (is_degenerate(piece.edges(), piece.dimensions) || !counts(piece.dimensions)) continue;
-        if (!is_section_) {
-          integrate(piece, element, parts, corners, plain, sign, inside);
-          continue;
-        }
-        const Integrand integrand =
-            may_bend && (piece.is_shared || !is_linear) ? Integrand::mapped : plain;
-        ElementWeights own{};
-        integrate(piece, element, parts, corners, integrand, sign, own);
-        if (piece.is_shared) {
-          shared_.push_back({piece, stencil(element, cell, own), sign,
-                             element.bulge() / static_cast<double>(n * n)});
-        } else {
-          add(stencil(element, cell, own), 1);
-        }
-      }
-    }
+      if (is_inside) return;
+      for (const Simplex& piece : pieces_of(simplex, bounds))
+        integrate(piece, element, parts, part.corners, integrand, sign, inside);
+    };
+    for_each_simplex(element, cell, parts, add_simplex);
     const double size = std::reduce(all.begin(), all.end());
     if (size == 0) return;
     // What the straight pieces miss of the whole element is shared out by size.
     const double share = std::reduce(inside.begin(), inside.end()) / size;
-    const ElementWeights whole = quadrature_.weights(element, normal);
-    for (std::size_t i = 0; i < shape.nodes(); ++i) inside[i] += share * (whole[i] - all[i]);
+    const ElementWeights whole = quadrature_.weights(element, fan_normal(mesh_, cell));
+    for (std::size_t i = 0; i < nodes; ++i) inside[i] += share * (whole[i] - all[i]);
     add(stencil(element, cell, inside), 1);
+  }
+
+  void add_section(const Element& element, std::size_t cell, Subdivision& parts, Integrand unbent,
+                   double sag) {
+    // Simplices collapse with a pyramid's apex, and leave gaps between the others once bent.
+    const bool may_bend = !has_collapsed_edge(element);
+    const auto add_simplex = [&](const Subdivision::Part& part, const Simplex& simplex,
+                                 const BoundingBox& bounds, double sign) {
+      for (const Simplex& piece : pieces_of(simplex, bounds)) {
+        if (is_degenerate(piece.edges(), piece.dimensions) || !counts(piece.dimensions)) continue;
+        const bool bends = may_bend && (piece.is_shared || !element.shape->edges.empty());
+        ElementWeights own{};
+        integrate(piece, element, parts, part.corners, bends ? Integrand::mapped : unbent, sign,
+                  own);
+        if (piece.is_shared) {
+          shared_.push_back({piece, stencil(element, cell, own), sign, sag});
+        } else {
+          add(stencil(element, cell, own), 1);
+        }
+      }
+    };
+    for_each_simplex(element, cell, parts, add_simplex);
   }
 
   static bool has_collapsed_edge(const Element& element) {
@@ -454,11 +473,12 @@ class Clipper {
     return size * size <= squares;
   }
 
-  const std::vector<Simplex>& pieces_of(const Simplex& whole) {
+  const std::vector<Simplex>& pieces_of(const Simplex& whole, const BoundingBox& bounds) {
     pieces_.assign(1, whole);
     for (const Plane& plane : cutting_) {
       uncut_.swap(pieces_);
       pieces_.clear();
+      if (plane.keeps_none(bounds)) break;
       for (const Simplex& piece : uncut_) cut(piece, plane, pieces_);
     }
     return pieces_;
