@@ -29,7 +29,8 @@ function(ifc_module name)
 endfunction()
 
 ifc_module(predict SOURCES abi/model.cpp abi/names.cpp abi/predict.cpp DEPENDS ifc_model)
-target_link_options(predict PRIVATE -Oz -sMALLOC=emmalloc)
+# The host's exp, log and pow spare the C library's tables. The hot loops use the kernels' own.
+target_link_options(predict PRIVATE -Oz -sMALLOC=emmalloc -sJS_MATH)
 # Binaryen finds more to shrink when it runs again.
 target_link_options(predict PRIVATE -sBINARYEN_EXTRA_PASSES=--converge)
 ifc_module(train SOURCES abi/dataset.cpp abi/names.cpp abi/schema.cpp abi/simulate.cpp abi/train.cpp

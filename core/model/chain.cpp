@@ -267,13 +267,14 @@ void Chain::add_transfer_errors(View deviations) {
   }
 }
 
+template <bool kSlopes>
 const Frame& Chain::decode(std::span<const double> x, double spacing, const Fields& result) {
   const auto& [values, deviations, slopes] = result;
   const std::span<const double> levels = model_.transforms.levels(spacing);
   for (std::size_t t = 0; t < levels.size(); ++t) {
     scores_.ask(x, levels[t]);
     write_values(levels_[t].values = level_values_[t].view().row_range(0, values.rows));
-    if (slopes.rows == 0) continue;
+    if (!kSlopes || slopes.rows == 0) continue;
     level_slopes_[t] = {slopes.rows, level_values_[t].cols()};
     write_slopes(levels_[t].slopes = level_slopes_[t]);
   }
@@ -295,7 +296,7 @@ const Frame& Chain::decode(std::span<const double> x, double spacing, const Fiel
   write_values(before_transfer(values));
   transfer_rows(before_transfer(values), values);
   if (!frame_.on_own_nodes) add_transfer_errors(deviations);
-  if (slopes.rows > 0) {
+  if (kSlopes && slopes.rows > 0) {
     Matrix<double> own(slopes.rows, own_.cols());
     write_slopes(own.size() == 0 ? slopes : own.view());
     if (own.size() > 0) transfer_rows(own, slopes);
@@ -303,8 +304,10 @@ const Frame& Chain::decode(std::span<const double> x, double spacing, const Fiel
   return frame_;
 }
 
+template const Frame& Chain::decode<true>(std::span<const double>, double, const Fields&);
+
 void Chain::predict_batch(std::span<const double> x, double spacing, View y, View deviations) {
-  model_.transforms.apply(decode(x, spacing, {y, deviations}), {y, deviations});
+  model_.transforms.apply<false>(decode<false>(x, spacing, {y, deviations}), {y, deviations});
 }
 
 void Chain::predict_batch(std::span<const double> x, double spacing, FloatView y,

@@ -94,7 +94,8 @@ class Chain {
   void jacobian(std::span<const double> x, double label, std::span<double> slopes);
 
   /// The links before the transforms, for at most a batch of runs. The result holds until the next
-  /// call, and scores() is left at this query.
+  /// call, and scores() is left at this query. `kSlopes` is as for Transforms::apply().
+  template <bool kSlopes = true>
   const Frame& decode(std::span<const double> x, double spacing, const Fields& result);
 
   [[nodiscard]] Scores& scores() { return scores_; }

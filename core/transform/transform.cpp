@@ -58,13 +58,4 @@ Effect Transforms::effect(std::size_t channel, double spacing) const {
   return largest;
 }
 
-void Transforms::apply(const Frame& frame, const Fields& fields, std::size_t first) const {
-  for (const auto& transform : std::span(list).subspan(first)) {
-    if (fields.deviations.rows > 0)
-      transform->map_deviations(frame, fields.values, fields.deviations);
-    if (fields.slopes.rows > 0) transform->map_slopes(frame, fields.values.data, fields.slopes);
-    transform->apply(frame, fields.values);
-  }
-}
-
 }  // namespace ifc

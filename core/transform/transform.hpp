@@ -107,8 +107,18 @@ struct Transforms {
     return list.empty() ? std::span<const double>() : list[0]->levels(spacing);
   }
 
-  /// Carries the values, and any deviations and slopes, through those from `first` on.
-  void apply(const Frame& frame, const Fields& fields, std::size_t first = 0) const;
+  /// Carries the values, and any deviations and slopes, through those from `first` on. Without
+  /// `kSlopes` it passes over slopes, which keeps their code out of the download for predicting.
+  template <bool kSlopes = true>
+  void apply(const Frame& frame, const Fields& fields, std::size_t first = 0) const {
+    for (const auto& transform : std::span(list).subspan(first)) {
+      if (fields.deviations.rows > 0)
+        transform->map_deviations(frame, fields.values, fields.deviations);
+      if (kSlopes && fields.slopes.rows > 0)
+        transform->map_slopes(frame, fields.values.data, fields.slopes);
+      transform->apply(frame, fields.values);
+    }
+  }
 };
 
 #define IFC_DECLARE_TRANSFORM(name) Transforms::Load load_##name;

@@ -147,6 +147,8 @@ export async function startEngine<Name extends string>(
   for (const { module: group, name } of WebAssembly.Module.imports(module)) {
     (imports[group] ??= {})[name] =
       known[name] ??
+      // JS_MATH in wasm/CMakeLists.txt: JS_pow is Math.pow.
+      Reflect.get(Math, name.replace(/.*_/, '')) ??
       (() => {
         throw new WebAssembly.RuntimeError(`ifc-surrogate stopped on an internal fault (${name})`);
       });
