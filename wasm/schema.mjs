@@ -77,6 +77,7 @@ export async function schemaModule(path) {
       if (types[type]?.fields) return { key, type: 'group', rules: rules(type) };
       if (type === 'text') return { key, type: 'choice' };
       if (type.list) return { key, type: 'list' };
+      if (type.nullable) return { key, type: type.nullable };
       if (types[type]) return { key, type: 'choice' };
       return { key, type, least, most: most && Math.min(most, Number.MAX_SAFE_INTEGER) };
     };
@@ -85,6 +86,8 @@ export async function schemaModule(path) {
     );
   }
 
+  const defaults = (name) =>
+    Object.fromEntries(types[name].fields.map((field) => [camelCase(field.key), field.default]));
   const numbers = types.Extrapolation.fields.map(
     ({ key, type }, i) => `${camelCase(key)}: numbers[${i}]${type === 'boolean' ? ' !== 0' : ''}`,
   );
@@ -97,6 +100,7 @@ export async function schemaModule(path) {
         const constant = name.replace('Options', '_RULES').toUpperCase();
         return `export const ${constant} = ${JSON.stringify(rules(name))} as const;`;
       }),
+    `export const DRAW_DEFAULTS: DrawOptions = ${JSON.stringify(defaults('DrawOptions'))};`,
     `export function extrapolationAt(buffer: ArrayBuffer, address: number): Extrapolation {
   const numbers = new Float64Array(buffer, address, ${numbers.length});
   return { ${numbers.join(', ')} };

@@ -21,6 +21,7 @@ PREDICTIONS = {
     "prediction/with_deviation/1": ("One run, with its band", "read_basis"),
     "prediction/same_mesh/128": ("128 runs", "openblas_basis_product/128"),
 }
+JACOBIANS = {"rbf": "RBF kernel", "product": "Product kernel", "size_and_shape": "Size and shape"}
 OTHERS = {
     "small_output/probe": "One probe of Heat",
     "scalar/mean/1": "A scalar",
@@ -82,4 +83,11 @@ def kernel_tables(timings: Timings) -> list[str]:
 
     lines += ["", "| Other work | µs |", "|---|--:|"]
     lines += [f"| {title} | {micros(name):,.1f} |" for name, title in OTHERS.items()]
+
+    lines += ["", "| A Jacobian's time over that of central differences | 5 inputs | 50 | 500 |"]
+    lines.append("|---|--:|--:|--:|")
+    for form, title in JACOBIANS.items():
+        cases = [f"{form}/{inputs}" for inputs in (5, 50, 500)]
+        ratios = [micros(f"jacobian/{case}") / micros(f"differences/{case}") for case in cases]
+        lines.append(f"| {title} | {' | '.join(f'{ratio:.2f}' for ratio in ratios)} |")
     return lines

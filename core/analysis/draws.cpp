@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/message.hpp"
+#include "base/options.hpp"
 #include "ifc/limits.hpp"
 #include "ifc/quantities.hpp"
 #include "numerics/dense.hpp"
@@ -114,6 +114,13 @@ std::vector<double> draw_fields(const Model& model, std::span<const double> x, d
          {&result[run * count * size], count, size});
   }
   return result;
+}
+
+std::vector<double> draw_fields(const Model& model, std::span<const double> x, double label,
+                                const DrawOptions& options) {
+  check_options(options);
+  return draw_fields(model, x, label, options.count, options.seed,
+                     options.derived ? Derived::all : Derived::as_trained);
 }
 
 }  // namespace ifc

@@ -167,6 +167,8 @@ Extreme::Point Extreme::climb(const RunField& field, std::size_t dimensions, std
       if (first > 0 && sweep == 0 && point.place == start) return point;
     }
     const Position moved = difference(point.place, start);
+    // Only a kink can hide a peak from the parabolas.
+    if (moved == Position{} && seeks_decoded_) break;
     if (dimensions > 1 && moved != Position{}) along(moved);
     length = std::clamp(2 * std::sqrt(inner_product(moved, moved)), length / 16, length);
   }
@@ -246,14 +248,21 @@ bool Extreme::is_on_side(const Grid& mesh, const Position& position) const {
 }
 
 std::size_t Extreme::highest_node(const double* values) const {
-  std::size_t best = 0;
-  double most = -HUGE_VAL;
-  for (const std::size_t node : nodes_) {
-    if (sign_ * values[node] <= most) continue;
-    best = node;
-    most = sign_ * values[node];
+  if (nodes_.empty()) return 0;
+  // Several maxima side by side do not wait for each other.
+  const double sign = sign_;
+  std::array<double, 8> most;
+  most.fill(sign * values[nodes_.back()]);
+  const std::size_t whole = nodes_.size() - nodes_.size() % most.size();
+  for (std::size_t j = 0; j < whole; j += most.size()) {
+    for (std::size_t k = 0; k < most.size(); ++k)
+      most[k] = std::max(most[k], sign * values[nodes_[j + k]]);
   }
-  return best;
+  for (std::size_t j = whole; j < nodes_.size(); ++j)
+    most[0] = std::max(most[0], sign * values[nodes_[j]]);
+  const double value = sign * *std::max_element(most.begin(), most.end());
+  return *std::find_if(nodes_.begin(), nodes_.end() - 1,
+                       [&](std::size_t node) { return values[node] == value; });
 }
 
 /// Branch and bound over the patches, for a point above `floor`.

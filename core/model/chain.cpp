@@ -165,7 +165,7 @@ Chain::Chain(const ModelParts& model, const Grid& output, std::size_t batch, Der
     decoders_.emplace_back(posterior, fused_.empty() ? decoding : fused_[2 * k], batch, columns[k]);
     if (!fused_.empty()) miss_decoders_.emplace_back(fused_[2 * k + 1], 1, columns[k]);
   }
-  if (!is_pointwise || !frame_.on_own_nodes || !is_basis_alone(1))
+  if (!is_pointwise || !frame_.on_own_nodes || !stays_in_floats(1))
     wide_ = {2 * batch, field_size()};
   if (is_pointwise) return;
 
@@ -216,9 +216,11 @@ const Grid& Chain::mesh(std::span<const double> x) {
   return mesh;
 }
 
-bool Chain::is_basis_alone(double spacing) const {
-  for (std::size_t c = 0; c < frame_.channels; ++c) {
-    if (model_.transforms.effect(c, spacing) != Effect::none) return false;
+bool Chain::stays_in_floats(double spacing) const {
+  for (const auto& transform : model_.transforms.list) {
+    for (std::size_t c = 0; c < frame_.channels && !transform->takes_floats(); ++c) {
+      if (transform->effect(c, spacing) != Effect::none) return false;
+    }
   }
   return true;
 }
@@ -313,11 +315,13 @@ void Chain::predict_batch(std::span<const double> x, double spacing, View y, Vie
 void Chain::predict_batch(std::span<const double> x, double spacing, FloatView y,
                           FloatView deviations) {
   const bool transfers = own_.size() > 0 || (!frame_.on_own_nodes && deviations.rows > 0);
-  if (!transfers && is_basis_alone(spacing)) {
+  if (!transfers && stays_in_floats(spacing)) {
     scores_.ask(x, spacing);
     for (std::size_t k = 0; k < decoders_.size(); ++k)
       decoders_[k].decode(scores_.means(k), spacing, y);
     if (deviations.rows > 0) write_deviations(deviations);
+    frame_.spacing = spacing;
+    for (const auto& transform : model_.transforms.list) transform->apply_to_floats(frame_, y);
     return;
   }
   const View values = wide_.view().row_range(0, y.rows);

@@ -109,7 +109,7 @@ class Chain {
     Grid mesh;
   };
 
-  [[nodiscard]] bool is_basis_alone(double spacing) const;
+  [[nodiscard]] bool stays_in_floats(double spacing) const;
   void fuse_transfer();
   void transfer_rows(ConstView own, View result);
   void add_transfer_errors(View deviations);

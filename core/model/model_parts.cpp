@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/message.hpp"
+#include "base/options.hpp"
 
 namespace ifc {
 namespace {
@@ -48,6 +48,20 @@ void keep_channel_info(ModelInfo& info, Places& kept) {
 }  // namespace
 
 const ModelInfo& Model::info() const { return parts_->info; }
+
+double chosen_label(const ModelInfo& info, const LabelOptions& options, std::string_view prefix) {
+  const std::string_view kind = name(info.fidelity_kind);
+  std::optional<double> label;
+  for_each_field(options, [&](const Field& field, const std::optional<double>& value) {
+    if (!value) return;
+    if (label || (field.key != kind && &value != &options.label)) {
+      fail("this model's levels are labelled by ", kind, ": use ", prefix, kind,
+           label ? " alone" : "", ", not ", prefix, field.key);
+    }
+    label = value;
+  });
+  return label.value_or(info.finest_label());
+}
 
 std::vector<Places> ModelParts::columns(std::size_t nodes) const {
   const Places learned = FieldSpace{info}.learned();

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <tuple>
 
 #include "base/message.hpp"
 #include "base/options.hpp"
@@ -44,6 +45,37 @@ TrialQueries trial_queries(const ModelInfo& info, const Encoding& encoding) {
     queries.spacings.push_back(encoding.fidelity.spacing(info.levels[level].label));
   }
   if (count > 1) queries.spacings.push_back(queries.spacings[0] / 2);
+  return queries;
+}
+
+/// Adds points halfway between neighbouring runs. After a sweep, the model is accurate only there.
+TrialQueries with_midpoints(TrialQueries queries, const Posterior& posterior) {
+  constexpr std::size_t kMaxMidpoints = 32;
+  ConstView runs;
+  for (const Posterior::Term& term : posterior.terms) {
+    if (term.member && term.member->runs().rows > runs.rows) runs = term.member->runs();
+  }
+  const std::size_t count = runs.rows > 1 ? std::min(runs.rows, kMaxMidpoints) : 0;
+  const Encoding& encoding = queries.encoding;
+  Matrix<double> x(queries.x.rows() + count, queries.x.cols());
+  copy(queries.x, x);
+  for (std::size_t n = 0; n < count; ++n) {
+    const double* own = runs.row(n * runs.rows / count);
+    const double* nearest = own;
+    double least = HUGE_VAL;
+    for (std::size_t other = 0; other < runs.rows; ++other) {
+      double square = 0;
+      for (std::size_t i = 0; i < x.cols(); ++i) square += std::pow(runs(other, i) - own[i], 2);
+      if (square > 0 && square < least)
+        std::tie(least, nearest) = std::pair(square, runs.row(other));
+    }
+    for (std::size_t i = 0; i < x.cols(); ++i) {
+      const double gain = encoding.input_gain[i];
+      x(queries.x.rows() + n, i) =
+          encoding.input_centre[i] + (gain != 0 ? (own[i] + nearest[i]) / 2 / gain : 0);
+    }
+  }
+  queries.x = std::move(x);
   return queries;
 }
 
@@ -170,7 +202,8 @@ std::vector<std::byte> pack(const Model& model, const PackOptions& options) {
   const TrialQueries queries = trial_queries(info, parts.encoding);
   for (std::size_t k = 0; k < parts.outputs.size(); ++k) {
     plans[message("output.", k, ".")] =
-        plan_rounding(parts.outputs[k], queries, {options.tolerance}, neighbour_lags(info.grid));
+        plan_rounding(parts.outputs[k], with_midpoints(queries, parts.outputs[k].posterior),
+                      {options.tolerance}, neighbour_lags(info.grid));
   }
   if (parts.shape) {
     ShapeModel shape = *parts.shape;

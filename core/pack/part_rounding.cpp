@@ -6,14 +6,18 @@
 #include "ifc/error.hpp"
 #include "model/chain.hpp"
 
-// Changes are squares, in units of a query's allowance. What dropping rows leaves of that 1 is
-// shared equally among the stored values, which gives the fewest bits. Rounding to 1 / scale has
-// the variance 1 / (12 scale^2).
+// Changes are squares, in units of the most that a query may move. What dropping rows leaves of
+// that 1 is shared equally among the stored values, which gives the fewest bits. Rounding to 1 /
+// scale has the variance 1 / (12 scale^2).
 
 namespace ifc {
 namespace {
 
 constexpr double kMaxDropped = 0.25;
+/// On average, queries move by the tolerance times their band, or the typical one if that is wider.
+/// None moves by more than this many times the tolerance of its own, which by default adds a
+/// twentieth to an error as large as the band.
+constexpr double kSlack = 4;
 /// Fields are floats, which hold no more than this of what their scores add.
 constexpr double kFloatResolution = 1e-7;
 /// A smaller tensor would not repay the code that describes its rounding.
@@ -71,7 +75,8 @@ struct Budget {
   Budget(const OutputPart& part, const TrialQueries& queries, const ScoreSample& exact,
          const Allowance& allowance)
       : squares(exact.means.rows(), part.decoding.scale.channels()),
-        effects(exact.means.rows(), exact.means.cols()) {
+        effects(exact.means.rows(), exact.means.cols()),
+        weights(exact.means.rows()) {
     const FieldScale& scale = part.decoding.scale;
     const std::size_t nodes = scale.nodes();
     const auto mean_product = [&](std::span<const float> a, std::span<const float> b,
@@ -80,7 +85,8 @@ struct Budget {
              static_cast<double>(nodes);
     };
     PartDecoder decoder(part.posterior, part.decoding, 0);
-    std::vector<double> of_terms(exact.terms.cols()), of_scores(effects.cols());
+    std::vector<double> of_terms(exact.terms.cols()), of_scores(effects.cols()),
+        typical(scale.channels());
     for (std::size_t s = 0; s < queries.spacings.size(); ++s) {
       const double spacing = queries.spacings[s];
       const ConstFloatView basis = decoder.basis(spacing);
@@ -89,16 +95,23 @@ struct Budget {
           of_terms[k] = mean_product(decoder.profile(k, spacing), scale.weight, c);
         for (std::size_t k = 0; k < basis.rows; ++k)
           of_scores[k] = mean_product(row_span(basis, k), row_span(basis, k), c);
-        for (std::size_t q = s * queries.x.rows(); q < (s + 1) * queries.x.rows(); ++q) {
+        std::vector<double> bands(queries.x.rows());
+        const std::size_t first = s * bands.size();
+        for (std::size_t n = 0; n < bands.size(); ++n)
+          bands[n] = std::sqrt(kernels::dot(exact.terms.row(first + n), of_terms));
+        if (s == 0) typical[c] = median({bands.data(), bands.data() + queries.spread});
+        for (std::size_t q = first; q < first + bands.size(); ++q) {
           double size = 1e-16;
           for (std::size_t k = 0; k < basis.rows; ++k)
             size += of_scores[k] * exact.means(q, k) * exact.means(q, k);
-          const double own =
-              allowance.tolerance * std::sqrt(kernels::dot(exact.terms.row(q), of_terms));
-          const double unit = std::max(scale.unit[c], 1e-300);
-          const double allowed = std::clamp(own, allowance.least / unit, allowance.most / unit);
-          squares(q, c) =
-              std::pow(std::clamp(allowed, kFloatResolution * std::sqrt(size), 1e15), 2);
+          const auto square_of = [&, unit = std::max(scale.unit[c], 1e-300)](double band) {
+            const double own = std::clamp(allowance.tolerance * band, allowance.least / unit,
+                                          allowance.most / unit);
+            return std::pow(std::clamp(own, kFloatResolution * std::sqrt(size), 1e15), 2);
+          };
+          const double band = bands[q - first];
+          squares(q, c) = square_of(kSlack * band);
+          weights[q] = std::max(weights[q], squares(q, c) / square_of(std::max(band, typical[c])));
           for (std::size_t k = 0; k < basis.rows; ++k)
             effects(q, k) = std::max(effects(q, k), of_scores[k] / squares(q, c));
         }
@@ -106,12 +119,27 @@ struct Budget {
     }
   }
 
-  Matrix<double> squares;  ///< Of each channel's allowance.
+  /// The share of the budget that is taken by change_at(query): at the worst, or on average.
+  template <class Change>
+  [[nodiscard]] double spent(const Change& change_at) const {
+    double worst = 0;
+    double sum = 0;
+    for (std::size_t q = 0; q < weights.size(); ++q) {
+      const double change = change_at(q);
+      worst = std::max(worst, change);
+      sum += weights[q] * change;
+    }
+    return std::isfinite(sum) ? std::max(worst, sum / static_cast<double>(weights.size()))
+                              : HUGE_VAL;
+  }
+
+  Matrix<double> squares;  ///< Of the most that each channel may move.
   /// The change that a unit of each score makes, in the channel where that is largest.
   Matrix<double> effects;
+  std::vector<double> weights;  ///< Of each query's change in the average.
 };
 
-/// Returns the largest change.
+/// Returns the share of the budget that this takes.
 double drop_last_rows(Basis& basis, const ScoreSample& exact, const Budget& budget) {
   std::vector<double> changes(exact.means.rows());
   std::size_t kept = basis.rows.rows();
@@ -119,9 +147,9 @@ double drop_last_rows(Basis& basis, const ScoreSample& exact, const Budget& budg
   for (; kept > 1; --kept) {
     for (std::size_t q = 0, k = kept - 1; q < changes.size(); ++q)
       changes[q] += budget.effects(q, k) * (std::pow(exact.means(q, k), 2) + exact.variances(q, k));
-    const double largest = *std::max_element(changes.begin(), changes.end());
-    if (largest > kMaxDropped) break;
-    dropped = largest;
+    const double spent = budget.spent([&](std::size_t q) { return changes[q]; });
+    if (spent > kMaxDropped) break;
+    dropped = spent;
   }
   basis.rows = Matrix<float>(basis.rows.view().row_range(0, kept));
   return dropped;
@@ -132,7 +160,7 @@ class PosteriorTrials {
  public:
   PosteriorTrials(const Posterior& posterior, const TrialQueries& queries, const ScoreSample& exact,
                   const Budget& budget)
-      : shape_(posterior.shape), queries_(queries), exact_(exact), effects_(budget.effects) {
+      : shape_(posterior.shape), queries_(queries), exact_(exact), budget_(budget) {
     posterior.save(writer_.part("posterior"));
     std::copy_if(file_.tensors().begin(), file_.tensors().end(), std::back_inserter(large_),
                  [](const StoredTensor& tensor) { return size_of(tensor) >= kFewestRounded; });
@@ -175,7 +203,7 @@ class PosteriorTrials {
     return std::sqrt(sum / static_cast<double>(size_of(tensor)));
   }
 
-  /// At the worst query: of the field, and of its deviations, which may move by an allowance and a
+  /// Of the fields, and of their deviations, which may move by an allowance and a
   /// twentieth.
   [[nodiscard]] double change_of(const std::string& name, const Rounding& rounding) const {
     TensorFileWriter rounded = file_;
@@ -185,18 +213,16 @@ class PosteriorTrials {
     try {
       const ScoreSample sample(Posterior::load(PartReader(file).part("posterior"), shape_),
                                queries_);
-      double worst = 0;
-      for (std::size_t q = 0; q < effects_.rows(); ++q) {
-        const double band = std::sqrt(kernels::dot(exact_.variances.row(q), effects_.row(q)));
+      const Matrix<double>& effects = budget_.effects;
+      return budget_.spent([&](std::size_t q) {
+        const double band = std::sqrt(kernels::dot(exact_.variances.row(q), effects.row(q)));
         const double moved =
-            std::sqrt(kernels::dot(sample.variances.row(q), effects_.row(q))) - band;
+            std::sqrt(kernels::dot(sample.variances.row(q), effects.row(q))) - band;
         double change = std::pow(moved / (1 + band / 20), 2);
-        for (std::size_t k = 0; k < effects_.cols(); ++k)
-          change += effects_(q, k) * std::pow(sample.means(q, k) - exact_.means(q, k), 2);
-        if (!std::isfinite(change)) return INFINITY;
-        worst = std::max(worst, change);
-      }
-      return worst;
+        for (std::size_t k = 0; k < effects.cols(); ++k)
+          change += effects(q, k) * std::pow(sample.means(q, k) - exact_.means(q, k), 2);
+        return change;
+      });
     } catch (const Error&) {
       return INFINITY;  // The rounding left a covariance that cannot be factored.
     }
@@ -205,35 +231,33 @@ class PosteriorTrials {
   MemberShape shape_;
   const TrialQueries& queries_;
   const ScoreSample& exact_;
-  const Matrix<double>& effects_;
+  const Budget& budget_;
   TensorFileWriter file_;
   PartWriter writer_{file_, true};
   std::vector<StoredTensor> large_;
 };
 
 /// For each row of the basis and each channel, the steps in a unit, such that the rows' rounding
-/// changes no query by more than `change` each.
+/// takes `change` of the budget each.
 std::vector<double> basis_scales(const ScoreSample& exact, const Budget& budget, std::size_t rows,
                                  double change) {
   const std::size_t channels = budget.squares.cols();
-  std::vector<double> scales(rows * channels, 1e-60);
+  std::vector<double> scales(rows * channels);
   for (std::size_t c = 0; c < channels; ++c) {
     const auto need = [&](std::size_t q, std::size_t k) {
       return (std::pow(exact.means(q, k), 2) + exact.variances(q, k)) / budget.squares(q, c);
     };
-    for (std::size_t q = 0; q < exact.means.rows(); ++q) {
-      for (std::size_t k = 0; k < rows; ++k)
-        scales[k * channels + c] = std::max(scales[k * channels + c], need(q, k));
-    }
-    // No query is the worst for every row.
-    double load = 1e-6;
-    for (std::size_t q = 0; q < exact.means.rows(); ++q) {
-      double sum = 0;
-      for (std::size_t k = 0; k < rows; ++k) sum += need(q, k) / scales[k * channels + c];
-      load = std::max(load, sum / static_cast<double>(rows));
-    }
+    std::vector<double> needs(rows);
     for (std::size_t k = 0; k < rows; ++k)
-      scales[k * channels + c] = std::sqrt(scales[k * channels + c] * load / (12 * change));
+      needs[k] = 1e-60 + budget.spent([&](std::size_t q) { return need(q, k); });
+    // No query is the worst for every row.
+    const double load = 1e-6 + budget.spent([&](std::size_t q) {
+      double sum = 0;
+      for (std::size_t k = 0; k < rows; ++k) sum += need(q, k) / needs[k];
+      return sum / static_cast<double>(rows);
+    });
+    for (std::size_t k = 0; k < rows; ++k)
+      scales[k * channels + c] = std::sqrt(needs[k] * load / (12 * change));
   }
   return scales;
 }
@@ -245,7 +269,8 @@ void widen_band(OutputPart& part, const TrialQueries& queries, const ScoreSample
   const auto typical = [&](std::size_t s, std::size_t c) {
     std::vector<double> squares;
     for (std::size_t q = s * queries.x.rows(); q < (s + 1) * queries.x.rows(); ++q)
-      squares.push_back(budget.squares(q, c) / std::max(exact.terms.row(q).back(), 1e-30));
+      squares.push_back(budget.squares(q, c) / std::max(budget.weights[q], 1.0) /
+                        std::max(exact.terms.row(q).back(), 1e-30));
     return median(squares);
   };
   const FieldScale& scale = part.decoding.scale;
@@ -302,11 +327,9 @@ Roundings plan_rounding(OutputPart& part, const TrialQueries& queries, const All
   roundings["decoding.basis"] = {basis_scales(exact, budget, rows, share * outputs), lags};
   Rounding& mean = roundings["decoding.mean"] = {{}, lags};
   for (std::size_t c = 0; c < budget.squares.cols(); ++c) {
-    double least = HUGE_VAL;
-    for (std::size_t q = 0; q < budget.squares.rows(); ++q)
-      least = std::min(least, budget.squares(q, c));
+    const double need = budget.spent([&](std::size_t q) { return 1 / budget.squares(q, c); });
     mean.scales.push_back(
-        binary_scale(1 / (std::sqrt(12 * share * outputs * least) * decoding.scale.unit[c])));
+        binary_scale(std::sqrt(need / (12 * share * outputs)) / decoding.scale.unit[c]));
   }
   if (!decoding.basis.motion) roundings["decoding.weight"] = {{1}, {1}};
 

@@ -17,12 +17,13 @@ using Roundings = std::map<std::string, Rounding>;
 struct TrialQueries {
   const Encoding& encoding;
   Matrix<double> x;
-  std::vector<double> spacings;  ///< The finest level's is first.
+  std::vector<double> spacings;   ///< The finest level's is first.
+  std::size_t spread = x.rows();  ///< The first so many runs are spread over the ranges.
 };
 
 /// How far a channel may move at a query, as an RMS over its nodes.
 struct Allowance {
-  double tolerance;  ///< As a share of its RMS deviation there.
+  double tolerance;  ///< As a share of its RMS deviation.
   double least = 0;  ///< In physical units.
   double most = HUGE_VAL;
 };

@@ -10,7 +10,7 @@ namespace ifc {
 namespace {
 
 /// Each term takes scratch memory the size of a field.
-constexpr std::size_t kMostTerms = 40;
+constexpr std::size_t kMaxTerms = 40;
 
 std::shared_ptr<const Member> load_member(const PartReader& file, MemberShape shape) {
   for (const auto load :
@@ -26,7 +26,7 @@ Posterior Posterior::load(const PartReader& file, MemberShape shape) {
   Posterior posterior{shape};
   for (std::size_t k = 0; k == 0 || file.part(k).has("gain"); ++k) {
     const PartReader term = file.part(k);
-    term.require(k < kMostTerms, "gain");
+    term.require(k < kMaxTerms, "gain");
     posterior.terms.push_back({load_member(term, shape), SpacingTable::load(term, "gain"),
                                term.has("root")
                                    ? term.float_matrix("root", PartReader::kAny, shape.scores)

@@ -80,6 +80,9 @@ class Member {
     return nullptr;
   }
 
+  /// The scaled inputs of some of its runs, in the first columns, if it keeps any.
+  [[nodiscard]] virtual ConstView runs() const { return {}; }
+
   /// Under a name of its own, by which Posterior::load() knows it.
   virtual void save(const PartWriter& file) const = 0;
 };

@@ -62,21 +62,21 @@ struct CubicAxis {
     return thirds.view().row_range(3 * (interval - window_of(interval)), samples());
   }
 
-  /// Adds how far the spline may rise above its chords near `count` neighbouring values, which are
-  /// all at index i of this axis.
-  void add_rise(const double* values, std::size_t i, std::size_t stride, double share,
-                std::span<double> rise) const {
-    if (nodes == 1) return;
-    const bool is_outer = margin > 0 && (i == 0 || i + 1 == nodes);
-    const double* inner = i == 0 ? values + stride : values - stride;
-    for (std::size_t j = 0; is_outer && j < rise.size(); ++j)
-      rise[j] += std::abs(values[j] - inner[j]);
-    if (nodes == 2) return;
-    const double* middle = i == 0 || i + 1 == nodes ? inner : values;
-    const double* before = middle - stride;
-    if (is_outer) share += 1;
-    for (std::size_t j = 0; j < rise.size(); ++j)
-      rise[j] += share * std::abs(before[j] - 2 * middle[j] + middle[j + stride]);
+  /// How far the spline may rise above its chords near a value at index i of this axis.
+  [[nodiscard]] double rise(const double* value, std::size_t i, std::size_t stride,
+                            double share) const {
+    if (nodes == 1) return 0;
+    const double* inner = i == 0 ? value + stride : value - stride;
+    const bool is_end = i == 0 || i + 1 == nodes;
+    const double* middle = is_end ? inner : value;
+    const double bend =
+        nodes == 2 ? 0 : std::abs(*(middle - stride) - 2 * *middle + middle[stride]);
+    return share * bend + (is_end && margin > 0 ? std::abs(*value - *inner) + bend : 0);
+  }
+
+  /// Whether index i has a neighbour on both sides, or the axis is absent.
+  [[nodiscard]] bool is_inner(std::size_t i) const {
+    return nodes == 1 || (i > 0 && i + 1 < nodes);
   }
 };
 
@@ -90,25 +90,41 @@ class GridPatches final : public Patches {
                             whole_.fraction(k, box.high[k])};
     }
     strides_ = {axes_[1].nodes * axes_[2].nodes, axes_[2].nodes, 1};
-    rise_.resize(axes_[2].nodes);
+    ceilings_.resize(axes_[2].nodes);
   }
 
   void list(const Heights& heights, double floor, std::vector<Candidate>& candidates) override {
-    const auto& [a, b, c] = axes_;
-    const std::span<double> rise = rise_;
+    const CubicAxis& a = axes_[0];
+    const CubicAxis& b = axes_[1];
+    const CubicAxis& c = axes_[2];
+    const double sign = heights.sign;
+    const double share = share_;
+    const std::size_t first = c.first_interval();
+    const std::size_t last = c.last_node();
+    double* __restrict ceilings = ceilings_.data();
     for (std::size_t i = a.first_interval(); i <= a.last_node(); ++i) {
       for (std::size_t j = b.first_interval(); j <= b.last_node(); ++j) {
-        const double* line = heights.values + i * strides_[0] + j * strides_[1];
-        std::fill(rise.begin(), rise.end(), 0.0);
-        a.add_rise(line, i, strides_[0], share_, rise);
-        b.add_rise(line, j, strides_[1], share_, rise);
-        c.add_rise(line, 0, 1, share_, rise.first(1));
-        if (c.nodes > 2) c.add_rise(line + 1, 1, 1, share_, rise.subspan(1, c.nodes - 2));
-        c.add_rise(line + c.nodes - 1, c.nodes - 1, 1, share_, rise.last(1));
-        const double sign = heights.sign;
-        for (std::size_t k = c.first_interval(), last = c.last_node(); k <= last; ++k) {
-          const double ceiling = sign * line[k] + rise[k];
-          if (ceiling > floor) add_cells_at({i, j, k}, ceiling, candidates);
+        const double* y = heights.values + i * strides_[0] + j * strides_[1];
+        // Inner nodes take a loop without branches. An absent axis has no stride, and so no bend.
+        const bool is_inner = a.is_inner(i) && b.is_inner(j);
+        const std::size_t plain_first = std::max<std::size_t>(first, 1);
+        const std::size_t plain_end = is_inner ? std::min(last + 1, c.nodes - 1) : 0;
+        const std::size_t sheet = a.nodes > 1 ? strides_[0] : 0;
+        const std::size_t line = b.nodes > 1 ? strides_[1] : 0;
+        for (std::size_t k = plain_first; k < plain_end; ++k) {
+          const auto bend = [&](std::size_t stride) {
+            return std::abs((y - stride)[k] + (y + stride)[k] - 2 * y[k]);
+          };
+          ceilings[k] = sign * y[k] + share * (bend(sheet) + bend(line) + bend(1));
+        }
+        for (std::size_t k = first; k <= last; ++k) {
+          if (k == plain_first && k < plain_end) k = plain_end;
+          if (k > last) break;
+          ceilings[k] = sign * y[k] + a.rise(y + k, i, strides_[0], share) +
+                        b.rise(y + k, j, strides_[1], share) + c.rise(y + k, k, 1, share);
+        }
+        for (std::size_t k = first; k <= last; ++k) {
+          if (ceilings[k] > floor) add_cells_at({i, j, k}, ceilings[k], candidates);
         }
       }
     }
@@ -228,7 +244,7 @@ class GridPatches final : public Patches {
   double share_;
   std::array<CubicAxis, 3> axes_;
   std::array<std::size_t, 3> strides_{};
-  std::vector<double> rise_, cubics_;
+  std::vector<double> ceilings_, cubics_;
   Position start_{}, from_{}, to_{};
 };
 

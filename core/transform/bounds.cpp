@@ -36,16 +36,11 @@ class Bounds final : public Transform {
     return std::any_of(limits_.begin(), limits_.end(), is_own) ? Effect::values : Effect::none;
   }
 
-  void apply(const Frame& frame, View values) const override {
-    for (const Limits& limits : limits_) {
-      const auto [first, end] = limits.columns(frame);
-      const double low = limits.low;
-      const double high = limits.high;
-      for (std::size_t n = 0; n < values.rows; ++n) {
-        double* row = values.row(n);
-        for (std::size_t j = first; j < end; ++j) row[j] = std::min(std::max(row[j], low), high);
-      }
-    }
+  void apply(const Frame& frame, View values) const override { clamp(frame, values); }
+
+  [[nodiscard]] bool takes_floats() const override { return true; }
+  void apply_to_floats(const Frame& frame, FloatView values) const override {
+    clamp(frame, values);
   }
 
   void map_slopes(const Frame& frame, const double* values, View slopes) const override {
@@ -58,6 +53,19 @@ class Bounds final : public Transform {
   }
 
  private:
+  template <class Real>
+  void clamp(const Frame& frame, MatrixView<Real> values) const {
+    for (const Limits& limits : limits_) {
+      const auto [first, end] = limits.columns(frame);
+      const auto low = static_cast<Real>(limits.low);
+      const auto high = static_cast<Real>(limits.high);
+      for (std::size_t n = 0; n < values.rows; ++n) {
+        Real* row = values.row(n);
+        for (std::size_t j = first; j < end; ++j) row[j] = std::min(std::max(row[j], low), high);
+      }
+    }
+  }
+
   struct Limits {
     std::size_t channel;
     double low, high;

@@ -77,6 +77,11 @@ class Transform {
   virtual void map_slopes(const Frame& frame, const double* values, View slopes) const = 0;
   virtual void map_deviations(const Frame& /*frame*/, ConstView /*values*/,
                               View /*deviations*/) const {}
+
+  /// A pointwise transform that leaves the errors may spare a field of floats the way through
+  /// double.
+  [[nodiscard]] virtual bool takes_floats() const { return false; }
+  virtual void apply_to_floats(const Frame& /*frame*/, FloatView /*values*/) const {}
 };
 
 /// A model's transforms, in their order.

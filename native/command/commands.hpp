@@ -34,32 +34,24 @@ struct QueryArguments {
   std::vector<std::string> typed;
 };
 
-/// The mesh, spacing or fidelity to predict at.
-struct LabelArgument {
-  std::optional<double> value;
-  FidelityKind kind = FidelityKind::mesh;
-};
-
 struct Predict {
   std::string model;
   QueryArguments query;
-  LabelArgument label;
+  Json label = Json::object();
   std::string shape;
   std::string coords;
   std::string output;
   std::string deviation;
   std::string positions;
-  bool derived = false;
   std::vector<std::string> quantities;
   std::string jacobian;
   std::string draws;
-  std::size_t draw_count = 100;
-  std::uint64_t seed = 0;
+  Json settings = Json::object();  ///< DrawOptions, whose `derived` serves the fields too.
 };
 
 struct FindSensitivity {
   std::string model;
-  LabelArgument label;
+  Json label = Json::object();
   Json settings = Json::object();
   bool json = false;
 };

@@ -30,7 +30,7 @@ void run(const FindSensitivity& arguments) {
   set_options(arguments.settings, options);
   const Model model = load_model(arguments.model);
   const Sensitivity result =
-      sensitivity(model, options, chosen_label(arguments.label, arguments.model, model.info()));
+      sensitivity(model, options, chosen_label(arguments.label, model.info()));
   print(arguments.json ? as_json_text(result) + "\n" : summary(result));
   const auto [runs, beyond, points] = result.extrapolation;
   if (runs > 0)

@@ -61,16 +61,13 @@ void add_query(CLI::App& command, QueryArguments& query) {
       ->excludes(file);
 }
 
-void add_label(CLI::App& command, LabelArgument& label) {
-  const auto add = [&](FidelityKind kind, const char* help) {
-    const auto set = [kind, &label](double value) { label = {value, kind}; };
-    return command.add_option_function<double>(message("--", name(kind)), set, help)
-        ->option_text("R");
-  };
-  auto* mesh = add(FidelityKind::mesh, "Any mesh; inf is the limit (default: the finest)");
-  auto* spacing = add(FidelityKind::spacing, "For data labelled by spacing; 0 is the limit");
-  add(FidelityKind::fidelity, "For data labelled by fidelity")
-      ->excludes(mesh, spacing->excludes(mesh));
+void add_label(CLI::App& command, Json& label) {
+  const std::size_t first = command.get_options().size();
+  add_option_flags<LabelOptions>(command, label);
+  const std::vector<CLI::Option*> flags = command.get_options();
+  for (std::size_t i = first; i < flags.size(); ++i) {
+    for (std::size_t j = first; j < i; ++j) flags[i]->excludes(flags[j]);
+  }
 }
 
 CLI::Option* add_quantities(CLI::App& command, std::vector<std::string>& quantities,
@@ -126,20 +123,16 @@ void add_predict(CLI::App& app) {
   add_path(command, "--std", predict.deviation, "Also write the standard deviation of each value");
   add_path(command, "--positions", predict.positions,
            "Also write the nodes of each run's shape, as .npy");
-  command.add_flag("--derived", predict.derived,
-                   "Add each vector's magnitude and each stress's von Mises value");
   auto* quantities = add_quantities(command, predict.quantities,
                                     "A number in place of the field: mean(T), integral(T), min(T), "
                                     "max(T), mean(T, x=0..2) or probe(T, 0.3, 0.5); repeatable");
-  quantities->excludes(shape, coords, "--derived", "--positions");
   add_path(command, "--jacobian", predict.jacobian, "Also write the slopes in the inputs, as .npy");
   auto* draws = add_path(command, "--draws", predict.draws,
                          "Also write fields drawn from the posterior, as .npy");
   draws->excludes(shape, coords, quantities);
-  add_count(command, "--count", predict.draw_count, "Draws for each run")
-      ->capture_default_str()
-      ->needs(draws);
-  add_count(command, "--seed", predict.seed, "Chooses the draws", 0, SIZE_MAX)->needs(draws);
+  add_option_flags<DrawOptions>(command, predict.settings);
+  quantities->excludes(shape, coords, "--derived", "--positions");
+  for (const char* flag : {"--count", "--seed"}) command.get_option(flag)->needs(draws);
 }
 
 void add_sensitivity(CLI::App& app) {

@@ -53,6 +53,8 @@ void add_option_flag(CLI::App& command, Json& settings, const Field& field, cons
         ->default_str(std::string(choice_name(initial)));
   } else if constexpr (std::same_as<Value, std::string>) {
     command.add_option_function<Value>(flag, set, field.help)->type_name("TEXT");
+  } else if constexpr (kIsOptional<Value>) {
+    command.add_option_function<double>(flag, set, field.help)->option_text("R");
   } else if constexpr (kIsVector<Value>) {
     [[maybe_unused]] CLI::Option* option =
         command.add_option_function<Value>(flag, set, field.help)
@@ -94,6 +96,8 @@ void add_option_flags(CLI::App& command, Json& settings) {
 
 template void add_option_flags<TrainOptions>(CLI::App&, Json&);
 template void add_option_flags<ValidateOptions>(CLI::App&, Json&);
+template void add_option_flags<LabelOptions>(CLI::App&, Json&);
+template void add_option_flags<DrawOptions>(CLI::App&, Json&);
 template void add_option_flags<PackOptions>(CLI::App&, Json&);
 template void add_option_flags<SensitivityOptions>(CLI::App&, Json&);
 template void add_option_flags<PlanOptions>(CLI::App&, Json&);

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/message.hpp"
+#include "base/options.hpp"
 #include "commands.hpp"
 #include "data/match_names.hpp"
 #include "data/spaces.hpp"
@@ -51,7 +51,7 @@ void warn_of_extrapolation(const Extrapolation& outside, std::span<const double>
 }
 
 FieldSet describe_output(Session& session, const Predict& arguments, const ModelInfo& info,
-                         std::size_t runs) {
+                         std::size_t runs, bool derived) {
   FieldSet fields{runs, output_grid(session, arguments, info), info.channels, info.centering,
                   info.changes_shape() && arguments.shape.empty() && arguments.coords.empty()};
   // A table lists a grid over nodes alone by its indices.
@@ -60,11 +60,11 @@ FieldSet describe_output(Session& session, const Predict& arguments, const Model
       !is_picture(arguments.deviation)) {
     fields.grid.extent.clear();
   }
-  if (arguments.derived && info.derived.empty()) {
+  if (derived && info.derived.empty()) {
     fail(arguments.model,
          " has no vector or stress to derive from: those are channels such as U_x and U_y");
   }
-  if (arguments.derived) fields.channels = FieldSpace{info}.names();
+  if (derived) fields.channels = FieldSpace{info}.names();
   return fields;
 }
 
@@ -148,11 +148,14 @@ void run(const Predict& arguments) {
   Session session;
   const Model model = session.load_model(arguments.model);
   const ModelInfo& info = model.info();
-  const double label = chosen_label(arguments.label, arguments.model, info);
+  const double label = chosen_label(arguments.label, info);
   const Names names = names_of(info.inputs);
   const std::vector<double> x = read_query(session, arguments.query, names);
   if (!arguments.quantities.empty()) return predict_quantities(session, arguments, model, x, label);
-  FieldSet fields = describe_output(session, arguments, info, x.size() / names.size());
+  DrawOptions draws;
+  set_options(arguments.settings, draws);
+  FieldSet fields =
+      describe_output(session, arguments, info, x.size() / names.size(), draws.derived);
   if (formats::element_count(fields.grid.shape) > limits::kFieldValues / info.channel_count()) {
     fail("the output grid ", formats::shape_text(fields.grid.shape), " is past the limit of ",
          limits::kFieldValues, " values in a field");
@@ -165,12 +168,12 @@ void run(const Predict& arguments) {
   require_memory("the prediction", 4.0 * sizeof(double) * static_cast<double>(batch * size),
                  "ask for a smaller grid");
   const bool scalar = info.grid.shape.empty() && fields.grid.nodes() == 1;
-  const Derived derived = arguments.derived ? Derived::all : Derived::as_trained;
+  const Derived derived = draws.derived ? Derived::all : Derived::as_trained;
   Workspace workspace(model, scalar ? info.grid : fields.grid, batch, derived);
   write_jacobians(session, arguments.jacobian, fields, workspace, x, label);
-  write_stacks(session, arguments.draws, fields, arguments.draw_count, [&](std::size_t run) {
+  write_stacks(session, arguments.draws, fields, draws.count, [&](std::size_t run) {
     return draw_fields(model, std::span(x).subspan(run * names.size(), names.size()), label,
-                       arguments.draw_count, arguments.seed + run, derived);
+                       draws.count, draws.seed + run, derived);
   });
 
   const FieldWriter write_mean = open_field_writer(session, arguments.output, fields);

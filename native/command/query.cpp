@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "base/message.hpp"
+#include "base/options.hpp"
 #include "base/text.hpp"
 #include "data/match_names.hpp"
 #include "formats/arrays.hpp"
@@ -73,13 +73,10 @@ Grid read_output_nodes(Session& session, const std::string& path, const Grid& mo
 
 }  // namespace
 
-double chosen_label(const LabelArgument& label, const std::string& model, const ModelInfo& info) {
-  if (!label.value) return info.finest_label();
-  if (label.kind != info.fidelity_kind) {
-    fail(model, " was trained on ", trained_fidelities(info), ": use --", name(info.fidelity_kind),
-         ", not --", name(label.kind));
-  }
-  return *label.value;
+double chosen_label(const Json& settings, const ModelInfo& info) {
+  LabelOptions options;
+  set_options(settings, options);
+  return ifc::chosen_label(info, options, "--");
 }
 
 std::vector<double> read_query(Session& session, const QueryArguments& query,

@@ -9,7 +9,7 @@
 namespace ifc::command {
 
 /// By default the finest. `model` is its file, for messages.
-double chosen_label(const LabelArgument& label, const std::string& model, const ModelInfo& info);
+double chosen_label(const Json& settings, const ModelInfo& info);
 
 /// Finite inputs, (runs, inputs), with the columns in the order of `names`.
 std::vector<double> read_query(Session& session, const QueryArguments& query,

@@ -7,6 +7,7 @@
 
 #include "base/results.hpp"
 #include "data/match_names.hpp"
+#include "formats/manifest.hpp"
 #include "ifc/files.hpp"
 #include "ifc/pack.hpp"
 #include "ifc/quantities.hpp"
@@ -93,8 +94,9 @@ void run_steps(auto& job, const py::function& report) {
 }
 
 Dataset dataset_of(const std::vector<py::dict>& levels, const std::string& centering,
-                   const Names& inputs, const Names& channels) {
-  DatasetView view{{}, {}, inputs, channels};
+                   const Names& inputs, const Names& channels, const std::string& bounds) {
+  DatasetView view{
+      {}, {}, inputs, channels, formats::parse_bounds(parse_json(bounds), "the dataset")};
   read_json(parse_json(centering), "centering", view.centering);
   std::deque<Numbers> arrays;
   for (const py::dict& level : levels) {
@@ -140,6 +142,24 @@ void bind_dataset(py::module_& module) {
   module.def("plan", [](const std::string& settings) {
     return as_json_text(plan(options_from<PlanOptions>(settings)));
   });
+}
+
+/// JSON has no infinity, so these options cross as a dict.
+double label_of(const Model& model, const py::dict& given) {
+  LabelOptions options;
+  try {
+    for (const auto& [key, value] : given) {
+      std::optional<double>* member = nullptr;
+      for_each_field(options, [&, name = key.cast<std::string>()](const Field& field, auto& own) {
+        if (name == field.key) member = &own;
+      });
+      if (member == nullptr) fail("there is no option \"", key.cast<std::string>(), "\"");
+      if (!value.is_none()) *member = py::float_(py::reinterpret_borrow<py::object>(value));
+    }
+    return chosen_label(model.info(), options);
+  } catch (const Error& fault) {
+    throw py::type_error(fault.what());
+  }
 }
 
 void bind_model(py::module_& module) {
@@ -190,15 +210,16 @@ void bind_model(py::module_& module) {
             return as_json_text(suggest(model, dataset, options_from<SuggestOptions>(settings)));
           },
           no_gil)
-      .def("draw", [](const Model& model, const py::handle& x, double label, std::size_t count,
-                      std::uint64_t seed, bool derived) {
-        const Numbers inputs(x);
-        const auto values = inputs.as<const double>();
-        return Doubles{unlocked([&] {
-          return draw_fields(model, values, label, count, seed,
-                             derived ? Derived::all : Derived::as_trained);
-        })};
-      });
+      .def("label", &label_of)
+      .def("draw",
+           [](const Model& model, const py::handle& x, double label, const std::string& settings) {
+             const Numbers inputs(x);
+             const auto values = inputs.as<const double>();
+             const auto options = options_from<DrawOptions>(settings);
+             return std::pair(
+                 options.count,
+                 Doubles{unlocked([&] { return draw_fields(model, values, label, options); })});
+           });
 }
 
 template <class Predictor, class Real>

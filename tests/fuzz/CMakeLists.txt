@@ -7,7 +7,7 @@ target_compile_options(ifc_fuzz_targets PRIVATE -O0)
 target_include_directories(ifc_fuzz_targets PRIVATE .. ${PROJECT_SOURCE_DIR}/native/command)
 target_compile_definitions(ifc_fuzz_targets PRIVATE
   IFC_NESTED_MAT="${CMAKE_CURRENT_SOURCE_DIR}/nested.mat"
-  IFC_FORMAT_1_FOLDER="${PROJECT_SOURCE_DIR}/tests/compatibility/format1/")
+  IFC_RELEASED_MODELS="${PROJECT_SOURCE_DIR}/tests/compatibility/")
 target_link_libraries(ifc_fuzz_targets PUBLIC ifc_native)
 
 add_executable(test_fuzz_seeds seeds_test.cpp)

@@ -37,6 +37,12 @@ void load_and_predict(std::string file) {
   if (model.info().levels.size() > 1)
     workspace.predict(x, 2 * model.info().finest_label(), y, deviation);
 
+  std::vector<double> slopes(x.size() * workspace.field_size());
+  workspace.jacobian(x, model.info().finest_label(), slopes);
+  if (model.info().levels.size() > 1) {
+    const double between = (model.info().levels[0].label + model.info().finest_label()) / 2;
+    workspace.predict(x, between, y, deviation);
+  }
   const std::size_t dimensions = model.info().grid.dimensions();
   if (dimensions == 0) return;
   Workspace probe(model, {{1}, std::vector(dimensions, 0.5)}, 1, Derived::all);
@@ -98,6 +104,7 @@ std::vector<std::string> model_seeds() {
   // Two parts, each fitted as a size and a shape.
   Dataset scaled = tiny_dataset(false);
   scaled.channels = {"a", "b"};
+  scaled.bounds = {{"b", 0}};
   for (Level& level : scaled.levels) {
     auto& y = std::get<std::vector<double>>(level.y);
     y.resize(2 * y.size());
@@ -111,8 +118,10 @@ std::vector<std::string> model_seeds() {
   seeds.push_back(as_seed(pack(train(scaled, {.fast = true}))));
   seeds.push_back(as_seed(pack(train(stretching_dataset(), {.fast = true}))));
   // Each path of the migration, and what it leads to.
-  for (const std::string name : {"staged-graded", "staged-network", "gpode-svi", "ode2"}) {
-    std::ifstream stream(IFC_FORMAT_1_FOLDER + name + ".safetensors", std::ios::binary);
+  for (const std::string name :
+       {"format1/staged-graded", "format1/staged-network", "format1/gpode-svi", "format1/ode2",
+        "format2/walls", "format2/list"}) {
+    std::ifstream stream(IFC_RELEASED_MODELS + name + ".safetensors", std::ios::binary);
     const std::string file(std::istreambuf_iterator<char>(stream), {});
     seeds.push_back(as_seed(file));
     seeds.push_back(as_seed(Model::load(std::as_bytes(std::span(file)))));

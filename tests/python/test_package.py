@@ -66,6 +66,14 @@ class Package(unittest.TestCase):
         printed = command("sensitivity", model, "--quantity", "mean()", "--json")
         self.assertEqual(MODEL.sensitivity("mean()"), json.loads(printed))
 
+    def test_stated_bounds_hold(self):
+        far = np.array([[-1, -1], [2, 2]])
+        model = ifc.train({"levels": LEVELS, "bounds": (1.5, np.inf)}, fast=True)
+        assert_allclose(model.predict(far), MODEL.predict(far).clip(1.5), 1e-6)
+        self.assertEqual(model.predict(far).min(), 1.5)
+        with self.assertRaisesRegex(ifc.Error, '"bounds" names the channel "c"'):
+            ifc.train({"levels": LEVELS, "bounds": {"c": (0, None)}})
+
     def test_a_query_may_be_named_strided_or_single(self):
         expected = MODEL.predict(QUERIES)
         assert_array_equal(MODEL.predict({"b": QUERIES[:, 1], "a": QUERIES[:, 0]}), expected)

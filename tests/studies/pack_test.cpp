@@ -126,10 +126,25 @@ TEST_CASE("The allowance holds at every input and level") {
       CHECK(change < wide);
     }
     std::sort(shares.begin(), shares.end());
-    // Beside a training run the band vanishes, and rounding does not.
-    CHECK(shares[89] < 0.08);
-    CHECK(shares[99] < 0.5);
+    // A query whose band is narrow may take four times the tolerance.
+    CHECK(shares[89] < 0.32);
+    CHECK(shares[99] < 0.64);
   }
+}
+
+TEST_CASE("After a sweep of one input at a time, packing keeps the accuracy along its lines") {
+  std::vector<double> design, between;
+  for (std::size_t n = 0; n < 36; ++n) {
+    for (std::size_t i = 0; i < 3; ++i) {
+      design.push_back(i == n % 3 ? along(n / 3, 12) : 0.5);
+      between.push_back(i == n % 3 ? along(n / 3, 12, Centering::cell) : 0.5);
+    }
+  }
+  const Model model = train({{solved(smooth_line, 24, design)}});
+  const Dataset truth{{solved(smooth_line, 24, between)}};
+  const ErrorMetrics packed = evaluate(Model::load(pack(model)), truth)[0].overall;
+  CHECK(packed.relative < 1.5 * evaluate(model, truth)[0].overall.relative + 1e-6);
+  CHECK(packed.coverage > 0.85);
 }
 
 TEST_CASE("A packed surface gives the solid's number, or refuses") {

@@ -21,6 +21,24 @@ import {
 const dataset = waveDataset();
 const quick = { iterations: 10 };
 
+test('stated bounds reach the model, and come back from a manifest', async () => {
+  const bounds = { u: [-50, null], p: [-Infinity, 2e5] };
+  const model = await train({ ...scatteredDataset(), bounds }, quick);
+  assert.deepEqual(model.info.bounds, [
+    { channel: 'u', low: -50, high: null, outputs: [] },
+    { channel: 'p', low: null, high: 2e5, outputs: [] },
+  ]);
+  const manifest = { levels: [{ mesh: 4, x: 'x.csv', y: 'x.csv' }], bounds: [0, null] };
+  const read = await readDataset([
+    { name: 'dataset.json', data: JSON.stringify(manifest) },
+    { name: 'x.csv', data: 'a\n1.5\n2.5\n3.5\n' },
+  ]);
+  assert.deepEqual(read.bounds, [0, null]);
+  assert.equal((await train(read, quick)).predict([-2]).values[0], 0);
+  await assert.rejects(train({ ...dataset, bounds: [0] }), /bounds must be such as/);
+  await assert.rejects(train({ ...dataset, bounds: { c: [0, 1] } }), /names the channel "c"/);
+});
+
 test('progress and snapshots arrive in order, and do not change the fit', async () => {
   const fractions = [];
   const snapshots = [];

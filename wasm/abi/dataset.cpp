@@ -5,6 +5,7 @@
 #include <variant>
 #include <vector>
 
+#include "base/results.hpp"
 #include "boundary.hpp"
 #include "formats/arrays.hpp"
 #include "ifc/formats.hpp"
@@ -45,6 +46,7 @@ struct DatasetPlaces {
   std::vector<std::string> inputs;
   std::vector<std::string> channels;
   std::vector<std::string> notes;
+  std::vector<ChannelBounds> bounds;
 };
 
 struct FilePlace {
@@ -57,7 +59,7 @@ IFC_RECORD(ArrayPlace, address, value_size, shape)
 IFC_RECORD(CellPlaces, types, nodes, ends)
 IFC_RECORD(LevelPlaces, fidelity_kind, labels, x, y, coords, cells, cell_table, cell_centred,
            extent, axes)
-IFC_RECORD(DatasetPlaces, levels, centering, inputs, channels, notes)
+IFC_RECORD(DatasetPlaces, levels, centering, inputs, channels, notes, bounds)
 IFC_RECORD(FilePlace, name, address, size)
 
 namespace {
@@ -141,7 +143,7 @@ IFC_EXPORT Handle* ifc_dataset_read(const char* files, const char* entry) {
 IFC_EXPORT Handle* ifc_dataset_make(const char* arrays) {
   return guarded([&] {
     const auto places = parsed<DatasetPlaces>(arrays);
-    DatasetView view{{}, places.centering, places.inputs, places.channels};
+    DatasetView view{{}, places.centering, places.inputs, places.channels, places.bounds};
     for (const LevelPlaces& level : places.levels) view.levels.push_back(level_view(level));
     return box(make_dataset(view));
   });
@@ -160,7 +162,8 @@ IFC_EXPORT const char* ifc_dataset_check(Handle* dataset) {
 IFC_EXPORT const char* ifc_dataset_arrays(Handle* handle) {
   return guarded([&] {
     const Dataset& dataset = unbox<Dataset>(handle);
-    DatasetPlaces places{{}, dataset.centering, dataset.inputs, dataset.channels, dataset.notes};
+    DatasetPlaces places{
+        {}, dataset.centering, dataset.inputs, dataset.channels, dataset.notes, dataset.bounds};
     for (const Level& level : dataset.levels) places.levels.push_back(level_places(level, dataset));
     return reply_json(places);
   });

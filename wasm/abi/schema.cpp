@@ -10,6 +10,9 @@ IFC_EXPORT const char* ifc_schema() {
     SchemaDescription schema;
     schema.add<TrainOptions>();
     schema.add<ValidateOptions>();
+    schema.add<LabelOptions>();
+    schema.add<PredictOptions>();
+    schema.add<DrawOptions>();
     schema.add<PackOptions>();
     schema.add<SensitivityOptions>();
     schema.add<PlanOptions>();

@@ -1,8 +1,14 @@
 import packed from 'analysis.wasm';
-import { extrapolationAt } from '../../build-wasm/schema.js';
-import { asWhole, checkKeys, gatherRuns, product } from './arrays.js';
+import {
+  DRAW_DEFAULTS,
+  DRAW_RULES,
+  extrapolationAt,
+  type DrawOptions as CoreDrawOptions,
+} from '../../build-wasm/schema.js';
+import { checkKeys, gatherRuns, product } from './arrays.js';
 import { startEngine, type Address, type Engine } from './engine.js';
 import { chooseLabel, fieldShape, LABEL_KEYS } from './query.js';
+import { coreSettings } from './settings.js';
 import type {
   Extrapolation,
   Inputs,
@@ -33,10 +39,7 @@ export interface JacobianOptions
   quantities?: readonly string[];
 }
 
-export interface DrawOptions extends Labelled, Pick<PredictOptions, 'derived'> {
-  count?: number;
-  seed?: number;
-}
+export interface DrawOptions extends Labelled, Partial<CoreDrawOptions> {}
 
 // Enough for a dashboard's few lists of quantities.
 const KEPT_LISTS = 8;
@@ -157,15 +160,12 @@ class Analysis {
 
   /** Fields from the posterior, on the finest trained grid: ([runs,] count, ...the field). */
   draw(inputs: Inputs, options: DrawOptions = {}): NdArray<Float64Array> {
-    checkKeys(options, [...LABEL_KEYS, 'count', 'seed', 'derived'], 'option');
+    checkKeys(options, [...LABEL_KEYS, ...Object.keys(DRAW_RULES)], 'option');
     const { engine, model } = this.#require();
-    const [count, seed] = [
-      asWhole(options.count ?? 100, 'count', 1),
-      asWhole(options.seed ?? 0, 'seed'),
-    ];
-    const each = [count, ...fieldShape(this.#info, undefined, options.derived)];
+    const { count, seed, derived } = { ...DRAW_DEFAULTS, ...coreSettings(options, DRAW_RULES) };
+    const each = [count, ...fieldShape(this.#info, undefined, derived)];
     return this.#fill(inputs, options, each, 1, (query, place) =>
-      engine.call('ifc_draw', model, ...query, place, count, seed, Number(!!options.derived)),
+      engine.call('ifc_draw', model, ...query, place, count, seed, Number(derived)),
     );
   }
 

@@ -58,9 +58,29 @@ function rawLevel(level: Level, index: number): RawDataset['levels'][number] {
   };
 }
 
+function rawBounds(bounds: NonNullable<Dataset['bounds']>): RawDataset['bounds'] {
+  const named = typeof bounds === 'object' && !isList(bounds) ? bounds : { '': bounds };
+  const isLimit = (limit: unknown): boolean =>
+    limit === null || (typeof limit === 'number' && !Number.isNaN(limit));
+  return Object.entries(named).map(([channel, pair]: [string, unknown]) => {
+    const limits = isList(pair) ? Array.from(pair) : [];
+    if (limits.length !== 2 || !limits.every(isLimit)) {
+      throw new TypeError(
+        `bounds must be such as { c: [0, 1], p: [0, null] }, but holds ${describe(pair)}`,
+      );
+    }
+    const [low, high] = limits as (number | null)[];
+    return { channel, low, high };
+  });
+}
+
 /** Flattens the arrays. The rules for their shapes are the core's. */
 function rawDataset(dataset: Dataset): RawDataset {
-  checkKeys(dataset, ['levels', 'inputs', 'channels', 'centering', 'notes'], 'dataset key');
+  checkKeys(
+    dataset,
+    ['levels', 'inputs', 'channels', 'centering', 'bounds', 'notes'],
+    'dataset key',
+  );
   if (!Array.isArray(dataset.levels)) throw new TypeError('levels must be an array of levels');
   const levels = dataset.levels.map(rawLevel);
   const arrays = levels.flatMap(({ x, y, coords, cellTable }) => [x, y, coords, cellTable]);
@@ -72,6 +92,7 @@ function rawDataset(dataset: Dataset): RawDataset {
     inputs: inputs ?? [],
     channels: channels ?? [],
     centering: centering ?? undefined,
+    bounds: rawBounds(dataset.bounds ?? {}),
   };
 }
 

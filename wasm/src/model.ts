@@ -1,4 +1,4 @@
-import { extrapolationAt } from '../../build-wasm/schema.js';
+import { extrapolationAt, PREDICT_RULES } from '../../build-wasm/schema.js';
 import { checkKeys, gatherRuns, product, type Runs } from './arrays.js';
 import type { Address } from './engine.js';
 import { chooseLabel, fieldShape, LABEL_KEYS } from './query.js';
@@ -15,7 +15,7 @@ import type {
 } from './types.js';
 import { outputGrid, Workspaces, type PredictEngine } from './workspaces.js';
 
-const PREDICT_KEYS = [...LABEL_KEYS, 'shape', 'coords', 'out', 'std', 'derived'];
+const PREDICT_KEYS = [...LABEL_KEYS, ...Object.keys(PREDICT_RULES), 'shape', 'coords', 'out'];
 
 // A batch goes through WebAssembly memory in pieces, since that memory never shrinks.
 const PIECE_RUNS = 32;

@@ -1,8 +1,9 @@
+import { LABEL_RULES } from '../../build-wasm/schema.js';
 import { asNumber } from './arrays.js';
 import type { Labelled, ModelInfo } from './types.js';
 import type { OutputGrid } from './workspaces.js';
 
-export const LABEL_KEYS = ['mesh', 'spacing', 'fidelity', 'label'] as const;
+export const LABEL_KEYS = Object.keys(LABEL_RULES) as (keyof Labelled)[];
 
 export function chooseLabel(options: Labelled, info: ModelInfo): number {
   const keys = LABEL_KEYS.filter((key) => options[key] !== undefined);

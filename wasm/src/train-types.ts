@@ -48,12 +48,17 @@ export interface Level extends Fidelity {
   axes?: readonly string[];
 }
 
+/** A low and a high limit, with null or an infinity for none. */
+export type Limits = readonly [number | null, number | null];
+
 /** A dataset in memory, with the keys of `dataset.json`. */
 export interface Dataset {
   levels: readonly Level[];
   inputs?: readonly string[];
   channels?: readonly string[];
   centering?: Centering;
+  /** The physical limits of some channels, by name; or one pair for every channel. */
+  bounds?: Limits | Readonly<Record<string, Limits>>;
   /** How its files were understood. Training ignores it. */
   notes?: readonly string[];
 }

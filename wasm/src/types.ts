@@ -4,6 +4,7 @@ import type * as core from '../../build-wasm/schema.js';
 
 export type {
   Centering,
+  ChannelBounds,
   DerivedChannel,
   Extrapolation,
   FidelityKind,
@@ -41,13 +42,7 @@ export type Query = ArrayLike<number> | Readonly<Record<string, number>>;
 export type Inputs = Query | readonly Query[] | NdArray;
 
 /** One of these keys says how fine a run is. */
-export interface Fidelity {
-  /** A resolution; `Infinity` is the converged limit. */
-  mesh?: number;
-  /** An element size; 0 is the converged limit. */
-  spacing?: number;
-  fidelity?: number;
-}
+export type Fidelity = Omit<Labelled, 'label'>;
 
 /** What `ifc info --json` prints, with its keys in camel case. */
 export interface ModelInfo extends core.ModelInfo {
@@ -55,12 +50,10 @@ export interface ModelInfo extends core.ModelInfo {
   readonly shape: readonly number[];
 }
 
-export interface Labelled extends Fidelity {
-  /** The mesh, spacing or fidelity, whichever the model was trained with. */
-  label?: number;
-}
+export type Labelled = { [Key in keyof core.LabelOptions]?: number };
 
-export interface PredictOptions<Out extends FloatArray = Float32Array> extends Labelled {
+export interface PredictOptions<Out extends FloatArray = Float32Array>
+  extends Labelled, Partial<Omit<core.PredictOptions, 'std'>> {
   /** The regular grid to predict on, in place of the finest trained. */
   shape?: readonly number[];
   /** The nodes to predict at, (nodes, 1 to 3). */
@@ -69,8 +62,6 @@ export interface PredictOptions<Out extends FloatArray = Float32Array> extends L
   out?: Out;
   /** Asks for a standard deviation per value: `true`, or the array to fill. */
   std?: boolean | Out;
-  /** Adds those of `info.derived` that the runs lacked, after the last channel. */
-  derived?: boolean;
 }
 
 export interface Prediction<Out extends FloatArray = Float32Array> {

@@ -33,6 +33,11 @@ class Model {
   std::shared_ptr<const ModelParts> parts_;
 };
 
+/// The label that the options name, or else the finest. Throws an Error for one of another kind
+/// than the model's, whose message writes each option's name after `prefix`.
+double chosen_label(const ModelInfo& info, const LabelOptions& options,
+                    std::string_view prefix = {});
+
 /// Which parts of a query lie outside the training data. The query is still answered.
 struct Extrapolation {
   std::size_t runs_outside_inputs = 0;

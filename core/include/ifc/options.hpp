@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -9,7 +10,8 @@
 
 // Each line OPTION(type, name, default, help[, least, most]) is the one declaration of an option.
 // It makes the member of the struct, the command's flag, the JSON key, the check of the range and
-// the TypeScript type. A type is bool, an unsigned integer, double, an enum, a list, or a struct
+// the TypeScript type. A type is bool, an unsigned integer, double, an optional one, an enum,
+// a list, or a struct
 // of switches. LOCAL(member) is for C++ alone, and is not recorded in a model.
 
 // clang-format off
@@ -45,6 +47,24 @@
   LOCAL(TrainOptions training = {})                                                                \
   OPTION(std::size_t, folds, 10, "The most groups that the finest runs are left out in",           \
          2, kLargestCount)
+
+#define IFC_LABEL_OPTIONS(OPTION, LOCAL)                                                           \
+  OPTION(std::optional<double>, mesh, {}, "Any mesh, by default the finest; infinity is the limit") \
+  OPTION(std::optional<double>, spacing, {}, "For data labelled by spacing; 0 is the limit")       \
+  OPTION(std::optional<double>, fidelity, {}, "For data labelled by fidelity")                     \
+  OPTION(std::optional<double>, label, {}, "Whichever of those the model was trained with")
+
+#define IFC_FIELD_OPTIONS(OPTION, LOCAL)                                                           \
+  OPTION(bool, derived, false, "Adds each vector's magnitude and each stress's von Mises value")
+
+#define IFC_PREDICT_OPTIONS(OPTION, LOCAL)                                                         \
+  IFC_FIELD_OPTIONS(OPTION, LOCAL)                                                                 \
+  OPTION(bool, std, false, "Also gives the standard deviation of each value")
+
+#define IFC_DRAW_OPTIONS(OPTION, LOCAL)                                                            \
+  OPTION(std::size_t, count, 100, "Draws for each run", 1, kLargestCount)                          \
+  OPTION(std::uint64_t, seed, 0, "Chooses the draws")                                              \
+  IFC_FIELD_OPTIONS(OPTION, LOCAL)
 
 #define IFC_PACK_OPTIONS(OPTION, LOCAL)                                                            \
   OPTION(double, tolerance, 0.08, "What rounding may add, as a share of the model's own error",    \
@@ -108,6 +128,21 @@ struct TrainOptions {
 /// How a dataset is validated.
 struct ValidateOptions {
   IFC_VALIDATE_OPTIONS(IFC_OPTION_MEMBER, IFC_LOCAL_MEMBER)
+};
+
+/// How fine a prediction is. At most one of them is given.
+struct LabelOptions {
+  IFC_LABEL_OPTIONS(IFC_OPTION_MEMBER, IFC_LOCAL_MEMBER)
+};
+
+/// What a predicted field holds.
+struct PredictOptions {
+  IFC_PREDICT_OPTIONS(IFC_OPTION_MEMBER, IFC_LOCAL_MEMBER)
+};
+
+/// Which fields are drawn from a posterior.
+struct DrawOptions {
+  IFC_DRAW_OPTIONS(IFC_OPTION_MEMBER, IFC_LOCAL_MEMBER)
 };
 
 /// How a model is made smaller.

@@ -42,4 +42,7 @@ std::vector<double> draw_fields(const Model& model, std::span<const double> x, d
                                 std::size_t count, std::uint64_t seed = 0,
                                 Derived derived = Derived::as_trained);
 
+std::vector<double> draw_fields(const Model& model, std::span<const double> x, double label,
+                                const DrawOptions& options);
+
 }  // namespace ifc

@@ -15,7 +15,7 @@ namespace ifc {
 struct FidelityCurve {
   static constexpr std::size_t kMostStages = 12;
   /// At any spacing, at most this many neighbouring levels have a level_weight().
-  static constexpr std::size_t kMostLevelsAtOnce = 3;
+  static constexpr std::size_t kMaxLevelsAtOnce = 3;
 
   std::vector<double> spacings;  ///< Of each stage, falling.
   std::vector<double> orders;    ///< Of the approach to each stage; the first is not used.

@@ -92,7 +92,7 @@ StageCovariance::Evaluator::Evaluator(const StageCovariance& covariance, std::si
       h_(batch, of_.means_.feature_count()),
       field_(batch, of_.means_.score_count()),
       step_(field_),
-      solved_(FidelityCurve::kMostLevelsAtOnce * batch, of_.starts_.back()),
+      solved_(FidelityCurve::kMaxLevelsAtOnce * batch, of_.starts_.back()),
       parts_(2, solved_.cols()),
       rbfs_(of_.stages_.size(), batch),
       reach_(of_.stages_.size()) {
@@ -175,7 +175,7 @@ void StageCovariance::Evaluator::variance(ConstView x, std::span<const double> v
   const std::size_t runs = of_.starts_[stages];
 
   // The curve draws on the last few levels at most. Their rows are solved together.
-  const std::size_t first = stages - std::min(stages, FidelityCurve::kMostLevelsAtOnce);
+  const std::size_t first = stages - std::min(stages, FidelityCurve::kMaxLevelsAtOnce);
   std::size_t rows = 0;
   double noise = 0;
   for (std::size_t t = first; t < stages; ++t) {

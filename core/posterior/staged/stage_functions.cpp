@@ -15,7 +15,7 @@ namespace {
 /// Far above rounding, so that every processor finds the same U to the digits that matter.
 constexpr double kNewtonRidge = 1e-9;
 /// U is cubic in the centres, and a fit has far fewer.
-constexpr std::size_t kMostNewtonCentres = 2048;
+constexpr std::size_t kMaxNewtonCentres = 2048;
 
 /// Calls change(U, rows) with the rows of each step that belong to each stage's features.
 template <class Change>
@@ -23,7 +23,7 @@ void for_each_feature_block(const std::vector<KernelFeatures>& features,
                             std::vector<Matrix<double>>& steps, const Change& change) {
   for (std::size_t t = 0; t < steps.size(); ++t) {
     const KernelFeatures& own = features[t];
-    if (own.count() > kMostNewtonCentres) continue;
+    if (own.count() > kMaxNewtonCentres) continue;
     Matrix<double> points(own.count(), own.kernel.point_size());
     Matrix<double> kernel(own.count(), own.count());
     own.evaluate(own.x, points, kernel);

@@ -22,6 +22,10 @@ struct StagedMember final : Member {
 
   [[nodiscard]] std::unique_ptr<Evaluator> evaluator(std::size_t batch) const override;
 
+  [[nodiscard]] ConstView runs() const override {
+    return functions.features.empty() ? ConstView() : functions.features.front().x.view();
+  }
+
   /// A query counts as one at the nearest stage.
   [[nodiscard]] std::unique_ptr<Joint> joint(ConstView x,
                                              std::span<const double> spacings) const override {
@@ -165,13 +169,17 @@ std::shared_ptr<const Member> load_staged_member(const PartReader& term, MemberS
 
 namespace {
 
-constexpr std::size_t kMostRegressions = 4;
+constexpr std::size_t kMaxRegressions = 4;
 
 /// Its regressions hold the weights of each level's field in place of its step's.
 struct ScaledMember final : Member {
   explicit ScaledMember(ScaledParts own) : parts(std::move(own)) {}
 
   [[nodiscard]] std::unique_ptr<Evaluator> evaluator(std::size_t batch) const override;
+
+  [[nodiscard]] ConstView runs() const override {
+    return parts.log_sizes.front().features.front().x;
+  }
 
   void save(const PartWriter& term) const override {
     const PartWriter file = term.part("scaled");
@@ -305,7 +313,7 @@ std::unique_ptr<Member::Evaluator> ScaledMember::evaluator(std::size_t batch) co
 
 void load_regressions(const PartReader& file, const FidelityCurve& curve, MemberShape shape,
                       std::vector<StageFunctions>& list) {
-  while (list.size() < kMostRegressions && file.part(list.size()).has("0.step")) {
+  while (list.size() < kMaxRegressions && file.part(list.size()).has("0.step")) {
     list.push_back(StageFunctions::load(file.part(list.size()), curve.stages(),
                                         curve.stage_inputs(shape.inputs), shape.scores));
   }

@@ -51,8 +51,20 @@ def core_level(level: Level, place: str) -> dict[str, Any]:
     }
 
 
+def plain_bounds(bounds: Any) -> Any:
+    """As a manifest has them, where no limit is null."""
+    if bounds is None:
+        return {}
+    if isinstance(bounds, Mapping):
+        return {str(name): plain_bounds(pair) for name, pair in bounds.items()}
+    limits = np.ravel(bounds).tolist()
+    if any(limit != limit for limit in limits):
+        raise _core.Error('"bounds" holds NaN; write None for no limit')
+    return [None if limit in (-np.inf, np.inf) else limit for limit in limits]
+
+
 def from_arrays(dataset: Mapping[str, Any]) -> _core.Dataset:
-    check_keys(dataset, ["levels", "inputs", "channels", "centering"], "a dataset")
+    check_keys(dataset, ["levels", "inputs", "channels", "centering", "bounds"], "a dataset")
     levels = [dict(level) for level in dataset.get("levels", [])]
     inputs = list(dataset.get("inputs", []))
     # A data frame names its columns, and may order them as it likes.
@@ -64,6 +76,7 @@ def from_arrays(dataset: Mapping[str, Any]) -> _core.Dataset:
         json.dumps(dataset.get("centering")),
         inputs,
         list(dataset.get("channels", [])),
+        json.dumps(plain_bounds(dataset.get("bounds"))),
     )
 
 

@@ -116,16 +116,19 @@ class Model:
             else self._quantities(quantities)
         )
         slopes = np.empty(runs.shape + each)
-        predictor.jacobian(runs, self._label(label), slopes)
+        predictor.jacobian(runs, self._core.label(label), slopes)
         return slopes
 
-    def draw(
-        self, x: Inputs, count: int = 100, *, seed: int = 0, derived: bool = False, **label: Any
-    ) -> Array:
-        """Fields from the posterior, on the finest trained grid: ([runs,] count, ...)."""
+    def draw(self, x: Inputs, count: int | None = None, **options: Any) -> Array:
+        """Fields from the posterior, on the finest trained grid: ([runs,] count, ...).
+
+        There are 100 unless `count` is given. The other options are seed and derived.
+        """
         runs = self._runs(x)
-        fields = self._core.draw(runs, self._label(label), count, seed, derived)
-        each = self._field_shape(self.info["grid"]["shape"], derived)
+        own = {key: options.pop(key, None) for key in ("seed", "derived")}
+        settings = as_json({"count": count, **own})
+        count, fields = self._core.draw(runs, self._core.label(options), settings)
+        each = self._field_shape(self.info["grid"]["shape"], bool(own["derived"]))
         return np.frombuffer(fields).reshape(*runs.shape[:-1], count, *each)
 
     def mesh(self, x: Inputs | None = None) -> Mesh | None:
@@ -144,8 +147,8 @@ class Model:
         `ranges` narrows the inputs, as in {"load": "5+-2%", "radius": (1, 2)}, and ["spread"] says
         how far the quantity then varies. The other options are samples and seed.
         """
-        kinds = [kind for kind in ("mesh", "spacing", "fidelity") if kind in options]
-        label = self._label({kind: options.pop(kind) for kind in kinds})
+        kinds = [kind for kind in ("mesh", "spacing", "fidelity", "label") if kind in options]
+        label = self._core.label({kind: options.pop(kind) for kind in kinds})
         settings = as_json({"quantity": quantity, **options})
         return dict(json.loads(self._core.sensitivity(settings, label)))
 
@@ -192,19 +195,11 @@ class Model:
             raise _core.Error(f"a query's last axis must hold {wanted}, but it is {runs.shape}")
         return runs
 
-    def _label(self, given: dict[str, Any]) -> float:
-        kind = self.info["fidelity_kind"]
-        for key in given:
-            if key != kind:
-                raise TypeError(f'there is no option "{key}"; this model\'s levels are by {kind}')
-        label = given.get(kind)
-        return float(self.info["levels"][-1]["label"] if label is None else label)
-
     def _answer(
         self, predictor: Any, runs: Array, label: dict[str, Any], values: Array, std: bool
     ) -> Array | tuple[Array, Array]:
         deviations = np.empty_like(values) if std else None
-        flags = predictor.predict(runs, self._label(label), values, deviations)
+        flags = predictor.predict(runs, self._core.label(label), values, deviations)
         if any(flags):
             warn_of_extrapolation(flags)
         if not values.shape:

@@ -85,7 +85,7 @@ export class Session {
   }
 
   copyDataset(dataset: Address): FlatDataset {
-    const { notes, ...reply } = this.engine.json<RawDataset<ArrayPlace, ArrayPlace>>(
+    const { notes, bounds, ...reply } = this.engine.json<RawDataset<ArrayPlace, ArrayPlace>>(
       'ifc_dataset_arrays',
       dataset,
     );
@@ -103,7 +103,15 @@ export class Session {
         ...(axes.length > 0 && { axes }),
       }),
     );
-    return { ...reply, levels, ...(notes?.length && { notes }) } as FlatDataset;
+    const limits = Object.fromEntries(
+      bounds.map(({ channel, low, high }) => [channel, [low, high]]),
+    );
+    return {
+      ...reply,
+      levels,
+      ...(bounds.length > 0 && { bounds: limits[''] ?? limits }),
+      ...(notes?.length && { notes }),
+    } as FlatDataset;
   }
 
   /** Calls a function that gives a file, and takes its bytes. */
