@@ -73,6 +73,7 @@ void Extreme::cover(const Grid& mesh) {
 
 double Extreme::height_at(const RunField& field, const Position& place) {
   Position fractions{};
+  ++reads_;
   if (!patches_->read(place, point_, fractions)) return -HUGE_VAL;
   if (!seeks_decoded_)
     model_.transforms.apply(frame_at(field.frame, fractions), {{point_.data(), 1, point_.size()}});
@@ -110,11 +111,13 @@ void Extreme::survey(const RunField& field, std::size_t patch, std::size_t dimen
     }
     rise += share * bend;
   }
+  // Where a face of the cube collapses to a corner, each of its points leads another way.
+  const double tie = std::isfinite(rise) ? 1e-9 * rise : 0;
   for (std::size_t j = 0; j < count; ++j) {
     bool is_top = heights[j] > -HUGE_VAL;
     for (std::size_t k = 0; k < dimensions && is_top; ++k) {
-      is_top = (indices[j][k] == 0 || heights[j - strides[k]] < heights[j]) &&
-               (indices[j][k] + 1 == side || heights[j + strides[k]] <= heights[j]);
+      is_top = (indices[j][k] == 0 || heights[j - strides[k]] <= heights[j] + tie) &&
+               (indices[j][k] + 1 == side || heights[j + strides[k]] <= heights[j] + tie);
     }
     if (is_top) starts_.push_back({heights[j], place_of(j), patch, rise});
   }
@@ -287,13 +290,13 @@ std::optional<Extreme::Point> Extreme::search(const RunField& field, const doubl
     survey(field, patch, patches_->focus(patch, decoded));
     for (const Point& start : std::span(starts_).subspan(known)) offer(start);
   }
-  // More starts than this lie along a level ridge.
-  constexpr std::size_t kMaxClimbs = 32;
+  // Only the starts along a level ridge take more reads than this.
+  constexpr std::size_t kMaxReads = 4096;
   std::sort(starts_.begin(), starts_.end(),
             [](const Point& a, const Point& b) { return a.height > b.height; });
-  std::size_t climbs = 0;
+  reads_ = 0;
   for (const Point& start : starts_) {
-    if (start.height + start.rise <= to_beat() || climbs++ >= kMaxClimbs) continue;
+    if (start.height + start.rise <= to_beat() || reads_ > kMaxReads) continue;
     const std::size_t dimensions = patches_->focus(start.patch, decoded);
     // From a corner, each edge may lead to a peak of its own.
     const auto walls = std::count_if(start.place.data(), start.place.data() + dimensions,

@@ -75,7 +75,8 @@ class Extreme {
   std::unique_ptr<Patches> patches_;
   std::vector<Patches::Candidate> candidates_;
   std::vector<Point> starts_;
-  bool seeks_decoded_ = false;
+  bool seeks_decoded_ = false;  ///< Whether heights are read before the transforms.
+  std::size_t reads_ = 0;
   std::vector<double> point_;         ///< All the channels at one point.
   std::optional<Transfer> transfer_;  ///< To the last peak that lay between nodes.
 };

@@ -549,13 +549,17 @@ std::vector<ReferenceSimplex> sides_within(const Element& element, const Boundin
       planes.push_back({k, box.high[k], Plane::Keep::below});
   }
   const Subdivision parts(*element.shape, ElementQuadrature().distortion(element) < 1e-4 ? 1 : 6);
+  std::vector<Position> points;
+  points.reserve(parts.functions.size());
+  for (const ShapeValues& functions : parts.functions)
+    points.push_back(element.position(functions));
   std::vector<ReferenceSimplex> sides;
   std::vector<Simplex> pieces, uncut;
   for (const Plane& side : planes) {
     for (const Subdivision::Part& part : parts.simplices) {
       Simplex whole{element.shape->dimensions, {}};
       for (std::size_t i = 0; i <= whole.dimensions; ++i) {
-        whole.vertices[i].position = element.position(parts.functions[part.corners[i]]);
+        whole.vertices[i].position = points[part.corners[i]];
         whole.vertices[i].place[i] = 1;
       }
       pieces.clear();

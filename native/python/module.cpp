@@ -84,7 +84,8 @@ py::tuple flags_of(const Extrapolation& outside) {
 void run_steps(auto& job, const py::function& report) {
   using Clock = std::chrono::steady_clock;
   constexpr auto kPause = std::chrono::milliseconds(50);
-  for (bool more = true; more;) {
+  bool more = true;
+  while (more) {
     unlocked([&] {
       for (const auto end = Clock::now() + kPause; more && Clock::now() < end;) more = job.step();
     });

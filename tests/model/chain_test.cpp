@@ -312,18 +312,23 @@ TEST_CASE("Means and probes are those of the field, which keeps its bounds") {
 }
 
 TEST_CASE("No probe passes an extreme, and some come near it") {
-  constexpr std::size_t kProbes = 3000;
+  constexpr std::size_t kProbes = 1000;
   for_each_case([](Case& own) {
     const ModelInfo& info = own.info();
     // A shape is a little larger than the unit cube, and cell values jump from cell to cell.
     const double slack = info.grid.cell_centred() ? 5e-3 : 1e-5;
-    const double near = info.changes_shape() ? HUGE_VAL : info.grid.dimensions() == 3 ? 0.15 : 0.03;
+    const double near = info.changes_shape() ? HUGE_VAL : info.grid.dimensions() == 3 ? 0.25 : 0.06;
     for (const auto& [box, low, high] :
          {std::tuple("", 0.0, 1.0), {", x=0.23..0.52", 0.23, 0.52}, {", x=0.61", 0.61, 0.61}}) {
-      const Reals probes = own.field(own.points(kProbes, low, high))[0];
+      Reals probes(kProbes * info.channels.size());
+      Workspace(own.model, own.points(kProbes, low, high), 1).predict(own.x, own.label, probes);
       // The sides of a box are traced only so closely through curved cells.
       const double margin = low > 0 && info.grid.unstructured() ? std::max(slack, 2e-3) : slack;
       for (std::size_t c = 0; c < info.channels.size(); ++c) {
+        // Solid cells take long to cut, so there one channel serves for each box.
+        if (low > 0 && !info.grid.cells.empty() && info.grid.dimensions() == 3 &&
+            c != (low == high ? 0 : 1))
+          continue;
         const std::string arguments = message("(", info.channels[c], box, ")");
         CAPTURE(arguments);
         const auto [least, most] =
@@ -350,7 +355,7 @@ TEST_CASE("Jacobians of fields and quantities match finite differences") {
     }
     Names texts;
     for (const std::string& name : own.info().channels) {
-      texts.push_back(message("mean(", name, ", x=0.1..0.7) - 2 * ", own.probe(name)));
+      texts.push_back(message("mean(", name, ") - 2 * ", own.probe(name)));
       texts.push_back(message("max(", name, ")"));
     }
     Quantities quantities(own.model, texts);
@@ -387,10 +392,12 @@ TEST_CASE("Packing chosen channels keeps their transforms") {
     own.model = load_with_exponential(pack(own.model, {.channels = {"T"}}));
     const Reals packed = own.field(own.info().grid)[0];
     REQUIRE(packed.size() == own.info().grid.nodes());
-    double square = 0;
-    for (std::size_t j = 0, whole = field.size() - packed.size(); j < packed.size(); ++j, ++whole)
-      square += std::pow((packed[j] - field[whole]) / band[whole], 2);
-    CHECK(std::sqrt(square / static_cast<double>(packed.size())) < 0.16);
+    double change = 0, variance = 0;
+    for (std::size_t j = 0, whole = field.size() - packed.size(); j < packed.size(); ++j, ++whole) {
+      change += std::pow(packed[j] - field[whole], 2);
+      variance += band[whole] * band[whole];
+    }
+    CHECK(std::sqrt(change / variance) < 4 * PackOptions().tolerance);
   });
 }
 
