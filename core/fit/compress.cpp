@@ -1,15 +1,12 @@
-#include "fit/compress.hpp"
-
 #include <algorithm>
-#include <numeric>
-#include <utility>
 
-#include "fit/run_sample.hpp"
-#include "kernels/kernels.hpp"
+#include "fit/prepare.hpp"
+#include "ifc/parallel.hpp"
+#include "numerics/dense.hpp"
 #include "numerics/pivoted_cholesky.hpp"
-#include "numerics/symmetric_eigen.hpp"
 
 namespace ifc {
+
 namespace {
 
 constexpr std::size_t kColumnBlock = 128;
@@ -141,7 +138,7 @@ bool add_worst_runs(ConstFloatView fields, const TrainingSet& data,
     if (miss > kNegligible * std::max(whole, 1.0)) misses.emplace_back(-miss, n);
   }
   std::sort(misses.begin(), misses.end());
-  for (std::size_t k = 0; k < misses.size() && rows.size() < kMostSpannedRuns; ++k) {
+  for (std::size_t k = 0; k < misses.size() && rows.size() < kMaxSpannedRuns; ++k) {
     rows.push_back(misses[k].second);
   }
   return !misses.empty();
@@ -149,15 +146,14 @@ bool add_worst_runs(ConstFloatView fields, const TrainingSet& data,
 
 void factor_fields(std::vector<float> values, TrainingSet& data, Executor* executor) {
   const FloatView fields{values.data(), data.runs, data.outputs};
-  if (data.runs > kMostSpannedRuns) {
-    std::vector<std::size_t> rows = interleaved_runs(data.tiers, 0);
-    rows.resize(kMostSpannedRuns / 2);
+  if (data.runs > kMaxSpannedRuns) {
+    std::vector<std::size_t> rows = interleaved_runs(data.tiers);
+    rows.resize(kMaxSpannedRuns / 2);
     span_rows(fields, rows, data, executor);
     if (add_worst_runs(fields, data, rows)) span_rows(fields, rows, data, executor);
     return;
   }
-  std::vector<std::size_t> rows(data.runs);
-  std::iota(rows.begin(), rows.end(), 0);
+  const Runs rows = consecutive_places(data.runs);
   const Components components = principal_components(fields, rows, executor);
   data.components = components.mixture.rows();
   data.scores.assign(components.scores.values().begin(), components.scores.values().end());
@@ -168,11 +164,11 @@ void factor_fields(std::vector<float> values, TrainingSet& data, Executor* execu
 
 }  // namespace
 
-void compress(StandardFields fields, TrainingSet& data, Executor* executor) {
-  factor_fields(std::move(fields.values), data, executor);
-  for (std::size_t n = 0; n < data.runs; ++n) {
+void compress(PartFields fields, TrainingSet& part, Executor* executor) {
+  factor_fields(std::move(fields.values), part, executor);
+  for (std::size_t n = 0; n < part.runs; ++n) {
     const std::span<double> row =
-        std::span(data.scores).subspan(n * data.components, data.components);
+        std::span(part.scores).subspan(n * part.components, part.components);
     kernels::scale(fields.run_scales[n], row, row);
   }
 }

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <utility>
 
+#include "fit/constants.hpp"
 #include "numerics/dense.hpp"
-#include "numerics/eigen.hpp"
 
 namespace ifc {
+
 namespace {
 
 /// A negative order is a field that grows without bound.
@@ -15,9 +15,6 @@ constexpr double kLowestOrder = -8;
 constexpr double kHighestOrder = 16;
 /// Any slower, and halving the error takes a mesh a million times as fine.
 constexpr double kSlowestOrder = 0.05;
-/// Two levels cannot show an order. If the truth is lower, this one still moves the right way.
-constexpr double kAssumedOrder = 2;
-
 /// The share of the parabola through the three stages before the last that best foretells the last.
 double fit_curvature(const FidelityCurve& curve, const Matrix<double>& gram) {
   const std::size_t t = curve.stages() - 1;
@@ -33,32 +30,43 @@ double fit_curvature(const FidelityCurve& curve, const Matrix<double>& gram) {
 /// <d_t, d_t-1> / <d_t-1, d_t-1>, with each node weighed by 1 / |d_t-1| there. A few singular nodes
 /// converge slowly, and would rule plain squares.
 double nodewise_ratio(const TrainingSet& data, ConstView step, ConstView before) {
-  constexpr std::size_t kMostPoints = 16;
-  constexpr std::size_t kMostNodes = 8192;
-  const std::size_t points = std::min(step.rows, kMostPoints);
-  const std::size_t stride = 1 + 2 * (data.outputs / (2 * kMostNodes));
-  const auto basis =
-      to_matrix(as_eigen(data.basis_view())(Eigen::all, Eigen::seq(0, Eigen::last, stride)));
-  const auto at_nodes = [&](ConstView scores) -> Eigen::ArrayXXd {
-    const Matrix<float> fields = product<float>(Matrix<float>(scores.row_range(0, points)), basis);
-    return as_eigen(fields).cast<double>();
+  constexpr std::size_t kMaxPoints = 16;
+  constexpr std::size_t kMaxNodes = 8192;
+  const std::size_t points = std::min(step.rows, kMaxPoints);
+  const std::size_t stride = 1 + 2 * (data.outputs / (2 * kMaxNodes));
+  Matrix<float> basis(data.components, (data.outputs + stride - 1) / stride);
+  for (std::size_t k = 0; k < basis.rows(); ++k) {
+    for (std::size_t j = 0; j < basis.cols(); ++j) basis(k, j) = data.basis_view()(k, j * stride);
+  }
+  const auto at_nodes = [&](ConstView scores) {
+    return Matrix<double>(product<float>(Matrix<float>(scores.row_range(0, points)), basis).view());
   };
-  const Eigen::ArrayXXd earlier = at_nodes(before);
-  const Eigen::ArrayXd sizes = earlier.matrix().colwise().norm();
-  const Eigen::ArrayXd products = (at_nodes(step) * earlier).colwise().sum();
-  return sizes.sum() > 0 ? (sizes > 0).select(products / sizes, 0).sum() / sizes.sum() : 0;
+  const Matrix<double> earlier = at_nodes(before), later = at_nodes(step);
+  std::vector<double> squares(basis.cols()), products(basis.cols());
+  for (std::size_t n = 0; n < points; ++n) {
+    kernels::add_entry_products(1, earlier.row(n), earlier.row(n), squares);
+    kernels::add_entry_products(1, earlier.row(n), later.row(n), products);
+  }
+  double sum = 0, sizes = 0;
+  for (std::size_t j = 0; j < squares.size(); ++j) {
+    sizes += std::sqrt(squares[j]);
+    sum += squares[j] > 0 ? products[j] / std::sqrt(squares[j]) : 0;
+  }
+  return sizes > 0 ? sum / sizes : 0;
+}
+
+/// From 1 for a step that the one before foretells, to 0 for one that is twice too irregular.
+double regularity(double unexplained) {
+  return std::max(1 - unexplained / (2 * kIrregularShare), 0.0);
 }
 
 /// Most schemes have a whole order, and a fitted one differs from it through the next term of the
 /// error. So one near a whole number moves towards it, and the parabola takes up the difference.
 void favour_whole_order(double unexplained, FidelityCurve& curve) {
-  constexpr double kNearOrder = 0.3;
-  constexpr double kFarOrder = 0.4;
   double& order = curve.orders.back();
   const double whole = std::max(std::round(order), 1.0);
-  const double nearness =
-      std::clamp((kFarOrder - std::abs(order - whole)) / (kFarOrder - kNearOrder), 0.0, 1.0);
-  const double pull = nearness * std::max(1 - 2 * unexplained, 0.0);
+  if (std::abs(order - whole) > kOrderShift) return;
+  const double pull = regularity(unexplained);
   order = std::lerp(order, whole, pull);
   curve.curvature = pull;
 }
@@ -90,7 +98,7 @@ CurveFit fit_curve(FidelityCurve curve, const TrainingSet& data,
       gram(a, b) = kernels::dot(steps[a].values(), steps[b].values());
   }
   CurveFit fit{.ratios = std::vector<double>(stages),
-               .unexplained = std::vector<double>(stages, 0.25)};
+               .unexplained = std::vector<double>(stages, kIrregularShare)};
   curve.orders.assign(stages, kAssumedOrder);
   for (std::size_t t = 2; t < stages; ++t) {
     if (!(gram(t, t) > 0 && gram(t - 1, t - 1) > 0)) continue;
@@ -100,14 +108,14 @@ CurveFit fit_curve(FidelityCurve curve, const TrainingSet& data,
     // A low order sums many more steps like the last, so it counts only as far as they are alike.
     const double order =
         order_for_ratio(curve.spacings, t, nodewise_ratio(data, steps[t], steps[t - 1]));
-    curve.orders[t] = std::lerp(order, std::max(order, 1.0), std::min(2 * fit.unexplained[t], 1.0));
+    curve.orders[t] = std::lerp(order, std::max(order, 1.0), 1 - regularity(fit.unexplained[t]));
   }
   if (stages >= 3) {
     curve.orders[1] = curve.orders[2];
     fit.unexplained[1] = fit.unexplained[2];
     const double order = curve.orders.back();
     fit.converges = order > kSlowestOrder;
-    if (fit.unexplained.back() < 0.25 && fit.converges && order < kHighestOrder / 2)
+    if (fit.unexplained.back() < kIrregularShare && fit.converges && order < kHighestOrder / 2)
       fit.order = order;
   }
   if (stages >= 2) curve.coarse_share = 1 - fit.unexplained[1];

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <deque>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,6 +12,36 @@
 #include "transform/decoding.hpp"
 
 namespace ifc {
+
+/// Work that is done in order, a piece at a time. A piece may add more.
+class Steps {
+ public:
+  /// Calls `more` once a step, until it returns false.
+  void repeat(std::function<bool()> more) { list_.push_back(std::move(more)); }
+  void once(std::function<void()> work) {
+    repeat([work = std::move(work)] { return work(), false; });
+  }
+  /// Calls work(first, count) for stretches of `total` items, a step for each.
+  void in_batches(std::size_t total, std::size_t batch,
+                  const std::function<void(std::size_t, std::size_t)>& work) {
+    for (std::size_t first = 0; first < total; first += batch)
+      once([=] { work(first, std::min(batch, total - first)); });
+  }
+
+  /// Returns false once all is done.
+  bool step() {
+    if (!done() && !list_[next_]()) ++next_;
+    return !done();
+  }
+  [[nodiscard]] bool done() const { return next_ == list_.size(); }
+  [[nodiscard]] double fraction() const {
+    return done() ? 1 : static_cast<double>(next_) / static_cast<double>(list_.size());
+  }
+
+ private:
+  std::deque<std::function<bool()>> list_;
+  std::size_t next_ = 0;
+};
 
 /// What a fit has learned of one part. It refers to neither the fit nor the training set.
 struct FitResult {
@@ -28,8 +60,9 @@ class Fit {
  public:
   virtual ~Fit() = default;
 
-  /// One iteration, which allocates as Trainer::step() says. Returns false once the fit has ended.
+  /// As Trainer::step(). Returns false once the fit has ended.
   virtual bool step() = 0;
+
   [[nodiscard]] virtual Progress progress() const = 0;
   [[nodiscard]] virtual StopReason stop_reason() const = 0;
 

@@ -1,15 +1,14 @@
 #include "fit/input_drift.hpp"
 
-#include <Eigen/LU>
 #include <algorithm>
 #include <cmath>
-#include <vector>
 
-#include "fit/run_sample.hpp"
+#include "fit/constants.hpp"
+#include "fit/held_out.hpp"
 #include "numerics/dense.hpp"
-#include "numerics/eigen.hpp"
 
 namespace ifc {
+
 namespace {
 
 /// A run, and the squared distance from its field to that of each of some runs of the tier below.
@@ -36,14 +35,16 @@ void compare_tiers(const TrainingSet& data, ConstView scores, const RunRange& co
   for (std::size_t n = 0; n < finer.count; ++n) {
     nearest[n] = nearest_run(data.x_view(), finer.first + n, coarser);
   }
-  const Matrix<double> neighbours = gather_rows(scores, nearest);
-  as_eigen(above).rowwise() -= (as_eigen(above) - as_eigen(neighbours)).colwise().mean().eval();
-
-  Matrix<double> distances = product(above, below, {.transpose_b = true, .alpha = -2});
-  as_eigen(distances).colwise() += as_eigen(above).rowwise().squaredNorm();
-  as_eigen(distances).rowwise() += as_eigen(below).rowwise().squaredNorm().transpose();
+  Matrix<double> steps = difference(above, gather_rows(scores, nearest));
+  const std::vector<double> bias = centre_columns(steps);
+  add_scaled(-1, {bias.data(), above.rows(), above.cols(), 0}, above);
+  const Matrix<double> products = product(above, below, {.transpose_b = true});
+  const std::vector<double> own = row_norms(above), others = row_norms(below);
   for (std::size_t n = 0; n < finer.count; ++n) {
-    all.push_back({finer.first + n, coarser, {distances.row(n).begin(), distances.row(n).end()}});
+    std::vector<double>& distances =
+        all.emplace_back(Likeness{finer.first + n, coarser, {}}).distances;
+    for (std::size_t m = 0; m < coarser.count; ++m)
+      distances.push_back(own[n] * own[n] + others[m] * others[m] - 2 * products(n, m));
   }
 }
 
@@ -55,10 +56,8 @@ void fit_drift(const TrainingSet& data, const std::vector<Likeness>& all, std::s
   std::vector<std::size_t> partners;
   partners.reserve(all.size());
   for (const Likeness& likeness : all) partners.push_back(likeness.most_alike());
-  Eigen::Map<Eigen::Vector2d> rates(drift.data());
   for (int round = 0; round < 10; ++round) {
-    Eigen::Matrix2d normal = 1e-9 * Eigen::Matrix2d::Identity();
-    Eigen::Vector2d projection = Eigen::Vector2d::Zero();
+    double aa = 1e-9, ab = 0, bb = 1e-9, ay = 0, by = 0;
     for (std::size_t k = 0; k < all.size(); ++k) {
       const std::size_t n = all[k].run;
       const std::size_t m = partners[k];
@@ -70,29 +69,22 @@ void fit_drift(const TrainingSet& data, const std::vector<Likeness>& all, std::s
       const double a = coarse - fine;
       const double middle = a * (x(n, i) + x(m, i)) / 2;
       const double stretched = gap * (1 + drift[1] * (coarse + fine) / 2);
-      const Eigen::Vector2d terms(a, middle);
-      const double weight =
-          1 / (0.05 * Encoding::kInputSpread + std::abs(stretched - terms.dot(rates)));
-      normal += weight * terms * terms.transpose();
-      projection += weight * stretched * terms;
+      const double miss = std::abs(stretched - a * drift[0] - middle * drift[1]);
+      const double weight = 1 / (kNegligibleShare * Encoding::kInputSpread + miss);
+      aa += weight * a * a, ab += weight * a * middle, bb += weight * middle * middle;
+      ay += weight * a * stretched, by += weight * middle * stretched;
     }
-    rates = normal.inverse() * projection;
+    drift[0] = (bb * ay - ab * by) / (aa * bb - ab * ab);
+    drift[1] = (aa * by - ab * ay) / (aa * bb - ab * ab);
   }
 }
 
-/// Whether neighbours in the aligned inputs have fields a tenth closer, by three standard errors.
-bool clearly_better(const std::vector<Likeness>& all, ConstView given, ConstView aligned) {
-  double before = 0;
-  double gain = 0;
-  double gain_squares = 0;
-  for (const Likeness& likeness : all) {
-    const double distance = likeness.at_nearest_input(given);
-    const double saved = distance - likeness.at_nearest_input(aligned);
-    before += distance;
-    gain += saved;
-    gain_squares += saved * saved;
-  }
-  return gain > 0.1 * before && gain > 3 * std::sqrt(gain_squares);
+/// From each run's field to that of the coarser run at the nearest input.
+std::vector<double> neighbours_distances(const std::vector<Likeness>& all, ConstView x) {
+  std::vector<double> distances;
+  distances.reserve(all.size());
+  for (const Likeness& likeness : all) distances.push_back(likeness.at_nearest_input(x));
+  return distances;
 }
 
 }  // namespace
@@ -112,15 +104,14 @@ void align_inputs(std::span<TrainingSet> parts) {
     fit_drift(data, all, i, drift.rates.row(i));
     // A map that carries the coarsest design well off the finest is no mere change of meaning.
     const double reach = 1 - drift.finest;
-    const double stretch = 1 + reach * drift.rates(i, 1);
-    if (!(std::abs(reach * drift.rates(i, 0)) < 2 * Encoding::kInputSpread && stretch > 0.4 &&
-          stretch < 2.5))
-      return;
+    const double shift = std::abs(reach * drift.rates(i, 0)) / Encoding::kInputSpread;
+    if (!(shift < 2 && std::abs(std::log(1 + reach * drift.rates(i, 1))) < 1)) return;
   }
   std::vector<double> x = data.x;
   const View aligned{x.data(), data.runs, data.inputs};
   for (std::size_t n = 0; n < data.runs; ++n) drift.align(data.spacing[n], aligned.row_range(n, 1));
-  if (!clearly_better(all, data.x_view(), aligned)) return;
+  if (!is_favoured(neighbours_distances(all, aligned), neighbours_distances(all, data.x_view())))
+    return;
   for (TrainingSet& part : parts) {
     part.x = x;
     part.encoding.drift = drift;

@@ -4,9 +4,8 @@
 
 #include "data/channel_groups.hpp"
 #include "data/runs.hpp"
-#include "fit/compress.hpp"
-#include "fit/output_parts.hpp"
-#include "fit/staged/stage_plan.hpp"
+#include "fit/prepare.hpp"
+#include "fit/regression/stage_plan.hpp"
 #include "fit/study/correspondence.hpp"
 #include "ifc/train.hpp"
 
@@ -29,8 +28,8 @@ std::size_t estimate_training_memory(const Dataset& dataset, const TrainOptions&
   const auto inputs = static_cast<double>(dataset.levels.front().input_count());
   const double stages =
       std::min<double>(static_cast<double>(dataset.levels.size()), FidelityCurve::kMostStages);
-  const double components = std::min({runs, outputs, static_cast<double>(kMostSpannedRuns)});
-  const auto parts = static_cast<double>(std::min(dataset.channel_count(), kMostParts));
+  const double components = std::min({runs, outputs, static_cast<double>(kMaxSpannedRuns)});
+  const auto parts = static_cast<double>(std::min(dataset.channel_count(), kMaxParts));
   const double all_components = std::min(parts * components, outputs);
   const double features = inputs + std::min<double>(runs * stages, StagePlan::kWhole.features);
 

@@ -1,17 +1,20 @@
+#include "fit/prepare.hpp"
+
 #include <algorithm>
 #include <cmath>
-#include <set>
+#include <limits>
 #include <utility>
 
-#include "data/runs.hpp"
-#include "fit/compress.hpp"
+#include "base/large_array.hpp"
+#include "fit/constants.hpp"
 #include "fit/input_drift.hpp"
-#include "fit/output_parts.hpp"
-#include "fit/screen/grid_reading.hpp"
-#include "fit/standardise.hpp"
-#include "fit/training_set.hpp"
+#include "fit/study/grid_reading.hpp"
+#include "fit/study/outliers.hpp"
+#include "ifc/parallel.hpp"
+#include "numerics/dense.hpp"
 
 namespace ifc {
+
 namespace {
 
 /// True when each label is the number of nodes along an axis, which then has one cell fewer.
@@ -24,17 +27,6 @@ bool labels_count_nodes(const Dataset& dataset, Centering centering) {
   };
   return centering == Centering::node &&
          std::all_of(dataset.levels.begin(), dataset.levels.end(), counts);
-}
-
-std::vector<RunId> runs_by_fineness(const Dataset& dataset, std::span<const RunId> left_out) {
-  const std::set<RunId> skipped(left_out.begin(), left_out.end());
-  std::vector<RunId> runs;
-  for (const std::size_t level : levels_by_fineness(dataset)) {
-    for (std::size_t row = 0; row < dataset.levels[level].runs; ++row) {
-      if (!skipped.contains({level, row})) runs.push_back({level, row});
-    }
-  }
-  return runs;
 }
 
 const Grid& finest_grid(const Dataset& dataset, const Level& last) {
@@ -111,40 +103,254 @@ void scale_inputs(TrainingSet& data) {
   data.encoding.drift.rates = Matrix<double>(data.inputs, 2);
 }
 
-}  // namespace
-
-PreparedStudy prepare(const Dataset& dataset, const TrainOptions& options,
-                      std::span<const RunId> left_out) {
-  const bool is_default = options.model == ModelKind::gpode;
-  PreparedStudy study{.runs = runs_by_fineness(dataset, left_out)};
-  study.grid = finest_grid(dataset, dataset.levels[study.runs.back().level]);
-  study.centering = is_default ? find_centering(dataset) : dataset.centering;
-  TrainingSet design;
+/// A training set with the study's runs, and as yet no outputs.
+TrainingSet design_of(const Dataset& dataset, const PreparedStudy& study, ModelKind kind) {
   // The default fits every node exactly, and its weights only steer the choice of priors. The
   // paper's models have a limited rank, and would neglect quiet nodes.
-  design.variance_floor = is_default ? 0.3 : 0.01;
-  design.inputs = dataset.levels.front().input_count();
+  TrainingSet design{.inputs = dataset.levels.front().input_count(),
+                     .variance_floor = kind == ModelKind::gpode ? kVarianceFloor : 0.01};
   gather_runs(dataset, study, design);
   design.tiers = group_into_tiers(design.levels);
   scale_inputs(design);
+  return design;
+}
 
+/// Of that design, with outputs [first, end) of a field on the grid.
+TrainingSet part_of(TrainingSet part, const Grid& grid, std::size_t first, std::size_t end) {
+  part.first_output = first;
+  part.outputs = end - first;
+  part.channels = std::max<std::size_t>(part.outputs / grid.nodes(), 1);
+  part.shape = part.outputs < grid.nodes() ? std::vector{part.outputs} : grid.shape;
+  return part;
+}
+
+/// Where each stretch of an unnamed list of outputs ends. Neighbouring nodes of a field vary by
+/// about as much, and mostly together; different quantities need not.
+std::vector<std::size_t> part_list(const Dataset& dataset, const PreparedStudy& study) {
+  constexpr std::size_t kComparedRuns = 256;
+  const std::size_t length = study.grid.nodes();
+  Matrix<double> table(std::min(study.runs.size(), kComparedRuns), length);
+  for (std::size_t n = 0; n < table.rows(); ++n) {
+    const RunId run = study.runs[n * study.runs.size() / table.rows()];
+    dataset.levels[run.level].read_field(run.row, table.row(n));
+  }
+  // The largest runs may be outliers, which would rule every column.
+  const std::vector<double> norms = row_norms(table);
+  Runs rows = consecutive_places(table.rows());
+  std::sort(rows.begin(), rows.end(), [&](auto a, auto b) { return norms[a] < norms[b]; });
+  rows.resize(rows.size() - rows.size() / kRunsPerOutlier);
+  Matrix<double> values = gather_rows(table, rows);
+  add_scaled(-1, {&table(rows[0], 0), rows.size(), length, 0}, values);
+  centre_columns(values);
+  values = transposed(values);
+  const std::vector<double> sizes = row_norms(values);
+  values = divide_rows(values, sizes);
+
+  // A fixed value needs no part of its own, and in a long line it may be fixed but for rounding.
+  constexpr std::size_t kShortList = 8;
+  const double rounding =
+      length <= kShortList ? 0 : 1e-12 * *std::max_element(sizes.begin(), sizes.end());
+  std::vector<std::size_t> by_size, by_either;
+  for (std::size_t j = 0, last = length; j < length; ++j) {
+    if (sizes[j] <= rounding) continue;
+    if (last < length) {
+      const double correlation = kernels::dot(values.row(j), values.row(last));
+      const bool leaps = std::max(sizes[j] / sizes[last], sizes[last] / sizes[j]) > kAbsurdRatio;
+      if (leaps) by_size.push_back(j);
+      if (leaps || 1 - correlation * correlation > kIrregularShare) by_either.push_back(j);
+    }
+    last = j;
+  }
+  std::vector<std::size_t> ends = 2 * by_either.size() >= length ? by_either : by_size;
+  ends.push_back(length);
+  // Noise makes all neighbours unlike.
+  return ends.size() <= kMaxParts ? ends : std::vector{length};
+}
+
+/// The end of each group of outputs that may be a quantity of its own: a channel, or part of a
+/// list.
+std::vector<std::size_t> part_outputs(const Dataset& dataset, const PreparedStudy& study) {
+  constexpr std::size_t kMaxListLength = 4096;
+  const Grid& grid = study.grid;
+  const std::size_t channels = dataset.channel_count();
+  if (channels == 1 && !grid.unstructured() && grid.shape.size() == 1 &&
+      grid.nodes() <= kMaxListLength &&
+      std::all_of(dataset.levels.begin(), dataset.levels.end(),
+                  [&](const Level& level) { return level.grid == grid; })) {
+    return part_list(dataset, study);
+  }
+  std::vector<std::size_t> ends(std::min(channels, kMaxParts));
+  for (std::size_t k = 0; k < ends.size(); ++k)
+    ends[k] = (k + 1) * channels / ends.size() * grid.nodes();
+  return ends;
+}
+
+/// Calls task(first, end) for a few stretches of `count` runs, each worth its scratch memory.
+template <class Task>
+void share_runs(Executor* executor, std::size_t count, const Task& task) {
+  const std::size_t tasks = std::clamp<std::size_t>(count / 2, 1, 16);
+  parallel_for(executor, tasks,
+               [&](std::size_t k) { task(k * count / tasks, (k + 1) * count / tasks); });
+}
+
+}  // namespace
+
+Preparation::Preparation(const Dataset& dataset, const TrainOptions& options)
+    : dataset_(dataset), options_(options) {
+  steps.once([this] { lay_out(); });
+}
+
+void Preparation::lay_out() {
+  const bool is_default = options_.model == ModelKind::gpode;
+  for (const std::size_t level : levels_by_fineness(dataset_)) {
+    for (std::size_t row = 0; row < dataset_.levels[level].runs; ++row)
+      study.runs.push_back({level, row});
+  }
+  study.grid = finest_grid(dataset_, dataset_.levels[study.runs.back().level]);
+  study.centering = is_default ? find_centering(dataset_) : dataset_.centering;
+  const std::size_t outputs = dataset_.channel_count() * study.grid.nodes();
+  const TrainingSet design = design_of(dataset_, study, options_.model);
+  std::size_t first = 0;
+  for (const std::size_t end : is_default&& options_.ingredients.parted_outputs
+                                   ? part_outputs(dataset_, study)
+                                   : std::vector{outputs}) {
+    study.parts.push_back(part_of(design, study.grid, std::exchange(first, end), end));
+  }
+  fields_.resize(study.parts.size());
+  add_reading();
+  steps.once([this, is_default] {
+    // The others are read again, so that an outlier leaves no trace even in their rounding.
+    if (leave_out_outliers()) add_reading();
+    for_each_part([this](std::size_t k) { standardise(fields_[k], options_, study.parts[k]); });
+    for_each_part([this](std::size_t k) {
+      compress(std::move(fields_[k]), study.parts[k], options_.executor);
+    });
+    if (is_default && options_.ingredients.aligned_inputs)
+      steps.once([this] { align_inputs(study.parts); });
+  });
+}
+
+void Preparation::for_each_part(const std::function<void(std::size_t)>& work) {
+  steps.in_batches(fields_.size(), 1, [work](std::size_t k, std::size_t) { work(k); });
+}
+
+void Preparation::add_reading() {
+  constexpr std::size_t kValuesInStep = std::size_t{1} << 24U;
+  const std::size_t outputs = dataset_.channel_count() * study.grid.nodes();
+  for_each_part([this](std::size_t k) { survey(study.parts[k], fields_[k] = {}); });
+  steps.in_batches(study.runs.size(), std::max<std::size_t>(kValuesInStep / outputs, 4),
+                   [this](std::size_t from, std::size_t count) { resample(from, count); });
+}
+
+const Transfer& Preparation::transfer_from(const Level& level) {
+  if (source_ == nullptr || (source_ != &level.grid && *source_ != level.grid))
+    transfer_.emplace(level.grid, study.grid, study.centering, options_.executor);
+  source_ = &level.grid;
+  return transfer_.value();
+}
+
+/// On the finest grid, for a run on the grid that was last asked for.
+void Preparation::read(RunId run, std::vector<double>& field, std::vector<double>& scratch) const {
+  const Level& level = dataset_.levels[run.level];
+  const Transfer& transfer = transfer_.value();
+  const std::size_t channels = dataset_.channel_count();
+  const std::size_t from = level.grid.nodes();
+  const std::size_t to = study.grid.nodes();
+  field.resize(channels * to);
+  if (transfer.is_identity()) return level.read_field(run.row, field);
+  scratch.resize(channels * from + transfer.scratch_size());
+  const std::span<double> own = std::span(scratch).first(channels * from);
+  level.read_field(run.row, own);
+  for (std::size_t c = 0; c < channels; ++c) {
+    transfer.apply(own.subspan(c * from, from), std::span(field).subspan(c * to, to),
+                   std::span(scratch).subspan(own.size()));
+  }
+}
+
+/// Sets all but the values. The reference is the smallest run that cannot be an outlier, so that
+/// small runs keep their digits.
+void Preparation::survey(const TrainingSet& part, PartFields& fields) {
   const std::size_t nodes = study.grid.nodes();
-  const std::vector<std::size_t> ends = is_default && options.ingredients.parted_outputs
-                                            ? part_outputs(dataset, study.grid, study.runs)
-                                            : std::vector{dataset.channel_count() * nodes};
-  for (std::size_t k = 0; k < ends.size(); ++k) {
-    TrainingSet& part = study.parts.emplace_back(design);
-    part.first_output = k == 0 ? 0 : ends[k - 1];
-    part.outputs = ends[k] - part.first_output;
-    part.channels = std::max<std::size_t>(part.outputs / nodes, 1);
-    part.shape = part.outputs < nodes ? std::vector{part.outputs} : study.grid.shape;
+  Matrix<double>& sizes = fields.sizes = {part.runs, part.channels};
+  share_runs(options_.executor, sizes.size(), [&](std::size_t first, std::size_t end) {
+    for (std::size_t k = first; k < end; ++k) {
+      const RunId run = study.runs[k / part.channels];
+      const Level& level = dataset_.levels[run.level];
+      const std::size_t channel = part.first_output / nodes + k % part.channels;
+      const std::size_t start = (run.row * dataset_.channel_count() + channel) * level.grid.nodes();
+      const std::size_t count = part.nodes() < nodes ? part.nodes() : level.grid.nodes();
+      const auto own_norm = [&](const auto& y) {
+        return norm(std::span(y).subspan(start + part.first_output % nodes, count));
+      };
+      sizes.values()[k] = std::visit(own_norm, level.y) / std::sqrt(static_cast<double>(count));
+    }
+  });
+
+  const std::vector<double> norms = row_norms(sizes);
+  Runs order = consecutive_places(part.runs);
+  std::stable_sort(order.begin(), order.end(), [&](auto a, auto b) { return norms[a] < norms[b]; });
+  const std::size_t reference = order[part.runs / kRunsPerOutlier];
+  std::vector<double> field, scratch;
+  transfer_from(dataset_.levels[study.runs[reference].level]);
+  read(study.runs[reference], field, scratch);
+  fields.reference.assign(&field[part.first_output], &field[part.first_output] + part.outputs);
+  fields.units = sizes;
+  for (std::size_t k = 0; k < sizes.size(); ++k) {
+    double& unit = fields.units.values()[k];
+    unit =
+        std::max({unit, sizes(reference, k % part.channels), std::numeric_limits<double>::min()});
   }
-  std::vector<StandardFields> fields = standardise(dataset, options, study);
-  for (std::size_t k = 0; k < fields.size(); ++k) {
-    compress(std::move(fields[k]), study.parts[k], options.executor);
+  fields.values = with_room_for<std::vector<float>>(part.runs * part.outputs);
+  fields.values.resize(part.runs * part.outputs);
+}
+
+void Preparation::resample(std::size_t first, std::size_t count) {
+  for (std::size_t end = first; count > 0; first = end) {
+    for (; count > 0 && study.runs[end].level == study.runs[first].level; --count) ++end;
+    transfer_from(dataset_.levels[study.runs[first].level]);
+    share_runs(options_.executor, end - first, [&](std::size_t from, std::size_t to) {
+      std::vector<double> field, scratch;
+      for (std::size_t n = first + from; n < first + to; ++n) {
+        read(study.runs[n], field, scratch);
+        for (std::size_t k = 0; k < fields_.size(); ++k) {
+          const TrainingSet& part = study.parts[k];
+          const double* own = &field[part.first_output];
+          const double* reference = fields_[k].reference.data();
+          float* values = &fields_[k].values[n * part.outputs];
+          for (std::size_t c = 0, nodes = part.nodes(); c < part.channels; ++c) {
+            const double gain = 1 / fields_[k].units(n, c);
+            for (std::size_t j = c * nodes; j < (c + 1) * nodes; ++j)
+              values[j] = static_cast<float>((own[j] - reference[j]) * gain);
+          }
+        }
+      }
+    });
   }
-  if (is_default && options.ingredients.aligned_inputs) align_inputs(study.parts);
-  return study;
+}
+
+bool Preparation::leave_out_outliers() {
+  transfer_.reset();
+  source_ = nullptr;
+  Runs kept = consecutive_places(study.runs.size());
+  screened = true;
+  if (options_.model != ModelKind::gpode || !options_.ingredients.failed_runs) return false;
+  const std::set<std::size_t> rows = find_outliers(study.parts, fields_, options_.executor);
+  if (rows.empty() || rows.size() + kMinRuns > kept.size() + 1) return false;
+  for (const std::size_t row : rows) study.outliers.push_back(study.runs[row]);
+  std::sort(study.outliers.begin(), study.outliers.end());
+  std::erase_if(kept, [&](std::size_t row) { return rows.contains(row); });
+  study.runs = picked(study.runs, kept);
+  const TrainingSet design = design_of(dataset_, study, options_.model);
+  for (TrainingSet& part : study.parts)
+    part = part_of(design, study.grid, part.first_output, part.first_output + part.outputs);
+  return true;
+}
+
+PreparedStudy prepare(const Dataset& dataset, const TrainOptions& options) {
+  Preparation preparation(dataset, options);
+  while (preparation.steps.step()) {
+  }
+  return std::move(preparation.study);
 }
 
 }  // namespace ifc

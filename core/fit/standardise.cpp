@@ -1,14 +1,82 @@
-#include "fit/standardise.hpp"
-
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numbers>
 
-#include "fit/resample.hpp"
-#include "numerics/matrix.hpp"
+#include "fit/constants.hpp"
+#include "fit/curve_fit.hpp"
+#include "fit/prepare.hpp"
+#include "ifc/parallel.hpp"
+#include "numerics/dense.hpp"
 
 namespace ifc {
+
 namespace {
+
+/// Mean changes of the logarithms from one tier to the next.
+struct SizeChange {
+  double size = 0;
+  double spacing = 0;
+  double agreement = 0;  ///< From -1 if every field shrinks to 1 if every field grows.
+};
+
+/// Each run is compared with the coarser run at the nearest input, so that a few fine runs with
+/// unusual inputs do not pass for an effect of the mesh.
+SizeChange size_change(const TrainingSet& data, std::span<const double> sizes, std::size_t tier) {
+  constexpr std::size_t kMaxPairs = 64;
+  const RunRange& runs = data.tiers[tier];
+  SizeChange sum;
+  double pairs = 0;
+  for (std::size_t n = runs.first; n < runs.end(); n += 1 + runs.count / kMaxPairs) {
+    const std::size_t coarser = nearest_run(data.x_view(), n, data.tiers[tier - 1]);
+    if (sizes[n] == 0 || sizes[coarser] == 0) continue;
+    sum.size += std::log(sizes[n] / sizes[coarser]);
+    sum.spacing += std::log(data.spacing[n] / data.spacing[coarser]);
+    sum.agreement += sizes[n] > sizes[coarser] ? 1 : -1;
+    ++pairs;
+  }
+  if (pairs == 0) return {};
+  return {sum.size / pairs, sum.spacing / pairs, sum.agreement / pairs};
+}
+
+/// The power of the spacing that a channel's size follows, from each run's RMS, or 0. The default's
+/// curve follows any one power, and a limit besides. So it takes a power only where that foretells
+/// the finest level better than a limit does, which four levels can show.
+double proven_power(const TrainingSet& data, std::span<const double> sizes) {
+  if (data.tiers.size() < 4) return 0;
+  std::array<double, 4> size{1};
+  std::array<double, 4> spacing{1};
+  for (std::size_t t = 1; t < 4; ++t) {
+    const SizeChange change = size_change(data, sizes, data.tiers.size() - 4 + t);
+    if (change.spacing == 0) return 0;
+    size[t] = size[t - 1] * std::exp(change.size);
+    spacing[t] = spacing[t - 1] * std::exp(change.spacing);
+  }
+  const auto power = [&](std::size_t t) {
+    return std::log(size[t] / size[t - 1]) / std::log(spacing[t] / spacing[t - 1]);
+  };
+  const double by_power = size[2] * std::pow(spacing[3] / spacing[2], power(2));
+  const double order = order_for_ratio(spacing, 2, (size[2] - size[1]) / (size[1] - size[0]));
+  const double by_limit = size[2] + step_ratio(spacing, 3, order) * (size[2] - size[1]);
+  const bool proven = std::abs(by_power - size[3]) < std::abs(by_limit - size[3]);
+  return proven && std::abs(power(3)) > kOrderShift ? power(3) : 0;
+}
+
+/// The paper's models have one output scale for all levels, so they take any lasting change.
+double lasting_power(const TrainingSet& data, std::span<const double> sizes) {
+  SizeChange total;
+  SizeChange last;
+  for (std::size_t tier = 1; tier < data.tiers.size(); ++tier) {
+    last = size_change(data, sizes, tier);
+    total.size += last.size;
+    total.spacing += last.spacing;
+  }
+  if (std::abs(total.size) <= std::numbers::ln2 || last.spacing == 0) return 0;
+  const double power = total.size / total.spacing;
+  // A poor coarsest level also changes the size, but then the change dies away.
+  const bool persists = last.size / last.spacing / power > 0.5 && std::abs(last.agreement) > 0.6;
+  return persists ? power : 0;
+}
 
 /// Of each node over all runs.
 struct NodeMoments {
@@ -91,31 +159,71 @@ std::vector<float> scale_channel(const NodeMoments& moments, std::size_t c, Trai
   return factors;
 }
 
-void standardise_part(StandardFields& own, TrainingSet& data, Executor* executor) {
-  const FloatView fields{own.values.data(), data.runs, data.outputs};
-  const NodeMoments moments = node_moments(fields, own.run_scales, data.tiers, executor);
-  const std::size_t nodes = data.nodes();
-  data.field_scale.weight.resize(data.outputs);
-  for (std::size_t c = 0; c < data.channels; ++c) {
-    const std::vector<float> factors = scale_channel(moments, c, data);
-    const float* mean = &moments.mean[c * nodes];
-    for (std::size_t n = 0; n < data.runs; ++n) {
-      float* row = fields.row(n) + c * nodes;
-      const auto gain = static_cast<float>(1 / own.run_scales[n]);
-      for (std::size_t j = 0; j < nodes; ++j) row[j] = (row[j] - mean[j]) * factors[j] * gain;
+/// Sets a channel's power, and as a first unit its largest size without that. Raises each run's
+/// share to its size in that unit.
+void measure_channel(const Matrix<double>& all_sizes, std::size_t c, ModelKind kind,
+                     TrainingSet& part, std::vector<double>& shares) {
+  std::vector<double> sizes(part.runs);
+  for (std::size_t n = 0; n < part.runs; ++n) sizes[n] = all_sizes(n, c);
+  const double power = (kind == ModelKind::gpode ? proven_power : lasting_power)(part, sizes);
+  for (std::size_t n = 0; n < part.runs; ++n) sizes[n] /= std::pow(part.spacing[n], power);
+  const double largest = *std::max_element(sizes.begin(), sizes.end());
+  const double unit = largest > 0 ? largest : 1;
+  for (std::size_t n = 0; n < part.runs; ++n) shares[n] = std::max(shares[n], sizes[n] / unit);
+  part.field_scale.power.push_back(power);
+  part.field_scale.unit.push_back(unit);
+}
+
+/// Puts each run in the scale's units and without its power. A channel
+/// that has one is taken about zero, since its runs share no offset.
+void rescale_runs(PartFields& own, TrainingSet& part) {
+  FieldScale& scale = part.field_scale;
+  scale.mean = own.reference;
+  const std::size_t nodes = part.nodes();
+  for (std::size_t c = 0; c < part.channels; ++c) {
+    const double* reference = &own.reference[c * nodes];
+    if (scale.power[c] != 0) std::fill_n(&scale.mean[c * nodes], nodes, 0);
+    for (std::size_t n = 0; n < part.runs; ++n) {
+      const double gain = std::pow(part.spacing[n], -scale.power[c]) / scale.unit[c];
+      const double offset = scale.power[c] == 0 ? 0 : gain;
+      const double unit = own.units(n, c) * gain;
+      float* to = &own.values[n * part.outputs + c * nodes];
+      for (std::size_t j = 0; j < nodes; ++j)
+        to[j] = static_cast<float>(unit * to[j] + offset * reference[j]);
     }
   }
 }
 
 }  // namespace
 
-std::vector<StandardFields> standardise(const Dataset& dataset, const TrainOptions& options,
-                                        PreparedStudy& study) {
-  std::vector<StandardFields> fields = resample(dataset, options, study);
-  for (std::size_t k = 0; k < fields.size(); ++k) {
-    standardise_part(fields[k], study.parts[k], options.executor);
+void standardise(PartFields& fields, const TrainOptions& options, TrainingSet& part) {
+  // A float has digits to spare for runs down to this share of the largest.
+  constexpr double kSmallRun = 1e-2;
+  // Smaller values than this share of the largest are a solver's rounding of zero.
+  constexpr double kRoundedZero = 1e-12;
+  std::vector<double>& shares = fields.run_scales = std::vector<double>(part.runs);
+  for (std::size_t c = 0; c < part.channels; ++c)
+    measure_channel(fields.sizes, c, options.model, part, shares);
+  for (double& share : shares) {
+    part.is_zero.push_back(share == 0);
+    const bool keeps_digits = options.model == ModelKind::gpode && share > kRoundedZero;
+    share = keeps_digits ? std::min(share / kSmallRun, 1.0) : 1;
   }
-  return fields;
+  rescale_runs(fields, part);
+
+  const FloatView values{fields.values.data(), part.runs, part.outputs};
+  const NodeMoments moments = node_moments(values, shares, part.tiers, options.executor);
+  const std::size_t nodes = part.nodes();
+  part.field_scale.weight.resize(part.outputs);
+  for (std::size_t c = 0; c < part.channels; ++c) {
+    const std::vector<float> factors = scale_channel(moments, c, part);
+    const float* mean = &moments.mean[c * nodes];
+    for (std::size_t n = 0; n < part.runs; ++n) {
+      float* row = values.row(n) + c * nodes;
+      const auto gain = static_cast<float>(1 / shares[n]);
+      for (std::size_t j = 0; j < nodes; ++j) row[j] = (row[j] - mean[j]) * factors[j] * gain;
+    }
+  }
 }
 
 }  // namespace ifc

@@ -2,24 +2,44 @@
 #include <utility>
 
 #include "base/message.hpp"
+#include "base/options.hpp"
 #include "base/text.hpp"
+#include "data/digest.hpp"
 #include "data/match_names.hpp"
-#include "fit/blend/blend_fit.hpp"
+#include "data/spaces.hpp"
+#include "fit/ensemble/ensemble_fit.hpp"
 #include "fit/paper/paper_fit.hpp"
-#include "fit/screen/failed_runs.hpp"
 #include "fit/study/learned_study.hpp"
-#include "fit/study_info.hpp"
+#include "fit/study/outliers.hpp"
 #include "fit/training_errors.hpp"
 #include "fit/wall_depths.hpp"
 #include "ifc/train.hpp"
 #include "model/model_parts.hpp"
 
 namespace ifc {
+
 namespace {
+
+/// Checks the dataset and the options, and gives what is known of the model before any fit.
+ModelInfo describe_study(const Dataset& dataset, const TrainOptions& options) {
+  check_options(options);
+  ModelInfo info{.kind = options.model,
+                 .channels = dataset.channels,
+                 .fidelity_kind = dataset.fidelity_kind,
+                 .centering = dataset.centering,
+                 .training = {.seed = options.seed, .warnings = check(dataset)}};
+  info.options.emplace(options).executor = nullptr;
+  info.bounds = checked_bounds(dataset);
+  info.data_digest = data_digest(dataset);
+  for (std::size_t i = 0; i < dataset.levels.front().input_count(); ++i) {
+    info.inputs.push_back({dataset.inputs.empty() ? message("x", i + 1) : dataset.inputs[i]});
+  }
+  return info;
+}
 
 std::unique_ptr<Fit> make_fit(std::span<const TrainingSet> parts, const TrainOptions& options) {
   if (options.model != ModelKind::gpode) return make_paper_fit(parts.front(), options);
-  return std::make_unique<BlendFit>(parts, options);
+  return make_ensemble_fit(parts, options);
 }
 
 /// Such as "p", "p to T" or "outputs 3 to 5".
@@ -72,56 +92,76 @@ void record_choices(std::span<const FitResult> results, std::span<const Training
   info.has_limit = info.has_limit && info.levels.size() > 1;
 }
 
-/// The fit of where a mesh's points lie.
-class ShapeFit {
- public:
-  ShapeFit(const Dataset& shapes, const TrainOptions& options)
-      : options_(for_positions(options)),
-        study_(prepare(shapes, options_)),
-        fit_(study_.parts, options_) {}
-
-  bool step() { return fit_.step(); }
-  [[nodiscard]] double fraction() const { return fit_.progress().fraction; }
-  [[nodiscard]] std::shared_ptr<const ShapeModel> model() {
-    FitResult result = std::move(fit_.result().front());
-    return std::make_shared<ShapeModel>(ShapeModel{
-        study_.parts.front().encoding, {std::move(result.posterior), std::move(result.decoding)}});
-  }
-
- private:
-  /// Positions are smooth in the inputs, and have no size apart from their origin.
-  static TrainOptions for_positions(const TrainOptions& options) {
-    TrainOptions own{.seed = options.seed, .fast = options.fast, .executor = options.executor};
-    own.ingredients.neural_ode = own.ingredients.size_and_shape = own.ingredients.aligned_inputs =
-        false;
-    return own;
-  }
-
-  TrainOptions options_;
-  PreparedStudy study_;
-  BlendFit fit_;
-};
+/// Positions are smooth in the inputs, and have no size apart from their origin.
+TrainOptions for_positions(const TrainOptions& options) {
+  return {.fast = options.fast,
+          .executor = options.executor,
+          .ingredients = {.neural_ode = false,
+                          .size_and_shape = false,
+                          .failed_runs = false,
+                          .aligned_inputs = false,
+                          .ridge_kernel = false}};
+}
 
 }  // namespace
 
 class Trainer::State {
  public:
-  State(const Dataset& given, const TrainOptions& options) : info_(describe_study(given, options)) {
-    const LearnedStudy learned(given, options.executor);
+  State(std::shared_ptr<const Dataset> given, const TrainOptions& options)
+      : given_(std::move(given)), options_(options), info_(describe_study(*given_, options)) {
+    LearnedStudy& learned = learned_.emplace(*given_, options.executor);
+    steps_.repeat([&] { return learned.steps.step(); });
+    steps_.repeat([&] { return prepare(learned.fields(), options_, study_); });
+    steps_.repeat([&] {
+      return learned.shapes() && prepare(*learned.shapes(), for_positions(options_), shapes_);
+    });
+    steps_.once([this] { begin_fits(); });
+    steps_.repeat([this] { return shape_fit_ && shape_fit_->step(); });
+    steps_.repeat([this] { return fit_->step(); });
+    steps_.once([this] { finished_ = assemble(); });
+  }
+
+  bool step() {
+    // How many steps the preparation takes shows only on the way, so each goes part of the rest.
+    if (!fit_) prepared_ += (kPreparedShare - prepared_) / 16;
+    return steps_.step();
+  }
+
+  [[nodiscard]] Progress progress() const {
+    Progress progress = fit_ ? fit_->progress() : Progress();
+    progress.fraction = steps_.done() ? 1 : prepared_ + (0.95 - prepared_) * progress.fraction;
+    return progress;
+  }
+
+  Model model() {
+    while (!fit_) step();
+    return finished_ ? *finished_ : assemble();
+  }
+
+ private:
+  static constexpr double kPreparedShare = 0.6;
+
+  /// One step of preparing a dataset. Returns false once `study` holds the result.
+  bool prepare(const Dataset& dataset, const TrainOptions& options, PreparedStudy& study) {
+    Preparation& preparation =
+        preparation_ ? *preparation_ : preparation_.emplace(dataset, options);
+    if (preparation.steps.step()) return true;
+    study = std::move(preparation.study);
+    preparation_.reset();
+    return false;
+  }
+
+  /// Takes what is still wanted from the datasets, and lets them go.
+  void begin_fits() {
+    const LearnedStudy& learned = learned_.value();
     const Dataset& dataset = learned.fields();
     learned_channels_ = dataset.channels;
     info_.derived = learned.derived();
     info_.shape_extent = learned.shape_extent();
-    if (const auto& shapes = learned.shapes()) shape_fit_.emplace(*shapes, options);
-    auto [study, failed] = prepare_sound_runs(dataset, options);
-    study_ = std::move(study);
-    fit_ = make_fit(study_.parts, options);
-    for (std::string& warning : warn_of_failed_runs(given, learned.given_runs(failed))) {
+    for (std::string& warning : warn_of_outliers(*given_, learned.given_runs(study_.outliers)))
       info_.training.warnings.push_back(std::move(warning));
-    }
-    if (options.model == ModelKind::gpode && options.ingredients.matched_walls) {
+    if (options_.model == ModelKind::gpode && options_.ingredients.matched_walls)
       wall_inputs_ = wall_trial_inputs(dataset, study_);
-    }
     if (study_.centering != dataset.centering) {
       info_.centering = study_.centering;
       info_.training.warnings.emplace_back(
@@ -133,47 +173,57 @@ class Trainer::State {
       info_.inputs[i].low = study_.parts.front().input_ranges[i].low;
       info_.inputs[i].high = study_.parts.front().input_ranges[i].high;
     }
+    learned_.reset();
+    given_.reset();
+    if (info_.changes_shape())
+      shape_fit_ = make_ensemble_fit(shapes_.parts, for_positions(options_));
+    fit_ = make_fit(study_.parts, options_);
   }
 
-  bool step() { return (shape_fit_ && shape_fit_->step()) || fit_->step(); }
-
-  [[nodiscard]] Progress progress() const {
-    Progress progress = fit_->progress();
-    if (!shape_fit_) return progress;
-    const auto parts = static_cast<double>(study_.parts.size());
-    progress.fraction = (shape_fit_->fraction() + parts * progress.fraction) / (1 + parts);
-    return progress;
-  }
-
-  Model model() {
+  Model assemble() {
     std::vector<FitResult> results = fit_->result();
     auto model = std::make_shared<ModelParts>(ModelParts{info_, study_.parts.front().encoding});
     ModelInfo& info = model->info;
     info.levels = training_errors(results, study_.parts, info);
     record_choices(results, study_.parts, learned_channels_, info);
     info.training.stop_reason = fit_->stop_reason();
-    info.training.iterations = progress().iteration;
-    info.training.loss = progress().loss;
-    for (FitResult& result : results) {
+    info.training.iterations = fit_->progress().iteration;
+    info.training.loss = fit_->progress().loss;
+    for (FitResult& result : results)
       model->outputs.push_back({std::move(result.posterior), std::move(result.decoding)});
-    }
     model->transforms = Transforms::stated_by(info);
-    if (shape_fit_) model->shape = shape_fit_->model();
-    if (!wall_inputs_.empty()) fit_wall_depths(wall_inputs_, model);
+    if (shape_fit_) {
+      FitResult points = std::move(shape_fit_->result().front());
+      model->shape = std::make_shared<ShapeModel>(
+          ShapeModel{shapes_.parts.front().encoding,
+                     {std::move(points.posterior), std::move(points.decoding)}});
+    }
+    if (auto walls = wall_inputs_.empty() ? nullptr : fit_walls(Model(model), wall_inputs_)) {
+      model->transforms.list.insert(model->transforms.list.begin(), std::move(walls));
+      info.made_of.insert(info.made_of.end() - 1,
+                          "between the levels, nodes near a wall matched by their index");
+    }
     return Model(std::move(model));
   }
 
- private:
+  std::shared_ptr<const Dataset> given_;
+  TrainOptions options_;
   ModelInfo info_;
-  PreparedStudy study_;
+  std::optional<LearnedStudy> learned_;
+  std::optional<Preparation> preparation_;
+  PreparedStudy study_, shapes_;
   Names learned_channels_;
-  std::unique_ptr<Fit> fit_;
-  std::optional<ShapeFit> shape_fit_;
   std::vector<double> wall_inputs_;  ///< Empty unless nodes may be matched by their index.
+  std::unique_ptr<Fit> fit_, shape_fit_;
+  std::optional<Model> finished_;
+  Steps steps_;
+  double prepared_ = 0;  ///< The fraction that is shown for the steps before the fit.
 };
 
-Trainer::Trainer(const Dataset& dataset, const TrainOptions& options)
-    : state_(std::make_unique<State>(dataset, options)) {}
+Trainer::Trainer(Dataset dataset, const TrainOptions& options)
+    : Trainer(std::make_shared<const Dataset>(std::move(dataset)), options) {}
+Trainer::Trainer(std::shared_ptr<const Dataset> dataset, const TrainOptions& options)
+    : state_(std::make_unique<State>(std::move(dataset), options)) {}
 Trainer::Trainer(Trainer&&) noexcept = default;
 Trainer& Trainer::operator=(Trainer&&) noexcept = default;
 Trainer::~Trainer() = default;
@@ -183,7 +233,7 @@ Progress Trainer::progress() const { return state_->progress(); }
 Model Trainer::model() { return state_->model(); }
 
 Model train(const Dataset& dataset, const TrainOptions& options) {
-  Trainer trainer(dataset, options);
+  Trainer trainer(borrowed(dataset), options);
   while (trainer.step()) {
   }
   return trainer.model();

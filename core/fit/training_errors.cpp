@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "numerics/dense.hpp"
 #include "numerics/random.hpp"
 #include "transform/transform.hpp"
 
@@ -21,15 +22,6 @@ Places measured_nodes(std::size_t nodes, std::size_t fields) {
     places[k] = static_cast<std::size_t>(start(k) + random.bits() % (start(k + 1) - start(k)));
   }
   return places;
-}
-
-/// In the user's units the squares may leave a double's range. Then the values are rescaled.
-double norm(std::span<double> values) {
-  const double square = kernels::dot(values, values);
-  if (square > 1e-280 && square < 1e280) return std::sqrt(square);
-  const double gain = square < 1 ? 1e150 : 1e-150;
-  kernels::scale(gain, values, values);
-  return std::sqrt(kernels::dot(values, values)) / gain;
 }
 
 }  // namespace
@@ -85,8 +77,8 @@ std::vector<LevelInfo> training_errors(std::span<const FitResult> results,
         const auto exact = truth.values().subspan(j * nodes.size(), nodes.size());
         const auto error = predicted.values().subspan(j * nodes.size(), nodes.size());
         kernels::axpy(-1, exact, error);
-        errors[j % channels] = std::hypot(errors[j % channels], norm(error));
-        whole = std::hypot(whole, norm(exact));
+        errors[j % channels] = std::hypot(errors[j % channels], norm<double>(error));
+        whole = std::hypot(whole, norm<double>(exact));
       }
     }
     double relative = 0;

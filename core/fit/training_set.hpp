@@ -1,17 +1,18 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
+#include <span>
 #include <vector>
 
-#include "data/runs.hpp"
-#include "ifc/dataset.hpp"
 #include "ifc/model_info.hpp"
-#include "ifc/train.hpp"
-#include "kernels/matrix_view.hpp"
+#include "numerics/matrix.hpp"
 #include "transform/decoding.hpp"
 #include "transform/encoding.hpp"
 
 namespace ifc {
+
+using Runs = std::vector<std::size_t>;
 
 /// Neighbouring rows of a training set.
 struct RunRange {
@@ -27,6 +28,7 @@ struct RunRange {
 struct TrainingSet {
   Encoding encoding;
   FieldScale field_scale;
+
   std::size_t runs = 0;
   std::size_t inputs = 0;
   /// Of a whole field, (channels, nodes), it holds d outputs from the first: whole channels, or
@@ -39,6 +41,7 @@ struct TrainingSet {
   std::vector<double> x;        ///< (runs, inputs), with mean 0 and deviation 0.3.
   std::vector<double> spacing;  ///< Of each run.
   std::vector<bool> is_zero;    ///< For each run, whether all these outputs are.
+
   /// The runs at each distinct fidelity. There may be as many as runs.
   std::vector<RunRange> levels;
   std::vector<double> labels;  ///< Of each level.
@@ -67,17 +70,30 @@ struct TrainingSet {
   [[nodiscard]] double finest_spacing() const { return levels.back().spacing; }
 };
 
-/// A dataset made ready for a fit.
-struct PreparedStudy {
-  Grid grid;  ///< The finest.
-  Centering centering = Centering::node;
-  /// They have the same runs, and between them every output, in order. The paper's models have one.
-  std::vector<TrainingSet> parts;
-  std::vector<RunId> runs;  ///< The dataset's run for each of their rows.
-};
+/// All the runs of some groups, shuffled and dealt from each group in turn, so that any leading
+/// part is a sample in which the few fine runs are not crowded out.
+Runs interleaved_runs(std::span<const RunRange> groups, std::uint64_t seed = 0);
 
-/// `dataset` must have passed check(). The runs in `left_out` are passed over.
-PreparedStudy prepare(const Dataset& dataset, const TrainOptions& options,
-                      std::span<const RunId> left_out = {});
+/// The first `most` of the candidates, in their order in the set, passing over repeats: runs with
+/// the input, fidelity and field of an earlier one. A repeat would look like a prediction without
+/// error.
+Runs distinct_runs(const TrainingSet& data, ConstView scores, const Runs& candidates,
+                   std::size_t most);
+
+/// True if two runs differ in their inputs by no more than rounding.
+bool same_input(const TrainingSet& data, std::size_t a, std::size_t b);
+
+/// The run among some others whose inputs are nearest to those of `run`.
+std::size_t nearest_run(ConstView x, std::size_t run, const RunRange& among);
+
+/// Enough runs to show every direction that a model's predictions span.
+Runs design_runs(const TrainingSet& data);
+
+/// A Latin hypercube in the box that the rows of x span. It reaches the ends of each range, where
+/// much of a model's error lies.
+Matrix<double> spread_over_ranges(ConstView x, std::size_t count);
+
+/// The scores of all the parts of a study, side by side.
+Matrix<double> joint_scores(std::span<const TrainingSet> parts);
 
 }  // namespace ifc

@@ -1,17 +1,22 @@
 #include <algorithm>
+#include <cmath>
 #include <optional>
 #include <utility>
 
 #include "base/message.hpp"
 #include "base/options.hpp"
-#include "fit/screen/failed_runs.hpp"
+#include "base/record_json.hpp"
+#include "base/results.hpp"
+#include "fit/constants.hpp"
 #include "fit/study/learned_study.hpp"
-#include "fit/validation_estimate.hpp"
+#include "fit/study/outliers.hpp"
 #include "fit/validation_plan.hpp"
 #include "ifc/validate.hpp"
 #include "model/evaluation.hpp"
+#include "numerics/dense.hpp"
 
 namespace ifc {
+
 namespace {
 
 double middle_value(std::vector<double> values) {
@@ -29,11 +34,72 @@ const TrainOptions& checked_training(const ValidateOptions& options) {
   return options.training;
 }
 
-std::vector<RunId> failed_runs_of(const Dataset& dataset, const TrainOptions& options) {
-  if (options.model != ModelKind::gpode || !options.ingredients.failed_runs) return {};
-  const LearnedStudy learned(dataset, options.executor);
-  return learned.given_runs(prepare_sound_runs(learned.fields(), options).failed);
-}
+/// Turns errors on a few held-out runs into the error to expect over the inputs' ranges.
+class ErrorEstimate {
+ public:
+  explicit ErrorEstimate(std::size_t channels) : held_(channels), ranges_(channels) {}
+
+  /// Samples the band of the model of all the runs.
+  void survey(const Model& model) {
+    const ModelInfo& info = model.info();
+    Matrix<double> ends(2, info.inputs.size());
+    for (std::size_t i = 0; i < ends.cols(); ++i)
+      ends(0, i) = info.inputs[i].low, ends(1, i) = info.inputs[i].high;
+    const Matrix<double> x = spread_over_ranges(ends, 128);
+    Workspace workspace(model, 1);
+    FieldComparison run{.predicted = std::vector<double>(workspace.field_size())};
+    run.deviation = run.predicted;
+    for (std::size_t n = 0; n < x.rows(); ++n) {
+      workspace.predict(x.row(n), info.finest_label(), run.predicted, run.deviation);
+      run.truth = run.predicted;
+      add(run, ranges_);
+    }
+  }
+
+  void add_held_out(const FieldComparison& run) { add(run, held_); }
+
+  /// The band over the ranges, times the held-out runs' ratio of error to band, which a few runs
+  /// move only part of the way from 1. Without `by_band`, it is their error itself.
+  [[nodiscard]] ExpectedError result(bool by_band) const {
+    ExpectedError result;
+    double errors = 0, fields = 0;
+    for (std::size_t c = 0; c < held_.size(); ++c) {
+      const Squares& held = held_[c];
+      const Squares& over = by_band ? ranges_[c] : held;
+      const double ratio =
+          (held.runs * held.error / held.band + kPriorRuns) / (held.runs + kPriorRuns);
+      const double square =
+          by_band && held.band > 0 ? ratio * over.band / over.runs : held.error / held.runs;
+      result.rms.push_back(std::sqrt(square));
+      errors += square;
+      fields += over.field / over.runs;
+    }
+    result.relative = errors == 0 ? 0 : std::sqrt(errors / fields);
+    return result;
+  }
+
+ private:
+  /// Sums of one channel's mean squares over some runs.
+  struct Squares {
+    double runs = 0, field = 0, error = 0, band = 0;
+  };
+
+  static void add(const FieldComparison& run, std::vector<Squares>& channels) {
+    const std::size_t nodes = run.truth.size() / channels.size();
+    for (std::size_t c = 0; c < channels.size(); ++c) {
+      const auto own = [&](const std::vector<double>& field) {
+        return std::span(field).subspan(c * nodes, nodes);
+      };
+      const auto count = static_cast<double>(nodes);
+      channels[c].runs += 1;
+      channels[c].field += kernels::dot(own(run.truth), own(run.truth)) / count;
+      channels[c].error += squared_distance(own(run.predicted), own(run.truth)) / count;
+      channels[c].band += kernels::dot(own(run.deviation), own(run.deviation)) / count;
+    }
+  }
+
+  std::vector<Squares> held_, ranges_;
+};
 
 }  // namespace
 
@@ -43,22 +109,25 @@ class Validator::State {
       : dataset_(dataset),
         options_(checked_training(options)),
         warnings_(check(dataset)),
-        failed_(failed_runs_of(dataset, options_)),
-        plan_(dataset, options.folds, failed_),
+        folds_(options.folds),
+        plan_(dataset, folds_),
         model_(dataset.channel_count(), dataset.channels),
         coarse_only_(model_),
         fine_only_(model_),
         extrapolation_(model_),
-        runs_(plan_.finest().size()),
         estimate_(dataset.channel_count()) {
-    for (std::string& warning : warn_of_failed_runs(dataset, failed_))
-      warnings_.push_back(std::move(warning));
-    // A fold has fewer runs to judge by, and must not leave out others.
-    options_.ingredients.failed_runs = false;
-    start_fit();
+    LearnedStudy& learned = learned_.emplace(dataset, options_.executor);
+    if (options_.model == ModelKind::gpode && options_.ingredients.failed_runs) {
+      screening_.repeat([&] { return learned.steps.step(); });
+      screening_.once([&] { preparation_.emplace(learned.fields(), options_); });
+      screening_.repeat(
+          [this] { return preparation_.value().steps.step() && !preparation_.value().screened; });
+    }
+    screening_.once([this] { plan_without_outliers(); });
   }
 
   bool step() {
+    if (!screening_.done()) return screening_.step(), true;
     if (done()) return false;
     if (!trainer_) {
       start_fit();
@@ -98,7 +167,7 @@ class Validator::State {
         .folds = plan_.folds(),
         .runs = runs_,
         // Without its only fine input, a model's band says nothing of the full model's.
-        .expected = plan_.folds() > 1 ? estimate_.rescaled() : estimate_.held_out(),
+        .expected = estimate_.result(plan_.folds() > 1),
         .model = {model_.overall(), model_.by_channel()},
         .coarse_only = held_out_errors(coarse_only_),
         .fine_only = held_out_errors(fine_only_),
@@ -119,6 +188,20 @@ class Validator::State {
 
  private:
   [[nodiscard]] bool done() const { return fits_done_ == plan_.fits().size(); }
+
+  void plan_without_outliers() {
+    if (preparation_) {
+      const std::vector<RunId> outliers = learned_.value().given_runs(preparation_->study.outliers);
+      for (std::string& warning : warn_of_outliers(dataset_, outliers))
+        warnings_.push_back(std::move(warning));
+      plan_ = ValidationPlan(dataset_, folds_, outliers);
+    }
+    preparation_.reset();
+    learned_.reset();
+    runs_.resize(plan_.finest().size());
+    // A fold has fewer runs to judge by, and must not leave out others.
+    options_.ingredients.failed_runs = false;
+  }
 
   void start_fit() { trainer_.emplace(plan_.training_runs(plan_.fits()[fits_done_]), options_); }
 
@@ -163,7 +246,10 @@ class Validator::State {
   const Dataset& dataset_;
   TrainOptions options_;
   std::vector<std::string> warnings_;
-  std::vector<RunId> failed_;
+  std::size_t folds_;
+  std::optional<LearnedStudy> learned_;
+  std::optional<Preparation> preparation_;
+  Steps screening_;
   ValidationPlan plan_;
   std::size_t fits_done_ = 0;
   std::optional<Trainer> trainer_;
@@ -193,5 +279,7 @@ Validation validate(const Dataset& dataset, const ValidateOptions& options) {
   }
   return validator.result();
 }
+
+std::string to_json(const Validation& validation) { return as_json_text(validation); }
 
 }  // namespace ifc

@@ -1,139 +1,120 @@
 #include "fit/wall_depths.hpp"
 
-#include <Eigen/Core>
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <limits>
 #include <numeric>
 
-#include "fit/run_sample.hpp"
+#include "fit/constants.hpp"
 #include "ifc/model.hpp"
+#include "numerics/dense.hpp"
+#include "space/geometry.hpp"
+#include "space/wall_matching.hpp"
 
 namespace ifc {
+
 namespace {
 
-constexpr std::size_t kDeepest = 8;
-/// Shares of the squared error: what all the walls must remove, and what any one must.
-constexpr double kLeastGain = 0.5;
-constexpr double kLeastWallGain = 0.05;
+constexpr std::size_t kMaxDepth = 8;
 
 double cells_of(std::size_t length, Centering centering) {
   return static_cast<double>(length) - (centering == Centering::cell ? 0 : 1);
 }
 
-/// The model's last few levels, of which the last but one is held out.
+/// The model's last few levels, of which the last but one is held out. On that level's grid, a row
+/// is a node and a column one channel of one run.
 class LevelTrial {
  public:
   LevelTrial(const Model& model, std::span<const double> x) : info_(model.info()) {
     const FidelityScale& scale = model.parts().encoding.fidelity;
-    Workspace workspace(model, 1);
+    const std::size_t channels = info_.channel_count();
+    Workspace workspace(model);
     for (const LevelInfo& level :
          std::span(info_.levels).last(std::min<std::size_t>(info_.levels.size(), 4))) {
       spacings_.push_back(scale.spacing(level.label) / scale.spacing(info_.finest_label()));
-      Eigen::MatrixXd& fields = fields_.emplace_back(
-          info_.grid.nodes(), x.size() / info_.inputs.size() * info_.channel_count());
-      workspace.predict(x, level.label, std::span(fields.data(), fields.size()));
-      // The trial is linear in the fields, so sums of a few runs serve as well as each of them.
-      const auto channels = static_cast<Eigen::Index>(info_.channel_count());
-      for (Eigen::Index runs = fields.cols() / channels; runs >= 8; runs /= 2) {
-        const Eigen::Index half = runs / 2 * channels;
-        fields = (fields.leftCols(half) + fields.rightCols(half)).eval();
-      }
+      Matrix<double>& fields =
+          fields_.emplace_back(x.size() / info_.inputs.size() * channels, info_.grid.nodes());
+      workspace.predict(x, level.label, fields.values());
     }
     // Each channel counts alike, whatever its units.
-    const auto channels = static_cast<Eigen::Index>(info_.channel_count());
-    for (Eigen::Index c = 0; c < channels; ++c) {
-      const auto own = Eigen::seq(c, Eigen::last, channels);
-      const Eigen::MatrixXd steps = (fields_.back() - fields_[fields_.size() - 3])(Eigen::all, own);
-      const double size = steps.stableNorm();
-      for (Eigen::MatrixXd& fields : fields_) fields(Eigen::all, own) *= size > 0 ? 1 / size : 0;
-    }
+    const std::vector<double> steps =
+        row_norms(difference(fields_.back(), fields_[fields_.size() - 3]));
+    std::vector<double> sizes(steps.size(), std::numeric_limits<double>::min());
+    for (std::size_t k = 0; k < steps.size(); ++k)
+      sizes[k % channels] = std::hypot(sizes[k % channels], steps[k]);
+    for (std::size_t k = channels; k < steps.size(); ++k) sizes[k] = sizes[k - channels];
+    for (double& size : sizes) size = size > 1e-300 ? size : INFINITY;
+    for (Matrix<double>& fields : fields_) fields = divide_rows(fields, sizes);
+
     held_spacing_ = spacings_[spacings_.size() - 2];
-    held_ = std::move(fields_[fields_.size() - 2]);
-    spacings_.erase(spacings_.end() - 2);
-    fields_.erase(fields_.end() - 2);
     for (const std::size_t length : info_.grid.shape) {
       const double cells = cells_of(length, info_.centering);
       grid_.shape.push_back(static_cast<std::size_t>(
           std::lround(cells / held_spacing_ + static_cast<double>(length) - cells)));
     }
+    truths_ = by_position(fields_[fields_.size() - 2]);
+    spacings_.erase(spacings_.end() - 2);
+    fields_.erase(fields_.end() - 2);
+    // By position, with the best weight on each neighbouring level.
+    const Matrix<double> finest = by_position(fields_.back());
+    const Matrix<double> step = difference(by_position(fields_[fields_.size() - 2]), finest);
+    misses = difference(truths_, finest);
+    add_scaled(-inner(misses, step) / squared_norm(step), step, misses);
   }
 
-  struct Gains {
-    double total = 0;  ///< The squared error by position, with the best weight on each neighbour.
-    /// For each wall and index, what matching by index takes off it.
-    std::array<std::array<double, kDeepest + 1>, 6> saved = {};
-  };
-
-  [[nodiscard]] Gains gains() const {
-    const WallMatching unmatched = matching({});
-    Eigen::MatrixXd misses(held_.cols(), grid_.nodes()), steps = misses, truths = misses;
-    for (Eigen::Index node = 0; node < misses.cols(); ++node) {
-      const auto value = [&](const Eigen::MatrixXd& fields) {
-        return values(unmatched, fields, 1, node);
-      };
-      const Eigen::VectorXd finest = value(fields_.back());
-      truths.col(node) = value(held_);
-      misses.col(node) = truths.col(node) - finest;
-      steps.col(node) = value(fields_[fields_.size() - 2]) - finest;
+  /// For each depth, what matching by index from one wall takes off the squared misses.
+  [[nodiscard]] std::array<double, kMaxDepth + 1> savings(std::size_t wall) const {
+    WallMatching::Depths depths{};
+    // The zone stays within its own half of the coarsest grid in the trial.
+    depths[wall] = std::min<double>(
+        kMaxDepth,
+        std::floor(cells_of(info_.grid.shape[wall / 2], info_.centering) / spacings_.front() / 2));
+    const WallMatching matching(info_.grid.shape, info_.centering, depths);
+    std::array<double, kMaxDepth + 1> saved{};
+    std::vector<double> miss(truths_.cols());
+    for (std::size_t node = 0; node < truths_.rows(); ++node) {
+      const double index = std::round(matching.index_from(wall, position(node), held_spacing_));
+      if (!(index >= 0 && index <= depths[wall])) continue;
+      std::copy_n(truths_.row(node).begin(), miss.size(), miss.begin());
+      for (std::size_t t = 0; t < fields_.size(); ++t)
+        add_values(matching, fields_[t], spacings_[t], node,
+                   -lagrange_weight(spacings_, t, held_spacing_), miss);
+      saved[static_cast<std::size_t>(index)] +=
+          kernels::dot(misses.row(node), misses.row(node)) - kernels::dot(miss, miss);
     }
-    misses -= steps * (misses.cwiseProduct(steps).sum() / steps.squaredNorm());
-
-    Gains result{misses.squaredNorm()};
-    for (std::size_t wall = 0; wall < 2 * grid_.shape.size(); ++wall) {
-      WallMatching::Depths depths{};
-      // The zone stays within its own half of the coarsest grid in the trial.
-      depths[wall] = std::min<double>(
-          kDeepest, std::floor(cells_of(info_.grid.shape[wall / 2], info_.centering) /
-                               spacings_.front() / 2));
-      const WallMatching matched = matching(depths);
-      for (Eigen::Index node = 0; node < misses.cols(); ++node) {
-        const double index = std::round(matched.index_from(wall, position(node), held_spacing_));
-        if (!(index >= 0 && index <= depths[wall])) continue;
-        Eigen::VectorXd miss = truths.col(node);
-        for (std::size_t t = 0; t < fields_.size(); ++t) {
-          miss -= lagrange_weight(spacings_, t, held_spacing_) *
-                  values(matched, fields_[t], spacings_[t], node);
-        }
-        result.saved[wall][static_cast<std::size_t>(index)] +=
-            misses.col(node).squaredNorm() - miss.squaredNorm();
-      }
-    }
-    return result;
+    std::partial_sum(saved.begin(), saved.end(), saved.begin());
+    return saved;
   }
+
+  Matrix<double> misses;
 
  private:
-  [[nodiscard]] WallMatching matching(const WallMatching::Depths& depths) const {
-    return {info_.grid.shape, info_.centering, depths};
+  [[nodiscard]] Position position(std::size_t node) const {
+    return node_position(grid_, node, info_.centering);
   }
-  [[nodiscard]] Position position(Eigen::Index node) const {
-    return node_position(grid_, static_cast<std::size_t>(node), info_.centering);
-  }
-  [[nodiscard]] Eigen::VectorXd values(const WallMatching& matching, const Eigen::MatrixXd& fields,
-                                       double spacing, Eigen::Index node) const {
+
+  void add_values(const WallMatching& matching, ConstView fields, double spacing, std::size_t node,
+                  double weight, std::span<double> sums) const {
     const WallMatching::Stencil stencil = matching.stencil(spacing, position(node), held_spacing_);
-    return Eigen::VectorXd::NullaryExpr(
-        fields.cols(), [&](Eigen::Index k) { return stencil.apply(&fields(0, k)); });
+    for (std::size_t k = 0; k < fields.rows; ++k) sums[k] += weight * stencil.apply(fields.row(k));
+  }
+
+  [[nodiscard]] Matrix<double> by_position(ConstView fields) const {
+    const WallMatching unmatched(info_.grid.shape, info_.centering, {});
+    Matrix<double> result(grid_.nodes(), fields.rows);
+    for (std::size_t node = 0; node < result.rows(); ++node)
+      add_values(unmatched, fields, 1, node, 1, result.row(node));
+    return result;
   }
 
   const ModelInfo& info_;
   std::vector<double> spacings_;
-  std::vector<Eigen::MatrixXd> fields_;  ///< (nodes, runs times channels)
+  std::vector<Matrix<double>> fields_;  ///< On the model's grid, a row for each run and channel.
   double held_spacing_ = 1;
-  Eigen::MatrixXd held_;
   Grid grid_;  ///< Of the held-out level.
+  Matrix<double> truths_;
 };
-
-void shrink_doubt_between_levels(double share, ModelParts& model) {
-  const double finest = model.encoding.fidelity.spacing(model.info.finest_label());
-  for (OutputPart& part : model.outputs) {
-    for (Posterior::Term& term : part.posterior.terms) {
-      Matrix<double>& knots = term.gain.knots;
-      for (std::size_t k = 0; !term.member && k < knots.rows(); ++k) {
-        if (knots(k, 0) > finest && knots(k, 0) < 1) knots(k, 1) *= share;
-      }
-    }
-  }
-}
 
 bool refines_evenly(const Dataset& dataset, const PreparedStudy& study) {
   const FidelityScale& scale = study.parts.front().encoding.fidelity;
@@ -157,13 +138,13 @@ bool refines_evenly(const Dataset& dataset, const PreparedStudy& study) {
 }  // namespace
 
 std::vector<double> wall_trial_inputs(const Dataset& dataset, const PreparedStudy& study) {
-  constexpr std::size_t kMostValues = std::size_t{1} << 20U;
+  constexpr std::size_t kMaxValues = std::size_t{1} << 20U;
   const TrainingSet& design = study.parts.front();
   const std::size_t levels = design.levels.size();
   if (levels < 3 || levels != design.tiers.size() || !refines_evenly(dataset, study)) return {};
   std::vector<std::size_t> rows = design_runs(design);
   const std::size_t outputs = dataset.channel_count() * study.grid.nodes();
-  rows.resize(std::min(rows.size(), std::clamp<std::size_t>(kMostValues / outputs, 2, 16)));
+  rows.resize(std::min(rows.size(), std::clamp<std::size_t>(kMaxValues / outputs, 2, 6)));
   std::vector<double> x;
   for (const std::size_t row : rows) {
     const std::span<const double> own = inputs_of(dataset, study.runs[row]);
@@ -172,26 +153,20 @@ std::vector<double> wall_trial_inputs(const Dataset& dataset, const PreparedStud
   return x;
 }
 
-void fit_wall_depths(std::span<const double> x, const std::shared_ptr<ModelParts>& model) {
-  const Model so_far(model);
-  const LevelTrial::Gains gains = LevelTrial(so_far, x).gains();
+std::shared_ptr<const Transform> fit_walls(const Model& model, std::span<const double> x) {
+  const LevelTrial trial(model, x);
+  const double total = squared_norm(trial.misses);
   WallMatching::Depths depths{};
   double saved = 0;
-  for (std::size_t wall = 0; wall < depths.size(); ++wall) {
-    std::array<double, kDeepest + 1> sums{};
-    std::partial_sum(gains.saved[wall].begin(), gains.saved[wall].end(), sums.begin());
-    const auto best = std::max_element(sums.begin() + 1, sums.end());
-    if (!(*best > kLeastWallGain * gains.total)) continue;
-    depths[wall] = static_cast<double>(best - sums.begin());
+  for (std::size_t wall = 0; wall < 2 * model.info().grid.shape.size(); ++wall) {
+    const auto savings = trial.savings(wall);
+    const auto best = std::max_element(savings.begin() + 1, savings.end());
+    if (!(*best > kNegligibleShare * total)) continue;
+    depths[wall] = static_cast<double>(best - savings.begin());
     saved += *best;
   }
-  if (!(saved > kLeastGain * gains.total)) return;
-  auto& transforms = model->transforms.list;
-  transforms.insert(transforms.begin(), make_walls(model->info, model->encoding, depths));
-  model->info.made_of.insert(model->info.made_of.end() - 1,
-                             "between the levels, nodes near a wall matched by their index");
-  // The depths were chosen on the level that measured their gain.
-  shrink_doubt_between_levels(std::sqrt(std::max(1 - saved / gains.total, 0.1)), *model);
+  // The depths were chosen on the one level that tests them, so they must remove most of its error.
+  return saved > total / 2 ? make_walls(model.info(), model.parts().encoding, depths) : nullptr;
 }
 
 }  // namespace ifc

@@ -1,6 +1,10 @@
 #pragma once
 
-#include "fit/training_set.hpp"
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "fit/prepare.hpp"
 #include "model/model_parts.hpp"
 
 namespace ifc {
@@ -9,9 +13,8 @@ namespace ifc {
 /// refined alike along every axis.
 std::vector<double> wall_trial_inputs(const Dataset& dataset, const PreparedStudy& study);
 
-/// Sets the wall depths of the model of such a study. The last level but one is predicted
-/// from the others, at the inputs x, and nodes are matched by index where that removes most of the
-/// error. The doubt between the levels shrinks accordingly.
-void fit_wall_depths(std::span<const double> x, const std::shared_ptr<ModelParts>& model);
+/// For the model of such a study, the transform that matches nodes by their index from a wall, or
+/// null. The last level but one is held out, and predicted from the others at the inputs x.
+std::shared_ptr<const Transform> fit_walls(const Model& model, std::span<const double> x);
 
 }  // namespace ifc

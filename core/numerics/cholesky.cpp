@@ -48,9 +48,22 @@ void solve_transposed(ConstView upper, View b) {
   }
 }
 
-Cholesky::Cholesky(std::size_t capacity)
+void solve_upper(ConstView u, View b) {
+  for (std::size_t end = u.rows; end > 0;) {
+    const std::size_t first = whole_bands(end) - kBand;
+    const std::size_t rows = end - first;
+    if (end < u.rows) {
+      kernels::multiply(u.block(first, end, rows, u.rows - end), b.row_range(end, u.rows - end),
+                        b.row_range(first, rows), {.alpha = -1, .beta = 1});
+    }
+    kernels::substitute(u.block(first, first, rows, rows), b.row_range(first, rows), false);
+    end = first;
+  }
+}
+
+Cholesky::Cholesky(std::size_t capacity, bool inverts)
     : upper_(capacity, cholesky_stride(capacity)),
-      inverse_lower_(capacity, cholesky_stride(capacity)) {}
+      inverse_lower_(inverts ? capacity : 0, cholesky_stride(capacity)) {}
 
 bool Cholesky::factor(ConstView a) {
   size_ = a.rows;
@@ -99,19 +112,7 @@ ConstView Cholesky::upper() const { return upper_.view().block(0, 0, size_, size
 
 void Cholesky::solve_lower(View b) const { solve_transposed(upper(), b); }
 
-void Cholesky::solve_upper(View b) const {
-  const ConstView u = upper();
-  for (std::size_t end = size_; end > 0;) {
-    const std::size_t first = whole_bands(end) - kBand;
-    const std::size_t rows = end - first;
-    if (end < size_) {
-      kernels::multiply(u.block(first, end, rows, size_ - end), b.row_range(end, size_ - end),
-                        b.row_range(first, rows), {.alpha = -1, .beta = 1});
-    }
-    kernels::substitute(u.block(first, first, rows, rows), b.row_range(first, rows), false);
-    end = first;
-  }
-}
+void Cholesky::solve_upper(View b) const { ifc::solve_upper(upper(), b); }
 
 void Cholesky::solve(View b) const {
   solve_lower(b);

@@ -7,14 +7,15 @@
 
 namespace ifc {
 
-/// Replaces the columns of b by U^-T b, for an upper triangle U.
+/// Replaces the columns of b by U^-T b, or by U^-1 b, for an upper triangle U.
 void solve_transposed(ConstView upper, View b);
+void solve_upper(ConstView u, View b);
 
-/// A = L L^T, for matrices of up to `capacity` rows. Only the constructor allocates: two square
-/// matrices of that size.
+/// A = L L^T, for matrices of up to `capacity` rows. Only the constructor allocates: a square
+/// matrix of that size, and a second if it `inverts`.
 class Cholesky {
  public:
-  explicit Cholesky(std::size_t capacity = 0);
+  explicit Cholesky(std::size_t capacity = 0, bool inverts = true);
 
   /// Reads the lower triangle of `a`. False if it is not finite and positive definite, in which
   /// case nothing else may be called before the next success.

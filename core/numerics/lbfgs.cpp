@@ -134,8 +134,9 @@ bool Lbfgs::search_line(Objective& objective) {
     }
     if (trial >= kPatientTrials && best.length > 0) break;
     length = bound.length == kInfinity ? 4 * length : length_between(best, bound);
-    const bool lost_in_rounding = -origin.slope * length < 1e-15 * std::abs(origin.loss);
-    if (lost_in_rounding) break;
+    // What is left to gain is lost in rounding, or far below what would count as progress.
+    const double negligible = iterations_ < options_.window ? 0 : 1e-2 * options_.loss_tolerance;
+    if (-origin.slope * length < 1e-15 * std::abs(origin.loss) + negligible) break;
   }
   return best.length > 0 && probe(best.length).loss < origin.loss;
 }

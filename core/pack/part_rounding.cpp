@@ -63,7 +63,21 @@ struct ScoreSample {
       copy(scores.means(0), means.view().row_range(s * runs, runs));
       kernels::transpose(scores.variances(0), terms.view().row_range(s * runs, runs));
     }
+    for (std::size_t k = 0; k < terms.cols(); ++k)
+      sharpen(terms.view().col_range(k, 1), part.posterior.terms[k].exponent, queries);
     kernels::multiply(terms, squares, variances);
+  }
+
+  /// An exponent under 1 keeps a band wide where a kernel is all but exact, as along the lines of
+  /// a sweep. Rounding must not spend that width, so it is undone far below the typical size.
+  static void sharpen(View sizes, double exponent, const TrialQueries& queries) {
+    for (std::size_t first = 0; first < sizes.rows; first += queries.x.rows()) {
+      double small = 1e-300;
+      for (std::size_t n = 0; n < queries.spread; ++n)
+        small += sizes(first + n, 0) / static_cast<double>(queries.spread) / 2;
+      for (std::size_t n = first; n < first + queries.x.rows(); ++n)
+        sizes(n, 0) *= std::pow(std::min(sizes(n, 0) / small, 1.0), 1 / exponent - 1);
+    }
   }
 
   Matrix<double> means, variances;  ///< Of each score.

@@ -1,6 +1,7 @@
 #include "posterior/posterior.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "kernels/kernels.hpp"
 #include "posterior/neural_member.hpp"
@@ -31,6 +32,7 @@ Posterior Posterior::load(const PartReader& file, MemberShape shape) {
                                term.has("root")
                                    ? term.float_matrix("root", PartReader::kAny, shape.scores)
                                    : Matrix<float>()});
+    if (term.has("exponent")) posterior.terms.back().exponent = term.numbers<1>("exponent")[0];
   }
   if (file.has("origin")) {
     const auto [unit, least] = file.numbers<2>("sizes");
@@ -47,6 +49,7 @@ void Posterior::save(const PartWriter& file) const {
     if (terms[k].member) terms[k].member->save(term);
     term.matrix("gain", terms[k].gain.knots);
     term.matrix("root", terms[k].root);
+    if (terms[k].exponent != 1) term.numbers("exponent", {terms[k].exponent});
   }
 }
 
@@ -75,7 +78,8 @@ ConstView PosteriorEvaluator::variances(ConstView x, double spacing, ConstView m
     const double gain = posterior_.terms[k].gain(spacing);
     std::fill(row.begin(), row.end(), 1.0);
     if (members_[k] && gain != 0) members_[k]->variance(x, spacing, row);
-    kernels::scale(gain, row, row);
+    const double exponent = posterior_.terms[k].exponent;
+    for (double& value : row) value = gain * (exponent == 1 ? value : std::pow(value, exponent));
   }
   const auto& [origin, unit, least] = posterior_.sizes;
   for (std::size_t n = 0; n < x.rows && !origin.empty(); ++n) {

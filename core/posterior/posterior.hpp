@@ -92,14 +92,15 @@ class Member {
 ///
 ///   E z = sum_k mean_k(x, s)      Cov z = sum_k c_k(x, s) root_k^T root_k
 ///
-/// where c_k = gain_k(s) variance_k(x, s) size^2. Between two queries, Member::joint() takes the
-/// place of variance_k.
+/// where c_k = gain_k(s) variance_k(x, s)^exponent_k size^2. Between two queries, Member::joint()
+/// takes the place of variance_k.
 struct Posterior {
   struct Term {
     /// Null for a variance that depends on the spacing alone: its mean is 0 and its variance 1.
     std::shared_ptr<const Member> member;
     SpacingTable gain;
     Matrix<float> root = {};  ///< (any number, scores). Empty if the scores are certain.
+    double exponent = 1;
   };
 
   /// size^2 = (|E z - origin| / unit)^2 + least^2, where the origin is the scores of a zero field.

@@ -140,7 +140,7 @@ void run(const MakeDataset& arguments);
 // The steps that several subcommands share.
 
 /// Throws an Error if the memory would not suffice.
-Trainer start_training(const Dataset& dataset, const TrainOptions& options);
+Trainer start_training(Dataset dataset, const TrainOptions& options);
 /// With a progress bar.
 Model finish_training(Trainer& trainer);
 

@@ -37,9 +37,9 @@ void require_fit_memory(const Dataset& dataset, const TrainOptions& options, dou
 
 }  // namespace
 
-Trainer start_training(const Dataset& dataset, const TrainOptions& options) {
+Trainer start_training(Dataset dataset, const TrainOptions& options) {
   require_fit_memory(dataset, options, 0);
-  return Trainer(dataset, options);
+  return Trainer(std::move(dataset), options);
 }
 
 Model finish_training(Trainer& trainer) {
@@ -56,9 +56,9 @@ void run(const Train& arguments) {
   Session session;
   Dataset dataset = session.read_dataset(arguments.dataset, arguments.fit.drop_nonfinite);
   AtomicFile& file = session.create_model(arguments.output);
-  Trainer trainer = start_training(dataset, options);
-  print(notes_on(dataset));
-  dataset = {};
+  const std::string notes = notes_on(dataset);
+  Trainer trainer = start_training(std::move(dataset), options);
+  print(notes);
   const Model model = finish_training(trainer);
   std::size_t size = 0;
   model.save([&](std::span<const std::byte> bytes) {

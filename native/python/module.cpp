@@ -127,7 +127,7 @@ void bind_dataset(py::module_& module) {
     ThreadPool pool(threads);
     auto options = options_from<TrainOptions>(settings);
     options.executor = &pool;
-    Trainer trainer = unlocked([&] { return Trainer(dataset, options); });
+    Trainer trainer = unlocked([&] { return Trainer(borrowed(dataset), options); });
     run_steps(trainer, report);
     return unlocked([&] { return trainer.model(); });
   });

@@ -78,8 +78,7 @@ TEST_CASE("the fine-only GP learns a smooth field from many runs, and not from f
   CHECK(toy_error(bl::fit_fine_gp(toy_study(40, 6, 1))) > 0.05);
 }
 
-TEST_CASE("the multi-fidelity baselines remove a coarse level's bias with a few fine runs",
-          "[slow]") {
+TEST_CASE("the multi-fidelity baselines remove a coarse level's bias with a few fine runs") {
   const ifc::Dataset study = toy_study(40, 10, 1);
   CHECK(toy_error([](auto x) { return toy_fields(x, 1); }) > 0.25);
   CHECK(toy_error(bl::fit_cokriging(study)) < 0.02);
@@ -89,7 +88,7 @@ TEST_CASE("the multi-fidelity baselines remove a coarse level's bias with a few 
   CHECK(toy_error(bl::fit_dmf(toy_study(150, 30, 1), {.rank = 8})) < 0.05);
 }
 
-TEST_CASE("SF learns levels that agree, and inherits the bias of those that do not", "[slow]") {
+TEST_CASE("SF learns levels that agree, and inherits the bias of those that do not") {
   CHECK(toy_error(bl::fit_sf(toy_study(40, 10, 0), {.rank = 3})) < 0.03);
   CHECK(toy_error(bl::fit_sf(toy_study(40, 10, 1), {.rank = 3})) > 0.1);
 }
@@ -139,11 +138,11 @@ TEST_CASE("MFHoGP's posterior mean solves A = precision K (Y - A B) B^T C") {
   const ifc::Matrix<> bases = normal_matrix(3, 6, 3);
   ifc::Matrix<> y = normal_matrix(5, 6, 4);
   const auto posterior = bl::MatrixNormal::posterior(ifc::symmetric_eigen(rows), columns,
-                                                     bl::product(y, bases, bl::kRightTransposed),
+                                                     ifc::product(y, bases, bl::kRightTransposed),
                                                      bl::row_gram(bases), 0.7);
   ifc::kernels::multiply(posterior.mean, bases, y, {.alpha = -1, .beta = 1});
-  ifc::Matrix<> gap = bl::product(bl::product(rows, bl::product(y, bases, bl::kRightTransposed)),
-                                  columns, {.alpha = 0.7});
+  ifc::Matrix<> gap = ifc::product(ifc::product(rows, ifc::product(y, bases, bl::kRightTransposed)),
+                                   columns, {.alpha = 0.7});
   ifc::kernels::axpy(-1, posterior.mean.values(), gap.values());
   CHECK(bl::root_mean_square(gap) < 1e-10);
   CHECK(bl::root_mean_square(posterior.mean) > 0.1);

@@ -19,7 +19,7 @@ inline void check_band(const Model& model, const Level& truth, double least, dou
   const double half_width =
       1.96 * std::sqrt(kernels::dot(deviation, deviation) / static_cast<double>(y.size()));
   const ErrorMetrics error = evaluate(model, {{truth}}).at(0).overall;
-  CAPTURE(truth.label);
+  CAPTURE(truth.label, error.rms);
   CHECK(error.coverage > least);
   CHECK(half_width / error.rms < widest);
 }

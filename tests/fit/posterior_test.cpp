@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "fit/band_checks.hpp"
+#include "fit/regression/hand_set_stages.hpp"
 #include "fit/ridge_study.hpp"
-#include "fit/staged/hand_set_stages.hpp"
 #include "fit/wave_study.hpp"
 #include "ifc/simulators.hpp"
 #include "ifc/train.hpp"
@@ -89,9 +89,15 @@ TEST_CASE("A product kernel's slopes match finite differences") {
   check_gradient(feature, std::vector{0.1, GENERATE(-0.2, 0.9)});
 }
 
-TEST_CASE("The Jacobian of a blend with the neural ODE matches finite differences", "[slow]") {
-  const Model model = train(ridge_study(), {.rank = 4});
+TEST_CASE("The Jacobian of a blend with the neural ODE matches finite differences") {
+  const Model model = train(ridge_study(), {.rank = 4, .ingredients = kNoRidges});
   REQUIRE(model.info().rank == 4);
+  check_jacobian(model);
+}
+
+TEST_CASE("So does that of a ridge kernel") {
+  const Model model = train(ridge_study());
+  REQUIRE_THAT(model.info().made_of.front(), Catch::Contains("ridge"));
   check_jacobian(model);
 }
 
@@ -169,7 +175,7 @@ TEST_CASE("The band is the scores' covariance through the basis, plus what that 
   }
 }
 
-TEST_CASE("On Heat each kind's band covers without being vast, at any mesh", "[slow]") {
+TEST_CASE("On Heat each kind's band covers without being vast, at any mesh") {
   const ModelKind kind = GENERATE(each_kind());
   CAPTURE(name(kind));
   const Task& heat = find_task("heat");

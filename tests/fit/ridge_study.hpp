@@ -4,11 +4,13 @@
 #include <vector>
 
 #include "ifc/dataset.hpp"
+#include "ifc/options.hpp"
 #include "numerics/random.hpp"
 
 namespace ifc::testing {
 
-/// Eight inputs that act through one mixture, which suits a network and not a kernel.
+/// Eight inputs that act through one mixture, which suits a network or a ridge kernel, and no
+/// other.
 inline Level ridge_level(double mesh, std::size_t runs) {
   Random random(static_cast<std::uint64_t>(mesh) + runs);
   Level level{.label = mesh, .runs = runs, .grid = {{12}}};
@@ -25,5 +27,8 @@ inline Level ridge_level(double mesh, std::size_t runs) {
 }
 
 inline Dataset ridge_study() { return {{ridge_level(8, 80), ridge_level(16, 25)}}; }
+
+/// Leaves that study to the network.
+inline constexpr Ingredients kNoRidges{.ridge_kernel = false};
 
 }  // namespace ifc::testing

@@ -18,13 +18,16 @@ TEST_CASE("No kind takes more iterations than it is given, and each says that th
   CHECK(summary.stop_reason == StopReason::iteration_limit);
 }
 
-TEST_CASE("The default's network shares the iterations, and is not called converged", "[slow]") {
+TEST_CASE("The default's network shares the iterations, and is not called converged") {
   const TrainSummary stages =
-      train(ridge_study(), {.ingredients = {.neural_ode = false}}).info().training;
+      train(ridge_study(), {.ingredients = {.neural_ode = false, .ridge_kernel = false}})
+          .info()
+          .training;
   REQUIRE(stages.stop_reason == StopReason::converged);
   // Twice what the stages need lets each of the two end by itself.
   const std::size_t most = 2 * stages.iterations;
-  const TrainSummary both = train(ridge_study(), {.iterations = most}).info().training;
+  const TrainSummary both =
+      train(ridge_study(), {.iterations = most, .ingredients = kNoRidges}).info().training;
   CHECK(both.iterations == most);
   CHECK(both.stop_reason == StopReason::iteration_limit);
 }

@@ -4,7 +4,7 @@
 
 #include "kernels/kernels.hpp"
 #include "numerics/cholesky.hpp"
-#include "numerics/symmetric_eigen.hpp"
+#include "numerics/dense.hpp"
 #include "support/allocations.hpp"
 #include "support/random_matrix.hpp"
 

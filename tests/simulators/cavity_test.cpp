@@ -102,7 +102,7 @@ TEST_CASE("the cavity's fast solver gives what the plain scheme gives") {
   });
 }
 
-TEST_CASE("the one-lid cavity at Re = 100 has the published centreline velocities", "[slow]") {
+TEST_CASE("the one-lid cavity at Re = 100 has the published centreline velocities") {
   constexpr std::size_t n = 64;
   ifc::simulators::Cavity cavity(n, 100, {.top = 1}, 0.002);
   for (int step = 0; step < 10'000; ++step) cavity.step();

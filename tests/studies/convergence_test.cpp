@@ -69,7 +69,7 @@ TEST_CASE("cell centres that are not declared are read as such, unless nodes are
   CHECK(train(study.train, {.fast = true}).info().centering == Centering::node);
 }
 
-TEST_CASE("a first-order scheme on nodes is not taken for cell centres", "[slow]") {
+TEST_CASE("a first-order scheme on nodes is not taken for cell centres") {
   const Sizes meshes = GENERATE(Sizes{8, 16}, Sizes{16, 32, 64});
   const Sizes runs = meshes.size() == 2 ? Sizes{30, 8} : Sizes{30, 12, 5};
   CHECK(train(heat_study(meshes, runs).train, {.fast = true}).info().centering == Centering::node);
@@ -87,7 +87,7 @@ TEST_CASE("periodic grids without their last value are refused by name") {
                     Catch::Contains("periodic") && Catch::Contains("centering"));
 }
 
-TEST_CASE("between meshes, ripples at a wall are matched by their index", "[slow]") {
+TEST_CASE("between meshes, ripples at a wall are matched by their index") {
   const Task& burgers = find_task("burgers");
   const Dataset dataset = training_set(burgers, burgers.meshes, Sizes{40, 20, 12, 6}, 3);
   const Dataset truth = test_set(burgers, Sizes{28, 48}, 24, 4);

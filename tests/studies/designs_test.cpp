@@ -11,7 +11,7 @@ namespace {
 
 using Catch::Contains;
 
-TEST_CASE("levels need share no inputs", "[slow]") {
+TEST_CASE("levels need share no inputs") {
   Study study = heat_study();
   const Task& heat = find_task("heat");
   for (Level& level : study.train.levels) {
@@ -21,7 +21,7 @@ TEST_CASE("levels need share no inputs", "[slow]") {
   CHECK(test_error(study).rms < 2 * plain_heat_error());
 }
 
-TEST_CASE("a run repeated with another output is noise, and is named", "[slow]") {
+TEST_CASE("a run repeated with another output is noise, and is named") {
   Study study = heat_study();
   Level& middle = study.train.levels[1];
   middle = with_rows(middle, {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 7});
@@ -35,7 +35,7 @@ TEST_CASE("a run repeated with another output is noise, and is named", "[slow]")
   CHECK(evaluate(model, study.test)[0].overall.rms < plain_heat_error() + kNoise / 2);
 }
 
-TEST_CASE("one or two fine runs give a warning and wider bands", "[slow]") {
+TEST_CASE("one or two fine runs give a warning and wider bands") {
   const Study full = heat_study();
   const std::vector<double>& x = full.test.levels[0].x;
   static const double usual_band = band_width(train(full.train), x, 20);
@@ -45,7 +45,7 @@ TEST_CASE("one or two fine runs give a warning and wider bands", "[slow]") {
 
   const Model model = train(study.train);
   const ErrorMetrics error = evaluate(model, study.test)[0].overall;
-  CAPTURE(rows);
+  CAPTURE(rows, model.info().made_of);
   CHECK_THAT(warnings_of(model), Contains("at the finest mesh"));
   CHECK(band_width(model, x, 20) > usual_band);
   check_band(model, study.test.levels[0], 0.8, 20);
@@ -60,7 +60,7 @@ TEST_CASE("a single level is an ordinary surrogate that refuses other meshes") {
   CHECK_THROWS_WITH(predict(model, std::vector{0.5, 0.5}, 32), Contains("16"));
 }
 
-TEST_CASE("three levels related nonlinearly are each fitted", "[slow]") {
+TEST_CASE("three levels related nonlinearly are each fitted") {
   const auto level = [](double fidelity, std::size_t runs) {
     std::vector<double> x(runs);
     for (std::size_t i = 0; i < runs; ++i) x[i] = along(i, runs);
@@ -72,11 +72,15 @@ TEST_CASE("three levels related nonlinearly are each fitted", "[slow]") {
   };
   const Model model = train({{level(0, 40), level(1, 24), level(2, 14)}, FidelityKind::fidelity});
   REQUIRE(model.info().levels.size() == 3);
-  for (const LevelInfo& info : model.info().levels) CHECK(info.relative_error < 0.01);
+  CAPTURE(model.info().made_of);
+  for (const LevelInfo& info : model.info().levels) {
+    CAPTURE(info.label);
+    CHECK(info.relative_error < 0.01);
+  }
   CHECK(evaluate(model, {{level(2, 101)}, FidelityKind::fidelity})[0].overall.relative < 0.05);
 }
 
-TEST_CASE("a full factorial of 1,600 runs is no worse than one of 64", "[slow]") {
+TEST_CASE("a full factorial of 1,600 runs is no worse than one of 64") {
   const auto error_with = [](std::size_t side) {
     const auto factorial = [](std::size_t n) {
       std::vector<double> x;
@@ -93,7 +97,7 @@ TEST_CASE("a full factorial of 1,600 runs is no worse than one of 64", "[slow]")
   CHECK(error_with(40) < 1.1 * error_with(8));
 }
 
-TEST_CASE("every run may have a mesh size and a grid of its own", "[slow]") {
+TEST_CASE("every run may have a mesh size and a grid of its own") {
   Study study{{}, {{profile_level(40, random_inputs(40, 2, 99), 40)}}};
   Random random(4);
   for (std::uint64_t run = 0; run < 60; ++run) {

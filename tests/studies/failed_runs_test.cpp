@@ -10,7 +10,7 @@ std::span<double> run_of(Level& level, std::size_t row) {
   return std::span(fields_of(level)).subspan(row * level.grid.nodes(), level.grid.nodes());
 }
 
-TEST_CASE("a failed run is left out and named, on any level", "[slow]") {
+TEST_CASE("a failed run is left out and named, on any level") {
   const std::size_t level = GENERATE(0, 1, 2);
   const std::string fault = GENERATE("zeros", "thousandfold", "sentinel", "huge");
   CAPTURE(level, fault);
@@ -32,8 +32,7 @@ TEST_CASE("a failed run is left out and named, on any level", "[slow]") {
   CHECK_NOTHROW(require_training_runs(model, study.train));
 }
 
-TEST_CASE("several failures of unlike kinds are all found, and validation passes them over",
-          "[slow]") {
+TEST_CASE("several failures of unlike kinds are all found, and validation passes them over") {
   Study study = random_study(smooth_line);
   run_of(study.train.levels[0], 30)[3] = -9999;
   for (double& y : run_of(study.train.levels[0], 41)) y = 0;
@@ -46,14 +45,13 @@ TEST_CASE("several failures of unlike kinds are all found, and validation passes
             .empty());
 }
 
-TEST_CASE("a failure among many runs is found, though the sample misses it", "[slow]") {
+TEST_CASE("a failure among many runs is found, though the sample misses it") {
   Study study = random_study(smooth_line, {{8, 3000}});
   for (const std::size_t row : {11, 1500, 2999}) run_of(study.train.levels[0], row)[1] = -9999;
   CHECK_THAT(warnings_of(train(study.train, {.fast = true})), Catch::Contains("left out 3 runs"));
 }
 
-TEST_CASE("the runs beyond a real jump are kept, however few, and even if they are zero",
-          "[slow]") {
+TEST_CASE("the runs beyond a real jump are kept, however few, and even if they are zero") {
   const double threshold = GENERATE(1.0, 1.4, 1.6);
   const double factor = GENERATE(0.0, 5.0, 1000.0);
   CAPTURE(threshold, factor);

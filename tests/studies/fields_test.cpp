@@ -14,7 +14,7 @@ Study formula_study(const std::function<Level(double, const std::vector<double>&
           {{level(16, random_inputs(30, 2, 2))}}};
 }
 
-TEST_CASE("a mesh and a shape that training never saw come in physical units", "[slow]") {
+TEST_CASE("a mesh and a shape that training never saw come in physical units") {
   const auto centering = GENERATE(Centering::node, Centering::cell);
   const auto level = [&](double mesh, const std::vector<double>& x, std::size_t nodes) {
     Level result = profile_level(mesh, x, nodes, centering);
@@ -42,7 +42,7 @@ TEST_CASE("one input and one output work at rank 1 and at a rank above the runs"
   CHECK(y[0] == Approx(std::exp(0.62) + 0.62 / 8).margin(0.01));
 }
 
-TEST_CASE("pressure near 1e5 and velocity near 1 are each scaled and scored", "[slow]") {
+TEST_CASE("pressure near 1e5 and velocity near 1 are each scaled and scored") {
   const auto study_with = [](double offset, double gain) {
     Study study = formula_study([&](double mesh, auto& x) {
       return level_from(mesh, Grid{{9}}, x, 2, [&](std::span<const double> inputs) {
@@ -88,7 +88,7 @@ TEST_CASE("a wholly constant field is predicted by every model") {
   CHECK(band_width(model, {0.5, 0.5}, 16) < 1e-9);
 }
 
-TEST_CASE("levels may have grids of different proportions, in three dimensions", "[slow]") {
+TEST_CASE("levels may have grids of different proportions, in three dimensions") {
   const Study study = formula_study([](double mesh, auto& x) {
     const auto n = static_cast<std::size_t>(mesh);
     const Grid grid{{n / 4 + 1, 12 - n / 2, n + 3}};
@@ -108,7 +108,7 @@ TEST_CASE("levels may have grids of different proportions, in three dimensions",
   CHECK(test_error(study).relative < 0.005);
 }
 
-TEST_CASE("20 runs of 250,000 nodes need memory in proportion", "[slow]") {
+TEST_CASE("20 runs of 250,000 nodes need memory in proportion") {
   const Study study{{{profile_level(8, random_inputs(15, 2, 1), 250'000),
                       profile_level(16, random_inputs(5, 2, 1), 250'000)}},
                     {{profile_level(16, random_inputs(3, 2, 2), 250'000)}}};

@@ -23,7 +23,7 @@ Sizes all_rows(const Level& level) {
   return rows;
 }
 
-TEST_CASE("rows and levels may come in any order", "[slow]") {
+TEST_CASE("rows and levels may come in any order") {
   Study study = heat_study();
   Random random(5);
   for (Level& level : study.train.levels) {
@@ -35,7 +35,7 @@ TEST_CASE("rows and levels may come in any order", "[slow]") {
   check_same_error(study);
 }
 
-TEST_CASE("each run may be a level entry of its own", "[slow]") {
+TEST_CASE("each run may be a level entry of its own") {
   Study study = heat_study();
   std::vector<Level> singles;
   for (const Level& level : study.train.levels) {
@@ -46,7 +46,7 @@ TEST_CASE("each run may be a level entry of its own", "[slow]") {
   check_same_error(study);
 }
 
-TEST_CASE("shared inputs may be rounded to six digits", "[slow]") {
+TEST_CASE("shared inputs may be rounded to six digits") {
   Study study = heat_study();
   for (double& x : study.train.levels[1].x) {
     std::array<char, 32> digits{};
@@ -56,7 +56,7 @@ TEST_CASE("shared inputs may be rounded to six digits", "[slow]") {
   check_same_error(study);
 }
 
-TEST_CASE("inputs and outputs may be in any units", "[slow]") {
+TEST_CASE("inputs and outputs may be in any units") {
   const double unit = GENERATE(1e-12, 1e-45);
   Study study = heat_study();
   for_each_level(study, [&](Level& level) {
@@ -69,14 +69,14 @@ TEST_CASE("inputs and outputs may be in any units", "[slow]") {
   check_same_error(study, unit);
 }
 
-TEST_CASE("levels may be labelled by spacing", "[slow]") {
+TEST_CASE("levels may be labelled by spacing") {
   Study study = heat_study();
   study.train.fidelity_kind = study.test.fidelity_kind = FidelityKind::spacing;
   for_each_level(study, [](Level& level) { level.label = 2e-6 / level.label; });
   check_same_error(study);
 }
 
-TEST_CASE("a float32 field may be 101325 plus a small signal", "[slow]") {
+TEST_CASE("a float32 field may be 101325 plus a small signal") {
   const auto as_pressure = [](double signal) {
     Study study = heat_study();
     for_each_level(study, [&](Level& level) {
@@ -97,7 +97,7 @@ TEST_CASE("a float32 field may be 101325 plus a small signal", "[slow]") {
   CHECK(test_error(as_pressure(20)).rms / 20 == Approx(test_error(rounded).rms).epsilon(0.1));
 }
 
-TEST_CASE("an offset far beyond float precision is kept", "[slow]") {
+TEST_CASE("an offset far beyond float precision is kept") {
   Study study = heat_study();
   for_each_level(study, [](Level& level) {
     for (double& y : fields_of(level)) y += 1e9;
@@ -105,7 +105,7 @@ TEST_CASE("an offset far beyond float precision is kept", "[slow]") {
   check_same_error(study);
 }
 
-TEST_CASE("a constant input changes nothing", "[slow]") {
+TEST_CASE("a constant input changes nothing") {
   Study study = heat_study();
   study.train.inputs.clear();
   study.test.inputs.clear();
@@ -120,7 +120,7 @@ TEST_CASE("a constant input changes nothing", "[slow]") {
   check_same_error(study);
 }
 
-TEST_CASE("the axes of a field may be stored in either order", "[slow]") {
+TEST_CASE("the axes of a field may be stored in either order") {
   Study study = heat_study();
   for_each_level(study, [](Level& level) {
     const std::size_t n = level.grid.shape[0];
@@ -134,7 +134,7 @@ TEST_CASE("the axes of a field may be stored in either order", "[slow]") {
   check_same_error(study);
 }
 
-TEST_CASE("runs may be repeated, exactly or 1e-12 away", "[slow]") {
+TEST_CASE("runs may be repeated, exactly or 1e-12 away") {
   const double gap = GENERATE(0.0, 1e-12);
   Study study = heat_study();
   for (Level& level : study.train.levels) {

@@ -9,7 +9,7 @@
 namespace ifc::testing {
 namespace {
 
-TEST_CASE("over six decades, small runs are as good as large ones", "[slow]") {
+TEST_CASE("over six decades, small runs are as good as large ones") {
   const Solver solver = [](Inputs x, double mesh) {
     std::vector<double> y = smooth_line(x, mesh);
     for (double& value : y) value *= std::pow(1e6, x[1]);
@@ -46,7 +46,7 @@ TEST_CASE("outputs keep their stated bounds on any grid and mesh, and only those
   }
 }
 
-TEST_CASE("channels that depend on different inputs are each as good as alone", "[slow]") {
+TEST_CASE("channels that depend on different inputs are each as good as alone") {
   const auto channel = [](std::size_t c) {
     return [c](Inputs x, double mesh) {
       return line_of(16, [&](double z) {
@@ -74,8 +74,7 @@ TEST_CASE("channels that depend on different inputs are each as good as alone", 
         0);
 }
 
-TEST_CASE("unnamed outputs of unlike size are each fitted, in a short list or a long one",
-          "[slow]") {
+TEST_CASE("unnamed outputs of unlike size are each fitted, in a short list or a long one") {
   const std::size_t each = GENERATE(1, 10);
   const Solver solver = [&](Inputs x, double mesh) {
     std::vector<double> y =

@@ -20,7 +20,7 @@ const Model& ramp_model() {
 
 }  // namespace
 
-TEST_CASE("Sobol indices of Ishigami's function are within 0.02 from 400 runs", "[slow]") {
+TEST_CASE("Sobol indices of Ishigami's function are within 0.02 from 400 runs") {
   const auto ishigami = [](Inputs x, double) {
     const auto angle = [&](std::size_t i) { return std::numbers::pi * (2 * x[i] - 1); };
     return Reals{std::sin(angle(0)) * (1 + 0.1 * std::pow(angle(2), 4)) +

@@ -117,7 +117,7 @@ TEST_CASE("Runs that are meshed anew on one shape have no shape to learn") {
   }
   CHECK_FALSE(train(dataset, {.fast = true}).info().changes_shape());
   for (Level& level : dataset.levels) level.grid.cells = {};
-  CHECK_NOTHROW(Trainer(dataset));
+  CHECK_NOTHROW(train(dataset, {.fast = true}));
 }
 
 TEST_CASE("A change of topology, or of a domain without cells, is refused by name") {
@@ -125,12 +125,12 @@ TEST_CASE("A change of topology, or of a domain without cells, is refused by nam
   Cells& cells = holed.levels[2].grid.cells;
   cells = cells_where(cells, [](std::size_t cell) { return cell != 14; });
   holed.levels[2].y_source = "odd.vtu";
-  CHECK_THROWS_WITH(Trainer(holed),
+  CHECK_THROWS_WITH(train(holed),
                     Contains("topology") && Contains("odd.vtu has 2 closed boundaries"));
 
   Dataset bare = PipeStudy{}.runs();
   for (Level& level : bare.levels) level.grid.cells = {};
-  CHECK_THROWS_WITH(Trainer(bare),
+  CHECK_THROWS_WITH(train(bare),
                     Contains("the domain differs between the runs") && Contains("cells"));
 }
 
@@ -139,7 +139,13 @@ TEST_CASE("A failed run keeps its own name when shapes change, and validation le
   for (double& value : fields_of(dataset.levels[9])) value *= 1000;
   dataset.levels[9].x_source = "runs.csv, line 11";
   CHECK_THAT(warnings_of(train(dataset, {.fast = true})), Contains("runs.csv, line 11"));
-  CHECK(validate(dataset, {{.fast = true}, 2}).model.overall.relative < 0.02);
+  const Validation validation = validate(dataset, {{.fast = true}, 2});
+  dataset.levels.erase(dataset.levels.begin() + 9);
+  CHECK(validation.model.overall.relative ==
+        Approx(validate(dataset, {{.fast = true}, 2}).model.overall.relative));
+  // The fifth run lies outside the others' hull, and its error is a matter of luck.
+  CHECK(std::count_if(validation.runs.begin(), validation.runs.end(),
+                      [](const HeldOutRun& run) { return run.relative < 0.01; }) >= 4);
 }
 
 }  // namespace ifc::testing

@@ -27,25 +27,25 @@ void check_honest(const Study& study, double most_error, double widest) {
   CHECK(validation.expected.relative > validation.model.overall.relative / 3);
 }
 
-TEST_CASE("a full-factorial sweep is fitted smoothly", "[slow]") {
+TEST_CASE("a full-factorial sweep is fitted smoothly") {
   std::vector<std::array<double, 3>> points;
   for (std::size_t k = 0; k < 64; ++k)
     points.push_back({along(k / 16, 4), along(k / 4 % 4, 4), along(k % 4, 4)});
   check_honest(study_on(smooth_line, {{12, 64}, {24, 20}, {48, 6}}, shuffled(points)), 0.003, 15);
 }
 
-TEST_CASE("a one-at-a-time sweep has a band that allows for interactions", "[slow]") {
+TEST_CASE("a one-at-a-time sweep has a band that allows for interactions") {
   std::vector<std::array<double, 3>> points{{0.5, 0.5, 0.5}};
   for (std::size_t k = 0; k < 18; ++k) points.emplace_back(points[0])[k / 6] = along(k % 6, 6);
   check_honest(study_on(smooth_line, {{12, 19}, {24, 19}, {48, 6}}, shuffled(points)), 0.08, 15);
 }
 
-TEST_CASE("ten runs of three inputs give an honest band and estimate", "[slow]") {
+TEST_CASE("ten runs of three inputs give an honest band and estimate") {
   const std::uint64_t seed = GENERATE(1, 2, 3);
   check_honest(study_on(smooth_line, {{24, 10}}, random_inputs(10, 3, seed)), 0.1, 15);
 }
 
-TEST_CASE("the band allows for a step that grows beyond the fine runs", "[slow]") {
+TEST_CASE("the band allows for a step that grows beyond the fine runs") {
   const Solver solver = [](Inputs x, double mesh) {
     return line_of(
         30, [&](double z) { return swell(x, z) + std::pow(x[0], 3) * std::sin(5 * z) / mesh; });
@@ -57,7 +57,7 @@ TEST_CASE("the band allows for a step that grows beyond the fine runs", "[slow]"
   check_band(train(study.train), study.test.levels[0], 0.8, 30);
 }
 
-TEST_CASE("a coarse level that is rough or unrelated is about as good as none", "[slow]") {
+TEST_CASE("a coarse level that is rough or unrelated is about as good as none") {
   const bool rough = GENERATE(true, false);
   CAPTURE(rough);
   // Two fits to the same 20 runs differ by chance, so this is a geometric mean over designs.

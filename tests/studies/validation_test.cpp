@@ -61,7 +61,7 @@ TEST_CASE("many fine runs are split into folds, and unshared coarse runs are fit
   CHECK(plan.fits()[7].runs == 20);
 }
 
-TEST_CASE("the estimate is near the true error, and ranks the other fits below it", "[slow]") {
+TEST_CASE("the estimate is near the true error, and ranks the other fits below it") {
   const Study study = heat_study();
   const Validation result = validate(study.train);
   CHECK(result.expected.rms.at(0) < 2.5 * plain_heat_error());
@@ -71,7 +71,7 @@ TEST_CASE("the estimate is near the true error, and ranks the other fits below i
   CHECK(result.extrapolation.value().overall.rms < result.coarse_only.value().overall.rms);
 }
 
-TEST_CASE("the order of convergence is found from three levels, and not from two", "[slow]") {
+TEST_CASE("the order of convergence is found from three levels, and not from two") {
   CHECK(validate(nested_profiles({14, 10, 6}), {.folds = 3}).order.value() ==
         Approx(2).margin(0.25));
   CHECK_FALSE(quick_validation(nested_profiles({14, 3})).order);

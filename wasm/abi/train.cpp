@@ -29,13 +29,13 @@ void require_wasm_memory(const Dataset& dataset, const TrainOptions& options) {
 
 }  // namespace
 
-/// `settings` is a JSON object with any of TrainOptions' keys.
+/// `settings` is a JSON object with any of TrainOptions' keys. The dataset is left empty.
 IFC_EXPORT Handle* ifc_trainer(Handle* handle, const char* settings) {
   return guarded([&] {
-    const Dataset& dataset = unbox<Dataset>(handle);
+    Dataset& dataset = unbox<Dataset>(handle);
     const auto options = options_from<TrainOptions>(settings);
     require_wasm_memory(dataset, options);
-    return box(Trainer(dataset, options));
+    return box(Trainer(std::move(dataset), options));
   });
 }
 

@@ -3,15 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "numerics/symmetric_eigen.hpp"
-
 namespace ifc::baselines {
-
-Matrix<> product(ConstView a, ConstView b, const kernels::Product& how) {
-  Matrix<> c(how.transpose_a ? a.cols : a.rows, how.transpose_b ? b.rows : b.cols);
-  kernels::multiply(a, b, c, how);
-  return c;
-}
 
 Matrix<> row_gram(ConstView a) {
   Matrix<> gram(a.rows, a.rows);

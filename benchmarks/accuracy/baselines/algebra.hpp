@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "kernels/kernels.hpp"
+#include "numerics/dense.hpp"
 #include "numerics/matrix.hpp"
 
 /// Matrix operations that return their result, for code that is not a hot loop.
@@ -13,7 +14,6 @@ namespace ifc::baselines {
 inline constexpr kernels::Product kLeftTransposed{.transpose_a = true};
 inline constexpr kernels::Product kRightTransposed{.transpose_b = true};
 
-Matrix<> product(ConstView a, ConstView b, const kernels::Product& how = {});
 /// a a^T
 Matrix<> row_gram(ConstView a);
 Matrix<> side_by_side(ConstView left, ConstView right);

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "numerics/dense.hpp"
 #include "numerics/matrix.hpp"
-#include "numerics/symmetric_eigen.hpp"
 
 namespace ifc::baselines {
 

@@ -4,13 +4,12 @@
 #include <cmath>
 
 #include "numerics/dense.hpp"
-#include "numerics/eigen.hpp"
 
 namespace ifc {
 namespace {
 
 /// The prior deviation of each weight, in the order of the rows of parts.mean.
-Eigen::VectorXd weight_deviations(const NeuralParts& parts) {
+std::vector<double> weight_deviations(const NeuralParts& parts) {
   const auto starts = group_starts(parts.latent.shape);
   std::vector<double> all;
   for (std::size_t g = 0; g < parts.kernels.size(); ++g) {
@@ -19,7 +18,7 @@ Eigen::VectorXd weight_deviations(const NeuralParts& parts) {
       all.insert(all.end(), group.begin(), group.end());
     }
   }
-  return Eigen::VectorXd::Map(all.data(), static_cast<Eigen::Index>(all.size()));
+  return all;
 }
 
 /// w(m) (x) f for every run, over the deviation of its tier's noise.
@@ -65,16 +64,21 @@ SpacingTable tier_table(const TrainingSet& data, std::span<const double> values)
 /// For whitened features F, the weights' covariance is I - G^T G, where G = L^-1 F and
 /// L L^T = I + F F^T. It depends on F through F^T F alone, so a root of that can stand for it.
 NeuralParts conditioned(NeuralParts parts, const TrainingSet& data) {
-  const Eigen::VectorXd deviations = weight_deviations(parts);
+  const std::vector<double> deviations = weight_deviations(parts);
   Matrix<double> f = whitened_products(parts, data);
-  as_eigen(f) *= deviations.asDiagonal();
+  const auto weigh = [&] {
+    for (std::size_t n = 0; n < f.rows(); ++n)
+      kernels::multiply_entries(f.row(n), deviations, f.row(n));
+  };
+  weigh();
   if (f.rows() > f.cols()) f = semidefinite_root(product(f, f, {.transpose_a = true}), 0);
 
   Matrix<double> covariance = product(f, f, {.transpose_b = true});
   Cholesky factor(f.rows());
   factor.factor_or_fail(covariance, 1, 0);
   factor.solve_lower(f);
-  parts.explained = to_matrix(deviations.asDiagonal() * as_eigen(f).transpose());
+  weigh();
+  parts.explained = transposed(f);
   return parts;
 }
 

@@ -6,7 +6,6 @@
 
 #include "fit/paper/neural_variance.hpp"
 #include "numerics/dense.hpp"
-#include "numerics/eigen.hpp"
 
 namespace ifc {
 namespace {
@@ -213,7 +212,8 @@ NeuralModel Ode2Objective::parts(std::span<const double> parameters) {
   Matrix<float> nu = product(coefficients.view(), leading_.basis, {.alpha = 1 / gain_});
   const std::span<const double> gamma = gamma_of(parameters);
   Knots knots = knots_;
-  knots.reach = std::max<double>(knots.reach, as_eigen(nu).cwiseAbs().maxCoeff());
+  for (const float value : nu.values())
+    knots.reach = std::max<double>(knots.reach, std::abs(value));
   BasisMotion motion{{gamma.begin(), gamma.end()},
                      basis_flow_.refined(gamma, 1, knots, kTableTolerance),
                      latent.order,

@@ -5,13 +5,12 @@
 #include <utility>
 
 #include "base/message.hpp"
-#include "fit/fidelity_doubt.hpp"
-#include "fit/holdout.hpp"
+#include "fit/band.hpp"
+#include "fit/constants.hpp"
+#include "fit/held_out.hpp"
 #include "fit/paper/component_predictor.hpp"
 #include "fit/paper/neural_variance.hpp"
-#include "fit/run_sample.hpp"
 #include "numerics/dense.hpp"
-#include "numerics/eigen.hpp"
 
 namespace ifc {
 namespace {
@@ -54,27 +53,16 @@ Matrix<double> new_inputs(const TrainingSet& data) {
 /// Two fits that differ in their start and in a few runs disagree where the runs leave the networks
 /// free. This adds the mean square of that, at the levels, midway between them and beyond them.
 void add_disagreement(const ComponentMean& one, const ComponentMean& other, const TrainingSet& data,
-                      ResultBuilder& result) {
-  std::vector<double> spacings{1};
-  if (data.tiers.size() > 1) {
-    spacings = {0};
-    for (auto tier = data.tiers.rbegin(); tier != data.tiers.rend(); ++tier) {
-      spacings.insert(spacings.end(), {(spacings.back() + tier->spacing) / 2, tier->spacing});
-    }
-    spacings.push_back(2 * spacings.back());
-  }
+                      BandBuilder& result) {
   const Matrix<double> x = new_inputs(data);
-  SpacingTable squares{{spacings.size(), 2}};
   Matrix<double> shape(data.components, data.components);
-  for (std::size_t k = 0; k < spacings.size(); ++k) {
-    const double s = squares.knots(k, 0) = spacings[k];
-    const Matrix<double> ours = one(x, s), theirs = other(x, s);
-    const Matrix<double> moments = second_moments(to_matrix(as_eigen(ours) - as_eigen(theirs)));
-    const double square = squares.knots(k, 1) = as_eigen(moments).trace();
-    if (square > 0)
-      as_eigen(shape) += as_eigen(moments) / (square * static_cast<double>(spacings.size()));
-  }
-  result.add(nullptr, std::move(squares), shape);
+  SpacingTable squares = tabulate(data, [&](double spacing) {
+    const Matrix<double> moments = second_moments(difference(one(x, spacing), other(x, spacing)));
+    if (trace(moments) > 0) add_scaled(1 / trace(moments), moments, shape);
+    return trace(moments);
+  });
+  const double share = 1 / static_cast<double>(squares.knots.rows());
+  result.add({nullptr, std::move(squares)}, scaled(share, shape));
 }
 
 class PaperFit : public Fit {
@@ -109,25 +97,20 @@ class PaperFit : public Fit {
   [[nodiscard]] std::vector<FitResult> result() override {
     const NeuralModel model = fit_->model();
     ComponentPredictor predict(data_, model);
-    ResultBuilder builder(data_, model.basis, predict.directions(data_.tiers.back().spacing));
+    BandBuilder builder(data_, model.basis, predict.directions(data_.tiers.back().spacing));
     const auto member = make_neural_member(conditioned(model.parts, data_));
-    const auto add_member = [&](const std::vector<LeftOutErrors>& errors) {
-      const Calibration calibration = calibrate(errors, LeftOut::wholly, data_);
-      builder.add(member, tier_table(data_, calibration.gains), calibration.covariance);
-    };
     if (trial_) {
       const NeuralModel trial = trial_->model();
       ComponentPredictor other(trial_runs_, trial);
-      add_member(held_out_errors(std::ref(other),
-                                 *make_neural_member(conditioned(trial.parts, trial_runs_)), data_,
-                                 held_out_));
+      add_calibrated(member, std::ref(other),
+                     *make_neural_member(conditioned(trial.parts, trial_runs_)), builder);
       add_disagreement(std::ref(predict), std::ref(other), data_, builder);
     } else {
       // Nothing shows the model to be any better than the mean field.
-      add_member(std::vector<LeftOutErrors>(data_.tiers.size()));
-      builder.add(nullptr, SpacingTable::constant(1), second_moments(data_.scores_view()));
+      builder.add({member, SpacingTable::constant(1)}, error_covariance({}, data_));
+      builder.add({nullptr, SpacingTable::constant(1)}, second_moments(data_.scores_view()));
     }
-    const CurveFit curve = add_doubt_of_levels(predict, builder);
+    const CurveFit curve = add_discretisation(predict, builder);
 
     FitResult result = std::move(builder).finish();
     if (data_.tiers.size() == data_.levels.size()) result.order = curve.order;
@@ -139,8 +122,32 @@ class PaperFit : public Fit {
   }
 
  private:
+  /// Scales each tier's variance by how the second fit's errors on its held-out runs compare with
+  /// that fit's own variance: a network's posterior knows only its last layer.
+  void add_calibrated(std::shared_ptr<const Member> member, const ComponentMean& trial_mean,
+                      const Member& trial, BandBuilder& builder) const {
+    const auto evaluator = trial.evaluator(1);
+    std::vector<double> gains;
+    for (const RunRange& tier : data_.tiers) {
+      const Matrix<double> errors = held_out_errors(trial_mean, data_, held_out_, tier);
+      double expected = 0;
+      for (std::size_t n = tier.first; n < tier.end(); ++n) {
+        double variance = 0;
+        if (held_out_[n])
+          evaluator->variance(data_.x_view().row_range(n, 1), data_.spacing[n], {&variance, 1});
+        expected += variance;
+      }
+      const auto runs = static_cast<double>(errors.rows());
+      gains.push_back(
+          runs == 0 ? 1 : std::pow(squared_norm(errors) / expected, runs / (runs + kPriorRuns)));
+    }
+    builder.add(
+        {std::move(member), tier_table(data_, gains)},
+        error_covariance(held_out_errors(trial_mean, data_, held_out_, {0, data_.runs}), data_));
+  }
+
   /// From the steps that the model itself takes from tier to tier.
-  CurveFit add_doubt_of_levels(ComponentPredictor& predict, ResultBuilder& builder) const {
+  CurveFit add_discretisation(ComponentPredictor& predict, BandBuilder& builder) const {
     const Matrix<double> x = gather_rows(data_.x_view(), design_runs(data_));
     FidelityCurve levels;
     std::vector<Matrix<double>> steps;
@@ -148,13 +155,11 @@ class PaperFit : public Fit {
     for (const RunRange& tier : data_.tiers) {
       levels.spacings.push_back(tier.spacing);
       Matrix<double> field = predict(x, tier.spacing);
-      steps.push_back(to_matrix(as_eigen(field) - as_eigen(coarser)));
+      steps.push_back(difference(field, coarser));
       coarser = std::move(field);
     }
     CurveFit curve = fit_curve(levels, data_, steps, {});
-    for (std::size_t t = 1; t < steps.size(); ++t) {
-      add_step_doubt(curve, t, steps[t], steps[t - 1], builder);
-    }
+    builder.add_discretisation(curve, steps);
     return curve;
   }
 

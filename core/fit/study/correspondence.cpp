@@ -8,10 +8,13 @@
 
 #include "base/message.hpp"
 #include "data/runs.hpp"
+#include "data/spaces.hpp"
+#include "fit/fit.hpp"
 #include "morph/shape_gauge.hpp"
 #include "morph/shape_map.hpp"
 #include "space/quadrature.hpp"
 #include "space/transfer.hpp"
+#include "transform/decoding.hpp"
 
 namespace ifc {
 namespace {
@@ -25,9 +28,9 @@ using LevelList = std::vector<std::size_t>;
 constexpr std::array kSharpDegrees{25.0, 40.0, 55.0, 70.0};
 /// The runs that choose the reference's own shape and stiffness.
 constexpr std::size_t kExampleRuns = 12;
-constexpr std::size_t kMostRounds = 4;
+constexpr std::size_t kMaxRounds = 4;
 /// A wrong match folds much of the body; a right one at most a few slivers.
-constexpr double kMostInverted = 0.01;
+constexpr double kMaxInverted = 0.01;
 
 /// The box of a skin, and the mean and spread of its nodes along each axis, weighed by facet size.
 Eigen::ArrayXd shape_numbers(const Skin& skin) {
@@ -58,46 +61,85 @@ std::string describe_topology(const Skin& skin) {
 
 class CorrespondenceSearch {
  public:
-  CorrespondenceSearch(const Dataset& dataset, Executor* executor)
-      : dataset_(dataset), executor_(executor), skins_(dataset.levels.size()) {
+  CorrespondenceSearch(const Dataset& dataset, Executor* executor,
+                       std::optional<ShapeCorrespondence>& result)
+      : dataset_(dataset),
+        executor_(executor),
+        result_(result),
+        skins_(dataset.levels.size()),
+        numbers_(skins_.size()) {
     std::map<double, LevelList> by_label;
     for (std::size_t level = 0; level < skins_.size(); ++level) {
       by_label[-fineness(dataset.fidelity_kind, dataset.levels[level].label)].push_back(level);
     }
     for (auto& [label, levels] : by_label) labels_.push_back(std::move(levels));
-    numbers_.resize(skins_.size());
-    parallel_for(executor, skins_.size(), [&](std::size_t level) {
-      if (skins_[level].emplace(morph::Body(grid(level))).facets().empty()) {
-        fail("the cells of ", y_name(dataset, level), " overlap, and have no boundary");
-      }
-      numbers_[level] = shape_numbers(skin(level));
+    steps.in_batches(skins_.size(), kShapesInStep, [this](std::size_t first, std::size_t count) {
+      parallel_for(executor_, count, [&](std::size_t k) { measure(first + k); });
     });
+    steps.once([this] { begin(); });
+  }
+
+  Steps steps;
+
+ private:
+  /// One try at carrying the reference to some levels, with one meaning of a corner.
+  struct Attempt {
+    LevelList levels;
+    bool adapts;
+    std::function<void(ShapeCorrespondence)> finish;
+    std::vector<double> angles = {};  ///< This one's, then those that are left to try.
+    std::optional<morph::ShapeMap> map = {};
+    std::vector<Points> positions = {};
+    std::optional<std::size_t> misfit = {};  ///< The first level that any try failed on.
+    std::size_t rounds = 0;
+  };
+
+  void measure(std::size_t level) {
+    if (skins_[level].emplace(morph::Body(grid(level))).facets().empty())
+      fail("the cells of ", y_name(dataset_, level), " overlap, and have no boundary");
+    numbers_[level] = shape_numbers(skin(level));
+  }
+
+  void begin() {
     Eigen::ArrayXd mean = Eigen::ArrayXd::Zero(numbers_[0].size());
     for (const Eigen::ArrayXd& own : numbers_) mean += own / static_cast<double>(numbers_.size());
     reference_ = nearest_of(labels_.front(), mean);
-  }
-
-  [[nodiscard]] bool has_one_shape() const {
     const morph::ShapeGauge gauge(skin(reference_));
-    return std::all_of(skins_.begin(), skins_.end(),
-                       [&](const std::optional<Skin>& other) { return gauge.fits(*other); });
-  }
+    const auto fits = [&](std::size_t level) { return gauge.fits(skin(level)); };
+    const LevelList all = consecutive_places(skins_.size());
+    if (std::all_of(all.begin(), all.end(), fits)) return;
 
-  [[nodiscard]] ShapeCorrespondence result() const {
     const auto shares_cells = [&](const LevelList& levels) {
       return std::all_of(levels.begin(), levels.end(), [&](std::size_t level) {
         return grid(level).cells == grid(levels[0]).cells &&
                grid(level).point_count() == grid(levels[0]).point_count();
       });
     };
-    LevelList all(skins_.size());
-    std::iota(all.begin(), all.end(), 0);
-    const bool is_morphed = std::all_of(labels_.begin(), labels_.end(), shares_cells) &&
-                            (2 * labels_.size() <= all.size() || shares_cells(all));
-    return is_morphed ? follow_shared_cells() : carry_reference(all, true);
+    if (!std::all_of(labels_.begin(), labels_.end(), shares_cells) ||
+        (2 * labels_.size() > all.size() && !shares_cells(all)))
+      return carry_reference(
+          {all, true, [this](ShapeCorrespondence found) { result_ = std::move(found); }});
+
+    // The runs of each label have one mesh, which the user has moved. One of them links it to the
+    // reference, and the others follow their own nodes.
+    auto& points =
+        result_.emplace(ShapeCorrespondence{grid(reference_), {all.size(), std::vector<double>()}})
+            .points;
+    for (const LevelList& levels : labels_) {
+      if (grid(levels[0]).cells == grid(reference_).cells) {
+        for (const std::size_t level : levels) points[level] = grid(level).points();
+      } else if (const auto same = std::find_if(levels.begin(), levels.end(), fits);
+                 same != levels.end()) {
+        steps.once([&, link = *same] { follow(levels, link, grid(reference_).points()); });
+      } else {
+        const std::size_t link = nearest_of(levels, numbers_[reference_]);
+        carry_reference({{link}, false, [&, link](const ShapeCorrespondence& found) {
+                           follow(levels, link, found.points[link]);
+                         }});
+      }
+    }
   }
 
- private:
   [[nodiscard]] const Grid& grid(std::size_t level) const { return dataset_.levels[level].grid; }
   [[nodiscard]] const Skin& skin(std::size_t level) const { return skins_[level].value(); }
 
@@ -107,40 +149,23 @@ class CorrespondenceSearch {
     });
   }
 
-  /// The runs of each label have one mesh, which the user has moved. One of them links it to the
-  /// reference, and the others follow their own nodes.
-  [[nodiscard]] ShapeCorrespondence follow_shared_cells() const {
-    const Grid& reference = grid(reference_);
-    const std::size_t dimensions = reference.dimensions();
-    const morph::ShapeGauge gauge(skin(reference_));
-    ShapeCorrespondence result{reference, std::vector<std::vector<double>>(skins_.size())};
-    for (const LevelList& levels : labels_) {
-      if (grid(levels[0]).cells == reference.cells) {
-        for (const std::size_t level : levels) result.points[level] = grid(level).points();
-        continue;
-      }
-      const auto same = std::find_if(levels.begin(), levels.end(),
-                                     [&](std::size_t level) { return gauge.fits(skin(level)); });
-      const std::size_t link =
-          same == levels.end() ? nearest_of(levels, numbers_[reference_]) : *same;
-      const Grid linked{
-          {reference.point_count()},
-          same == levels.end() ? carry_reference({link}, false).points[link] : reference.points()};
-      const Grid own{{grid(link).point_count()}, grid(link).points(), grid(link).cells};
-      const Transfer transfer(own, linked, Centering::node, executor_);
-      std::vector<double> source(own.nodes()), move(linked.nodes());
-      for (const std::size_t level : levels) {
-        std::vector<double>& points = result.points[level] = linked.coords;
-        for (std::size_t k = 0; k < dimensions; ++k) {
-          for (std::size_t i = 0; i < source.size(); ++i) {
-            source[i] = grid(level).points()[i * dimensions + k] - own.coords[i * dimensions + k];
-          }
-          transfer.apply(source, move, {});
-          for (std::size_t i = 0; i < move.size(); ++i) points[i * dimensions + k] += move[i];
-        }
+  /// Given where the reference's points lie in the level `link`, moves them with each level's
+  /// nodes.
+  void follow(const LevelList& levels, std::size_t link, const std::vector<double>& in_link) {
+    const std::size_t dimensions = grid(link).dimensions();
+    const Grid linked{{grid(reference_).point_count()}, in_link};
+    const Grid own{{grid(link).point_count()}, grid(link).points(), grid(link).cells};
+    const Transfer transfer(own, linked, Centering::node, executor_);
+    std::vector<double> source(own.nodes()), move(linked.nodes());
+    for (const std::size_t level : levels) {
+      std::vector<double>& points = result_.value().points[level] = in_link;
+      for (std::size_t k = 0; k < dimensions; ++k) {
+        for (std::size_t i = 0; i < source.size(); ++i)
+          source[i] = grid(level).points()[i * dimensions + k] - own.coords[i * dimensions + k];
+        transfer.apply(source, move, {});
+        for (std::size_t i = 0; i < move.size(); ++i) points[i * dimensions + k] += move[i];
       }
     }
-    return result;
   }
 
   /// Whether the finest meshes all have as many faces and edges, when a turn of `sharp` makes one.
@@ -170,45 +195,70 @@ class CorrespondenceSearch {
   /// Without rows where the map fails, or turns more than that share of the body over.
   [[nodiscard]] std::vector<Points> carry_to_each(const morph::ShapeMap& map,
                                                   const LevelList& levels,
-                                                  double most_inverted) const {
+                                                  double max_inverted) const {
     std::vector<Points> positions(levels.size());
     parallel_for(executor_, levels.size(), [&](std::size_t i) {
       std::optional<Points> own = map.carry_to(skin(levels[i]));
-      if (own && (most_inverted >= 1 ||
-                  morph::measure_squeeze(map.body().mesh, *own).inverted_share <= most_inverted)) {
+      if (own && (max_inverted >= 1 ||
+                  morph::measure_squeeze(map.body().mesh, *own).inverted_share <= max_inverted)) {
         positions[i] = *std::move(own);
       }
     });
     return positions;
   }
 
-  [[nodiscard]] ShapeCorrespondence carry_reference(const LevelList& levels, bool adapts) const {
-    for (const std::size_t level : levels) require_same_topology(level);
-    std::array angles = kSharpDegrees;
-    for (double& angle : angles) angle *= std::numbers::pi / 180;
-    std::stable_partition(angles.begin(), angles.end(), [&](double a) { return finest_agree(a); });
-    const LevelList examples = extremes_of(levels);
-    const auto failed = [](const Points& points) { return points.rows() == 0; };
+  void carry_reference(Attempt first) {
+    for (const std::size_t level : first.levels) require_same_topology(level);
+    for (const double degrees : kSharpDegrees)
+      first.angles.push_back(degrees * std::numbers::pi / 180);
+    std::stable_partition(first.angles.begin(), first.angles.end(),
+                          [&](double a) { return finest_agree(a); });
+    steps.repeat([this, attempt = std::make_shared<Attempt>(std::move(first))] {
+      return advance(*attempt);
+    });
+  }
 
-    std::optional<std::size_t> misfit;
-    for (const double sharp : angles) {
-      morph::ShapeMap map(morph::Body(grid(reference_)), sharp);
-      for (std::size_t round = 0; adapts && round < kMostRounds; ++round) {
-        // A shape that is too far from the first reference may be within reach of a later one.
-        std::vector<Points> results = carry_to_each(map, examples, 1);
-        std::erase_if(results, failed);
-        if (results.empty() || !map.adapt_to(results)) break;
-      }
-      std::vector<Points> positions = carry_to_each(map, levels, kMostInverted);
-      const auto first = std::find_if(positions.begin(), positions.end(), failed);
-      if (first == positions.end()) return gather(map.body(), levels, positions);
-      misfit = misfit.value_or(levels[first - positions.begin()]);
+  /// One round of adapting the map, or one batch of levels. Returns false once all are reached.
+  bool advance(Attempt& attempt) const {
+    const auto failed = [](const Points& points) { return points.rows() == 0; };
+    const LevelList& levels = attempt.levels;
+    morph::ShapeMap& map =
+        attempt.map ? *attempt.map
+                    : attempt.map.emplace(morph::Body(grid(reference_)), attempt.angles[0]);
+    if (attempt.adapts && attempt.rounds++ < kMaxRounds) {
+      // A shape that is too far from the first reference may be within reach of a later one.
+      std::vector<Points> results = carry_to_each(map, extremes_of(levels), 1);
+      std::erase_if(results, failed);
+      if (results.empty() || !map.adapt_to(results)) attempt.rounds = kMaxRounds;
+      return true;
     }
-    fail("the shape of ", y_name(dataset_, misfit.value_or(0)), " cannot be mapped to that of ",
+    const std::size_t first = attempt.positions.size();
+    const LevelList batch =
+        picked(levels, consecutive_places(std::min(kShapesInStep, levels.size() - first), first));
+    for (Points& points : carry_to_each(map, batch, kMaxInverted)) {
+      if (failed(points)) return give_up(attempt), true;
+      attempt.positions.push_back(std::move(points));
+    }
+    if (attempt.positions.size() < levels.size()) return true;
+    attempt.finish(gather(map.body(), levels, attempt.positions));
+    attempt.map.reset();
+    return false;
+  }
+
+  /// Goes on to the next angle.
+  void give_up(Attempt& attempt) const {
+    const std::size_t misfit =
+        attempt.misfit.emplace(attempt.misfit.value_or(attempt.levels[attempt.positions.size()]));
+    attempt.angles.erase(attempt.angles.begin());
+    attempt.map.reset();
+    attempt.positions.clear();
+    attempt.rounds = 0;
+    if (!attempt.angles.empty()) return;
+    fail("the shape of ", y_name(dataset_, misfit), " cannot be mapped to that of ",
          y_name(dataset_, reference_),
-         ": their corners and edges do not correspond, or they differ ",
-         "too much. Leave that run out, or move one mesh to every shape so that the runs share "
-         "cells");
+         ": their corners and edges do not correspond, or they differ too much. Leave that run "
+         "out, or move one mesh to "
+         "every shape so that the runs share cells");
   }
 
   void require_same_topology(std::size_t level) const {
@@ -234,6 +284,7 @@ class CorrespondenceSearch {
 
   const Dataset& dataset_;
   Executor* executor_;
+  std::optional<ShapeCorrespondence>& result_;
   std::vector<std::optional<Skin>> skins_;
   std::vector<Eigen::ArrayXd> numbers_;
   std::vector<LevelList> labels_;  ///< The levels with each label, the finest first.
@@ -256,10 +307,12 @@ bool is_meshed_run_by_run(const Dataset& dataset) {
   return first_with_label.size() > 2 && 2 * lone_runs > dataset.levels.size() + 1;
 }
 
-std::optional<ShapeCorrespondence> find_correspondence(const Dataset& dataset, Executor* executor) {
-  const CorrespondenceSearch search(dataset, executor);
-  if (search.has_one_shape()) return std::nullopt;
-  return search.result();
+std::function<bool()> find_correspondence(const Dataset& dataset, Executor* executor,
+                                          std::optional<ShapeCorrespondence>& result) {
+  return [search = std::make_shared<CorrespondenceSearch>(dataset, executor, result)]() mutable {
+    if (!search->steps.step()) search.reset();
+    return search != nullptr;
+  };
 }
 
 }  // namespace ifc

@@ -4,17 +4,21 @@
 #include <map>
 #include <utility>
 
-#include "fit/screen/grid_reading.hpp"
-#include "fit/study/correspondence.hpp"
 #include "fit/study/domains.hpp"
 #include "fit/study/find_derived.hpp"
+#include "fit/study/grid_reading.hpp"
 #include "fit/study/level_agreement.hpp"
 #include "space/transfer.hpp"
 
 namespace ifc {
+namespace {
+
+std::vector<double>& values_of(Level& level) { return std::get<std::vector<double>>(level.y); }
+
+}  // namespace
 
 LearnedStudy::LearnedStudy(const Dataset& given, Executor* executor)
-    : given_(given), derived_(find_derived(given)) {
+    : given_(given), executor_(executor), derived_(find_derived(given)) {
   require_meshes_refine(given);
   require_levels_agree(given);
   for (std::size_t channel = 0; channel < given.channel_count(); ++channel) {
@@ -28,11 +32,13 @@ LearnedStudy::LearnedStudy(const Dataset& given, Executor* executor)
   } else if (!has_cells) {
     require_runs_share_domain(given);
     require_levels_cover_finest(given);
-  } else if (auto found = find_correspondence(given, executor)) {
-    carry_to_reference(*std::move(found), executor);
-    return;
+  } else {
+    steps.repeat(find_correspondence(given, executor, found_));
   }
-  if (learned_.size() < given.channel_count()) leave_out_derived();
+  steps.once([this] {
+    if (found_) return lay_out_shapes();
+    if (learned_.size() < given_.channel_count()) leave_out_derived();
+  });
 }
 
 Dataset LearnedStudy::without_levels() const {
@@ -64,8 +70,8 @@ void LearnedStudy::leave_out_derived() {
   }
 }
 
-void LearnedStudy::carry_to_reference(ShapeCorrespondence found, Executor* executor) {
-  const Grid& reference = found.reference;
+void LearnedStudy::lay_out_shapes() {
+  const Grid& reference = found_.value().reference;
   const std::size_t nodes = reference.nodes();
   Dataset& fields = fields_.emplace(without_levels());
   Dataset& shapes =
@@ -90,33 +96,38 @@ void LearnedStudy::carry_to_reference(ShapeCorrespondence found, Executor* execu
       own->x.insert(own->x.end(), level.x.begin(), level.x.end());
     }
   }
-  const auto values_of = [](Level& level) -> std::vector<double>& {
-    return std::get<std::vector<double>>(level.y);
-  };
   for (Level& level : fields.levels) values_of(level).resize(level.runs * learned_.size() * nodes);
   for (Level& level : shapes.levels) values_of(level).resize(level.runs * level.grid.nodes());
 
-  parallel_for(executor, given_.levels.size(), [&](std::size_t index) {
-    const Level& level = given_.levels[index];
-    Grid moved = reference;
-    moved.points() = std::move(found.points[index]);
-    centre_nodes(moved);
-    const Transfer transfer(level.grid, moved, given_.centering);
-    const std::size_t own_nodes = level.grid.nodes();
-    std::vector<double> own(given_.channel_count() * own_nodes);
-    const auto [place, first_row] = first_runs[index];
-    for (std::size_t row = 0; row < level.runs; ++row) {
-      std::copy(moved.points().begin(), moved.points().end(),
-                &values_of(shapes.levels[place])[(first_row + row) * moved.points().size()]);
-      level.read_field(row, own);
-      double* target =
-          &values_of(fields.levels[place])[(first_row + row) * learned_.size() * nodes];
-      for (const std::size_t channel : learned_) {
-        transfer.apply(std::span(own).subspan(channel * own_nodes, own_nodes), {target, nodes}, {});
-        target += nodes;
-      }
+  steps.in_batches(
+      first_runs.size(), kShapesInStep, [this, first_runs](std::size_t first, std::size_t count) {
+        parallel_for(executor_, count,
+                     [&](std::size_t k) { carry_to_reference(first + k, first_runs[first + k]); });
+      });
+}
+
+/// Fills in one given level's runs, which start at `first` among the learned ones.
+void LearnedStudy::carry_to_reference(std::size_t index, RunId first) {
+  const Level& level = given_.levels[index];
+  Grid moved = found_.value().reference;
+  moved.points() = std::move(found_.value().points[index]);
+  centre_nodes(moved);
+  const Transfer transfer(level.grid, moved, given_.centering);
+  const std::size_t nodes = moved.nodes();
+  const std::size_t own_nodes = level.grid.nodes();
+  std::vector<double> own(given_.channel_count() * own_nodes);
+  double* points =
+      &values_of(shapes_.value().levels[first.level])[first.row * moved.points().size()];
+  double* target =
+      &values_of(fields_.value().levels[first.level])[first.row * learned_.size() * nodes];
+  for (std::size_t row = 0; row < level.runs; ++row) {
+    points = std::copy(moved.points().begin(), moved.points().end(), points);
+    level.read_field(row, own);
+    for (const std::size_t channel : learned_) {
+      transfer.apply(std::span(own).subspan(channel * own_nodes, own_nodes), {target, nodes}, {});
+      target += nodes;
     }
-  });
+  }
 }
 
 std::vector<double> LearnedStudy::shape_extent() const {

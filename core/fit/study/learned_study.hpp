@@ -5,12 +5,11 @@
 #include <vector>
 
 #include "data/runs.hpp"
+#include "fit/fit.hpp"
+#include "fit/study/correspondence.hpp"
 #include "ifc/model_info.hpp"
-#include "ifc/parallel.hpp"
 
 namespace ifc {
-
-struct ShapeCorrespondence;
 
 /// What there is to learn from a dataset: the channels that no formula gives, on one domain; and
 /// the shape, if that changes.
@@ -19,6 +18,10 @@ class LearnedStudy {
   /// `given` must have passed check(), and outlive this. Throws an Error if its levels do not
   /// belong together.
   LearnedStudy(const Dataset& given, Executor* executor);
+  LearnedStudy(const LearnedStudy&) = delete;
+
+  /// The rest holds once these are done.
+  Steps steps;
 
   [[nodiscard]] const Dataset& fields() const { return fields_ ? *fields_ : given_; }
   /// The same runs, with the points of the fields' mesh as their output, (points, dimensions).
@@ -32,10 +35,13 @@ class LearnedStudy {
 
  private:
   void leave_out_derived();
-  void carry_to_reference(ShapeCorrespondence found, Executor* executor);
+  void lay_out_shapes();
+  void carry_to_reference(std::size_t index, RunId first);
   [[nodiscard]] Dataset without_levels() const;
 
   const Dataset& given_;
+  Executor* executor_;
+  std::optional<ShapeCorrespondence> found_;
   std::vector<DerivedChannel> derived_;
   std::vector<std::size_t> learned_;  ///< The places of the other channels.
   std::optional<Dataset> fields_, shapes_;

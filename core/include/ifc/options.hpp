@@ -29,12 +29,13 @@
   OPTION(bool, failed_runs, true, "Runs that failed are found and left out")                       \
   OPTION(bool, aligned_inputs, true, "An input whose meaning drifts with the mesh is corrected")   \
   OPTION(bool, matched_walls, true, "Between levels, nodes near a wall may be matched by index")   \
-  OPTION(bool, fitted_order, true, "The order of convergence is fitted, and not taken to be 2")
+  OPTION(bool, fitted_order, true, "The order of convergence is fitted, and not taken to be 2")    \
+  OPTION(bool, ridge_kernel, true, "A kernel along learned mixtures of the inputs is tried")
 
 #define IFC_TRAIN_OPTIONS(OPTION, LOCAL)                                                           \
   OPTION(ModelKind, model, ModelKind::gpode, "The default model, or one of the paper's")           \
   OPTION(std::size_t, rank, 20, "The number of latent functions, K", 1, 512)                       \
-  OPTION(std::uint64_t, seed, 0, "A seed gives the same model at any number of threads")           \
+  OPTION(std::uint64_t, seed, 0, "Starts the paper's models; the default draws nothing from it")           \
   OPTION(bool, fast, false, "Gives up some accuracy for a much quicker fit")                       \
   OPTION(std::size_t, iterations, 0, "The most optimiser iterations; 0 lets the model choose",     \
          0, kLargestCount)                                                                         \

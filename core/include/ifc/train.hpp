@@ -18,14 +18,17 @@ struct Progress {
 /// A resumable fit. Stop calling step() to cancel it.
 class Trainer {
  public:
-  /// Checks the dataset and the options, and sets up the memory. Keeps no reference to `dataset`.
-  explicit Trainer(const Dataset& dataset, const TrainOptions& options = {});
+  /// Checks the dataset and the options; all long work is left to step(). Move the dataset in, or
+  /// share it, to save a copy. It is let go once the runs are prepared.
+  explicit Trainer(Dataset dataset, const TrainOptions& options = {});
+  explicit Trainer(std::shared_ptr<const Dataset> dataset, const TrainOptions& options = {});
   Trainer(Trainer&&) noexcept;
   Trainer& operator=(Trainer&&) noexcept;
   ~Trainer();
 
-  /// One iteration. Returns false once the fit has ended. It makes no heap allocation, except once
-  /// in a default fit that goes on to train its neural ODE, to set that up.
+  /// One iteration of an optimiser, which makes no heap allocation, or one piece of the work around
+  /// those. Returns false once the fit has ended. Throws an Error for shapes that do not
+  /// correspond.
   bool step();
   [[nodiscard]] Progress progress() const;
 
@@ -36,6 +39,11 @@ class Trainer {
   class State;
   std::unique_ptr<State> state_;
 };
+
+/// Shares a dataset that will outlive the Trainer.
+inline std::shared_ptr<const Dataset> borrowed(const Dataset& dataset) {
+  return {std::shared_ptr<void>(), &dataset};
+}
 
 /// Steps a Trainer to its end.
 Model train(const Dataset& dataset, const TrainOptions& options = {});

@@ -2,32 +2,20 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "kernels/kernels.hpp"
 
 namespace ifc {
 
-Warp warp(double u, double bend) {
-  const double inside = std::clamp(u, 0.0, 1.0);
-  if (std::abs(bend) < 1e-6) {
-    const double slope = inside * (1 - inside) / 2 + (u - inside) * (0.5 - inside);
-    return {u + bend * slope, slope, 1 + bend * (0.5 - inside)};
-  }
-  const double growth = std::expm1(bend);
-  const double stretch = 1 + growth * inside;
-  const double value = std::log1p(growth * inside) / bend;
-  const double slope = ((growth + 1) * inside / stretch - value) / bend;
-  const double tangent = growth / (bend * stretch);
-  const double tangent_slope = ((growth + 1) / (stretch * stretch) - tangent) / bend;
-  return {value + (u - inside) * tangent, slope + (u - inside) * tangent_slope, tangent};
-}
-
 InputKernel InputKernel::load(const PartReader& file, std::size_t inputs) {
   InputKernel kernel;
   kernel.axes = file.matrix("axes", kRows, inputs);
   kernel.shares = file.numbers<kScales>("shares");
   if (file.has("factors")) kernel.factors = file.matrix("factors", kFactorRows, inputs);
+  if (file.has("ridges") && !kernel.is_product())
+    kernel.ridges = file.matrix("ridges", kRidges, inputs);
   return kernel;
 }
 
@@ -35,25 +23,26 @@ void InputKernel::save(const PartWriter& file) const {
   file.matrix("axes", axes);
   file.array("shares", shares);
   file.matrix("factors", factors);
+  file.matrix("ridges", ridges);
 }
 
 void InputKernel::embed(ConstView x, View points) const {
-  fill(points.block(0, inputs(), x.rows, 1), 1);
-  fill(points.block(0, inputs() + 1, x.rows, 1), 0);
   for (std::size_t i = 0; i < inputs(); ++i) {
-    // warp()'s value alone, with what depends only on the bend worked out once.
-    const double bend = axes(kBend, i);
-    const bool bent = std::abs(bend) >= 1e-3;
-    const double growth = std::exp(bend) - 1;
+    const InputWarp warp(axes(kBend, i));
     for (std::size_t n = 0; n < x.rows; ++n) {
-      const double u = (x(n, i) - axes(kLow, i)) / axes(kWidth, i);
-      const double w =
-          bent && u >= 0 && u <= 1 ? std::log(1 + growth * u) / bend : warp(u, bend).value;
       // Far beyond this every correlation is zero, and the square would overflow.
-      const double z = std::clamp(axes(kGain, i) * (w - 0.5), -1e6, 1e6);
-      points(n, i) = z;
-      points(n, inputs() + 1) += z * z;
+      points(n, i) =
+          std::clamp(warp((x(n, i) - axes(kLow, i)) / axes(kWidth, i)).value - 0.5, -1e6, 1e6);
     }
+  }
+  for (std::size_t n = 0; n < x.rows; ++n) {
+    const std::span<double> z(points.row(n), inputs());
+    std::array<double, kRidges> along{};
+    for (std::size_t k = 0; k < ridges.rows(); ++k) along[k] = kernels::dot(ridges.row(k), z);
+    for (std::size_t i = 0; i < z.size(); ++i) z[i] *= axes(kGain, i);
+    for (std::size_t k = 0; k < ridges.rows(); ++k) kernels::axpy(along[k], ridges.row(k), z);
+    points(n, inputs()) = 1;
+    points(n, inputs() + 1) = std::inner_product(z.begin(), z.end(), z.begin(), 0.0);
   }
 }
 
@@ -136,16 +125,26 @@ void KernelFeatures::add_slopes(ConstView query, ConstView weights, double facto
       e = (kernel.is_product() ? 0 : smooth * e) +
           InputKernel::kScalePower * fine * InputKernel::fine_scale(e);
     }
+    for (std::size_t k = 0; k < kernel.ridges.rows(); ++k) {
+      const std::span<double> along = row(inputs + 2 + k);
+      kernels::multiply(kernel.ridges.view().row_range(k, 1), block.row_range(0, inputs),
+                        {along.data(), 1, block.cols});
+      const double own = 2 * kernels::dot(kernel.ridges.row(k), row_span(point, 0).first(inputs));
+      for (std::size_t c = 0; c < block.cols; ++c) along[c] = pull[c] * (along[c] - own);
+    }
     for (std::size_t i = 0; i < slopes.rows; ++i) {
       const auto axis = [&](InputKernel::Row name) { return kernel.axes(name, i); };
       const double u = (query(0, i) - axis(InputKernel::kLow)) / axis(InputKernel::kWidth);
-      const double stretch = axis(InputKernel::kGain) * warp(u, axis(InputKernel::kBend)).slope /
-                             axis(InputKernel::kWidth);
+      const double warp_slope =
+          InputWarp(axis(InputKernel::kBend))(u).slope / axis(InputKernel::kWidth);
+      const double stretch = axis(InputKernel::kGain) * warp_slope;
       const double z = point(0, i);
       const std::span<double> result = row(i);
       if (!kernel.is_product()) {
         for (std::size_t c = 0; c < block.cols; ++c)
           result[c] = stretch * pull[c] * (block(i, c) - 2 * z);
+        for (std::size_t k = 0; k < kernel.ridges.rows(); ++k)
+          kernels::axpy(warp_slope * kernel.ridges(k, i), row(inputs + 2 + k), result);
         continue;
       }
       const kernels::Factor own = kernel.factor(i, z);

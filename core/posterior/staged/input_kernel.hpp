@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <span>
 #include <vector>
@@ -17,17 +19,44 @@ struct Warp {
   double slope_in_bend = 0;
   double slope = 1;  ///< In u.
 };
-Warp warp(double u, double bend);
+class InputWarp {
+ public:
+  explicit InputWarp(double bend) : bend_(bend), growth_(std::expm1(bend)) {}
+
+  Warp operator()(double u) const {
+    const double inside = std::clamp(u, 0.0, 1.0);
+    if (std::abs(bend_) < 1e-6) {
+      const double slope = inside * (1 - inside) / 2 + (u - inside) * (0.5 - inside);
+      return {u + bend_ * slope, slope, 1 + bend_ * (0.5 - inside)};
+    }
+    const double stretch = 1 + growth_ * inside;
+    // log1p is several times slower, and needed only for slight bends.
+    const double value =
+        (std::abs(bend_) < 1e-3 ? std::log1p(growth_ * inside) : std::log(stretch)) / bend_;
+    const double slope = ((growth_ + 1) * inside / stretch - value) / bend_;
+    const double tangent = growth_ / (bend_ * stretch);
+    if (u == inside) return {value, slope, tangent};
+    const double tangent_slope = ((growth_ + 1) / (stretch * stretch) - tangent) / bend_;
+    return {value + (u - inside) * tangent, slope + (u - inside) * tangent_slope, tangent};
+  }
+
+ private:
+  double bend_, growth_;
+};
 
 /// k = shares . (e, e^8) with e = exp(-|z - z'|^2): a squared exponential at two scales, in
 /// the coordinates z = gain * warp((x - low) / width). The finer scale serves rough functions.
 ///
 /// A product kernel has one kernels::Factor for each input in place of the first e. It suits a
 /// function that is linear in some inputs, or a sum of functions of a few.
+///
+/// A ridge kernel adds b (b . w) to z for each ridge b, where w is the warped inputs. It suits a
+/// function of a few mixtures of its inputs, such as dimensionless groups.
 struct InputKernel {
   enum Row : std::size_t { kLow, kWidth, kBend, kGain, kRows };
   enum FactorRow : std::size_t { kFlat, kSlope, kRbf, kFactorRows };
   static constexpr std::size_t kScales = 2;
+  static constexpr std::size_t kRidges = 2;
   static constexpr double kScalePower = 8;
 
   explicit InputKernel(std::size_t inputs = 0) : axes(kRows, inputs) {}
@@ -35,6 +64,7 @@ struct InputKernel {
   Matrix<double> axes;
   std::array<double, kScales> shares{1};
   Matrix<double> factors;  ///< Empty but for a product kernel.
+  Matrix<double> ridges;   ///< Empty but for a ridge kernel.
 
   static InputKernel load(const PartReader& file, std::size_t inputs);
   void save(const PartWriter& file) const;

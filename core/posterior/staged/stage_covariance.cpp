@@ -72,7 +72,7 @@ StageCovariance::StageCovariance(std::vector<StageProcess> stages, const StageFu
                                joint.view().block(first, 0, inputs.rows, starts_[level + 1]));
     for (std::size_t n = first; n < first + inputs.rows; ++n) joint(n, n) += stages_[level].noise;
   });
-  factor_ = Cholesky(runs);
+  factor_ = Cholesky(runs, false);
   require_stored(factor_.factor_with_ridge(joint, 1e-100, 1e-14).has_value(), "settings");
 }
 

@@ -28,7 +28,7 @@ double wave_error(const Model& model, double mesh) {
 
 }  // namespace
 
-TEST_CASE("The paper's models learn a wave at trained and unseen meshes", "[slow]") {
+TEST_CASE("The paper's models learn a wave at trained and unseen meshes") {
   const TrainOptions options{
       .model = GENERATE(ModelKind::gpode_plain, ModelKind::ode2, ModelKind::gpode_svi),
       .rank = 6,
@@ -82,16 +82,23 @@ TEST_CASE("The paper's models survive a file, threads, and a look at every step"
   CHECK((watched.model().save() == model.save()));
 }
 
-TEST_CASE("The paper's models train and predict on Heat without allocation", "[slow]") {
+TEST_CASE("The paper's models train and predict on Heat without allocation") {
   const ModelKind kind = GENERATE(ModelKind::gpode_plain, ModelKind::ode2, ModelKind::gpode_svi);
   CAPTURE(name(kind));
   const Task& heat = find_task("heat");
   const Dataset dataset = training_set(heat, heat.meshes, heat.runs, 0);
   Trainer trainer(dataset, {.model = kind, .iterations = 120});
-  CHECK(count_allocations([&] {
-          while (trainer.step()) {
-          }
-        }) == 0);
+  // Steps also prepare the runs and assemble the model, which are not iterations.
+  std::size_t iterations = 0, allocations = 0;
+  for (bool more = true; more;) {
+    const std::size_t before = trainer.progress().iteration;
+    const std::size_t own = count_allocations([&] { more = trainer.step(); });
+    if (trainer.progress().iteration == before) continue;
+    ++iterations;
+    allocations += own;
+  }
+  CHECK(iterations > 50);
+  CHECK(allocations == 0);
 
   const Model model = trainer.model();
   Workspace workspace(model);

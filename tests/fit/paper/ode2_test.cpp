@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "fit/paper/ode2_objective.hpp"
+#include "fit/prepare.hpp"
 #include "fit/wave_study.hpp"
 #include "kernels/kernels.hpp"
 #include "support/gradient_check.hpp"

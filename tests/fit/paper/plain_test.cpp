@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "fit/paper/collapsed_loss.hpp"
+#include "fit/prepare.hpp"
 #include "fit/wave_study.hpp"
 #include "numerics/dense.hpp"
 #include "support/gradient_check.hpp"

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "fit/paper/svi_bound.hpp"
+#include "fit/prepare.hpp"
 #include "fit/wave_study.hpp"
 #include "kernels/kernels.hpp"
 #include "numerics/adam.hpp"

@@ -5,8 +5,9 @@
 #include "fit/paper/component_predictor.hpp"
 #include "fit/paper/latent_runs.hpp"
 #include "fit/paper/neural_variance.hpp"
+#include "fit/prepare.hpp"
 #include "fit/wave_study.hpp"
-#include "numerics/eigen.hpp"
+#include "support/reference_algebra.hpp"
 
 namespace ifc::testing {
 namespace {

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstddef>
+
+// Every statistical constant of the default model. They are the same for all studies, and were
+// chosen together on the problems of benchmarks/gauntlet that are not held back. Limits on work and
+// memory, and tolerances for rounding, stand beside the code that they bound.
+namespace ifc {
+
+// Judging by held-out error
+
+/// A gain is more than chance at this many standard errors. Each fit makes several comparisons.
+inline constexpr double kStandardErrors = 3;
+/// This share of a mean square error is not worth any time or memory.
+inline constexpr double kNegligibleShare = 0.05;
+/// Fewer runs say nothing about the spread of their errors.
+inline constexpr std::size_t kMinRuns = 4;
+/// Where a scale is estimated from a few runs, what was believed before counts as this many.
+inline constexpr double kPriorRuns = 5;
+/// A network is tested on one run in this many, which leaves it most to learn from.
+inline constexpr std::size_t kRunsPerHeldOut = 5;
+/// Stacking deals out this many equal votes. Finer weights follow the noise in the errors, and each
+/// member costs time in every prediction.
+inline constexpr std::size_t kStackingVotes = 5;
+/// A kernel with more parameters than the RBF's needs this many runs for each, or it memorises
+/// them.
+inline constexpr double kRunsPerParameter = 1.5;
+/// Ridge kernels gain only where the coarsest stage leaves this share of the fields' variance,
+inline constexpr double kRidgeShare = 2e-4;
+/// and networks, which cost far more, only where it still leaves this.
+inline constexpr double kNetworkShare = 2e-3;
+
+// The prior of a regression. It is normal in the logarithms, and a spread is a standard deviation.
+
+/// The sum of the inputs' rates: a typical function bends about once across the design.
+inline constexpr double kTotalRate = 1.5;
+/// Of an input's rate and its factor's weights, and again of the mean of those over the inputs.
+inline constexpr double kKernelSpread = 2.5;
+/// Of an input warp. At this much, the middle of the range moves by an eighth.
+inline constexpr double kWarpSpread = 1;
+/// Of a ridge's weight on one input. Weights act by their squares, so small ones cost nothing.
+inline constexpr double kRidgeSpread = 0.3;
+/// A finer stage keeps this share of those spreads, about what the coarser one learned.
+inline constexpr double kInheritedSpread = 0.4;
+/// The log share of the variance that any one term has, in the kernel or in an input's factor.
+inline constexpr double kLogTermShare = -2;
+/// The same for noise: solvers are mostly deterministic.
+inline constexpr double kLogNoiseShare = -14;
+/// Of those shares. It is wide, since a few runs often do tell the terms apart.
+inline constexpr double kTermSpread = 5;
+/// The variance of an unknown offset, over that of the runs about their mean.
+inline constexpr double kOffsetVariance = 10;
+/// A design cannot show a length scale under this many of its widest gaps.
+inline constexpr double kLengthInGaps = 2;
+/// A warp's range passes the runs' by this share, so that it cannot set one run apart.
+inline constexpr double kWarpMargin = 0.1;
+/// A node counts by its variance plus this share of the mean one, so that quiet nodes are not
+/// noise.
+inline constexpr double kVarianceFloor = 0.3;
+
+// The band
+
+/// Errors over posterior variances. It pays for fitted priors and heavy tails, for 95% coverage.
+inline constexpr double kBandGain = 1.9;
+/// Errors follow this power of the posterior variance: a kernel is less right about where than it
+/// believes.
+inline constexpr double kVarianceExponent = 0.5;
+/// The share of the errors' covariance that follows the fields' own, since a few errors do not show
+/// every place where one can arise.
+inline constexpr double kFieldShare = 0.1;
+
+// Between and beyond the levels
+
+/// Two levels cannot show an order. If the truth is lower, this one still moves the right way.
+inline constexpr double kAssumedOrder = 2;
+/// Levels converge regularly if the step before foretells all but this share of a step's square.
+inline constexpr double kIrregularShare = 0.25;
+/// Schemes have whole orders, and the error's next term moves a fitted one by about this.
+inline constexpr double kOrderShift = 0.35;
+
+// Outliers
+
+/// An outlier's error is this many times the worst of the others'. Real tails have no such gap.
+inline constexpr double kOutlierRatio = 6;
+/// At most one run in this many is an outlier. More are a regime.
+inline constexpr std::size_t kRunsPerOutlier = 8;
+/// Values this many times apart are not of one kind: no regime, and no neighbouring nodes.
+inline constexpr double kAbsurdRatio = 30;
+
+}  // namespace ifc

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "data/runs.hpp"
+#include "fit/fit.hpp"
+#include "fit/training_set.hpp"
+#include "ifc/dataset.hpp"
+#include "ifc/options.hpp"
+#include "space/transfer.hpp"
+
+namespace ifc {
+
+/// Each part is fitted on its own, so there are at most this many.
+inline constexpr std::size_t kMaxParts = 32;
+/// With more runs than this, the basis spans a sample of them.
+inline constexpr std::size_t kMaxSpannedRuns = 600;
+
+/// A dataset made ready for a fit.
+struct PreparedStudy {
+  Grid grid;  ///< The finest.
+  Centering centering = Centering::node;
+  /// They have the same runs, and between them every output, in order. The paper's models have one.
+  std::vector<TrainingSet> parts;
+  std::vector<RunId> runs;      ///< The dataset's run for each of their rows.
+  std::vector<RunId> outliers;  ///< The runs that were left out, in order.
+};
+
+/// One part's fields on the finest grid. A value is  reference + its run's unit times the float,
+/// so a float keeps a small signal on a large offset, whatever the other runs hold.
+struct PartFields {
+  std::vector<float> values;      ///< (runs, d)
+  std::vector<double> reference;  ///< One of the runs.
+  /// (runs, channels): the RMS on the run's own grid, and the larger of that and the reference's.
+  Matrix<double> sizes, units;
+  /// Once the values are standardised, what each run is divided by. It is below 1 only for runs
+  /// that are so much smaller than the largest that they would lose digits.
+  std::vector<double> run_scales = {};
+};
+
+/// Standardises the values in place, and sets the part's field_scale.
+void standardise(PartFields& fields, const TrainOptions& options, TrainingSet& part);
+
+/// Factors standardised fields into the part's scores and basis, which takes over their memory.
+void compress(PartFields fields, TrainingSet& part, Executor* executor);
+
+/// The steps from a dataset, which must have passed check(), to a PreparedStudy.
+class Preparation {
+ public:
+  /// The dataset must live until the steps are done.
+  Preparation(const Dataset& dataset, const TrainOptions& options);
+  Preparation(const Preparation&) = delete;
+
+  Steps steps;
+  PreparedStudy study;
+  /// Set once the study's outliers are known.
+  bool screened = false;
+
+ private:
+  void lay_out();
+  void for_each_part(const std::function<void(std::size_t)>& work);
+  /// Adds the steps that carry every run to the finest grid.
+  void add_reading();
+  void survey(const TrainingSet& part, PartFields& fields);
+  void resample(std::size_t first, std::size_t count);
+  /// Returns whether there were any.
+  bool leave_out_outliers();
+  const Transfer& transfer_from(const Level& level);
+  void read(RunId run, std::vector<double>& field, std::vector<double>& scratch) const;
+
+  const Dataset& dataset_;
+  TrainOptions options_;
+  std::vector<PartFields> fields_;
+  const Grid* source_ = nullptr;  ///< Of the transfer.
+  std::optional<Transfer> transfer_;
+};
+
+/// Takes those steps at once.
+PreparedStudy prepare(const Dataset& dataset, const TrainOptions& options);
+
+}  // namespace ifc
