@@ -3,8 +3,10 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/common.sh
 
-need peers
+need peers figures
 build_preset default ifc_command
 export OPENBLAS_NUM_THREADS=1 PYTHONPATH=benchmarks/peers
 "$IFC_PYTHON" benchmarks/gauntlet/gauntlet.py "$@"
+"$IFC_PYTHON" benchmarks/gauntlet/gauntlet.py --set held-back "$@"
+"$IFC_PYTHON" benchmarks/readme/method_picture.py
 "$IFC_PYTHON" benchmarks/families/accuracy.py "$@"

@@ -19,6 +19,7 @@ INGREDIENTS = [
     "warped-inputs",
     "fine-scale",
     "product-kernel",
+    "ridge-kernel",
     "size-and-shape",
     "fitted-order",
     "matched-walls",

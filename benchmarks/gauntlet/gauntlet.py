@@ -87,6 +87,7 @@ def summary(outcomes: list[Outcome]) -> dict[str, str]:
         "Beyond": mean(column("beyond")),
         "Gain < 1/2": share(column("gain") < 0.5),
         "Coverage < 80%": share(column("coverage") < 0.8),
+        "z": mean(column("z")),
         "z > 3": share(column("z") > 3),
         "z < 1/5": share(column("z") < 0.2),
         "z > 3 beyond": share(column("z beyond") > 3),
@@ -94,7 +95,8 @@ def summary(outcomes: list[Outcome]) -> dict[str, str]:
     }
 
 
-def measure(problem_set: str, validate: bool) -> str:
+def measure(problem_set: str, validate: bool) -> tuple[str, str]:
+    """A table by layout, and one by problem."""
     names, layouts = SETS[problem_set]
     studies = [
         (name, layout, seed)
@@ -110,19 +112,18 @@ def measure(problem_set: str, validate: bool) -> str:
 
     columns = list(summary(outcomes))
     by_layout = table(["Layout", *columns], [row(group) for group in ("all", *layouts)])
-    by_problem = table(["Problem", *columns], [row(group) for group in names])
-    return f"{by_layout}\n\n{by_problem}"
+    by_problem = table(["Problem", *columns], [row(group) for group in ("all", *names)])
+    return by_layout, by_problem
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(
-        description="Only the full default set is written to the docs."
-    )
+    parser = argparse.ArgumentParser(description="The tuning set is never written to the docs.")
     parser.add_argument("--set", choices=SETS, default="gauntlet")
     parser.add_argument("--no-validate", action="store_true", help="skip `ifc validate`")
     parser.add_argument("--print", action="store_true", help="leave the docs as they are")
     options = parser.parse_args()
-    text = measure(options.set, not options.no_validate)
-    print(text)
-    if options.set == "gauntlet" and not (options.print or options.no_validate):
-        write_block("accuracy.md", "gauntlet", text)
+    tables = measure(options.set, not options.no_validate)
+    print(*tables, sep="\n\n")
+    if options.set != "tuning" and not (options.print or options.no_validate):
+        shown = tables if options.set == "gauntlet" else tables[1:]
+        write_block("accuracy.md", options.set, "\n\n".join(shown))

@@ -47,15 +47,16 @@ On Heat, from 100, 50, 20 and 5 runs at meshes 8 to 64, with default settings on
 def gauntlet() -> str:
     layouts = read_table(DOCS / "accuracy.md", "<!-- gauntlet -->")
     every, random = layouts["all"], layouts["random"]
+    held_back = read_table(DOCS / "accuracy.md", "<!-- held-back -->")["all"]
     least = min(float(row["Gain"]) for row in layouts.values())
     return bullets(
         f"""Over [216 studies](docs/accuracy.md), among them sweeps, failed runs and useless coarse
         levels, the error is {every["Gain"]} times lower than co-kriging's in the geometric mean,
-        and at least {least} times under every layout. The problems helped to tune the defaults, on
-        other seeds.""",
+        and at least {least} times under every layout. On six problems that were held back from
+        tuning, it is {held_back["Gain"]} times lower.""",
         f"""On random designs, asking for an unseen mesh beats the nearest trained one by
         {random["Between"]} times between the levels, and by {random["Beyond"]} beyond them.""",
-        f"""The 95% band covers under 80% in {every["Coverage < 80%"]} of those studies, and
+        f"""The 95% band covers under 80% in {every["Coverage < 80%"]} of the 216, and
         `ifc validate` is over 3 times too low in {every["`validate` 3 times too low"]}.""",
     )
 
