@@ -89,7 +89,7 @@ TEST_CASE("A product kernel's slopes match finite differences") {
   check_gradient(feature, std::vector{0.1, GENERATE(-0.2, 0.9)});
 }
 
-TEST_CASE("The Jacobian of a blend with the neural ODE matches finite differences") {
+TEST_CASE("The Jacobian of an ensemble with the neural ODE matches finite differences") {
   const Model model = train(ridge_study(), {.rank = 4, .ingredients = kNoRidges});
   REQUIRE(model.info().rank == 4);
   check_jacobian(model);

@@ -224,7 +224,7 @@ test('opens on a mesh where the surrogate clearly beats the nearest trained one'
   await reaches('done');
   await waitForText(page, '#verdict', /never saw.*times as much/);
   assert.ok(parseFloat(await textOf(page, '#nearest-error')) > 2 * (await shownError()));
-  assert.match(await textOf(page, '#kind-note'), /blend/);
+  assert.match(await textOf(page, '#kind-note'), /ensemble/);
   await page.select('#kind', 'ode2');
   assert.match(await textOf(page, '#kind-note'), /IFC-ODE2/);
 });

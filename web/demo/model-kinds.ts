@@ -5,7 +5,7 @@ export const modelKinds: { kind: ModelKind; title: string; meaning: string }[] =
     kind: 'gpode',
     title: 'Default (gpode)',
     meaning:
-      'A blend of kernel regressions from mesh to mesh, with a neural ODE only where held-out runs favour it.',
+      'An ensemble of kernel regressions from mesh to mesh, with a neural ODE only where held-out runs favour it.',
   },
   {
     kind: 'gpode-plain',

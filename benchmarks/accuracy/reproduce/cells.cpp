@@ -80,7 +80,7 @@ Outcome run_reference(const Cell& cell, const TaskData& data) {
   Matrix<> fields(ConstView{standard.data(), data.test().runs, standard.size() / data.test().runs});
   const std::vector<double> mean = baselines::centre_rows(fields);
   const auto [scores, basis] = baselines::principal_components(fields, cell.rank);
-  fields = baselines::product(scores, basis);
+  fields = product(scores, basis);
   baselines::add_to_rows(fields, mean);
   data.statistics().restore(fields.values());
 

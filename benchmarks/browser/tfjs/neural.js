@@ -32,9 +32,9 @@ function readNetworks(parameters, inputs, rank) {
 }
 
 /** Gives w(m) = L^-1 kappa(anchors, m), where L L^T = kappa(anchors, anchors). */
-function anchorWeights(anchors, [length, bell, smooth, rough]) {
+function anchorWeights(anchors, [length, rbf, smooth, rough]) {
   const kappa = (gap, r = gap / length) =>
-    bell * Math.exp((-r * r) / 2) + smooth * (1 + r) * Math.exp(-r) + rough * Math.exp(-gap);
+    rbf * Math.exp((-r * r) / 2) + smooth * (1 + r) * Math.exp(-r) + rough * Math.exp(-gap);
   const lower = [];
   const solve = (m) => {
     const w = [];

@@ -34,14 +34,14 @@ function readStage(file, name) {
   const embed = (x) => x.map((u, i) => gain[i] * (warp((u - low[i]) / width[i], bend[i]) - 0.5));
   const centres = Float64Array.from(rowsOf(file[`${name}.centres`]).flatMap(embed));
   const [smooth, fine] = file[`${name}.shares`];
-  const [flat, slope, bell] = file[`${name}.factors`] ? rowsOf(file[`${name}.factors`]) : [];
+  const [flat, slope, rbf] = file[`${name}.factors`] ? rowsOf(file[`${name}.factors`]) : [];
   const kernel = (z, c) => {
     let square = 0;
     let product = 1;
     for (let i = 0; i < z.length; i++) {
       const own = (z[i] - centres[c + i]) ** 2;
       square += own;
-      if (flat) product *= flat[i] + slope[i] * z[i] * centres[c + i] + bell[i] * Math.exp(-own);
+      if (flat) product *= flat[i] + slope[i] * z[i] * centres[c + i] + rbf[i] * Math.exp(-own);
     }
     const e = Math.exp(-square);
     const fourth = e * e * (e * e);

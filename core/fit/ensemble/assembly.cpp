@@ -31,7 +31,7 @@ class ExpectedErrors {
 
   /// The ensemble's mean square error. Its members expect their own variance, and each rival its
   /// variance plus the square of its distance: rivals part ways where the runs leave something
-  /// unseen. The two estimates are pooled in the logarithm, where no wild one can rule.
+  /// unseen. The two estimates are pooled in the logarithm, where no extreme one can rule.
   double square() {
     double members = 0;
     for (const Candidate& member : ensemble_.members) members += member.weight * variance(member);
