@@ -22,7 +22,7 @@ TEST_CASE("Stacking shares the weight between members whose errors cancel, and d
 TEST_CASE("A gain is favoured if it is steady and notable, and not if it rests on one run") {
   const std::vector<double> without{1, 1.2, 0.9, 1.1, 1, 9};
   CHECK(is_favoured(std::vector{0.1, 0.2, 0.1, 0.1, 0.2, 8.0}, without));
-  CHECK_FALSE(is_favoured(std::vector{1, 1.2, 0.9, 1.1, 1, 1.0}, without));
+  CHECK_FALSE(is_favoured(std::vector{1.0, 1.2, 0.9, 1.1, 1.0, 1.0}, without));
   CHECK_FALSE(is_favoured(std::vector{0.99, 1.19, 0.89, 1.09, 0.99, 8.99}, without));
 }
 
