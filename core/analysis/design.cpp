@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "analysis/ranges.hpp"
+#include "analysis/query_text.hpp"
 #include "base/message.hpp"
 #include "base/options.hpp"
 #include "base/text.hpp"
@@ -17,6 +17,7 @@
 #include "ifc/limits.hpp"
 #include "model/chain.hpp"
 #include "model/evaluation.hpp"
+#include "numerics/dense.hpp"
 
 namespace ifc {
 namespace {
@@ -107,9 +108,7 @@ double separation(const Matrix<double>& shares, const std::vector<std::size_t>& 
   double nearest = 1;
   for (std::size_t n = 1; n < std::min(shares.rows(), kMaxCompared); ++n) {
     for (std::size_t other = 0; other < n; ++other) {
-      double square = 0;
-      for (std::size_t i = 0; i < shares.cols(); ++i)
-        square += std::pow(shares(n, i) - shares(other, i), 2);
+      const double square = squared_distance(shares.row(n), shares.row(other));
       nearest = std::min(nearest, square / static_cast<double>(shares.cols()));
     }
     sum += static_cast<double>(std::count(runs.begin(), runs.end(), n + 1)) * std::log(nearest);
@@ -317,13 +316,7 @@ std::vector<double> offered_labels(const ModelInfo& info, const SuggestOptions& 
     if (given->kind == info.fidelity_kind) return given->labels;
     fail("this study is labelled by ", name(info.fidelity_kind), ", not by ", name(given->kind));
   }
-  constexpr std::size_t kMaxOffered = 6;
-  const std::size_t count = std::min(kMaxOffered, info.levels.size());
-  std::vector<double> labels(count);
-  for (std::size_t k = 0; k < count; ++k)
-    labels[k] =
-        info.levels[k * (info.levels.size() - 1) / std::max<std::size_t>(count - 1, 1)].label;
-  return labels;
+  return spanning_labels(info);
 }
 
 /// The runs that were made, as a label and inputs in the model's order, the finest first.
@@ -397,8 +390,7 @@ Design plan(const PlanOptions& options) {
   }
 
   const std::vector<double>& labels = levels->labels;
-  std::vector<std::size_t> order(labels.size());
-  std::iota(order.begin(), order.end(), 0);
+  Places order = consecutive_places(labels.size());
   std::sort(order.begin(), order.end(), [&](auto a, auto b) {
     return fineness(levels->kind, labels[a]) < fineness(levels->kind, labels[b]);
   });

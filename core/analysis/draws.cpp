@@ -58,8 +58,7 @@ void draw(Chain& chain, const Frame& frame, ConstView decoded, const Places& cha
   for (std::size_t j = 0; j < result.cols; ++j) {
     result(0, j) = mean(0, j / nodes.size() * frame.nodes + nodes[j % nodes.size()]);
   }
-  for (std::size_t n = 1; n < result.rows; ++n)
-    std::copy_n(result.data, result.cols, result.row(n));
+  copy({result.data, result.rows - 1, result.cols, 0}, result.row_range(1, result.rows - 1));
 
   const std::vector<Places> columns = model.columns(frame.nodes);
   for (std::size_t k = 0; k < columns.size(); ++k) {

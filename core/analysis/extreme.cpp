@@ -173,7 +173,7 @@ Extreme::Point Extreme::climb(const RunField& field, std::size_t dimensions, std
     // Only a kink can hide a peak from the parabolas.
     if (moved == Position{} && seeks_decoded_) break;
     if (dimensions > 1 && moved != Position{}) along(moved);
-    length = std::clamp(2 * std::sqrt(inner_product(moved, moved)), length / 16, length);
+    length = std::clamp(2 * length_of(moved), length / 16, length);
   }
   return point;
 }

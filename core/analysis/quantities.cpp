@@ -7,10 +7,8 @@
 #include <optional>
 
 #include "analysis/extreme.hpp"
-#include "analysis/quantity_text.hpp"
+#include "analysis/query_text.hpp"
 #include "analysis/region.hpp"
-#include "base/message.hpp"
-#include "base/text.hpp"
 
 namespace ifc {
 namespace {
@@ -134,37 +132,24 @@ class FusedSum {
     }
   }
 
-  // Each adds to a column, for the runs that `scores` was last asked about.
+  enum class Answer { values, deviations, slopes };
 
-  void add_values(Scores& scores, View column) {
-    add(column, [&](PartDecoder& decoder, std::size_t part, View own) {
-      decoder.decode(scores.means(part), 1, own);
-    });
-  }
-
-  /// Exact within a part. Parts' errors are taken to move together, which errs wide.
-  void add_deviations(Scores& scores, View column) {
-    add(column, [&](PartDecoder& decoder, std::size_t part, View own) {
-      decoder.decode_deviations(scores.variances(part), 1, own);
-    });
-  }
-
-  void add_slopes(Scores& scores, View column) {
-    add(column, [&](PartDecoder& decoder, std::size_t part, View own) {
-      decoder.decode_slopes(scores.slopes(part), 1, own);
-    });
-  }
-
- private:
-  template <class Write>
-  void add(View column, const Write& write) {
+  /// Adds to a column, for the runs that `scores` was last asked about. Deviations are exact within
+  /// a part. Parts' errors are taken to move together, which errs wide.
+  void add(Answer answer, Scores& scores, View column) {
     own_.resize(std::max(column.rows, kQuantityBatch));
+    const View own{own_.data(), column.rows, 1};
     for (std::size_t k = 0; k < parts_.size(); ++k) {
-      write(decoders_[k], parts_[k], {own_.data(), column.rows, 1});
+      PartDecoder& decoder = decoders_[k];
+      if (answer == Answer::values) decoder.decode(scores.means(parts_[k]), 1, own);
+      if (answer == Answer::deviations)
+        decoder.decode_deviations(scores.variances(parts_[k]), 1, own);
+      if (answer == Answer::slopes) decoder.decode_slopes(scores.slopes(parts_[k]), 1, own);
       for (std::size_t n = 0; n < column.rows; ++n) column(n, 0) += own_[n];
     }
   }
 
+ private:
   Places parts_;
   std::vector<Decoding> decodings_;
   std::vector<PartDecoder> decoders_;
@@ -177,15 +162,6 @@ struct Sum {
   /// Its linear terms; those with linear errors, so that the errors that they share cancel; and
   /// what the probes among the latter miss.
   FusedSum value = {}, error = {}, misses = {};
-
-  template <class Work>
-  void naming(const Work& work) const {
-    try {
-      work();
-    } catch (const Error& fault) {
-      fail("the quantity ", in_quotes(text), ": ", fault.what());
-    }
-  }
 
   std::vector<Term*> terms_with(bool Term::*property) {
     std::vector<Term*> found;
@@ -209,7 +185,7 @@ class Quantities::State {
       Sum& sum = sums_.emplace_back();
       sum.text = text;
       for (QuantityTerm& term : parse_quantity(model.info(), text)) {
-        sum.naming([&] { sum.terms.emplace_back(model_, std::move(term)); });
+        naming_quantity(text, [&] { sum.terms.emplace_back(model_, std::move(term)); });
       }
     }
   }
@@ -305,13 +281,13 @@ class Quantities::State {
       Sum& sum = sums_[q];
       const auto column = [q](View all) { return all.rows > 0 ? all.col_range(q, 1) : View(); };
       const Fields own{column(result.values), column(result.deviations), column(result.slopes)};
-      sum.naming([&] {
+      naming_quantity(sum.text, [&] {
         for (Term& term : sum.terms) {
           if (model_.shape && !term.is_probe() && !term.is_extreme())
             term.cover(field_->mesh(), model_.info.centering);
         }
-        sum.value.add_values(scores, own.values);
-        if (own.slopes.rows > 0) sum.value.add_slopes(scores, own.slopes);
+        sum.value.add(FusedSum::Answer::values, scores, own.values);
+        if (own.slopes.rows > 0) sum.value.add(FusedSum::Answer::slopes, scores, own.slopes);
         if (with_band) write_linear_errors(sum, scores, own.deviations);
         for (Term& term : sum.terms) {
           if (!term.is_linear) add_term(term, x, own);
@@ -329,8 +305,8 @@ class Quantities::State {
       sum.misses = {model_, spacing_, terms, true};
     }
     std::array<double, kQuantityBatch> misses{};
-    sum.error.add_deviations(scores, deviations);
-    sum.misses.add_values(scores, {misses.data(), deviations.rows, 1});
+    sum.error.add(FusedSum::Answer::deviations, scores, deviations);
+    sum.misses.add(FusedSum::Answer::values, scores, {misses.data(), deviations.rows, 1});
     for (std::size_t n = 0; n < deviations.rows; ++n)
       deviations(n, 0) = std::hypot(deviations(n, 0), misses[n]);
   }

@@ -50,8 +50,7 @@ std::vector<double> sampled_weights(const Grid& grid, const BoundingBox& part) {
       rest /= side;
     }
     const Stencil stencil = sampler->at(position, MeshSampler::Ask::whether_outside);
-    for (std::size_t i = 0; i < stencil.size && !stencil.outside; ++i)
-      weights[stencil.nodes[i]] += volume * stencil.weights[i];
+    if (!stencil.outside) stencil.add_to(weights, volume);
   }
   return weights;
 }

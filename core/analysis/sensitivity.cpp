@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <numeric>
 
-#include "analysis/ranges.hpp"
+#include "analysis/query_text.hpp"
 #include "base/options.hpp"
 #include "data/match_names.hpp"
 #include "ifc/quantities.hpp"
@@ -186,7 +185,7 @@ Spread spread_of(Quantities& quantity, const Matrix<double>& x, std::span<double
                  double label) {
   constexpr std::size_t kRunsForError = 32;
   const auto count = static_cast<double>(values.size());
-  Spread spread{std::reduce(values.begin(), values.end()) / count};
+  Spread spread{mean(values)};
   for (const double value : values) spread.deviation += std::pow(value - spread.mean, 2) / count;
   spread.deviation = std::sqrt(spread.deviation);
   std::sort(values.begin(), values.end());

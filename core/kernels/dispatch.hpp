@@ -35,10 +35,10 @@ struct Simd {
   static void add_entry_products(double alpha, const double* x, const double* y, double* result,
                                  std::size_t count);
   static void multiply_by_factor(const Factor& factor, const double* centres, double* product,
-                                 double* bells, std::size_t count);
+                                 double* rbfs, std::size_t count);
   static FactorSums factor_backward(const Factor& factor, const double* centres,
                                     const double* moves, const double* by_product,
-                                    const double* by_bells, std::size_t count);
+                                    const double* by_rbfs, std::size_t count);
   static void multiply_in_units(const ConstFloatView& scores, const ConstFloatView& basis,
                                 const Units& units, const FloatView& fields);
   static void restore_units(const Units& units, const float* field, double* y, std::size_t count);

@@ -111,27 +111,23 @@ void add_rows(ConstView a, std::span<double> sums) {
   on_widest([&](auto simd) { simd.add_rows(a, sums.data()); });
 }
 
-void tanh(std::span<const double> x, std::span<double> y) {
-  on_widest([&](auto simd) { simd.tanh(x.data(), y.data(), x.size()); });
-}
-
 void exp(std::span<const double> x, std::span<double> y) {
   on_widest([&](auto simd) { simd.exp(x.data(), y.data(), x.size()); });
 }
 
 void multiply_by_factor(const Factor& factor, std::span<const double> centres,
-                        std::span<double> product, std::span<double> bells) {
+                        std::span<double> product, std::span<double> rbfs) {
   on_widest([&](auto simd) {
-    simd.multiply_by_factor(factor, centres.data(), product.data(), bells.data(), centres.size());
+    simd.multiply_by_factor(factor, centres.data(), product.data(), rbfs.data(), centres.size());
   });
 }
 
 FactorSums factor_backward(const Factor& factor, std::span<const double> centres,
                            std::span<const double> moves, std::span<const double> by_product,
-                           std::span<const double> by_bells) {
+                           std::span<const double> by_rbfs) {
   return on_widest([&](auto simd) {
     return simd.factor_backward(factor, centres.data(), moves.data(), by_product.data(),
-                                by_bells.data(), centres.size());
+                                by_rbfs.data(), centres.size());
   });
 }
 

@@ -55,7 +55,6 @@ void add_rows(ConstView a, std::span<double> sums);
 
 /// In these, the output may be one of the inputs. The functions are good to a few roundings;
 /// exp gives zero below -708.
-void tanh(std::span<const double> x, std::span<double> y);
 void exp(std::span<const double> x, std::span<double> y);
 void sqrt(std::span<const double> x, std::span<double> y);
 
@@ -75,26 +74,26 @@ void add_entry_products(double alpha, std::span<const double> x, std::span<const
                         std::span<double> result);
 
 /// One input's factor of a product kernel, between a point z and each of some centres c:
-///   f = flat + slope z c + bell e,   e = exp(-(z - c)^2).
+///   f = flat + slope z c + rbf e,   e = exp(-(z - c)^2).
 struct Factor {
   double flat;
   double slope;
-  double bell;
+  double rbf;
   double z;
 };
-/// product *= f, and bells *= e.
+/// product *= f, and rbfs *= e.
 void multiply_by_factor(const Factor& factor, std::span<const double> centres,
-                        std::span<double> product, std::span<double> bells);
+                        std::span<double> product, std::span<double> rbfs);
 
-/// Sums over the centres, with p = by_product / f, m = p bell e + by_bells, and d = z - c.
+/// Sums over the centres, with p = by_product / f, m = p rbf e + by_rbfs, and d = z - c.
 struct FactorSums {
   double p_c, p_e, p_moves, m_d_d, m_d, m_d_moves;
 };
-/// Back through multiply_by_factor(). `by_product` and `by_bells` are a loss's slopes in the
+/// Back through multiply_by_factor(). `by_product` and `by_rbfs` are a loss's slopes in the
 /// logarithms of its results, and `moves` is any number for each centre.
 FactorSums factor_backward(const Factor& factor, std::span<const double> centres,
                            std::span<const double> moves, std::span<const double> by_product,
-                           std::span<const double> by_bells);
+                           std::span<const double> by_rbfs);
 
 /// y = a mean + b weight field, entry by entry.
 struct Units {

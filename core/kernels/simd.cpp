@@ -136,22 +136,22 @@ void Simd<Set>::add_entry_products(double alpha, const double* x, const double* 
 
 template <InstructionSet Set>
 void Simd<Set>::multiply_by_factor(const Factor& factor, const double* centres, double* product,
-                                   double* bells, size_t count) {
-  const auto [flat, slope, bell, z] = factor;
+                                   double* rbfs, size_t count) {
+  const auto [flat, slope, rbf, z] = factor;
   for (size_t i = 0; i < count; i += kLanes<double>) {
     const size_t lanes = least(kLanes<double>, count - i);
     const Doubles c = load(centres + i, lanes);
     const Doubles e = exp_of((z - c) * (c - z));
-    store(product + i, load(product + i, lanes) * (flat + slope * z * c + bell * e), lanes);
-    store(bells + i, load(bells + i, lanes) * e, lanes);
+    store(product + i, load(product + i, lanes) * (flat + slope * z * c + rbf * e), lanes);
+    store(rbfs + i, load(rbfs + i, lanes) * e, lanes);
   }
 }
 
 template <InstructionSet Set>
 FactorSums Simd<Set>::factor_backward(const Factor& factor, const double* centres,
                                       const double* moves, const double* by_product,
-                                      const double* by_bells, size_t count) {
-  const auto [flat, slope, bell, z] = factor;
+                                      const double* by_rbfs, size_t count) {
+  const auto [flat, slope, rbf, z] = factor;
   Doubles p_c{}, p_e{}, p_moves{}, m_d_d{}, m_d{}, m_d_moves{};
   for (size_t i = 0; i < count; i += kLanes<double>) {
     const size_t lanes = least(kLanes<double>, count - i);
@@ -159,9 +159,9 @@ FactorSums Simd<Set>::factor_backward(const Factor& factor, const double* centre
     const Doubles move = load(moves + i, lanes);
     const Doubles d = z - c;
     const Doubles e = exp_of(-d * d);
-    const Doubles f = flat + slope * z * c + bell * e;
+    const Doubles f = flat + slope * z * c + rbf * e;
     const Doubles p = f == Doubles{} ? f : load(by_product + i, lanes) / f;
-    const Doubles pull = (p * bell * e + load(by_bells + i, lanes)) * d;
+    const Doubles pull = (p * rbf * e + load(by_rbfs + i, lanes)) * d;
     p_c += p * c;
     p_e += p * e;
     p_moves += p * move;

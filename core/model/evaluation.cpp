@@ -4,7 +4,6 @@
 #include <cmath>
 #include <limits>
 #include <map>
-#include <numeric>
 
 #include "base/message.hpp"
 #include "base/record_json.hpp"
@@ -13,6 +12,7 @@
 #include "data/digest.hpp"
 #include "data/match_names.hpp"
 #include "data/runs.hpp"
+#include "data/spaces.hpp"
 #include "space/transfer.hpp"
 
 namespace ifc {
@@ -52,9 +52,7 @@ std::vector<std::size_t> columns_by_name(const Names& wanted, const Names& given
   constexpr std::string_view kSource = "the dataset";
   if (auto places = match_names(wanted, given, kSource)) return *std::move(places);
   if (!wanted.empty() && !given.empty()) warnings.push_back(taken_in_order(wanted, given, kSource));
-  std::vector<std::size_t> in_order(count);
-  std::iota(in_order.begin(), in_order.end(), 0);
-  return in_order;
+  return consecutive_places(count);
 }
 
 }  // namespace

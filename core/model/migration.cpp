@@ -79,12 +79,12 @@ void migrate_band(const PartReader& file, const FidelityCurve& curve, ModelParts
   }
   for (std::size_t t = 0; t < curve.stages(); ++t) {
     const PartReader stage = file.part("stage").part(t);
-    const auto [constant, linear, bell, noise, gain, a, b] = stage.numbers<7>("settings");
+    const auto [constant, linear, rbf, noise, gain, a, b] = stage.numbers<7>("settings");
     StagedParts parts{curve, {}, std::vector<double>(curve.stages()), carriers};
     parts.processes[t] = {.kernel = carriers[t].kernel,
                           .a = a,
                           .b = b,
-                          .rbf = bell,
+                          .rbf = rbf,
                           .constant = constant,
                           .linear = linear,
                           .noise = noise,

@@ -63,6 +63,15 @@ double chosen_label(const ModelInfo& info, const LabelOptions& options, std::str
   return label.value_or(info.finest_label());
 }
 
+std::vector<double> spanning_labels(const ModelInfo& info) {
+  constexpr std::size_t kMaxLabels = 6;
+  std::vector<double> labels(std::min(info.levels.size(), kMaxLabels));
+  const std::size_t gaps = std::max<std::size_t>(labels.size() - 1, 1);
+  for (std::size_t k = 0; k < labels.size(); ++k)
+    labels[k] = info.levels[k * (info.levels.size() - 1) / gaps].label;
+  return labels;
+}
+
 std::vector<Places> ModelParts::columns(std::size_t nodes) const {
   const Places learned = FieldSpace{info}.learned();
   const std::size_t own_nodes = info.grid.nodes();

@@ -49,6 +49,9 @@ struct ModelParts {
   void keep_nodes(const Places& nodes, Grid grid);
 };
 
+/// The labels of the levels, coarse to fine; or of a few that span them, if there are many.
+std::vector<double> spanning_labels(const ModelInfo& info);
+
 /// Model::load(), for a file whose transforms are of these kinds.
 Model load_model(std::span<const std::byte> bytes, std::span<const Transforms::Kind> kinds);
 

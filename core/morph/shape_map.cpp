@@ -3,10 +3,6 @@
 #include <map>
 #include <utility>
 
-#include <span>
-#include "morph/extension.hpp"
-#include "morph/skin.hpp"
-#include "morph/strain.hpp"
 #include "space/cell_locator.hpp"
 #include "space/element.hpp"
 
@@ -241,7 +237,7 @@ void ShapeMap::carry_rest(const Skin& skin, const Outline& target, Points& posit
     longest = std::max(longest, settle_slid(others[label], faces_[label].inner));
   }
   const BoundingBox box = bounding_box(skin.grid());
-  if (longest > 1e-6 * box.extent(box.longest_axis())) held_->extend(positions);
+  if (longest > 1e-6 * box.longest_extent()) held_->extend(positions);
 }
 
 }  // namespace ifc::morph

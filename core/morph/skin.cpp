@@ -3,14 +3,46 @@
 #include <algorithm>
 #include <numbers>
 #include <numeric>
+#include <tuple>
 #include <utility>
 
-#include <tuple>
 #include "space/boundary.hpp"
 #include "space/element.hpp"
 
 namespace ifc::morph {
 namespace {
+
+/// Items that are joined into groups, pair by pair.
+class Partition {
+ public:
+  explicit Partition(std::size_t items) : parents_(items) {
+    std::iota(parents_.begin(), parents_.end(), 0);
+  }
+
+  void join(std::uint32_t a, std::uint32_t b) {
+    a = root(a);
+    b = root(b);
+    parents_[std::max(a, b)] = std::min(a, b);
+  }
+
+  [[nodiscard]] Labels labels() {
+    Labels labels{std::vector<std::uint32_t>(parents_.size())};
+    for (std::uint32_t item = 0; item < parents_.size(); ++item) {
+      const std::uint32_t first = root(item);
+      labels.of[item] =
+          first == item ? static_cast<std::uint32_t>(labels.count++) : labels.of[first];
+    }
+    return labels;
+  }
+
+ private:
+  std::uint32_t root(std::uint32_t item) {
+    while (parents_[item] != item) item = parents_[item] = parents_[parents_[item]];
+    return item;
+  }
+
+  std::vector<std::uint32_t> parents_;
+};
 
 std::size_t count_pieces(const Grid& mesh) {
   Partition nodes(mesh.nodes());
@@ -102,7 +134,7 @@ FacetSample sample_facet(const Skin& skin, std::size_t facet, const BoundingBox&
   if (sample.size > 0) add_scaled(sample.direction, 1 / sample.size, span);
   for (std::size_t k = 0; k < 3; ++k) {
     // A nearly flat shell is not stretched into a cube.
-    const double width = std::max(box.extent(k), 0.05 * box.extent(box.longest_axis()));
+    const double width = std::max(box.extent(k), 0.05 * box.longest_extent());
     sample.place[k] = (point.position[k] - (box.low[k] + box.high[k]) / 2) / width;
   }
   return sample;
@@ -136,10 +168,9 @@ double unlikeness(const PartSample& part, const PartSample& reference, bool is_o
   for (const FacetSample& own : part.facets) {
     double least = BoundingBox::kFar;
     for (const FacetSample& other : reference.facets) {
-      const Position gap = difference(own.place, other.place);
       const double cosine = inner_product(own.direction, other.direction);
       least =
-          std::min(least, inner_product(gap, gap) +
+          std::min(least, squared_distance(own.place, other.place) +
                               2 * kDirectionCost * (1 - (is_oriented ? cosine : std::abs(cosine))));
     }
     sum += least;
@@ -148,10 +179,6 @@ double unlikeness(const PartSample& part, const PartSample& reference, bool is_o
 }
 
 }  // namespace
-
-double angle_between(const Position& a, const Position& b) {
-  return std::atan2(length_of(cross_product(a, b)), inner_product(a, b));
-}
 
 Body::Body(const Grid& grid)
     : mesh{{grid.point_count()}, grid.points(), grid.cells}, place_of(grid.point_count()) {
@@ -204,7 +231,9 @@ void Skin::find_ridges() {
     ridge.turn = std::numbers::pi;
     if (end - first != 2) continue;
     ridge.other = sides[first + 1].facet;
-    ridge.turn -= angle_between(sides[first].inward, sides[first + 1].inward);
+    const Position& a = sides[first].inward;
+    const Position& b = sides[first + 1].inward;
+    ridge.turn -= std::atan2(length_of(cross_product(a, b)), inner_product(a, b));
   }
 }
 
@@ -265,6 +294,51 @@ std::optional<Labels> match_parts(const Skin& reference, const Labels& reference
   Labels labels{parts.of, known.size()};
   for (std::uint32_t& label : labels.of) label = label_of[label];
   return labels;
+}
+
+ShapeGauge::ShapeGauge(const Skin& skin)
+    : locator_(skin.grid()), topology_(skin.topology()), slack_(skin.facets().size()) {
+  // A wider turn is a true corner: no mesh draws a circle with fewer than six sides.
+  constexpr double kWidestTurn = 1.1;
+  // Positions may have been saved with six digits.
+  constexpr double kRounding = 2e-5;
+  for (const Skin::Ridge& ridge : skin.ridges()) {
+    if (ridge.turn > kWidestTurn) continue;
+    for (const std::size_t facet : {ridge.facet, ridge.other}) {
+      slack_[facet] = std::max(slack_[facet], ridge.turn);
+    }
+  }
+  // The rim of a shell is a curve too, and may bend where the shell is flat.
+  std::vector<double> rim_turns(skin.grid().nodes());
+  if (skin.is_surface()) {
+    const Skin rim(skin, {std::vector<std::uint32_t>(slack_.size()), 1});
+    for (const Skin::Ridge& ridge : rim.ridges()) {
+      const auto node = std::lower_bound(skin.origins().begin(), skin.origins().end(),
+                                         rim.origins()[ridge.nodes[0]]);
+      if (ridge.turn <= kWidestTurn) rim_turns[node - skin.origins().begin()] = ridge.turn;
+    }
+  }
+  const BoundingBox whole = bounding_box(skin.grid());
+  const double rounding = kRounding * (length_of(whole.low) + length_of(whole.high));
+  for (std::size_t facet = 0; facet < slack_.size(); ++facet) {
+    BoundingBox box;
+    for (const std::size_t node : skin.facets().nodes_of(facet)) {
+      box.include(node_position(skin.grid(), node));
+      slack_[facet] = std::max(slack_[facet], rim_turns[node]);
+    }
+    // A chord misses its arc by its length times the turn over 8. This allows for uneven ones.
+    slack_[facet] =
+        length_of(difference(box.high, box.low)) * (slack_[facet] / 3 + 0.005) + rounding;
+  }
+}
+
+bool ShapeGauge::fits(const Skin& other) const {
+  const auto lies_on_skin = [&](const Skin::Ridge& ridge) {
+    const CellPoint foot = locator_.locate(node_position(other.grid(), ridge.nodes[0]));
+    return foot.distance <= slack_[foot.cell];
+  };
+  return other.topology() == topology_ &&
+         std::all_of(other.ridges().begin(), other.ridges().end(), lies_on_skin);
 }
 
 }  // namespace ifc::morph

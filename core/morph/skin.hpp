@@ -1,18 +1,22 @@
 #pragma once
 
-#include <cmath>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
-#include <optional>
-#include "morph/partition.hpp"
-#include "space/geometry.hpp"
+#include "space/cell_locator.hpp"
 #include "space/submesh.hpp"
 
 namespace ifc::morph {
 
 inline constexpr std::uint32_t kNone = UINT32_MAX;
+
+/// The group of each item, with the groups numbered from 0.
+struct Labels {
+  std::vector<std::uint32_t> of;
+  std::size_t count = 0;
+};
 
 /// A mesh on its points. If it falls into pieces, as from a parallel solver, points in one place
 /// count as one.
@@ -78,14 +82,25 @@ class Skin {
   std::vector<Ridge> ridges_;
 };
 
-/// The angle between two vectors, or 0 if one is zero.
-double angle_between(const Position& a, const Position& b);
-inline double length_of(const Position& a) { return std::sqrt(inner_product(a, a)); }
-
 /// Gives each facet of `skin` the label of the reference's part that its own part resembles most,
 /// in place and direction, or nothing if a label is left over. The boxes are of the two bodies.
 std::optional<Labels> match_parts(const Skin& reference, const Labels& reference_parts,
                                   const BoundingBox& reference_box, const Skin& skin,
                                   const Labels& parts, const BoundingBox& box);
+
+/// Tells another mesh of one shape from a mesh of another. The corners of both lie on the true
+/// surface, so they can miss each other's facets only where that is curved.
+class ShapeGauge {
+ public:
+  /// The skin must outlive it.
+  explicit ShapeGauge(const Skin& skin);
+
+  [[nodiscard]] bool fits(const Skin& other) const;
+
+ private:
+  CellLocator locator_;
+  Topology topology_;
+  std::vector<double> slack_;  ///< How far the true surface may lie from each facet.
+};
 
 }  // namespace ifc::morph

@@ -108,12 +108,6 @@ double Cholesky::log_determinant() const {
   return 2 * sum;
 }
 
-ConstView Cholesky::upper() const { return upper_.view().block(0, 0, size_, size_); }
-
-void Cholesky::solve_lower(View b) const { solve_transposed(upper(), b); }
-
-void Cholesky::solve_upper(View b) const { ifc::solve_upper(upper(), b); }
-
 void Cholesky::solve(View b) const {
   solve_lower(b);
   solve_upper(b);

@@ -29,11 +29,11 @@ class Cholesky {
 
   [[nodiscard]] double log_determinant() const;
   /// L^T, with zeros below the diagonal.
-  [[nodiscard]] ConstView upper() const;
+  [[nodiscard]] ConstView upper() const { return upper_.view().block(0, 0, size_, size_); }
 
   /// Each replaces the columns of b: by L^-1 b, by L^-T b, and by A^-1 b.
-  void solve_lower(View b) const;
-  void solve_upper(View b) const;
+  void solve_lower(View b) const { solve_transposed(upper(), b); }
+  void solve_upper(View b) const { ifc::solve_upper(upper(), b); }
   void solve(View b) const;
   /// solve_lower() for each row of b, which is quicker for a few. Shorter rows meet the leading
   /// part of L alone.

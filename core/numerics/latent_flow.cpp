@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "numerics/dense.hpp"
+
 namespace ifc {
 
 void FlowShape::initialise(std::span<double> parameters, Random& random) const {
@@ -12,9 +14,6 @@ void FlowShape::initialise(std::span<double> parameters, Random& random) const {
   // h and m spread more widely than the scaled inputs, and should not drown them.
   for (double& weight : rate.first((rank + 1) * width)) weight /= 2;
 }
-
-LatentFlow::LatentFlow(const FlowShape& shape, std::size_t max_runs)
-    : LatentFlow(shape, max_runs, 0) {}
 
 LatentFlow::LatentFlow(const FlowShape& shape, std::size_t max_runs, std::size_t recorded_steps)
     : shape_(shape),
@@ -33,13 +32,9 @@ double LatentFlow::integration_error(std::span<const double> parameters, const F
   const View fine = fine_.view().row_range(0, query.x.rows);
   forward(parameters, query, coarse);
   forward(parameters, {query.x, query.m, 2 * query.steps}, fine);
-  double difference = 0;
-  double size = 0;
-  for (std::size_t i = 0; i < fine.rows * fine.cols; ++i) {
-    difference += (coarse.data[i] - fine.data[i]) * (coarse.data[i] - fine.data[i]);
-    size += fine.data[i] * fine.data[i];
-  }
-  return difference == 0 ? 0 : std::sqrt(difference / size);
+  const std::size_t size = fine.rows * fine.cols;
+  const double difference = squared_distance({coarse.data, size}, {fine.data, size});
+  return difference == 0 ? 0 : std::sqrt(difference / squared_norm(fine));
 }
 
 std::size_t LatentFlow::steps_needed(std::span<const double> parameters, FlowQuery query,
@@ -55,27 +50,67 @@ DifferentiableFlow::DifferentiableFlow(const FlowShape& shape, std::size_t max_r
     : LatentFlow(shape, max_runs, max_steps),
       ode_adjoint_(shape.phi(), max_runs),
       scratch_(max_runs, shape.width),
-      adjoint_(max_runs, shape.rank),
-      beta_x_gradient_(max_runs, shape.inputs) {}
+      adjoint_(max_runs, shape.rank) {}
 
 void DifferentiableFlow::backward(std::span<const double> parameters, const FlowQuery& query,
-                                  ConstView h_gradient, std::span<double> gradient, View x_gradient,
+                                  ConstView h_gradient, std::span<double> gradient,
                                   std::span<double> m_gradient) {
   const std::size_t runs = query.x.rows;
   const std::size_t phi_start = shape_.beta().parameter_count();
   const View adjoint = adjoint_.view().row_range(0, runs);
   copy(h_gradient, adjoint);
-  fill(x_gradient, 0);
   std::fill(m_gradient.begin(), m_gradient.end(), 0.0);
   ode_adjoint_.backward(ode_, parameters.subspan(phi_start), query, adjoint,
-                        {gradient.subspan(phi_start), x_gradient, m_gradient});
+                        {gradient.subspan(phi_start), m_gradient});
 
-  const View from_beta = x_gradient.rows == 0 ? View{} : beta_x_gradient_.view().row_range(0, runs);
   shape_.beta().backward(parameters, query.x, beta_hidden_.rows(runs), adjoint, scratch_.rows(runs),
-                         gradient, from_beta);
-  for (std::size_t i = 0; i < from_beta.rows; ++i) {
-    for (std::size_t j = 0; j < from_beta.cols; ++j) x_gradient(i, j) += from_beta(i, j);
+                         gradient);
+}
+
+FlowTangent::FlowTangent(const FlowShape& shape)
+    : shape_(shape),
+      hidden_(1 + shape.inputs, shape.width),
+      input_(1 + shape.inputs, shape.phi().inputs),
+      h_(1 + shape.inputs, shape.rank),
+      start_(h_),
+      rate_(h_) {
+  for (std::size_t i = 0; i < shape.inputs; ++i) input_(1 + i, shape.rank + 1 + i) = 1;
+}
+
+void FlowTangent::apply(const Mlp& network, std::span<const double> parameters, ConstView input,
+                        View output) {
+  network.forward(parameters, input.row_range(0, 1), hidden_.rows(1), output.row_range(0, 1));
+  const HiddenLayers hidden = hidden_.rows(input.rows);
+  std::size_t layer = 0;
+  for (const View next : {hidden.first, hidden.second, output}) {
+    const View slopes = next.row_range(1, shape_.inputs);
+    kernels::multiply(input.row_range(1, shape_.inputs),
+                      network.layer(parameters, layer).row_range(0, input.cols), slopes);
+    // A stride of zero repeats the layer's one row of values for every input.
+    if (++layer < 3) kernels::tanh_backward({next.data, slopes.rows, slopes.cols, 0}, slopes);
+    input = next;
   }
+}
+
+ConstView FlowTangent::slopes(std::span<const double> parameters, std::span<const double> x,
+                              double m, std::size_t steps) {
+  const std::size_t rank = shape_.rank;
+  std::copy(x.begin(), x.end(), &input_(0, rank + 1));
+  apply(shape_.beta(), parameters, input_.view().col_range(rank + 1, shape_.inputs), h_);
+  const double length = m / static_cast<double>(steps);
+  for (std::size_t step = 0; step < steps; ++step) {
+    copy(h_, start_);
+    rate_.fill(0);
+    for (std::size_t s = 0; s < rk4::kStages; ++s) {
+      const double ahead = rk4::kOffsets[s] * length;
+      kernels::combine(1, start_.values(), ahead, rate_.values(), rate_.values());
+      copy(rate_, input_);
+      input_(0, rank) = static_cast<double>(step) * length + ahead;
+      apply(shape_.phi(), parameters.subspan(shape_.beta().parameter_count()), input_, rate_);
+      kernels::axpy(rk4::kWeights[s] * length, rate_.values(), h_.values());
+    }
+  }
+  return h_.view().row_range(1, shape_.inputs);
 }
 
 }  // namespace ifc

@@ -3,10 +3,7 @@
 #include <cstddef>
 #include <span>
 
-#include "numerics/matrix.hpp"
-#include "numerics/mlp.hpp"
 #include "numerics/neural_ode.hpp"
-#include "numerics/random.hpp"
 
 namespace ifc {
 
@@ -30,7 +27,8 @@ struct FlowShape {
 /// Evaluates h for up to `max_runs` runs at a time, without allocation.
 class LatentFlow {
  public:
-  LatentFlow(const FlowShape& shape, std::size_t max_runs);
+  /// `recorded_steps` is as for NeuralOde.
+  LatentFlow(const FlowShape& shape, std::size_t max_runs, std::size_t recorded_steps = 0);
 
   /// h is (runs, rank).
   void forward(std::span<const double> parameters, const FlowQuery& query, View h);
@@ -43,8 +41,6 @@ class LatentFlow {
                            std::size_t max_steps);
 
  protected:
-  LatentFlow(const FlowShape& shape, std::size_t max_runs, std::size_t recorded_steps);
-
   FlowShape shape_;
   NeuralOde ode_;
   HiddenStorage beta_hidden_;
@@ -60,17 +56,33 @@ class DifferentiableFlow : public LatentFlow {
   DifferentiableFlow(const FlowShape& shape, std::size_t max_runs, std::size_t max_steps);
 
   /// Follows forward() with the same parameters and query, and no error check between them.
-  /// Adds to `gradient`. Sets `x_gradient` and `m_gradient` unless they are empty; the latter is
-  /// left zero for leading runs with m = 0.
+  /// Adds to `gradient`. Sets any `m_gradient`, which is left zero for leading runs with m = 0.
   void backward(std::span<const double> parameters, const FlowQuery& query, ConstView h_gradient,
-                std::span<double> gradient, View x_gradient = {},
-                std::span<double> m_gradient = {});
+                std::span<double> gradient, std::span<double> m_gradient = {});
 
  private:
   OdeAdjoint ode_adjoint_;
   HiddenStorage scratch_;
   Matrix<double> adjoint_;
-  Matrix<double> beta_x_gradient_;
+};
+
+/// The slopes of h(m, x) in x for one run, by forward-mode differentiation of LatentFlow's steps.
+/// Only the constructor allocates.
+class FlowTangent {
+ public:
+  explicit FlowTangent(const FlowShape& shape);
+
+  /// (inputs, rank), until the next call.
+  ConstView slopes(std::span<const double> parameters, std::span<const double> x, double m,
+                   std::size_t steps);
+
+ private:
+  void apply(const Mlp& network, std::span<const double> parameters, ConstView input, View output);
+
+  FlowShape shape_;
+  HiddenStorage hidden_;
+  /// Row 0 of each holds values, and row 1 + i their slopes in input i.
+  Matrix<double> input_, h_, start_, rate_;
 };
 
 }  // namespace ifc

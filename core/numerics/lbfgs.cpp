@@ -53,7 +53,7 @@ void Lbfgs::start(std::span<const double> parameters) {
   if (parameters.data() != point_.data()) {
     std::copy(parameters.begin(), parameters.end(), point_.begin());
   }
-  pairs_ = iterations_ = evaluations_ = comparable_losses_ = 0;
+  pairs_ = iterations_ = comparable_losses_ = 0;
   stop_ = StopReason::running;
 }
 
@@ -66,7 +66,6 @@ bool Lbfgs::step(Objective& objective) {
   if (stop_ != StopReason::running) return false;
   if (comparable_losses_ == 0) {
     loss_ = objective.evaluate(point_, gradient_);
-    ++evaluations_;
     record_loss();
     if (stop_ != StopReason::running) return false;
   }
@@ -89,7 +88,7 @@ bool Lbfgs::step(Objective& objective) {
 void Lbfgs::choose_direction() {
   const std::size_t count = point_.size();
   const std::size_t kept = std::min(pairs_, options_.history);
-  if (kept == 0) scale_ = options_.first_step / std::sqrt(kernels::dot(gradient_, gradient_));
+  if (kept == 0) scale_ = 1 / std::sqrt(kernels::dot(gradient_, gradient_));
   // The two-loop recursion, with the initial scale applied first: the first loop is linear.
   kernels::scale(-scale_, gradient_, direction_);
   for (std::size_t age = 1; age <= kept; ++age) {
@@ -109,7 +108,6 @@ bool Lbfgs::search_line(Objective& objective) {
   const auto probe = [&](double length) -> LinePoint {
     kernels::combine(length, direction_, 1, point_, trial_);
     trial_loss_ = objective.evaluate(trial_, trial_gradient_);
-    ++evaluations_;
     const double slope = kernels::dot(trial_gradient_, direction_);
     if (!std::isfinite(trial_loss_ + slope)) return {length, kInfinity, 0};
     return {length, trial_loss_, slope};

@@ -19,8 +19,6 @@ struct LbfgsOptions {
   /// Converged when the last `window` iterations together lowered the loss by at most this.
   double loss_tolerance = 0;
   std::size_t window = 10;
-  /// The length of the first trial step, before any curvature is known.
-  double first_step = 1;
 };
 
 /// Limited-memory BFGS with a strong Wolfe line search (Nocedal and Wright, chapters 3 and 7).
@@ -32,7 +30,7 @@ class Lbfgs {
   /// Begins afresh from `parameters`. The next step evaluates them.
   void start(std::span<const double> parameters);
   /// Goes on from the present point after the objective has changed a little. Keeps the curvature
-  /// and the counts, and clears any stop but the iteration limit.
+  /// and the count, and clears any stop but the iteration limit.
   void objective_changed();
 
   /// One iteration. Returns false once stop() says why there will be no more.
@@ -43,7 +41,6 @@ class Lbfgs {
   [[nodiscard]] double loss() const { return loss_; }
   [[nodiscard]] StopReason stop() const { return stop_; }
   [[nodiscard]] std::size_t iterations() const { return iterations_; }
-  [[nodiscard]] std::size_t evaluations() const { return evaluations_; }
   /// All but `history` and `window` may be changed between steps.
   [[nodiscard]] LbfgsOptions& options() { return options_; }
   [[nodiscard]] const LbfgsOptions& options() const { return options_; }
@@ -64,7 +61,6 @@ class Lbfgs {
   double scale_ = 1;
   std::size_t pairs_ = 0;
   std::size_t iterations_ = 0;
-  std::size_t evaluations_ = 0;
   std::size_t comparable_losses_ = 0;
   StopReason stop_ = StopReason::running;
 };

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "numerics/runge_kutta.hpp"
-
 namespace ifc {
 
 std::size_t steps_to_reach(double m, std::size_t trained_steps) {
@@ -39,35 +37,31 @@ void NeuralOde::integrate(std::span<const double> parameters, const FlowQuery& q
   const std::size_t runs = h.rows - resting;
   if (runs == 0) return;
   const FlowQuery moving{query.x.row_range(resting, runs), query.m.subspan(resting), query.steps};
-  for (std::size_t step = 0; step < query.steps; ++step) {
-    runge_kutta_step(parameters, moving, step, h.row_range(resting, runs));
-  }
-}
-
-void NeuralOde::runge_kutta_step(std::span<const double> parameters, const FlowQuery& moving,
-                                 std::size_t step, View h) {
-  const std::size_t runs = h.rows;
+  h = h.row_range(resting, runs);
   const std::size_t rank = h.cols;
   const double per_step = 1 / static_cast<double>(moving.steps);
   const View start = step_start_.view().row_range(0, runs);
-  copy(h, start);
-  ConstView previous_slope = start;  // The first stage has no offset, so any finite values serve.
-  for (std::size_t s = 0; s < rk4::kStages; ++s) {
-    const Stage now = stage(step * rk4::kStages + s, runs);
-    for (std::size_t i = 0; i < runs; ++i) {
-      const double length = moving.m[i] * per_step;
-      const double ahead = rk4::kOffsets[s] * length;
-      double* input = now.input.row(i);
-      for (std::size_t k = 0; k < rank; ++k) input[k] = start(i, k) + ahead * previous_slope(i, k);
-      input[rank] = static_cast<double>(step) * length + ahead;
-      for (std::size_t j = 0; j < moving.x.cols; ++j) input[rank + 1 + j] = moving.x(i, j);
+  for (std::size_t step = 0; step < query.steps; ++step) {
+    copy(h, start);
+    ConstView previous_slope = start;  // The first stage has no offset, so any finite values serve.
+    for (std::size_t s = 0; s < rk4::kStages; ++s) {
+      const Stage now = stage(step * rk4::kStages + s, runs);
+      for (std::size_t i = 0; i < runs; ++i) {
+        const double length = moving.m[i] * per_step;
+        const double ahead = rk4::kOffsets[s] * length;
+        double* input = now.input.row(i);
+        for (std::size_t k = 0; k < rank; ++k)
+          input[k] = start(i, k) + ahead * previous_slope(i, k);
+        input[rank] = static_cast<double>(step) * length + ahead;
+        for (std::size_t j = 0; j < moving.x.cols; ++j) input[rank + 1 + j] = moving.x(i, j);
+      }
+      rate_.forward(parameters, now.input, now.hidden, now.slope);
+      for (std::size_t i = 0; i < runs; ++i) {
+        const double share = rk4::kWeights[s] * moving.m[i] * per_step;
+        for (std::size_t k = 0; k < rank; ++k) h(i, k) += share * now.slope(i, k);
+      }
+      previous_slope = now.slope;
     }
-    rate_.forward(parameters, now.input, now.hidden, now.slope);
-    for (std::size_t i = 0; i < runs; ++i) {
-      const double share = rk4::kWeights[s] * moving.m[i] * per_step;
-      for (std::size_t k = 0; k < rank; ++k) h(i, k) += share * now.slope(i, k);
-    }
-    previous_slope = now.slope;
   }
 }
 
@@ -79,52 +73,42 @@ OdeAdjoint::OdeAdjoint(const Mlp& rate, std::size_t max_runs)
 
 void OdeAdjoint::backward(NeuralOde& ode, std::span<const double> parameters,
                           const FlowQuery& query, View adjoint, const Gradients& gradients) {
-  if (NeuralOde::resting_runs(query) == adjoint.rows) return;
-  for (std::size_t step = query.steps; step-- > 0;) {
-    step_back(ode, parameters, query, step, adjoint, gradients);
-  }
-}
-
-void OdeAdjoint::step_back(NeuralOde& ode, std::span<const double> parameters,
-                           const FlowQuery& query, std::size_t step, View all_adjoints,
-                           const Gradients& gradients) {
   const std::size_t resting = NeuralOde::resting_runs(query);
   const std::size_t runs = query.x.rows - resting;
-  const std::size_t rank = all_adjoints.cols;
+  if (runs == 0) return;
+  const std::size_t rank = adjoint.cols;
   const double per_step = 1 / static_cast<double>(query.steps);
-  const View adjoint = all_adjoints.row_range(resting, runs);
+  adjoint = adjoint.row_range(resting, runs);
   const View at_end = step_adjoint_.view().row_range(0, runs);
   const View slope_gradient = slope_gradient_.view().row_range(0, runs);
   const View input_gradient = input_gradient_.view().row_range(0, runs);
-  copy(adjoint, at_end);
-
-  for (std::size_t s = rk4::kStages; s-- > 0;) {
-    const NeuralOde::Stage now = ode.stage(step * rk4::kStages + s, runs);
-    // A slope reaches the loss through the step's end, and through the next stage's input.
-    const bool last = s + 1 == rk4::kStages;
-    const ConstView next_input = last ? at_end : input_gradient;
-    const double next_offset = last ? 0 : rk4::kOffsets[s + 1];
-    for (std::size_t i = 0; i < runs; ++i) {
-      const double length = query.m[resting + i] * per_step;
-      double length_gradient = 0;
-      for (std::size_t k = 0; k < rank; ++k) {
-        const double pull = rk4::kWeights[s] * at_end(i, k) + next_offset * next_input(i, k);
-        slope_gradient(i, k) = length * pull;
-        length_gradient += pull * now.slope(i, k);
+  for (std::size_t step = query.steps; step-- > 0;) {
+    copy(adjoint, at_end);
+    for (std::size_t s = rk4::kStages; s-- > 0;) {
+      const NeuralOde::Stage now = ode.stage(step * rk4::kStages + s, runs);
+      // A slope reaches the loss through the step's end, and through the next stage's input.
+      const bool last = s + 1 == rk4::kStages;
+      const ConstView next_input = last ? at_end : input_gradient;
+      const double next_offset = last ? 0 : rk4::kOffsets[s + 1];
+      for (std::size_t i = 0; i < runs; ++i) {
+        const double length = query.m[resting + i] * per_step;
+        double length_gradient = 0;
+        for (std::size_t k = 0; k < rank; ++k) {
+          const double pull = rk4::kWeights[s] * at_end(i, k) + next_offset * next_input(i, k);
+          slope_gradient(i, k) = length * pull;
+          length_gradient += pull * now.slope(i, k);
+        }
+        if (!gradients.m.empty()) gradients.m[resting + i] += length_gradient * per_step;
       }
-      if (!gradients.m.empty()) gradients.m[resting + i] += length_gradient * per_step;
-    }
 
-    ode.rate_.backward(parameters, now.input, now.hidden, slope_gradient, scratch_.rows(runs),
-                       gradients.parameters, input_gradient);
+      ode.rate_.backward(parameters, now.input, now.hidden, slope_gradient, scratch_.rows(runs),
+                         gradients.parameters, input_gradient);
 
-    const double time_per_m = (static_cast<double>(step) + rk4::kOffsets[s]) * per_step;
-    for (std::size_t i = 0; i < runs; ++i) {
-      const double* input = input_gradient.row(i);
-      for (std::size_t k = 0; k < rank; ++k) adjoint(i, k) += input[k];
-      if (!gradients.m.empty()) gradients.m[resting + i] += time_per_m * input[rank];
-      for (std::size_t j = 0; j < gradients.x.cols; ++j) {
-        gradients.x(resting + i, j) += input[rank + 1 + j];
+      const double time_per_m = (static_cast<double>(step) + rk4::kOffsets[s]) * per_step;
+      for (std::size_t i = 0; i < runs; ++i) {
+        const double* input = input_gradient.row(i);
+        for (std::size_t k = 0; k < rank; ++k) adjoint(i, k) += input[k];
+        if (!gradients.m.empty()) gradients.m[resting + i] += time_per_m * input[rank];
       }
     }
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <span>
 
@@ -7,6 +8,14 @@
 #include "numerics/mlp.hpp"
 
 namespace ifc {
+
+namespace rk4 {
+/// The classical method. Stage s looks kOffsets[s] of a step ahead, along the previous stage's
+/// slope, and its own slope counts for kWeights[s] of the step.
+inline constexpr std::size_t kStages = 4;
+inline constexpr std::array<double, kStages> kOffsets{0, 0.5, 0.5, 1};
+inline constexpr std::array<double, kStages> kWeights{1.0 / 6, 1.0 / 3, 1.0 / 3, 1.0 / 6};
+}  // namespace rk4
 
 /// The runs of one batch. Each is integrated from 0 to its own m, which may be negative, in
 /// `steps` equal steps of the classical Runge-Kutta method. No steps at all leave it at its start.
@@ -43,8 +52,6 @@ class NeuralOde {
   };
   Stage stage(std::size_t index, std::size_t runs);
   static std::size_t resting_runs(const FlowQuery& query);
-  void runge_kutta_step(std::span<const double> parameters, const FlowQuery& moving,
-                        std::size_t step, View h);
 
   Mlp rate_;
   std::size_t max_runs_;
@@ -58,10 +65,9 @@ class NeuralOde {
 /// Differentiates the discrete steps of a NeuralOde exactly.
 class OdeAdjoint {
  public:
-  /// All are added to. Those in x and m may be empty; leading runs with m = 0 get none in m.
+  /// Both are added to. That in m may be empty; leading runs with m = 0 get none in m.
   struct Gradients {
     std::span<double> parameters;
-    View x;
     std::span<double> m;
   };
 
@@ -73,9 +79,6 @@ class OdeAdjoint {
                 View adjoint, const Gradients& gradients);
 
  private:
-  void step_back(NeuralOde& ode, std::span<const double> parameters, const FlowQuery& query,
-                 std::size_t step, View all_adjoints, const Gradients& gradients);
-
   HiddenStorage scratch_;
   Matrix<double> step_adjoint_;
   Matrix<double> slope_gradient_;

@@ -1,12 +1,12 @@
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <tuple>
 
 #include "base/message.hpp"
 #include "base/options.hpp"
 #include "ifc/pack.hpp"
 #include "model/chain.hpp"
+#include "numerics/dense.hpp"
 #include "pack/part_rounding.hpp"
 #include "space/boundary.hpp"
 #include "space/cell_shape.hpp"
@@ -36,15 +36,11 @@ bool is_solid(const Grid& grid) {
 /// The levels, or some that span them, from the finest; and a mesh twice as fine.
 TrialQueries trial_queries(const ModelInfo& info, const Encoding& encoding) {
   constexpr std::size_t kRuns = 64;
-  constexpr std::size_t kMaxLevels = 6;
   // A fifth of the values lie on the ends of their ranges, where outputs are largest and smallest.
   TrialQueries queries{encoding, InputSpace{info.inputs}.sample(kRuns, 0, 1.25), {}};
-  const std::size_t count = std::min(info.levels.size(), kMaxLevels);
-  for (std::size_t k = count; k-- > 0;) {
-    const std::size_t level = k * (info.levels.size() - 1) / std::max<std::size_t>(count - 1, 1);
-    queries.spacings.push_back(encoding.fidelity.spacing(info.levels[level].label));
-  }
-  if (count > 1) queries.spacings.push_back(queries.spacings[0] / 2);
+  for (const double label : spanning_labels(info))
+    queries.spacings.insert(queries.spacings.begin(), encoding.fidelity.spacing(label));
+  if (info.levels.size() > 1) queries.spacings.push_back(queries.spacings[0] / 2);
   return queries;
 }
 
@@ -64,8 +60,7 @@ TrialQueries with_midpoints(TrialQueries queries, const Posterior& posterior) {
     const double* nearest = own;
     double least = HUGE_VAL;
     for (std::size_t other = 0; other < runs.rows; ++other) {
-      double square = 0;
-      for (std::size_t i = 0; i < x.cols(); ++i) square += std::pow(runs(other, i) - own[i], 2);
+      const double square = squared_distance({own, x.cols()}, row_span(runs, other));
       if (square > 0 && square < least)
         std::tie(least, nearest) = std::pair(square, runs.row(other));
     }
@@ -153,9 +148,8 @@ double shortest_edge(const Grid& grid) {
   };
   double least = INFINITY;
   for (std::size_t i = 1; i < (order.empty() ? grid.nodes() : order.size()); ++i) {
-    const Position edge = difference(point(i), point(i - 1));
-    if (const double square = inner_product(edge, edge); square > 0)
-      least = std::min(least, square);
+    const double square = squared_distance(point(i), point(i - 1));
+    if (square > 0) least = std::min(least, square);
   }
   return std::sqrt(least);
 }
@@ -164,7 +158,7 @@ double shortest_edge(const Grid& grid) {
 double position_scale(const Grid& grid) {
   const BoundingBox box = bounding_box(grid);
   const double step =
-      std::min(kShareOfSize * box.extent(box.longest_axis()), kShareOfEdge * shortest_edge(grid));
+      std::min(kShareOfSize * box.longest_extent(), kShareOfEdge * shortest_edge(grid));
   return std::pow(10, std::ceil(-std::log10(step)));
 }
 

@@ -8,7 +8,6 @@
 
 #include "kernels/kernels.hpp"
 #include "numerics/dense.hpp"
-#include "numerics/flow_tangent.hpp"
 
 namespace ifc {
 
@@ -59,41 +58,12 @@ void LatentMap::save(const PartWriter& file) const {
 
 namespace {
 
-struct NeuralMember final : Member {
-  explicit NeuralMember(NeuralParts own_parts)
-      : parts(std::move(own_parts)), priors(parts.priors()), kernels(priors.size(), 4) {
-    for (std::size_t g = 0; g < priors.size(); ++g) {
-      const auto& [length, rbf, smooth, rough] = parts.kernels[g];
-      std::copy_n(std::array{length, rbf, smooth, rough}.begin(), 4, &kernels(g, 0));
-    }
-  }
-
-  [[nodiscard]] std::unique_ptr<Evaluator> evaluator(std::size_t batch) const override;
-
-  [[nodiscard]] std::unique_ptr<Joint> joint(ConstView x,
-                                             std::span<const double> spacings) const override;
-
-  void save(const PartWriter& term) const override {
-    const PartWriter file = term.part("neural");
-    parts.latent.save(file.part("latent"));
-    file.array("anchors", parts.anchors);
-    file.matrix("kernels", kernels);
-    file.matrix("mean", parts.mean);
-    file.array("deviations", parts.deviations);
-    file.matrix("noise", parts.noise.knots);
-    file.matrix("explained", parts.explained);
-  }
-
-  NeuralParts parts;
-  std::vector<FidelityPrior> priors;
-  Matrix<double> kernels;
-};
-
 class NeuralEvaluator final : public Member::Evaluator {
  public:
-  NeuralEvaluator(const NeuralMember& member, std::size_t batch)
-      : parts_(member.parts),
-        priors_(member.priors),
+  NeuralEvaluator(const NeuralParts& parts, std::span<const FidelityPrior> priors,
+                  std::size_t batch)
+      : parts_(parts),
+        priors_(priors),
         starts_(group_starts(parts_.latent.shape)),
         flow_(parts_.latent.shape, batch),
         tangent_(parts_.latent.shape),
@@ -198,11 +168,11 @@ class NeuralEvaluator final : public Member::Evaluator {
 
 class NeuralJoint final : public Member::Joint {
  public:
-  NeuralJoint(const NeuralMember& member, ConstView x, std::span<const double> spacings)
-      : parts_(member.parts),
+  NeuralJoint(const NeuralParts& parts, NeuralEvaluator evaluator, ConstView x,
+              std::span<const double> spacings)
+      : parts_(parts),
         scaled_(x.rows, parts_.features()),
         explained_(x.rows, parts_.explained.cols()) {
-    NeuralEvaluator evaluator(member, 1);
     variances.resize(x.rows);
     for (std::size_t n = 0; n < x.rows; ++n) {
       m_.push_back(parts_.latent.fidelity_at(spacings[n]));
@@ -235,15 +205,40 @@ class NeuralJoint final : public Member::Joint {
   Matrix<double> scaled_, explained_;
 };
 
-std::unique_ptr<Member::Joint> NeuralMember::joint(ConstView x,
-                                                   std::span<const double> spacings) const {
-  if (parts.explained.size() == 0) return nullptr;
-  return std::make_unique<NeuralJoint>(*this, x, spacings);
-}
+struct NeuralMember final : Member {
+  explicit NeuralMember(NeuralParts own_parts)
+      : parts(std::move(own_parts)), priors(parts.priors()), kernels(priors.size(), 4) {
+    for (std::size_t g = 0; g < priors.size(); ++g) {
+      const auto& [length, rbf, smooth, rough] = parts.kernels[g];
+      std::copy_n(std::array{length, rbf, smooth, rough}.begin(), 4, &kernels(g, 0));
+    }
+  }
 
-std::unique_ptr<Member::Evaluator> NeuralMember::evaluator(std::size_t batch) const {
-  return std::make_unique<NeuralEvaluator>(*this, batch);
-}
+  [[nodiscard]] std::unique_ptr<Evaluator> evaluator(std::size_t batch) const override {
+    return std::make_unique<NeuralEvaluator>(parts, priors, batch);
+  }
+
+  [[nodiscard]] std::unique_ptr<Joint> joint(ConstView x,
+                                             std::span<const double> spacings) const override {
+    if (parts.explained.size() == 0) return nullptr;
+    return std::make_unique<NeuralJoint>(parts, NeuralEvaluator(parts, priors, 1), x, spacings);
+  }
+
+  void save(const PartWriter& term) const override {
+    const PartWriter file = term.part("neural");
+    parts.latent.save(file.part("latent"));
+    file.array("anchors", parts.anchors);
+    file.matrix("kernels", kernels);
+    file.matrix("mean", parts.mean);
+    file.array("deviations", parts.deviations);
+    file.matrix("noise", parts.noise.knots);
+    file.matrix("explained", parts.explained);
+  }
+
+  NeuralParts parts;
+  std::vector<FidelityPrior> priors;
+  Matrix<double> kernels;
+};
 
 }  // namespace
 
@@ -327,10 +322,6 @@ class LevelwiseEvaluator final : public Member::Evaluator {
     for_each_level(spacing, [&](double at, double share) {
       network_->add_mean(x, at, weight * share, scores);
     });
-  }
-
-  void variance(ConstView /*x*/, double /*spacing*/, std::span<double> variances) override {
-    std::fill(variances.begin(), variances.end(), 0.0);
   }
 
   void add_jacobian(ConstView x, double spacing, double weight, View slopes) override {

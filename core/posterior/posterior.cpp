@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "kernels/kernels.hpp"
+#include "numerics/dense.hpp"
 #include "posterior/neural_member.hpp"
 #include "posterior/staged/staged_member.hpp"
 
@@ -83,11 +83,8 @@ ConstView PosteriorEvaluator::variances(ConstView x, double spacing, ConstView m
   }
   const auto& [origin, unit, least] = posterior_.sizes;
   for (std::size_t n = 0; n < x.rows && !origin.empty(); ++n) {
-    double square = 0;
-    for (std::size_t j = 0; j < origin.size(); ++j) {
-      square += (means(n, j) - origin[j]) * (means(n, j) - origin[j]);
-    }
-    square = square / (unit * unit) + least * least;
+    const double square =
+        squared_distance(origin, row_span(means, n)) / (unit * unit) + least * least;
     for (std::size_t k = 0; k < members_.size(); ++k) variances_(k, n) *= square;
   }
   return variances_.view().col_range(0, x.rows);

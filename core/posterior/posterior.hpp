@@ -52,8 +52,10 @@ class Member {
 
     /// Adds `weight` times the mean to `scores`, which is (runs, scores).
     virtual void add_mean(ConstView x, double spacing, double weight, View scores) = 0;
-    /// That of a new run, so its noise is included.
-    virtual void variance(ConstView x, double spacing, std::span<double> variances) = 0;
+    /// That of a new run, so its noise is included. By default a member has none of its own.
+    virtual void variance(ConstView /*x*/, double /*spacing*/, std::span<double> variances) {
+      std::fill(variances.begin(), variances.end(), 0.0);
+    }
     /// Adds `weight` times the mean's slopes at one run to `slopes`, which is (inputs, scores).
     virtual void add_jacobian(ConstView x, double spacing, double weight, View slopes) = 0;
   };

@@ -44,18 +44,6 @@ Cells lattice_cells(const Grid& grid) {
   return cells;
 }
 
-namespace {
-
-/// The digits of each face's corners, facing outward where (r, s, t) is right-handed.
-std::vector<std::string_view> solid_faces(std::size_t corners) {
-  if (corners == 4) return {"021", "013", "123", "203"};
-  if (corners == 5) return {"0321", "014", "124", "234", "304"};
-  if (corners == 6) return {"021", "345", "0143", "1254", "2035"};
-  return {"0321", "4567", "0154", "1265", "2376", "3047"};
-}
-
-}  // namespace
-
 Sides sides_of(const Cells& cells, std::size_t cell) {
   const CellShape& shape = *find_shape(cells.types[cell]);
   if (shape.dimensions == 1) return {{0}, {1}};
@@ -65,7 +53,13 @@ Sides sides_of(const Cells& cells, std::size_t cell) {
     for (std::size_t i = 0; i < corners; ++i) sides.push_back({i, (i + 1) % corners});
     return sides;
   }
-  for (const std::string_view face : solid_faces(shape.corners)) {
+  // The digits of each face's corners, facing outward where (r, s, t) is right-handed.
+  using Faces = std::vector<std::string_view>;
+  const Faces faces = shape.corners == 4   ? Faces{"021", "013", "123", "203"}
+                      : shape.corners == 5 ? Faces{"0321", "014", "124", "234", "304"}
+                      : shape.corners == 6 ? Faces{"021", "345", "0143", "1254", "2035"}
+                                           : Faces{"0321", "4567", "0154", "1265", "2376", "3047"};
+  for (const std::string_view face : faces) {
     auto& side = sides.emplace_back();
     for (const char digit : face) side.push_back(static_cast<std::size_t>(digit - '0'));
   }
@@ -168,21 +162,19 @@ void add_side(Cells& result, const Grid& grid, const Cells& cells, const CellSid
   result.add((shape.edges.empty() ? kLinear : kQuadratic)[corners - 1], nodes);
 }
 
-Cells boundary_of_cells(const Grid& grid, const Cells& cells, std::vector<std::uint32_t>* owners) {
+}  // namespace
+
+Cells boundary(const Grid& grid, std::vector<std::uint32_t>* owners) {
+  if (grid.unstructured() && grid.cells.empty())
+    fail("the boundary of an unstructured mesh needs its cells");
+  const Cells lattice = grid.unstructured() ? Cells() : lattice_cells(grid);
+  const Cells& cells = grid.unstructured() ? grid.cells : lattice;
   Cells result;
   for (const CellSide& side : unshared_sides(cells, grid.point_count())) {
     add_side(result, grid, cells, side);
     if (owners != nullptr) owners->push_back(side.cell);
   }
   return result;
-}
-
-}  // namespace
-
-Cells boundary(const Grid& grid, std::vector<std::uint32_t>* owners) {
-  if (!grid.unstructured()) return boundary_of_cells(grid, lattice_cells(grid), owners);
-  if (grid.cells.empty()) fail("the boundary of an unstructured mesh needs its cells");
-  return boundary_of_cells(grid, grid.cells, owners);
 }
 
 }  // namespace ifc

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "space/element.hpp"
-
 namespace ifc {
 namespace {
 
@@ -112,10 +110,9 @@ ElementPoint descend(const Element& element, Position& reference, unsigned walls
     }
     // Steps may diverge outside the cell, but must stay finite.
     for (double& coordinate : next) coordinate = std::clamp(coordinate, -1e3, 1e3);
-    const Position move = difference(next, reference);
     // Beside a curved wall the last digits come slowly, and change nothing.
     const double enough = square > 0.99 * last_square ? 1e-10 : 1e-26;
-    if (steps == kMaxSteps || !(inner_product(move, move) > enough)) return point;
+    if (steps == kMaxSteps || !(squared_distance(next, reference) > enough)) return point;
     last_square = square;
     reference = next;
   }
@@ -170,7 +167,7 @@ class StraightSimplex {
   [[nodiscard]] double gap() const {
     double most = 0;
     for (std::size_t i = 0; i <= dimensions_; ++i) {
-      most = std::max(most, -weights_[i] / std::sqrt(inner_product(slopes_[i], slopes_[i])));
+      most = std::max(most, -weights_[i] / length_of(slopes_[i]));
     }
     return most;
   }
@@ -211,13 +208,13 @@ void try_element(CellPoint& found, const Element& element, std::size_t cell, boo
   if (advance(reference, difference(unbounded, reference), walls).share < 0.999 && only_inside)
     return;
   const ElementPoint point = descend(element, reference, walls);
-  const double distance = std::sqrt(inner_product(point.position, point.position));
+  const double distance = length_of(point.position);
   if (found.size > 0 && !(distance < found.distance)) return;
   found.cell = cell;
   found.distance = distance;
   set_weights(found, element, point);
   const BoundingBox box = element.bounds();
-  found.outside = distance > kCellsOutside * box.extent(box.longest_axis());
+  found.outside = distance > kCellsOutside * box.longest_extent();
 }
 
 }  // namespace
@@ -260,7 +257,7 @@ void CellLocator::follow_mesh() {
     const Element element(mesh_, mesh_.cells, own.cell, own.piece);
     const BoundingBox& box = boxes_[i] = element.bounds();
     const double bulge = element.bulge();
-    own.bulge = bulge > kMinBulge * box.extent(box.longest_axis()) ? bulge : 0;
+    own.bulge = bulge > kMinBulge * box.longest_extent() ? bulge : 0;
   }
   tree_.fit_to(boxes_);
 }

@@ -4,9 +4,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "space/cell_shape.hpp"
+#include "space/element.hpp"
 #include "space/point_tree.hpp"
-#include "space/stencil.hpp"
 
 namespace ifc {
 

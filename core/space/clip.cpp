@@ -8,7 +8,6 @@
 
 #include "space/point_tree.hpp"
 #include "space/quadrature.hpp"
-#include "space/stencil.hpp"
 
 // An element that the box cuts is divided into straight simplices, and those are clipped. Within
 // one, the integrand is a polynomial that the rule integrates exactly, so the parts always add up.
@@ -26,11 +25,8 @@ struct SimplexPoint {
 /// size of the unit simplex.
 std::vector<SimplexPoint> simplex_rule(std::size_t dimensions, std::size_t s) {
   std::vector<SimplexPoint> rule;
-  const auto factorial = [](std::size_t n) {
-    double product = 1;
-    for (; n > 1; --n) product *= static_cast<double>(n);
-    return product;
-  };
+  // Enough for s = 2 in three dimensions.
+  constexpr std::array<double, 9> kFactorials{1, 1, 2, 6, 24, 120, 720, 5040, 40320};
   // Each two bits of the code are one corner's count.
   for (std::size_t code = 0; code < std::size_t{4} << 2 * dimensions; ++code) {
     const std::array counts{code & 3U, code >> 2U & 3U, code >> 4U & 3U, code >> 6U};
@@ -40,8 +36,8 @@ std::vector<SimplexPoint> simplex_rule(std::size_t dimensions, std::size_t s) {
     SimplexPoint& point = rule.emplace_back();
     for (std::size_t i = 0; i <= dimensions; ++i)
       point.place[i] = static_cast<double>(2 * counts[i] + 1) / scale;
-    point.weight = ((s - sum) % 2 == 0 ? scale : -scale) / factorial(s - sum) /
-                   factorial(dimensions + s + sum + 1);
+    point.weight = ((s - sum) % 2 == 0 ? scale : -scale) / kFactorials[s - sum] /
+                   kFactorials[dimensions + s + sum + 1];
     for (std::size_t i = 0; i < s; ++i) point.weight *= scale * scale / 4;
   }
   return rule;
@@ -90,6 +86,14 @@ struct Subdivision {
           simplices.push_back({corners});
       } while (std::next_permutation(axes.data(), axes.data() + dimensions));
     }
+  }
+
+  /// Of a place in the simplex that has these corners.
+  [[nodiscard]] Position reference(const std::array<std::size_t, 4>& corners,
+                                   const Barycentric& place) const {
+    Position sum{};
+    for (std::size_t j = 0; j < 4; ++j) add_scaled(sum, place[j], references[corners[j]]);
+    return sum;
   }
 };
 
@@ -214,7 +218,8 @@ class Clipper {
   }
 
   std::vector<double> weights() && {
-    for_each_element([&](const Element& element, std::size_t cell) {
+    for_each_piece(mesh_.cells, [&](std::size_t cell, std::size_t piece) {
+      const Element element(mesh_, mesh_.cells, cell, piece);
       const BoundingBox bounds = element.bounds();
       cutting_.clear();
       for (const Plane& plane : planes_) {
@@ -223,7 +228,8 @@ class Clipper {
       }
       if (!cutting_.empty()) return clip(element, cell);
       if (counts(element.shape->dimensions))
-        add(stencil(element, cell, quadrature_.weights(element, fan_normal(mesh_, cell))), 1);
+        stencil(element, cell, quadrature_.weights(element, fan_normal(mesh_, cell)))
+            .add_to(weights_);
     });
     add_shared();
     return std::move(weights_);
@@ -243,27 +249,19 @@ class Clipper {
     double sag;  ///< How far the element's own curve may lie from it.
   };
 
-  template <class Visitor>
-  void for_each_element(const Visitor& visit) const {
-    for (std::size_t cell = 0; cell < mesh_.cells.size(); ++cell) {
-      for (std::size_t piece = 0; piece < element_count(mesh_.cells, cell); ++piece)
-        visit(Element(mesh_, mesh_.cells, cell, piece), cell);
-    }
-  }
-
   /// Its tolerance is the same for all cells, so that neighbours agree, and swallows none of them.
   [[nodiscard]] Plane section_plane(std::size_t axis, double place,
                                     const BoundingBox& whole) const {
     Plane plane{axis, place, Plane::Keep::on, kSideMargin * whole.extent(axis)};
     double thinnest = BoundingBox::kFar;
-    for_each_element([&](const Element& element, std::size_t /*cell*/) {
+    for_each_piece(mesh_.cells, [&](std::size_t cell, std::size_t piece) {
+      const Element element(mesh_, mesh_.cells, cell, piece);
       const BoundingBox bounds = element.bounds();
       if (plane.keeps_none(bounds)) return;
       // A shell's cell that lies in the plane has no depth across it, yet it has a width.
       const auto tangents = element.at(kInsideEveryCell).tangents;
       double width = stretch(tangents, element.shape->dimensions);
-      for (std::size_t k = 1; k < element.shape->dimensions; ++k)
-        width /= bounds.extent(bounds.longest_axis());
+      for (std::size_t k = 1; k < element.shape->dimensions; ++k) width /= bounds.longest_extent();
       thinnest = std::min(thinnest, std::max(bounds.extent(axis), width));
     });
     plane.tolerance = std::min(plane.tolerance, thinnest / 100);
@@ -285,11 +283,6 @@ class Clipper {
     Stencil result{element.shape->nodes(), element.nodes, weights};
     if (mesh_.cell_centred()) result.nodes.fill(static_cast<std::uint32_t>(cell));
     return result;
-  }
-
-  void add(const Stencil& stencil, double factor) {
-    for (std::size_t i = 0; i < stencil.size; ++i)
-      weights_[stencil.nodes[i]] += factor * stencil.weights[i];
   }
 
   const std::vector<SimplexPoint>& rule(std::size_t dimensions, std::size_t s) {
@@ -314,10 +307,7 @@ class Clipper {
       for (std::size_t i = 0; i < shape.nodes(); ++i) sums[i] += factor * size * functions[i].value;
     };
     const auto reference = [&](const Vertex& vertex) {
-      Position sum{};
-      for (std::size_t j = 0; j < 4; ++j)
-        add_scaled(sum, vertex.place[j], parts.references[corners[j]]);
-      return sum;
+      return parts.reference(corners, vertex.place);
     };
     const std::size_t dimensions = piece.dimensions;
     const double size = stretch(piece.edges(), dimensions);
@@ -434,7 +424,7 @@ class Clipper {
     const double share = std::reduce(inside.begin(), inside.end()) / size;
     const ElementWeights whole = quadrature_.weights(element, fan_normal(mesh_, cell));
     for (std::size_t i = 0; i < nodes; ++i) inside[i] += share * (whole[i] - all[i]);
-    add(stencil(element, cell, inside), 1);
+    stencil(element, cell, inside).add_to(weights_);
   }
 
   void add_section(const Element& element, std::size_t cell, Subdivision& parts, Integrand unbent,
@@ -452,7 +442,7 @@ class Clipper {
         if (piece.is_shared) {
           shared_.push_back({piece, stencil(element, cell, own), sign, sag});
         } else {
-          add(stencil(element, cell, own), 1);
+          stencil(element, cell, own).add_to(weights_);
         }
       }
     };
@@ -501,10 +491,8 @@ class Clipper {
     for (const MeshNode& own : points) {
       const SharedPiece& piece = shared_[own.index];
       double reach = (margin + piece.sag) * (margin + piece.sag);
-      for (std::size_t i = 0; i <= dimensions_; ++i) {
-        const Position gap = difference(piece.simplex.vertices[i].position, own.position);
-        reach = std::max(reach, inner_product(gap, gap));
-      }
+      for (const Vertex& vertex : std::span(piece.simplex.vertices).first(dimensions_ + 1))
+        reach = std::max(reach, squared_distance(vertex.position, own.position));
       tree.visit(own.position, reach, [&](const MeshNode& other) {
         const double slack = margin + piece.sag + shared_[other.index].sag;
         if (other.index != own.index && piece.simplex.holds(other.position, slack))
@@ -513,7 +501,7 @@ class Clipper {
     }
     for (std::size_t i = 0; i < shared_.size(); ++i) {
       // An edge of a backward triangle that no other cell has lies within its own polygon's fan.
-      if (shared_[i].sign > 0 || covers[i] > 1) add(shared_[i].stencil, 1 / covers[i]);
+      if (shared_[i].sign > 0 || covers[i] > 1) shared_[i].stencil.add_to(weights_, 1 / covers[i]);
     }
   }
 
@@ -572,11 +560,8 @@ std::vector<ReferenceSimplex> sides_within(const Element& element, const Boundin
       }
       for (const Simplex& piece : pieces) {
         ReferenceSimplex& own = sides.emplace_back(ReferenceSimplex{piece.dimensions});
-        for (std::size_t i = 0; i <= piece.dimensions; ++i) {
-          for (std::size_t j = 0; j < 4; ++j)
-            add_scaled(own.references[i], piece.vertices[i].place[j],
-                       parts.references[part.corners[j]]);
-        }
+        for (std::size_t i = 0; i <= piece.dimensions; ++i)
+          own.references[i] = parts.reference(part.corners, piece.vertices[i].place);
       }
     }
   }

@@ -8,6 +8,26 @@
 
 namespace ifc {
 
+/// The weights on a few nodes that give a field's value at one point. They sum to 1.
+template <class Node>
+struct NodeWeights {
+  std::size_t size = 0;
+  std::array<Node, kMaxElementNodes> nodes;
+  std::array<double, kMaxElementNodes> weights;
+  /// Whether the point lies beyond the domain, by more than the mesh leaves in doubt.
+  bool outside = false;
+
+  void add(Node node, double weight) {
+    nodes[size] = node;
+    weights[size++] = weight;
+  }
+  void add_to(std::span<double> sums, double factor = 1) const {
+    for (std::size_t i = 0; i < size; ++i) sums[nodes[i]] += factor * weights[i];
+  }
+};
+/// By the nodes' numbers.
+using Stencil = NodeWeights<std::uint32_t>;
+
 /// An element's shape functions at a reference point, and where they take it.
 struct ElementPoint {
   ShapeValues functions;
@@ -41,6 +61,14 @@ struct Element {
 
 inline std::size_t element_count(const Cells& cells, std::size_t cell) {
   return cells.types[cell] == CellType::polygon ? cells.nodes_of(cell).size() - 2 : 1;
+}
+
+/// Calls visit(cell, piece) for each element.
+template <class Visit>
+void for_each_piece(const Cells& cells, const Visit& visit) {
+  for (std::uint32_t cell = 0; cell < cells.size(); ++cell) {
+    for (std::uint32_t piece = 0; piece < element_count(cells, cell); ++piece) visit(cell, piece);
+  }
 }
 
 /// The side that a surface cell faces by the right-hand rule, as a vector of any length.

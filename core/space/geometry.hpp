@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <limits>
 #include <span>
@@ -21,6 +22,12 @@ inline double inner_product(const Position& a, const Position& b) {
 
 inline Position difference(const Position& a, const Position& b) {
   return {a[0] - b[0], a[1] - b[1], a[2] - b[2]};
+}
+
+inline double length_of(const Position& a) { return std::sqrt(inner_product(a, a)); }
+
+inline double squared_distance(const Position& a, const Position& b) {
+  return inner_product(difference(a, b), difference(a, b));
 }
 
 inline Position cross_product(const Position& a, const Position& b) {
@@ -62,9 +69,10 @@ struct BoundingBox {
     const std::size_t of_two = extent(1) > extent(0) ? 1 : 0;
     return extent(2) > extent(of_two) ? 2 : of_two;
   }
+  [[nodiscard]] double longest_extent() const { return extent(longest_axis()); }
   /// Whether the nodes differ along this axis by no more than rounding.
   [[nodiscard]] bool is_flat(std::size_t axis) const {
-    return extent(axis) <= 1e-14 * extent(longest_axis());
+    return extent(axis) <= 1e-14 * longest_extent();
   }
   /// Whether `other` sticks out by at most `margin` times this box's size.
   [[nodiscard]] bool nearly_contains(const BoundingBox& other, double margin) const;

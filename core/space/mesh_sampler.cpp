@@ -1,15 +1,272 @@
+#include "space/mesh_sampler.hpp"
+
 #include <algorithm>
 #include <cmath>
-#include <vector>
-
-#include <cstdint>
+#include <span>
 #include <utility>
+
 #include "space/cell_locator.hpp"
-#include "space/mesh_sampler.hpp"
-#include "space/mesh_stencil.hpp"
 
 namespace ifc {
 namespace {
+
+using MeshStencil = NodeWeights<const MeshNode*>;
+
+/// The most that extending a plane may amplify the nodes' values: sum |w|.
+constexpr double kMaxPlaneGain = 6;
+
+// With p = node - query, weights w err by about (sum |w| |p|^2 + kSlopeCost |sum w p|_1) f'' / 2.
+// The convex weights that minimise this are those of the Delaunay simplex around the query, where
+// there is one. That linear programme needs no triangulation, and has an answer for every query
+// and for duplicate, collinear and coplanar nodes.
+
+/// About 2 f' / f'' for the smoothest fields on a mesh of size 1.
+constexpr double kSlopeCost = 8;
+constexpr std::array<std::size_t, 3> kNeighbourCounts{4, 10, kMaxElementNodes};
+
+/// The simplex method on that programme, in units of `length`. A column is a node, (p, 1), or the
+/// slack along an axis, (+-e, 0); the right-hand side is (0, 0, 0, 1).
+class DelaunaySearch {
+ public:
+  DelaunaySearch(const Position& query, double length, const MeshNode& nearest)
+      : query_(query), length_(length) {
+    const Column first = node_column(nearest);
+    for (std::size_t k = 0; k < 3; ++k) {
+      const double sign = first.entries[k] > 0 ? -1 : 1;
+      basis_[k] = slack_column(k, sign);
+      inverse_[k][k] = sign;
+      inverse_[k][3] = std::abs(first.entries[k]);
+    }
+    basis_[3] = first;
+    inverse_[3][3] = 1;
+  }
+
+  /// Optimises over `candidates` and the nodes already in use. Every iterate is feasible.
+  void optimise(std::span<const Neighbour> candidates) {
+    for (int pivots = 0; pivots < 50 && improve(candidates);) ++pivots;
+  }
+
+  /// Optimises over all nodes, while the circumcentre is within `reach` of the query. The node
+  /// that gains most is the one nearest to that centre.
+  void optimise(const PointTree& mesh, double reach) {
+    for (int pivots = 0; pivots < 200; ++pivots) {
+      const Row dual = prices();
+      Position centre = query_;
+      for (std::size_t k = 0; k < 3; ++k) {
+        if (std::abs(dual[k]) * length_ / 2 > reach) return;
+        centre[k] += dual[k] * length_ / 2;
+      }
+      std::array<Neighbour, 1> nearest{};
+      mesh.find(centre, nearest);
+      if (!improve(nearest)) return;
+    }
+  }
+
+  [[nodiscard]] MeshStencil stencil() const {
+    MeshStencil result;
+    double total = 0;
+    for (std::size_t i = 0; i < 4; ++i) {
+      if (basis_[i].node == nullptr || inverse_[i][3] <= 0) continue;
+      result.add(basis_[i].node, inverse_[i][3]);
+      total += inverse_[i][3];
+    }
+    for (std::size_t i = 0; i < result.size; ++i) result.weights[i] /= total;
+    return result;
+  }
+
+ private:
+  using Row = std::array<double, 4>;
+  struct Column {
+    Row entries{};
+    double cost = 0;
+    const MeshNode* node = nullptr;
+  };
+
+  static double dot(const Row& a, const Row& b) {
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2] + a[3] * b[3];
+  }
+
+  [[nodiscard]] Column node_column(const MeshNode& node) const {
+    const Position p = difference(node.position, query_);
+    const double unit = 1 / length_;
+    return {{p[0] * unit, p[1] * unit, p[2] * unit, 1}, inner_product(p, p) * unit * unit, &node};
+  }
+
+  [[nodiscard]] Column slack_column(std::size_t axis, double sign) const {
+    Column column{{}, kSlopeCost / length_};
+    column.entries[axis] = sign;
+    return column;
+  }
+
+  [[nodiscard]] Row prices() const {
+    Row dual{};
+    for (std::size_t i = 0; i < 4; ++i) {
+      for (std::size_t k = 0; k < 4; ++k) dual[k] += basis_[i].cost * inverse_[i][k];
+    }
+    return dual;
+  }
+
+  bool improve(std::span<const Neighbour> candidates) {
+    const Row dual = prices();
+    Column entering;
+    double best_gain = 0;
+    const auto consider = [&](const Column& column) {
+      const double gain = dot(dual, column.entries) - column.cost;
+      if (gain > best_gain && gain > 1e-9 * (column.cost + std::abs(dual[3]))) {
+        best_gain = gain;
+        entering = column;
+      }
+    };
+    for (const Neighbour& candidate : candidates) consider(node_column(*candidate.node));
+    for (std::size_t k = 0; k < 3; ++k) consider(slack_column(k, dual[k] > 0 ? 1 : -1));
+    return best_gain > 0 && exchange(entering);
+  }
+
+  bool exchange(const Column& entering) {
+    Row direction{};
+    std::size_t leaving = 4;
+    double shortest = BoundingBox::kFar;
+    for (std::size_t i = 0; i < 4; ++i) {
+      direction[i] = dot(inverse_[i], entering.entries);
+      if (direction[i] < 1e-9) continue;
+      const double step = std::max(inverse_[i][3], 0.0) / direction[i];
+      if (step < shortest) {
+        shortest = step;
+        leaving = i;
+      }
+    }
+    if (leaving == 4) return false;
+    for (double& entry : inverse_[leaving]) entry /= direction[leaving];
+    inverse_[leaving][3] = shortest;
+    for (std::size_t i = 0; i < 4; ++i) {
+      if (i == leaving) continue;
+      for (std::size_t k = 0; k < 4; ++k) inverse_[i][k] -= direction[i] * inverse_[leaving][k];
+    }
+    basis_[leaving] = entering;
+    return true;
+  }
+
+  Position query_;
+  double length_;
+  std::array<Column, 4> basis_{};
+  std::array<Row, 4> inverse_{};  ///< Its last column holds the weights.
+};
+
+/// The least-squares plane with weights 1 / distance^4, read at the query. The nearest node comes
+/// first, and must not lie on it.
+MeshStencil fit_plane(std::span<const Neighbour> nearest, const Position& query) {
+  MeshStencil stencil;
+  double total = 0;
+  for (const Neighbour& neighbour : nearest) {
+    const double closeness = nearest[0].distance_squared / neighbour.distance_squared;
+    stencil.add(neighbour.node, closeness * closeness);
+    total += closeness * closeness;
+  }
+  Position mean{};
+  for (std::size_t i = 0; i < stencil.size; ++i) {
+    stencil.weights[i] /= total;
+    add_scaled(mean, stencil.weights[i], difference(stencil.nodes[i]->position, query));
+  }
+  const auto centred = [&](std::size_t i) {
+    return difference(difference(stencil.nodes[i]->position, query), mean);
+  };
+
+  // Solves covariance * slope = -mean. The ridge stands in for directions that the nodes lack.
+  std::array<Position, 3> covariance{};
+  for (std::size_t i = 0; i < stencil.size; ++i) {
+    const Position p = centred(i);
+    for (std::size_t k = 0; k < 3; ++k) add_scaled(covariance[k], stencil.weights[i] * p[k], p);
+  }
+  const double ridge = 1e-10 * (covariance[0][0] + covariance[1][1] + covariance[2][2]);
+  for (std::size_t k = 0; k < 3; ++k) covariance[k][k] += ridge;
+  Position slope = difference({}, mean);
+  for (std::size_t k = 0; k < 3; ++k) {
+    for (std::size_t row = 0; row < 3; ++row) {
+      if (row == k) continue;
+      const double factor = covariance[row][k] / covariance[k][k];
+      add_scaled(covariance[row], -factor, covariance[k]);
+      slope[row] -= factor * slope[k];
+    }
+  }
+  for (std::size_t k = 0; k < 3; ++k) slope[k] /= covariance[k][k];
+  for (std::size_t i = 0; i < stencil.size; ++i) {
+    stencil.weights[i] *= 1 + inner_product(slope, centred(i));
+  }
+  return stencil;
+}
+
+struct StencilError {
+  double gain = 0;
+  double slope = 0;
+  double curvature = 0;
+
+  StencilError(const MeshStencil& stencil, const Position& query) {
+    Position miss{};
+    for (std::size_t i = 0; i < stencil.size; ++i) {
+      const Position p = difference(stencil.nodes[i]->position, query);
+      gain += std::abs(stencil.weights[i]);
+      curvature += std::abs(stencil.weights[i]) * inner_product(p, p);
+      add_scaled(miss, stencil.weights[i], p);
+    }
+    for (const double part : miss) slope += kSlopeCost * std::abs(part);
+  }
+};
+
+/// The weights that give a field's value at `query`, to second order, from the nodes alone.
+///
+/// Inside the mesh they are those of the Delaunay simplex, which lies on the query's side of a hole
+/// or slit. Just outside it, or just inside a hole, a plane through the nearest nodes is extended.
+/// Further out they are convex, so that values stay bounded. The mesh must be about 1 across.
+MeshStencil find_stencil(const PointTree& mesh, std::size_t dimensions, const Position& query) {
+  std::array<Neighbour, kMaxElementNodes> storage{};
+  const auto nearest =
+      std::span(storage).first(std::min(kNeighbourCounts[dimensions - 1], mesh.nodes().size()));
+  mesh.find(query, nearest);
+  if (nearest[0].distance_squared < 1e-30) return {1, {nearest[0].node}, {1}};
+
+  const double area = nearest.back().distance_squared;
+  const double radius = std::sqrt(area);
+  DelaunaySearch search(query, radius, *nearest[0].node);
+  search.optimise(nearest);
+  const MeshStencil local = search.stencil();
+  const StencilError local_error(local, query);
+  if (local_error.slope <= 1e-3 * local_error.curvature) {
+    search.optimise(mesh, 4 * radius);
+    return search.stencil();
+  }
+
+  // The nearest nodes do not surround the query. A plane that is ill-conditioned gives NaN or a
+  // large gain: the cells are stretched, or the query is far from the mesh.
+  const MeshStencil plane = fit_plane(nearest, query);
+  const StencilError plane_error(plane, query);
+  if (plane_error.gain <= kMaxPlaneGain && plane_error.slope <= 0.1 * area) {
+    const bool plane_is_better =
+        plane_error.slope + plane_error.curvature < local_error.slope + local_error.curvature;
+    return plane_is_better ? plane : local;
+  }
+  search.optimise(mesh, BoundingBox::kFar);
+  return search.stencil();
+}
+
+/// Whether the query is further from the nodes than their spacing explains: by about two cells.
+bool lies_apart(const PointTree& mesh, std::size_t dimensions, const Position& query) {
+  std::array<Neighbour, kMaxElementNodes> storage{};
+  const auto nearest = std::span(storage).first(1);
+  mesh.find(query, nearest);
+  const auto [node, gap] = nearest[0];
+  const auto around =
+      std::span(storage).first(std::min(kNeighbourCounts[dimensions - 1], mesh.nodes().size()));
+  mesh.find(node->position, around);
+  if (gap <= around.back().distance_squared) return false;
+  // Between rows of stretched cells that holds too, but there the next row back is as far away.
+  for (double share = 1.0 / 3; share > 1e-3; share /= 2) {
+    Position back = node->position;
+    add_scaled(back, share, difference(node->position, query));
+    mesh.find(back, nearest);
+    if (4 * nearest[0].distance_squared < share * share * gap) return true;
+  }
+  return false;
+}
 
 class CellSampler final : public MeshSampler {
  public:
@@ -23,7 +280,7 @@ class CellSampler final : public MeshSampler {
   }
 
   [[nodiscard]] std::size_t max_nodes() const override {
-    std::size_t most = mesh_.cell_centred() ? MeshStencil::kCapacity : 0;
+    std::size_t most = mesh_.cell_centred() ? kMaxElementNodes : 0;
     for (const CellType type : mesh_.cells.types) most = std::max(most, find_shape(type)->nodes());
     return most;
   }
@@ -43,16 +300,15 @@ class CellSampler final : public MeshSampler {
   }
 
   [[nodiscard]] Stencil plane_around(const CellPoint& point, const Position& query) const {
-    std::array<MeshNode, MeshStencil::kCapacity> centres;
-    std::array<Neighbour, MeshStencil::kCapacity> nearest;
+    std::array<MeshNode, kMaxElementNodes> centres;
+    std::array<Neighbour, kMaxElementNodes> nearest;
     std::size_t count = 0;
     for (const std::size_t corner : mesh_.cells.nodes_of(point.cell)) {
       for (std::size_t i = starts_[corner]; i < starts_[corner + 1]; ++i) {
         const MeshNode centre{node_position(mesh_, touching_[i]), touching_[i]};
         const auto is_same = [&](const MeshNode& other) { return other.index == centre.index; };
         if (std::any_of(centres.data(), centres.data() + count, is_same)) continue;
-        const Position gap = difference(centre.position, query);
-        const double square = inner_product(gap, gap);
+        const double square = squared_distance(centre.position, query);
         if (count < centres.size()) {
           nearest[count] = {&centres[count], BoundingBox::kFar};
           ++count;
@@ -75,7 +331,7 @@ class CellSampler final : public MeshSampler {
       gain += std::abs(plane.weights[i]);
     }
     // The gain is NaN at a cell's centre, and large far from it.
-    if (gain <= MeshStencil::kMaxGain) return stencil;
+    if (gain <= kMaxPlaneGain) return stencil;
     return {1, {static_cast<std::uint32_t>(point.cell)}, {1}, point.outside};
   }
 
@@ -111,7 +367,7 @@ class UnitMesh {
       tree_.find(centre, nearest);
       BoundingBox around;
       for (const Neighbour& neighbour : nearest) around.include(neighbour.node->position);
-      const double longest = around.extent(around.longest_axis());
+      const double longest = around.longest_extent();
       double shortest = longest;
       for (std::size_t k = 0; k < 3; ++k) {
         if (scale_[k] > 0) shortest = std::min(shortest, around.extent(k));
@@ -148,7 +404,7 @@ UnitMesh roundest_unit_mesh(const Grid& mesh, const BoundingBox& box) {
   UnitMesh kept(mesh, box, false);
   bool elongated = false;
   for (std::size_t k = 0; k < 3; ++k) {
-    elongated |= !box.is_flat(k) && 2 * box.extent(k) < box.extent(box.longest_axis());
+    elongated |= !box.is_flat(k) && 2 * box.extent(k) < box.longest_extent();
   }
   if (!elongated || mesh.nodes() < UnitMesh::kNeighbours) return kept;
   UnitMesh stretched(mesh, box, true);
@@ -178,8 +434,8 @@ class NodeSampler final : public MeshSampler {
 
 }  // namespace
 
-std::unique_ptr<MeshSampler> sample_cells(const Grid& mesh) {
-  return std::make_unique<CellSampler>(mesh);
+std::unique_ptr<MeshSampler> sample_mesh(const Grid& mesh) {
+  return mesh.cells.empty() ? sample_nodes(mesh) : std::make_unique<CellSampler>(mesh);
 }
 
 std::unique_ptr<MeshSampler> sample_nodes(const Grid& mesh) {

@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "space/stencil.hpp"
+#include "space/element.hpp"
 
 namespace ifc {
 
@@ -24,11 +24,8 @@ class MeshSampler {
 /// Linear in the Delaunay simplex around the point.
 std::unique_ptr<MeshSampler> sample_nodes(const Grid& mesh);
 /// By the shape functions of the cell that holds the point. Where values belong to cells, by a
-/// plane through those of that cell and the cells that touch it. The mesh must outlive it.
-std::unique_ptr<MeshSampler> sample_cells(const Grid& mesh);
-
-inline std::unique_ptr<MeshSampler> sample_mesh(const Grid& mesh) {
-  return mesh.cells.empty() ? sample_nodes(mesh) : sample_cells(mesh);
-}
+/// plane through those of that cell and the cells that touch it. Without cells, as above. The mesh
+/// must outlive it.
+std::unique_ptr<MeshSampler> sample_mesh(const Grid& mesh);
 
 }  // namespace ifc

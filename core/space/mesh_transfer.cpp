@@ -1,18 +1,13 @@
-#include "space/mesh_transfer.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <utility>
 #include <vector>
 
-#include <cstddef>
-#include <cstdint>
 #include "base/message.hpp"
-#include "ifc/parallel.hpp"
 #include "space/mesh_sampler.hpp"
 #include "space/point_tree.hpp"
-#include "space/stencil.hpp"
+#include "space/transfer.hpp"
 
 namespace ifc {
 namespace {
@@ -38,15 +33,35 @@ class StencilTable {
   }
 
   // These are for a table that began empty. Within what is reserved, none makes a heap allocation.
-  void reserve(std::size_t rows, std::size_t terms);
+  void reserve(std::size_t rows, std::size_t terms) {
+    blocks_[0].sizes.reserve(rows);
+    blocks_[0].terms.reserve(terms);
+  }
   void add(const Stencil& stencil, double factor) { blocks_[0].add(stencil, factor); }
   void end_row() { blocks_[0].end_row(); }
-  void clear();
+  void clear() {
+    blocks_[0].sizes.clear();
+    blocks_[0].terms.clear();
+    blocks_[0].row_start = 0;
+  }
   [[nodiscard]] std::size_t rows() const { return blocks_[0].sizes.size(); }
   [[nodiscard]] std::size_t terms() const { return blocks_[0].terms.size(); }
 
   /// Row i goes to target[places[i]], or without places to target[i].
-  void apply(const double* source, double* target, const std::uint32_t* places = nullptr) const;
+  void apply(const double* source, double* target, const std::uint32_t* places = nullptr) const {
+    for (const Block& block : blocks_) {
+      const Term* term = block.terms.data();
+      for (const std::uint8_t size : block.sizes) {
+        const double first = source[term->node];
+        double change = 0;
+        for (std::size_t i = 1; i < size; ++i) {
+          change += term[i].weight * (source[term[i].node] - first);
+        }
+        (places == nullptr ? *target++ : target[*places++]) = term->weight * first + change;
+        term += size;
+      }
+    }
+  }
 
  private:
   static constexpr std::size_t kBlockRows = 4096;
@@ -62,54 +77,24 @@ class StencilTable {
     std::vector<Term> terms;
     std::size_t row_start = 0;
 
-    void add(const Stencil& stencil, double factor);
-    void end_row();
+    void add(const Stencil& stencil, double factor) {
+      if (terms.size() == row_start) terms.push_back({stencil.nodes[0], 0});
+      terms[row_start].weight += factor;
+      for (std::size_t i = 0; i < stencil.size; ++i) {
+        std::size_t same = row_start;
+        while (same < terms.size() && terms[same].node != stencil.nodes[i]) ++same;
+        if (same == terms.size()) terms.push_back({stencil.nodes[i], 0});
+        if (same > row_start) terms[same].weight += factor * stencil.weights[i];
+      }
+    }
+    void end_row() {
+      sizes.push_back(static_cast<std::uint8_t>(terms.size() - row_start));
+      row_start = terms.size();
+    }
   };
 
   std::vector<Block> blocks_;
 };
-
-void StencilTable::Block::add(const Stencil& stencil, double factor) {
-  if (terms.size() == row_start) terms.push_back({stencil.nodes[0], 0});
-  terms[row_start].weight += factor;
-  for (std::size_t i = 0; i < stencil.size; ++i) {
-    std::size_t same = row_start;
-    while (same < terms.size() && terms[same].node != stencil.nodes[i]) ++same;
-    if (same == terms.size()) terms.push_back({stencil.nodes[i], 0});
-    if (same > row_start) terms[same].weight += factor * stencil.weights[i];
-  }
-}
-
-void StencilTable::Block::end_row() {
-  sizes.push_back(static_cast<std::uint8_t>(terms.size() - row_start));
-  row_start = terms.size();
-}
-
-void StencilTable::reserve(std::size_t rows, std::size_t terms) {
-  blocks_[0].sizes.reserve(rows);
-  blocks_[0].terms.reserve(terms);
-}
-
-void StencilTable::clear() {
-  blocks_[0].sizes.clear();
-  blocks_[0].terms.clear();
-  blocks_[0].row_start = 0;
-}
-
-void StencilTable::apply(const double* source, double* target, const std::uint32_t* places) const {
-  for (const Block& block : blocks_) {
-    const Term* term = block.terms.data();
-    for (const std::uint8_t size : block.sizes) {
-      const double first = source[term->node];
-      double change = 0;
-      for (std::size_t i = 1; i < size; ++i) {
-        change += term[i].weight * (source[term[i].node] - first);
-      }
-      (places == nullptr ? *target++ : target[*places++]) = term->weight * first + change;
-      term += size;
-    }
-  }
-}
 
 /// Where the nodes of an output grid lie in the space of a mesh.
 class TargetNodes {

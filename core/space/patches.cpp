@@ -262,13 +262,10 @@ class MeshPatches final : public Patches {
       box_.high[k] = is_section || box.high[k] < whole.high[k] ? box.high[k] : HUGE_VAL;
       is_cut |= std::isfinite(box_.low[k]) || std::isfinite(box_.high[k]);
     }
-    margin_ = 1e-9 * whole.extent(whole.longest_axis());
+    margin_ = 1e-9 * whole.longest_extent();
     if (mesh.cells.empty() && (is_cut || !is_convex)) add_tiles(whole, box);
     if (mesh.cell_centred()) sampler_ = sample_mesh(mesh);
-    for (std::size_t cell = 0; cell < mesh.cells.size(); ++cell) {
-      for (std::size_t piece = 0; piece < element_count(mesh.cells, cell); ++piece)
-        add_element(cell, piece, is_cut);
-    }
+    for_each_piece(mesh.cells, [&](auto cell, auto piece) { add_element(cell, piece, is_cut); });
   }
 
   void list(const Heights& heights, double floor, std::vector<Candidate>& candidates) override {
@@ -364,7 +361,7 @@ class MeshPatches final : public Patches {
     return !is_convex_ || sampler_ || !shape.edges.empty();
   }
 
-  void add_element(std::size_t cell, std::size_t piece, bool may_be_cut) {
+  void add_element(std::uint32_t cell, std::uint32_t piece, bool may_be_cut) {
     if (!may_be_cut && !peaks_inside(*find_shape(mesh_.cells.types[cell]))) return;
     const Element element(mesh_, mesh_.cells, cell, piece);
     const BoundingBox bounds = element.bounds();
@@ -377,8 +374,7 @@ class MeshPatches final : public Patches {
     Stencil read{element.shape->nodes(), element.nodes};
     if (sampler_) read = sampler_->at(element.at(kInsideEveryCell).position);
     nodes_.add({}, std::span(read.nodes).first(read.size));
-    groups_.push_back({element.shape, static_cast<std::uint32_t>(cell),
-                       static_cast<std::uint32_t>(piece), is_cut});
+    groups_.push_back({element.shape, cell, piece, is_cut});
   }
 
   void add_patches(Group& group) {

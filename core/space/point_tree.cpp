@@ -39,8 +39,7 @@ void PointTree::fit(const Branch& branch, std::span<const BoundingBox> boxes) {
 void PointTree::find(const Position& query, std::span<Neighbour> nearest) const {
   std::fill(nearest.begin(), nearest.end(), Neighbour{nodes_.data(), BoundingBox::kFar});
   visit(query, nearest.back().distance_squared, [&](const MeshNode& node) {
-    const Position gap = difference(node.position, query);
-    const Neighbour found{&node, inner_product(gap, gap)};
+    const Neighbour found{&node, squared_distance(node.position, query)};
     // Ties go to the lower index, so the answer does not depend on the standard library's split.
     const auto precedes = [&](const Neighbour& other) {
       return found.distance_squared < other.distance_squared ||

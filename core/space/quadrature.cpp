@@ -58,8 +58,7 @@ std::vector<GaussPoint> gauss_rule(const CellShape& shape) {
 double stretch(const std::array<Position, 3>& tangents, std::size_t dimensions) {
   if (dimensions == 0) return 1;
   const Position span = dimensions == 1 ? tangents[0] : cross_product(tangents[0], tangents[1]);
-  return dimensions == 3 ? std::abs(inner_product(span, tangents[2]))
-                         : std::sqrt(inner_product(span, span));
+  return dimensions == 3 ? std::abs(inner_product(span, tangents[2])) : length_of(span);
 }
 
 auto ElementQuadrature::samples(const CellShape& shape) -> const std::vector<Sample>& {
@@ -90,8 +89,8 @@ double ElementQuadrature::distortion(const Element& element) {
   for (const Sample& sample : all) {
     const auto tangents = element.tangents(sample.functions);
     for (std::size_t k = 0; k < element.shape->dimensions; ++k) {
-      const Position change = difference(tangents[k], first[k]);
-      square = std::max(square, inner_product(change, change) / inner_product(first[k], first[k]));
+      square = std::max(
+          square, squared_distance(tangents[k], first[k]) / inner_product(first[k], first[k]));
     }
   }
   return std::sqrt(square);

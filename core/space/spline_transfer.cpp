@@ -1,12 +1,10 @@
-#include "space/spline_transfer.hpp"
-
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <vector>
 
 #include "base/message.hpp"
-#include "space/geometry.hpp"
+#include "space/transfer.hpp"
 
 // With unit knot spacing and M = y'' / 6, the spline at i + t is
 //   y[i] + t (y[i+1] - y[i]) + ((1-t)^3 - (1-t)) M[i] + (t^3 - t) M[i+1],

@@ -3,9 +3,6 @@
 #include <algorithm>
 
 #include "space/check_grid.hpp"
-#include "space/geometry.hpp"
-#include "space/mesh_transfer.hpp"
-#include "space/spline_transfer.hpp"
 
 namespace ifc {
 namespace {
@@ -32,8 +29,6 @@ Transfer::Transfer(const Grid& from, std::span<const double> extent, const Grid&
   method_ = from.unstructured() ? query_mesh_transfer(from, extent, to, centering)
                                 : query_spline_transfer(from, to, centering);
 }
-
-std::size_t Transfer::scratch_size() const { return is_identity() ? 0 : method_->scratch_size(); }
 
 void Transfer::apply(std::span<const double> source, std::span<double> target,
                      std::span<double> scratch) const {

@@ -24,7 +24,7 @@ class Transfer {
 
   [[nodiscard]] bool is_identity() const { return method_ == nullptr; }
   /// The number of doubles of scratch memory that apply() and estimate_error() need.
-  [[nodiscard]] std::size_t scratch_size() const;
+  [[nodiscard]] std::size_t scratch_size() const { return method_ ? method_->scratch_size() : 0; }
   /// Makes no heap allocation, and may be called from several threads at once.
   void apply(std::span<const double> source, std::span<double> target,
              std::span<double> scratch) const;
@@ -59,5 +59,18 @@ class Transfer {
  private:
   std::unique_ptr<Method> method_;  ///< Null for the identity.
 };
+
+/// These read an unstructured mesh, by one sparse stencil for each target node.
+std::unique_ptr<Transfer::Method> mesh_transfer(const Grid& from, const Grid& to,
+                                                Centering centering, Executor* executor);
+std::unique_ptr<Transfer::Method> query_mesh_transfer(const Grid& from,
+                                                      std::span<const double> extent,
+                                                      const Grid& to, Centering centering);
+/// From a regular grid, by a tensor product of not-a-knot cubic splines.
+std::unique_ptr<Transfer::Method> spline_transfer(const Grid& from, const Grid& to,
+                                                  Centering centering);
+/// The same, with an estimate of its error.
+std::unique_ptr<Transfer::Method> query_spline_transfer(const Grid& from, const Grid& to,
+                                                        Centering centering);
 
 }  // namespace ifc

@@ -5,7 +5,7 @@
 #include <fstream>
 #include <iterator>
 
-#include "analysis/ranges.hpp"
+#include "analysis/query_text.hpp"
 #include "base/tensor_file.hpp"
 #include "ifc/pack.hpp"
 #include "ifc/quantities.hpp"

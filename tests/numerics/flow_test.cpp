@@ -30,7 +30,7 @@ TEST_CASE("The gradient checker names a wrong entry") {
   CHECK(worst.error == Approx(5e-4));
 }
 
-TEST_CASE("The flow's gradients in parameters, inputs and fidelities match finite differences") {
+TEST_CASE("The flow's gradients in parameters and fidelities match finite differences") {
   const std::size_t steps = GENERATE(0, 1, 3);
   const std::size_t resting = GENERATE(0, 2);
   CAPTURE(steps, resting);
@@ -39,20 +39,21 @@ TEST_CASE("The flow's gradients in parameters, inputs and fidelities match finit
   const std::size_t weights = shape.parameter_count();
   Random random(1);
   const Matrix<double> pull = random_matrix(kRuns, shape.rank, random);
+  const Matrix<double> x = random_matrix(kRuns, shape.inputs, random);
   DifferentiableFlow flow(shape, kRuns + 2, 3);
 
   const auto loss = [&](std::span<const double> all, std::span<double> gradient) {
     std::vector<double> m(resting);
     m.insert(m.end(), all.end() - static_cast<std::ptrdiff_t>(kRuns - resting), all.end());
-    const FlowQuery query{{&all[weights], kRuns, 2}, m, steps};
+    const FlowQuery query{x, m, steps};
     Matrix<double> h(kRuns, shape.rank);
     std::vector<double> m_gradient(kRuns);
     flow.forward(all, query, h);
-    flow.backward(all, query, pull, gradient, {&gradient[weights], kRuns, 2}, m_gradient);
+    flow.backward(all, query, pull, gradient, m_gradient);
     for (std::size_t i = resting; i < kRuns; ++i) gradient[all.size() - kRuns + i] = m_gradient[i];
     return kernels::dot(h.values(), pull.values());
   };
-  check_gradient(loss, lively_parameters(weights + 3 * kRuns - resting, random));
+  check_gradient(loss, lively_parameters(weights + kRuns - resting, random));
 }
 
 TEST_CASE("The flow solves its equation, to fourth order") {

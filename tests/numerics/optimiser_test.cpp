@@ -11,7 +11,9 @@ namespace {
 
 /// Least at all ones.
 struct Rosenbrock : Objective {
+  std::size_t evaluations = 0;
   double evaluate(std::span<const double> x, std::span<double> gradient) override {
+    ++evaluations;
     std::fill(gradient.begin(), gradient.end(), 0.0);
     double loss = 0;
     for (std::size_t i = 0; i + 1 < x.size(); ++i) {
@@ -46,7 +48,7 @@ TEST_CASE("L-BFGS descends Rosenbrock's valley in few evaluations, without alloc
   optimiser.start(std::vector<double>(21, 0.0));
   CHECK(count_allocations([&] { run_to_end(optimiser, objective); }) == 0);
   CHECK(optimiser.stop() == StopReason::converged);
-  CHECK(optimiser.evaluations() < 180);
+  CHECK(objective.evaluations < 180);
   for (const double x : optimiser.parameters()) CHECK(x == Approx(1).margin(1e-8));
 }
 

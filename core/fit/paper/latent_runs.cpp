@@ -67,8 +67,7 @@ void LatentRuns::backward(std::span<const double> parameters, const RunBatch& ru
     const FlowQuery query = block(runs, first);
     const std::size_t count = query.x.rows;
     if (count < runs.x.rows) flow_.forward(parameters, query, replayed_.view().row_range(0, count));
-    flow_.backward(parameters, query, h_gradient.row_range(first, count), gradient, {},
-                   m_gradient_);
+    flow_.backward(parameters, query, h_gradient.row_range(first, count), gradient, m_gradient_);
     gradient[order_index()] += kernels::dot(m_slopes().subspan(first, count), m_gradient_);
   }
 }

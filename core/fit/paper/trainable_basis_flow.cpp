@@ -27,7 +27,7 @@ double TrainableBasisFlow::backward(std::span<const double> gamma, double m, con
   // One record serves every fidelity, so this one's is replayed.
   carry_knots(gamma, m, knots);
   adjoint_.backward(ode_, gamma, query(knots.count, knots.steps), {scratch_.data(), knots.count, 1},
-                    {gamma_gradient, {}, m_gradient_});
+                    {gamma_gradient, m_gradient_});
   return std::accumulate(m_gradient_.begin(), m_gradient_.end(), 0.0);
 }
 

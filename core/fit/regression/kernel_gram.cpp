@@ -128,7 +128,7 @@ void KernelGram::differentiate_product(const InputKernel& kernel, std::span<doub
                                       4 * (move * sums.m_d - sums.m_d_moves);
       const double gain = kernel.axes(InputKernel::kGain, i);
       gradient[kLogSlope * inputs + i] += 2 * f.slope * (f.z * sums.p_c - whole * gain * gain / 12);
-      gradient[kLogRbf * inputs + i] += 2 * f.bell * (sums.p_e - whole);
+      gradient[kLogRbf * inputs + i] += 2 * f.rbf * (sums.p_e - whole);
     }
   }
 }

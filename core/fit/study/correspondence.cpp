@@ -10,7 +10,6 @@
 #include "data/runs.hpp"
 #include "data/spaces.hpp"
 #include "fit/fit.hpp"
-#include "morph/shape_gauge.hpp"
 #include "morph/shape_map.hpp"
 #include "space/quadrature.hpp"
 #include "space/transfer.hpp"

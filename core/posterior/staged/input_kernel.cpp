@@ -1,7 +1,6 @@
 #include "posterior/staged/input_kernel.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 #include <utility>
 
@@ -154,7 +153,7 @@ void KernelFeatures::add_slopes(ConstView query, ConstView weights, double facto
       for (std::size_t c = 0; c < block.cols; ++c) {
         const double gap = 2 * (block(i, c) - z);
         const double others = product[c] / (f[c] == 0 ? 1 : f[c]);
-        result[c] = stretch * (smooth * others * (own.slope * block(i, c) + own.bell * e[c] * gap) +
+        result[c] = stretch * (smooth * others * (own.slope * block(i, c) + own.rbf * e[c] * gap) +
                                pull[c] * gap);
       }
     }

@@ -171,32 +171,6 @@ namespace {
 
 constexpr std::size_t kMaxRegressions = 4;
 
-/// Its regressions hold the weights of each level's field in place of its step's.
-struct ScaledMember final : Member {
-  explicit ScaledMember(ScaledParts own) : parts(std::move(own)) {}
-
-  [[nodiscard]] std::unique_ptr<Evaluator> evaluator(std::size_t batch) const override;
-
-  [[nodiscard]] ConstView runs() const override {
-    return parts.log_sizes.front().features.front().x;
-  }
-
-  void save(const PartWriter& term) const override {
-    const PartWriter file = term.part("scaled");
-    parts.curve.save(file.part("curve"));
-    file.array("origin", parts.origin);
-    file.array("constant_shape", parts.constant_shape);
-    for (std::size_t k = 0; k < parts.log_sizes.size(); ++k) {
-      parts.log_sizes[k].save(file.part("log_size").part(k));
-    }
-    for (std::size_t k = 0; k < parts.shapes.size(); ++k) {
-      parts.shapes[k].save(file.part("shape").part(k));
-    }
-  }
-
-  ScaledParts parts;
-};
-
 class ScaledEvaluator final : public Member::Evaluator {
  public:
   ScaledEvaluator(const ScaledParts& parts, std::size_t batch)
@@ -227,10 +201,6 @@ class ScaledEvaluator final : public Member::Evaluator {
       set_features(shape, x.rows);
       for_each_level([&](std::size_t t) { add_shape(shape, t, sizes_.row(t), scores); });
     }
-  }
-
-  void variance(ConstView /*x*/, double /*spacing*/, std::span<double> variances) override {
-    std::fill(variances.begin(), variances.end(), 0.0);
   }
 
   /// d(size shape) = size (d log size  shape + d shape).
@@ -307,9 +277,33 @@ class ScaledEvaluator final : public Member::Evaluator {
   Matrix<double> sizes_, shape_, h_;
 };
 
-std::unique_ptr<Member::Evaluator> ScaledMember::evaluator(std::size_t batch) const {
-  return std::make_unique<ScaledEvaluator>(parts, batch);
-}
+/// Its regressions hold the weights of each level's field in place of its step's.
+struct ScaledMember final : Member {
+  explicit ScaledMember(ScaledParts own) : parts(std::move(own)) {}
+
+  [[nodiscard]] std::unique_ptr<Evaluator> evaluator(std::size_t batch) const override {
+    return std::make_unique<ScaledEvaluator>(parts, batch);
+  }
+
+  [[nodiscard]] ConstView runs() const override {
+    return parts.log_sizes.front().features.front().x;
+  }
+
+  void save(const PartWriter& term) const override {
+    const PartWriter file = term.part("scaled");
+    parts.curve.save(file.part("curve"));
+    file.array("origin", parts.origin);
+    file.array("constant_shape", parts.constant_shape);
+    for (std::size_t k = 0; k < parts.log_sizes.size(); ++k) {
+      parts.log_sizes[k].save(file.part("log_size").part(k));
+    }
+    for (std::size_t k = 0; k < parts.shapes.size(); ++k) {
+      parts.shapes[k].save(file.part("shape").part(k));
+    }
+  }
+
+  ScaledParts parts;
+};
 
 void load_regressions(const PartReader& file, const FidelityCurve& curve, MemberShape shape,
                       std::vector<StageFunctions>& list) {

@@ -1,12 +1,24 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "base/message.hpp"
+#include "base/text.hpp"
+#include "data/spaces.hpp"
 #include "ifc/model_info.hpp"
 #include "space/geometry.hpp"
 
 namespace ifc {
+
+// These throw an Error that says what was wanted.
+
+/// Reads "a=1..2", "a=1..1e3 log", "a=5+-0.1", "a=5+-2%" or "a=3".
+InputInfo parse_range(std::string_view text);
+
+/// A model's trained ranges, but for those that `texts` name.
+std::vector<InputInfo> input_ranges(const ModelInfo& info, const std::vector<std::string>& texts);
 
 enum class Statistic { mean, integral, min, max, probe };
 
@@ -22,6 +34,16 @@ struct QuantityTerm {
     return statistic == Statistic::min || statistic == Statistic::max;
   }
 };
+
+/// Does the work, and names the quantity in any Error.
+template <class Work>
+void naming_quantity(const std::string& text, const Work& work) {
+  try {
+    work();
+  } catch (const Error& fault) {
+    fail("the quantity ", in_quotes(text), ": ", fault.what());
+  }
+}
 
 /// Reads such as "mean(p, x=0) - 0.5 * probe(p, 1, 2)".
 std::vector<QuantityTerm> parse_quantity(const ModelInfo& info, const std::string& text);
