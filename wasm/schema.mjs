@@ -1,4 +1,4 @@
-// Writes the TypeScript of the core's options and results. core/base/describe.hpp has the form in
+// Writes the TypeScript of the core's options and results. wasm/abi/schema.cpp has the form in
 // which train.wasm describes them.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';

@@ -5,9 +5,10 @@
 #include <span>
 #include <string>
 
-#include "base/choices.hpp"
+#include "base/fields.hpp"
 #include "base/json.hpp"
 #include "ifc/error.hpp"
+#include "ifc/model_info.hpp"
 
 // Inlining a visitor that takes only the key leaves the help texts out of the download.
 #define IFC_KEY_ONLY __attribute__((always_inline))
@@ -15,6 +16,18 @@
 // JSON of records, and of the numbers, text, choices, vectors and optionals in them. NaN and an
 // empty optional are null, but a record leaves out the key of text that it lacks.
 namespace ifc {
+
+IFC_CHOICE(ModelKind, "gpode", "gpode-plain", "ode2", "gpode-svi")
+IFC_CHOICE(FidelityKind, "mesh", "spacing", "fidelity")
+IFC_CHOICE(Centering, "node", "cell")
+IFC_CHOICE(StopReason, "converged", "no further descent", "iteration limit", "loss not finite",
+           "running")
+
+template <Choice Type>
+std::string_view choice_name(Type value) {
+  static constexpr auto kNames = choice_names(Tag<Type>());
+  return kNames[static_cast<std::size_t>(value)];
+}
 
 /// A value that does not suit its key.
 class InvalidValue : public Error {

@@ -34,6 +34,14 @@ std::string_view trimmed(std::string_view text) {
   return text;
 }
 
+std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> pieces;
+  for (std::size_t start = 0; start <= text.size(); start += pieces.back().size() + 1) {
+    pieces.push_back(text.substr(start, text.find_first_of(separators, start) - start));
+  }
+  return pieces;
+}
+
 std::string in_quotes(std::string_view text) {
   constexpr std::size_t kShown = 60;
   return message("\"", printable(text.substr(0, kShown)), text.size() > kShown ? "...\"" : "\"");

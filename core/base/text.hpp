@@ -9,6 +9,8 @@ namespace ifc {
 std::string lowercase(std::string_view text);
 /// Without the spaces around it, no-break spaces included.
 std::string_view trimmed(std::string_view text);
+/// The pieces between any of the separators, the empty ones too.
+std::vector<std::string_view> split(std::string_view text, std::string_view separators);
 /// Text from a file on one line. Whatever is not UTF-8 becomes U+FFFD.
 std::string printable(std::string_view text);
 /// For a message: printable, in quotes and cut short.

@@ -47,10 +47,4 @@ std::string y_name(const Dataset& dataset, std::size_t level);
 /// Such as "row 3 of x.npy".
 std::string run_name(const Dataset& dataset, RunId run);
 
-/// Throws an Error unless the sizes, labels and names agree and are within the limits.
-void check_structure(const Dataset& dataset);
-
-/// Warnings about a dataset that has passed every check.
-std::vector<std::string> dataset_warnings(const Dataset& dataset);
-
 }  // namespace ifc

@@ -14,7 +14,6 @@
 #include <utility>
 
 #include "base/message.hpp"
-#include "data/match_names.hpp"
 
 namespace ifc::formats {
 namespace {
@@ -85,6 +84,12 @@ std::vector<double> to_doubles(FieldValues values) {
   return {floats.begin(), floats.end()};
 }
 
+Names names_at(const Names& header, const Shape& columns) {
+  Names names;
+  for (const std::size_t column : columns) names.push_back(header[column]);
+  return names;
+}
+
 void select_columns(Array& table, const Shape& columns) {
   const std::vector<double> values = to_doubles(std::move(table.values));
   std::vector<double> kept;
@@ -94,10 +99,7 @@ void select_columns(Array& table, const Shape& columns) {
   }
   table.values = std::move(kept);
   table.shape[1] = columns.size();
-  if (table.columns.empty()) return;
-  std::vector<std::string> names;
-  for (const std::size_t column : columns) names.push_back(table.columns[column]);
-  table.columns = std::move(names);
+  if (!table.columns.empty()) table.columns = names_at(table.columns, columns);
 }
 
 bool select_named_columns(Array& table, const std::vector<std::string>& wanted) {

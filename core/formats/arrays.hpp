@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "data/match_names.hpp"
 #include "ifc/formats.hpp"
 
 namespace ifc::formats {
@@ -22,8 +23,13 @@ void move_axis(Array& array, std::size_t from, std::size_t to);
 /// Reorders values that were stored with the first axis varying fastest.
 void from_column_major(Array& array);
 
+inline std::size_t value_count(const FieldValues& field) {
+  return std::visit([](const auto& values) { return values.size(); }, field);
+}
+
 std::vector<double> to_doubles(FieldValues values);
 
+Names names_at(const Names& header, const Shape& columns);
 /// Keeps these columns of a table, in this order.
 void select_columns(Array& table, const Shape& columns);
 

@@ -1,13 +1,12 @@
-#include "formats/fields.hpp"
-
 #include <algorithm>
 #include <utility>
 
 #include "base/message.hpp"
-#include "formats/exports/column_roles.hpp"
+#include "formats/exports/run_text.hpp"
+#include "formats/level_builder.hpp"
 #include "formats/names.hpp"
 #include "formats/positions.hpp"
-#include "formats/vtk/vtk_field.hpp"
+#include "formats/vtk/vtk_file.hpp"
 #include "ifc/limits.hpp"
 #include "ifc/model_info.hpp"
 #include "space/check_grid.hpp"
@@ -50,12 +49,6 @@ void rename_columns(RunArray& run, const Names& names) {
   }
   array.columns = names;
   array.values = to_doubles(std::move(array.values));
-}
-
-Names names_at(const Names& header, const Shape& columns) {
-  Names names;
-  for (const std::size_t column : columns) names.push_back(header[column]);
-  return names;
 }
 
 /// Gives flat fields, (runs, values), the shape (runs, [channels,] grid...).

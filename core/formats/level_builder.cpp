@@ -73,10 +73,6 @@ bool holds_only_finite(const Values& values) {
   return std::all_of(values.begin(), values.end(), [](auto value) { return std::isfinite(value); });
 }
 
-std::size_t value_count(const FieldValues& field) {
-  return std::visit([](const auto& values) { return values.size(); }, field);
-}
-
 template <class Real>
 std::vector<Real> joined_fields(std::vector<FieldValues>& fields) {
   std::vector<Real> all;
@@ -202,7 +198,7 @@ void LevelBuilder::collect(const Array& x, const std::vector<double>& inputs,
     collector.add(labels[run], std::span(inputs).subspan(run * x.shape[1], x.shape[1]), field(run),
                   message(x.source, ", run ", run + 1));
   }
-  collector.move_to(dataset_, x.source);
+  std::move(collector).move_to(dataset_, x.source);
 }
 
 void RunCollector::add(double label, std::span<const double> x, Fields field,
@@ -229,7 +225,7 @@ void RunCollector::add(double label, std::span<const double> x, Fields field,
   group.fields.push_back(std::move(field.values));
 }
 
-void RunCollector::move_to(Dataset& dataset, const std::string& source) {
+void RunCollector::move_to(Dataset& dataset, const std::string& source) && {
   for (auto& [level, fields] : groups_) {
     const bool floats = std::all_of(fields.begin(), fields.end(), [](const FieldValues& field) {
       return std::holds_alternative<std::vector<float>>(field);
@@ -241,8 +237,6 @@ void RunCollector::move_to(Dataset& dataset, const std::string& source) {
     }
     dataset.levels.push_back(std::move(level));
   }
-  groups_.clear();
-  groups_by_label_.clear();
 }
 
 }  // namespace ifc::formats

@@ -5,34 +5,23 @@
 
 #include "base/json.hpp"
 #include "formats/level_builder.hpp"
-#include "formats/run_table.hpp"
 #include "formats/storage.hpp"
 
 namespace ifc::formats {
 
-/// One entry of "levels", with its paths resolved.
-struct LevelEntry : LevelHeading {
-  std::string label_file;  ///< In place of the labels.
-  std::string x;
-  std::string y;                       ///< All the runs in one file, or
-  std::vector<std::string> run_files;  ///< one file for each.
-  std::string coords;
-  std::string cells;
+/// What a manifest may add to a run table.
+struct RunTableOptions {
+  std::vector<std::string> inputs;   ///< The input columns; by default all that have no other role.
+  std::vector<std::string> outputs;  ///< Columns of scalar outputs, in place of field files.
+  std::vector<std::string> channels;
+  FieldLayout layout;
 };
 
-/// The contents of dataset.json.
-struct Manifest {
-  std::optional<Centering> centering;
-  std::vector<ChannelBounds> bounds;
-  std::vector<LevelEntry> levels;
-  std::string run_table;    ///< In place of levels.
-  RunTableOptions options;  ///< The inputs and the channels serve levels too.
-};
+/// Reads a table with one row for each run: its inputs, its mesh and its field file.
+Dataset read_run_table(Storage& storage, const std::string& path, const RunTableOptions& options);
 
 /// Reads the value of "bounds": {"c": [0, 1], "p": [0, null]}, or one pair for every channel.
 std::vector<ChannelBounds> parse_bounds(const Json& json, const std::string& place);
-
-Manifest parse_manifest(const std::string& text, const std::string& path);
 
 /// Reads the manifest and all that it names.
 Dataset read_manifest(Storage& storage, const std::string& path);

@@ -26,6 +26,15 @@ bool is_one_of(std::string_view word, std::initializer_list<std::string_view> ch
   return std::find(choices.begin(), choices.end(), word) != choices.end();
 }
 
+bool skip_any(std::string_view& text, std::initializer_list<std::string_view> prefixes) {
+  for (const std::string_view prefix : prefixes) {
+    if (!text.starts_with(prefix)) continue;
+    text.remove_prefix(prefix.size());
+    return true;
+  }
+  return false;
+}
+
 bool are_numbered(const std::vector<std::string>& names) {
   const auto stem = [](std::string name) {
     std::erase_if(name, [](char c) { return (c >= '0' && c <= '9') || c == '.' || c == '-'; });
@@ -38,19 +47,12 @@ bool are_numbered(const std::vector<std::string>& names) {
 bool names_numbering(std::string_view name) {
   const std::string whole = keyword(name);
   std::string_view word = whole;
-  if (word.starts_with("vtk") || word.starts_with("gmsh:") || word.starts_with("medit:"))
-    return true;
-  const auto skip_any_of = [&](std::initializer_list<std::string_view> parts) {
-    const auto* part =
-        std::find_if(parts.begin(), parts.end(), [&](auto own) { return word.starts_with(own); });
-    if (part != parts.end()) word.remove_prefix(part->size());
-    return part != parts.end();
-  };
-  skip_any_of({"global", "local", "original", "orig"});
+  if (skip_any(word, {"vtk", "gmsh:", "medit:"})) return true;
+  skip_any(word, {"global", "local", "original", "orig"});
   const bool names_item =
-      skip_any_of({"node", "point", "vertex", "grid", "cell", "element", "elem", "face", "patch",
-                   "zone", "block", "region", "material", "part", "object", "process", "proc",
-                   "integrationpoint", "intpt"});
+      skip_any(word, {"node", "point", "vertex", "grid", "cell", "element", "elem", "face", "patch",
+                      "zone", "block", "region", "material", "part", "object", "process", "proc",
+                      "integrationpoint", "intpt"});
   return is_one_of(word, {"id", "ids", "index", "number", "num", "no", "label", "tag", "tags"}) ||
          (names_item && is_one_of(word, {"", "type"}));
 }

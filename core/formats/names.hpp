@@ -13,6 +13,9 @@ namespace ifc::formats {
 
 bool is_one_of(std::string_view word, std::initializer_list<std::string_view> choices);
 
+/// Takes the first of these that `text` starts with off it, and returns whether there was one.
+bool skip_any(std::string_view& text, std::initializer_list<std::string_view> prefixes);
+
 /// Whether the names differ only in a number, like V1, V2, V3: they count the nodes of a grid.
 bool are_numbered(const std::vector<std::string>& names);
 

@@ -1,5 +1,3 @@
-#include "formats/npy.hpp"
-
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -10,6 +8,8 @@
 #include "base/message.hpp"
 #include "formats/arrays.hpp"
 #include "formats/names.hpp"
+#include "formats/numbers.hpp"
+#include "formats/storage.hpp"
 
 namespace ifc::formats {
 namespace {
@@ -20,8 +20,7 @@ constexpr std::string_view kNpyMagic = "\x93NUMPY";
 constexpr std::size_t kNpyMostAxes = 32;
 
 struct NpyHeader {
-  char kind = 0;  ///< f, i, u or b
-  std::size_t item_size = 0;
+  NumberType type;
   bool big_endian = false;
   bool column_major = false;
   Shape shape;
@@ -57,8 +56,9 @@ void parse_npy_type(std::string_view entry, const std::string& source, NpyHeader
   if (!is_one_of(type, {"f2", "f4", "f8", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "b1"})) {
     fail(source, " holds values of type ", in_quotes(type), ": save it with a.astype(float)");
   }
-  header.kind = type[0];
-  header.item_size = type[1] - '0';
+  using Kind = NumberType::Kind;
+  header.type.kind = type[0] == 'f' ? Kind::real : type[0] == 'i' ? Kind::whole : Kind::natural;
+  header.type.size = type[1] - '0';
 }
 
 Shape parse_npy_shape(std::string_view entry, const std::string& source) {
@@ -108,33 +108,19 @@ NpyHeader read_npy_header(Stream& stream, const std::string& source, std::uint64
   return header;
 }
 
-template <class Stored>
-void read_items(Stream& stream, bool big_endian, std::span<Stored> items) {
-  const std::span<std::byte> bytes = std::as_writable_bytes(items);
-  stream.read(bytes);
-  if (!big_endian) return;
-  for (std::size_t i = 0; i < bytes.size(); i += sizeof(Stored)) {
-    std::reverse(bytes.data() + i, bytes.data() + i + sizeof(Stored));
-  }
-}
-
 template <class Real>
-FieldValues read_reals(Stream& stream, const NpyHeader& header) {
-  std::vector<Real> values(element_count(header.shape));
-  read_items<Real>(stream, header.big_endian, values);
-  return values;
-}
-
-template <class Stored, class Real = double>
-FieldValues read_converted(
-    Stream& stream, const NpyHeader& header,
-    Real (*convert)(Stored) = [](Stored item) { return static_cast<Real>(item); }) {
-  std::vector<Real> values(element_count(header.shape));
-  std::array<Stored, 1024> block{};
-  for (std::size_t done = 0; done < values.size(); done += block.size()) {
-    const std::span items(block.data(), std::min(block.size(), values.size() - done));
-    read_items(stream, header.big_endian, items);
-    std::transform(items.begin(), items.end(), values.data() + done, convert);
+std::vector<Real> read_values(Stream& stream, std::size_t count, NumberType type, bool big_endian) {
+  std::vector<Real> values;
+  if (type.kind == NumberType::Kind::real && !big_endian) {
+    values.resize(count);
+    stream.read(std::as_writable_bytes(std::span(values)));
+  }
+  values.reserve(count);
+  for (std::array<std::byte, 8192> block{}; values.size() < count;) {
+    const std::span bytes(block.data(),
+                          std::min(block.size(), (count - values.size()) * type.size));
+    stream.read(bytes);
+    append_stored(values, bytes, type, big_endian);
   }
   return values;
 }
@@ -148,22 +134,14 @@ float from_half(std::uint16_t bits) {
   return (bits & 0x8000) != 0 ? -size : size;
 }
 
-template <class Signed>
-FieldValues read_integers(Stream& stream, const NpyHeader& header) {
-  return header.kind == 'i' ? read_converted<Signed>(stream, header)
-                            : read_converted<std::make_unsigned_t<Signed>>(stream, header);
-}
-
 FieldValues read_npy_values(Stream& stream, const NpyHeader& header) {
-  if (header.kind == 'f') {
-    if (header.item_size == 8) return read_reals<double>(stream, header);
-    if (header.item_size == 4) return read_reals<float>(stream, header);
-    return read_converted(stream, header, from_half);
-  }
-  if (header.item_size == 8) return read_integers<std::int64_t>(stream, header);
-  if (header.item_size == 4) return read_integers<std::int32_t>(stream, header);
-  if (header.item_size == 2) return read_integers<std::int16_t>(stream, header);
-  return read_integers<std::int8_t>(stream, header);
+  const auto& [type, big_endian, column_major, shape] = header;
+  const std::size_t count = element_count(shape);
+  if (!type.fits_float()) return read_values<double>(stream, count, type, big_endian);
+  if (type.size == sizeof(float)) return read_values<float>(stream, count, type, big_endian);
+  auto halves = read_values<float>(stream, count, {NumberType::Kind::natural, 2}, big_endian);
+  for (float& half : halves) half = from_half(static_cast<std::uint16_t>(half));
+  return halves;
 }
 
 }  // namespace
@@ -173,15 +151,15 @@ Array read_npy(Stream& stream, const std::string& source) {
   const NpyHeader header = read_npy_header(stream, source, remaining);
   const std::uint64_t count = element_count(header.shape);
   if (count == 0) fail(source, " is empty: its shape is ", shape_text(header.shape));
-  if (count > remaining / header.item_size) {
+  if (count > remaining / header.type.size) {
     fail(source, " is cut short: ", remaining, " bytes cannot hold an array of shape ",
          shape_text(header.shape), ". Copy or save it again");
   }
-  if (count * header.item_size != remaining) {
+  if (count * header.type.size != remaining) {
     fail(source, " goes on after its array of shape ", shape_text(header.shape),
          ": save each array to a file of its own");
   }
-  const std::uint64_t held = header.kind == 'f' && header.item_size < 8 ? 4 : 8;
+  const std::uint64_t held = header.type.fits_float() ? 4 : 8;
   stream.admit(count * held * (header.column_major ? 2 : 1));
   Array array{header.shape, read_npy_values(stream, header), {}, source, ArrayFormat::npy};
   if (header.column_major) from_column_major(array);

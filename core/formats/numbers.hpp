@@ -1,7 +1,11 @@
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
 #include <optional>
+#include <span>
 #include <string_view>
+#include <vector>
 
 namespace ifc::formats {
 
@@ -17,5 +21,30 @@ bool is_number(std::string_view cell);
 
 /// "#N/A", "#DIV/0!" and their like.
 bool is_spreadsheet_error(std::string_view cell);
+
+struct NumberType {
+  enum class Kind { real, whole, natural };
+  Kind kind = Kind::real;
+  std::size_t size = 4;
+
+  [[nodiscard]] bool fits_float() const { return kind == Kind::real && size <= sizeof(float); }
+  /// By its name in either of VTK's formats, such as "Float32" or "unsigned_char".
+  static std::optional<NumberType> named(std::string_view name);
+};
+
+// Each gives floats, doubles or node numbers. A node number that is negative, not whole or too
+// large becomes the largest.
+
+/// Adds as many numbers as `bytes` hold whole.
+template <class Number>
+void append_stored(std::vector<Number>& numbers, std::span<const std::byte> bytes, NumberType type,
+                   bool big_endian);
+
+/// Takes `count` numbers from the start of `text`, or gives nothing if it has fewer.
+template <class Number>
+std::optional<std::vector<Number>> from_text(std::string_view& text, std::size_t count);
+
+/// Takes the next word from `text`; empty at its end.
+std::string_view take_word(std::string_view& text);
 
 }  // namespace ifc::formats

@@ -1,16 +1,15 @@
-#include "formats/run_table.hpp"
-
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <optional>
 #include <utility>
 
-#include <cmath>
 #include "base/message.hpp"
-#include "formats/columns.hpp"
 #include "formats/level_builder.hpp"
+#include "formats/manifest.hpp"
 #include "formats/names.hpp"
 #include "formats/numbers.hpp"
+#include "formats/sheet.hpp"
 #include "ifc/dataset.hpp"
 #include "ifc/limits.hpp"
 #include "ifc/model_info.hpp"
@@ -281,7 +280,7 @@ Dataset read_run_table(Storage& storage, const std::string& path, const RunTable
 
   Dataset dataset;
   dataset.fidelity_kind = fidelity_heading(columns.names[numeric[0]]).value_or(FidelityKind::mesh);
-  for (const std::size_t column : columns.inputs) dataset.inputs.push_back(columns.names[column]);
+  dataset.inputs = names_at(columns.names, columns.inputs);
   RunFiles files(storage, sheet, options);
   RunCollector collector;
   for (std::size_t i = 0; i < rows.size(); ++i) {
@@ -293,7 +292,7 @@ Dataset read_run_table(Storage& storage, const std::string& path, const RunTable
                        : Fields{1, std::vector<double>(outputs.begin(), outputs.end()), {}, place};
     collector.add(run[0], run.subspan(1, columns.inputs.size()), std::move(field), place);
   }
-  collector.move_to(dataset, path);
+  std::move(collector).move_to(dataset, path);
 
   if (columns.cost) {
     const std::vector<double> costs = read_numbers(sheet, rows, {*columns.cost});
@@ -305,9 +304,7 @@ Dataset read_run_table(Storage& storage, const std::string& path, const RunTable
   }
   if (columns.file) files.finish(dataset);
   if (options.inputs.empty()) leave_out_mesh_restatements(dataset);
-  for (const std::size_t column : columns.outputs) {
-    if (columns.outputs.size() > 1) dataset.channels.push_back(columns.names[column]);
-  }
+  if (columns.outputs.size() > 1) dataset.channels = names_at(columns.names, columns.outputs);
   return dataset;
 }
 

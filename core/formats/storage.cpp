@@ -4,14 +4,12 @@
 #include <utility>
 
 #include "base/message.hpp"
-#include "formats/columns.hpp"
 #include "formats/exports/run_text.hpp"
 #include "formats/manifest.hpp"
 #include "formats/names.hpp"
-#include "formats/npy.hpp"
 #include "formats/positions.hpp"
-#include "formats/run_table.hpp"
-#include "formats/vtk/vtk_field.hpp"
+#include "formats/sheet.hpp"
+#include "formats/vtk/vtk_file.hpp"
 
 namespace ifc::formats {
 namespace {

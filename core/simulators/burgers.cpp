@@ -7,7 +7,6 @@
 #include "base/message.hpp"
 #include "kernels/matrix_view.hpp"
 #include "simulators/solvers.hpp"
-#include "simulators/tridiagonal.hpp"
 
 namespace ifc::simulators {
 namespace {

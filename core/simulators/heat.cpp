@@ -3,7 +3,6 @@
 
 #include "base/message.hpp"
 #include "simulators/solvers.hpp"
-#include "simulators/tridiagonal.hpp"
 
 namespace ifc::simulators {
 

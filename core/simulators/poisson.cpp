@@ -5,7 +5,6 @@
 #include "kernels/kernels.hpp"
 #include "simulators/separable.hpp"
 #include "simulators/solvers.hpp"
-#include "simulators/tridiagonal.hpp"
 
 namespace ifc::simulators {
 namespace {

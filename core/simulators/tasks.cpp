@@ -1,9 +1,11 @@
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <string>
 
 #include "base/message.hpp"
 #include "ifc/simulators.hpp"
+#include "numerics/random.hpp"
 #include "simulators/solvers.hpp"
 
 namespace ifc {
@@ -22,11 +24,6 @@ struct Catalogue {
 };
 
 Catalogue make_catalogue() {
-  const std::vector<TaskInput> poisson_inputs{{"side_y0", 0.1, 0.9},
-                                              {"side_y1", 0.1, 0.9},
-                                              {"side_x0", 0.1, 0.9},
-                                              {"side_x1", 0.1, 0.9},
-                                              {"source", 0.1, 0.9}};
   Catalogue all;
   all.add(simulators::solve_heat,
           {.name = "heat",
@@ -38,27 +35,24 @@ Catalogue make_catalogue() {
            .test_runs = 128,
            .smallest_mesh = 3,
            .largest_mesh = 4096});
-  all.add(
-      simulators::solve_poisson,
-      {.name = "poisson",
-       .description = "Steady temperature of a square plate with fixed sides and a central source",
-       .inputs = poisson_inputs,
-       .axes = {"y", "x"},
-       .meshes = {8, 16, 32, 64},
-       .runs = {100, 50, 20, 5},
-       .test_runs = 128,
-       .smallest_mesh = 3,
-       .largest_mesh = 2048});
-  all.add(simulators::solve_poisson_paper,
-          {.name = "poisson-paper",
-           .description = "The paper's Poisson solver, whose field shrinks as the mesh is refined",
-           .inputs = poisson_inputs,
-           .axes = {"y", "x"},
-           .meshes = {8, 16, 32, 64},
-           .runs = {100, 50, 20, 5},
-           .test_runs = 128,
-           .smallest_mesh = 3,
-           .largest_mesh = 2048});
+  Task poisson{
+      .name = "poisson",
+      .description = "Steady temperature of a square plate with fixed sides and a central source",
+      .inputs = {{"side_y0", 0.1, 0.9},
+                 {"side_y1", 0.1, 0.9},
+                 {"side_x0", 0.1, 0.9},
+                 {"side_x1", 0.1, 0.9},
+                 {"source", 0.1, 0.9}},
+      .axes = {"y", "x"},
+      .meshes = {8, 16, 32, 64},
+      .runs = {100, 50, 20, 5},
+      .test_runs = 128,
+      .smallest_mesh = 3,
+      .largest_mesh = 2048};
+  all.add(simulators::solve_poisson, poisson);
+  poisson.name = "poisson-paper";
+  poisson.description = "The paper's Poisson solver, whose field shrinks as the mesh is refined";
+  all.add(simulators::solve_poisson_paper, poisson);
   all.add(simulators::solve_burgers,
           {.name = "burgers",
            .description = "A wave that steepens into a viscous shock, at Re = 10 + 500 x",
@@ -117,9 +111,8 @@ void check_inputs(const Task& task, std::span<const double> x) {
   }
 }
 
-}  // namespace
-
-void simulators::check_size(const Task& task, std::size_t runs, std::size_t mesh) {
+/// Throws an Error for a mesh that the solver does not take, or fields past the memory limit.
+void check_size(const Task& task, std::size_t runs, std::size_t mesh) {
   if (mesh < task.smallest_mesh || mesh > task.largest_mesh) {
     fail(task.name, " cannot be solved at mesh ", mesh, "; choose one from ", task.smallest_mesh,
          " to ", task.largest_mesh);
@@ -132,6 +125,32 @@ void simulators::check_size(const Task& task, std::size_t runs, std::size_t mesh
          " GB, and the limit is ", max_gigabytes, " GB; solve fewer at a time");
   }
 }
+
+constexpr std::uint64_t kHypercubeStream = 101;
+constexpr std::uint64_t kUniformStream = 102;
+
+std::vector<double> empty_design(const Task& task, std::size_t count) {
+  constexpr std::size_t max_runs = 10'000'000;
+  if (count > max_runs) fail("a design of ", count, " runs is past the limit of ", max_runs);
+  return std::vector<double>(count * task.inputs.size());
+}
+
+Dataset empty_study(const Task& task, std::span<const std::size_t> meshes) {
+  if (meshes.empty()) fail("a study of ", task.name, " needs at least one mesh");
+  Dataset study{.centering = task.centering};
+  for (const TaskInput& input : task.inputs) study.inputs.emplace_back(input.name);
+  study.channels.assign(task.channels.begin(), task.channels.end());
+  return study;
+}
+
+Level named_level(const Task& task, std::span<const double> x, std::size_t mesh,
+                  Executor* executor) {
+  Level level = simulate(task, x, mesh, executor);
+  level.grid.axis_names.assign(task.axes.begin(), task.axes.end());
+  return level;
+}
+
+}  // namespace
 
 std::span<const Task> tasks() { return catalogue().tasks; }
 
@@ -150,7 +169,7 @@ Level simulate(const Task& task, std::span<const double> x, std::size_t mesh, Ex
   const Solver solve = catalogue().solvers[static_cast<std::size_t>(&known - tasks().data())];
   const std::size_t inputs = known.inputs.size();
   const std::size_t runs = x.size() / inputs;
-  simulators::check_size(known, runs, mesh);
+  check_size(known, runs, mesh);
   const std::size_t size = known.channel_count() * mesh * mesh;
 
   std::vector<double> y(runs * size);
@@ -170,6 +189,63 @@ Level simulate(const Task& task, std::span<const double> x, std::size_t mesh, Ex
           .x = {x.begin(), x.end()},
           .y = std::move(y),
           .grid = {{mesh, mesh}}};
+}
+
+std::vector<double> latin_hypercube(const Task& task, std::size_t count, std::uint64_t seed) {
+  std::vector<double> x = empty_design(task, count);
+  Random random(seed, kHypercubeStream);
+  std::vector<std::size_t> strata(count);
+  for (std::size_t j = 0; j < task.inputs.size(); ++j) {
+    const TaskInput& input = task.inputs[j];
+    std::iota(strata.begin(), strata.end(), 0);
+    random.shuffle(strata);
+    for (std::size_t run = 0; run < count; ++run) {
+      const double share =
+          (static_cast<double>(strata[run]) + random.uniform()) / static_cast<double>(count);
+      x[run * task.inputs.size() + j] = input.low + share * (input.high - input.low);
+    }
+  }
+  return x;
+}
+
+std::vector<double> uniform_inputs(const Task& task, std::size_t count, std::uint64_t seed) {
+  std::vector<double> x = empty_design(task, count);
+  Random random(seed, kUniformStream);
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    const TaskInput& input = task.inputs[i % task.inputs.size()];
+    x[i] = input.low + random.uniform() * (input.high - input.low);
+  }
+  return x;
+}
+
+Dataset training_set(const Task& task, std::span<const std::size_t> meshes,
+                     std::span<const std::size_t> runs, std::uint64_t seed, Executor* executor) {
+  Dataset study = empty_study(task, meshes);
+  if (runs.size() != meshes.size()) {
+    fail("there are ", meshes.size(), " meshes but ", runs.size(), " run counts; give one a mesh");
+  }
+  if (std::find(runs.begin(), runs.end(), 0) != runs.end()) {
+    fail("every mesh needs at least one run; leave out a mesh that has none");
+  }
+  for (std::size_t t = 0; t < meshes.size(); ++t) check_size(task, runs[t], meshes[t]);
+  const std::vector<double> x =
+      latin_hypercube(task, *std::max_element(runs.begin(), runs.end()), seed);
+  for (std::size_t t = 0; t < meshes.size(); ++t) {
+    study.levels.push_back(
+        named_level(task, std::span(x).first(runs[t] * task.inputs.size()), meshes[t], executor));
+  }
+  return study;
+}
+
+Dataset test_set(const Task& task, std::span<const std::size_t> meshes, std::size_t runs,
+                 std::uint64_t seed, Executor* executor) {
+  Dataset study = empty_study(task, meshes);
+  if (runs == 0) fail("a test set needs at least one run");
+  for (const std::size_t mesh : meshes) check_size(task, runs, mesh);
+  const std::vector<double> x = uniform_inputs(task, runs, seed);
+  for (const std::size_t mesh : meshes)
+    study.levels.push_back(named_level(task, x, mesh, executor));
+  return study;
 }
 
 }  // namespace ifc

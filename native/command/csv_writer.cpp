@@ -1,4 +1,3 @@
-#include "csv_cells.hpp"
 #include "field_writer.hpp"
 #include "space/geometry.hpp"
 

@@ -1,6 +1,6 @@
 #include "base/results.hpp"
 #include "commands.hpp"
-#include "csv_cells.hpp"
+#include "field_writer.hpp"
 #include "formats/storage.hpp"
 #include "ifc/thread_pool.hpp"
 #include "session.hpp"

@@ -2,7 +2,7 @@
 
 #include "base/message.hpp"
 #include "formats/arrays.hpp"
-#include "formats/npy.hpp"
+#include "formats/storage.hpp"
 #include "terminal.hpp"
 
 namespace ifc::command {

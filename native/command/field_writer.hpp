@@ -1,11 +1,14 @@
 #pragma once
 
+#include <array>
+#include <charconv>
 #include <functional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "base/text.hpp"
 #include "ifc/grid.hpp"
 #include "session.hpp"
 
@@ -51,5 +54,24 @@ using TextSink = std::function<void(std::string_view)>;
 FieldWriter csv_writer(const TextSink& sink, const FieldSet& fields);
 FieldWriter vtk_writer(AtomicFile& file, const FieldSet& fields);
 FieldWriter vtu_writer(AtomicFile& file, const FieldSet& fields);
+
+/// A name as a cell that a spreadsheet shows as text, and never runs as a formula.
+inline std::string csv_text(const std::string& name) {
+  std::string text(trimmed(printable(name)));
+  if (text.find_first_of("=+-@") == 0) text.insert(0, 1, '\'');
+  if (text.find_first_of(",;\"") == std::string::npos) return text;
+  std::string cell = "\"";
+  for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
+  return cell + '"';
+}
+
+/// In the fewest digits that read back exactly.
+template <class Number>
+void append_cell(std::string& line, Number value) {
+  std::array<char, 32> digits{};
+  line.append(digits.data(),
+              std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr);
+  line += ',';
+}
 
 }  // namespace ifc::command

@@ -1,13 +1,66 @@
+#include <Eigen/Core>
 
 #include "base/results.hpp"
 #include "commands.hpp"
+#include "data/runs.hpp"
 #include "model/evaluation.hpp"
 #include "query.hpp"
 #include "session.hpp"
+#include "space/transfer.hpp"
 #include "summaries.hpp"
 #include "terminal.hpp"
 
 namespace ifc::command {
+namespace {
+
+std::vector<double> relative_gap(const Level& coarse, const Level& fine, const Dataset& dataset) {
+  const auto flat = [](auto&& array) { return std::span(array.data(), array.size()); };
+  const Transfer transfer(coarse.grid, fine.grid, dataset.centering);
+  std::vector<double> scratch(transfer.scratch_size());
+  Eigen::ArrayXXd given(coarse.grid.nodes(), dataset.channel_count());
+  Eigen::ArrayXXd truth(fine.grid.nodes(), dataset.channel_count());
+  Eigen::ArrayXXd carried(truth.rows(), truth.cols());
+  Eigen::ArrayXd gap = Eigen::ArrayXd::Zero(truth.cols());
+  Eigen::ArrayXd size = gap;
+  for (std::size_t run = 0; run < fine.runs; ++run) {
+    coarse.read_field(run, flat(given));
+    fine.read_field(run, flat(truth));
+    for (Eigen::Index c = 0; c < truth.cols(); ++c) {
+      transfer.apply(flat(given.col(c)), flat(carried.col(c)), scratch);
+    }
+    gap += (carried - truth).square().colwise().sum().transpose();
+    size += truth.square().colwise().sum().transpose();
+  }
+  gap = (gap / size).sqrt();
+  return {gap.begin(), gap.end()};
+}
+
+/// For each level that ran the same inputs as the finest, how far its fields lie from that one's.
+/// This is the yardstick for a model's error at the finest level.
+std::string solver_errors(const Dataset& dataset) {
+  const std::vector<std::size_t> order = levels_by_fineness(dataset);
+  const Level& finest = dataset.levels[order.back()];
+  const std::string kind(name(dataset.fidelity_kind));
+  std::vector<std::string> row = {kind};
+  for (const std::string& channel : dataset.channels) row.push_back("relative " + channel);
+  if (dataset.channels.empty()) row.emplace_back("relative");
+  TextTable table;
+  table.add(row);
+  bool has_levels = false;
+  for (const std::size_t index : order) {
+    const Level& level = dataset.levels[index];
+    if (level.label == finest.label || level.x != finest.x) continue;
+    row = {message(level.label)};
+    for (const double gap : relative_gap(level, finest, dataset)) row.push_back(percentage(gap));
+    table.add(row);
+    has_levels = true;
+  }
+  if (!has_levels) return "";
+  return message("\nFor comparison, the solver's own error against its runs at ", kind, " ",
+                 finest.label, "\n", table.text(2));
+}
+
+}  // namespace
 
 std::vector<LevelErrors> run_evaluation(const Model& model, const Dataset& truth) {
   for (const std::string& warning : find_columns(model.info(), truth).warnings) {
@@ -22,7 +75,7 @@ void run(const Eval& arguments) {
   const Dataset truth = session.read_dataset(arguments.dataset, arguments.drop_nonfinite);
   const std::vector<LevelErrors> errors = run_evaluation(model, truth);
   print(arguments.json ? to_json(errors, model.info()) + "\n"
-                       : summary(errors, model.info()) + summary(solver_errors(truth), truth));
+                       : summary(errors, model.info()) + solver_errors(truth));
 }
 
 void run(const FindSensitivity& arguments) {

@@ -7,7 +7,7 @@
 #include "data/spaces.hpp"
 #include "field_writer.hpp"
 #include "formats/arrays.hpp"
-#include "formats/npy.hpp"
+#include "formats/storage.hpp"
 #include "formats/vtk/vtk_file.hpp"
 #include "ifc/limits.hpp"
 #include "ifc/quantities.hpp"
@@ -55,9 +55,8 @@ FieldSet describe_output(Session& session, const Predict& arguments, const Model
   FieldSet fields{runs, output_grid(session, arguments, info), info.channels, info.centering,
                   info.changes_shape() && arguments.shape.empty() && arguments.coords.empty()};
   // A table lists a grid over nodes alone by its indices.
-  const auto is_picture = [](const std::string& path) { return formats::vtk::is_vtk(path); };
-  if (info.grid.unstructured() && info.grid.cells.empty() && !is_picture(arguments.output) &&
-      !is_picture(arguments.deviation)) {
+  if (info.grid.unstructured() && info.grid.cells.empty() &&
+      !formats::vtk::is_vtk(arguments.output) && !formats::vtk::is_vtk(arguments.deviation)) {
     fields.grid.extent.clear();
   }
   if (derived && info.derived.empty()) {

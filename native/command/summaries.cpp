@@ -153,23 +153,6 @@ std::string summary(const std::vector<LevelErrors>& errors, const ModelInfo& inf
   return "Error on the test runs\n" + table.text();
 }
 
-std::string summary(const std::vector<SolverError>& errors, const Dataset& dataset) {
-  if (errors.empty()) return "";
-  const std::string kind(name(dataset.fidelity_kind));
-  std::vector<std::string> header = {kind};
-  for (const std::string& channel : dataset.channels) header.push_back("relative " + channel);
-  if (dataset.channels.empty()) header.emplace_back("relative");
-  TextTable table;
-  table.add(header);
-  for (const SolverError& level : errors) {
-    std::vector<std::string> row = {message(level.label)};
-    for (const double relative : level.relative) row.push_back(percentage(relative));
-    table.add(row);
-  }
-  return message("\nFor comparison, the solver's own error against its runs at ", kind, " ",
-                 errors[0].finest_label, "\n", table.text(2));
-}
-
 std::string summary(const Validation& validation) {
   ErrorTable table({"fitted to"}, validation.channels);
   const auto add = [&](const char* fit, const std::optional<HeldOutErrors>& errors) {

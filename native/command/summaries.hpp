@@ -9,14 +9,12 @@
 #include "ifc/evaluate.hpp"
 #include "ifc/sensitivity.hpp"
 #include "ifc/validate.hpp"
-#include "solver_errors.hpp"
 
 /// Results as text for people.
 namespace ifc::command {
 
 std::string summary(const ModelInfo& info, std::size_t max_parts = SIZE_MAX);
 std::string summary(const std::vector<LevelErrors>& errors, const ModelInfo& info);
-std::string summary(const std::vector<SolverError>& errors, const Dataset& dataset);
 std::string summary(const Validation& validation);
 /// Quantities with their 95% bands, run by run.
 std::string summary(const std::vector<std::string>& quantities, std::span<const double> values,

@@ -14,9 +14,7 @@ namespace ifc::command {
 Array parse_run(const std::string& text) {
   Array run{.source = "--at " + text};
   std::vector<double> values;
-  for (std::size_t start = 0; start <= text.size();) {
-    const std::size_t end = std::min(text.find(',', start), text.size());
-    std::string_view item = std::string_view(text).substr(start, end - start);
+  for (std::string_view item : split(text, ",")) {
     if (const std::size_t equals = item.rfind('='); equals != item.npos) {
       run.columns.emplace_back(trimmed(item.substr(0, equals)));
       item.remove_prefix(equals + 1);
@@ -24,7 +22,6 @@ Array parse_run(const std::string& text) {
     const std::optional<double> value = formats::parse_number(trimmed(item));
     if (!value) fail(run.source, ": ", in_quotes(item), " is not a number");
     values.push_back(*value);
-    start = end + 1;
   }
   if (!run.columns.empty() && run.columns.size() != values.size()) {
     fail(run.source, ": name all the inputs or none, and use decimal points");
@@ -36,15 +33,13 @@ Array parse_run(const std::string& text) {
 
 formats::Shape parse_shape(const std::string& text) {
   formats::Shape shape;
-  for (std::size_t start = 0; start <= text.size();) {
-    const std::size_t end = std::min(text.find_first_of("xX,", start), text.size());
+  for (const std::string_view item : split(text, "xX,")) {
     std::size_t length = 0;
-    const char* stop = std::from_chars(text.data() + start, text.data() + end, length).ptr;
-    if (stop != text.data() + end || length == 0 || shape.size() == limits::kAxes) {
+    const char* stop = std::from_chars(item.data(), item.data() + item.size(), length).ptr;
+    if (stop != item.data() + item.size() || length == 0 || shape.size() == limits::kAxes) {
       fail("--shape ", text, " must be one to three lengths, such as 128x64");
     }
     shape.push_back(length);
-    start = end + 1;
   }
   return shape;
 }

@@ -77,21 +77,6 @@ std::unique_ptr<formats::Stream> DiskStorage::open(const std::string& path) {
   return std::make_unique<FileStream>(path, readable_size(path, sources_));
 }
 
-std::vector<std::string> DiskStorage::list_zip(const std::string& path) {
-  open(path);
-  return list_zip_members(path);
-}
-
-std::unique_ptr<formats::Stream> DiskStorage::open_zip(const std::string& path,
-                                                       const std::string& member) {
-  return open_zip_member(path, member);
-}
-
-Array DiskStorage::read_matlab(const std::string& path, const std::string& variable) {
-  open(path);
-  return read_matlab_array(path, variable);
-}
-
 void check_file_size(const std::string& source, std::uint64_t bytes) {
   if (bytes <= limits::kFileBytes) return;
   fail(source, " holds ", bytes >> 30U, " GiB, past the limit of ", limits::kFileBytes >> 30U,

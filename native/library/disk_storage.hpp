@@ -18,6 +18,7 @@ class DiskStorage final : public formats::Storage {
   std::vector<std::string> list_zip(const std::string& path) override;
   std::unique_ptr<formats::Stream> open_zip(const std::string& path,
                                             const std::string& member) override;
+  /// `variable` may lead into structs and cell arrays, as in "study.fields{2}".
   Array read_matlab(const std::string& path, const std::string& variable) override;
 
  private:
@@ -28,12 +29,5 @@ class DiskStorage final : public formats::Storage {
 void check_file_size(const std::string& source, std::uint64_t bytes);
 /// Throws an Error if reading `source` takes more memory than there is.
 void check_memory_to_read(const std::string& source, std::uint64_t bytes);
-
-std::vector<std::string> list_zip_members(const std::string& path);
-std::unique_ptr<formats::Stream> open_zip_member(const std::string& path,
-                                                 const std::string& member);
-
-/// `variable` may lead into structs and cell arrays, as in "study.fields{2}".
-Array read_matlab_array(const std::string& path, const std::string& variable);
 
 }  // namespace ifc::native

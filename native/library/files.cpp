@@ -1,11 +1,51 @@
 #include <algorithm>
+#include <cmath>
+#include <deque>
+#include <set>
 
+#include "base/json.hpp"
 #include "base/message.hpp"
 #include "disk_storage.hpp"
+#include "formats/arrays.hpp"
+#include "formats/positions.hpp"
+#include "formats/storage.hpp"
 #include "ifc/atomic_file.hpp"
 #include "ifc/files.hpp"
+#include "space/check_grid.hpp"
+#include "space/geometry.hpp"
 
 namespace ifc {
+namespace {
+
+template <class Real>
+void write_array(AtomicFile& file, std::span<const std::size_t> shape,
+                 std::span<const Real> values) {
+  if (formats::element_count(shape) != values.size()) {
+    fail(values.size(), " values do not fill the shape ", formats::shape_text(shape));
+  }
+  file.write(formats::npy_header(shape, sizeof(Real)));
+  file.write(std::as_bytes(values));
+  file.finish();
+}
+
+Array cell_table(const Grid& grid) {
+  const Cells& cells = grid.cells;
+  std::size_t width = 0;
+  for (std::size_t cell = 0; cell < cells.size(); ++cell)
+    width = std::max(width, cells.nodes_of(cell).size());
+  std::vector<double> numbers(cells.size() * width, -1);
+  for (std::size_t cell = 0; cell < cells.size(); ++cell) {
+    std::copy(cells.nodes_of(cell).begin(), cells.nodes_of(cell).end(), &numbers[cell * width]);
+  }
+  Array table{{cells.size(), width}, std::move(numbers), {}, "the cells"};
+  if (formats::to_cells(table, {{grid.point_count()}, grid.points()}) != cells ||
+      (grid.cell_centred() && grid.point_count() == cells.size())) {
+    fail("a manifest cannot tell these cells from others with as many nodes: use VTK files");
+  }
+  return table;
+}
+
+}  // namespace
 
 Dataset read_dataset(const std::filesystem::path& path,
                      std::vector<std::filesystem::path>* sources) {
@@ -37,17 +77,69 @@ Model load_model(const std::filesystem::path& path) {
   stream->admit(2 * stream->size());
   std::vector<std::byte> bytes(stream->size());
   stream->read(bytes);
-  try {
-    return Model::load(bytes);
-  } catch (const Error& error) {
-    fail(path.string(), ": ", error.what());
-  }
+  return formats::at_place(path.string(), [&] { return Model::load(bytes); });
 }
 
 void save_model(const Model& model, const std::filesystem::path& path) {
   AtomicFile file(path);
   model.save([&](std::span<const std::byte> bytes) { file.write(bytes); });
   file.commit();
+}
+
+void write_npy(const std::filesystem::path& path, std::span<const std::size_t> shape,
+               std::span<const double> values) {
+  AtomicFile file(path);
+  write_array(file, shape, values);
+  file.commit();
+}
+
+void write_dataset(const Dataset& dataset, const std::filesystem::path& manifest) {
+  nlohmann::ordered_json json;
+  if (!dataset.inputs.empty()) json["inputs"] = dataset.inputs;
+  if (!dataset.channels.empty()) json["channels"] = dataset.channels;
+  if (dataset.states_centering || dataset.centering != Centering::node)
+    json["centering"] = name(dataset.centering);
+  for (const ChannelBounds& bounds : dataset.bounds) {
+    // An infinite limit is written as null.
+    json["bounds"][bounds.channel] = {bounds.low.value_or(-HUGE_VAL),
+                                      bounds.high.value_or(HUGE_VAL)};
+  }
+
+  const std::string stem = manifest.stem().string();
+  std::deque<AtomicFile> files;
+  std::set<std::string> tags;
+  for (const Level& level : dataset.levels) {
+    const Grid& grid = level.grid;
+    check_grid(grid, "a level");
+    std::string tag = message(level.label);
+    if (!tags.insert(tag).second) tag += message("_", json["levels"].size() + 1);
+    nlohmann::ordered_json entry = {{std::string(name(dataset.fidelity_kind)), level.label}};
+    const auto add = [&](const char* key, const formats::Shape& shape, const auto& values) {
+      const std::string file = message(stem == "dataset" ? "" : stem + "_", key, tag, ".npy");
+      write_array(files.emplace_back(manifest.parent_path() / file), shape, std::span(values));
+      entry[key] = file;
+    };
+    formats::Shape shape = {level.runs};
+    if (!dataset.channels.empty()) shape.push_back(dataset.channels.size());
+    shape.insert(shape.end(), level.grid.shape.begin(), level.grid.shape.end());
+    add("x", {level.runs, level.input_count()}, level.x);
+    std::visit([&](const auto& values) { add("y", shape, values); }, level.y);
+    if (grid.unstructured()) add("coords", {grid.point_count(), grid.dimensions()}, grid.points());
+    if (!grid.cells.empty()) {
+      const Array table = cell_table(grid);
+      add("cells", table.shape, std::get<std::vector<double>>(table.values));
+    }
+    for (std::size_t k = 0; k < grid.dimensions(); ++k) {
+      if (!grid.extent.empty())
+        entry["extent"].push_back({grid.extent[2 * k], grid.extent[2 * k + 1]});
+      if (!grid.axis_names.empty() || !grid.axis_units.empty())
+        entry["axes"].push_back(axis_title(grid, k));
+    }
+    json["levels"].push_back(entry);
+  }
+  files.emplace_back(manifest).write(json.dump(2) + "\n");
+  files.back().finish();
+  for (AtomicFile& file : files) file.commit();
 }
 
 }  // namespace ifc

@@ -163,7 +163,8 @@ FieldValues matlab_numbers(const matvar_t& value, const std::string& source) {
 
 }  // namespace
 
-Array read_matlab_array(const std::string& path, const std::string& variable) {
+Array DiskStorage::read_matlab(const std::string& path, const std::string& variable) {
+  open(path);
   static std::mutex hdf5_is_not_thread_safe;
   const std::lock_guard lock(hdf5_is_not_thread_safe);
   static const Matio matio;
@@ -216,7 +217,8 @@ Array read_matlab_array(const std::string& path, const std::string& variable) {
 
 namespace ifc::native {
 
-Array read_matlab_array(const std::string& path, const std::string&) {
+Array DiskStorage::read_matlab(const std::string& path, const std::string&) {
+  open(path);
   fail("this build cannot read ", path, ": install matio (libmatio-dev) and build again");
 }
 

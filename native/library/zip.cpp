@@ -70,7 +70,8 @@ class ZipStream final : public formats::Stream {
 
 }  // namespace
 
-std::vector<std::string> list_zip_members(const std::string& path) {
+std::vector<std::string> DiskStorage::list_zip(const std::string& path) {
+  open(path);
   std::vector<std::string> members;
   for (const std::string& name : member_names(open_archive(path).get())) {
     if (std::count(members.begin(), members.end(), name) == 0) members.push_back(name);
@@ -78,8 +79,8 @@ std::vector<std::string> list_zip_members(const std::string& path) {
   return members;
 }
 
-std::unique_ptr<formats::Stream> open_zip_member(const std::string& path,
-                                                 const std::string& member) {
+std::unique_ptr<formats::Stream> DiskStorage::open_zip(const std::string& path,
+                                                       const std::string& member) {
   return std::make_unique<ZipStream>(path, member);
 }
 
@@ -89,12 +90,14 @@ std::unique_ptr<formats::Stream> open_zip_member(const std::string& path,
 
 namespace ifc::native {
 
-std::vector<std::string> list_zip_members(const std::string& path) {
+std::vector<std::string> DiskStorage::list_zip(const std::string& path) {
+  open(path);
   fail("this build cannot read ", path, ": install libzip (libzip-dev) and build again");
 }
 
-std::unique_ptr<formats::Stream> open_zip_member(const std::string& path, const std::string&) {
-  list_zip_members(path);
+std::unique_ptr<formats::Stream> DiskStorage::open_zip(const std::string& path,
+                                                       const std::string&) {
+  list_zip(path);
   return nullptr;
 }
 

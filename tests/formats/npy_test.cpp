@@ -1,4 +1,4 @@
-#include "formats/npy.hpp"
+#include "formats/storage.hpp"
 
 #include <catch2/catch.hpp>
 #include <cmath>

@@ -8,8 +8,7 @@
 #include "fit/band.hpp"
 #include "fit/constants.hpp"
 #include "fit/held_out.hpp"
-#include "fit/paper/component_predictor.hpp"
-#include "fit/paper/neural_variance.hpp"
+#include "fit/paper/neural_fit.hpp"
 #include "numerics/dense.hpp"
 
 namespace ifc {

@@ -1,15 +1,14 @@
-#include "formats/exports/column_roles.hpp"
-
+#include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <utility>
 
-#include <Eigen/Core>
 #include "base/message.hpp"
-#include "formats/columns.hpp"
+#include "formats/exports/run_text.hpp"
 #include "formats/names.hpp"
 #include "formats/positions.hpp"
+#include "formats/sheet.hpp"
 #include "ifc/limits.hpp"
 #include "space/geometry.hpp"
 

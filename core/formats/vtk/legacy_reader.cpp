@@ -6,7 +6,6 @@
 #include "formats/names.hpp"
 #include "formats/numbers.hpp"
 #include "formats/vtk/vtk_file.hpp"
-#include "formats/vtk/vtk_numbers.hpp"
 #include "ifc/limits.hpp"
 
 namespace ifc::formats::vtk {
@@ -194,11 +193,8 @@ class LegacyReader {
     if (components == 0) fail_damaged("has no components");
     DataArray array{legacy_name(name), components, stored.kind != NumberType::Kind::real};
     const std::uint64_t size = std::uint64_t{rows} * components;
-    if (array.is_whole || stored.size == sizeof(double)) {
-      array.values = numbers<double>(size, stored);
-    } else {
-      array.values = numbers<float>(size, stored);
-    }
+    array.values = stored.fits_float() ? FieldValues(numbers<float>(size, stored))
+                                       : numbers<double>(size, stored);
     return array;
   }
 
@@ -267,9 +263,8 @@ class LegacyReader {
          {std::pair(&file_.point_data, points), {&file_.cell_data, cells}}) {
       for (const DataArray& array : *arrays) {
         section_ = array.name;
-        const std::size_t size =
-            std::visit([](const auto& all) { return all.size(); }, array.values);
-        if (size != std::uint64_t{rows} * array.components) fail_damaged("does not fit the mesh");
+        if (value_count(array.values) != std::uint64_t{rows} * array.components)
+          fail_damaged("does not fit the mesh");
       }
     }
   }

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "data/match_names.hpp"
 #include "formats/storage.hpp"
 #include "space/geometry.hpp"
 
@@ -61,5 +62,20 @@ File read_legacy(std::string_view text, const std::string& path);
 
 /// Adds cells whose node numbers count from `first_node`. Throws an Error unless their ends fit.
 void append_cells(Cells& all, Cells more, std::size_t first_node, const std::string& source);
+
+/// One run as a VTK file gives it.
+struct Field {
+  Grid grid;
+  Names channels = {};
+  FieldValues values = {};                  ///< (channels, nodes)
+  std::optional<Centering> centering = {};  ///< Of a regular grid.
+  std::string reading = {};                 ///< How the file was understood.
+};
+
+/// `wanted` names arrays or their components, in order; when it is empty, all but numbering.
+Field to_field(File file, const Names& wanted);
+
+/// The nodes that its values would have, or else its points, with its cells.
+Grid to_grid(File file);
 
 }  // namespace ifc::formats::vtk

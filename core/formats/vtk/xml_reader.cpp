@@ -1,19 +1,19 @@
 #include <algorithm>
 #include <cmath>
-#include <rapidxml/rapidxml.hpp>
-
 #include <numeric>
 #include <optional>
+#include <rapidxml/rapidxml.hpp>
 #include <span>
 #include <string_view>
 #include <vector>
+
 #include "base/large_array.hpp"
 #include "base/message.hpp"
 #include "formats/base64.hpp"
 #include "formats/names.hpp"
+#include "formats/numbers.hpp"
 #include "formats/vtk/inflate.hpp"
 #include "formats/vtk/vtk_file.hpp"
-#include "formats/vtk/vtk_numbers.hpp"
 #include "ifc/limits.hpp"
 
 namespace ifc::formats::vtk {
@@ -31,17 +31,67 @@ struct Packing {
 class BinaryBlocks {
  public:
   /// `data` starts with the array.
-  BinaryBlocks(std::string_view data, bool is_base64, const Packing& packing);
+  BinaryBlocks(std::string_view data, bool is_base64, const Packing& packing)
+      : packing_(packing), raw_(data) {
+    if (is_base64) base64_.emplace(data);
+  }
 
   /// Reads the header. Returns whether the array has that many bytes, and the data could hold them.
-  bool begin(double size);
+  bool begin(double size) {
+    // Deflate shrinks nothing further than this.
+    constexpr double kBestRatio = 1032;
+    left_ = size;
+    const std::vector<double> header = take_sizes(packing_.compressed ? 3 : 1);
+    if (header.empty() || size > static_cast<double>(SIZE_MAX / 16)) return false;
+    if (!packing_.compressed) return header[0] == size && size <= max_left();
+    const double blocks = header[0];
+    block_size_ = header[1];
+    const double last_size = header[2] == 0 ? block_size_ : header[2];
+    if (last_size > block_size_ || (blocks - 1) * block_size_ + last_size != size) return false;
+    packed_sizes_ = take_sizes(blocks);
+    std::reverse(packed_sizes_.begin(), packed_sizes_.end());
+    const double packed = std::accumulate(packed_sizes_.begin(), packed_sizes_.end(), 0.0);
+    return packed <= max_left() && size <= kBestRatio * packed;
+  }
+
   /// The next bytes, until the next call; none at the end, or if the data is damaged.
-  std::span<const std::byte> next();
+  std::span<const std::byte> next() {
+    const double size = std::min(left_, block_size_);
+    left_ -= size;
+    if (!packing_.compressed) return take(size);
+    if (packed_sizes_.empty()) return {};
+    const std::span<const std::byte> packed = take(packed_sizes_.back());
+    packed_sizes_.pop_back();
+    inflated_.resize(static_cast<std::size_t>(size));
+    if (packed.empty() ||
+        !ifc_inflate(packed.data(), packed.size(), inflated_.data(), inflated_.size()))
+      return {};
+    return inflated_;
+  }
 
  private:
-  [[nodiscard]] double max_left() const;
-  std::span<const std::byte> take(double size);
-  std::vector<double> take_sizes(double count);
+  [[nodiscard]] double max_left() const {
+    return static_cast<double>(base64_ ? base64_->max_left() : raw_.size());
+  }
+
+  std::span<const std::byte> take(double size) {
+    if (size > max_left()) return {};
+    const auto count = static_cast<std::size_t>(size);
+    if (base64_) {
+      decoded_.resize(count);
+      return base64_->read(decoded_) ? decoded_ : std::span<const std::byte>();
+    }
+    const auto bytes = std::as_bytes(std::span(raw_.substr(0, count)));
+    raw_.remove_prefix(count);
+    return bytes;
+  }
+
+  std::vector<double> take_sizes(double count) {
+    std::vector<double> sizes;
+    append_stored(sizes, take(count * static_cast<double>(packing_.header_type.size)),
+                  packing_.header_type, packing_.big_endian);
+    return sizes;
+  }
 
   Packing packing_;
   std::string_view raw_;
@@ -51,65 +101,6 @@ class BinaryBlocks {
   std::vector<double> packed_sizes_;  ///< Of the blocks that are left, the next one last.
   std::vector<std::byte> decoded_, inflated_;
 };
-
-BinaryBlocks::BinaryBlocks(std::string_view data, bool is_base64, const Packing& packing)
-    : packing_(packing), raw_(data) {
-  if (is_base64) base64_.emplace(data);
-}
-
-bool BinaryBlocks::begin(double size) {
-  // Deflate shrinks nothing further than this.
-  constexpr double kBestRatio = 1032;
-  left_ = size;
-  const std::vector<double> header = take_sizes(packing_.compressed ? 3 : 1);
-  if (header.empty() || size > static_cast<double>(SIZE_MAX / 16)) return false;
-  if (!packing_.compressed) return header[0] == size && size <= max_left();
-  const double blocks = header[0];
-  block_size_ = header[1];
-  const double last_size = header[2] == 0 ? block_size_ : header[2];
-  if (last_size > block_size_ || (blocks - 1) * block_size_ + last_size != size) return false;
-  packed_sizes_ = take_sizes(blocks);
-  std::reverse(packed_sizes_.begin(), packed_sizes_.end());
-  const double packed = std::accumulate(packed_sizes_.begin(), packed_sizes_.end(), 0.0);
-  return packed <= max_left() && size <= kBestRatio * packed;
-}
-
-std::span<const std::byte> BinaryBlocks::next() {
-  const double size = std::min(left_, block_size_);
-  left_ -= size;
-  if (!packing_.compressed) return take(size);
-  if (packed_sizes_.empty()) return {};
-  const std::span<const std::byte> packed = take(packed_sizes_.back());
-  packed_sizes_.pop_back();
-  inflated_.resize(static_cast<std::size_t>(size));
-  if (packed.empty() ||
-      !ifc_inflate(packed.data(), packed.size(), inflated_.data(), inflated_.size()))
-    return {};
-  return inflated_;
-}
-
-double BinaryBlocks::max_left() const {
-  return static_cast<double>(base64_ ? base64_->max_left() : raw_.size());
-}
-
-std::span<const std::byte> BinaryBlocks::take(double size) {
-  if (size > max_left()) return {};
-  const auto count = static_cast<std::size_t>(size);
-  if (base64_) {
-    decoded_.resize(count);
-    return base64_->read(decoded_) ? decoded_ : std::span<const std::byte>();
-  }
-  const auto bytes = std::as_bytes(std::span(raw_.substr(0, count)));
-  raw_.remove_prefix(count);
-  return bytes;
-}
-
-std::vector<double> BinaryBlocks::take_sizes(double count) {
-  std::vector<double> sizes;
-  append_stored(sizes, take(count * static_cast<double>(packing_.header_type.size)),
-                packing_.header_type, packing_.big_endian);
-  return sizes;
-}
 
 using Node = rapidxml::xml_node<char>;
 
@@ -264,11 +255,8 @@ class XmlReader {
           std::max<std::size_t>(count(node, "NumberOfComponents", 1, limits::kChannels), 1),
           type->kind != NumberType::Kind::real});
       const std::uint64_t size = std::uint64_t{rows} * array.components;
-      if (array.is_whole || type->size == sizeof(double)) {
-        array.values = numbers<double>(node, size, array.name);
-      } else {
-        array.values = numbers<float>(node, size, array.name);
-      }
+      array.values = type->fits_float() ? FieldValues(numbers<float>(node, size, array.name))
+                                        : numbers<double>(node, size, array.name);
       for (std::size_t i = 0; i < array.components; ++i) {
         array.component_names.push_back(
             printable(attribute(node, message("ComponentName", i).c_str())));

@@ -2,7 +2,7 @@
 #include <cmath>
 #include <vector>
 
-#include "fit/paper/ode2_objective.hpp"
+#include "fit/paper/ode2_fit.hpp"
 #include "fit/prepare.hpp"
 #include "fit/wave_study.hpp"
 #include "kernels/kernels.hpp"

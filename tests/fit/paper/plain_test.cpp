@@ -2,7 +2,7 @@
 #include <cmath>
 #include <vector>
 
-#include "fit/paper/collapsed_loss.hpp"
+#include "fit/paper/plain_fit.hpp"
 #include "fit/prepare.hpp"
 #include "fit/wave_study.hpp"
 #include "numerics/dense.hpp"

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <vector>
 
-#include "fit/paper/svi_bound.hpp"
+#include "fit/paper/svi_fit.hpp"
 #include "fit/prepare.hpp"
 #include "fit/wave_study.hpp"
 #include "kernels/kernels.hpp"

@@ -2,9 +2,8 @@
 #include <catch2/catch.hpp>
 #include <cmath>
 
-#include "fit/paper/component_predictor.hpp"
 #include "fit/paper/latent_runs.hpp"
-#include "fit/paper/neural_variance.hpp"
+#include "fit/paper/neural_fit.hpp"
 #include "fit/prepare.hpp"
 #include "fit/wave_study.hpp"
 #include "support/reference_algebra.hpp"

@@ -1,4 +1,4 @@
-#include "fit/paper/neural_variance.hpp"
+#include "fit/paper/neural_fit.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -52,6 +52,27 @@ Matrix<double> whitened_products(const NeuralParts& parts, const TrainingSet& da
 
 }  // namespace
 
+std::size_t significant_components(const TrainingSet& data, std::size_t most) {
+  const ConstView all = data.scores_view();
+  std::size_t kept = std::min(data.components, most);
+  for (double dropped = 0; kept > 1; --kept) {
+    for (std::size_t n = 0; n < data.runs; ++n) dropped += all(n, kept - 1) * all(n, kept - 1);
+    if (dropped > 1e-9 * static_cast<double>(data.runs)) break;
+  }
+  return kept;
+}
+
+LeadingScores::LeadingScores(const TrainingSet& data, std::size_t rank) : remainder(data.runs) {
+  // Four levels can each have K directions of their own; weaker components are rarely used.
+  const std::size_t kept = significant_components(data, std::max<std::size_t>(4 * rank, 48));
+  const ConstView all = data.scores_view();
+  scores = all.col_range(0, kept);
+  basis = data.basis_view().row_range(0, kept);
+  for (std::size_t n = 0; n < data.runs; ++n) {
+    for (std::size_t j = kept; j < all.cols; ++j) remainder[n] += all(n, j) * all(n, j);
+  }
+}
+
 SpacingTable tier_table(const TrainingSet& data, std::span<const double> values) {
   SpacingTable table{{values.size(), 2}};
   for (std::size_t t = 0; t < values.size(); ++t) {
@@ -80,6 +101,27 @@ NeuralParts conditioned(NeuralParts parts, const TrainingSet& data) {
   weigh();
   parts.explained = transposed(f);
   return parts;
+}
+
+ComponentPredictor::ComponentPredictor(const TrainingSet& data, const NeuralModel& model)
+    : data_(data),
+      member_(make_neural_member(model.parts)),
+      basis_(model.basis),
+      moves_(model.basis.motion) {}
+
+const Matrix<double>& ComponentPredictor::directions(double spacing) {
+  const ConstFloatView rows = basis_.at(spacing);
+  if (spacing_ && (spacing_ == spacing || !moves_)) return directions_;
+  spacing_ = spacing;
+  const double share = 1 / static_cast<double>(data_.outputs);
+  return directions_ = Matrix<double>(
+             product(rows, data_.basis_view(), {.transpose_b = true, .alpha = share}).view());
+}
+
+Matrix<double> ComponentPredictor::operator()(ConstView x, double spacing) {
+  Matrix<double> scores(x.rows, directions(spacing).rows());
+  member_->evaluator(x.rows)->add_mean(x, spacing, 1, scores);
+  return product(scores, directions_);
 }
 
 }  // namespace ifc
