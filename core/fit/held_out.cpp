@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "fit/constants.hpp"
 #include "numerics/dense.hpp"
@@ -20,6 +21,24 @@ std::vector<RunRange> without_held(const std::vector<RunRange>& groups,
   return kept;
 }
 
+/// A run that every member misses by far more than any other is one that the rest say nothing of.
+/// Which member comes closest is luck, so its errors are scaled down.
+void limit_worst_run(std::span<Matrix<double>> errors) {
+  std::vector<double> least(errors[0].rows(), INFINITY);
+  if (least.size() < kMinRuns) return;
+  for (const Matrix<double>& own : errors) {
+    for (std::size_t n = 0; n < least.size(); ++n) least[n] = std::min(least[n], norm(own.row(n)));
+  }
+  const auto worst = std::max_element(least.begin(), least.end());
+  const double error = std::exchange(*worst, 0);
+  const double limit = kAbsurdRatio * *std::max_element(least.begin(), least.end());
+  if (!(error > limit)) return;
+  for (Matrix<double>& own : errors) {
+    const std::span<double> row = own.row(static_cast<std::size_t>(worst - least.begin()));
+    kernels::scale(limit / error, row, row);
+  }
+}
+
 }  // namespace
 
 double optimism(std::size_t parameters, std::size_t runs) {
@@ -27,7 +46,9 @@ double optimism(std::size_t parameters, std::size_t runs) {
   return std::exp(2 * std::min(static_cast<double>(parameters) / static_cast<double>(runs), 2.0));
 }
 
-std::vector<double> stack(std::span<const Matrix<double>> errors) {
+std::vector<double> stack(std::span<const Matrix<double>> held_out) {
+  std::vector<Matrix<double>> errors(held_out.begin(), held_out.end());
+  limit_worst_run(errors);
   std::vector<double> weights(errors.size());
   Matrix<double> sum(errors[0].rows(), errors[0].cols());
   for (std::size_t vote = 0; vote < kStackingVotes; ++vote) {

@@ -18,7 +18,7 @@ double optimism(std::size_t parameters, std::size_t runs);
 
 /// The weights, summing to 1, under which some members' errors on the same runs have the least
 /// square. Each vote goes to the member that lowers it most (Caruana et al., 2004).
-std::vector<double> stack(std::span<const Matrix<double>> errors);
+std::vector<double> stack(std::span<const Matrix<double>> held_out);
 
 /// Whether a change lowers the runs' errors notably, and by more than chance would.
 bool is_favoured(std::span<const double> with, std::span<const double> without);

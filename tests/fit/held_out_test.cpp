@@ -19,6 +19,15 @@ TEST_CASE("Stacking shares the weight between members whose errors cancel, and d
   CHECK_THAT(stack(errors), Catch::Approx(std::vector{0.0, 0.6, 0.4}));
 }
 
+TEST_CASE("A run that no member can predict does not choose among them") {
+  std::vector<Matrix<double>> errors(2, {10, 1});
+  errors[0].fill(1e-8);
+  errors[1].fill(1e-2);
+  errors[0](3, 0) = 2;
+  errors[1](3, 0) = 1;
+  CHECK(stack(errors)[0] == Approx(1));
+}
+
 TEST_CASE("A gain is favoured if it is steady and notable, and not if it rests on one run") {
   const std::vector<double> without{1, 1.2, 0.9, 1.1, 1, 9};
   CHECK(is_favoured(std::vector{0.1, 0.2, 0.1, 0.1, 0.2, 8.0}, without));

@@ -9,13 +9,24 @@
 namespace ifc {
 namespace {
 
+/// If every input has two values, no held-out run lies between them, where new queries do. The
+/// product kernel is linear there, and the others bend without evidence.
+bool may_join(const RegressionSet& set, const Regression& regression) {
+  const std::vector<InputLimits>& limits = set.plan().stages[0].limits;
+  const auto is_product = [](const Regression& own) { return own.form == KernelForm::product; };
+  return is_product(regression) ||
+         std::none_of(set.regressions.begin(), set.regressions.end(), is_product) ||
+         !std::all_of(limits.begin(), limits.end(),
+                      [](const InputLimits& own) { return own.has_two_values; });
+}
+
 /// The regressions of one target, stacked on their errors in some columns.
 std::vector<Weighted> stack_target(const RegressionSet& set, Target target, std::size_t first,
                                    std::size_t columns) {
   std::vector<Weighted> all;
   std::vector<Matrix<double>> errors;
   for (const Regression& regression : set.regressions) {
-    if (regression.target != target) continue;
+    if (regression.target != target || !may_join(set, regression)) continue;
     all.push_back({&regression, 0});
     errors.emplace_back(regression.fit.errors.view().col_range(first, columns));
   }
@@ -28,7 +39,8 @@ std::vector<Weighted> stack_target(const RegressionSet& set, Target target, std:
 
 void add_candidates(const Candidate& blank, std::vector<Candidate>& all) {
   for (const Regression& regression : blank.set->regressions) {
-    if (regression.target == Target::field) all.emplace_back(blank).fields = {{&regression, 1}};
+    if (regression.target == Target::field && may_join(*blank.set, regression))
+      all.emplace_back(blank).fields = {{&regression, 1}};
   }
   if (blank.set->sizes.empty()) return;
   Candidate& scaled = all.emplace_back(blank);
