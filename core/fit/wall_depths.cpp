@@ -144,7 +144,7 @@ std::vector<double> wall_trial_inputs(const Dataset& dataset, const PreparedStud
   if (levels < 3 || levels != design.tiers.size() || !refines_evenly(dataset, study)) return {};
   std::vector<std::size_t> rows = design_runs(design);
   const std::size_t outputs = dataset.channel_count() * study.grid.nodes();
-  rows.resize(std::min(rows.size(), std::clamp<std::size_t>(kMaxValues / outputs, 2, 6)));
+  rows.resize(std::min(rows.size(), std::clamp<std::size_t>(kMaxValues / outputs, 2, 16)));
   std::vector<double> x;
   for (const std::size_t row : rows) {
     const std::span<const double> own = inputs_of(dataset, study.runs[row]);
