@@ -112,7 +112,6 @@ BENCHMARK(basis_product)->Arg(1)->Arg(32)->Arg(128);
 BENCHMARK(cholesky_factor)->Arg(50)->Arg(kRuns)->Arg(600);
 BENCHMARK(cholesky_factor_and_inverse)->Arg(50)->Arg(kRuns)->Arg(600);
 BENCHMARK(cholesky_solve);
-BENCHMARK_CAPTURE(entrywise, tanh, kernels::tanh);
 BENCHMARK_CAPTURE(entrywise, exp, kernels::exp);
 BENCHMARK_CAPTURE(latent_flow, forward, false);
 BENCHMARK_CAPTURE(latent_flow, forward_and_backward, true);
