@@ -61,12 +61,12 @@ WallMatching::Stencil WallMatching::stencil(double level_spacing, const Position
 
 double WallMatching::Stencil::apply(const double* field) const {
   double value = 0;
-  for (std::size_t i = 0; i < counts[0]; ++i) {
+  for (std::size_t k = 0; k < counts[2]; ++k) {
     for (std::size_t j = 0; j < counts[1]; ++j) {
-      for (std::size_t k = 0; k < counts[2]; ++k) {
-        value += weights[0][i] * weights[1][j] * weights[2][k] *
-                 field[first + i * strides[0] + j * strides[1] + k * strides[2]];
-      }
+      const double* line = field + first + j * strides[1] + k * strides[2];
+      double sum = 0;
+      for (std::size_t i = 0; i < counts[0]; ++i) sum += weights[0][i] * line[i * strides[0]];
+      value += weights[1][j] * weights[2][k] * sum;
     }
   }
   return value;
