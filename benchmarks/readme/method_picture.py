@@ -42,7 +42,9 @@ def main() -> None:
         spacings, mean - 1.96 * deviation, mean + 1.96 * deviation, color="0.85", label="95% band"
     )
     right.plot(spacings, mean, color="black", label="prediction")
-    right.plot(spacings, [truth.y.item() for truth in truths], "--", color="#d55e00", label="solver")
+    right.plot(
+        spacings, [truth.y.item() for truth in truths], "--", color="#d55e00", label="solver"
+    )
     for mesh, colour in zip(RUNS, COLOURS, strict=True):
         right.plot(min(RUNS) / mesh, fit(solve(np.array([[PROBE]]), mesh)), "s", color=colour)
     right.set(xlabel="relative spacing s", ylabel=f"y at x = {PROBE}", xlim=(0, 1.03))
