@@ -148,8 +148,10 @@ Ensemble::Ensemble(const TrainingSet& part, const RegressionSet& own, const Regr
   add_candidates({&own, 0, part.components}, members);
   for (Candidate& member : members) {
     if (network.stages > 0 && !member.is_scaled() &&
-        member.fields[0].regression == &own.regressions[network.partner])
+        member.fields[0].regression == &own.regressions[network.partner]) {
       member.network = &network;
+      rivals.push_back(member);
+    }
   }
   if (joint != nullptr) add_candidates({joint, first_column, part.components}, members);
   std::vector<Matrix<double>> all;

@@ -62,7 +62,7 @@ struct Ensemble {
   const RegressionSet& set;
   const NetworkShare& network;
   std::vector<Candidate> members;  ///< Those with any weight.
-  /// Each target of the part alone, by each kernel alone, whatever its weight.
+  /// Each target of the part alone, by each kernel alone, and any network, whatever its weight.
   std::vector<Candidate> rivals;
   Matrix<double> errors;  ///< As a candidate's.
 };
