@@ -6,6 +6,7 @@ import { after, afterEach, before, test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { zipSync } from 'fflate';
 import { load } from 'ifc-surrogate';
+import { pack, train } from 'ifc-surrogate/train';
 import { buildSite } from '../../web/site.mjs';
 import { launch, openPage, serve } from '../support/browser.mjs';
 import { drag, markup, modelFile, pixelAt, pointOn, ramp, retype } from './support.mjs';
@@ -378,6 +379,26 @@ test('a test set is found in a zip beside a run table, and tests a model given w
   await drop(write('given.zip', zipOf({ ...files, 'mine.safetensors': model })));
   await waitForText(page, '#summary', /15 runs.*Errors on test\.csv/);
   assert.equal(await textOf(page, '#own-name'), 'mine.safetensors');
+});
+
+test('a model is validated only beside its own runs, and changed ones can train another', async () => {
+  const files = tableStudy();
+  delete files['test.csv'];
+  const given = Object.entries(files).map(([name, text]) => ({ name, data: new Blob([text]) }));
+  files['mine.safetensors'] = await pack(await train(given, { fast: true }));
+  await open('#task=own');
+  await drop(write('same.zip', zipOf(files)));
+  await page.waitForSelector('#validate', { visible: true });
+  assert.doesNotMatch(await textOf(page, '#summary'), /not the training set|Errors on/);
+
+  files['fields/runs16_1.csv'] = files['fields/runs16_1.csv'].replace(/\d$/, '$&1e-1');
+  await drop(write('changed.zip', zipOf(files)));
+  await waitForText(page, '#summary', /not the training set.*other values.*Errors on runs\.csv/);
+  assert.equal(await page.$eval('#trust', (card) => card.hidden), true);
+
+  await page.click('#train');
+  await page.waitForSelector('#validate:enabled', { visible: true });
+  assert.doesNotMatch(await textOf(page, '#summary'), /not the training set|Errors on/);
 });
 
 test('files may be chosen one folder at a time, and messages name them as they are', async () => {

@@ -95,6 +95,20 @@ IFC_EXPORT const char* ifc_evaluate(const std::byte* file, std::size_t size, Han
   });
 }
 
+/// Gives null if these are the runs that the model was trained on, or else what differs.
+IFC_EXPORT const char* ifc_training_difference(const std::byte* file, std::size_t size,
+                                               Handle* dataset) {
+  return guarded([&] {
+    const Model model = Model::load({file, size});
+    try {
+      require_training_runs(model, unbox<Dataset>(dataset));
+    } catch (const Error& difference) {
+      return reply_json(std::string(difference.what()));
+    }
+    return reply("null");
+  });
+}
+
 /// `settings` may also hold those of ValidateOptions. The dataset must outlive the validator.
 IFC_EXPORT Handle* ifc_validator(Handle* handle, const char* settings) {
   return guarded([&] {

@@ -88,6 +88,17 @@ export async function evaluate(
   return runJob('evaluate', input, jobOptions(options));
 }
 
+/** What tells these runs from those that the model was trained on, or null if they are those. */
+export async function trainingDifference(
+  model: Model,
+  source: DatasetSource,
+  options: ReadOptions = {},
+): Promise<string | null> {
+  checkKeys(options, READ_KEYS, 'option');
+  const input = { model: model.save(), data: await dataRequest(source, options) };
+  return runJob('trainingDifference', input, jobOptions(options));
+}
+
 /** Estimates the error without a test set, by leaving runs out and fitting again. */
 export async function validate(
   source: DatasetSource,

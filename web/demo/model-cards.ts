@@ -52,9 +52,10 @@ export class ModelCards {
       const warnings = source.warnings?.filter(
         (text) => !model.info.training.warnings.includes(text),
       );
+      const otherRuns = model === source.model && source.otherRuns ? [source.otherRuns] : [];
       fill(
         byId('summary', HTMLElement),
-        notes(warnings ?? []),
+        notes([...otherRuns, ...(warnings ?? [])]),
         ...summary(model),
         shown.evaluation && evaluation(shown.evaluation, model.info, source.test?.name ?? ''),
       );

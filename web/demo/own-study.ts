@@ -1,6 +1,6 @@
 // Works out what a visitor's files are: a model, runs to train on, a test set, or several of those.
-import { load, type Model } from 'ifc-surrogate';
-import { readDataset, type FlatDataset } from 'ifc-surrogate/train';
+import { load } from 'ifc-surrogate';
+import { readDataset, trainingDifference } from 'ifc-surrogate/train';
 
 import { expandArchives } from '../../wasm/src/worker/archives.js';
 import type { Given } from './files.js';
@@ -20,15 +20,6 @@ async function unzipped(file: Given): Promise<Given[]> {
   return members.map(({ name, bytes }) => ({ name, data: new Blob([bytes as BlobPart]) }));
 }
 
-function hasLevelsOf({ info }: Model, { levels }: FlatDataset): boolean {
-  const runsAt = (label: number): number =>
-    levels.reduce(
-      (sum, level) => sum + (level[info.fidelityKind] === label ? level.x.shape[0] : 0),
-      0,
-    );
-  return info.levels.every(({ label, runs }) => runsAt(label) === runs);
-}
-
 async function readStudy(files: Given[], dropNonfinite: boolean): Promise<StudySource> {
   const [models, data] = [files.filter(isModel), files.filter((file) => !isModel(file))];
   const [testEntry] = data.filter(isTestSet).sort((a, b) => a.name.length - b.name.length);
@@ -42,27 +33,28 @@ async function readStudy(files: Given[], dropNonfinite: boolean): Promise<StudyS
   const entries = data.filter(isTrainingSet);
   const name = (entries[0] ?? files[0]).name.split('/').at(-2) ?? 'dataset';
   const source: StudySource = { name, test, warnings: [] };
-  let dataset: FlatDataset | undefined;
   if (entries.length > 0 || (data.length > 0 && !test)) {
     const options = { dropNonfinite };
     source.training = { name: entries[0] ? baseName(entries[0]) : name, data, options };
-    dataset = await readDataset(data, {
+    const dataset = await readDataset(data, {
       ...options,
       onWarning: (text) => source.warnings?.push(text),
     });
     source.warnings?.push(...(dataset.notes ?? []));
   }
-  if (models.length > 1 && !dataset)
+  if (models.length > 1 && !source.training)
     throw new Error('Those are several models: give one at a time.');
   if (models.length !== 1) return source;
 
   const model = await load(new File([models[0].data], baseName(models[0])));
-  const modelFitsTraining = !!dataset && hasLevelsOf(model, dataset);
-  const given = { ...source, name: baseName(models[0]), model, modelFitsTraining };
-  // Runs that come with a model, and are not its own, are there to test it.
-  return modelFitsTraining || test
-    ? given
-    : { ...given, training: undefined, test: source.training };
+  const given = { ...source, name: baseName(models[0]), model };
+  const { training } = source;
+  const difference = training && (await trainingDifference(model, data, training.options));
+  if (!difference) return given;
+  // Runs that come with a model, and are not its own, can test it. Only a study trains another.
+  if (entries.length === 0) return { ...given, training: undefined, test: training };
+  const otherRuns = `${training.name} is not the training set of ${given.name}: ${difference}`;
+  return { ...given, otherRuns, test: test ?? training };
 }
 
 /** A picker takes files from one folder at a time, so those that are too few wait for more. */

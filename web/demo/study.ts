@@ -27,9 +27,10 @@ export interface StudySource {
   task?: Task;
   training?: Runs;
   test?: Runs;
-  /** One that was given, and whether it was trained on `training`. */
+  /** One that was given. */
   model?: Model;
-  modelFitsTraining?: boolean;
+  /** Says so, if that was not trained on `training`. */
+  otherRuns?: string;
   warnings?: string[];
 }
 
@@ -65,10 +66,10 @@ export class Study {
   #validation = new AbortController();
 
   constructor(source: StudySource, fit: Fit, onChange: () => void) {
-    const { model, modelFitsTraining, training } = source;
+    const { model, otherRuns, training } = source;
     this.source = source;
     this.fit = fit;
-    this.#finished = model && { model, fit, runs: modelFitsTraining ? training : undefined };
+    this.#finished = model && { model, fit, runs: otherRuns ? undefined : training };
     this.phase = model ? 'done' : 'new';
     this.#onChange = onChange;
   }
@@ -126,7 +127,7 @@ export class Study {
   /** Scores the finished model on a test set, which then also serves for later fits. */
   async test(runs = this.source.test): Promise<void> {
     const outcome = this.#finished;
-    if (!outcome || !runs) return;
+    if (!outcome || !runs || runs === outcome.runs) return;
     outcome.evaluation = await evaluate(outcome.model, runs.data, runs.options);
     this.source.test = runs;
     this.#onChange();

@@ -77,6 +77,18 @@ export const jobs = {
     return levels;
   },
 
+  trainingDifference(
+    session: Session,
+    { model, data }: { model: Uint8Array; data: DataRequest },
+  ): string | null {
+    const { engine } = session;
+    const dataset = session.readDataset(data);
+    session.warn('ifc_dataset_check', dataset);
+    return engine.withMemory(({ copy }) =>
+      engine.json('ifc_training_difference', copy(model), model.length, dataset),
+    );
+  },
+
   validate(session: Session, { data, fit }: FitRequest): Validation {
     const { engine } = session;
     const dataset = session.readDataset(data);

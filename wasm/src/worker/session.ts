@@ -11,7 +11,7 @@ export type TrainFunction =
   | Functions<'trainer', 'step' | 'progress' | 'file'>
   | Functions<'validator', 'step' | 'progress' | 'result'>
   | Functions<'file', 'data' | 'size'>
-  | `ifc_${'trainer' | 'validator' | 'evaluate' | 'pack' | 'sensitivity' | 'plan' | 'suggest' | 'tasks' | 'task' | 'simulate' | 'study'}`;
+  | `ifc_${'trainer' | 'validator' | 'evaluate' | 'training_difference' | 'pack' | 'sensitivity' | 'plan' | 'suggest' | 'tasks' | 'task' | 'simulate' | 'study'}`;
 
 interface ArrayPlace {
   address: Address;
