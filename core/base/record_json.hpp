@@ -20,6 +20,8 @@ namespace ifc {
 IFC_CHOICE(ModelKind, "gpode", "gpode-plain", "ode2", "gpode-svi")
 IFC_CHOICE(FidelityKind, "mesh", "spacing", "fidelity")
 IFC_CHOICE(Centering, "node", "cell")
+IFC_CHOICE(Trust, "units", "axes", "runs")
+IFC_CHOICE(Verdict, "absurd", "contradicted", "doubtful")
 IFC_CHOICE(StopReason, "converged", "no further descent", "iteration limit", "loss not finite",
            "running")
 

@@ -34,11 +34,13 @@ IFC_FOR_EACH_FIELD(InputInfo) {
 IFC_RECORD(ChannelBounds, channel, low, high, outputs)
 IFC_RECORD(LevelInfo, label, runs, relative_error, rms_error)
 IFC_RECORD(DerivedChannel, name, channel, components, normals)
-IFC_RECORD(TrainSummary, stop_reason, iterations, loss, seed, warnings)
+IFC_RECORD(TrainSummary, stop_reason, iterations, loss, seed, warnings, notes)
+IFC_RECORD(Outlier, source, label, x, verdict, fitted)
 IFC_RECORD(ModelInfo, kind, rank, inputs, channels, fidelity_kind, levels, grid, centering,
            has_limit, order, training, made_of, options, data_digest, derived, shape_extent, packed,
-           bounds, surface)
-IFC_RECORD(Extrapolation, runs_outside_inputs, beyond_fidelities, points_outside)
+           bounds, surface, outliers)
+IFC_RECORD(Extrapolation, runs_outside_inputs, beyond_fidelities, points_outside,
+           runs_near_outliers)
 
 IFC_RECORD(Progress, iteration, fraction, loss)
 

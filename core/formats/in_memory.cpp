@@ -167,6 +167,7 @@ Dataset make_dataset(const DatasetView& view) {
   dataset.centering = view.centering.value_or(Centering::node);
   dataset.states_centering = view.centering.has_value();
   dataset.bounds = view.bounds;
+  dataset.trust = view.trust;
   return dataset;
 }
 

@@ -7,6 +7,7 @@
 
 #include "base/json.hpp"
 #include "base/message.hpp"
+#include "base/record_json.hpp"
 #include "formats/level_builder.hpp"
 #include "formats/names.hpp"
 #include "formats/numbers.hpp"
@@ -30,6 +31,7 @@ struct LevelEntry : LevelHeading {
 struct Manifest {
   std::optional<Centering> centering;
   std::vector<ChannelBounds> bounds;
+  std::vector<Trust> trust;
   std::vector<LevelEntry> levels;
   std::string run_table;    ///< In place of levels.
   RunTableOptions options;  ///< The inputs and the channels serve levels too.
@@ -227,8 +229,9 @@ void read_levels(const Section& top, const std::string& path, const LevelEntry& 
 
 Manifest parse_manifest(const std::string& text, const std::string& path) {
   const Json json = parse_manifest_json(text, path);
-  const Section top(json, path,
-                    {"levels", "runs", "inputs", "outputs", "channels", "centering", "bounds"});
+  const Section top(
+      json, path,
+      {"levels", "runs", "inputs", "outputs", "channels", "centering", "bounds", "trust"});
   Manifest manifest;
   manifest.options.inputs = top.names("inputs", limits::kInputs);
   manifest.options.outputs = top.names("outputs", limits::kChannels);
@@ -238,6 +241,8 @@ Manifest parse_manifest(const std::string& text, const std::string& path) {
         top.choice("centering", "node", "cell") ? Centering::cell : Centering::node;
   }
   if (top.has("bounds")) manifest.bounds = parse_bounds(top.at("bounds"), path);
+  if (top.has("trust"))
+    at_place(path, [&] { read_json(top.at("trust"), "trust", manifest.trust); });
   LevelEntry defaults;
   defaults.layout.cell_centred = manifest.centering == Centering::cell;
   read_storage_keys(top, defaults);
@@ -310,6 +315,7 @@ Dataset read_manifest(Storage& storage, const std::string& path) {
                         ? builder.finish()
                         : read_run_table(storage, manifest.run_table, manifest.options);
   dataset.bounds = manifest.bounds;
+  dataset.trust = manifest.trust;
   if (!manifest.centering) return dataset;
   if (dataset.states_centering && dataset.centering != *manifest.centering) {
     fail(path, " has the \"centering\" ", name(*manifest.centering),

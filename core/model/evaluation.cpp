@@ -188,6 +188,7 @@ std::vector<LevelErrors> evaluate(const Model& model, const Dataset& truth) {
         reorder_channels(run.truth, columns.channels);
         tally.add(run);
         errors.extrapolation.runs_outside_inputs += run.extrapolation.runs_outside_inputs;
+        errors.extrapolation.runs_near_outliers += run.extrapolation.runs_near_outliers;
         errors.extrapolation.beyond_fidelities = run.extrapolation.beyond_fidelities;
         errors.extrapolation.points_outside =
             std::max(errors.extrapolation.points_outside, run.extrapolation.points_outside);

@@ -85,13 +85,14 @@ void run(const FindSensitivity& arguments) {
   const Sensitivity result =
       sensitivity(model, options, chosen_label(arguments.label, model.info()));
   print(arguments.json ? as_json_text(result) + "\n" : summary(result));
-  const auto [runs, beyond, points] = result.extrapolation;
+  const auto [runs, beyond, points, near_outliers] = result.extrapolation;
   if (runs > 0)
     print_warning(message("extrapolating: ", runs, " of ", result.samples,
                           " samples outside the trained ranges"));
   if (beyond)
     print_warning("extrapolating: beyond the trained " + trained_fidelities(model.info()));
   if (points > 0) print_warning("extrapolating: a probe outside the domain");
+  warn_of_outliers(near_outliers, counted(result.samples, "sample"));
 }
 
 void run(const Info& arguments) {

@@ -75,6 +75,12 @@ void add_option_flag(CLI::App& command, Json& settings, const Field& field, cons
     command.add_option_function<Value>(flag, set, field.help)->type_name("TEXT");
   } else if constexpr (kIsOptional<Value>) {
     command.add_option_function<double>(flag, set, field.help)->option_text("R");
+  } else if constexpr (std::same_as<Value, std::vector<Trust>>) {
+    const std::string names = CLI::detail::join(choice_names(Tag<Trust>()), ", ");
+    command.add_option_function<Names>(flag, set, message(field.help, ": ", names))
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->type_name("A,B");
   } else if constexpr (kIsVector<Value>) {
     [[maybe_unused]] CLI::Option* option =
         command.add_option_function<Value>(flag, set, field.help)

@@ -48,6 +48,7 @@ void warn_of_extrapolation(const Extrapolation& outside, std::span<const double>
                           counted(std::max(points, outside.points_outside), "point"),
                           " outside the domain"));
   }
+  warn_of_outliers(outside.runs_near_outliers, counted(x.size() / info.inputs.size(), "run"));
 }
 
 FieldSet describe_output(Session& session, const Predict& arguments, const ModelInfo& info,
@@ -192,6 +193,7 @@ void run(const Predict& arguments) {
     const Extrapolation own = workspace.predict(
         std::span(x).subspan(first * names.size(), count * names.size()), label, mean, deviation);
     outside.runs_outside_inputs += own.runs_outside_inputs;
+    outside.runs_near_outliers += own.runs_near_outliers;
     outside.beyond_fidelities = own.beyond_fidelities;
     outside.points_outside = std::max(outside.points_outside, own.points_outside);
     for (std::size_t i = 0; i < count; ++i) {

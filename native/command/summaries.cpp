@@ -148,6 +148,8 @@ std::string summary(const std::vector<LevelErrors>& errors, const ModelInfo& inf
       remark += message(remark.empty() ? "" : "; ", "up to ", counted(points, "node"),
                         " outside the domain");
     }
+    if (const std::size_t near = level.extrapolation.runs_near_outliers; near > 0)
+      remark += message(remark.empty() ? "" : "; ", near, " near an outlier");
     table.add({message(level.label), message(level.runs)}, level.channels, remark);
   }
   return "Error on the test runs\n" + table.text();
@@ -193,6 +195,12 @@ std::string size_text(double bytes) {
 
 std::string counted(std::size_t count, const std::string& noun) {
   return message(count, " ", noun, count == 1 ? "" : "s");
+}
+
+void warn_of_outliers(std::size_t count, const std::string& all) {
+  if (count == 0) return;
+  print_warning(message(count, " of ", all, " near a training run that no other bears out. The ",
+                        "band there covers both readings; 'ifc info' names the run"));
 }
 
 std::string trained_fidelities(const ModelInfo& info) {

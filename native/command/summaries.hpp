@@ -22,6 +22,9 @@ std::string summary(const std::vector<std::string>& quantities, std::span<const 
 std::string summary(const Sensitivity& sensitivity);
 std::string summary(const Design& design);
 
+/// Warns if any of the queries, `all` such as "5 runs", lie near an outlier.
+void warn_of_outliers(std::size_t count, const std::string& all);
+
 /// Three significant digits, or a dash for what is not known.
 std::string figure(double value, const char* unit = "");
 std::string percentage(double share);

@@ -5,6 +5,7 @@
 
 #include "base/json.hpp"
 #include "base/message.hpp"
+#include "base/record_json.hpp"
 #include "disk_storage.hpp"
 #include "formats/arrays.hpp"
 #include "formats/positions.hpp"
@@ -104,6 +105,7 @@ void write_dataset(const Dataset& dataset, const std::filesystem::path& manifest
     json["bounds"][bounds.channel] = {bounds.low.value_or(-HUGE_VAL),
                                       bounds.high.value_or(HUGE_VAL)};
   }
+  for (const Trust check : dataset.trust) json["trust"].push_back(choice_name(check));
 
   const std::string stem = manifest.stem().string();
   std::deque<AtomicFile> files;

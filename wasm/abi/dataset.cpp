@@ -47,6 +47,7 @@ struct DatasetPlaces {
   std::vector<std::string> channels;
   std::vector<std::string> notes;
   std::vector<ChannelBounds> bounds;
+  std::vector<Trust> trust;
 };
 
 struct FilePlace {
@@ -59,7 +60,7 @@ IFC_RECORD(ArrayPlace, address, value_size, shape)
 IFC_RECORD(CellPlaces, types, nodes, ends)
 IFC_RECORD(LevelPlaces, fidelity_kind, labels, x, y, coords, cells, cell_table, cell_centred,
            extent, axes)
-IFC_RECORD(DatasetPlaces, levels, centering, inputs, channels, notes, bounds)
+IFC_RECORD(DatasetPlaces, levels, centering, inputs, channels, notes, bounds, trust)
 IFC_RECORD(FilePlace, name, address, size)
 
 namespace {
@@ -143,9 +144,12 @@ IFC_EXPORT Handle* ifc_dataset_read(const char* files, const char* entry) {
 IFC_EXPORT Handle* ifc_dataset_make(const char* arrays) {
   return guarded([&] {
     const auto places = parsed<DatasetPlaces>(arrays);
-    DatasetView view{{}, places.centering, places.inputs, places.channels, places.bounds};
+    DatasetView view{{},          places.centering, places.inputs, places.channels, places.bounds,
+                     places.trust};
     for (const LevelPlaces& level : places.levels) view.levels.push_back(level_view(level));
-    return box(make_dataset(view));
+    Dataset dataset = make_dataset(view);
+    dataset.notes.insert(dataset.notes.begin(), places.notes.begin(), places.notes.end());
+    return box(std::move(dataset));
   });
 }
 
@@ -162,8 +166,13 @@ IFC_EXPORT const char* ifc_dataset_check(Handle* dataset) {
 IFC_EXPORT const char* ifc_dataset_arrays(Handle* handle) {
   return guarded([&] {
     const Dataset& dataset = unbox<Dataset>(handle);
-    DatasetPlaces places{
-        {}, dataset.centering, dataset.inputs, dataset.channels, dataset.notes, dataset.bounds};
+    DatasetPlaces places{{},
+                         dataset.centering,
+                         dataset.inputs,
+                         dataset.channels,
+                         dataset.notes,
+                         dataset.bounds,
+                         dataset.trust};
     for (const Level& level : dataset.levels) places.levels.push_back(level_places(level, dataset));
     return reply_json(places);
   });

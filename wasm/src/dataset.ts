@@ -78,7 +78,7 @@ function rawBounds(bounds: NonNullable<Dataset['bounds']>): RawDataset['bounds']
 function rawDataset(dataset: Dataset): RawDataset {
   checkKeys(
     dataset,
-    ['levels', 'inputs', 'channels', 'centering', 'bounds', 'notes'],
+    ['levels', 'inputs', 'channels', 'centering', 'bounds', 'trust', 'notes'],
     'dataset key',
   );
   if (!Array.isArray(dataset.levels)) throw new TypeError('levels must be an array of levels');
@@ -93,6 +93,8 @@ function rawDataset(dataset: Dataset): RawDataset {
     channels: channels ?? [],
     centering: centering ?? undefined,
     bounds: rawBounds(dataset.bounds ?? {}),
+    trust: dataset.trust ?? [],
+    notes: dataset.notes ?? [],
   };
 }
 

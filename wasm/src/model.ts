@@ -177,7 +177,12 @@ export class WasmModel implements Model {
     const Values = arrays[0] instanceof Float64Array ? Float64Array : Float32Array;
     const valueSize = Values.BYTES_PER_ELEMENT;
     const inputs = this.#names.length;
-    const extrapolation = { runsOutsideInputs: 0, beyondFidelities: false, pointsOutside: 0 };
+    const extrapolation = {
+      runsOutsideInputs: 0,
+      beyondFidelities: false,
+      pointsOutside: 0,
+      runsNearOutliers: 0,
+    };
 
     engine.withMemory(({ allocate, copy }) => {
       const x = copy(runs.x);
@@ -201,6 +206,7 @@ export class WasmModel implements Model {
         const own = extrapolationAt(buffer, reply);
         extrapolation.beyondFidelities = own.beyondFidelities;
         extrapolation.runsOutsideInputs += own.runsOutsideInputs;
+        extrapolation.runsNearOutliers += own.runsNearOutliers;
         extrapolation.pointsOutside = Math.max(extrapolation.pointsOutside, own.pointsOutside);
         arrays.forEach((array, i) =>
           array.set(new Values(buffer, buffers[i], count * fieldSize), first * fieldSize),

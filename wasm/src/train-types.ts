@@ -59,7 +59,9 @@ export interface Dataset {
   centering?: Centering;
   /** The physical limits of some channels, by name; or one pair for every channel. */
   bounds?: Limits | Readonly<Record<string, Limits>>;
-  /** How its files were understood. Training ignores it. */
+  /** Checks to skip, since the data is as given. */
+  trust?: readonly core.Trust[];
+  /** How its files were understood. A model keeps it. */
   notes?: readonly string[];
 }
 

@@ -84,7 +84,8 @@ export class FieldView {
 
   showResult(result: Result): void {
     const { inputs, fidelityKind } = result.model.info;
-    const { runsOutsideInputs, beyondFidelities } = result.prediction.extrapolation;
+    const { runsOutsideInputs, beyondFidelities, runsNearOutliers } =
+      result.prediction.extrapolation;
     const values = result.settings.inputs;
     const outside = inputs.map(
       ({ low, high }, i) => runsOutsideInputs > 0 && (values[i] < low || values[i] > high),
@@ -97,9 +98,10 @@ export class FieldView {
     this.#quantities.show(result);
     this.#controls?.showResult(result, picture, outside);
     setText(this.#message, '');
-    setText(
-      this.#warning,
-      names.length > 0 ? `Outside the trained range: ${names.join(', ')}` : '',
-    );
+    const warnings = [
+      ...(names.length > 0 ? [`Outside the trained range: ${names.join(', ')}`] : []),
+      ...(runsNearOutliers > 0 ? ['Near a training run that no other bears out'] : []),
+    ];
+    setText(this.#warning, warnings.join('. '));
   }
 }

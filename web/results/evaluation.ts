@@ -6,10 +6,11 @@ import { formatCount, formatNumber } from '../ui/numbers.js';
 import { capitalised, errorTable } from './parts.js';
 
 function describe({ runs, extrapolation }: LevelErrors): string {
-  const { runsOutsideInputs, beyondFidelities } = extrapolation;
+  const { runsOutsideInputs, beyondFidelities, runsNearOutliers } = extrapolation;
   return [
     formatCount(runs, 'run'),
     ...(runsOutsideInputs > 0 ? [`${runsOutsideInputs} outside the trained inputs`] : []),
+    ...(runsNearOutliers > 0 ? [`${runsNearOutliers} near an outlier`] : []),
     ...(beyondFidelities ? ['beyond the trained levels'] : []),
   ].join(', ');
 }

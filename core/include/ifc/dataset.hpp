@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "ifc/grid.hpp"
+#include "ifc/options.hpp"
 
 namespace ifc {
 
@@ -67,11 +68,13 @@ struct Dataset {
   /// Unless this is set, a default fit takes nodes for cell centres where the levels clearly show
   /// that.
   bool states_centering = false;
-  /// How its files were understood, and what in them was left out.
+  /// How its files were understood, and what in them was left out. A model keeps these.
   std::vector<std::string> notes = {};
   /// Of those runs whose cost is known. Only suggest() reads them.
   std::vector<RunCost> costs = {};
   std::vector<ChannelBounds> bounds = {};
+  /// These checks are skipped, as well as those that a fit's options name.
+  std::vector<Trust> trust = {};
 
   [[nodiscard]] std::size_t channel_count() const { return channels.empty() ? 1 : channels.size(); }
 };

@@ -64,6 +64,7 @@ struct DatasetView {
   std::vector<std::string> inputs = {};
   std::vector<std::string> channels = {};
   std::vector<ChannelBounds> bounds = {};
+  std::vector<Trust> trust = {};
 };
 
 /// Copies arrays into a dataset, by the rules for the shapes in a manifest. Messages call them

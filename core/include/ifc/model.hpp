@@ -44,6 +44,8 @@ struct Extrapolation {
   bool beyond_fidelities = false;
   /// Of the output grid's nodes, outside the domain. Where the shape changes, the most in any run.
   std::size_t points_outside = 0;
+  /// Where the band also covers a run that the others do not bear out.
+  std::size_t runs_near_outliers = 0;
 };
 
 /// Which of a model's derived channels a prediction holds.

@@ -68,6 +68,26 @@ struct TrainSummary {
   double loss = 0;
   std::uint64_t seed = 0;
   std::vector<std::string> warnings = {};
+  /// What was read, derived, left out and assumed.
+  std::vector<std::string> notes = {};
+};
+
+/// What the other runs say of one that stands apart from them.
+enum class Verdict {
+  absurd,        ///< No solver means such values.
+  contradicted,  ///< The same inputs on another mesh gave what the neighbours imply.
+  doubtful,      ///< Nothing tells a failure from a regime that only this run has reached.
+};
+
+/// A run that no other bears out. Unless it is absurd, the band near it covers both its values and
+/// what the others imply.
+struct Outlier {
+  std::string source;  ///< Such as "row 3 of x.npy".
+  double label = 0;
+  std::vector<double> x;
+  Verdict verdict = Verdict::absurd;
+  /// Set if the prediction follows it, since a regime is the likelier reading.
+  bool fitted = false;
 };
 
 struct ModelInfo {
@@ -102,6 +122,7 @@ struct ModelInfo {
   std::vector<ChannelBounds> bounds = {};
   /// Set if it holds only the surface of a solid: the extremes, such as "max(T)", that lie there.
   std::optional<std::vector<std::string>> surface = {};
+  std::vector<Outlier> outliers = {};
 
   [[nodiscard]] bool changes_shape() const { return !shape_extent.empty(); }
   [[nodiscard]] std::size_t channel_count() const { return channels.empty() ? 1 : channels.size(); }

@@ -30,7 +30,8 @@
   OPTION(bool, aligned_inputs, true, "An input whose meaning drifts with the mesh is corrected")   \
   OPTION(bool, matched_walls, true, "Between levels, nodes near a wall may be matched by index")   \
   OPTION(bool, fitted_order, true, "The order of convergence is fitted, and not taken to be 2")    \
-  OPTION(bool, ridge_kernel, true, "A kernel along learned mixtures of the inputs is tried")
+  OPTION(bool, ridge_kernel, true, "A kernel along learned mixtures of the inputs is tried")       \
+  OPTION(bool, derived_channels, true, "A magnitude or von Mises value follows its components")
 
 #define IFC_TRAIN_OPTIONS(OPTION, LOCAL)                                                           \
   OPTION(ModelKind, model, ModelKind::gpode, "The default model, or one of the paper's")           \
@@ -41,7 +42,8 @@
          0, kLargestCount)                                                                         \
   /* Lends threads to the fit. It must outlive the Trainer. */                                     \
   LOCAL(Executor* executor = nullptr)                                                              \
-  OPTION(Ingredients, ingredients, {}, "Parts of the default model to leave out, for an ablation")
+  OPTION(Ingredients, ingredients, {}, "Parts of the default model to leave out, for an ablation") \
+  OPTION(std::vector<Trust>, trust, {}, "Checks to skip, since the data is as given")
 
 #define IFC_VALIDATE_OPTIONS(OPTION, LOCAL)                                                        \
   /* For every fit. */                                                                             \
@@ -114,6 +116,13 @@ enum class ModelKind {
   gpode_plain,  ///< IFC-GPODE with network features alone, exactly integrated.
   ode2,         ///< IFC-ODE2 with a tabulated basis flow.
   gpode_svi,    ///< IFC-GPODE by the paper's stochastic variational inference.
+};
+
+/// What is to be taken as it is given, unchecked.
+enum class Trust {
+  units,  ///< Of the inputs, the outputs and the levels' labels.
+  axes,   ///< Their order, the domain that they span, and where the values lie on them.
+  runs,   ///< Every run is fitted, however it compares with the others.
 };
 
 /// The parts of the default model, each of which can be left out to see what it buys.

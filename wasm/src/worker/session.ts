@@ -85,7 +85,7 @@ export class Session {
   }
 
   copyDataset(dataset: Address): FlatDataset {
-    const { notes, bounds, ...reply } = this.engine.json<RawDataset<ArrayPlace, ArrayPlace>>(
+    const { notes, bounds, trust, ...reply } = this.engine.json<RawDataset<ArrayPlace, ArrayPlace>>(
       'ifc_dataset_arrays',
       dataset,
     );
@@ -110,6 +110,7 @@ export class Session {
       ...reply,
       levels,
       ...(bounds.length > 0 && { bounds: limits[''] ?? limits }),
+      ...(trust?.length && { trust }),
       ...(notes?.length && { notes }),
     } as FlatDataset;
   }
