@@ -31,7 +31,40 @@ Endings split_names(const std::vector<std::string>& channels, std::size_t letter
   return stems;
 }
 
+/// Where a name ends, and its unit or its parameters begin.
+std::size_t stem_end(const std::string& name) {
+  return name.find_last_not_of(' ', std::min(name.find_first_of("[(@", 1), name.size()) - 1) + 1;
+}
+
+std::vector<ChannelGroup> complex_groups(const std::vector<std::string>& channels) {
+  std::vector<ChannelGroup> groups;
+  std::map<std::string, std::size_t> uses;
+  for (std::size_t real = 0; real < channels.size(); ++real) {
+    std::string whole = channels[real];
+    const std::size_t end = stem_end(whole);
+    if (end <= 3 || whole.compare(end - 3, 3, "_re") != 0) continue;
+    whole.erase(end - 3, 3);
+    const std::size_t imaginary =
+        std::find(channels.begin(), channels.end(), complex_part_names(whole)[1]) -
+        channels.begin();
+    if (imaginary == channels.size()) continue;
+    groups.push_back({whole, {real, imaginary}, {"r", "i"}});
+    ++uses[whole.substr(0, stem_end(whole))];
+  }
+  // One quantity at several frequencies needs its whole name.
+  for (ChannelGroup& group : groups) {
+    const std::string stem = group.name.substr(0, stem_end(group.name));
+    if (uses[stem] == 1) group.name = stem;
+  }
+  return groups;
+}
+
 }  // namespace
+
+std::array<std::string, 2> complex_part_names(const std::string& name) {
+  const std::size_t end = stem_end(name);
+  return {std::string(name).insert(end, "_re"), std::string(name).insert(end, "_im")};
+}
 
 std::vector<std::string> component_axes(std::size_t count) {
   if (count == 2) return {"x", "y"};
@@ -42,7 +75,7 @@ std::vector<std::string> component_axes(std::size_t count) {
 }
 
 std::vector<ChannelGroup> find_channel_groups(const std::vector<std::string>& channels) {
-  std::vector<ChannelGroup> groups;
+  std::vector<ChannelGroup> groups = complex_groups(channels);
   std::vector<bool> taken(channels.size());
   for (const std::size_t letters : {2, 1}) {
     for (auto& [stem, endings] : split_names(channels, letters)) {

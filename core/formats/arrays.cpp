@@ -28,14 +28,14 @@ void permute_axes(Array& array, const Shape& order) {
   }
   // Moving an axis of length 1 moves no value.
   if (!std::is_sorted(long_axes.begin(), long_axes.end())) {
-    std::visit(
-        [&](auto& values) {
-          std::decay_t<decltype(values)> permuted(values.size());
-          const auto view = xt::transpose(xt::adapt(std::as_const(values), array.shape), order);
-          std::copy(view.cbegin(), view.cend(), permuted.begin());
-          values = std::move(permuted);
-        },
-        array.values);
+    const auto permute = [&](auto& values) {
+      std::decay_t<decltype(values)> permuted(values.size());
+      const auto view = xt::transpose(xt::adapt(std::as_const(values), array.shape), order);
+      std::copy(view.cbegin(), view.cend(), permuted.begin());
+      values = std::move(permuted);
+    };
+    std::visit(permute, array.values);
+    if (array.imaginary) std::visit(permute, *array.imaginary);
   }
   array.shape = std::move(shape);
   array.columns.clear();
@@ -91,13 +91,17 @@ Names names_at(const Names& header, const Shape& columns) {
 }
 
 void select_columns(Array& table, const Shape& columns) {
-  const std::vector<double> values = to_doubles(std::move(table.values));
-  std::vector<double> kept;
-  kept.reserve(table.shape[0] * columns.size());
-  for (std::size_t row = 0; row < table.shape[0]; ++row) {
-    for (const std::size_t column : columns) kept.push_back(values[row * table.shape[1] + column]);
-  }
-  table.values = std::move(kept);
+  const auto select = [&](FieldValues& part) {
+    const std::vector<double> all = to_doubles(std::move(part));
+    std::vector<double> kept;
+    kept.reserve(table.shape[0] * columns.size());
+    for (std::size_t row = 0; row < table.shape[0]; ++row) {
+      for (const std::size_t column : columns) kept.push_back(all[row * table.shape[1] + column]);
+    }
+    part = std::move(kept);
+  };
+  select(table.values);
+  if (table.imaginary) select(*table.imaginary);
   table.shape[1] = columns.size();
   if (!table.columns.empty()) table.columns = names_at(table.columns, columns);
 }

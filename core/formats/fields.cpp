@@ -70,8 +70,8 @@ void unflatten(Array& array, const FieldLayout& layout, Shape field) {
 
 }  // namespace
 
-FieldReader::FieldReader(std::vector<std::string> channels)
-    : names_(std::move(channels)), declared_(!names_.empty()) {}
+FieldReader::FieldReader(std::vector<std::string> channels, StudyRoles& roles)
+    : names_(std::move(channels)), declared_(!names_.empty()), complex_(roles) {}
 
 void FieldReader::select_channels(Array& table) {
   if (table.columns.size() > limits::kChannels && !declared_) {
@@ -95,6 +95,7 @@ void FieldReader::finish(Dataset& dataset) const {
   unnamed_.require_none();
   dataset.channels = names_;
   if (!note_.empty()) dataset.notes.push_back(note_);
+  complex_.finish(dataset);
   if (!centering_) return;
   dataset.centering = *centering_;
   dataset.states_centering = true;
@@ -148,7 +149,7 @@ Fields FieldReader::read_runs(Array array, const FieldLayout& layout, Grid coord
          limits::kAxes, " axes. If one axis holds quantities, name them as \"channels\"");
   }
   apply_axes(layout, grid);
-  return {array.shape[0], std::move(array.values), std::move(grid), array.source};
+  return {array.shape[0], complex_.take_values(array, names_), std::move(grid), array.source};
 }
 
 Fields FieldReader::read_vtk_run(Storage& storage, const std::string& path,

@@ -109,14 +109,16 @@ class MemoryStorage final : public formats::Storage {
 
 Array copy_view(const ArrayView& view, const std::string& source) {
   const auto copy = [&](const auto& values) -> FieldValues {
-    if (values.size() != formats::element_count(view.shape)) {
+    if (values.size() != formats::element_count(view.shape) * (view.is_complex ? 2 : 1)) {
       fail(source, " has ", values.size(), " values, which do not fill the shape ",
            formats::shape_text(view.shape));
     }
     if (values.empty()) fail(source, " is empty: its shape is ", formats::shape_text(view.shape));
     return std::vector(values.begin(), values.end());
   };
-  return {.shape = view.shape, .values = std::visit(copy, view.values), .source = source};
+  Array array{.shape = view.shape, .values = std::visit(copy, view.values), .source = source};
+  if (view.is_complex) formats::separate_parts(array);
+  return array;
 }
 
 std::vector<std::string> printable_names(std::vector<std::string> names, const char* key) {
@@ -142,10 +144,12 @@ Array read_array(const NamedFile& file) {
   return formats::read_array(storage, file.name);
 }
 
-Dataset make_dataset(const DatasetView& view) {
+namespace {
+
+Dataset copy_views(const DatasetView& view, formats::StudyRoles& roles) {
   if (view.levels.empty()) fail("the dataset has no runs; give at least one level");
   formats::LevelBuilder builder(printable_names(view.inputs, "inputs"),
-                                printable_names(view.channels, "channels"));
+                                printable_names(view.channels, "channels"), roles);
   for (std::size_t index = 0; index < view.levels.size(); ++index) {
     const LevelView& level = view.levels[index];
     const std::string place = message("levels[", index, "]");
@@ -169,6 +173,13 @@ Dataset make_dataset(const DatasetView& view) {
   dataset.bounds = view.bounds;
   dataset.trust = view.trust;
   return dataset;
+}
+
+}  // namespace
+
+Dataset make_dataset(const DatasetView& view) {
+  formats::StudyRoles roles;
+  return roles.settle([&] { return copy_views(view, roles); });
 }
 
 }  // namespace ifc

@@ -86,8 +86,9 @@ std::vector<Real> joined_fields(std::vector<FieldValues>& fields) {
 
 }  // namespace
 
-LevelBuilder::LevelBuilder(std::vector<std::string> inputs, std::vector<std::string> channels)
-    : fields_(std::move(channels)), inputs_declared_(!inputs.empty()) {
+LevelBuilder::LevelBuilder(std::vector<std::string> inputs, std::vector<std::string> channels,
+                           StudyRoles& roles)
+    : fields_(std::move(channels), roles), inputs_declared_(!inputs.empty()) {
   dataset_.inputs = std::move(inputs);
 }
 
@@ -107,7 +108,7 @@ void LevelBuilder::shape_inputs(const LevelHeading& level, Array& x, std::size_t
   } else if (level.x_in_columns) {
     move_axis(x, 1, 0);
   }
-  if (x.columns.empty()) return;
+  if (x.columns.empty()) return require_real(x, "inputs");
 
   if (x.columns.size() > limits::kInputs) {
     fail(x.source, " has ", x.columns.size(), " inputs, past the limit of ", limits::kInputs);
@@ -119,6 +120,7 @@ void LevelBuilder::shape_inputs(const LevelHeading& level, Array& x, std::size_t
     fail(x.source, " has the columns ", listed(header), ", but an earlier level has ",
          listed(dataset_.inputs), ". Use the same header, or list the \"inputs\"");
   }
+  require_real(x, "inputs");
 }
 
 std::vector<double> LevelBuilder::take_labels(const LevelHeading& level, std::size_t runs) {
@@ -156,6 +158,7 @@ void LevelBuilder::add_stacked(const LevelHeading& level, Array x, Array y, cons
     return collect(x, inputs, labels, [&](std::size_t run) {
       Array own{
           y.shape, row_of(y.values, run, runs), {}, message(y.source, ", run ", run + 1), y.format};
+      if (y.imaginary) own.imaginary = row_of(*y.imaginary, run, runs);
       own.shape[0] = 1;
       return fields_.read_runs(std::move(own), level.layout,
                                {{nodes}, slice_of(coords.coords, run, runs), coords.cells});

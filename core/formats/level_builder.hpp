@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "formats/complex_values.hpp"
 #include "formats/exports/run_text.hpp"
 #include "formats/storage.hpp"
 #include "ifc/dataset.hpp"
@@ -37,7 +38,7 @@ struct Fields {
 class FieldReader {
  public:
   /// Without `channels`, the first header that names some decides them.
-  explicit FieldReader(std::vector<std::string> channels);
+  FieldReader(std::vector<std::string> channels, StudyRoles& roles);
 
   /// `array` has the runs along its first axis. `coords` is empty for a regular grid.
   Fields read_runs(Array array, const FieldLayout& layout, Grid coords);
@@ -61,6 +62,7 @@ class FieldReader {
 
   std::vector<std::string> names_;
   bool declared_;
+  ComplexChannels complex_;
   std::map<std::string, std::string> units_;  ///< From rows of units.
   std::optional<Centering> centering_;
   std::string note_;  ///< On the first file.
@@ -82,7 +84,8 @@ struct LevelHeading {
 class LevelBuilder {
  public:
   /// Without names, the first header that has some decides them.
-  LevelBuilder(std::vector<std::string> inputs, std::vector<std::string> channels);
+  LevelBuilder(std::vector<std::string> inputs, std::vector<std::string> channels,
+               StudyRoles& roles);
 
   /// `y` holds all the runs. `coords` is empty for a regular grid, and may hold the nodes of each
   /// run in turn.

@@ -270,7 +270,11 @@ void read_level(Storage& storage, LevelEntry entry, LevelBuilder& builder) {
   const auto array = [&](const std::string& reference) {
     return at_place(entry.place, [&] { return read_array(storage, reference); });
   };
-  if (!entry.label_file.empty()) entry.labels = to_doubles(array(entry.label_file).values);
+  if (!entry.label_file.empty()) {
+    Array labels = array(entry.label_file);
+    require_real(labels, "labels");
+    entry.labels = to_doubles(std::move(labels.values));
+  }
   if (!entry.cells.empty()) entry.layout.cell_table = array(entry.cells);
   const Grid coords = entry.coords.empty()
                           ? Grid()
@@ -307,13 +311,13 @@ std::vector<ChannelBounds> parse_bounds(const Json& json, const std::string& pla
   return bounds;
 }
 
-Dataset read_manifest(Storage& storage, const std::string& path) {
+Dataset read_manifest(Storage& storage, const std::string& path, StudyRoles& roles) {
   const Manifest manifest = parse_manifest(read_text(*storage.open(path), path), path);
-  LevelBuilder builder(manifest.options.inputs, manifest.options.channels);
+  LevelBuilder builder(manifest.options.inputs, manifest.options.channels, roles);
   for (const LevelEntry& entry : manifest.levels) read_level(storage, entry, builder);
   Dataset dataset = manifest.run_table.empty()
                         ? builder.finish()
-                        : read_run_table(storage, manifest.run_table, manifest.options);
+                        : read_run_table(storage, manifest.run_table, manifest.options, roles);
   dataset.bounds = manifest.bounds;
   dataset.trust = manifest.trust;
   if (!manifest.centering) return dataset;

@@ -18,12 +18,13 @@ struct RunTableOptions {
 };
 
 /// Reads a table with one row for each run: its inputs, its mesh and its field file.
-Dataset read_run_table(Storage& storage, const std::string& path, const RunTableOptions& options);
+Dataset read_run_table(Storage& storage, const std::string& path, const RunTableOptions& options,
+                       StudyRoles& roles);
 
 /// Reads the value of "bounds": {"c": [0, 1], "p": [0, null]}, or one pair for every channel.
 std::vector<ChannelBounds> parse_bounds(const Json& json, const std::string& place);
 
 /// Reads the manifest and all that it names.
-Dataset read_manifest(Storage& storage, const std::string& path);
+Dataset read_manifest(Storage& storage, const std::string& path, StudyRoles& roles);
 
 }  // namespace ifc::formats

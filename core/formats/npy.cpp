@@ -7,6 +7,7 @@
 
 #include "base/message.hpp"
 #include "formats/arrays.hpp"
+#include "formats/complex_values.hpp"
 #include "formats/names.hpp"
 #include "formats/numbers.hpp"
 #include "formats/storage.hpp"
@@ -24,6 +25,7 @@ struct NpyHeader {
   bool big_endian = false;
   bool column_major = false;
   Shape shape;
+  std::size_t parts = 1;  ///< Two for a complex number, each of that type.
 };
 
 [[noreturn]] void fail_npy_header(const std::string& source) {
@@ -50,11 +52,13 @@ void parse_npy_type(std::string_view entry, const std::string& source, NpyHeader
     fail(source, " holds pickled Python objects, which are never loaded: save numbers with ",
          "numpy.save(file, numpy.asarray(a, dtype=float)), and runs of different sizes apart");
   }
-  if (type.starts_with('c')) {
-    fail(source, " holds complex numbers: save the real and imaginary parts as two channels");
+  if (type == "c8" || type == "c16") {
+    header.parts = 2;
+    type = type == "c8" ? "f4" : "f8";
   }
   if (!is_one_of(type, {"f2", "f4", "f8", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "b1"})) {
-    fail(source, " holds values of type ", in_quotes(type), ": save it with a.astype(float)");
+    fail(source, " holds values of type ", in_quotes(type), ": save it with a.astype(",
+         type.starts_with('c') ? "complex)" : "float)");
   }
   using Kind = NumberType::Kind;
   header.type.kind = type[0] == 'f' ? Kind::real : type[0] == 'i' ? Kind::whole : Kind::natural;
@@ -135,8 +139,8 @@ float from_half(std::uint16_t bits) {
 }
 
 FieldValues read_npy_values(Stream& stream, const NpyHeader& header) {
-  const auto& [type, big_endian, column_major, shape] = header;
-  const std::size_t count = element_count(shape);
+  const auto& [type, big_endian, column_major, shape, parts] = header;
+  const std::size_t count = element_count(shape) * parts;
   if (!type.fits_float()) return read_values<double>(stream, count, type, big_endian);
   if (type.size == sizeof(float)) return read_values<float>(stream, count, type, big_endian);
   auto halves = read_values<float>(stream, count, {NumberType::Kind::natural, 2}, big_endian);
@@ -151,17 +155,19 @@ Array read_npy(Stream& stream, const std::string& source) {
   const NpyHeader header = read_npy_header(stream, source, remaining);
   const std::uint64_t count = element_count(header.shape);
   if (count == 0) fail(source, " is empty: its shape is ", shape_text(header.shape));
-  if (count > remaining / header.type.size) {
+  const std::size_t item_size = header.parts * header.type.size;
+  if (count > remaining / item_size) {
     fail(source, " is cut short: ", remaining, " bytes cannot hold an array of shape ",
          shape_text(header.shape), ". Copy or save it again");
   }
-  if (count * header.type.size != remaining) {
+  if (count * item_size != remaining) {
     fail(source, " goes on after its array of shape ", shape_text(header.shape),
          ": save each array to a file of its own");
   }
   const std::uint64_t held = header.type.fits_float() ? 4 : 8;
-  stream.admit(count * held * (header.column_major ? 2 : 1));
+  stream.admit(count * held * header.parts * (header.column_major || header.parts == 2 ? 2 : 1));
   Array array{header.shape, read_npy_values(stream, header), {}, source, ArrayFormat::npy};
+  if (header.parts == 2) separate_parts(array);
   if (header.column_major) from_column_major(array);
   return array;
 }

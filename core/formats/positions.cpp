@@ -6,6 +6,7 @@
 
 #include "base/large_array.hpp"
 #include "base/message.hpp"
+#include "formats/complex_values.hpp"
 #include "formats/names.hpp"
 #include "ifc/limits.hpp"
 #include "space/cell_shape.hpp"
@@ -102,6 +103,7 @@ Grid to_coords(Array array) {
   } else if (array.shape.back() > limits::kAxes && array.shape[0] <= limits::kAxes) {
     move_axis(array, 0, array.shape.size() - 1);
   }
+  require_real(array, "positions");
   const std::size_t dimensions = array.shape.back();
   if (dimensions > limits::kAxes) {
     fail(array.source, " has shape ", shape_text(array.shape),
@@ -161,6 +163,7 @@ void set_axis_titles(Grid& grid, const std::vector<std::string>& titles) {
 }
 
 Cells to_cells(const Array& table, const Grid& nodes) {
+  require_real(table, "node numbers");
   if (table.shape.size() != 2) {
     fail(table.source, " has shape ", shape_text(table.shape),
          ", but cells need a row of node numbers each");

@@ -231,8 +231,11 @@ Rows run_rows(const Sheet& sheet, std::size_t header_index) {
 /// Reads the files that the rows name.
 class RunFiles {
  public:
-  RunFiles(Storage& storage, const Sheet& sheet, const RunTableOptions& options)
-      : storage_(storage), sheet_(sheet), layout_(options.layout), reader_(options.channels) {}
+  RunFiles(Storage& storage, const Sheet& sheet, const RunTableOptions& options, StudyRoles& roles)
+      : storage_(storage),
+        sheet_(sheet),
+        layout_(options.layout),
+        reader_(options.channels, roles) {}
 
   Fields read(const Row& row, const RunColumns& columns, std::span<const double> run) {
     const std::string name(row.cell(columns.file.value_or(0)));
@@ -267,7 +270,8 @@ class RunFiles {
 
 }  // namespace
 
-Dataset read_run_table(Storage& storage, const std::string& path, const RunTableOptions& options) {
+Dataset read_run_table(Storage& storage, const std::string& path, const RunTableOptions& options,
+                       StudyRoles& roles) {
   const Sheet sheet(read_text(*storage.open(path), path), path, is_fidelity_heading);
   const std::size_t header = find_run_table_header(sheet);
   const Rows rows = run_rows(sheet, header);
@@ -281,7 +285,7 @@ Dataset read_run_table(Storage& storage, const std::string& path, const RunTable
   Dataset dataset;
   dataset.fidelity_kind = fidelity_heading(columns.names[numeric[0]]).value_or(FidelityKind::mesh);
   dataset.inputs = names_at(columns.names, columns.inputs);
-  RunFiles files(storage, sheet, options);
+  RunFiles files(storage, sheet, options, roles);
   RunCollector collector;
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const auto run = std::span(numbers).subspan(i * numeric.size(), numeric.size());

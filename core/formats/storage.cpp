@@ -95,12 +95,15 @@ Array read_array(Storage& storage, const std::string& reference) {
   });
 }
 
-Dataset read_dataset(Storage& storage, const std::string& path) {
+Dataset read_dataset(Storage& storage, const std::string& path, const ModelColumns& model) {
   if (is_binary_array(path) || vtk::is_vtk(path) || has_extension(path, ".safetensors")) {
     fail(path, " is not a dataset: name a dataset.json that lists the arrays, or a run table");
   }
-  if (has_extension(path, ".json")) return read_manifest(storage, path);
-  return read_run_table(storage, path, {});
+  StudyRoles roles(model);
+  return roles.settle([&] {
+    return has_extension(path, ".json") ? read_manifest(storage, path, roles)
+                                        : read_run_table(storage, path, {}, roles);
+  });
 }
 
 std::string choose_entry(const std::vector<std::string>& paths, const std::string& place) {

@@ -47,7 +47,7 @@ RunArray read_run_array(Storage& storage, const std::string& reference);
 Grid read_mesh(Storage& storage, const std::string& reference);
 
 /// Reads the manifest or run table at `path`.
-Dataset read_dataset(Storage& storage, const std::string& path);
+Dataset read_dataset(Storage& storage, const std::string& path, const ModelColumns& model = {});
 
 /// The manifest or run table among the files of the folder called `place`.
 std::string choose_entry(const std::vector<std::string>& paths, const std::string& place);
@@ -73,8 +73,8 @@ auto at_place(const std::string& place, const Read& read) {
 /// Ignores case.
 bool has_extension(std::string_view path, std::string_view extension);
 
-/// Reads real numbers of any type, byte order and storage order. float16 and float32 give floats,
-/// and the rest doubles.
+/// Reads numbers of any type, byte order and storage order. float16, float32 and complex64 give
+/// floats, and the rest doubles.
 Array read_npy(Stream& stream, const std::string& source);
 
 /// What precedes the values in a .npy file of floats or doubles (`item_size` 4 or 8).

@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "data/match_names.hpp"
 #include "formats/arrays.hpp"
+#include "formats/complex_values.hpp"
 #include "formats/names.hpp"
 #include "formats/positions.hpp"
 #include "formats/vtk/vtk_file.hpp"
@@ -39,6 +40,7 @@ std::vector<double> ordered_inputs(Array x, const std::vector<std::string>& name
          "run and ", counted(names.size(), "column"), ": ", listed(names),
          x.shape.size() == 2 && x.shape[0] == names.size() ? ". Transposing it would fit" : "");
   }
+  formats::require_real(x, "inputs");
   std::vector<double> values = formats::to_doubles(std::move(x.values));
   for (std::size_t i = 0; i < values.size(); ++i) {
     if (std::isfinite(values[i])) continue;

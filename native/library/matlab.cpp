@@ -117,39 +117,37 @@ matvar_t* descend(const Matio& matio, matvar_t* value, std::string_view steps,
 }
 
 template <class Stored, class Real = double>
-FieldValues matlab_values(const matvar_t& value, const std::string& source) {
+FieldValues matlab_values(const matvar_t& value, const void* data, const std::string& source) {
   const std::size_t count = matlab_count(value);
-  if (value.data == nullptr || count > value.nbytes / sizeof(Stored)) fail(source, " is damaged");
-  const auto* items = static_cast<const Stored*>(value.data);
+  if (data == nullptr || count > value.nbytes / sizeof(Stored)) fail(source, " is damaged");
+  const auto* items = static_cast<const Stored*>(data);
   return std::vector<Real>(items, items + count);
 }
 
-FieldValues matlab_numbers(const matvar_t& value, const std::string& source) {
-  if (value.isComplex != 0) {
-    fail(source, " holds complex numbers: save the real and imaginary parts as two channels");
-  }
+/// `data` holds the values, or one part of them if they are complex.
+FieldValues matlab_numbers(const matvar_t& value, const void* data, const std::string& source) {
   if (matlab_count(value) == 0) fail(source, " is empty");
   switch (value.class_type) {
     case MAT_C_DOUBLE:
-      return matlab_values<double>(value, source);
+      return matlab_values<double>(value, data, source);
     case MAT_C_SINGLE:
-      return matlab_values<float, float>(value, source);
+      return matlab_values<float, float>(value, data, source);
     case MAT_C_INT8:
-      return matlab_values<std::int8_t>(value, source);
+      return matlab_values<std::int8_t>(value, data, source);
     case MAT_C_UINT8:
-      return matlab_values<std::uint8_t>(value, source);
+      return matlab_values<std::uint8_t>(value, data, source);
     case MAT_C_INT16:
-      return matlab_values<std::int16_t>(value, source);
+      return matlab_values<std::int16_t>(value, data, source);
     case MAT_C_UINT16:
-      return matlab_values<std::uint16_t>(value, source);
+      return matlab_values<std::uint16_t>(value, data, source);
     case MAT_C_INT32:
-      return matlab_values<std::int32_t>(value, source);
+      return matlab_values<std::int32_t>(value, data, source);
     case MAT_C_UINT32:
-      return matlab_values<std::uint32_t>(value, source);
+      return matlab_values<std::uint32_t>(value, data, source);
     case MAT_C_INT64:
-      return matlab_values<std::int64_t>(value, source);
+      return matlab_values<std::int64_t>(value, data, source);
     case MAT_C_UINT64:
-      return matlab_values<std::uint64_t>(value, source);
+      return matlab_values<std::uint64_t>(value, data, source);
     case MAT_C_CELL:
       fail(source, " is a cell array: name one cell, as in ", source, "{1}");
     case MAT_C_STRUCT:
@@ -196,15 +194,20 @@ Array DiskStorage::read_matlab(const std::string& path, const std::string& varia
   std::unique_ptr<matvar_t, void (*)(matvar_t*)> root(
       matio.Mat_VarReadInfo(file.get(), name.c_str()), matio.Mat_VarFree);
   require_intact(root != nullptr);
-  const std::uint64_t bytes = std::min<std::uint64_t>(matlab_count(*root), UINT64_MAX / 16) *
-                              (root->class_type == MAT_C_SINGLE ? 4 : 8);
+  const std::uint64_t bytes = std::min<std::uint64_t>(matlab_count(*root), UINT64_MAX / 32) *
+                              (root->class_type == MAT_C_SINGLE ? 4 : 8) *
+                              (root->isComplex != 0 ? 2 : 1);
   check_file_size(array.source, bytes);
   check_memory_to_read(array.source, 2 * bytes);
 
   root.reset(matio.Mat_VarRead(file.get(), name.c_str()));
   require_intact(root != nullptr);
   const matvar_t& value = *descend(matio, root.get(), steps, array.source);
-  array.values = matlab_numbers(value, array.source);
+  const bool has_parts = value.isComplex != 0 && value.data != nullptr &&
+                         value.class_type >= MAT_C_DOUBLE && value.class_type <= MAT_C_UINT64;
+  const auto* parts = static_cast<const mat_complex_split_t*>(value.data);
+  array.values = matlab_numbers(value, has_parts ? parts->Re : value.data, array.source);
+  if (has_parts) array.imaginary = matlab_numbers(value, parts->Im, array.source);
   array.shape.assign(value.dims, value.dims + value.rank);
   root.reset();
   formats::from_column_major(array);

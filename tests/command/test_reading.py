@@ -88,6 +88,29 @@ class Reading(CommandTest):
         ]:
             self.assert_refused(cause, "train", self.manifest("x{}.npy", "s.mat:" + name))
 
+    def test_complex_arrays_are_two_channels_and_a_magnitude(self):
+        fields = {f"y{m}": (y + 1j * y**2).astype(np.complex64) for m, _, y in LEVELS}
+        for name, y in fields.items():
+            np.save(f"parts_{name}.npy", np.stack([y.real, y.imag], 1).astype(float))
+            np.save(f"big_{name}.npy", np.asfortranarray(y, ">c16"))
+        doubles = {name: y.astype(complex) for name, y in fields.items()}
+        np.savez("c.npz", **doubles)
+        scipy.io.savemat("c.mat", doubles, do_compression=True)
+        pair = np.dtype([("real", float), ("imag", float)])
+        save_matlab_73("c73.mat", {name: y.view(pair) for name, y in doubles.items()})
+
+        def predicted(y, **keys):
+            self.train(self.manifest("x{}.npy", y, **keys))
+            self.ifc("predict", "m.safetensors", "--x", "x9.npy", "--derived", "-o", "p.npy")
+            return np.load("p.npy")
+
+        parts = predicted("parts_y{}.npy", channels=["value_re", "value_im"])
+        np.testing.assert_allclose(parts[:, 2], np.hypot(parts[:, 0], parts[:, 1]), rtol=1e-6)
+        for y in "big_y{}.npy", "c.npz:y{}", "c.mat:y{}", "c73.mat:y{}":
+            np.testing.assert_array_equal(predicted(y), parts)
+        scipy.io.savemat("x.mat", {"x": LEVELS[0][1] * 1j})
+        self.assert_refused("inputs must be real", "predict", "m.safetensors", "--x", "x.mat")
+
     def test_run_table_with_one_file_for_each_run(self):
         Path("study").mkdir()
         lines = ["a;b;mesh;file"]

@@ -58,12 +58,12 @@ TEST_CASE("A .npy file cut at any byte is refused by name") {
   }
 }
 
-TEST_CASE("Arrays that are not real numbers get their cure") {
+TEST_CASE("Arrays that are not plain numbers get their cure") {
   const auto read = [](const char* type, const char* shape) {
     return read_file("a.npy", npy_file(type, shape, Numbers{1, 2}));
   };
   CHECK_THROWS_WITH(read("'|O'", "(2,)"), Contains("a.npy holds pickled"));
-  CHECK_THROWS_WITH(read("'<c16'", "(1,)"), Contains("two channels"));
+  CHECK_THROWS_WITH(read("'<c32'", "(1,)"), Contains("astype(complex)"));
   CHECK_THROWS_WITH(read("[('shape', '<f8')]", "(2,)"), Contains("structured"));
   CHECK_THROWS_WITH(read("'<U2'", "(2,)"), Contains("astype(float)"));
   CHECK_THROWS_WITH(read("'<f8'", "(0, 3)"), Contains("is empty"));

@@ -20,6 +20,16 @@ struct Array {
   std::vector<std::string> columns = {};  ///< The names in a table's header, if it has one.
   std::string source = {};                ///< Where it came from, for messages.
   ArrayFormat format = ArrayFormat::npy;
+  /// If the numbers are complex, their imaginary parts. The values are then the real parts.
+  std::optional<FieldValues> imaginary = {};
+  std::vector<std::string> left_out = {};  ///< The names of the columns that labelled its rows.
+};
+
+/// The names of a model's inputs and channels. In its test set, columns of these names have those
+/// roles, whatever they hold.
+struct ModelColumns {
+  std::vector<std::string> inputs = {};
+  std::vector<std::string> channels = {};
 };
 
 /// A file held in memory. The host unzips archives: the array `x` of "runs.npz" is the file
@@ -41,6 +51,8 @@ Array read_array(const NamedFile& file);
 struct ArrayView {
   std::variant<std::span<const double>, std::span<const float>> values;
   std::vector<std::size_t> shape;
+  /// Each entry of the shape has two values, its real and its imaginary part. Only y may.
+  bool is_complex = false;
 };
 
 /// A level of a manifest, with arrays in place of its files.
