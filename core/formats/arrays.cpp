@@ -90,6 +90,21 @@ Names names_at(const Names& header, const Shape& columns) {
   return names;
 }
 
+Shape named_columns(const Names& wanted, const Names& header, std::string_view source) {
+  Shape columns;
+  for (const auto place : find_names(wanted, header, source)) {
+    if (place) columns.push_back(*place);
+  }
+  return columns;
+}
+
+std::vector<double> column_of(const Array& table, std::size_t column) {
+  const auto& all = std::get<std::vector<double>>(table.values);
+  std::vector<double> own(table.shape[0]);
+  for (std::size_t row = 0; row < own.size(); ++row) own[row] = all[row * table.shape[1] + column];
+  return own;
+}
+
 void select_columns(Array& table, const Shape& columns) {
   const auto select = [&](FieldValues& part) {
     const std::vector<double> all = to_doubles(std::move(part));
@@ -104,6 +119,13 @@ void select_columns(Array& table, const Shape& columns) {
   if (table.imaginary) select(*table.imaginary);
   table.shape[1] = columns.size();
   if (!table.columns.empty()) table.columns = names_at(table.columns, columns);
+}
+
+Array columns_between(Array table, std::size_t first, std::size_t end) {
+  Shape columns(end - first);
+  std::iota(columns.begin(), columns.end(), first);
+  select_columns(table, columns);
+  return table;
 }
 
 bool select_named_columns(Array& table, const std::vector<std::string>& wanted) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <span>
 #include <string>
@@ -29,9 +30,18 @@ inline std::size_t value_count(const FieldValues& field) {
 
 std::vector<double> to_doubles(FieldValues values);
 
+inline bool contains(const Shape& places, std::size_t place) {
+  return std::find(places.begin(), places.end(), place) != places.end();
+}
+
+/// The places of those of the wanted names that the header has.
+Shape named_columns(const Names& wanted, const Names& header, std::string_view source);
 Names names_at(const Names& header, const Shape& columns);
+/// One column of a table of doubles.
+std::vector<double> column_of(const Array& table, std::size_t column);
 /// Keeps these columns of a table, in this order.
 void select_columns(Array& table, const Shape& columns);
+Array columns_between(Array table, std::size_t first, std::size_t end);
 
 /// Puts a table's columns in the order of `wanted`, and drops any others, where its header has
 /// all those names. Returns false where the columns must be taken by position instead, and throws

@@ -2,7 +2,7 @@
 #include <utility>
 
 #include "base/message.hpp"
-#include "formats/exports/run_text.hpp"
+#include "formats/exports/table_field.hpp"
 #include "formats/level_builder.hpp"
 #include "formats/names.hpp"
 #include "formats/positions.hpp"
@@ -35,7 +35,8 @@ Grid mesh_for_values(Grid mesh, const FieldLayout& layout, std::size_t values) {
 void rename_columns(RunArray& run, const Names& names) {
   Array& array = run.array;
   if (array.shape.size() == 2 && array.shape[1] != names.size() && !array.columns.empty()) {
-    const Shape left_out = find_roles(run, {}).left_out;
+    StudyRoles alone;
+    const Shape left_out = NodeColumns(alone).find_roles(run, {}, {}).left_out;
     for (std::size_t column = 0, next = 0; names.size() + left_out.size() == array.shape[1];
          ++column) {
       if (column == array.shape[1]) return;
@@ -71,9 +72,14 @@ void unflatten(Array& array, const FieldLayout& layout, Shape field) {
 }  // namespace
 
 FieldReader::FieldReader(std::vector<std::string> channels, StudyRoles& roles)
-    : names_(std::move(channels)), declared_(!names_.empty()), complex_(roles) {}
+    : names_(std::move(channels)),
+      declared_(!names_.empty()),
+      roles_(roles),
+      node_columns_(roles),
+      complex_(roles) {}
 
 void FieldReader::select_channels(Array& table) {
+  adopt_channels(table);
   if (table.columns.size() > limits::kChannels && !declared_) {
     fail(table.source, " names ", table.columns.size(), " columns, past the limit of ",
          limits::kChannels, " channels. Remove its header if they are the nodes of a grid");
@@ -183,13 +189,25 @@ Fields FieldReader::read_vtk_run(Storage& storage, const std::string& path,
   return {1, std::move(field.values), std::move(field.grid), path};
 }
 
-Grid FieldReader::read_node_columns(RunArray& run) {
+void FieldReader::adopt_channels(const Array& table) {
+  Names stated = whole_channels(declared_ ? names_ : roles_.model().channels, table.columns);
+  const bool is_first = names_.empty() && !stated.empty();
+  if (!declared_ &&
+      !(is_first && named_columns(stated, table.columns, table.source).size() == stated.size()))
+    return;
+  names_ = std::move(stated);
+  declared_ = true;
+}
+
+Grid FieldReader::read_node_columns(RunArray& run, const FieldLayout& layout, bool needs_nodes) {
   Array& table = run.array;
-  const ColumnRoles roles = find_roles(run, declared_ ? names_ : Names());
+  adopt_channels(table);
+  const ColumnRoles roles =
+      node_columns_.find_roles(run, declared_ ? names_ : Names(), layout.axes);
   if (roles.channels.empty())
     fail(table.source, " has only columns that label its rows, and no data");
-  Grid grid = positions_of(run, roles.positions);
-  if (run.cells && grid.unstructured()) grid.cells = to_cells(*run.cells, grid);
+  if (note_.empty()) note_ = describe_reading(run, roles);
+  Grid grid = needs_nodes ? nodes_of(run, roles) : Grid();
   for (const std::size_t column : roles.channels) {
     const std::string& name = table.columns[column];
     if (std::count(run.word_columns.begin(), run.word_columns.end(), column) > 0) {
@@ -201,14 +219,11 @@ Grid FieldReader::read_node_columns(RunArray& run) {
     fail(table.source, " has ", in_quotes(name), " in ", in_quotes(run.units[column]),
          ", but earlier files have it in ", in_quotes(earlier), ": use the same units");
   }
-  if (note_.empty()) {
-    note_ = message(file_name(table.source), " has ", table.shape[0], " nodes",
-                    roles.positions.empty() ? " and no positions" : " at ",
-                    listed(names_at(table.columns, roles.positions)),
-                    roles.left_out.empty() ? "" : "; left out ",
-                    listed(names_at(table.columns, roles.left_out)));
-  }
-  select_columns(table, roles.channels);
+  keep_channels(run, roles);
+  // Such as V1, V2, V3, beside the numbers of the rows.
+  if (roles.positions.empty() && !roles.are_stated && run.cells.empty() &&
+      are_numbered(table.columns))
+    table.columns.clear();
   return grid;
 }
 
@@ -218,11 +233,13 @@ Fields FieldReader::read_run(Storage& storage, const std::string& reference,
   RunArray run = read_run_array(storage, reference);
   if (!layout.columns.empty()) rename_columns(run, layout.columns);
   Array& array = run.array;
-  const bool has_header = !array.columns.empty() && !are_numbered(array.columns);
-  if (has_header) {
-    Grid own = read_node_columns(run);
-    if (!coords.unstructured() && !layout.shape) coords = std::move(own);
+  if (are_numbered(array.columns) && run.cells.empty()) array.columns.clear();
+  if (!array.columns.empty()) {
+    const bool needs_nodes = !coords.unstructured() && !layout.shape;
+    Grid own = read_node_columns(run, layout, needs_nodes);
+    if (needs_nodes) coords = std::move(own);
   }
+  const bool has_header = !array.columns.empty();
   if (array.format == ArrayFormat::text && !coords.unstructured() && !layout.shape &&
       layout.axes.empty() && layout.columns.empty() && !declared_) {
     unnamed_.see(array);

@@ -131,12 +131,13 @@ std::vector<std::string> printable_names(std::vector<std::string> names, const c
 
 }  // namespace
 
-Dataset read_dataset(std::span<const NamedFile> files, const std::string& entry) {
+Dataset read_dataset(std::span<const NamedFile> files, const std::string& entry,
+                     const ModelColumns& model) {
   MemoryStorage storage(files);
-  if (!entry.empty()) return formats::read_dataset(storage, entry);
+  if (!entry.empty()) return formats::read_dataset(storage, entry, model);
   std::vector<std::string> paths;
   for (const NamedFile& file : files) paths.push_back(file.name);
-  return formats::read_dataset(storage, formats::choose_entry(paths, "the files given"));
+  return formats::read_dataset(storage, formats::choose_entry(paths, "the files given"), model);
 }
 
 Array read_array(const NamedFile& file) {

@@ -9,7 +9,8 @@
 #include <vector>
 
 #include "formats/complex_values.hpp"
-#include "formats/exports/run_text.hpp"
+#include "formats/exports/column_roles.hpp"
+#include "formats/exports/unnamed_nodes.hpp"
 #include "formats/storage.hpp"
 #include "ifc/dataset.hpp"
 
@@ -55,13 +56,17 @@ class FieldReader {
  private:
   Fields read_vtk_run(Storage& storage, const std::string& path, const FieldLayout& layout);
   /// Leaves the columns of channels, and returns the nodes if the table gives them.
-  Grid read_node_columns(RunArray& run);
+  Grid read_node_columns(RunArray& run, const FieldLayout& layout, bool needs_nodes);
+  /// Takes the model's channels for stated if the header has them all.
+  void adopt_channels(const Array& table);
   void select_channels(Array& table);
   [[noreturn]] void fail_other_channels(const std::string& source, const Names& own) const;
   void put_channels_first(Array& array) const;
 
   std::vector<std::string> names_;
   bool declared_;
+  StudyRoles& roles_;
+  NodeColumns node_columns_;
   ComplexChannels complex_;
   std::map<std::string, std::string> units_;  ///< From rows of units.
   std::optional<Centering> centering_;

@@ -11,6 +11,7 @@
 #include "formats/level_builder.hpp"
 #include "formats/names.hpp"
 #include "formats/numbers.hpp"
+#include "formats/row_labels.hpp"
 #include "ifc/limits.hpp"
 #include "ifc/model_info.hpp"
 
@@ -266,7 +267,31 @@ Manifest parse_manifest(const std::string& text, const std::string& path) {
   return manifest;
 }
 
-void read_level(Storage& storage, LevelEntry entry, LevelBuilder& builder) {
+/// Reads the levels' tables of inputs or of outputs, and gathers the columns that label their rows.
+class LabelledTables {
+ public:
+  LabelledTables(const Names& listed, const Names& trained, StudyRoles& roles)
+      : stated_(listed.empty() ? trained : listed), roles_(roles) {}
+
+  Array read(Storage& storage, const std::string& reference, const std::string& place) {
+    Array table = at_place(place, [&] { return read_array(storage, reference, stated_, &roles_); });
+    left_out_.insert(table.left_out.begin(), table.left_out.end());
+    return table;
+  }
+
+  void add_note(Dataset& dataset, std::string_view key) const {
+    if (!left_out_.empty())
+      dataset.notes.push_back(note_on_labels({left_out_.begin(), left_out_.end()}, key));
+  }
+
+ private:
+  const Names& stated_;
+  StudyRoles& roles_;
+  std::set<std::string> left_out_;
+};
+
+void read_level(Storage& storage, LevelEntry entry, LabelledTables& inputs, LabelledTables& outputs,
+                LevelBuilder& builder) {
   const auto array = [&](const std::string& reference) {
     return at_place(entry.place, [&] { return read_array(storage, reference); });
   };
@@ -279,14 +304,14 @@ void read_level(Storage& storage, LevelEntry entry, LevelBuilder& builder) {
   const Grid coords = entry.coords.empty()
                           ? Grid()
                           : at_place(entry.place, [&] { return read_mesh(storage, entry.coords); });
-  Array x = array(entry.x);
+  Array x = inputs.read(storage, entry.x, entry.place);
   if (!entry.run_files.empty()) {
     return builder.add_each(entry, std::move(x), storage, entry.run_files, coords);
   }
   if (!entry.layout.columns.empty()) {
     fail(entry.place, R"(: "columns" describes files of single runs, so "y" must be a list)");
   }
-  builder.add_stacked(entry, std::move(x), array(entry.y), coords);
+  builder.add_stacked(entry, std::move(x), outputs.read(storage, entry.y, entry.place), coords);
 }
 
 }  // namespace
@@ -314,10 +339,15 @@ std::vector<ChannelBounds> parse_bounds(const Json& json, const std::string& pla
 Dataset read_manifest(Storage& storage, const std::string& path, StudyRoles& roles) {
   const Manifest manifest = parse_manifest(read_text(*storage.open(path), path), path);
   LevelBuilder builder(manifest.options.inputs, manifest.options.channels, roles);
-  for (const LevelEntry& entry : manifest.levels) read_level(storage, entry, builder);
+  LabelledTables inputs(manifest.options.inputs, roles.model().inputs, roles);
+  LabelledTables outputs(manifest.options.channels, roles.model().channels, roles);
+  for (const LevelEntry& entry : manifest.levels)
+    read_level(storage, entry, inputs, outputs, builder);
   Dataset dataset = manifest.run_table.empty()
                         ? builder.finish()
                         : read_run_table(storage, manifest.run_table, manifest.options, roles);
+  inputs.add_note(dataset, "\"inputs\"");
+  outputs.add_note(dataset, "\"channels\"");
   dataset.bounds = manifest.bounds;
   dataset.trust = manifest.trust;
   if (!manifest.centering) return dataset;

@@ -104,6 +104,11 @@ std::optional<double> parse_number(std::string_view cell, char decimal_mark) {
   if (cell.empty()) return NAN;
   std::string_view text = cell;
   const double sign = skip_sign(text) ? -1 : 1;
+  // Most numbers are in C's spelling already. strtod would also take 0x1F.
+  const bool may_be_plain = decimal_mark == '.' && !text.empty() && text[0] >= '0' &&
+                            text[0] <= '9' && !text.starts_with("0x") && !text.starts_with("0X");
+  if (const auto value = may_be_plain ? parse_plain_number(text) : std::nullopt)
+    return sign * *value;
   const std::string plain = plain_spelling(text, decimal_mark);
   if (!plain.empty()) return sign * parse_plain_number(plain).value_or(NAN);
 
@@ -117,8 +122,30 @@ std::optional<double> parse_number(std::string_view cell, char decimal_mark) {
   return std::nullopt;
 }
 
+std::optional<std::array<double, 2>> parse_complex(std::string_view cell, char decimal_mark) {
+  if (cell.starts_with('(') && cell.ends_with(')')) cell = trimmed(cell.substr(1, cell.size() - 2));
+  if (cell.ends_with("im")) cell.remove_suffix(1);  // Julia
+  if (!cell.ends_with('i') && !cell.ends_with('j')) return std::nullopt;
+  cell.remove_suffix(1);
+  std::size_t sign = cell.find_last_of("+-");
+  if (sign != cell.npos && sign > 0 && std::string_view("eEdD").find(cell[sign - 1]) != cell.npos)
+    sign = cell.substr(0, sign).find_last_of("+-");
+  std::string_view real = trimmed(cell.substr(0, sign == cell.npos ? 0 : sign));
+  if (real.ends_with('+')) real.remove_suffix(1);  // NumPy's savetxt once wrote "1+-2j".
+  const std::string_view size = trimmed(cell.substr(sign + 1));
+  if (size.empty() || (real.empty() && size[0] > '9')) return std::nullopt;
+  const auto first = real.empty() ? 0.0 : parse_number(real, decimal_mark);
+  const auto second = parse_number(size, decimal_mark);
+  if (!first || !second) return std::nullopt;
+  return std::array{*first, sign != cell.npos && cell[sign] == '-' ? -*second : *second};
+}
+
+bool is_number_with(std::string_view cell, char decimal_mark) {
+  return parse_number(cell, decimal_mark) || parse_complex(cell, decimal_mark);
+}
+
 bool is_number(std::string_view cell) {
-  return !cell.empty() && (parse_number(cell, '.') || parse_number(cell, ','));
+  return !cell.empty() && (is_number_with(cell, '.') || is_number_with(cell, ','));
 }
 
 bool is_spreadsheet_error(std::string_view cell) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -15,6 +16,13 @@ std::optional<double> parse_number(std::string_view cell, char decimal_mark = '.
 
 /// Reads a number in C's spelling, quickly.
 std::optional<double> parse_plain_number(std::string_view word);
+
+/// The real and the imaginary part of "1.2+3.4i", "(1-2j)" or "5i". Gives nothing for a real
+/// number.
+std::optional<std::array<double, 2>> parse_complex(std::string_view cell, char decimal_mark);
+
+/// Whether the cell is a real or a complex number, or empty.
+bool is_number_with(std::string_view cell, char decimal_mark);
 
 /// Whether the cell is filled and is a number under either decimal mark.
 bool is_number(std::string_view cell);

@@ -5,9 +5,11 @@
 
 #include "base/message.hpp"
 #include "formats/exports/run_text.hpp"
+#include "formats/exports/solver_formats.hpp"
 #include "formats/manifest.hpp"
 #include "formats/names.hpp"
 #include "formats/positions.hpp"
+#include "formats/row_labels.hpp"
 #include "formats/sheet.hpp"
 #include "formats/vtk/vtk_file.hpp"
 
@@ -80,7 +82,8 @@ Grid read_mesh(Storage& storage, const std::string& reference) {
        " is a regular grid, and has no coords: give its \"shape\" and \"extent\" instead");
 }
 
-Array read_array(Storage& storage, const std::string& reference) {
+Array read_array(Storage& storage, const std::string& reference, const Names& stated,
+                 StudyRoles* study) {
   const auto [path, name] = split_reference(reference);
   if (has_extension(path, ".npz")) return read_npz(storage, path, name);
   if (has_extension(path, ".mat")) return storage.read_matlab(path, name);
@@ -91,7 +94,9 @@ Array read_array(Storage& storage, const std::string& reference) {
          "[\"...\"]");
   }
   return read_as_text(storage, path, [&](std::string text) {
-    return read_table(Sheet(std::move(text), reference));
+    Array table = read_table(Sheet(std::move(text), reference));
+    leave_out_labels(table, stated, study);
+    return table;
   });
 }
 

@@ -10,6 +10,7 @@
 
 #include "base/message.hpp"
 #include "formats/exports/run_text.hpp"
+#include "formats/study_roles.hpp"
 #include "ifc/formats.hpp"
 
 namespace ifc::formats {
@@ -37,8 +38,10 @@ class Storage {
   virtual Array read_matlab(const std::string& path, const std::string& variable) = 0;
 };
 
-/// Reads "x.npy", "x.csv", "runs.npz:x" or "runs.mat:X".
-Array read_array(Storage& storage, const std::string& reference);
+/// Reads "x.npy", "x.csv", "runs.npz:x" or "runs.mat:X". A table loses the columns that label its
+/// rows, as leave_out_labels() has it.
+Array read_array(Storage& storage, const std::string& reference, const Names& stated = {},
+                 StudyRoles* study = nullptr);
 
 /// The same for the file of one run, which may be a solver's text export.
 RunArray read_run_array(Storage& storage, const std::string& reference);

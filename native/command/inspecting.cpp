@@ -72,7 +72,8 @@ std::vector<LevelErrors> run_evaluation(const Model& model, const Dataset& truth
 void run(const Eval& arguments) {
   Session session;
   const Model model = session.load_model(arguments.model);
-  const Dataset truth = session.read_dataset(arguments.dataset, arguments.drop_nonfinite);
+  const Dataset truth =
+      session.read_test_set(arguments.dataset, arguments.drop_nonfinite, model.info());
   const std::vector<LevelErrors> errors = run_evaluation(model, truth);
   print(arguments.json ? to_json(errors, model.info()) + "\n"
                        : summary(errors, model.info()) + solver_errors(truth));

@@ -83,7 +83,8 @@ double chosen_label(const Json& settings, const ModelInfo& info) {
 
 std::vector<double> read_query(Session& session, const QueryArguments& query,
                                const std::vector<std::string>& names) {
-  if (!query.file.empty()) return ordered_inputs(session.read_array(query.file), names, false);
+  if (!query.file.empty())
+    return ordered_inputs(session.read_array(query.file, names), names, false);
   if (query.typed.empty()) {
     fail("give the inputs with --x FILE or --at VALUES. They are ", listed(names));
   }

@@ -84,11 +84,12 @@ void run(const Report& arguments) {
          " for a model in a report");
   }
   const Validate& validation = arguments.validation;
-  const auto read = [&](const std::string& path) {
-    return path.empty() ? Dataset() : session.read_dataset(path, validation.fit.drop_nonfinite);
-  };
-  const Dataset test_set = read(arguments.test_set);
-  const Dataset training_set = read(validation.dataset);
+  const bool drops = validation.fit.drop_nonfinite;
+  const Dataset test_set = arguments.test_set.empty()
+                               ? Dataset()
+                               : session.read_test_set(arguments.test_set, drops, model.info());
+  const Dataset training_set =
+      validation.dataset.empty() ? Dataset() : session.read_dataset(validation.dataset, drops);
   AtomicFile& file = session.create(arguments.output);
   if (!formats::has_extension(arguments.output, ".html")) {
     fail("end the name ", arguments.output, " in .html, so that a browser opens it");

@@ -24,9 +24,10 @@ void shorten_sources(Dataset& dataset, const std::string& entry) {
 
 }  // namespace
 
-Dataset Session::read_dataset(const std::string& path, bool drop_nonfinite) {
+Dataset Session::read_dataset(const std::string& path, bool drop_nonfinite,
+                              const ModelColumns& model) {
   const std::size_t entry = inputs_.size();
-  Dataset dataset = ifc::read_dataset(path, &inputs_);
+  Dataset dataset = ifc::read_dataset(path, &inputs_, model);
   shorten_sources(dataset, inputs_[entry].string());
   if (drop_nonfinite) {
     for (const std::string& note : drop_nonfinite_runs(dataset)) print_warning(note);
@@ -34,7 +35,14 @@ Dataset Session::read_dataset(const std::string& path, bool drop_nonfinite) {
   return dataset;
 }
 
-Array Session::read_array(const std::string& path) { return ifc::read_array(path, &inputs_); }
+Dataset Session::read_test_set(const std::string& path, bool drop_nonfinite,
+                               const ModelInfo& model) {
+  return read_dataset(path, drop_nonfinite, {names_of(model.inputs), model.channels});
+}
+
+Array Session::read_array(const std::string& path, const std::vector<std::string>& kept) {
+  return ifc::read_array(path, &inputs_, kept);
+}
 
 Model Session::load_model(const std::string& path) {
   inputs_.emplace_back(path);

@@ -14,8 +14,10 @@ namespace ifc::command {
 /// first, and it replaces the outputs only once all are written.
 class Session {
  public:
-  Dataset read_dataset(const std::string& path, bool drop_nonfinite);
-  Array read_array(const std::string& path);
+  Dataset read_dataset(const std::string& path, bool drop_nonfinite,
+                       const ModelColumns& model = {});
+  Dataset read_test_set(const std::string& path, bool drop_nonfinite, const ModelInfo& model);
+  Array read_array(const std::string& path, const std::vector<std::string>& kept = {});
   Grid read_mesh(const std::string& path) { return ifc::read_mesh(path, &inputs_); }
   Model load_model(const std::string& path);
 

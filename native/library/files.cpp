@@ -48,24 +48,25 @@ Array cell_table(const Grid& grid) {
 
 }  // namespace
 
-Dataset read_dataset(const std::filesystem::path& path,
-                     std::vector<std::filesystem::path>* sources) {
+Dataset read_dataset(const std::filesystem::path& path, std::vector<std::filesystem::path>* sources,
+                     const ModelColumns& model) {
   native::DiskStorage storage(sources);
   std::error_code ignored;
   if (!std::filesystem::is_directory(path, ignored)) {
-    return formats::read_dataset(storage, path.string());
+    return formats::read_dataset(storage, path.string(), model);
   }
   std::vector<std::string> files;
   for (const auto& entry : std::filesystem::directory_iterator(path)) {
     files.push_back(entry.path().string());
   }
   std::sort(files.begin(), files.end());
-  return formats::read_dataset(storage, formats::choose_entry(files, path.string()));
+  return formats::read_dataset(storage, formats::choose_entry(files, path.string()), model);
 }
 
-Array read_array(const std::filesystem::path& path, std::vector<std::filesystem::path>* sources) {
+Array read_array(const std::filesystem::path& path, std::vector<std::filesystem::path>* sources,
+                 const std::vector<std::string>& kept) {
   native::DiskStorage storage(sources);
-  return formats::read_array(storage, path.string());
+  return formats::read_array(storage, path.string(), kept);
 }
 
 Grid read_mesh(const std::filesystem::path& path, std::vector<std::filesystem::path>* sources) {

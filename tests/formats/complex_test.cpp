@@ -2,6 +2,7 @@
 #include <catch2/catch.hpp>
 
 #include "data/channel_groups.hpp"
+#include "export_samples.hpp"
 #include "folder.hpp"
 
 namespace ifc::testing {
@@ -38,6 +39,38 @@ TEST_CASE("A complex array gives two channels, in either precision and byte orde
     CHECK(numbers(dataset.levels[0].y) == Numbers{1, 3, 2, 4, 5, 7, 6, 8});
     CHECK_THAT(dataset.notes.at(0), Contains("complex"));
   }
+}
+
+TEST_CASE("Complex numbers are read as each program writes them") {
+  const std::string text = GENERATE(from_range(exports_of_complex_values()));
+  CAPTURE(text);
+  const Dataset dataset = read_exports({text});
+  REQUIRE(dataset.channels.size() == 2);
+  CHECK(dataset.channels[0].starts_with("p_re"));
+  CHECK(dataset.levels[0].grid.coords == Numbers{0, 1});
+  CHECK(numbers(dataset.levels[0].y) == Numbers{1, 0.03, 2, -400});
+}
+
+TEST_CASE("A column that is complex in one run is so in all, and in the model's test set") {
+  const std::string real = "x,p,T\n0,1,5\n1,2,6\n";
+  const std::string complex = "x,p,T\n0,-1i,5\n1,2,6\n";
+  const Names channels{"p_re", "p_im", "T"};
+  const Dataset dataset = read_exports({real, complex});
+  CHECK(dataset.channels == channels);
+  CHECK(numbers(dataset.levels[0].y) == Numbers{1, 2, 0, 0, 5, 6, 0, 2, -1, 0, 5, 6});
+  CHECK(read_exports({real}, "", {{"a"}, channels}).channels == channels);
+  for (const std::string names : {R"("p")", R"("p_re", "p_im")"})
+    CHECK(read_exports({complex}, R"("channels": [)" + names + "],").channels ==
+          Names{"p_re", "p_im"});
+  CHECK_THROWS_WITH(read_exports({"x,p\n1i,1\n2,2\n"}), Contains("positions must be real"));
+}
+
+TEST_CASE("A run table's outputs may be complex, but not its inputs") {
+  const Dataset dataset = read_folder({{"runs.csv", "a,mesh,output\n1,8,2\n2,8,3-4j\n"}});
+  CHECK(dataset.channels == Names{"value_re", "value_im"});
+  CHECK(numbers(dataset.levels[0].y) == Numbers{2, 0, 3, -4});
+  CHECK_THROWS_WITH(read_folder({{"runs.csv", "a,mesh,output\n1+2i,8,2\n"}}),
+                    Contains("inputs must be real"));
 }
 
 TEST_CASE("Inputs, positions and cells may not be complex") {

@@ -8,19 +8,6 @@ namespace {
 
 using Catch::Contains;
 
-/// Run i has the input i, and a mesh that is its number of lines.
-Dataset read_exports(const std::vector<std::string>& files, const std::string& keys = "") {
-  Folder folder{{"dataset.json", "{" + keys + R"("runs": "t.csv"})"}, {"t.csv", "a,mesh,file\n"}};
-  for (std::size_t i = 0; i < files.size(); ++i) {
-    const std::string name = "u" + std::to_string(i);
-    folder[name] = files[i];
-    folder["t.csv"] += std::to_string(0.5 * static_cast<double>(i)) + "," +
-                       std::to_string(std::count(files[i].begin(), files[i].end(), '\n')) + "," +
-                       name + "\n";
-  }
-  return read_folder(folder);
-}
-
 /// Three runs of 9 rows and three of 17, whose first column runs from 0 to 1.
 std::vector<std::string> unnamed_tables(const std::string& header, int columns) {
   std::vector<std::string> files;
@@ -55,7 +42,7 @@ TEST_CASE("What was understood is said, and units and cells are kept") {
   CHECK(
       read_exports({files[2]}).notes ==
       Names{
-          R"note(u0 has 3 nodes at "X Location (m)", "Y Location (m)", "Z Location (m)"; left out "Node Number")note"});
+          R"note(u0 has 3 nodes at "X Location (m)", "Y Location (m)", "Z Location (m)"; left out "Node Number" (a manifest's "channels" keep numbers))note"});
   CHECK(read_exports({files[2]}).levels[0].grid.axis_units == Names{"m", "m"});
   CHECK(read_exports({files[12]}).levels[0].grid.axis_units == Names{"mm", "mm"});
   CHECK(read_exports({files[8]}).levels[0].grid.cells ==
@@ -73,6 +60,23 @@ TEST_CASE("Time is the axis of a history") {
   CHECK(level.grid.coords == Numbers{0, 2, 5});
   CHECK(level.grid.axis_names == Names{"t"});
   CHECK(Numbers{level.value(0), level.value(1), level.value(2)} == Numbers{1, 2, 3});
+}
+
+TEST_CASE("OpenFOAM's vectors in brackets become named channels") {
+  const auto [text, first, last, count] = GENERATE(from_range(openfoam_histories()));
+  CAPTURE(text);
+  const Dataset dataset = read_exports({text});
+  REQUIRE(dataset.channels.size() == count);
+  CHECK(dataset.channels.front() == first);
+  CHECK(dataset.channels.back() == last);
+  CHECK(dataset.levels[0].grid.axis_names == Names{"t"});
+  CHECK(dataset.levels[0].grid.coords == Numbers{1, 2});
+  for (std::size_t c = 0; c < count; ++c) CHECK(dataset.levels[0].value(2 * c + 1) == c + 1);
+}
+
+TEST_CASE("A history that a solver is still writing is refused at its last line") {
+  CHECK_THROWS_WITH(read_exports({"# Time U\n#\n1 (1 2 3)\n2 (1 2"}),
+                    Contains("line 4 has 3 values"));
 }
 
 TEST_CASE("The values tell a time from a temperature") {
@@ -113,8 +117,7 @@ TEST_CASE("A damaged export is refused with its line") {
   CHECK_THROWS_WITH(read_exports({"x,y,T\n0,0\n1,0,2\n0,1,3\n"}), Contains("line 2"));
   CHECK_THROWS_WITH(read_exports({"VARIABLES = X T\nZONE I=3\n0 1\n1 2\n"}),
                     Contains("do not fit"));
-  CHECK_THROWS_WITH(read_exports({"VARIABLES = X T\nZONE\n0 1\nZONE\n1 2\n"}),
-                    Contains("several Tecplot zones"));
+  CHECK_THROWS_WITH(read_exports({"x p\n0 1K\n1 2K\n"}), Contains("\"p\" holds no numbers"));
 }
 
 TEST_CASE("Dakota's table of runs loses its numbering") {

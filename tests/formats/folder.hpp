@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstring>
 #include <map>
 #include <numeric>
@@ -19,10 +20,25 @@ using formats::Shape;
 /// Files in memory, by name.
 using Folder = std::map<std::string, std::string>;
 
-inline Dataset read_folder(const Folder& folder, const std::string& entry = {}) {
+inline Dataset read_folder(const Folder& folder, const std::string& entry = {},
+                           const ModelColumns& model = {}) {
   std::vector<NamedFile> files;
   for (const auto& [name, bytes] : folder) files.push_back({name, std::as_bytes(std::span(bytes))});
-  return read_dataset(files, entry);
+  return read_dataset(files, entry, model);
+}
+
+/// Run i has the input i, and a mesh that is its number of lines.
+inline Dataset read_exports(const std::vector<std::string>& files, const std::string& keys = "",
+                            const ModelColumns& model = {}) {
+  Folder folder{{"dataset.json", "{" + keys + R"("runs": "t.csv"})"}, {"t.csv", "a,mesh,file\n"}};
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    const std::string name = "u" + std::to_string(i);
+    folder[name] = files[i];
+    folder["t.csv"] += std::to_string(0.5 * static_cast<double>(i)) + "," +
+                       std::to_string(std::count(files[i].begin(), files[i].end(), '\n')) + "," +
+                       name + "\n";
+  }
+  return read_folder(folder, {}, model);
 }
 
 inline Array read_file(const std::string& name, const std::string& bytes) {

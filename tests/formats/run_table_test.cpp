@@ -127,7 +127,7 @@ TEST_CASE("A fault in a run table is named with its line") {
       {"a,mesh,file\n1,2,out/a.txt\n2,2,\n", "line 3 names no file"},
       {"a,mesh,file\n1,2,out/a.txt\n2,2,out/z.txt\n", "line 3: out/z.txt is not among"},
       {"a,mesh,file\n1,2,out/a.txt\n2,2,out/a.txt\n", "of line 2, which is another run"},
-      {"n,mesh,output\n1,2,0\n2,2,0\n3,2,0\n4,2,0\n5,2,0\n", "counts the rows"},
+      {"case,mesh,output\n0.5,2,0\n0.7x,2,0\n0.9,2,0\n", "\"0.7x\" is not a number"},
   }));
   CHECK_THROWS_WITH(read_folder(with_fields(runs)), Contains(cause) && Contains("runs.csv"));
 }

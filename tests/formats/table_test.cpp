@@ -47,7 +47,7 @@ TEST_CASE("A header names the columns, and columns that label the rows are left 
 
 TEST_CASE("A column called ID is data when its values are measurements") {
   CHECK(read_file("t.csv", "ID,OD\n0.5,0.7\n0.6,0.8\n").columns == Names{"ID", "OD"});
-  CHECK_THROWS_WITH(read_file("t.csv", "ID,OD\n10,14\n16,20\n"), Contains("could number the runs"));
+  CHECK(read_file("t.csv", "ID,OD\n10,14\n16,20\n").columns == Names{"ID", "OD"});
 }
 
 TEST_CASE("One heading makes a comma a decimal mark, and two make it a delimiter") {

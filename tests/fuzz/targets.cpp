@@ -16,7 +16,9 @@ using Seeds = std::vector<std::string>;
 
 void require_consistent(const Array& array) {
   const bool named = !array.columns.empty();
-  if (testing::numbers(array.values).size() != formats::element_count(array.shape) ||
+  const std::size_t count = formats::element_count(array.shape);
+  if (formats::value_count(array.values) != count ||
+      (array.imaginary && formats::value_count(*array.imaginary) != count) ||
       (named && array.columns.size() != array.shape.at(1))) {
     throw std::logic_error("an array does not match its shape");
   }
@@ -74,19 +76,30 @@ Seeds vtk_legacy_seeds() {
 Seeds export_seeds() {
   Seeds seeds = testing::exports_of_three_nodes();
   for (const std::string& history : testing::exports_of_a_history()) seeds.push_back(history);
+  for (const auto& history : testing::openfoam_histories()) seeds.push_back(std::get<0>(history));
+  for (const std::string& text : testing::exports_of_complex_values()) seeds.push_back(text);
+  for (const std::string& text : testing::tecplot_rectangles()) seeds.push_back(text);
+  seeds.emplace_back(
+      "VARIABLES=x y z p\nZONE N=6 E=2 ET=BRICK F=FEBLOCK\n0 1 0 0 1 0 0 0 1 0 0 1 3*0 3*1 6*2\n1 "
+      "2 3 3 4 5 6 6 1 2 3 3 4*4");
   return seeds;
 }
 
 Seeds npy_seeds() {
-  return {counting_npy({2, 3}), counting_npy({}),
+  return {counting_npy({2, 3}),
+          counting_npy({}),
           npy_file("'>f4'", "(2, 1, 2)", std::vector<float>(4), "True"),
           npy_file("'<f2'", "(2L,)", std::vector<short>(2)),
+          npy_file("'>c8'", "(2, 2)", std::vector<float>(8), "True"),
           npy_file("'|u1'", "(2, 2)", std::vector<char>(4), "True")};
 }
 
 Seeds table_seeds() {
-  return {"1.5 -2e3\n# note\n3D0 nan # end\n", "Title;;\r\na;b\r\n[m];-\r\n1,5;1.000\r\n#N/A;\r\n",
-          ",\"a \"\"b\"\"\",notes\n0,\"1,234.5\",so\n1,2,\n", "load\n0,5\n",
+  return {"1.5 -2e3\n# note\n3D0 nan # end\n",
+          "Title;;\r\na;b\r\n[m];-\r\n1,5;1.000\r\n#N/A;\r\n",
+          ",\"a \"\"b\"\"\",notes\n0,\"1,234.5\",so\n1,2,\n",
+          "load\n0,5\n",
+          "case,p\n1,1+2i\n2,(3e-1-4j)\n",
           "a\tb\n1\t1\t\t2\n2\t3\t4\n3\t5\t6\n"};
 }
 
@@ -112,7 +125,11 @@ Seeds run_table_seeds() {
       "run,E [GPa],mesh,file\nr1,1.5,8,a\nr2,2,9,b\fx,y,u,p\n0,0,1,2\n1,1,3,4"
       "\fp,u,x,y\n1,2,0,0\n3,4,1,1",
       "Title\nE;spacing;file;coords\n1,5;0,1;a;c\n2;0,2;b;c\f1\n2\f3 nan\f0\n1",
-      "# id E fidelity output\n1 2 0 3\n2 4 1 5", "E\tmesh\tfile\n1\t8\ty.npy\n"};
+      "case,cost,mesh,output\n1,2,8,1+2i\n2,3,8,3\n1,2,9,4\n2,3,9,5",
+      "E,mesh,file\n1,8,a\n2,8,b\fz,Y,NO,p\n0,0,0,1\n1,0,0,1\n2,0,0,1\n3,0,0,1\n4,1,0,1"
+      "\fz,Y,NO,p\n0,0,0,1\n1,2,0.5,1\n2,0,0,1i\n3,0,0,1\n4,1,0,1",
+      "# id E fidelity output\n1 2 0 3\n2 4 1 5",
+      "E\tmesh\tfile\n1\t8\ty.npy\n"};
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include "boundary.hpp"
 #include "formats/arrays.hpp"
 #include "ifc/formats.hpp"
+#include "ifc/model.hpp"
 #include "space/geometry.hpp"
 
 namespace ifc::abi {
@@ -129,14 +130,17 @@ LevelPlaces level_places(const Level& level, const Dataset& dataset) {
 
 }  // namespace
 
-/// `files` is a JSON array of FilePlace.
-IFC_EXPORT Handle* ifc_dataset_read(const char* files, const char* entry) {
+/// `files` is a JSON array of FilePlace. A test set comes with its model's file, of some size.
+IFC_EXPORT Handle* ifc_dataset_read(const char* files, const char* entry,
+                                    const std::byte* model_file, std::size_t size) {
   return guarded([&] {
     std::vector<NamedFile> named;
     for (const FilePlace& file : parsed<std::vector<FilePlace>>(files)) {
       named.push_back({file.name, values_at<std::byte>(file.address, file.size)});
     }
-    return box(read_dataset(named, entry));
+    if (size == 0) return box(read_dataset(named, entry));
+    const Model model = Model::load({model_file, size});
+    return box(read_dataset(named, entry, {names_of(model.info().inputs), model.info().channels}));
   });
 }
 

@@ -1,46 +1,76 @@
-#include <Eigen/Core>
+#include "formats/exports/column_roles.hpp"
+
 #include <algorithm>
+#include <array>
 #include <cmath>
-#include <numeric>
+#include <functional>
 #include <utility>
 
 #include "base/message.hpp"
-#include "formats/exports/run_text.hpp"
 #include "formats/names.hpp"
 #include "formats/positions.hpp"
-#include "formats/sheet.hpp"
+#include "formats/row_labels.hpp"
 #include "ifc/limits.hpp"
-#include "space/geometry.hpp"
+#include "space/cell_shape.hpp"
 
 namespace ifc::formats {
 namespace {
 
+using Column = std::vector<double>;
+
+bool never_changes(const Column& values) {
+  return std::adjacent_find(values.begin(), values.end(), std::not_equal_to()) == values.end();
+}
+
+bool is_monotonic(const Column& values) {
+  const auto never = [&](auto order) {
+    return std::adjacent_find(values.begin(), values.end(), std::not_fn(order)) == values.end();
+  };
+  return never(std::less()) || never(std::greater());
+}
+
+double spread_of(const Column& values) {
+  const auto [low, high] = std::minmax_element(values.begin(), values.end());
+  return *high - *low;
+}
+
+/// "x [mm]" gives "x".
+std::string_view without_unit(std::string_view title) {
+  return trimmed(title.substr(0, title.find_first_of("[(", 1)));
+}
+
 class RoleFinder {
  public:
-  RoleFinder(const RunArray& run, const Names& declared)
-      : run_(run), names_(run.array.columns), open_(names_) {
-    for (const auto place : find_names(declared, names_, run.array.source)) {
-      if (place) close(*place, roles_.channels);
-    }
-    for (const std::size_t column : run.word_columns) {
+  RoleFinder(const RunArray& run, StudyRoles& study, NodeColumns::Lines& lines)
+      : run_(run), names_(run.array.columns), open_(names_), study_(study), lines_(lines) {}
+
+  ColumnRoles find(const Names& channels, const Names& axes) && {
+    const Shape stated = named_columns(channels, names_, run_.array.source);
+    for (const std::size_t column : stated) close(column, roles_.channels);
+    roles_.are_stated = !stated.empty() && stated.size() == channels.size();
+    take_stated_axes(axes);
+    for (const std::size_t column : run_.word_columns) {
       if (is_open(column)) close(column, roles_.left_out);
     }
-    for (std::size_t column = 0; column < names_.size(); ++column) {
-      if (is_open(column) && is_numbering(column)) close(column, roles_.left_out);
+    close_where(roles_.left_out, [&](std::size_t column) {
+      return study_.holds_in_all("numbering " + names_[column], is_numbering(column));
+    });
+    Shape unstated;
+    Shape& rest = roles_.are_stated ? unstated : roles_.channels;
+    close_where(rest, [&](std::size_t column) { return run_.cell_values.contains(column); });
+    if (roles_.positions.empty()) {
+      for (const std::size_t column : choose_positions(rest)) close(column, roles_.positions);
     }
-    choose_positions();
-    for (std::size_t column = 0; column < names_.size(); ++column) {
-      if (is_open(column)) close(column, roles_.channels);
-    }
-    // In "x, y" or "x, y, z" alone, the last is the value.
-    if (roles_.channels.empty() && !roles_.positions.empty()) {
-      roles_.channels = {roles_.positions.back()};
-      roles_.positions.pop_back();
-    }
+    // ParaView adds these two to the positions.
+    close_where(roles_.left_out, [&](std::size_t column) {
+      return !roles_.positions.empty() &&
+             is_one_of(keyword(names_[column]), {"arclength", "pointsmagnitude"});
+    });
+    close_where(rest, [](std::size_t) { return true; });
+    if (roles_.channels.empty()) take_last_position_as_value();
     std::sort(roles_.channels.begin(), roles_.channels.end());
+    return std::move(roles_);
   }
-
-  [[nodiscard]] const ColumnRoles& roles() const { return roles_; }
 
  private:
   static constexpr std::string_view kClosed = "\n";
@@ -50,160 +80,212 @@ class RoleFinder {
     role.push_back(column);
     open_[column] = kClosed;
   }
-
-  [[nodiscard]] std::vector<double> values(std::size_t column) const {
-    const auto& all = std::get<std::vector<double>>(run_.array.values);
-    std::vector<double> own(run_.array.shape[0]);
-    for (std::size_t row = 0; row < own.size(); ++row) own[row] = all[row * names_.size() + column];
-    return own;
+  template <class Test>
+  void close_where(Shape& role, const Test& test) {
+    for (std::size_t column = 0; column < names_.size(); ++column) {
+      if (is_open(column) && test(column)) close(column, role);
+    }
+  }
+  /// The number of columns if there is none.
+  template <class Test>
+  [[nodiscard]] std::size_t first_open(const Test& test) const {
+    const auto passes = [&](const std::string& name) { return name != kClosed && test(name); };
+    return std::find_if(open_.begin(), open_.end(), passes) - open_.begin();
+  }
+  [[nodiscard]] std::size_t leading() const {
+    return first_open([](const std::string&) { return true; });
+  }
+  [[nodiscard]] std::size_t time_column() const {
+    return first_open([](const std::string& name) { return axis_named(name) == "t"; });
+  }
+  /// After the positions, a lone t may as well be a temperature.
+  [[nodiscard]] bool is_plainly_time(std::size_t column) const {
+    return axis_named(names_[column]) == "t" &&
+           (column == leading() || keyword(names_[column]) != "t");
   }
 
-  [[nodiscard]] bool is_constant(std::size_t column) const {
-    const std::vector<double> own = values(column);
-    return own.size() > 1 && std::count(own.begin(), own.end(), own[0]) == std::ssize(own);
+  [[nodiscard]] Column values(std::size_t column) const {
+    const auto at_cells = run_.cell_values.find(column);
+    return at_cells == run_.cell_values.end() ? column_of(run_.array, column) : at_cells->second;
   }
 
-  /// A solver that restarts may write a time twice.
-  [[nodiscard]] bool rises(std::size_t column) const {
-    std::vector<double> own = values(column);
-    return std::is_sorted(own.begin(), own.end()) &&
-           4 * (std::unique(own.begin(), own.end()) - own.begin()) > 3 * std::ssize(own);
+  /// Unless the table has them all, they are only titles.
+  void take_stated_axes(const Names& axes) {
+    const Names open = open_;
+    for (const std::string& axis : axes) {
+      const std::size_t column = first_open(
+          [&](const std::string& name) { return without_unit(name) == without_unit(axis); });
+      if (column == names_.size() || contains(run_.word_columns, column)) {
+        roles_.positions.clear();
+        open_ = open;
+        return;
+      }
+      close(column, roles_.positions);
+    }
   }
 
   [[nodiscard]] bool is_numbering(std::size_t column) const {
-    const std::string word = keyword(names_[column]);
-    if (is_label_keyword(word)) return true;
-    if (is_one_of(word, {"time", "timevalue", "timestep", "step", "frame"}) && is_constant(column))
-      return true;
-    std::vector<double> own = values(column);
-    if (!std::all_of(own.begin(), own.end(),
-                     [](double value) { return value == std::floor(value); }))
-      return false;
-    const bool has_indices =
-        find_name(names_, "i") < names_.size() && find_name(names_, "j") < names_.size();
-    if (names_numbering(names_[column]) || may_be_label(word) ||
-        (has_indices && is_one_of(word, {"i", "j", "k"}))) {
-      return true;
+    const std::string& name = names_[column];
+    const std::string word = keyword(name);
+    const bool counts_steps =
+        is_one_of(word, {"step", "timestep", "frame", "iter", "iteration", "increment"});
+    if (counts_steps || word == "timevalue" || is_plainly_time(column)) {
+      const Column own = values(column);
+      if (own.size() > 1 && never_changes(own)) return true;
+      return counts_steps && time_column() < names_.size() && are_whole(own) &&
+             2 * count_distinct({column}) >= own.size() && spread_of(own) > 1;
+    }
+    if (has_physical_unit(name)) return false;
+    // These are also nitric oxide, and how many there are of something.
+    if (is_one_of(word, {"no", "nr", "num", "number"})) return are_consecutive(values(column));
+    const bool has_indices = is_one_of(word, {"i", "j", "k"}) &&
+                             find_name(names_, "i") < names_.size() &&
+                             find_name(names_, "j") < names_.size();
+    if (has_indices || word.empty() || names_numbering(name)) return are_whole(values(column));
+    if (may_be_label(name)) {
+      const Column own = values(column);
+      return (never_changes(own) && are_whole(own)) || are_consecutive(own);
     }
     // A first column that counts the rows of a table with positions, whatever it is called.
-    if (column > 0 || own.size() < 5 || !axis_named(names_[0]).empty() ||
+    if (column > 0 || run_.array.shape[0] < 5 || !axis_named(name).empty() ||
         position_columns(names_).empty())
       return false;
-    std::sort(own.begin(), own.end());
-    return own[0] <= 1 && std::adjacent_find(own.begin(), own.end(), [](double a, double b) {
-                            return b != a + 1;
-                          }) == own.end();
+    const Column own = values(column);
+    return are_consecutive(own) && *std::min_element(own.begin(), own.end()) <= 1;
   }
 
-  /// Whether most rows share their place with another, as several times of each node do.
-  [[nodiscard]] bool repeats_places(const Shape& columns) const {
-    std::vector<Position> places(run_.array.shape[0]);
+  /// How many different rows these columns have, of which there are at most four.
+  [[nodiscard]] std::size_t count_distinct(const Shape& columns) const {
+    std::vector<std::array<double, limits::kAxes + 1>> rows(run_.array.shape[0]);
     for (std::size_t k = 0; k < columns.size(); ++k) {
-      const std::vector<double> own = values(columns[k]);
+      const Column own = column_of(run_.array, columns[k]);
       for (std::size_t row = 0; row < own.size(); ++row)
-        places[row][k] = std::isnan(own[row]) ? 0 : own[row];
+        rows[row][k] = std::isnan(own[row]) ? 0 : own[row];
     }
-    std::sort(places.begin(), places.end());
-    return 2 * (std::unique(places.begin(), places.end()) - places.begin()) <= std::ssize(places);
+    std::sort(rows.begin(), rows.end());
+    return std::unique(rows.begin(), rows.end()) - rows.begin();
   }
 
-  void choose_positions() {
-    Shape chosen = position_columns(open_);
-    const auto is_time = [](const std::string& name) { return axis_named(name) == "t"; };
-    const auto time =
-        static_cast<std::size_t>(std::find_if(open_.begin(), open_.end(), is_time) - open_.begin());
-    const auto first = static_cast<std::size_t>(
-        std::find_if(open_.begin(), open_.end(),
-                     [](const std::string& name) { return name != kClosed; }) -
-        open_.begin());
-    // After the positions, a lone t may as well be a temperature.
-    const bool is_plainly_time =
-        time < open_.size() && (time == first || keyword(names_[time]) != "t");
-    if (is_plainly_time && rises(time)) {
-      chosen = {time};
-    } else if (time < open_.size() && !is_constant(time) && !chosen.empty() &&
-               repeats_places(chosen) && repeats_places({time})) {
-      if (chosen.size() == limits::kAxes)
-        fail(run_.array.source,
-             " holds several times of a solid: give each time its own columns, or keep one");
-      chosen.insert(time < chosen[0] ? chosen.begin() : chosen.end(), time);
-    } else if (chosen.empty() && first < open_.size() && !axis_named(names_[first]).empty() &&
-               names_.size() > 1) {
-      chosen = {first};
+  enum class Timing { history, long_form, neither };
+
+  /// In a history each time has one state, though a solver may write it twice, or both sides of an
+  /// event, or step back at a restart. In the long form, the places recur at each time.
+  [[nodiscard]] Timing timing(std::size_t time, Shape places) const {
+    const Column own = values(time);
+    if (is_monotonic(own) && (time == leading() || own.front() <= own.back()))
+      return Timing::history;
+    const std::size_t times = count_distinct({time});
+    const std::size_t place_count = count_distinct(places);
+    places.push_back(time);
+    const std::size_t states = count_distinct(places);
+    if (states >= 2 * times && states >= 2 * place_count) return Timing::long_form;
+    std::size_t steps_back = 0;
+    for (std::size_t row = 1; row < own.size(); ++row)
+      steps_back += own[row] < own[row - 1] ? 1 : 0;
+    const bool advances = times > 1 && steps_back <= (time == leading() ? own.size() / 10 : 0);
+    return advances && states <= 2 * times ? Timing::history : Timing::neither;
+  }
+
+  /// Where one column orders a line that stays put, any other that moves between runs is a value
+  /// along it, such as a mass fraction called Y.
+  void close_moving_columns(Shape& channels) {
+    const auto is_named = [&](std::size_t column) { return !axis_named(names_[column]).empty(); };
+    std::map<std::string, Column> line;
+    for (std::size_t column = 0; column < names_.size(); ++column) {
+      if (is_open(column) && is_named(column)) line[names_[column]] = values(column);
     }
-    for (const std::size_t column : chosen) close(column, roles_.positions);
-    // ParaView adds these two to the positions.
-    for (std::size_t column = 0; column < open_.size() && !chosen.empty(); ++column) {
-      if (is_one_of(keyword(open_[column]), {"arclength", "pointsmagnitude"}))
-        close(column, roles_.left_out);
+    const auto orders = [](const auto& column) { return is_monotonic(column.second); };
+    const std::size_t rows = run_.array.shape[0];
+    if (line.size() < 2 || rows < 5 || std::none_of(line.begin(), line.end(), orders)) line.clear();
+    auto& earlier = lines_[rows];
+    const auto base = std::find_if(line.begin(), line.end(), [&](const auto& column) {
+      return orders(column) && earlier[column.first] == column.second;
+    });
+    const auto moves = [&](const std::string& name) {
+      if (base == line.end() || earlier[name].empty()) return false;
+      const Column& now = line.at(name);
+      const Column& before = earlier[name];
+      // A line may be shifted as a whole, and a plane's third coordinate is rounding.
+      const double spread = std::max(spread_of(now), spread_of(before));
+      const auto agree = [&](double a, double b) { return std::abs(a - b) <= 1e-3 * spread; };
+      return spread > 1e-6 * spread_of(base->second) &&
+             !std::equal(now.begin(), now.end(), before.begin(), agree);
+    };
+    const Shape places = position_columns(open_);
+    const std::size_t first = leading();
+    close_where(channels, [&](std::size_t column) {
+      const bool may_be_chosen =
+          contains(places, column) || column == first || is_plainly_time(column);
+      if (!is_named(column) || !may_be_chosen ||
+          study_.holds_in_all("position " + names_[column], !moves(names_[column])))
+        return false;
+      roles_.not_positions.push_back(column);
+      return true;
+    });
+    earlier = std::move(line);
+  }
+
+  static Shape with_time(Shape places, std::size_t time) {
+    places.insert(!places.empty() && time < places[0] ? places.begin() : places.end(), time);
+    return places;
+  }
+
+  Shape choose_positions(Shape& channels) {
+    const std::size_t none = names_.size();
+    const std::size_t first = leading();
+    std::size_t time = time_column();
+    if (!run_.cells.empty()) {
+      const Shape places = position_columns(open_);
+      return places.size() < cell_dimensions(run_.cells) && time < none ? with_time(places, time)
+                                                                        : places;
     }
+    if (first == none) return {};
+    if (is_one_of(axis_named(names_[first]), {"frequency", "freq", "wavelength"})) time = first;
+    const Timing own = time < none ? timing(time, position_columns(open_)) : Timing::neither;
+    const bool is_history = time < none && (time == first || is_plainly_time(time)) &&
+                            study_.holds_in_all("history", own == Timing::history);
+    if (is_history && time == first) return {time};
+
+    close_moving_columns(channels);
+    const Shape places = position_columns(open_);
+    if (time < none && is_open(time)) {
+      if (is_history) return {time};
+      if (!places.empty() && study_.holds_in_all("long form", own == Timing::long_form)) {
+        if (places.size() < limits::kAxes) return with_time(places, time);
+        fail(run_.array.source, " holds a solid at several values of ", in_quotes(names_[time]),
+             ": give each its own columns, or keep one");
+      }
+    }
+    if (places.empty() && is_open(first) && !axis_named(names_[first]).empty() && none > 1)
+      return {first};
+    return places;
+  }
+
+  /// In "x, y" or "x, y, z" alone, the last is the value.
+  void take_last_position_as_value() {
+    for (const std::size_t column : run_.word_columns) {
+      if (may_be_label(names_[column])) continue;
+      fail(run_.array.source, " has no values beside its positions: the column ",
+           in_quotes(names_[column]),
+           " holds no numbers. Correct it, or list the \"channels\" in a manifest");
+    }
+    if (roles_.positions.empty()) return;
+    roles_.channels = {roles_.positions.back()};
+    roles_.positions.pop_back();
   }
 
   const RunArray& run_;
   const Names& names_;
   Names open_;  ///< The names of the columns that have no role yet.
+  StudyRoles& study_;
+  NodeColumns::Lines& lines_;
   ColumnRoles roles_;
 };
 
 }  // namespace
 
-ColumnRoles find_roles(const RunArray& run, const Names& declared) {
-  return RoleFinder(run, declared).roles();
-}
-
-Grid positions_of(const RunArray& run, const Shape& columns) {
-  if (columns.empty()) return {};
-  Array table = run.array;
-  select_columns(table, columns);
-  const Names titles = std::exchange(table.columns, {});
-  Grid grid = to_coords(std::move(table));
-  for (std::size_t k = 0; k < columns.size(); ++k) {
-    grid.axis_names.push_back(axis_named(titles[k]));
-    const std::string unit = unit_in(titles[k]);
-    grid.axis_units.push_back(unit.empty() && !run.units.empty() ? run.units[columns[k]] : unit);
-  }
-  if (std::count(grid.axis_units.begin(), grid.axis_units.end(), "") == std::ssize(columns))
-    grid.axis_units.clear();
-  return without_constant_axes(std::move(grid));
-}
-
-void UnnamedNodeWatch::see(const Array& table) {
-  const std::size_t rows = table.shape[0];
-  if (files_++ == 0) {
-    first_source_ = table.source;
-    has_header_ = !table.columns.empty();
-    columns_ = table.shape[1];
-  }
-  may_be_nodes_ = may_be_nodes_ && table.shape[1] == columns_ && columns_ > 1;
-  if (!may_be_nodes_) return;
-  min_rows_ = std::min(min_rows_, rows);
-  max_rows_ = std::max(max_rows_, rows);
-  const auto values =
-      Eigen::ArrayXXd::Map(std::get<std::vector<double>>(table.values).data(),
-                           static_cast<Eigen::Index>(columns_), static_cast<Eigen::Index>(rows));
-  const auto first = values.row(0);
-  const auto last = values.bottomRows(1);
-  const std::array ranges{first.minCoeff(), first.maxCoeff(), last.minCoeff(), last.sum()};
-  const double width = ranges[1] - ranges[0];
-  const bool counts_rows = ranges[0] == 1 && width + 1 == static_cast<double>(rows);
-  const bool keeps_range =
-      std::abs(ranges[0] - last_ranges_[0]) + std::abs(ranges[1] - last_ranges_[1]) < 1e-6 * width;
-  alike_ += counts_rows || (keeps_range && ranges != last_ranges_) ? 1 : 0;
-  sorted_ += std::is_sorted(first.begin(), first.end()) ? 1 : 0;
-  last_ranges_ = ranges;
-}
-
-void UnnamedNodeWatch::require_none() const {
-  if (!may_be_nodes_ || alike_ < 2 || 2 * alike_ < files_ ||
-      max_rows_ < std::max<std::size_t>(columns_, 5))
-    return;
-  // Nothing is resampled between tables of one size, unless their rows come in any order.
-  if (min_rows_ == max_rows_ && (has_header_ ? sorted_ == files_ : max_rows_ < 2 * columns_))
-    return;
-  fail(first_source_,
-       " names no positions, yet its first column spans the same range in run after run, ",
-       "as a list of nodes would. For nodes, name the columns (such as x y u) in a header or as ",
-       "\"columns\" in a manifest; for a regular grid, name its \"axes\" there");
+ColumnRoles NodeColumns::find_roles(const RunArray& run, const Names& channels, const Names& axes) {
+  return RoleFinder(run, study_, lines_).find(channels, axes);
 }
 
 }  // namespace ifc::formats

@@ -42,7 +42,8 @@ struct NamedFile {
 /// Reads a dataset from files held in memory, such as those dropped on a web page. `entry` names
 /// the manifest or run table among them; when it is empty, that is dataset.json or runs.csv, or
 /// else the only candidate.
-Dataset read_dataset(std::span<const NamedFile> files, const std::string& entry = {});
+Dataset read_dataset(std::span<const NamedFile> files, const std::string& entry = {},
+                     const ModelColumns& model = {});
 
 /// Reads a .npy file or a text table.
 Array read_array(const NamedFile& file);

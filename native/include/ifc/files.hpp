@@ -14,11 +14,14 @@ namespace ifc {
 /// Reads a manifest, a run table, or a folder that holds one. The path of every file that was
 /// read is added to `sources`.
 Dataset read_dataset(const std::filesystem::path& path,
-                     std::vector<std::filesystem::path>* sources = nullptr);
+                     std::vector<std::filesystem::path>* sources = nullptr,
+                     const ModelColumns& model = {});
 
-/// Reads a .npy file, a text table, or an array in an archive: "runs.npz:x" or "runs.mat:X".
+/// Reads a .npy file, a text table, or an array in an archive: "runs.npz:x" or "runs.mat:X". A
+/// table loses the columns that label its rows, but never those among `kept`.
 Array read_array(const std::filesystem::path& path,
-                 std::vector<std::filesystem::path>* sources = nullptr);
+                 std::vector<std::filesystem::path>* sources = nullptr,
+                 const std::vector<std::string>& kept = {});
 
 /// Reads a mesh to predict on: the nodes and cells of a VTK file, or an array of positions.
 Grid read_mesh(const std::filesystem::path& path,

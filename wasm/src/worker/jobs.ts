@@ -68,7 +68,7 @@ export const jobs = {
     { model, data }: { model: Uint8Array; data: DataRequest },
   ): LevelErrors[] {
     const { engine } = session;
-    const dataset = session.readDataset(data);
+    const dataset = session.readDataset(data, model);
     type Reply = { levels: LevelErrors[]; warnings: string[] };
     const { levels, warnings } = engine.withMemory(({ copy }) =>
       engine.json<Reply>('ifc_evaluate', copy(model), model.length, dataset),

@@ -64,8 +64,11 @@ export class Session {
     return true;
   }
 
-  /** Empties the request's files or levels, so that a long fit does not hold them. */
-  readDataset(request: DataRequest): Address {
+  /**
+   * Empties the request's files or levels, so that a long fit does not hold them. A test set's
+   * columns take their roles from its `model`.
+   */
+  readDataset(request: DataRequest, model?: Uint8Array): Address {
     const dataset = this.engine.withMemory(({ copy }) => {
       if ('arrays' in request) return this.#makeDataset(request.arrays, copy);
       const files = expandArchives(request.files.splice(0));
@@ -74,7 +77,8 @@ export class Session {
         address: copy(bytes),
         size: bytes.length,
       }));
-      return this.open('ifc_dataset_read', JSON.stringify(places), request.entry);
+      const modelFile = model ? [copy(model), model.length] : [0, 0];
+      return this.open('ifc_dataset_read', JSON.stringify(places), request.entry, ...modelFile);
     });
     if (request.dropNonfinite) this.warn('ifc_dataset_drop_nonfinite', dataset);
     return dataset;
