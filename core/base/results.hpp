@@ -22,6 +22,7 @@ IFC_FOR_EACH_FIELD(Grid) {
   visit(Field{"extent"}, self.extent);
   visit(Field{"axis_names"}, self.axis_names);
   visit(Field{"axis_units"}, self.axis_units);
+  visit(Field{"fixed_coords"}, self.fixed_coords);
 }
 
 /// A trained input has no kind to record: only the ranges of a design or a sample have.

@@ -6,7 +6,8 @@
 #include "formats/level_builder.hpp"
 #include "formats/names.hpp"
 #include "formats/positions.hpp"
-#include "formats/vtk/vtk_file.hpp"
+#include "formats/vtk/flattening.hpp"
+#include "formats/vtk/vtk_field.hpp"
 #include "ifc/limits.hpp"
 #include "ifc/model_info.hpp"
 #include "space/check_grid.hpp"
@@ -102,6 +103,8 @@ void FieldReader::finish(Dataset& dataset) const {
   dataset.channels = names_;
   if (!note_.empty()) dataset.notes.push_back(note_);
   complex_.finish(dataset);
+  dataset.notes.insert(dataset.notes.end(), vtk_notes_.begin(), vtk_notes_.end());
+  if (chooses_axes_) vtk::agree_on_axes(dataset);
   if (!centering_) return;
   dataset.centering = *centering_;
   dataset.states_centering = true;
@@ -185,8 +188,15 @@ Fields FieldReader::read_vtk_run(Storage& storage, const std::string& path,
     };
     std::visit(reorder, field.values);
   }
-  apply_axes(layout, field.grid);
-  return {1, std::move(field.values), std::move(field.grid), path};
+  for (const std::string& note : field.notes) {
+    if (std::count(vtk_notes_.begin(), vtk_notes_.end(), note) == 0) vtk_notes_.push_back(note);
+  }
+  Level run{.runs = 1, .y = std::move(field.values), .grid = std::move(field.grid)};
+  const std::size_t stated_axes = std::max(layout.axes.size(), layout.extent.size() / 2);
+  chooses_axes_ = stated_axes == 0;
+  if (!chooses_axes_) vtk::take_axes_of({Shape(stated_axes, 1)}, run, names_);
+  apply_axes(layout, run.grid);
+  return {1, std::move(run.y), std::move(run.grid), path};
 }
 
 void FieldReader::adopt_channels(const Array& table) {

@@ -223,6 +223,8 @@ void RunCollector::add(double label, std::span<const double> x, Fields field,
     if (finite) groups_by_label_.emplace(label, index);
   }
   Group& group = groups_[index];
+  if (group.level.runs > 0 && group.level.grid.fixed_coords != field.grid.fixed_coords)
+    group.level.grid.fixed_coords.clear();
   ++group.level.runs;
   group.level.x.insert(group.level.x.end(), x.begin(), x.end());
   group.fields.push_back(std::move(field.values));

@@ -72,6 +72,8 @@ class FieldReader {
   std::optional<Centering> centering_;
   std::string note_;  ///< On the first file.
   UnnamedNodeWatch unnamed_;
+  Names vtk_notes_;
+  bool chooses_axes_ = false;  ///< For VTK files, unless a manifest states them.
 };
 
 /// All that is known of a level but its arrays.

@@ -140,6 +140,10 @@ Grid without_constant_axes(Grid grid) {
   }
   if (varying.size() == dimensions) return grid;
   if (varying.empty()) return {};
+  if (grid.axis_names == Names{"x", "y", "z"}) {
+    flat.fixed_coords.assign(box.low.begin(), box.low.end());
+    for (const std::size_t k : varying) flat.fixed_coords[k].reset();
+  }
   for (const auto positions : {&Grid::coords, &Grid::corners}) {
     Array table{{(grid.*positions).size() / dimensions, dimensions}, std::move(grid.*positions)};
     select_columns(table, varying);

@@ -11,7 +11,7 @@
 #include "formats/positions.hpp"
 #include "formats/row_labels.hpp"
 #include "formats/sheet.hpp"
-#include "formats/vtk/vtk_file.hpp"
+#include "formats/vtk/vtk_field.hpp"
 
 namespace ifc::formats {
 namespace {

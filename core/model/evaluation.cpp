@@ -13,6 +13,7 @@
 #include "data/match_names.hpp"
 #include "data/runs.hpp"
 #include "data/spaces.hpp"
+#include "space/fixed_axes.hpp"
 #include "space/transfer.hpp"
 
 namespace ifc {
@@ -75,8 +76,12 @@ DatasetColumns find_columns(const ModelInfo& info, const Dataset& dataset) {
 FieldComparison& RunPredictor::compare(const Level& level, std::size_t row,
                                        std::span<const double> x, double label) {
   FieldComparison& run = comparison_;
-  if (!workspace_ || (run.grid != &level.grid && *run.grid != level.grid)) {
-    workspace_.emplace(model_, level.grid, 1);
+  if (!workspace_ ||
+      (run.grid != &level.grid &&
+       (*run.grid != level.grid || run.grid->fixed_coords != level.grid.fixed_coords))) {
+    // A slice of a solid, or a layer that was read as a plane, goes back to its place.
+    const ModelInfo& info = model_.info();
+    workspace_.emplace(model_, with_axes_restored(level.grid, info.grid, info.centering), 1);
   }
   run.grid = &level.grid;
   for (auto* field : {&run.truth, &run.predicted, &run.deviation}) {

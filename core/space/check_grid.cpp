@@ -50,6 +50,11 @@ void check_axes(const Grid& grid, const std::string& owner) {
   };
   check_count(grid.axis_names.size(), 1, " axis names");
   check_count(grid.axis_units.size(), 1, " axis units");
+  const auto& fixed = grid.fixed_coords;
+  const auto free_axes =
+      static_cast<std::size_t>(std::count(fixed.begin(), fixed.end(), std::nullopt));
+  if (!fixed.empty() && (fixed.size() != 3 || free_axes != axes))
+    fail(owner, " has fixed coords that do not fit its axes");
   if (grid.extent.empty()) return;
   if (grid.unstructured()) fail(owner, " has coords and an extent; give only one");
   check_count(grid.extent.size(), 2, " numbers in its extent");

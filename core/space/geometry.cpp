@@ -94,6 +94,8 @@ std::vector<std::size_t> spanned_axes(const BoundingBox& box, std::size_t dimens
 Grid with_axes_of(const Grid& source, const BoundingBox& box, Grid output) {
   const std::vector<std::size_t> axes = spanned_axes(box, source.dimensions(), output);
   if (axes.size() != output.dimensions()) return output;
+  if (output.fixed_coords.empty() && axes.size() == source.dimensions())
+    output.fixed_coords = source.fixed_coords;
   const bool physical = !source.extent.empty() || source.unstructured();
   const bool wide =
       std::all_of(axes.begin(), axes.end(), [&](auto k) { return box.extent(k) > 0; });

@@ -67,7 +67,7 @@ void pick_model_axes(Array& table, const Grid& model) {
 }
 
 Grid read_output_nodes(Session& session, const std::string& path, const Grid& model) {
-  if (formats::vtk::is_vtk(path)) return session.read_mesh(path);
+  if (formats::vtk::is_vtk(path)) return session.read_mesh(path, model);
   Array table = session.read_array(path);
   pick_model_axes(table, model);
   return formats::to_coords(std::move(table));

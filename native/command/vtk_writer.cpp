@@ -3,9 +3,9 @@
 #include <bit>
 #include <cstdint>
 #include <cstdio>
+#include <set>
 #include <utility>
 
-#include <set>
 #include "base/message.hpp"
 #include "base/text.hpp"
 #include "data/channel_groups.hpp"
@@ -13,6 +13,7 @@
 #include "formats/arrays.hpp"
 #include "formats/base64.hpp"
 #include "space/boundary.hpp"
+#include "space/fixed_axes.hpp"
 #include "space/geometry.hpp"
 
 // The legacy VTK format, in binary.
@@ -35,6 +36,10 @@ inline bool has_cell_values(const FieldSet& fields) {
 /// VTK's axis for each of the grid's.
 std::vector<std::size_t> vtk_axes(const Grid& grid) {
   std::vector<std::size_t> axes;
+  if (!grid.fixed_coords.empty()) {
+    for (std::size_t k = 0; k < grid.dimensions(); ++k) axes.push_back(spatial_axis(grid, k));
+    return axes;
+  }
   for (const std::string& name : grid.axis_names) {
     if (name == "x" || name == "y" || name == "z") axes.push_back(name[0] - 'x');
   }
@@ -42,6 +47,14 @@ std::vector<std::size_t> vtk_axes(const Grid& grid) {
   axes.clear();
   for (std::size_t k = 0; k < grid.dimensions(); ++k) axes.push_back(grid_axis(grid, k));
   return axes;
+}
+
+/// Zero along the grid's own axes.
+Position fixed_position(const Grid& grid) {
+  Position position{};
+  for (std::size_t k = 0; k < grid.fixed_coords.size(); ++k)
+    position[k] = grid.fixed_coords[k].value_or(0);
+  return position;
 }
 
 /// The fields' grid as points in three dimensions, with cells that ParaView can show. A plane whose
@@ -57,9 +70,11 @@ Grid vtk_mesh(const FieldSet& fields) {
             std::vector<double>(3 * points.nodes()),
             grid.unstructured() ? grid.cells : lattice_cells(points)};
   const std::vector<std::size_t> axes = vtk_axes(grid);
+  const Position fixed = fixed_position(grid);
   const bool is_cloud = mesh.cells.empty();
   for (std::uint32_t node = 0; node < mesh.nodes(); ++node) {
     const Position position = node_position(points, node);
+    std::copy(fixed.begin(), fixed.end(), &mesh.coords[std::size_t{3} * node]);
     for (std::size_t k = 0; k < axes.size(); ++k) mesh.coords[3 * node + axes[k]] = position[k];
     if (is_cloud) mesh.cells.add(CellType::vertex, {&node, 1});
   }
@@ -117,10 +132,11 @@ void write_vtk_image(AtomicFile& file, const FieldSet& fields) {
   const BoundingBox box = bounding_box(grid);
   const bool cells = has_cell_values(fields);
   Position points{1, 1, 1};
-  Position origin{};
+  Position origin = fixed_position(grid);
   Position spacing{1, 1, 1};
-  for (std::size_t axis = 0; axis < grid.shape.size(); ++axis) {
-    const std::size_t k = grid_axis(grid, axis);
+  for (std::size_t place = 0; place < grid.shape.size(); ++place) {
+    const std::size_t k = grid_axis(grid, place);
+    const std::size_t axis = spatial_axis(grid, place);
     points[axis] = static_cast<double>(grid.shape[k] + (cells ? 1 : 0));
     // A lone node lies in the middle of its extent.
     const bool lone = points[axis] == 1 && !grid.extent.empty();

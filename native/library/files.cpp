@@ -10,6 +10,7 @@
 #include "formats/arrays.hpp"
 #include "formats/positions.hpp"
 #include "formats/storage.hpp"
+#include "formats/vtk/flattening.hpp"
 #include "ifc/atomic_file.hpp"
 #include "ifc/files.hpp"
 #include "space/check_grid.hpp"
@@ -72,6 +73,11 @@ Array read_array(const std::filesystem::path& path, std::vector<std::filesystem:
 Grid read_mesh(const std::filesystem::path& path, std::vector<std::filesystem::path>* sources) {
   native::DiskStorage storage(sources);
   return formats::read_mesh(storage, path.string());
+}
+
+Grid read_mesh(const std::filesystem::path& path, const Grid& like,
+               std::vector<std::filesystem::path>* sources) {
+  return formats::vtk::with_axes_like(like, read_mesh(path, sources));
 }
 
 Model load_model(const std::filesystem::path& path) {

@@ -119,6 +119,19 @@ inline std::string square_vtu(const VtkEncoding& encoding) {
   return xml.file("UnstructuredGrid", "", piece + "</PointData></Piece>");
 }
 
+/// Its values are a block that liblz4 or liblzma compressed: `method` is "LZ4" or "LZMA".
+inline std::string compressed_square_vtu(const std::string& method) {
+  const std::string block = method == "LZ4"
+                                ? "AQAAACAAAAAgAAAAGgAAAA==EQABACHwPwcAMgAAQAgAoAhAAAAAAAAAEEA="
+                                : "AQAAACAAAAAgAAAATAAAAA==/"
+                                  "Td6WFoAAAFpIt42AgAhARAAAACocI6G4AAfABJdAABpumDv7Z3sM5w4+"
+                                  "qD0SsfgAAAAACti7QwAASogy1mDdJBCmQ0BAAAAAAFZWg==";
+  std::string file = square_vtu({.compressed = true});
+  file.replace(file.find("ZLib"), 4, method);
+  const std::size_t values = file.rfind("'ascii'>");
+  return file.replace(values, file.rfind("</DataArray>") - values, "'binary'>" + block);
+}
+
 inline std::string legacy_vtk(const std::string& rest, const std::string& encoding = "ASCII") {
   return "# vtk DataFile Version 3.0\ntitle\n" + encoding + "\nDATASET " + rest;
 }
@@ -153,6 +166,49 @@ inline std::string image_vti(bool at_cells, const std::string& attributes = "") 
                   "WholeExtent='2 4 0 1 0 0' Origin='0 5 0' Spacing='0.5 2 1' " + attributes,
                   "<Piece Extent='2 4 0 1 0 0'><" + place +
                       xml.array("type='Float32' Name='T'", values) + "</" + place + "</Piece>");
+}
+
+/// 3 x 2 points in two pieces. The second repeats a column, and a cell of the first as a duplicate.
+inline std::string pieces_vtr() {
+  VtkXml xml({});
+  const auto piece = [&](const std::string& extent, const std::vector<float>& ticks,
+                         const std::vector<float>& values, const std::vector<int>& ghosts) {
+    return "<Piece Extent='" + extent + " 0 1 0 0'><CellData>" +
+           xml.array("type='Float32' Name='T'", values) +
+           xml.array("type='UInt8' Name='vtkGhostType'", ghosts) + "</CellData><Coordinates>" +
+           xml.array("type='Float32'", ticks) + xml.array<float>("type='Float32'", {0, 1}) +
+           xml.array<float>("type='Float32'", {3}) + "</Coordinates></Piece>";
+  };
+  return xml.file("RectilinearGrid", "WholeExtent='4 6 0 1 0 0'",
+                  piece("4 5", {0, 1}, {7}, {0}) + piece("0 -1", {}, {}, {}) +
+                      piece("4 6", {0, 1, 5}, {-1, 8}, {1, 0}));
+}
+
+/// The square with strings, bits and metadata before its values, as text and in binary.
+inline std::vector<std::string> square_legacy_files_with_text() {
+  const std::vector<std::string> plain = square_legacy_files();
+  const auto mesh = [&](std::size_t i) { return plain[i].substr(0, plain[i].find("POINT_DATA")); };
+  const std::string metadata =
+      "METADATA\nINFORMATION 2\nNAME A LOCATION B\nDATA 2\n\nc\nNAME D LOCATION B\nDATA 1\n\n";
+  return {mesh(0) + "POINT_DATA 4\nPEDIGREE_IDS p string\na\n\nb%20c\n\n\nFIELD f 4\nNULL_ARRAY\n" +
+              "v 1 4 variant\n13 a\n11 1.5\n6 2\n6 3\nwet 1 4 bit\n1 0 1 1\n" + metadata +
+              "T 1 4 double 1 2 3 4",
+          mesh(3) + "POINT_DATA 4\nFIELD f 3\nlabel 1 4 string\n\xC0\xC2\n \x80\x46" +
+              std::string(70, '\n') + "\xC1z\nwet 1 4 bit\n\xB0\n" + metadata + "T 1 4 double\n" +
+              stored<double>({1, 2, 3, 4}, true)};
+}
+
+/// A unit cube with one edge, and a quad of its own points that slopes from height z to 1. T is
+/// `value` at the quad's first point.
+inline std::string cube_and_quad_vtk(const std::string& z, const std::string& value) {
+  return legacy_vtk(
+      "UNSTRUCTURED_GRID\nPOINTS 12 float\n0 0 0 1 0 0 1 1 0 0 1 0 0 0 1 1 0 1 1 1 1 "
+      "0 1 1\n0 0 " +
+      z + " 1 0 " + z +
+      " 1 1 1 0 1 1\nCELLS 3 17\n8 0 1 2 3 4 5 6 7\n"
+      "4 8 9 10 11\n2 0 1\nCELL_TYPES 3\n12 9 3\nPOINT_DATA 12\nSCALARS T float\n"
+      "1 2 3 4 5 6 7 8 " +
+      value + " 0 0 0");
 }
 
 /// A hexahedron and a wedge side by side, one cell thick.

@@ -1,22 +1,12 @@
 #include <catch2/catch.hpp>
 
-#include "folder.hpp"
-#include "vtk_samples.hpp"
+#include "base/message.hpp"
+#include "vtk_runs.hpp"
 
 namespace ifc::testing {
 namespace {
 
 using Catch::Contains;
-
-Dataset read_vtk_run(const std::string& file, const std::string& keys = "") {
-  return read_folder({{"dataset.json", "{" + keys + R"("runs": "t.csv"})"},
-                      {"t.csv", "a,mesh,file\n1,8,u.vtu\n"},
-                      {"u.vtu", file}});
-}
-
-std::string replaced(std::string text, const std::string& old_part, const std::string& new_part) {
-  return text.replace(text.find(old_part), old_part.size(), new_part);
-}
 
 void check_square(const std::string& file) {
   const Dataset dataset = read_vtk_run(file);
@@ -27,11 +17,6 @@ void check_square(const std::string& file) {
              .coords = {0, 0, 1, 0, 1, 1, 0, 1},
              .cells = {{CellType::triangle, CellType::triangle}, {0, 1, 2, 0, 2, 3}, {3, 6}},
              .axis_names = {"x", "y"}});
-}
-
-std::string square_with(const std::string& data) {
-  const std::string plain = square_legacy_files()[0];
-  return plain.substr(0, plain.find("POINT_DATA")) + data;
 }
 
 }  // namespace
@@ -45,6 +30,95 @@ TEST_CASE("Every encoding of a .vtu file gives the same run") {
 
 TEST_CASE("Every form of a legacy file gives the same run") {
   for (const std::string& file : square_legacy_files()) check_square(file);
+}
+
+TEST_CASE("Blocks of LZ4 and LZMA are read") {
+  check_square(compressed_square_vtu(GENERATE("LZ4", "LZMA")));
+}
+
+TEST_CASE("A comment decides nothing about a VTK file") {
+  const std::string comment = "<!--\n# vtk DataFile Version 3.0\n<AppendedData> _ -->\n<VTKFile";
+  check_square(replaced(square_vtu({GENERATE("ascii", "raw")}), "<VTKFile", comment));
+  check_square(replaced(square_legacy_files()[0], "title", "<VTKFile>"));
+}
+
+TEST_CASE("A legacy heading may spread over lines, or share one with its numbers") {
+  std::string file = square_legacy_files()[0];
+  const char gap = GENERATE(' ', '\n');
+  const auto is_gap = [](char letter) { return letter == ' ' || letter == '\n'; };
+  std::replace_if(file.begin() + static_cast<std::ptrdiff_t>(file.find("DATASET")), file.end(),
+                  is_gap, gap);
+  check_square(file);
+  check_square(replaced(file, "double", std::string("double") + gap + "1"));
+}
+
+TEST_CASE("Strings are passed over and named, and bits are read") {
+  for (const std::string& file : square_legacy_files_with_text()) {
+    check_square(file);
+    CHECK_THAT(all_notes(read_vtk_run(file)), Contains(R"("label")") || Contains(R"("p", "v")"));
+    CHECK(numbers(read_vtk_run(file, R"("channels": ["wet"],)").levels[0].y) ==
+          Numbers{1, 0, 1, 1});
+  }
+  const std::string bits = GENERATE("'ascii'>1 0 1 1", "'binary'>AQAAALA=");
+  const std::string file =
+      replaced(square_vtu({}), "</PointData>",
+               "<DataArray type='Bit' Name='wet' format=" + bits + "</DataArray></PointData>");
+  CHECK(numbers(read_vtk_run(file, R"("channels": ["wet"],)").levels[0].y) == Numbers{1, 0, 1, 1});
+}
+
+TEST_CASE("A legacy char is signed, however it is spelt") {
+  const Dataset dataset = read_vtk_run(square_with("POINT_DATA 4\nSCALARS c char\n255 -1 127 128"));
+  CHECK(numbers(dataset.levels[0].y) == Numbers{-1, -1, 127, -128});
+}
+
+TEST_CASE("A legacy image's EXTENT counts from its origin") {
+  const Dataset dataset = read_vtk_run(legacy_vtk(
+      "STRUCTURED_POINTS\nEXTENT 2 4 0 1 3 3\nSPACING 0.5 2 1\nORIGIN 0 5 0\nPOINT_DATA 6\n"
+      "COLOR_SCALARS T 1\n0 0.00392157 0.00784314 0.0117647 0.0156863 0.0196078"));
+  const Level plain = read_vtk_run(image_vti(false)).levels[0];
+  CHECK(dataset.levels[0].grid == plain.grid);
+  CHECK(dataset.levels[0].grid.fixed_coords.at(2) == 3.0);
+  CHECK(numbers(dataset.levels[0].y) == numbers(plain.y));
+}
+
+TEST_CASE("Components are called what the file calls them") {
+  const auto [given, expected] = GENERATE(table<Names, Names>({
+      {{"XX", "XY", "XZ", "YY", "YZ", "ZZ"}, {"A_xx", "A_xy", "A_zx", "A_yy", "A_yz", "A_zz"}},
+      {{"S11", "S22", "S33", "S12", "S13", "S23"},
+       {"A_xx", "A_yy", "A_zz", "A_xy", "A_zx", "A_yz"}},
+      {{"D1", "D2", "D3"}, {"A_x", "A_y", "A_z"}},
+      {{"0", "1", "2"}, {"A_x", "A_y", "A_z"}},
+      {{"X", "", ""}, {"A_x", "A_y", "A_z"}},
+      {{"Min", "Mid", "Max"}, {"A_Min", "A_Mid", "A_Max"}},
+      {{"", "in%20plane", ""}, {"A_0", "A_in plane", "A_2"}},
+  }));
+  std::string data = message("POINT_DATA 4\nFIELD f 2\nA ", given.size(), " 4 float\n");
+  for (std::size_t i = 0; i < 4 * given.size(); ++i) data += "1 ";
+  data += "\nMETADATA\nCOMPONENT_NAMES\n";
+  for (const std::string& name : given) data += name + "\n";
+  CHECK(read_vtk_run(square_with(data + "\nn 1 4 int\n1 2 3 4")).channels == expected);
+}
+
+TEST_CASE("Of arrays with one name, XML gives the first and a legacy file the last") {
+  const std::string xml =
+      replaced(square_vtu({}), "</PointData>",
+               "<DataArray type='Float32' Name='T' format='ascii'>9 9 9 9</DataArray></PointData>");
+  const std::string legacy =
+      square_with("POINT_DATA 4\nFIELD f 2\nT 1 4 float\n9 9 9 9\nT 1 4 float\n1 2 3 4");
+  for (const std::string& file : {xml, legacy}) {
+    check_square(file);
+    CHECK_THAT(all_notes(read_vtk_run(file)), Contains(R"(several arrays called "T")"));
+  }
+  const Dataset both = read_vtk_run(
+      square_with("POINT_DATA 4\nFIELD f 2\nU_x 1 4 float\n9 9 9 9\nU 2 4 float\n1 5 2 6 3 7 4 8"));
+  CHECK(both.channels == Names{"U_x_2", "U_x", "U_y"});
+  CHECK(numbers(both.levels[0].y) == Numbers{9, 9, 9, 9, 1, 2, 3, 4, 5, 6, 7, 8});
+}
+
+TEST_CASE("The pieces of a lattice take their places") {
+  const Level level = read_vtk_run(pieces_vtr(), R"("axes": ["x", "y"],)").levels[0];
+  CHECK(level.grid.coords == Numbers{0.5, 0.5, 3, 0.5});
+  CHECK(numbers(level.y) == Numbers{7, 8});
 }
 
 TEST_CASE("A VTK file that is cut anywhere before its last value is refused") {
@@ -143,7 +217,7 @@ TEST_CASE("Polyhedra leave their centres") {
                  "17 4 3 0 1 2 3 0 1 3 3 0 2 3 3 1 2 3\n4 1 2 3 4\nCELL_TYPES 2\n42 10\nCELL_DATA "
                  "2\nSCALARS p float\n1 2"));
   CHECK(dataset.levels[0].grid.coords == Numbers{1, 1, 1, 2, 2, 2});
-  CHECK_THAT(dataset.notes.at(0), Contains("polyhedra"));
+  CHECK_THAT(all_notes(dataset), Contains("polyhedra") && Contains("integrals"));
 }
 
 TEST_CASE("A fault in a VTK file is named") {
@@ -156,7 +230,11 @@ TEST_CASE("A fault in a VTK file is named") {
       {replaced(text, " 5 5", " 5 79"), "VTK type 79"},
       {replaced(text, " 5 5", " 5 9"), "has 3 nodes but needs 4"},
       {replaced(text, " 3 6", " 7 6"), "do not add up"},
-      {replaced(square_vtu({"raw", false, true}), "ZLib", "LZ4"), "save it with zlib"},
+      {replaced(square_vtu({"raw", false, true}), "ZLib", "Zstd"), "save it with zlib"},
+      {replaced(square_vtu({"raw", false, true}), "ZLib", "LZ4"), "does not hold"},
+      {replaced(square_vtu({"raw", false, true}), "ZLib", "LZMA"), "does not hold"},
+      {replaced(pieces_vtr(), "'4 5 0 1", "'1 2 0 1"), "do not fill a box"},
+      {legacy_vtk("MULTIBLOCK\nCHILDREN 2\n"), "Merge Blocks"},
       {"<VTKFile type='PUnstructuredGrid'/>", "Merge Blocks"},
       {"1 2\n3 4\n", "not a VTK file"},
       {square_with(""), "has no values"},

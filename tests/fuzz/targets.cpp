@@ -55,12 +55,20 @@ Seeds vtk_xml_seeds() {
           square_vtu({"raw", false, true}),
           square_vtu({"raw", true, false, true}),
           square_vtu({"base64", true, true}),
+          testing::compressed_square_vtu("LZ4"),
+          testing::compressed_square_vtu("LZMA"),
+          testing::pieces_vtr(),
           testing::image_vti(true),
           testing::image_vti(false, "Direction='0 -1 0 1 0 0 0 0 1'")};
 }
 
 Seeds vtk_legacy_seeds() {
   Seeds seeds = testing::square_legacy_files();
+  for (const std::string& file : testing::square_legacy_files_with_text()) seeds.push_back(file);
+  seeds.push_back(testing::cube_and_quad_vtk("1", "9"));
+  seeds.push_back(testing::legacy_vtk(
+      "STRUCTURED_POINTS\nEXTENT 1 3 0 1 2 3\nCELL_DATA 2\nCOLOR_SCALARS c 1\n0 1\nFIELD f 2\n"
+      "vtkGhostType 1 2 char\n0 32\nU 2 2 float\n1 2 3 4\nMETADATA\nCOMPONENT_NAMES\nY\nX\n\n"));
   seeds.push_back(testing::thin_vtk("CELL_DATA 2\nVECTORS U float\n1 2 0 3 4 0"));
   seeds.push_back(testing::thin_vtk(
       "CELL_DATA 2\nSCALARS p int\n1 2\nPOINT_DATA 10\nSCALARS u int\n1 2 3 4 5 1 2 3 4 5"));

@@ -87,6 +87,16 @@ test('remeshed .vtu files give a model whose shape follows the inputs', async ()
 test('a compressed block of the wrong size is refused', () =>
   assert.rejects(readDataset(filesWith(8)), /0\.vtu is cut short or damaged/));
 
+test('LZ4 and LZMA are refused by name', async () => {
+  for (const method of ['LZ4', 'LZMA']) {
+    const files = filesWith(0).map(({ name, data }) => ({
+      name,
+      data: data.replace('ZLib', method),
+    }));
+    await assert.rejects(readDataset(files), new RegExp(`vtk${method}Data.*the ifc command`));
+  }
+});
+
 test('arrays may give a table of cells, and coords for each run', async () => {
   const plates = lengths.map((length) => plate(length, 3));
   const level = {

@@ -6,11 +6,14 @@
 #include "base/large_array.hpp"
 #include "base/message.hpp"
 #include "base/text.hpp"
+#include "formats/names.hpp"
 #include "ifc/limits.hpp"
 
 namespace ifc::formats::vtk {
 
-Lattice Lattice::of_size(std::span<const double> counts, const std::string& source) {
+void Lattice::set_extent(std::span<const double> ends, const std::string& source) {
+  first = {ends[0], ends[2], ends[4]};
+  const Position counts{ends[1] - ends[0] + 1, ends[3] - ends[2] + 1, ends[5] - ends[4] + 1};
   const auto is_count = [](double count) { return count >= 1 && count == std::floor(count); };
   if (!std::all_of(counts.begin(), counts.end(), is_count))
     fail(source, " has a grid without points");
@@ -18,9 +21,15 @@ Lattice Lattice::of_size(std::span<const double> counts, const std::string& sour
     fail(source, " has a grid of ", counts[0], " x ", counts[1], " x ", counts[2],
          " points, past the limit of ", limits::kFieldValues);
   }
-  Lattice lattice;
-  std::copy_n(counts.begin(), 3, lattice.points.begin());
-  return lattice;
+  std::copy_n(counts.begin(), 3, points.begin());
+}
+
+Position Lattice::start() const {
+  Position position = origin;
+  for (std::size_t k = 0; k < 3; ++k) {
+    for (std::size_t j = 0; j < 3; ++j) position[k] += direction[3 * k + j] * spacing[j] * first[j];
+  }
+  return position;
 }
 
 std::size_t Lattice::cell_count() const {
@@ -40,9 +49,14 @@ File read_file(Stream& stream, const std::string& path) {
   auto text = with_room_for<std::string>(static_cast<std::size_t>(stream.size()));
   text.resize(static_cast<std::size_t>(stream.size()));
   stream.read(std::as_writable_bytes(std::span(text)));
-  const std::string start = lowercase(std::string_view(text).substr(0, 64));
-  if (start.find("vtk datafile") != start.npos) return read_legacy(text, path);
-  return read_xml(std::move(text), stream, path);
+  std::string_view start = text;
+  skip_any(start, {"\xEF\xBB\xBF"});
+  start.remove_prefix(std::min(start.find_first_not_of(" \t\r\n"), start.size()));
+  if (start.starts_with('<')) return read_xml(std::move(text), stream, path);
+  if (lowercase(start.substr(0, 64)).find("vtk datafile") == std::string::npos) {
+    fail(path, " is not a VTK file: it starts with neither XML nor \"# vtk DataFile\"");
+  }
+  return read_legacy(start, path);
 }
 
 void append_cells(Cells& all, Cells more, std::size_t first_node, const std::string& source) {
@@ -63,6 +77,41 @@ void append_cells(Cells& all, Cells more, std::size_t first_node, const std::str
     all.nodes.push_back(
         static_cast<std::uint32_t>(std::min<std::uint64_t>(first_node + node, UINT32_MAX)));
   }
+}
+
+void add_array(std::vector<DataArray>& arrays, DataArray array, Namesake kept, Names& notes) {
+  const auto same = std::find_if(arrays.begin(), arrays.end(),
+                                 [&](const DataArray& other) { return other.name == array.name; });
+  if (same == arrays.end()) return arrays.push_back(std::move(array));
+  notes.push_back(message("of several arrays called ", in_quotes(array.name), " the ",
+                          kept == Namesake::first ? "first" : "last",
+                          " is read, as in VTK; rename the others to keep them"));
+  if (kept == Namesake::last) *same = std::move(array);
+}
+
+std::vector<double> unpack_bits(std::span<const double> bytes, std::size_t count) {
+  std::vector<double> bits(count);
+  for (std::size_t i = 0; i < count; ++i)
+    bits[i] = static_cast<unsigned>(bytes[i / 8]) >> (7 - i % 8) & 1U;
+  return bits;
+}
+
+std::vector<std::uint8_t> ghost_flags(const std::vector<DataArray>& arrays) {
+  for (const DataArray& array : arrays) {
+    // Before version 6.3, VTK counted the layers of duplicates.
+    const bool counts_layers = array.name == "vtkGhostLevels";
+    if ((array.name != kGhostArray && !counts_layers) || array.components != 1) continue;
+    std::vector<std::uint8_t> flags;
+    const auto add = [&](const auto& values) {
+      for (const double value : values) {
+        const unsigned bits = value > 0 && value < 256 ? static_cast<unsigned>(value) : 0;
+        flags.push_back(static_cast<std::uint8_t>(counts_layers && bits != 0 ? kDuplicate : bits));
+      }
+    };
+    std::visit(add, array.values);
+    if (std::count(flags.begin(), flags.end(), 0) < std::ssize(flags)) return flags;
+  }
+  return {};
 }
 
 }  // namespace ifc::formats::vtk

@@ -17,17 +17,24 @@ inline constexpr std::array kPolyDataTypes{CellType{2}, CellType{4}, CellType::p
                                            CellType{6}};
 inline constexpr CellType kPolyhedron{42};
 
+/// The array of flags on points and cells that are not the mesh's own, and its bits.
+inline constexpr std::string_view kGhostArray = "vtkGhostType";
+inline constexpr unsigned kDuplicate = 1, kHiddenPoint = 2, kRefinedCell = 8, kHiddenCell = 32;
+
 struct DataArray {
   std::string name;
   std::size_t components = 1;
   bool is_whole = false;  ///< Of an integer type.
   FieldValues values;     ///< (points or cells, components)
+  /// None, or one for each component, which may be empty.
   std::vector<std::string> component_names = {};
+  bool describes_mesh = false;  ///< As normals do, which are no result.
 };
 
 /// The points of an image, a rectilinear grid or a structured grid, with x varying fastest.
 struct Lattice {
   std::array<std::size_t, 3> points{};
+  Position first{};  ///< The indices of its first point.
   Position origin{};
   Position spacing{1, 1, 1};
   /// An image's axes, row by row.
@@ -35,8 +42,11 @@ struct Lattice {
   /// A rectilinear grid's positions along each axis.
   std::array<std::vector<double>, 3> ticks = {};
 
-  /// Throws an Error unless each count is whole, and the lattice within the limits.
-  static Lattice of_size(std::span<const double> counts, const std::string& source);
+  /// From the first and the last index along each axis. Throws an Error unless it has points, and
+  /// is within the limits.
+  void set_extent(std::span<const double> ends, const std::string& source);
+  /// Where an image's first point lies.
+  [[nodiscard]] Position start() const;
   [[nodiscard]] std::size_t point_count() const { return points[0] * points[1] * points[2]; }
   [[nodiscard]] std::size_t cell_count() const;
 };
@@ -50,6 +60,9 @@ struct File {
   std::optional<Lattice> lattice = {};
   std::vector<DataArray> point_data = {};
   std::vector<DataArray> cell_data = {};
+  Names passed_over =
+      {};            ///< Arrays at points or cells that do not hold a row of numbers for each.
+  Names notes = {};  ///< What was left out, in words that suit every file of a study.
 };
 
 /// By its extension.
@@ -63,19 +76,14 @@ File read_legacy(std::string_view text, const std::string& path);
 /// Adds cells whose node numbers count from `first_node`. Throws an Error unless their ends fit.
 void append_cells(Cells& all, Cells more, std::size_t first_node, const std::string& source);
 
-/// One run as a VTK file gives it.
-struct Field {
-  Grid grid;
-  Names channels = {};
-  FieldValues values = {};                  ///< (channels, nodes)
-  std::optional<Centering> centering = {};  ///< Of a regular grid.
-  std::string reading = {};                 ///< How the file was understood.
-};
+/// Of arrays with one name, VTK keeps the first in an XML file and the last in a legacy one.
+enum class Namesake { first, last };
+void add_array(std::vector<DataArray>& arrays, DataArray array, Namesake kept, Names& notes);
 
-/// `wanted` names arrays or their components, in order; when it is empty, all but numbering.
-Field to_field(File file, const Names& wanted);
+/// The first `count` bits, of which each byte holds eight, the highest first.
+std::vector<double> unpack_bits(std::span<const double> bytes, std::size_t count);
 
-/// The nodes that its values would have, or else its points, with its cells.
-Grid to_grid(File file);
+/// The ghost flags of each row; none if no row has any.
+std::vector<std::uint8_t> ghost_flags(const std::vector<DataArray>& arrays);
 
 }  // namespace ifc::formats::vtk

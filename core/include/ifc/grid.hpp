@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -71,6 +72,9 @@ struct Grid {
   /// Where each value belongs to a cell, as in a finite-volume solver: the points that the cells
   /// then number, (points, 1 to 3). Node i is the mean of the points of cell i.
   std::vector<double> corners = {};
+  /// Where a plane or a line lay in its file: x, y and z, with none for those that are its axes. A
+  /// slice at z = 3 has (none, none, 3). Empty if that is not known.
+  std::vector<std::optional<double>> fixed_coords = {};
 
   [[nodiscard]] std::size_t nodes() const {
     std::size_t count = 1;
@@ -90,7 +94,12 @@ struct Grid {
   [[nodiscard]] std::size_t point_count() const {
     return cell_centred() ? corners.size() / dimensions() : nodes();
   }
-  bool operator==(const Grid&) const = default;
+  /// A plane is the same mesh wherever it lay.
+  bool operator==(const Grid& other) const {
+    return shape == other.shape && coords == other.coords && cells == other.cells &&
+           extent == other.extent && axis_names == other.axis_names &&
+           axis_units == other.axis_units && corners == other.corners;
+  }
 };
 
 }  // namespace ifc

@@ -27,6 +27,11 @@ Array read_array(const std::filesystem::path& path,
 Grid read_mesh(const std::filesystem::path& path,
                std::vector<std::filesystem::path>* sources = nullptr);
 
+/// The same, on the axes of a model's grid. A layer one cell thick becomes a plane if `like` is
+/// one, and a slice stays at its place in a solid.
+Grid read_mesh(const std::filesystem::path& path, const Grid& like,
+               std::vector<std::filesystem::path>* sources = nullptr);
+
 Model load_model(const std::filesystem::path& path);
 
 // A write that fails leaves any earlier file as it was.

@@ -29,7 +29,7 @@ export function expandArchives(files: RawFile[]): RawFile[] {
     .flatMap((file) => expand(file, /\.npz$/i));
 }
 
-/** Does what core/formats/vtk/inflate.hpp says, given two addresses with their sizes. */
+/** The ifc_inflate of core/formats/vtk/compressor.cpp, given two addresses with their sizes. */
 export function inflateInto(memory: ArrayBuffer, places: number[]): boolean {
   const [from, packedSize, to, size] = places.map((place) => place >>> 0);
   try {
