@@ -23,10 +23,6 @@ bool is_complex_at(const Array& array, std::size_t first, std::size_t size) {
   return std::visit(has_part, *array.imaginary);
 }
 
-bool is_among(const Names& names, const std::string& name) {
-  return find_names({name}, names, "the model")[0].has_value();
-}
-
 }  // namespace
 
 void separate_parts(Array& pairs) {
@@ -68,8 +64,8 @@ FieldValues ComplexChannels::take_values(Array& fields, const Names& names) {
   is_complex_.clear();
   for (std::size_t c = 0; c < channels; ++c) {
     const std::string name = names.empty() ? kUnnamedField : names[c];
-    bool is_real = trained.empty() || is_among(trained, name) ||
-                   !is_among(trained, complex_part_names(name)[0]);
+    bool is_real = std::count(trained.begin(), trained.end(), complex_part_names(name)[0]) == 0 ||
+                   std::count(trained.begin(), trained.end(), name) > 0;
     for (std::size_t run = 0; run < runs && is_real; ++run)
       is_real = !is_complex_at(fields, (run * channels + c) * nodes, nodes);
     is_complex_.push_back(!roles_.holds_in_all("real " + name, is_real));

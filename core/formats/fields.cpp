@@ -216,8 +216,8 @@ Grid FieldReader::read_node_columns(RunArray& run, const FieldLayout& layout, bo
       node_columns_.find_roles(run, declared_ ? names_ : Names(), layout.axes);
   if (roles.channels.empty())
     fail(table.source, " has only columns that label its rows, and no data");
-  if (note_.empty()) note_ = describe_reading(run, roles);
   Grid grid = needs_nodes ? nodes_of(run, roles) : Grid();
+  if (note_.empty()) note_ = describe_reading(run, roles, grid);
   for (const std::size_t column : roles.channels) {
     const std::string& name = table.columns[column];
     if (std::count(run.word_columns.begin(), run.word_columns.end(), column) > 0) {

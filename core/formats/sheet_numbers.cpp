@@ -35,6 +35,8 @@ char choose_decimal_mark(const Sheet& sheet, const Rows& rows, const Shape& colu
   for (const Row* row : rows) {
     for (const std::size_t column : columns) {
       const std::string_view cell = row->cell(column);
+      // Only a second comma, or a point, can contradict a decimal comma.
+      if (comma && cell.find('.') == cell.npos && cell.find(',') == cell.rfind(',')) continue;
       const bool with_point = is_number_with(cell, '.');
       const bool with_comma = is_number_with(cell, ',');
       if (with_point != with_comma) {

@@ -143,6 +143,19 @@ TEST_CASE("An x that moves along a fixed line is a value, unless the axes are st
   CHECK(read_exports(shifted).channels == Names{"T"});
 }
 
+TEST_CASE("On a plane, only a name that does not go with the other positions' can be a value") {
+  const auto channels_of = [](const std::string& header) {
+    const auto row = [](int run, int i) {
+      return message(i % 3, ",", i / 3, ",", run * i / 8.0, ",1");
+    };
+    return read_exports(exports_of(header, row)).channels;
+  };
+  CHECK(channels_of("x,y,Z,T") == Names{"Z", "T"});
+  CHECK(channels_of("X,Y,x,T") == Names{"x", "T"});
+  CHECK(channels_of("r,z,x,T") == Names{"x", "T"});
+  CHECK(channels_of("x,y,z,T") == Names{"T"});
+}
+
 TEST_CASE("Time is the axis beside a state called x, though times recur") {
   const auto [times, rows_apart] = GENERATE(
       table<Numbers, double>({{{0, 1, 1, 2, 2, 3, 3}, 0},       // Each written twice.

@@ -113,7 +113,7 @@ inline std::vector<std::string> tecplot_rectangles() {
   const std::string quads = "1 2 5 4\n2 3 6 5\n";
   return {
       head + "ZONE I=3, J=2, F=POINT" + points,
-      head + "ZONE I=3 J=2" + points,
+      head + "T=by hand, I=3 J=2" + points,
       head + "ZONE I=3, K=2, ZONETYPE=Ordered" + block,
       "# by hand\r\nvariables=X,Y,\r\n T\r\nzone t='a b', i = 3, j = 2,\r\n f=block c=red" + block,
       head + "ZONE N=6, E=2, F=FEPOINT, ET=QUADRILATERAL" + points + quads,

@@ -42,7 +42,7 @@ TEST_CASE("What was understood is said, and units and cells are kept") {
   CHECK(
       read_exports({files[2]}).notes ==
       Names{
-          R"note(u0 has 3 nodes at "X Location (m)", "Y Location (m)", "Z Location (m)"; left out "Node Number" (a manifest's "channels" keep numbers))note"});
+          R"note(u0 has 3 nodes at "X Location (m)", "Y Location (m)", "Z Location (m)", of which only "x", "y" vary; left out "Node Number" (a manifest's "channels" keep numbers))note"});
   CHECK(read_exports({files[2]}).levels[0].grid.axis_units == Names{"m", "m"});
   CHECK(read_exports({files[12]}).levels[0].grid.axis_units == Names{"mm", "mm"});
   CHECK(read_exports({files[8]}).levels[0].grid.cells ==

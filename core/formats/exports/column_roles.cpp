@@ -22,18 +22,6 @@ bool never_changes(const Column& values) {
   return std::adjacent_find(values.begin(), values.end(), std::not_equal_to()) == values.end();
 }
 
-bool is_monotonic(const Column& values) {
-  const auto never = [&](auto order) {
-    return std::adjacent_find(values.begin(), values.end(), std::not_fn(order)) == values.end();
-  };
-  return never(std::less()) || never(std::greater());
-}
-
-double spread_of(const Column& values) {
-  const auto [low, high] = std::minmax_element(values.begin(), values.end());
-  return *high - *low;
-}
-
 /// "x [mm]" gives "x".
 std::string_view without_unit(std::string_view title) {
   return trimmed(title.substr(0, title.find_first_of("[(", 1)));
@@ -41,8 +29,8 @@ std::string_view without_unit(std::string_view title) {
 
 class RoleFinder {
  public:
-  RoleFinder(const RunArray& run, StudyRoles& study, NodeColumns::Lines& lines)
-      : run_(run), names_(run.array.columns), open_(names_), study_(study), lines_(lines) {}
+  RoleFinder(const RunArray& run, StudyRoles& study, MotionWatch& motion)
+      : run_(run), names_(run.array.columns), open_(names_), study_(study), motion_(motion) {}
 
   ColumnRoles find(const Names& channels, const Names& axes) && {
     const Shape stated = named_columns(channels, names_, run_.array.source);
@@ -186,43 +174,19 @@ class RoleFinder {
     return advances && states <= 2 * times ? Timing::history : Timing::neither;
   }
 
-  /// Where one column orders a line that stays put, any other that moves between runs is a value
-  /// along it, such as a mass fraction called Y.
   void close_moving_columns(Shape& channels) {
-    const auto is_named = [&](std::size_t column) { return !axis_named(names_[column]).empty(); };
-    std::map<std::string, Column> line;
-    for (std::size_t column = 0; column < names_.size(); ++column) {
-      if (is_open(column) && is_named(column)) line[names_[column]] = values(column);
-    }
-    const auto orders = [](const auto& column) { return is_monotonic(column.second); };
-    const std::size_t rows = run_.array.shape[0];
-    if (line.size() < 2 || rows < 5 || std::none_of(line.begin(), line.end(), orders)) line.clear();
-    auto& earlier = lines_[rows];
-    const auto base = std::find_if(line.begin(), line.end(), [&](const auto& column) {
-      return orders(column) && earlier[column.first] == column.second;
-    });
-    const auto moves = [&](const std::string& name) {
-      if (base == line.end() || earlier[name].empty()) return false;
-      const Column& now = line.at(name);
-      const Column& before = earlier[name];
-      // A line may be shifted as a whole, and a plane's third coordinate is rounding.
-      const double spread = std::max(spread_of(now), spread_of(before));
-      const auto agree = [&](double a, double b) { return std::abs(a - b) <= 1e-3 * spread; };
-      return spread > 1e-6 * spread_of(base->second) &&
-             !std::equal(now.begin(), now.end(), before.begin(), agree);
-    };
+    const Shape moving = motion_.find_moving(run_.array, open_);
     const Shape places = position_columns(open_);
     const std::size_t first = leading();
     close_where(channels, [&](std::size_t column) {
       const bool may_be_chosen =
           contains(places, column) || column == first || is_plainly_time(column);
-      if (!is_named(column) || !may_be_chosen ||
-          study_.holds_in_all("position " + names_[column], !moves(names_[column])))
+      if (!may_be_chosen ||
+          study_.holds_in_all("position " + names_[column], !contains(moving, column)))
         return false;
       roles_.not_positions.push_back(column);
       return true;
     });
-    earlier = std::move(line);
   }
 
   static Shape with_time(Shape places, std::size_t time) {
@@ -247,7 +211,7 @@ class RoleFinder {
     if (is_history && time == first) return {time};
 
     close_moving_columns(channels);
-    const Shape places = position_columns(open_);
+    Shape places = position_columns(open_);
     if (time < none && is_open(time)) {
       if (is_history) return {time};
       if (!places.empty() && study_.holds_in_all("long form", own == Timing::long_form)) {
@@ -278,14 +242,14 @@ class RoleFinder {
   const Names& names_;
   Names open_;  ///< The names of the columns that have no role yet.
   StudyRoles& study_;
-  NodeColumns::Lines& lines_;
+  MotionWatch& motion_;
   ColumnRoles roles_;
 };
 
 }  // namespace
 
 ColumnRoles NodeColumns::find_roles(const RunArray& run, const Names& channels, const Names& axes) {
-  return RoleFinder(run, study_, lines_).find(channels, axes);
+  return RoleFinder(run, study_, motion_).find(channels, axes);
 }
 
 }  // namespace ifc::formats

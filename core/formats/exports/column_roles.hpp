@@ -1,9 +1,6 @@
 #pragma once
 
-#include <cstddef>
-#include <map>
-#include <vector>
-
+#include "formats/exports/motion_watch.hpp"
 #include "formats/exports/run_text.hpp"
 #include "formats/study_roles.hpp"
 
@@ -26,12 +23,9 @@ class NodeColumns {
   /// Columns named among the stated `channels` or `axes` have those roles.
   ColumnRoles find_roles(const RunArray& run, const Names& channels, const Names& axes);
 
-  /// The columns that may be positions, by name, in the latest table of each length that is a line.
-  using Lines = std::map<std::size_t, std::map<std::string, std::vector<double>>>;
-
  private:
   StudyRoles& study_;
-  Lines lines_;
+  MotionWatch motion_;
 };
 
 }  // namespace ifc::formats

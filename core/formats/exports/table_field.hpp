@@ -16,6 +16,6 @@ Grid nodes_of(const RunArray& run, const ColumnRoles& roles);
 void keep_channels(RunArray& run, const ColumnRoles& roles);
 
 /// A dataset's note on how the table was read.
-std::string describe_reading(const RunArray& run, const ColumnRoles& roles);
+std::string describe_reading(const RunArray& run, const ColumnRoles& roles, const Grid& nodes);
 
 }  // namespace ifc::formats

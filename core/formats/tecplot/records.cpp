@@ -50,7 +50,9 @@ class RecordReader {
     if (!at_record()) return std::nullopt;
     while (!words_.done()) {
       const std::string record = lowercase(words_.word());
-      if (record == "zone" || at_number()) {
+      // Some writers leave out the word ZONE, or its whole header.
+      if (record == "zone" || at_number() ||
+          (!file_.variables.empty() && !at_record() && words_.is_key())) {
         if (file_.variables.empty()) return std::nullopt;
         read_zone();
       } else if (!at_record()) {
@@ -119,7 +121,7 @@ class RecordReader {
   void read_variables() {
     words_.advance();
     Names names;
-    while (!words_.done() && !at_record() && !at_number()) {
+    while (!words_.done() && !at_record() && !at_number() && !words_.is_key()) {
       const bool is_unit = !names.empty() && words_.word().find_first_of("([") == 0;
       const std::string name = printable(trimmed(words_.take()));
       if (is_unit) {
@@ -137,11 +139,16 @@ class RecordReader {
 
   Settings read_settings() {
     Settings settings;
-    if (!at_number()) words_.advance();
+    if (lowercase(words_.word()) == "zone") words_.advance();
     while (!words_.done() && !at_number() && !at_record()) {
       const bool is_auxiliary = lowercase(words_.word()) == "auxdata";
       if (is_auxiliary) words_.advance();
-      if (!words_.is_key()) fail_at_word();
+      if (!words_.is_key()) {
+        // The rest of a title without quotes.
+        if (words_.starts_line()) fail_at_word();
+        words_.advance();
+        continue;
+      }
       const std::string key = lowercase(words_.take());
       const std::string value = take_value();
       if (!is_auxiliary) settings[key] = key == "t" ? value : lowercase(value);
