@@ -29,6 +29,7 @@ ModelInfo describe_study(const Dataset& dataset, const TrainOptions& options) {
                  .centering = dataset.centering,
                  .training = {.seed = options.seed, .warnings = check(dataset)}};
   info.options.emplace(options).executor = nullptr;
+  info.training.notes = dataset.notes;
   info.bounds = checked_bounds(dataset);
   info.data_digest = data_digest(dataset);
   for (std::size_t i = 0; i < dataset.levels.front().input_count(); ++i) {
