@@ -3,32 +3,16 @@
 #include <algorithm>
 
 #include "base/message.hpp"
-#include "formats/storage.hpp"
 #include "summaries.hpp"
 #include "terminal.hpp"
 
 namespace ifc::command {
 
-namespace {
-
-/// Models and reports quote these names and get passed on, so they keep none of the user's folders.
-void shorten_sources(Dataset& dataset, const std::string& entry) {
-  const std::string folder = entry.substr(0, entry.rfind('/') + 1);
-  for (Level& level : dataset.levels) {
-    for (std::string* source : {&level.x_source, &level.y_source}) {
-      if (source->starts_with(folder)) source->erase(0, folder.size());
-      if (source->starts_with('/')) source->erase(0, source->rfind('/') + 1);
-    }
-  }
-}
-
-}  // namespace
-
 Dataset Session::read_dataset(const std::string& path, bool drop_nonfinite,
                               const ModelColumns& model) {
   const std::size_t entry = inputs_.size();
   Dataset dataset = ifc::read_dataset(path, &inputs_, model);
-  shorten_sources(dataset, inputs_[entry].string());
+  drop_folders_from_sources(dataset, inputs_[entry].string());
   if (drop_nonfinite) {
     for (const std::string& note : drop_nonfinite_runs(dataset)) print_warning(note);
   }
@@ -67,12 +51,7 @@ AtomicFile& Session::create(const std::string& path) {
 
 AtomicFile& Session::create_model(const std::string& path) {
   AtomicFile& file = create(path);
-  for (const char* extension :
-       {".npy", ".npz", ".mat", ".csv", ".txt", ".dat", ".json", ".vtu", ".vtk"}) {
-    if (formats::has_extension(path, extension)) {
-      fail(path, " is the name of a data file: end a model's name in .safetensors");
-    }
-  }
+  check_model_name(path);
   return file;
 }
 

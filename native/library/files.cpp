@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <deque>
 #include <set>
@@ -6,6 +7,7 @@
 #include "base/json.hpp"
 #include "base/message.hpp"
 #include "base/record_json.hpp"
+#include "base/text.hpp"
 #include "disk_storage.hpp"
 #include "formats/arrays.hpp"
 #include "formats/positions.hpp"
@@ -64,6 +66,16 @@ Dataset read_dataset(const std::filesystem::path& path, std::vector<std::filesys
   return formats::read_dataset(storage, formats::choose_entry(files, path.string()), model);
 }
 
+void drop_folders_from_sources(Dataset& dataset, const std::string& entry) {
+  const std::string folder = entry.substr(0, entry.rfind('/') + 1);
+  for (Level& level : dataset.levels) {
+    for (std::string* source : {&level.x_source, &level.y_source}) {
+      if (source->starts_with(folder)) source->erase(0, folder.size());
+      if (source->starts_with('/')) source->erase(0, source->rfind('/') + 1);
+    }
+  }
+}
+
 Array read_array(const std::filesystem::path& path, std::vector<std::filesystem::path>* sources,
                  const std::vector<std::string>& kept) {
   native::DiskStorage storage(sources);
@@ -88,7 +100,29 @@ Model load_model(const std::filesystem::path& path) {
   return formats::at_place(path.string(), [&] { return Model::load(bytes); });
 }
 
+void check_model_name(const std::filesystem::path& path) {
+  constexpr std::array<std::pair<const char*, const char*>, 4> kOtherFormats{{
+      {"another kind of model",
+       ".onnx .ort .pt .pt2 .pth .ckpt .pb .keras .tflite .mlmodel .mlpackage .gguf .engine .pmml "
+       ".fmu .pkl .pickle .joblib .rds .jld2"},
+      {"a data file",
+       ".npy .npz .mat .h5 .hdf5 .nc .csv .tsv .txt .dat .json .xml .yaml .yml .toml .xls .xlsx "
+       ".parquet .vtk .vtu .vtp .vti .vtr .vts .vtm .pvd .xdmf .cgns .msh .stl .plt .glb .gltf"},
+      {"an archive", ".zip .gz .tgz .bz2 .xz .zst .br .tar .7z"},
+      {"a program or a document",
+       ".wasm .js .mjs .ts .py .c .h .cpp .hpp .m .so .dll .exe .html .htm .pdf .md .png .svg"},
+  }};
+  const std::string extension = lowercase(path.extension().string());
+  for (const auto& [kind, extensions] : kOtherFormats) {
+    const auto known = split(extensions, " ");
+    if (std::find(known.begin(), known.end(), extension) == known.end()) continue;
+    fail(path.string(), " is the name of ", kind, ", but ifc writes models only as safetensors ",
+         "files, and converts to no other format: end the name in .safetensors");
+  }
+}
+
 void save_model(const Model& model, const std::filesystem::path& path) {
+  check_model_name(path);
   AtomicFile file(path);
   model.save([&](std::span<const std::byte> bytes) { file.write(bytes); });
   file.commit();

@@ -25,7 +25,10 @@ class Matio {
   template <class Function>
   Function* find(const char* name) const {
     void* address = library_ == nullptr ? nullptr : dlsym(library_, name);
-    if (address == nullptr) fail("cannot load ", IFC_MATIO_LIBRARY, ", which reads MATLAB files");
+    if (address == nullptr) {
+      fail("cannot load ", IFC_MATIO_LIBRARY, ", which reads MATLAB files: install matio, or ",
+           "save the arrays as .npy");
+    }
     return reinterpret_cast<Function*>(address);
   }
 

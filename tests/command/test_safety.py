@@ -51,6 +51,16 @@ class Safety(CommandTest):
         self.assert_refused("replace the input", *predict, "m.safetensors")
         self.assert_refused("two outputs", *predict, "y.npy", "--std", "./y.npy")
 
+    def test_a_model_is_not_written_under_the_name_of_another_format(self):
+        self.train()
+        for name in "m.onnx", "m.PT", "m.h5", "m.safetensors.gz", "m.wasm":
+            self.assert_refused("only as safetensors", "pack", "m.safetensors", "-o", name)
+            self.assertFalse(Path(name).exists())
+        self.assert_refused("another kind of model", "train", ".", "-o", "m.onnx")
+        for name in "small", "small.v2", "onnx.bin":
+            self.ifc("pack", "m.safetensors", "-o", name)
+            self.assertTrue(Path(name).exists())
+
     def test_a_model_names_none_of_the_users_folders(self):
         x = np.load("x5.npy")
         x[9] = x[8]

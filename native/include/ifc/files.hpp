@@ -17,6 +17,10 @@ Dataset read_dataset(const std::filesystem::path& path,
                      std::vector<std::filesystem::path>* sources = nullptr,
                      const ModelColumns& model = {});
 
+/// Models and reports quote the sources and get passed on, so this takes the user's folders out of
+/// them. `entry` is the manifest or run table that was read.
+void drop_folders_from_sources(Dataset& dataset, const std::string& entry);
+
 /// Reads a .npy file, a text table, or an array in an archive: "runs.npz:x" or "runs.mat:X". A
 /// table loses the columns that label its rows, but never those among `kept`.
 Array read_array(const std::filesystem::path& path,
@@ -33,6 +37,9 @@ Grid read_mesh(const std::filesystem::path& path, const Grid& like,
                std::vector<std::filesystem::path>* sources = nullptr);
 
 Model load_model(const std::filesystem::path& path);
+
+/// Throws an Error if the name promises another format than a model file's, as "m.onnx" does.
+void check_model_name(const std::filesystem::path& path);
 
 // A write that fails leaves any earlier file as it was.
 
