@@ -1,8 +1,19 @@
 find_package(Threads REQUIRED)
 
-ifc_library(native FOLDER library DEPENDS ifc_ifc Threads::Threads ${CMAKE_DL_LIBS})
-target_include_directories(ifc_native PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
-target_compile_options(ifc_native PRIVATE $<$<CONFIG:Debug>:-O0>)
+# All but the reader of .npz files, for which the Python package has its own.
+ifc_folder_sources(sources library)
+list(FILTER sources EXCLUDE REGEX "/zip\\.cpp$")
+add_library(ifc_native_objects OBJECT ${sources})
+ifc_configure(ifc_native_objects)
+set_target_properties(ifc_native_objects PROPERTIES POSITION_INDEPENDENT_CODE ON)
+set(needs ifc_ifc Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(ifc_native_objects PUBLIC ${needs})
+
+ifc_library(native SOURCES library/zip.cpp $<TARGET_OBJECTS:ifc_native_objects> DEPENDS ${needs})
+foreach(target ifc_native ifc_native_objects)
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Debug>:-O0>)
+endforeach()
 
 find_path(IFC_LIBZIP_DIR zip.h)
 find_library(IFC_LIBZIP_LIBRARY zip)
@@ -20,8 +31,13 @@ if(IFC_MATIO_DIR AND IFC_MATIO_LIBRARY)
   # It is loaded on demand, by the name that carries the version of its binary interface.
   file(REAL_PATH ${IFC_MATIO_LIBRARY} matio)
   string(REGEX REPLACE "(\\.so\\.[0-9]+)[.0-9]*$" "\\1" matio ${matio})
-  target_compile_definitions(ifc_native PRIVATE IFC_MATIO_LIBRARY="${matio}")
-  target_include_directories(ifc_native SYSTEM PRIVATE ${IFC_MATIO_DIR})
+  # Where the loader looks anyway, the name alone also finds it on another machine.
+  cmake_path(GET matio PARENT_PATH folder)
+  if(folder IN_LIST CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES)
+    cmake_path(GET matio FILENAME matio)
+  endif()
+  target_compile_definitions(ifc_native_objects PRIVATE IFC_MATIO_LIBRARY="${matio}")
+  target_include_directories(ifc_native_objects SYSTEM PRIVATE ${IFC_MATIO_DIR})
 else()
   message(STATUS "matio was not found, so MATLAB files cannot be read")
 endif()

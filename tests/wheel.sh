@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the Python package from a wheel and from this repository's last commit, and runs an
-# example on each outside the checkout.
+# example and the checks of what it needs on each.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -17,4 +17,5 @@ for source in "$work"/*.whl "git+file://$PWD"; do
   target=$(mktemp -d "$work/site.XXXX")
   pip install --target "$target" "$source"
   (cd "$work" && PYTHONPATH=$target "$IFC_PYTHON" calibrate.py)
+  PYTHONPATH=$target "$IFC_PYTHON" -B -m unittest discover -s tests/python -p test_self_contained.py
 done

@@ -1,4 +1,4 @@
-"""The Python package beside the C++ calls that it wraps, and beside SMT's MFK."""
+"""The Python package beside the C++ calls that it wraps and SMT's MFK, and with frames."""
 
 import importlib.util
 import json
@@ -7,10 +7,14 @@ import tempfile
 import time
 import timeit
 import warnings
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import ifc_surrogate as ifc
 import numpy as np
+import pandas as pd
 from command import IFC
 from command import ifc as command
 from levels import Array, Level, read, relative_error, resample
@@ -77,6 +81,39 @@ def measure() -> str:
     return table(["", "Python", "The other", "Ratio"], rows)
 
 
+def frame_rows(size: str, side: int, runs: int) -> list[list[str]]:
+    """Two channels on scattered nodes: as arrays, and as a table with a frame for each run."""
+    x = pd.DataFrame(np.random.default_rng(0).uniform(0, 1, (runs, 3)), columns=["a", "b", "c"])
+    levels, tables = [], []
+    for mesh, own in (side // 2, x[: 4 * runs // 5]), (side, x[: runs // 5]):
+        u, v = np.mgrid[0 : 1 : mesh * 1j, 0 : 1 : mesh * 1j].reshape(2, -1)
+        y = np.array([[np.sin(a + u) + b * v, c * u * v + mesh**-2] for a, b, c in own.to_numpy()])
+        levels.append({"mesh": mesh, "x": own.to_numpy(), "y": y, "coords": np.stack([u, v], 1)})
+        results = [pd.DataFrame({"x": u, "y": v, "T": t, "p": p}) for t, p in y]
+        tables.append(own.assign(mesh=mesh, result=results))
+    arrays, frame = {"levels": levels, "channels": ["T", "p"]}, pd.concat(tables)
+    model = ifc.train(frame, fast=True)
+
+    def row(task: str, work: Callable[[Any], object], *forms: object) -> list[str]:
+        timers = [timeit.Timer(partial(work, form), timer=time.process_time) for form in forms]
+        number = timers[0].autorange()[0]
+        rounds = [[timer.timeit(number) for timer in timers] for _ in range(3)]
+        times = 1e3 * np.min(rounds, 0) / number
+        return [f"{task}, {size}", *(f"{ms:.4g} ms" for ms in times), f"{times[1] / times[0]:.2f}"]
+
+    return [
+        row("A fit", partial(ifc.train, fast=True, threads=1), arrays, frame),
+        row("Predicting one run", model.predict, x[:1].to_numpy(), x[:1]),
+        row(f"Predicting {runs} runs", model.predict, x.to_numpy(), x),
+    ]
+
+
+def measure_frames() -> str:
+    rows = frame_rows("small", 9, 30) + frame_rows("large", 300, 120)
+    return table(["", "Arrays", "Frames", "Ratio"], rows)
+
+
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     publish("python.md", "python", measure)
+    publish("python.md", "frames", measure_frames)

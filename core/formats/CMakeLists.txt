@@ -14,5 +14,11 @@ foreach(library header IN ZIP_LISTS libraries headers)
     message(FATAL_ERROR "ifc needs lib${library}. Install it (lib${library}-dev on Debian and Ubuntu).")
   endif()
   target_include_directories(ifc_formats SYSTEM PRIVATE ${IFC_${key}_DIR})
-  target_link_libraries(ifc_formats PRIVATE ${IFC_${key}_LIBRARY})
+  # A target with the property IFC_SELF_CONTAINED takes the static library, if there is one.
+  cmake_path(REPLACE_EXTENSION IFC_${key}_LIBRARY .a OUTPUT_VARIABLE archive)
+  if(NOT EXISTS ${archive})
+    set(archive ${IFC_${key}_LIBRARY})
+  endif()
+  target_link_libraries(ifc_formats PRIVATE
+    $<IF:$<BOOL:$<TARGET_PROPERTY:IFC_SELF_CONTAINED>>,${archive},${IFC_${key}_LIBRARY}>)
 endforeach()

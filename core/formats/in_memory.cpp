@@ -107,20 +107,6 @@ class MemoryStorage final : public formats::Storage {
   std::map<std::string, std::string> meanings_;
 };
 
-Array copy_view(const ArrayView& view, const std::string& source) {
-  const auto copy = [&](const auto& values) -> FieldValues {
-    if (values.size() != formats::element_count(view.shape) * (view.is_complex ? 2 : 1)) {
-      fail(source, " has ", values.size(), " values, which do not fill the shape ",
-           formats::shape_text(view.shape));
-    }
-    if (values.empty()) fail(source, " is empty: its shape is ", formats::shape_text(view.shape));
-    return std::vector(values.begin(), values.end());
-  };
-  Array array{.shape = view.shape, .values = std::visit(copy, view.values), .source = source};
-  if (view.is_complex) formats::separate_parts(array);
-  return array;
-}
-
 std::vector<std::string> printable_names(std::vector<std::string> names, const char* key) {
   for (std::string& name : names) {
     if (name.empty()) fail("one of the ", key, " has an empty name: name all of them, or none");
@@ -130,6 +116,20 @@ std::vector<std::string> printable_names(std::vector<std::string> names, const c
 }
 
 }  // namespace
+
+Array formats::copy_view(const ArrayView& view, const std::string& source) {
+  const auto copy = [&](const auto& values) -> FieldValues {
+    if (values.size() != element_count(view.shape) * (view.is_complex ? 2 : 1)) {
+      fail(source, " has ", values.size(), " values, which do not fill the shape ",
+           shape_text(view.shape));
+    }
+    if (values.empty()) fail(source, " is empty: its shape is ", shape_text(view.shape));
+    return std::vector(values.begin(), values.end());
+  };
+  Array array{.shape = view.shape, .values = std::visit(copy, view.values), .source = source};
+  if (view.is_complex) separate_parts(array);
+  return array;
+}
 
 Dataset read_dataset(std::span<const NamedFile> files, const std::string& entry,
                      const ModelColumns& model) {
@@ -154,19 +154,20 @@ Dataset copy_views(const DatasetView& view, formats::StudyRoles& roles) {
   for (std::size_t index = 0; index < view.levels.size(); ++index) {
     const LevelView& level = view.levels[index];
     const std::string place = message("levels[", index, "]");
-    Grid coords =
-        level.coords ? formats::to_coords(copy_view(*level.coords, place + ".coords")) : Grid();
+    Grid coords = level.coords
+                      ? formats::to_coords(formats::copy_view(*level.coords, place + ".coords"))
+                      : Grid();
     coords.cells = level.cells;
     formats::LevelHeading heading{place, level.fidelity_kind, level.labels, /*in_manifest=*/false};
     heading.layout.extent = level.extent;
     heading.layout.axes = printable_names(level.axes, "axes");
     heading.layout.cell_centred = level.cell_centred;
     if (level.cell_table)
-      heading.layout.cell_table = copy_view(*level.cell_table, place + ".cells");
+      heading.layout.cell_table = formats::copy_view(*level.cell_table, place + ".cells");
     if (!level.cells.empty() && !level.coords)
       fail(place, " has cells, which need the nodes' coords");
-    Array x = copy_view(level.x, place + ".x");
-    builder.add_stacked(heading, std::move(x), copy_view(level.y, place + ".y"), coords);
+    Array x = formats::copy_view(level.x, place + ".x");
+    builder.add_stacked(heading, std::move(x), formats::copy_view(level.y, place + ".y"), coords);
   }
   Dataset dataset = builder.finish();
   dataset.centering = view.centering.value_or(Centering::node);

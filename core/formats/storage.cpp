@@ -68,6 +68,7 @@ auto read_as_text(Storage& storage, const std::string& path, const Parse& parse)
 std::string_view file_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
 
 RunArray read_run_array(Storage& storage, const std::string& reference) {
+  if (auto held = storage.held_array(reference)) return *std::move(held);
   const std::string path = split_reference(reference).first;
   if (is_binary_array(path)) return {read_array(storage, reference)};
   return read_as_text(storage, path,
@@ -84,6 +85,7 @@ Grid read_mesh(Storage& storage, const std::string& reference) {
 
 Array read_array(Storage& storage, const std::string& reference, const Names& stated,
                  StudyRoles* study) {
+  if (auto held = storage.held_array(reference)) return std::move(held->array);
   const auto [path, name] = split_reference(reference);
   if (has_extension(path, ".npz")) return read_npz(storage, path, name);
   if (has_extension(path, ".mat")) return storage.read_matlab(path, name);

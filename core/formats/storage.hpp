@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -36,7 +37,12 @@ class Storage {
   virtual std::unique_ptr<Stream> open_zip(const std::string& path, const std::string& member) = 0;
   /// `variable` is empty where the file should hold just one array.
   virtual Array read_matlab(const std::string& path, const std::string& variable) = 0;
+  /// The array that a name stands for, if the host holds one in place of a file.
+  virtual std::optional<RunArray> held_array(const std::string& /*name*/) { return {}; }
 };
+
+/// Messages call the copy `source`.
+Array copy_view(const ArrayView& view, const std::string& source);
 
 /// Reads "x.npy", "x.csv", "runs.npz:x" or "runs.mat:X". A table loses the columns that label its
 /// rows, as leave_out_labels() has it.

@@ -1,69 +1,26 @@
-#include <pybind11/pybind11.h>
-#include <pybind11/stl.h>
-
 #include <chrono>
-#include <deque>
 #include <span>
 
 #include "base/results.hpp"
-#include "data/match_names.hpp"
-#include "formats/manifest.hpp"
+#include "bindings.hpp"
+#include "data/spaces.hpp"
+#include "field_writer.hpp"
 #include "ifc/files.hpp"
 #include "ifc/pack.hpp"
 #include "ifc/quantities.hpp"
 #include "ifc/thread_pool.hpp"
 #include "model/evaluation.hpp"
+#include "space/geometry.hpp"
 
 // ifc_surrogate._core. Options and results cross as JSON, and arrays as buffers that the caller
 // made, so this depends on no version of NumPy. Whatever takes time runs without the GIL.
 namespace ifc::python {
 namespace {
 
-namespace py = pybind11;
-
-/// The numbers of a C-contiguous array, which stay in place for as long as this lives.
-class Numbers {
- public:
-  explicit Numbers(const py::handle& array, bool writable = false) {
-    const int flags = PyBUF_C_CONTIGUOUS | PyBUF_FORMAT | (writable ? PyBUF_WRITABLE : 0);
-    if (!array.is_none() && PyObject_GetBuffer(array.ptr(), &buffer_, flags) != 0)
-      throw py::error_already_set();
-  }
-  Numbers(const Numbers&) = delete;
-  Numbers& operator=(const Numbers&) = delete;
-  ~Numbers() { PyBuffer_Release(&buffer_); }
-
-  [[nodiscard]] bool is_float() const { return buffer_.itemsize == sizeof(float); }
-
-  /// Empty for None.
-  template <class Value>
-  [[nodiscard]] std::span<Value> as() const {
-    if (buffer_.obj == nullptr) return {};
-    if (buffer_.format != py::format_descriptor<std::remove_const_t<Value>>::format())
-      fail("an array has the wrong type of number");
-    return {static_cast<Value*>(buffer_.buf),
-            static_cast<std::size_t>(buffer_.len) / sizeof(Value)};
-  }
-
-  [[nodiscard]] ArrayView view() const {
-    const std::vector<std::size_t> shape(buffer_.shape, buffer_.shape + buffer_.ndim);
-    return is_float() ? ArrayView{as<const float>(), shape} : ArrayView{as<const double>(), shape};
-  }
-
- private:
-  Py_buffer buffer_{};
-};
-
 /// Lends its numbers to an array, which keeps it alive.
 struct Doubles {
   std::vector<double> values;
 };
-
-template <class Work>
-auto unlocked(const Work& work) {
-  const py::gil_scoped_release release;
-  return work();
-}
 
 py::bytes bytes_of(const auto& values) {
   const auto bytes = std::as_bytes(std::span(values));
@@ -77,7 +34,7 @@ py::tuple arrays_of(const Grid& grid) {
 
 py::tuple flags_of(const Extrapolation& outside) {
   return py::make_tuple(outside.runs_outside_inputs, outside.beyond_fidelities,
-                        outside.points_outside);
+                        outside.points_outside, outside.runs_near_outliers);
 }
 
 /// Steps a Trainer or a Validator to its end. Now and then it reports, and lets Ctrl-C in.
@@ -94,34 +51,7 @@ void run_steps(auto& job, const py::function& report) {
   }
 }
 
-Dataset dataset_of(const std::vector<py::dict>& levels, const std::string& centering,
-                   const Names& inputs, const Names& channels, const std::string& bounds) {
-  DatasetView view{
-      {}, {}, inputs, channels, formats::parse_bounds(parse_json(bounds), "the dataset")};
-  read_json(parse_json(centering), "centering", view.centering);
-  std::deque<Numbers> arrays;
-  for (const py::dict& level : levels) {
-    const auto array = [&](const char* key) { return arrays.emplace_back(level[key]).view(); };
-    LevelView& own = view.levels.emplace_back(
-        LevelView{{}, level["labels"].cast<std::vector<double>>(), array("x"), array("y")});
-    read_json(Json(level["kind"].cast<std::string>()), "kind", own.fidelity_kind);
-    if (level.contains("coords")) own.coords = array("coords");
-    if (level.contains("cells")) own.cell_table = array("cells");
-    own.extent = level["extent"].cast<std::vector<double>>();
-    own.axes = level["axes"].cast<Names>();
-  }
-  return unlocked([&] { return make_dataset(view); });
-}
-
-void bind_dataset(py::module_& module) {
-  py::class_<Dataset>(module, "Dataset")
-      .def(py::init(&dataset_of))
-      .def_static("read",
-                  [](const std::string& path) {
-                    return unlocked([&] { return read_dataset(std::filesystem::path(path)); });
-                  })
-      .def("drop_nonfinite", &drop_nonfinite_runs);
-
+void bind_studies(py::module_& module) {
   module.def("train", [](const Dataset& dataset, const std::string& settings, std::size_t threads,
                          const py::function& report) {
     ThreadPool pool(threads);
@@ -145,6 +75,13 @@ void bind_dataset(py::module_& module) {
   });
 }
 
+bool is_real(const py::handle& value) {
+  if (PyFloat_Check(value.ptr()) || PyLong_Check(value.ptr())) return true;
+  // NumPy would drop an imaginary part with only a warning.
+  return py::hasattr(value, "__float__") &&
+         py::module_::import("numpy").attr("isrealobj")(value).cast<bool>();
+}
+
 /// JSON has no infinity, so these options cross as a dict.
 double label_of(const Model& model, const py::dict& given) {
   LabelOptions options;
@@ -155,12 +92,47 @@ double label_of(const Model& model, const py::dict& given) {
         if (name == field.key) member = &own;
       });
       if (member == nullptr) fail("there is no option \"", key.cast<std::string>(), "\"");
-      if (!value.is_none()) *member = py::float_(py::reinterpret_borrow<py::object>(value));
+      if (value.is_none()) continue;
+      if (!py::isinstance<py::str>(value) && !is_real(value)) {
+        fail(key.cast<std::string>(), " must be a real number. The nodes to predict on are coords");
+      }
+      *member = py::float_(py::reinterpret_borrow<py::object>(value));
     }
     return chosen_label(model.info(), options);
   } catch (const Error& fault) {
     throw py::type_error(fault.what());
   }
+}
+
+using Lengths = std::optional<std::vector<std::size_t>>;
+
+Grid grid_of(const std::vector<std::size_t>& shape, const py::handle& coords) {
+  const Numbers points(coords);
+  const auto values = points.as<const double>();
+  return {shape, {values.begin(), values.end()}};
+}
+
+/// One run's field, on the grid that the workspace was made for.
+void write_vtu(const Model& model, Workspace& workspace, const py::handle& x, const Lengths& shape,
+               const py::handle& coords, bool derived, const py::handle& values,
+               const std::string& path) {
+  const ModelInfo& info = model.info();
+  const BoundingBox box =
+      info.changes_shape() ? box_of_extent(info.shape_extent) : bounding_box(info.grid);
+  command::FieldSet fields{1,
+                           shape ? with_axes_of(info.grid, box, grid_of(*shape, coords))
+                                 : workspace.mesh(Numbers(x).as<const double>()),
+                           derived ? FieldSpace{info}.names() : info.channels, info.centering};
+  // Without an extent it would be written as a picture, whose first axis is not x.
+  Grid& grid = fields.grid;
+  while (!grid.unstructured() && grid.extent.size() < 2 * grid.dimensions())
+    grid.extent.insert(grid.extent.end(), {0, 1});
+  const Numbers field(values);
+  unlocked([&, numbers = field.as<const double>()] {
+    AtomicFile file(path);
+    command::vtu_writer(file, fields)(0, numbers);
+    file.commit();
+  });
 }
 
 void bind_model(py::module_& module) {
@@ -184,10 +156,7 @@ void bind_model(py::module_& module) {
              return bytes_of(
                  unlocked([&] { return pack(model, options_from<PackOptions>(settings)); }));
            })
-      .def("find_inputs",
-           [](const Model& model, const Names& keys) {
-             return find_names(names_of(model.info().inputs), keys, "the query");
-           })
+      .def("write_vtu", &write_vtu)
       .def("column_warnings",
            [](const Model& model, const Dataset& truth) {
              return find_columns(model.info(), truth).warnings;
@@ -195,7 +164,7 @@ void bind_model(py::module_& module) {
       .def(
           "evaluate",
           [](const Model& model, const Dataset& truth) {
-            return as_json_text(evaluate(model, truth));
+            return to_json(evaluate(model, truth), model.info());
           },
           no_gil)
       .def(
@@ -256,11 +225,9 @@ py::class_<Predictor> bind_predictor(py::module_& module, const char* name) {
            });
 }
 
-Workspace workspace_of(const Model& model, const std::optional<std::vector<std::size_t>>& shape,
-                       const py::handle& coords, std::size_t batch, bool derived) {
-  const Numbers points(coords);
-  const auto values = points.as<const double>();
-  const Grid grid{shape.value_or(std::vector<std::size_t>()), {values.begin(), values.end()}};
+Workspace workspace_of(const Model& model, const Lengths& shape, const py::handle& coords,
+                       std::size_t batch, bool derived) {
+  const Grid grid = shape ? grid_of(*shape, coords) : Grid();
   return unlocked([&] {
     return Workspace(model, shape ? grid : model.info().grid, batch,
                      derived ? Derived::all : Derived::as_trained);
@@ -275,7 +242,8 @@ PYBIND11_MODULE(_core, module) {
   py::class_<Doubles>(module, "Doubles", py::buffer_protocol()).def_buffer([](Doubles& own) {
     return py::buffer_info(own.values.data(), static_cast<py::ssize_t>(own.values.size()));
   });
-  bind_dataset(module);
+  bind_datasets(module);
+  bind_studies(module);
   bind_model(module);
   bind_predictor<Workspace>(module, "Workspace")
       .def(py::init(&workspace_of))

@@ -94,6 +94,7 @@ class Package(unittest.TestCase):
             "rnak": lambda: ifc.train(LEVELS, rnak=3),
             "runs|rows": lambda: ifc.train([{**LEVELS[0], "x": X[:5]}]),
             "needs x, y": lambda: ifc.train([{"x": X, "y": X}]),
+            "only as safetensors": lambda: MODEL.save(self.folder / "m.onnx"),
             "model file": lambda: ifc.load(b"not one"),
         }.items():
             with self.subTest(cause), self.assertRaisesRegex(ifc.Error, cause):

@@ -8,6 +8,7 @@
 from . import _core
 from ._core import Error
 from .datasets import Dataset
+from .design import Design
 from .model import Mesh, Model, load
 from .notices import DataWarning, ExtrapolationWarning
 from .studies import plan, suggest, train, validate
@@ -16,6 +17,7 @@ __version__ = _core.version
 __all__ = [
     "DataWarning",
     "Dataset",
+    "Design",
     "Error",
     "ExtrapolationWarning",
     "Mesh",

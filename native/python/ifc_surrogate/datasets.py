@@ -1,90 +1,75 @@
-"""Runs, from files or from arrays."""
+"""Runs, from files or from memory."""
 
 import json
 import os
-from collections.abc import Mapping, Sequence
-from typing import Any
-
-import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Protocol
 
 from . import _core
+from .column_order import Names
+from .frames import is_frame
+from .manifest import Manifest
 from .notices import warn_of_data
+from .settings import plain
+
+NAME = "the dataset"
+
+
+class Frame(Protocol):
+    """A data frame, such as pandas'."""
+
+    @property
+    def columns(self) -> Any: ...
+
 
 Level = Mapping[str, Any]
-Dataset = str | os.PathLike[str] | Sequence[Level] | Mapping[str, Any]
-"""A manifest, run table or folder; a list of levels; or a mapping with dataset.json's keys.
+Dataset = str | os.PathLike[str] | Frame | Sequence[Level] | Mapping[str, Any]
+"""A manifest, run table or folder; a data frame of runs; a list of levels; or a mapping with
+dataset.json's keys.
 
-A level is such as {"mesh": 16, "x": inputs, "y": fields}, with arrays in place of file names.
+A level is such as {"mesh": 16, "x": inputs, "y": fields}. Arrays, frames and meshes may stand
+wherever a file name does.
 """
 
-KINDS = ("mesh", "spacing", "fidelity")
-ARRAYS = ("x", "y", "coords", "cells")
+
+def as_manifest(dataset: Any) -> Mapping[str, Any]:
+    if isinstance(dataset, Mapping):
+        return dataset if "levels" in dataset or "runs" in dataset else {"runs": dataset}
+    if is_frame(dataset) or getattr(getattr(dataset, "dtype", None), "names", None):
+        return {"runs": dataset}
+    rows = list(dataset)
+    if rows and all(isinstance(row, Mapping) and not {"x", "y"} & row.keys() for row in rows):
+        names = dict.fromkeys(name for row in rows for name in row)
+        return {"runs": {name: [row.get(name) for row in rows] for name in names}}
+    return {"levels": rows}
 
 
-def check_keys(given: Mapping[str, Any], known: Sequence[str], place: str) -> None:
-    for key in given:
-        if key not in known:
-            raise _core.Error(f'{place} has no key "{key}"; choose from {", ".join(known)}')
-
-
-def as_reals(array: ArrayLike) -> NDArray[np.floating[Any]]:
-    """Contiguous floats and doubles are not copied. Masked values are missing ones."""
-    if np.iscomplexobj(array):
-        raise _core.Error("an array is complex: give its real and imaginary parts as channels")
-    single = getattr(array, "dtype", None) == np.float32
-    reals = np.asanyarray(array, np.float32 if single else np.float64)
-    return np.ascontiguousarray(np.ma.filled(reals, np.nan))
-
-
-def core_level(level: Level, place: str) -> dict[str, Any]:
-    check_keys(level, [*KINDS, *ARRAYS, "extent", "axes"], place)
-    kinds = [kind for kind in KINDS if kind in level]
-    if len(kinds) != 1 or "x" not in level or "y" not in level:
-        raise _core.Error(f"{place} needs x, y, and one of {', '.join(KINDS)}")
-    return {
-        "kind": kinds[0],
-        "labels": np.ravel(level[kinds[0]]).tolist(),
-        "extent": np.ravel(level.get("extent", [])).tolist(),
-        "axes": list(level.get("axes", [])),
-        **{key: as_reals(level[key]) for key in ARRAYS if level.get(key) is not None},
+def from_memory(manifest: Manifest, model: _core.ModelColumns) -> _core.Dataset:
+    reword: Callable[[str], str] = str
+    if manifest.table:
+        reword = manifest.table.in_rows
+    held: dict[str, Callable[[], object]] = {
+        **manifest.held,
+        f"{NAME}.json": json.dumps(manifest.keys, default=plain).encode,
     }
+    try:
+        runs = _core.Dataset(f"{NAME}.json", held, model, manifest.order.notes, reword)
+    except _core.Error as fault:
+        raise _core.Error(reword(str(fault).replace(f"{NAME}.json", NAME))) from None
+    warn_of_data(manifest.order.notes)
+    return runs
 
 
-def plain_bounds(bounds: Any) -> Any:
-    """As a manifest has them, where no limit is null."""
-    if bounds is None:
-        return {}
-    if isinstance(bounds, Mapping):
-        return {str(name): plain_bounds(pair) for name, pair in bounds.items()}
-    limits = np.ravel(bounds).tolist()
-    if any(limit != limit for limit in limits):
-        raise _core.Error('"bounds" holds NaN; write None for no limit')
-    return [None if limit in (-np.inf, np.inf) else limit for limit in limits]
-
-
-def from_arrays(dataset: Mapping[str, Any]) -> _core.Dataset:
-    check_keys(dataset, ["levels", "inputs", "channels", "centering", "bounds"], "a dataset")
-    levels = [dict(level) for level in dataset.get("levels", [])]
-    inputs = list(dataset.get("inputs", []))
-    # A data frame names its columns, and may order them as it likes.
-    for level in (level for level in levels if hasattr(level.get("x"), "columns")):
-        inputs = inputs or [str(name) for name in level["x"].columns]
-        level["x"] = level["x"].rename(columns=str)[inputs]
-    return _core.Dataset(
-        [core_level(level, f"levels[{index}]") for index, level in enumerate(levels)],
-        json.dumps(dataset.get("centering")),
-        inputs,
-        list(dataset.get("channels", [])),
-        json.dumps(plain_bounds(dataset.get("bounds"))),
-    )
-
-
-def open_dataset(dataset: Dataset, drop_nonfinite: bool) -> _core.Dataset:
+def open_dataset(
+    dataset: Dataset, drop_nonfinite: bool, expected: Names | None = None
+) -> _core.Dataset:
+    """`expected` has the inputs, channels and axes of the model that the runs are for."""
+    names = expected or {}
+    model = _core.ModelColumns(names.get("inputs", ()), names.get("channels", ()))
     if isinstance(dataset, str | os.PathLike):
-        runs = _core.Dataset.read(os.fspath(dataset))
+        runs = _core.Dataset.read(os.fspath(dataset), model)
     else:
-        runs = from_arrays(dataset if isinstance(dataset, Mapping) else {"levels": dataset})
+        runs = from_memory(Manifest(as_manifest(dataset), names), model)
     if drop_nonfinite:
         warn_of_data(runs.drop_nonfinite())
     return runs

@@ -4,19 +4,22 @@ import json
 import os
 import threading
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from functools import partial
 from typing import Any, Literal, NamedTuple, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _core
-from .datasets import Dataset, open_dataset
+from .arrays import Array
+from .datasets import Dataset, Frame, open_dataset
+from .meshes import is_mesh, is_vtk, predicted_mesh
 from .notebook import LiveView
 from .notices import warn_of_data, warn_of_extrapolation
+from .queries import axis_titles, query_inputs, query_positions
 from .settings import Result, as_json
 
-Array = NDArray[np.floating[Any]]
-Inputs = ArrayLike | Mapping[str, ArrayLike]
+Inputs = ArrayLike | Frame | Mapping[str, ArrayLike]
 Texts = str | Sequence[str]
 KEPT_PREDICTORS = 8
 
@@ -51,6 +54,10 @@ class Model:
         )
         """The trained range of each input."""
         self.channels: tuple[str, ...] = tuple(self.info["channels"])
+        self.notes: tuple[str, ...] = tuple(self.info["training"]["notes"])
+        """What training read, derived, left out and assumed."""
+        axes = axis_titles(self.info["grid"])
+        self._names = {"inputs": self.inputs, "channels": self.channels, "axes": axes}
         self._threads = threading.local()
 
     @overload
@@ -63,7 +70,7 @@ class Model:
         *,
         std: bool = False,
         shape: Sequence[int] | None = None,
-        coords: ArrayLike | None = None,
+        coords: Any = None,
         derived: bool = False,
         dtype: DTypeLike = np.float64,
         out: Array | None = None,
@@ -71,7 +78,8 @@ class Model:
     ) -> Array | tuple[Array, Array]:
         """Fields, ([runs,] [channels,] grid...), and with `std` their standard deviations.
 
-        They are on the finest trained grid, or on a regular one of `shape`, or at `coords`.
+        They are on the finest trained grid, or on a regular one of `shape`, or at `coords`: an
+        array or a frame of positions, or the points of a PyVista or meshio mesh.
         `derived` adds magnitudes and von Mises values. `out` is an array to fill.
         """
         runs = self._runs(x)
@@ -104,7 +112,7 @@ class Model:
         quantities: Texts | None = None,
         *,
         shape: Sequence[int] | None = None,
-        coords: ArrayLike | None = None,
+        coords: Any = None,
         derived: bool = False,
         **label: Any,
     ) -> Array:
@@ -141,6 +149,25 @@ class Model:
         coords, corners = (np.frombuffer(own).reshape(-1, grid["dimensions"]) for own in arrays[:2])
         return Mesh(coords, corners, *(np.frombuffer(own, np.uint32) for own in arrays[2:]))
 
+    def to_pyvista(self, x: Inputs, **keys: Any) -> Any:
+        """One run's prediction as a PyVista mesh, with each array's deviations as NAME_std.
+
+        It takes predict's shape, coords, derived and label. If `coords` is a mesh, the result is a
+        copy of it with those arrays at its points.
+        """
+        import pyvista
+
+        given = pyvista.wrap(keys["coords"]) if is_mesh(keys.get("coords")) else None
+        return self._as_mesh(pyvista.read, given, x, keys)
+
+    def to_meshio(self, x: Inputs, **keys: Any) -> Any:
+        """As to_pyvista, for meshio."""
+        import meshio
+
+        coords = keys.get("coords")
+        given = coords if is_mesh(coords) and not is_vtk(coords) else None
+        return self._as_mesh(meshio.read, given, x, keys)
+
     def sensitivity(self, quantity: str = "", **options: Any) -> Result:
         """Sobol indices, ["first"] and ["total"], of a quantity or of the whole field.
 
@@ -152,11 +179,11 @@ class Model:
         settings = as_json({"quantity": quantity, **options})
         return dict(json.loads(self._core.sensitivity(settings, label)))
 
-    def evaluate(self, dataset: Dataset, *, drop_nonfinite: bool = False) -> list[Result]:
-        """The errors on runs whose fields are known, level by level."""
-        truth = open_dataset(dataset, drop_nonfinite)
+    def evaluate(self, dataset: Dataset, *, drop_nonfinite: bool = False) -> Result:
+        """The errors on known runs, as `ifc eval --json` prints them: see its ["levels"]."""
+        truth = open_dataset(dataset, drop_nonfinite, self._names)
         warn_of_data(self._core.column_warnings(truth))
-        return list(json.loads(self._core.evaluate(truth)))
+        return dict(json.loads(self._core.evaluate(truth)))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes the file that the command, C++ and JavaScript all read."""
@@ -182,18 +209,24 @@ class Model:
         return load, (self._core.file(),)
 
     def _runs(self, x: Any) -> Array:
-        if hasattr(x, "keys"):
-            keys = list(x.keys())
-            places = self._core.find_inputs([str(key) for key in keys])
-            columns = [x[keys[place]] for place in places if place is not None]
-            if not len(columns) == len(keys) == len(self.inputs):
-                raise _core.Error(f"the inputs are {list(self.inputs)}, but the query has {keys}")
-            x = np.stack(np.broadcast_arrays(*columns), -1)
-        runs = np.ascontiguousarray(x, np.float64)
-        if runs.shape[-1] != len(self.inputs):
-            wanted = f"the {len(self.inputs)} inputs {list(self.inputs)}"
-            raise _core.Error(f"a query's last axis must hold {wanted}, but it is {runs.shape}")
-        return runs
+        return query_inputs(x, self.inputs, self.info["fidelity_kind"])
+
+    def _as_mesh(
+        self, read: Callable[[str], Any], given: Any, x: Inputs, keys: dict[str, Any]
+    ) -> Any:
+        run = self._runs(x)
+        if run.size != len(self.inputs) or not self.info["grid"]["shape"]:
+            raise _core.Error("a mesh holds the field of one run: give one, to a model of fields")
+        shape, derived = keys.get("shape"), keys.get("derived", False)
+        points = self._points(keys.pop("coords", None))
+        values, deviations = self.predict(run.ravel(), std=True, coords=points, **keys)
+        workspace = self._workspace(shape, points, derived, False)[0]
+        grid = shape if points is None else (len(points),)
+        write = partial(self._core.write_vtu, workspace, run, grid, points, derived)
+        return predicted_mesh(read, partial(write, values), partial(write, deviations), given)
+
+    def _points(self, coords: Any) -> Array | None:
+        return None if coords is None else query_positions(coords, self.info["grid"])
 
     def _answer(
         self, predictor: Any, runs: Array, label: dict[str, Any], values: Array, std: bool
@@ -220,11 +253,11 @@ class Model:
         return (channels, *grid) if channels else tuple(grid)
 
     def _workspace(
-        self, shape: Sequence[int] | None, coords: ArrayLike | None, derived: bool, many: bool
+        self, shape: Sequence[int] | None, coords: Any, derived: bool, many: bool
     ) -> tuple[_core.Workspace, tuple[int, ...]]:
-        points = None if coords is None else np.ascontiguousarray(coords, np.float64)
-        if points is not None and (shape is not None or points.ndim > 2 or points.size == 0):
-            raise _core.Error("give either shape, or coords of the shape (nodes, 1 to 3)")
+        if coords is not None and shape is not None:
+            raise _core.Error("give either shape or coords")
+        points = self._points(coords)
         grid = (len(points),) if points is not None else None if shape is None else tuple(shape)
 
         def make() -> tuple[_core.Workspace, tuple[int, ...]]:

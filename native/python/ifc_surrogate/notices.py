@@ -1,5 +1,6 @@
 """Warnings, and progress."""
 
+import inspect
 import sys
 import time
 import warnings
@@ -9,35 +10,51 @@ Progress = Callable[[float], object] | bool | None
 
 
 class DataWarning(UserWarning):
-    """Runs were left out, or a dataset is weak."""
+    """Runs or columns were left out, or a dataset is weak."""
 
 
 class ExtrapolationWarning(UserWarning):
-    """A query lies outside the trained inputs, fidelities or domain. It is still answered."""
+    """A query lies outside the trained inputs, fidelities or domain, or near an outlier."""
+
+
+def warn(message: str, category: type[Warning]) -> None:
+    """Names the line that called the package."""
+    level, frame = 1, inspect.currentframe()
+    while frame is not None and frame.f_globals.get("__package__") == __package__:
+        level, frame = level + 1, frame.f_back
+    warnings.warn(message, category, stacklevel=level)
 
 
 def warn_of_data(messages: Iterable[str]) -> None:
     for message in messages:
-        warnings.warn(message, DataWarning, stacklevel=3)
+        warn(message, DataWarning)
 
 
-def warn_of_extrapolation(flags: tuple[int, bool, int]) -> None:
+def warn_of_extrapolation(flags: tuple[int, bool, int, int]) -> None:
     """The text names no numbers, so that an optimiser's loop gives it only once."""
     places = ("inputs", "fidelities", "domain")
-    outside = " and ".join(place for place, flag in zip(places, flags, strict=True) if flag)
+    outside = " and ".join(place for place, flag in zip(places, flags[:3], strict=True) if flag)
     if outside:
-        warnings.warn(f"outside the trained {outside}", ExtrapolationWarning, stacklevel=4)
+        warn(f"outside the trained {outside}", ExtrapolationWarning)
+    if flags[3]:
+        warn('near a run that no other bears out: see info["outliers"]', ExtrapolationWarning)
+
+
+def is_watched(progress: Progress) -> bool:
+    if progress is not None:
+        return not callable(progress) and bool(progress)
+    return "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
 
 
 def reporter(activity: str, progress: Progress) -> Callable[[float], object]:
     """By default a bar is drawn in a terminal or a notebook, once the work proves slow."""
     if callable(progress):
         return progress
-    watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+    watched = is_watched(progress)
     first = time.monotonic() + (0 if progress else 0.5)
 
     def report(fraction: float) -> None:
-        if (watched if progress is None else progress) and time.monotonic() >= first:
+        if watched and time.monotonic() >= first:
             bar = f"\r{activity} [{'#' * round(30 * fraction):<30}] {fraction:4.0%}"
             print(bar, end="\n" if fraction == 1 else "", file=sys.stderr, flush=True)
 
