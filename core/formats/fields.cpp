@@ -216,7 +216,7 @@ Grid FieldReader::read_node_columns(RunArray& run, const FieldLayout& layout, bo
       node_columns_.find_roles(run, declared_ ? names_ : Names(), layout.axes);
   if (roles.channels.empty())
     fail(table.source, " has only columns that label its rows, and no data");
-  Grid grid = needs_nodes ? nodes_of(run, roles) : Grid();
+  Grid grid = needs_nodes ? nodes_of(run, roles, roles_) : Grid();
   if (note_.empty()) note_ = describe_reading(run, roles, grid);
   for (const std::size_t column : roles.channels) {
     const std::string& name = table.columns[column];

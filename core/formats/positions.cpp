@@ -52,19 +52,20 @@ std::size_t dimensions_for(const Cells& cells, const Grid& grid) {
 
 std::string axis_named(std::string_view heading) {
   const std::string word = keyword(heading);
-  const std::string lower = lowercase(heading);
-  for (std::size_t k = 0; k < limits::kAxes; ++k) {
+  const auto is_kind = [](std::string_view part) {
+    return is_one_of(part, {"coordinate", "coordinates", "coord", "location", "loc", "position",
+                            "pos", "centroid"});
+  };
+  const std::string_view whole = word;
+  for (std::size_t k = 0; k < limits::kAxes && !whole.empty(); ++k) {
     std::string axis(1, "xyz"[k]);
-    if (is_one_of(word, {axis, message("points:", k), message("points", k), message("coor", k + 1),
-                         message("coordcoor", k + 1)})) {
+    const std::string_view stem = whole.substr(0, whole.size() - 1);
+    const bool is_counted = (whole.back() == "012"[k] && is_one_of(stem, {"points:", "points"})) ||
+                            (whole.back() == "123"[k] && is_one_of(stem, {"coor", "coordcoor"}));
+    if (whole == axis || is_counted || (whole.starts_with(axis) && is_kind(whole.substr(1))) ||
+        (whole.ends_with(axis) && is_kind(stem)) ||
+        (is_kind(whole) && lowercase(heading).find("[" + axis + "]") != std::string::npos)) {
       return axis;
-    }
-    for (const std::string kind :
-         {"coordinate", "coordinates", "coord", "location", "loc", "position", "pos", "centroid"}) {
-      if (word == axis + kind || word == kind + axis ||
-          (word == kind && lower.find("[" + axis + "]") != lower.npos)) {
-        return axis;
-      }
     }
   }
   if (is_one_of(word, {"r", "radius", "radialcoordinate"})) return "r";

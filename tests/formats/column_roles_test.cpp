@@ -156,6 +156,16 @@ TEST_CASE("On a plane, only a name that does not go with the other positions' ca
   CHECK(channels_of("x,y,z,T") == Names{"T"});
 }
 
+TEST_CASE("A constant position goes only if it is so in every run, and is never a value") {
+  const std::string flat = "x,y,z,T\n0,0,0,1\n1,0,0,2\n0,1,0,3\n";
+  const std::string tilted = "x,y,z,T\n0,0,0,1\n1,0,0.5,2\n0,1,0,3\n";
+  const Dataset both = read_exports({flat, tilted});
+  for (const Level& level : both.levels) CHECK(level.grid.dimensions() == 3);
+  const Dataset titled = read_exports({flat}, R"("axes": ["x [m]", "y [m]"],)");
+  CHECK(titled.channels == Names{"T"});
+  CHECK(titled.levels[0].grid.axis_units == Names{"m", "m"});
+}
+
 TEST_CASE("Time is the axis beside a state called x, though times recur") {
   const auto [times, rows_apart] = GENERATE(
       table<Numbers, double>({{{0, 1, 1, 2, 2, 3, 3}, 0},       // Each written twice.

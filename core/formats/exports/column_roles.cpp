@@ -110,6 +110,16 @@ class RoleFinder {
       }
       close(column, roles_.positions);
     }
+    roles_.has_stated_axes = !axes.empty();
+    if (axes.empty()) return;
+    // A plane's third coordinate is no value.
+    const Shape places = position_columns(names_);
+    const double width = spread_of(values(roles_.positions[0]));
+    close_where(roles_.left_out, [&](std::size_t column) {
+      return contains(places, column) &&
+             study_.holds_in_all("fixed " + names_[column],
+                                 spread_of(values(column)) <= 1e-6 * width);
+    });
   }
 
   [[nodiscard]] bool is_numbering(std::size_t column) const {

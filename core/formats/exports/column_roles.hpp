@@ -13,6 +13,7 @@ struct ColumnRoles {
   Shape left_out;           ///< Words, numbering, and the time of a snapshot.
   Shape not_positions;      ///< Channels that are named as positions are, but move from run to run.
   bool are_stated = false;  ///< Whether the channels are just the stated ones.
+  bool has_stated_axes = false;
 };
 
 /// Gives the columns of a study's tables of nodes their roles, by names and values together.

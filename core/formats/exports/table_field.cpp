@@ -27,7 +27,7 @@ Grid positions_of(const RunArray& run, const Shape& columns) {
   }
   if (std::count(grid.axis_units.begin(), grid.axis_units.end(), "") == std::ssize(columns))
     grid.axis_units.clear();
-  return without_constant_axes(std::move(grid));
+  return grid;
 }
 
 std::size_t channels_at_cells(const RunArray& run, const ColumnRoles& roles) {
@@ -41,8 +41,12 @@ bool belongs_to_cells(const RunArray& run, const ColumnRoles& roles) {
 
 }  // namespace
 
-Grid nodes_of(const RunArray& run, const ColumnRoles& roles) {
+Grid nodes_of(const RunArray& run, const ColumnRoles& roles, StudyRoles& study) {
   Grid grid = positions_of(run, roles.positions);
+  if (grid.unstructured() && !roles.has_stated_axes) {
+    Grid flat = without_constant_axes(grid);
+    if (study.holds_in_all("flat", flat.dimensions() < grid.dimensions())) grid = std::move(flat);
+  }
   if (run.cells.empty()) return grid;
   if (grid.dimensions() < cell_dimensions(run.cells)) {
     fail(run.array.source, " has cells of ", cell_dimensions(run.cells), " dimensions, but ",

@@ -9,8 +9,9 @@ namespace ifc::formats {
 // The parts of a run's field, from its table and the roles of the columns. The values belong to the
 // cells if every channel's do.
 
-/// With any cells, and the names and the units of the axes.
-Grid nodes_of(const RunArray& run, const ColumnRoles& roles);
+/// With any cells, and the names and the units of the axes. Positions that never vary go, unless
+/// they were stated or all vary in another run.
+Grid nodes_of(const RunArray& run, const ColumnRoles& roles, StudyRoles& study);
 
 /// Leaves only the channels in the run's array.
 void keep_channels(RunArray& run, const ColumnRoles& roles);
