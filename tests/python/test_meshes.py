@@ -66,11 +66,12 @@ class MeshChecks:
     def test_a_given_mesh_is_copied_with_the_prediction_at_its_points(self):
         model = ifc.train(study([self.solved(*run) for run in RUNS]), fast=True)
         points, quads = plate(5, 1.5)
-        given = self.mesh(points, quads, {"own": np.arange(25.0)}, {})
+        given = self.mesh(points, quads, {"own": np.arange(25.0)}, {"T": np.zeros(16)})
         assert_allclose(model.predict(QUERY, coords=given)[0], heat(points, 0.4, 0.6), 0.01)
         result = self.predict(model, QUERY, coords=given)
         self.assertEqual(set(result.point_data), {"own", "T", "U", "T_std", "U_std"})
-        self.assertEqual(list(given.point_data), ["own"])
+        self.assertEqual(list(result.cell_data), [])
+        self.assertEqual([*given.point_data, *given.cell_data], ["own", "T"])
         assert_allclose(result.point_data["T"], heat(points, 0.4, 0.6), 0.01)
         assert_allclose(self.predict(model, QUERY, shape=(3, 3)).points.mean(0), [1, 3, 0.5])
         with self.assertRaisesRegex(TypeError, "coords"):
@@ -148,6 +149,6 @@ class PyVista(MeshChecks, unittest.TestCase):
                 mesh["T"] = heat(mesh.points, *x)
             model = ifc.train({"runs": study(meshes), "channels": "T"}, fast=True)
             result = model.to_pyvista(QUERY)
-            assert_allclose(result["T"], heat(result.points, 0.4, 0.6), 0.01)
+            assert_allclose(result.active_scalars, heat(result.points, 0.4, 0.6), 0.01)
         with self.assertRaisesRegex(ifc.Error, "combine"):
             ifc.train(study([pyvista.MultiBlock([mesh]) for mesh in meshes]))

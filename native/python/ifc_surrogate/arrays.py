@@ -1,5 +1,7 @@
 """Real numbers from whatever holds them."""
 
+from collections.abc import Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -15,9 +17,17 @@ def is_missing(value: object) -> bool:
     return value is None or value is np.ma.masked or type(value).__name__ in ("NAType", "NaTType")
 
 
+def is_plain(items: Sequence[Any]) -> bool:
+    """Whether it holds only scalars, or equally long lists of them, which NumPy reads rightly."""
+    kinds = set(map(type, items))
+    if kinds and kinds <= {list, tuple}:
+        return len(set(map(len, items))) == 1 and is_plain(list(chain.from_iterable(items)))
+    return kinds <= {float, int, np.float64} or all(map(np.isscalar, items))
+
+
 def as_array(value: Any, place: str) -> NDArray[Any]:
     """Missing and masked values become NaN, even within lists and nullable columns."""
-    if isinstance(value, list | tuple) and any(not np.isscalar(item) for item in value):
+    if isinstance(value, list | tuple) and not is_plain(value):
         value = [as_array(item, place) for item in value]
         if len({item.shape for item in value}) > 1:
             raise Error(f"{place} has rows of different shapes")
@@ -38,8 +48,8 @@ def as_numbers(value: Any, place: str) -> NDArray[Any]:
     """Real or complex, in single or double precision. Those are not copied."""
     array = as_array(value, place)
     if array.dtype.char in "fdFD":
-        is_plain = array.dtype.byteorder == "=" and array.flags.aligned
-        return array if is_plain else array.astype(array.dtype.char)
+        is_native = array.dtype.byteorder == "=" and array.flags.aligned
+        return array if is_native else array.astype(array.dtype.char)
     if array.dtype.kind in "mM":
         raise Error(f"{place} holds dates or durations: give them as numbers, such as seconds")
     try:

@@ -63,6 +63,7 @@ def predicted_mesh(
         write_values(paths[0])
         write_deviations(paths[1])
         mesh, deviations = map(read, paths)
+    first = [*mesh.point_data, *mesh.cell_data][0]
     for arrays, own in (
         (mesh.point_data, deviations.point_data),
         (mesh.cell_data, deviations.cell_data),
@@ -72,9 +73,12 @@ def predicted_mesh(
             while name in arrays:
                 name += "_std"
             arrays[name] = array
-    if given is None:
-        return mesh
-    result = given.copy()
-    for name, array in mesh.point_data.items():
-        result.point_data[name] = array
-    return result
+    if given is not None:
+        arrays, mesh = mesh.point_data, given.copy()
+        for name, array in arrays.items():
+            mesh.point_data[name] = array
+            # A solver's own values of that name would hide the prediction.
+            mesh.cell_data.pop(name, None)
+    if is_vtk(mesh):
+        mesh.set_active_scalars(first)
+    return mesh
