@@ -86,7 +86,7 @@ def frame_rows(size: str, side: int, runs: int) -> list[list[str]]:
     x = pd.DataFrame(np.random.default_rng(0).uniform(0, 1, (runs, 3)), columns=["a", "b", "c"])
     levels, tables = [], []
     for mesh, own in (side // 2, x[: 4 * runs // 5]), (side, x[: runs // 5]):
-        u, v = np.mgrid[0 : 1 : mesh * 1j, 0 : 1 : mesh * 1j].reshape(2, -1)
+        u, v = np.indices((mesh, mesh)).reshape(2, -1) / (mesh - 1)
         y = np.array([[np.sin(a + u) + b * v, c * u * v + mesh**-2] for a, b, c in own.to_numpy()])
         levels.append({"mesh": mesh, "x": own.to_numpy(), "y": y, "coords": np.stack([u, v], 1)})
         results = [pd.DataFrame({"x": u, "y": v, "T": t, "p": p}) for t, p in y]
