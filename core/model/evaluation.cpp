@@ -41,6 +41,12 @@ void check_comparable(const ModelInfo& info, const Dataset& truth) {
     fail("the dataset's levels are labelled by ", name(truth.fidelity_kind), " but the model's by ",
          name(info.fidelity_kind), "; label them as in training");
   }
+  if (!info.grid.fixed_coords.empty() &&
+      truth.levels[0].grid.dimensions() > info.grid.dimensions()) {
+    fail(y_name(truth, 0), " is ", truth.levels[0].grid.dimensions(), "D, but the model is ",
+         info.grid.dimensions(), "D, as its runs were flat or one cell thick; give such runs, or ",
+         R"(train with "axes": ["x", "y", "z"] in a manifest)");
+  }
   if (truth.centering != info.centering &&
       (truth.states_centering || truth.centering != Centering::node)) {
     fail("the dataset's \"centering\" is ", name(truth.centering), " but the model's is ",

@@ -79,6 +79,8 @@ class PlanesTest(CommandTest):
         self.train(write_study("runs", {4: slab(4, 1), 8: slab(8, 1)}))
         np.testing.assert_allclose(self.predict("--at", 2, "--quantity", "integral(S)"), 3, 1e-3)
         self.assertLess(self.error_on(write_study("test", {8: slab(6, 1)})), 1e-3)
+        thick = write_study("thick", {8: slab(8, 2)})
+        self.assert_refused("one cell thick", "eval", "m.safetensors", thick)
         plane = self.written("out.vtu", "--coords", "test-8-1.0.vtu")
         self.assertEqual(len(plane.cells_dict["quad"]), 36)
         np.testing.assert_allclose(plane.points[:, 2], 3.05)
