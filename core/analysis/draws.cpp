@@ -11,15 +11,20 @@
 namespace ifc {
 namespace {
 
-Matrix<float> draw_score_errors(const Posterior& posterior, ConstView sizes, std::size_t count,
+/// A last column holds a standard normal, for a decoding's whole term.
+Matrix<float> draw_score_errors(const OutputPart& part, ConstView sizes, std::size_t count,
                                 Random& random) {
-  Matrix<float> errors(count, posterior.shape.scores);
+  const Posterior& posterior = part.posterior;
+  Matrix<float> errors(count, posterior.shape.scores + 1);
+  for (std::size_t n = 0; part.decoding.whole_term < sizes.rows && n < count; ++n)
+    errors(n, posterior.shape.scores) = static_cast<float>(random.normal());
   for (std::size_t k = 0; k < sizes.rows; ++k) {
     const Matrix<float>& root = posterior.terms[k].root;
     if (sizes(k, 0) == 0 || root.size() == 0) continue;
     Matrix<float> normals(count, root.rows());
     for (float& value : normals.values()) value = static_cast<float>(random.normal());
-    kernels::multiply(normals, root, errors, {.alpha = std::sqrt(sizes(k, 0)), .beta = 1});
+    kernels::multiply(normals, root, errors.view().col_range(0, root.cols()),
+                      {.alpha = std::sqrt(sizes(k, 0)), .beta = 1});
   }
   return errors;
 }
@@ -30,10 +35,16 @@ Matrix<double> decode_errors(const Decoding& decoding, ConstFloatView score_erro
   Decoder decoder(decoding, 0);
   const ConstFloatView basis = decoder.basis(spacing);
   Matrix<float> errors = product<float>(score_errors.col_range(0, basis.rows), basis);
+  const std::size_t whole = decoding.whole_term;
   for (std::size_t j = 0; j < errors.cols(); ++j) {
     double rest = 0;
     for (std::size_t k = 0; k < sizes.rows; ++k) {
-      if (!decoding.left_out[k].empty()) rest += sizes(k, 0) * decoding.left_out[k][j];
+      if (decoding.left_out[k].empty()) continue;
+      const double variance = sizes(k, 0) * decoding.left_out[k][j];
+      for (std::size_t n = 0; k == whole && n < errors.rows(); ++n)
+        errors(n, j) +=
+            static_cast<float>(std::sqrt(variance)) * score_errors(n, score_errors.cols - 1);
+      if (k != whole) rest += variance;
     }
     // Uniform noise of the same variance is several times quicker than normal.
     const double reach = std::sqrt(3 * rest);
@@ -62,7 +73,7 @@ void draw(Chain& chain, const Frame& frame, ConstView decoded, const Places& cha
 
   const std::vector<Places> columns = model.columns(frame.nodes);
   for (std::size_t k = 0; k < columns.size(); ++k) {
-    const auto& [posterior, decoding] = model.outputs[k];
+    const Decoding& decoding = model.outputs[k].decoding;
     Matrix<float> score_errors;
     for (std::size_t c = 0; c < columns[k].size(); ++c) {
       const std::size_t channel = columns[k][c] / frame.nodes;
@@ -76,7 +87,7 @@ void draw(Chain& chain, const Frame& frame, ConstView decoded, const Places& cha
       }
       const ConstView sizes = chain.scores().variances(k);
       if (score_errors.size() == 0)
-        score_errors = draw_score_errors(posterior, sizes, result.rows, random);
+        score_errors = draw_score_errors(model.outputs[k], sizes, result.rows, random);
       if (places.empty()) continue;
       const Matrix<double> errors = decode_errors(decoding.select({c}, own_nodes), score_errors,
                                                   sizes, frame.spacing, random);

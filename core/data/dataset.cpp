@@ -143,25 +143,6 @@ void check_one_extent(const Dataset& dataset) {
   }
 }
 
-/// Meshes that lie far apart are in different units, or are of different things.
-void check_one_domain(const Dataset& dataset) {
-  const auto is_mesh = [](const Grid& grid) { return grid.unstructured() && grid.nodes() > 1; };
-  const std::size_t first = first_level_with(dataset, is_mesh);
-  if (first == dataset.levels.size()) return;
-  const BoundingBox domain = bounding_box(dataset.levels[first].grid);
-  for (std::size_t index = first + 1; index < dataset.levels.size(); ++index) {
-    const Grid& grid = dataset.levels[index].grid;
-    if (!is_mesh(grid)) continue;
-    const BoundingBox box = bounding_box(grid);
-    // With cells, the shape may change, though hardly tenfold.
-    const double margin = grid.cells.empty() ? 1 : 7;
-    if (domain.nearly_contains(box, margin) && box.nearly_contains(domain, margin)) continue;
-    fail("the coords of ", y_name(dataset, index), " span ", describe(box, grid.dimensions()),
-         " but those of ", y_name(dataset, first), " span ", describe(domain, grid.dimensions()),
-         "; use the same units and origin on every level");
-  }
-}
-
 /// Throws an Error unless the sizes, labels and names agree and are within the limits.
 void check_structure(const Dataset& dataset) {
   if (dataset.levels.empty()) fail("the dataset has no runs; give at least one level");
@@ -188,7 +169,6 @@ void check_structure(const Dataset& dataset) {
   check_same_axes(dataset, &Grid::axis_names);
   check_same_axes(dataset, &Grid::axis_units);
   check_one_extent(dataset);
-  check_one_domain(dataset);
 }
 
 bool outputs_differ(const Dataset& dataset, RunId a, RunId b) {
@@ -373,6 +353,7 @@ std::vector<std::string> drop_nonfinite_runs(Dataset& dataset) {
                 level.runs == 0 && rows.size() > 1 ? ", and with that the whole level" : ""));
   }
   std::erase_if(dataset.levels, [](const Level& level) { return level.runs == 0; });
+  dataset.notes.insert(dataset.notes.end(), messages.begin(), messages.end());
   return messages;
 }
 

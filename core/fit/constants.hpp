@@ -69,6 +69,9 @@ inline constexpr double kVarianceExponent = 0.5;
 /// every place where one can arise.
 inline constexpr double kFieldShare = 0.1;
 
+/// The band widens near a run that the fit misses by this many deviations.
+inline constexpr double kMissedDeviations = 2.5;
+
 // Between and beyond the levels
 
 /// Two levels cannot show an order. If the truth is lower, this one still moves the right way.
@@ -82,9 +85,27 @@ inline constexpr double kOrderShift = 0.35;
 
 /// An outlier's error is this many times the worst of the others'. Real tails have no such gap.
 inline constexpr double kOutlierRatio = 6;
-/// At most one run in this many is an outlier. More are a regime.
-inline constexpr std::size_t kRunsPerOutlier = 8;
-/// Values this many times apart are not of one kind: no regime, and no neighbouring nodes.
+/// In a finer tier, it is also this many times as far above the median as the coarsest's worst is.
+inline constexpr double kTailShare = 4;
+/// An error below this share of the runs' spread is a solver's tolerance, however exact the rest.
+inline constexpr double kMaterialShare = 0.01;
+/// So is one below this share of the step from the coarser mesh.
+inline constexpr double kStepShare = 0.5;
+/// At most one run in this many is an outlier, unless they are absurd or zero. More are a regime.
+inline constexpr std::size_t kRunsPerOutlier = 4;
+/// Outliers are a regime if failures would lie so close together with at most this chance.
+inline constexpr double kRegimeChance = 0.05;
+/// A run is at the edge of the design if it leads in this many times its share of the directions.
+inline constexpr double kEdgeShare = 1;
+/// A regime that the other runs contradict could reach only this share of the way to them.
+inline constexpr double kContradictedReach = 0.05;
+/// A regime that one run shows is likelier than a failure if it changes the size by such a factor.
+inline constexpr double kLeastRegime = 2, kLargestRegime = 20;
+/// Values this many times apart are not of one kind: no resonance, and no neighbouring nodes.
 inline constexpr double kAbsurdRatio = 30;
+/// A value is absurd at this many times the others and their inverses, unless runs bear it out;
+inline constexpr double kAbsurdLeap = 1e6;
+/// and above this, even then: it is a solver's mark for no value.
+inline constexpr double kLargestReal = 1e20;
 
 }  // namespace ifc

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <deque>
 #include <functional>
@@ -12,6 +13,18 @@
 #include "transform/decoding.hpp"
 
 namespace ifc {
+
+inline bool trusts(const TrainOptions& options, Trust check) {
+  return std::count(options.trust.begin(), options.trust.end(), check) > 0;
+}
+
+/// The options, with what the dataset itself is to be trusted on.
+inline TrainOptions with_trust(TrainOptions options, const Dataset& dataset) {
+  for (const Trust check : dataset.trust) {
+    if (!trusts(options, check)) options.trust.push_back(check);
+  }
+  return options;
+}
 
 /// Work that is done in order, a piece at a time. A piece may add more.
 class Steps {

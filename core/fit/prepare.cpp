@@ -8,10 +8,14 @@
 #include "base/large_array.hpp"
 #include "fit/constants.hpp"
 #include "fit/input_drift.hpp"
+#include "fit/output_parts.hpp"
+#include "fit/study/correspondence.hpp"
 #include "fit/study/grid_reading.hpp"
 #include "fit/study/outliers.hpp"
+#include "fit/study/own_points.hpp"
 #include "ifc/parallel.hpp"
 #include "numerics/dense.hpp"
+#include "posterior/misfit_member.hpp"
 
 namespace ifc {
 
@@ -124,67 +128,6 @@ TrainingSet part_of(TrainingSet part, const Grid& grid, std::size_t first, std::
   return part;
 }
 
-/// Where each stretch of an unnamed list of outputs ends. Neighbouring nodes of a field vary by
-/// about as much, and mostly together; different quantities need not.
-std::vector<std::size_t> part_list(const Dataset& dataset, const PreparedStudy& study) {
-  constexpr std::size_t kComparedRuns = 256;
-  const std::size_t length = study.grid.nodes();
-  Matrix<double> table(std::min(study.runs.size(), kComparedRuns), length);
-  for (std::size_t n = 0; n < table.rows(); ++n) {
-    const RunId run = study.runs[n * study.runs.size() / table.rows()];
-    dataset.levels[run.level].read_field(run.row, table.row(n));
-  }
-  // The largest runs may be outliers, which would rule every column.
-  const std::vector<double> norms = row_norms(table);
-  Runs rows = consecutive_places(table.rows());
-  std::sort(rows.begin(), rows.end(), [&](auto a, auto b) { return norms[a] < norms[b]; });
-  rows.resize(rows.size() - rows.size() / kRunsPerOutlier);
-  Matrix<double> values = gather_rows(table, rows);
-  add_scaled(-1, {&table(rows[0], 0), rows.size(), length, 0}, values);
-  centre_columns(values);
-  values = transposed(values);
-  const std::vector<double> sizes = row_norms(values);
-  values = divide_rows(values, sizes);
-
-  // A fixed value needs no part of its own, and in a long line it may be fixed but for rounding.
-  constexpr std::size_t kShortList = 8;
-  const double rounding =
-      length <= kShortList ? 0 : 1e-12 * *std::max_element(sizes.begin(), sizes.end());
-  std::vector<std::size_t> by_size, by_either;
-  for (std::size_t j = 0, last = length; j < length; ++j) {
-    if (sizes[j] <= rounding) continue;
-    if (last < length) {
-      const double correlation = kernels::dot(values.row(j), values.row(last));
-      const bool leaps = std::max(sizes[j] / sizes[last], sizes[last] / sizes[j]) > kAbsurdRatio;
-      if (leaps) by_size.push_back(j);
-      if (leaps || 1 - correlation * correlation > kIrregularShare) by_either.push_back(j);
-    }
-    last = j;
-  }
-  std::vector<std::size_t> ends = 2 * by_either.size() >= length ? by_either : by_size;
-  ends.push_back(length);
-  // Noise makes all neighbours unlike.
-  return ends.size() <= kMaxParts ? ends : std::vector{length};
-}
-
-/// The end of each group of outputs that may be a quantity of its own: a channel, or part of a
-/// list.
-std::vector<std::size_t> part_outputs(const Dataset& dataset, const PreparedStudy& study) {
-  constexpr std::size_t kMaxListLength = 4096;
-  const Grid& grid = study.grid;
-  const std::size_t channels = dataset.channel_count();
-  if (channels == 1 && !grid.unstructured() && grid.shape.size() == 1 &&
-      grid.nodes() <= kMaxListLength &&
-      std::all_of(dataset.levels.begin(), dataset.levels.end(),
-                  [&](const Level& level) { return level.grid == grid; })) {
-    return part_list(dataset, study);
-  }
-  std::vector<std::size_t> ends(std::min(channels, kMaxParts));
-  for (std::size_t k = 0; k < ends.size(); ++k)
-    ends[k] = (k + 1) * channels / ends.size() * grid.nodes();
-  return ends;
-}
-
 /// Calls task(first, end) for a few stretches of `count` runs, each worth its scratch memory.
 template <class Task>
 void share_runs(Executor* executor, std::size_t count, const Task& task) {
@@ -206,21 +149,30 @@ void Preparation::lay_out() {
     for (std::size_t row = 0; row < dataset_.levels[level].runs; ++row)
       study.runs.push_back({level, row});
   }
+  const bool checks_axes = is_default && !trusts(options_, Trust::axes);
+  study.centering = checks_axes ? find_centering(dataset_) : dataset_.centering;
   study.grid = finest_grid(dataset_, dataset_.levels[study.runs.back().level]);
-  study.centering = is_default ? find_centering(dataset_) : dataset_.centering;
-  const std::size_t outputs = dataset_.channel_count() * study.grid.nodes();
-  const TrainingSet design = design_of(dataset_, study, options_.model);
-  std::size_t first = 0;
-  for (const std::size_t end : is_default&& options_.ingredients.parted_outputs
-                                   ? part_outputs(dataset_, study)
-                                   : std::vector{outputs}) {
-    study.parts.push_back(part_of(design, study.grid, std::exchange(first, end), end));
+  const std::size_t own_nodes = study.grid.nodes();
+  if (!trusts(options_, Trust::axes) && is_meshed_run_by_run(dataset_)) {
+    steps.repeat([refinement = std::make_shared<GridRefinement>(
+                      dataset_, study.grid, study.centering, options_.executor)]() mutable {
+      if (!refinement->steps.step()) refinement.reset();
+      return refinement != nullptr;
+    });
   }
-  fields_.resize(study.parts.size());
-  add_reading();
+  steps.once([this, own_nodes] {
+    study.added_nodes = study.grid.nodes() - own_nodes;
+    begin_reading();
+  });
+}
+
+void Preparation::begin_reading() {
+  const bool is_default = options_.model == ModelKind::gpode;
+  divide();
   steps.once([this, is_default] {
-    // The others are read again, so that an outlier leaves no trace even in their rounding.
-    if (leave_out_outliers()) add_reading();
+    leave_out_outliers();
+    screened = true;
+    steps.once([this] { transfer_.reset(); });
     for_each_part([this](std::size_t k) { standardise(fields_[k], options_, study.parts[k]); });
     for_each_part([this](std::size_t k) {
       compress(std::move(fields_[k]), study.parts[k], options_.executor);
@@ -230,16 +182,24 @@ void Preparation::lay_out() {
   });
 }
 
-void Preparation::for_each_part(const std::function<void(std::size_t)>& work) {
-  steps.in_batches(fields_.size(), 1, [work](std::size_t k, std::size_t) { work(k); });
-}
-
-void Preparation::add_reading() {
+void Preparation::divide() {
   constexpr std::size_t kValuesInStep = std::size_t{1} << 24U;
+  source_ = nullptr;
   const std::size_t outputs = dataset_.channel_count() * study.grid.nodes();
-  for_each_part([this](std::size_t k) { survey(study.parts[k], fields_[k] = {}); });
+  const TrainingSet design = design_of(dataset_, study, options_.model);
+  const bool is_parted = options_.model == ModelKind::gpode && options_.ingredients.parted_outputs;
+  study.parts.clear();
+  std::size_t first = 0;
+  for (const std::size_t end : is_parted ? part_outputs(dataset_, study) : std::vector{outputs})
+    study.parts.push_back(part_of(design, study.grid, std::exchange(first, end), end));
+  fields_ = std::vector<PartFields>(study.parts.size());
+  for_each_part([this](std::size_t k) { survey(study.parts[k], fields_[k]); });
   steps.in_batches(study.runs.size(), std::max<std::size_t>(kValuesInStep / outputs, 4),
                    [this](std::size_t from, std::size_t count) { resample(from, count); });
+}
+
+void Preparation::for_each_part(const std::function<void(std::size_t)>& work) {
+  steps.in_batches(fields_.size(), 1, [work](std::size_t k, std::size_t) { work(k); });
 }
 
 const Transfer& Preparation::transfer_from(const Level& level) {
@@ -328,22 +288,59 @@ void Preparation::resample(std::size_t first, std::size_t count) {
   }
 }
 
-bool Preparation::leave_out_outliers() {
-  transfer_.reset();
-  source_ = nullptr;
-  Runs kept = consecutive_places(study.runs.size());
-  screened = true;
-  if (options_.model != ModelKind::gpode || !options_.ingredients.failed_runs) return false;
-  const std::set<std::size_t> rows = find_outliers(study.parts, fields_, options_.executor);
-  if (rows.empty() || rows.size() + kMinRuns > kept.size() + 1) return false;
-  for (const std::size_t row : rows) study.outliers.push_back(study.runs[row]);
-  std::sort(study.outliers.begin(), study.outliers.end());
-  std::erase_if(kept, [&](std::size_t row) { return rows.contains(row); });
-  study.runs = picked(study.runs, kept);
-  const TrainingSet design = design_of(dataset_, study, options_.model);
-  for (TrainingSet& part : study.parts)
-    part = part_of(design, study.grid, part.first_output, part.first_output + part.outputs);
-  return true;
+void Preparation::leave_out_outliers() {
+  if (!options_.ingredients.failed_runs || trusts(options_, Trust::runs)) return;
+  // Shared inputs may have been saved with six digits.
+  const std::vector<std::vector<std::size_t>> points = design_points(dataset_, 1e-5, 1e-5);
+  std::vector<std::size_t> sites;
+  for (const RunId run : study.runs) sites.push_back(points[run.level][run.row]);
+  const RunLayout layout(study.parts.front(), std::move(sites));
+  const Judgements found = options_.model == ModelKind::gpode
+                               ? judge_runs(layout, fields_, options_.executor)
+                               : find_absurd(layout, fields_);
+  Runs sound = consecutive_places(study.runs.size());
+  std::erase_if(sound, [&](std::size_t row) { return found.contains(row); });
+  if (sound.empty()) return;
+  const auto label = [&](std::size_t row) { return dataset_.levels[study.runs[row].level].label; };
+  Runs kept = sound;
+  std::vector<RunId> readings;
+  std::size_t contradicted = 0;
+  for (const auto& [row, judgement] : found) {
+    OutlierRun& outlier =
+        study.outliers.emplace_back(OutlierRun{study.runs[row], label(row), judgement});
+    readings.push_back(study.runs[row]);
+    if (judgement.fitted) kept.insert(std::lower_bound(kept.begin(), kept.end(), row), row);
+    // Each takes a field of memory here, and time in every band.
+    constexpr std::size_t kMaxContradicted = 256;
+    if (judgement.verdict == Verdict::absurd ||
+        (judgement.verdict == Verdict::contradicted && ++contradicted > kMaxContradicted))
+      continue;
+    Runs near = nearest_others(layout.data(), row, sound, kRegionNeighbours);
+    if (judgement.fitted) readings.back() = study.runs[near.empty() ? sound[0] : near[0]];
+    near.insert(near.begin(), row);
+    outlier.points = {near.size(), layout.data().inputs};
+    for (std::size_t k = 0; k < near.size(); ++k)
+      std::copy_n(inputs_of(dataset_, study.runs[near[k]]).begin(), outlier.points.cols(),
+                  &outlier.points(k, 0));
+    for (const std::size_t other : layout.at_site_of(row)) {
+      if (!found.contains(other)) outlier.witnesses.push_back(label(other));
+    }
+  }
+  if (kept.size() < study.runs.size()) {
+    // The others are read again, so that an outlier leaves no trace even in their rounding.
+    if (label(kept.back()) != label(study.runs.size() - 1) && study.added_nodes == 0)
+      study.grid = finest_grid(dataset_, dataset_.levels[study.runs[kept.back()].level]);
+    study.runs = picked(study.runs, kept);
+    divide();
+  }
+  for (std::size_t k = 0; k < readings.size(); ++k) {
+    if (study.outliers[k].points.size() == 0) continue;
+    steps.once([this, k, run = readings[k]] {
+      std::vector<double> scratch;
+      transfer_from(dataset_.levels[run.level]);
+      read(run, study.outliers[k].other_reading, scratch);
+    });
+  }
 }
 
 PreparedStudy prepare(const Dataset& dataset, const TrainOptions& options) {

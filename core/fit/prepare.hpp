@@ -19,14 +19,33 @@ inline constexpr std::size_t kMaxParts = 32;
 /// With more runs than this, the basis spans a sample of them.
 inline constexpr std::size_t kMaxSpannedRuns = 600;
 
+struct Judgement {
+  Verdict verdict = Verdict::absurd;
+  bool fitted = false;  ///< As in an Outlier.
+};
+
+/// A run that no other bears out. Unless the band is to cover it, it has only the first three of
+/// these.
+struct OutlierRun {
+  RunId run;
+  double label = 0;
+  Judgement judgement;
+  /// Its inputs, and then those of the nearest sound runs, the nearest first.
+  Matrix<double> points = {};
+  std::vector<double> witnesses = {};  ///< The labels of the sound runs at its inputs.
+  /// On the finest grid: its values, or if it is fitted, those of the nearest sound run.
+  std::vector<double> other_reading = {};
+};
+
 /// A dataset made ready for a fit.
 struct PreparedStudy {
-  Grid grid;  ///< The finest.
+  Grid grid;                    ///< The finest.
+  std::size_t added_nodes = 0;  ///< To that, for runs with points of their own.
   Centering centering = Centering::node;
   /// They have the same runs, and between them every output, in order. The paper's models have one.
   std::vector<TrainingSet> parts;
-  std::vector<RunId> runs;      ///< The dataset's run for each of their rows.
-  std::vector<RunId> outliers;  ///< The runs that were left out, in order.
+  std::vector<RunId> runs;  ///< The dataset's run for each of their rows.
+  std::vector<OutlierRun> outliers;
 };
 
 /// One part's fields on the finest grid. A value is  reference + its run's unit times the float,
@@ -61,13 +80,13 @@ class Preparation {
 
  private:
   void lay_out();
+  void begin_reading();
+  /// Sets the parts from the runs, and adds the steps that carry those to the grid.
+  void divide();
   void for_each_part(const std::function<void(std::size_t)>& work);
-  /// Adds the steps that carry every run to the finest grid.
-  void add_reading();
   void survey(const TrainingSet& part, PartFields& fields);
   void resample(std::size_t first, std::size_t count);
-  /// Returns whether there were any.
-  bool leave_out_outliers();
+  void leave_out_outliers();
   const Transfer& transfer_from(const Level& level);
   void read(RunId run, std::vector<double>& field, std::vector<double>& scratch) const;
 

@@ -3,14 +3,14 @@
 
 #include "base/message.hpp"
 #include "base/options.hpp"
-#include "base/text.hpp"
 #include "data/digest.hpp"
 #include "data/match_names.hpp"
 #include "data/spaces.hpp"
 #include "fit/ensemble/ensemble_fit.hpp"
+#include "fit/misfit_band.hpp"
 #include "fit/paper/paper_fit.hpp"
+#include "fit/study/account.hpp"
 #include "fit/study/learned_study.hpp"
-#include "fit/study/outliers.hpp"
 #include "fit/training_errors.hpp"
 #include "fit/wall_depths.hpp"
 #include "ifc/train.hpp"
@@ -29,7 +29,6 @@ ModelInfo describe_study(const Dataset& dataset, const TrainOptions& options) {
                  .centering = dataset.centering,
                  .training = {.seed = options.seed, .warnings = check(dataset)}};
   info.options.emplace(options).executor = nullptr;
-  info.training.notes = dataset.notes;
   info.bounds = checked_bounds(dataset);
   info.data_digest = data_digest(dataset);
   for (std::size_t i = 0; i < dataset.levels.front().input_count(); ++i) {
@@ -74,16 +73,6 @@ void record_choices(std::span<const FitResult> results, std::span<const Training
       info.made_of.push_back(prefix + phrase);
     }
   }
-  for (const DerivedChannel& derived : info.derived) {
-    if (derived.channel >= info.channels.size()) break;
-    Names components;
-    for (const std::size_t channel : derived.components)
-      components.push_back(info.channels[channel]);
-    const bool is_vector = derived.normals == components.size();
-    info.made_of.push_back(message(derived.name, ": the ",
-                                   is_vector ? "magnitude" : "von Mises value", " of ",
-                                   listed(components)));
-  }
   if (info.changes_shape()) info.made_of.emplace_back("a shape that follows the inputs");
   if (!info.has_limit) {
     info.order.reset();
@@ -109,8 +98,10 @@ TrainOptions for_positions(const TrainOptions& options) {
 class Trainer::State {
  public:
   State(std::shared_ptr<const Dataset> given, const TrainOptions& options)
-      : given_(std::move(given)), options_(options), info_(describe_study(*given_, options)) {
-    LearnedStudy& learned = learned_.emplace(*given_, options.executor);
+      : given_(std::move(given)),
+        options_(with_trust(options, *given_)),
+        info_(describe_study(*given_, options_)) {
+    LearnedStudy& learned = learned_.emplace(*given_, options_);
     steps_.repeat([&] { return learned.steps.step(); });
     steps_.repeat([&] { return prepare(learned.fields(), options_, study_); });
     steps_.repeat([&] {
@@ -159,17 +150,17 @@ class Trainer::State {
     learned_channels_ = dataset.channels;
     info_.derived = learned.derived();
     info_.shape_extent = learned.shape_extent();
-    for (std::string& warning : warn_of_outliers(*given_, learned.given_runs(study_.outliers)))
-      info_.training.warnings.push_back(std::move(warning));
+    give_account(learned, study_, info_);
+    std::vector<RunId> runs;
+    for (const RunId run : study_.runs) runs.push_back(learned.given_run(run));
+    const TrainingSet& design = study_.parts.front();
+    for (std::size_t t = 0; t < design.levels.size(); ++t)
+      info_.levels.push_back({design.labels[t], design.levels[t].count});
     if (options_.model == ModelKind::gpode && options_.ingredients.matched_walls)
       wall_inputs_ = wall_trial_inputs(dataset, study_);
-    if (study_.centering != dataset.centering) {
-      info_.centering = study_.centering;
-      info_.training.warnings.emplace_back(
-          "the grids line up far better as cell centres, and are read so; set \"centering\" to say "
-          "which they are");
-    }
+    info_.centering = study_.centering;
     info_.grid = std::move(study_.grid);
+    sample_ = sample_runs(*given_, runs, info_);
     for (std::size_t i = 0; i < info_.inputs.size(); ++i) {
       info_.inputs[i].low = study_.parts.front().input_ranges[i].low;
       info_.inputs[i].high = study_.parts.front().input_ranges[i].high;
@@ -185,7 +176,6 @@ class Trainer::State {
     std::vector<FitResult> results = fit_->result();
     auto model = std::make_shared<ModelParts>(ModelParts{info_, study_.parts.front().encoding});
     ModelInfo& info = model->info;
-    info.levels = training_errors(results, study_.parts, info);
     record_choices(results, study_.parts, learned_channels_, info);
     info.training.stop_reason = fit_->stop_reason();
     info.training.iterations = fit_->progress().iteration;
@@ -204,6 +194,8 @@ class Trainer::State {
       info.made_of.insert(info.made_of.end() - 1,
                           "between the levels, nodes near a wall matched by their index");
     }
+    info.levels = training_errors(Model(model), sample_);
+    cover_misfits(study_, *model);
     return Model(std::move(model));
   }
 
@@ -214,6 +206,7 @@ class Trainer::State {
   std::optional<Preparation> preparation_;
   PreparedStudy study_, shapes_;
   Names learned_channels_;
+  std::vector<Level> sample_;        ///< Of the runs as they were given.
   std::vector<double> wall_inputs_;  ///< Empty unless nodes may be matched by their index.
   std::unique_ptr<Fit> fit_, shape_fit_;
   std::optional<Model> finished_;

@@ -2,91 +2,100 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
+#include "data/spaces.hpp"
 #include "numerics/dense.hpp"
-#include "numerics/random.hpp"
-#include "transform/transform.hpp"
+#include "space/geometry.hpp"
 
 namespace ifc {
 namespace {
 
-/// All of them, or in a large study one at random from each of some equal stretches.
-Places measured_nodes(std::size_t nodes, std::size_t fields) {
-  constexpr std::size_t kMaxValues = std::size_t{1} << 20U;
-  // This many give an RMS to a few percent. They also hold any list that is fitted in parts.
-  constexpr std::size_t kMinNodes = 4096;
-  Places places(std::min(nodes, std::max(kMinNodes, kMaxValues / fields)));
-  Random random(0);
-  const auto start = [&](std::uint64_t k) { return k * nodes / places.size(); };
-  for (std::size_t k = 0; k < places.size(); ++k) {
-    places[k] = static_cast<std::size_t>(start(k) + random.bits() % (start(k + 1) - start(k)));
+void append_run(const Dataset& dataset, RunId run, const Places& nodes, Level& to) {
+  const Level& from = dataset.levels[run.level];
+  const std::span<const double> x = inputs_of(dataset, run);
+  to.x.insert(to.x.end(), x.begin(), x.end());
+  ++to.runs;
+  std::vector<double> field(dataset.channel_count() * from.grid.nodes());
+  from.read_field(run.row, field);
+  auto& y = std::get<std::vector<double>>(to.y);
+  for (std::size_t first = 0; first < field.size(); first += from.grid.nodes()) {
+    for (const std::size_t node : nodes) y.push_back(field[first + node]);
   }
-  return places;
+}
+
+/// A coarser level may cover more than the model does. Gives the nodes that are left of `grid`.
+Places keep_nodes_within(const ModelInfo& info, Grid& grid) {
+  Places nodes = consecutive_places(grid.nodes());
+  if (!grid.unstructured() || info.changes_shape()) return nodes;
+  const BoundingBox box = bounding_box(info.grid);
+  const double margin = kExtentMargin * box.longest_extent();
+  const auto is_outside = [&](std::size_t node) {
+    return box.distance_squared(node_position(grid, node)) > margin * margin;
+  };
+  if (std::erase_if(nodes, is_outside) == 0) return nodes;
+  Grid within{{nodes.size()}};
+  for (const std::size_t node : nodes) {
+    const Position position = node_position(grid, node);
+    within.coords.insert(within.coords.end(), position.data(), position.data() + grid.dimensions());
+  }
+  grid = std::move(within);
+  return nodes;
 }
 
 }  // namespace
 
-std::vector<LevelInfo> training_errors(std::span<const FitResult> results,
-                                       std::span<const TrainingSet> parts, const ModelInfo& info) {
-  const TrainingSet& design = parts.front();
-  const std::size_t channels = info.channel_count();
-  const Places nodes = measured_nodes(info.grid.nodes(), design.runs * channels);
-  const Frame frame{1, channels, nodes.size()};
-  const std::size_t batch = std::clamp<std::size_t>((1U << 17U) / (channels * nodes.size()), 1, 32);
-
-  // The runs are decoded from their own principal components, just as the predictions are.
-  std::vector<Decoding> decodings;
-  std::vector<Decoder> decoders;
-  std::vector<PosteriorEvaluator> posteriors;
-  decodings.reserve(2 * parts.size());
-  const Places learned = FieldSpace{info}.learned();
-  for (std::size_t k = 0; k < parts.size(); ++k) {
-    const TrainingSet& part = parts[k];
-    const Places own = consecutive_places(part.channels);
-    const Places at = part.nodes() < nodes.size() ? consecutive_places(part.nodes()) : nodes;
-    Places columns;
-    for (const std::size_t c : own) {
-      columns.push_back(learned[part.first_output / info.grid.nodes() + c] * nodes.size() +
-                        part.first_output % info.grid.nodes());
+std::vector<Level> sample_runs(const Dataset& dataset, std::span<const RunId> runs,
+                               const ModelInfo& info) {
+  constexpr std::size_t kValuesOfLabel = std::size_t{1} << 18U, kMaxRuns = 256;
+  const auto label = [&](RunId run) { return dataset.levels[run.level].label; };
+  const std::size_t most = std::clamp<std::size_t>(
+      kValuesOfLabel / (dataset.channel_count() * info.grid.nodes()), 1, kMaxRuns);
+  std::vector<Level> sample;
+  std::optional<std::size_t> last_level;
+  Places nodes;
+  for (std::size_t first = 0, end = 0; first < runs.size(); first = end) {
+    while (end < runs.size() && label(runs[end]) == label(runs[first])) ++end;
+    const std::size_t count = std::min(end - first, most);
+    for (std::size_t k = 0; k < count; ++k) {
+      const RunId run = runs[first + (2 * k + 1) * (end - first) / (2 * count)];
+      if (last_level != run.level) {
+        sample.push_back({.label = label(run), .grid = dataset.levels[run.level].grid});
+        nodes = keep_nodes_within(info, sample.back().grid);
+      }
+      last_level = run.level;
+      append_run(dataset, run, nodes, sample.back());
     }
-    decoders.emplace_back(decodings.emplace_back(results[k].decoding.select(own, at)), batch,
-                          columns);
-    decodings.push_back(select_outputs(part.field_scale, part.basis_view(), own, at));
-    decoders.emplace_back(decodings.back(), batch, columns);
-    posteriors.emplace_back(results[k].posterior, batch);
   }
+  std::erase_if(sample, [](const Level& level) { return level.grid.nodes() == 0; });
+  return sample;
+}
 
-  const Transforms transforms = Transforms::stated_by(info);
-  const auto derived = make_derived(info.derived);
-  Matrix<double> predicted(batch, channels * nodes.size()), truth(predicted);
-  std::vector<LevelInfo> levels;
-  for (const RunRange& runs : design.levels) {
-    std::vector<double> errors(channels);
-    double whole = 0;
-    for (std::size_t first = runs.first; first < runs.end(); first += batch) {
-      const std::size_t count = std::min(batch, runs.end() - first);
-      for (std::size_t k = 0; k < parts.size(); ++k) {
-        const ConstView x = parts[k].x_view().row_range(first, count);
-        decoders[2 * k].decode(posteriors[k].mean(x, runs.spacing), runs.spacing, predicted.view());
-        decoders[2 * k + 1].decode(parts[k].scores_view().row_range(first, count), runs.spacing,
-                                   truth.view());
+std::vector<LevelInfo> training_errors(const Model& model, std::span<const Level> sample) {
+  const std::size_t channels = model.info().channel_count();
+  std::vector<LevelInfo> levels = model.info().levels;
+  std::optional<Workspace> workspace;
+  auto level = sample.begin();
+  for (LevelInfo& info : levels) {
+    info.rms_error.assign(channels, 0);
+    double whole = 0, values = 0;
+    for (; level != sample.end() && level->label == info.label; ++level) {
+      if (!workspace || level->grid != (level - 1)->grid)
+        workspace.emplace(model, level->grid, std::min<std::size_t>(level->runs, 32));
+      const std::span<const double> truth = std::get<std::vector<double>>(level->y);
+      std::vector<double> errors(truth.size());
+      workspace->predict(level->x, info.label, std::span(errors));
+      kernels::axpy(-1, truth, errors);
+      const std::size_t nodes = level->grid.nodes();
+      for (std::size_t k = 0; k < level->runs * channels; ++k) {
+        double& sum = info.rms_error[k % channels];
+        sum = std::hypot(sum, norm<double>(std::span(errors).subspan(k * nodes, nodes)));
       }
-      transforms.apply(frame, {predicted.view().row_range(0, count)});
-      if (derived) derived->apply(frame, truth.view().row_range(0, count));
-      for (std::size_t j = 0; j < count * channels; ++j) {
-        const auto exact = truth.values().subspan(j * nodes.size(), nodes.size());
-        const auto error = predicted.values().subspan(j * nodes.size(), nodes.size());
-        kernels::axpy(-1, exact, error);
-        errors[j % channels] = std::hypot(errors[j % channels], norm<double>(error));
-        whole = std::hypot(whole, norm<double>(exact));
-      }
+      whole = std::hypot(whole, norm(truth));
+      values += static_cast<double>(level->runs * nodes);
     }
-    double relative = 0;
-    for (double& error : errors) {
-      if (whole > 0) relative = std::hypot(relative, error / whole);
-      error /= std::sqrt(static_cast<double>(runs.count * nodes.size()));
-    }
-    levels.push_back({design.labels[levels.size()], runs.count, relative, std::move(errors)});
+    info.relative_error = whole > 0 ? norm<double>(info.rms_error) / whole : 0;
+    kernels::scale(1 / std::sqrt(std::max(values, 1.0)), info.rms_error, info.rms_error);
   }
   return levels;
 }

@@ -1,15 +1,19 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
-#include "fit/fit.hpp"
-#include "fit/training_set.hpp"
-#include "ifc/model_info.hpp"
+#include "data/runs.hpp"
+#include "ifc/model.hpp"
 
 namespace ifc {
 
-/// Each level's label and runs, and the model's error on those runs, on the finest grid.
-std::vector<LevelInfo> training_errors(std::span<const FitResult> results,
-                                       std::span<const TrainingSet> parts, const ModelInfo& info);
+/// Copies of the runs, which go from coarse to fine, as they were given; or in a large study, of
+/// some spread evenly over each label's.
+std::vector<Level> sample_runs(const Dataset& dataset, std::span<const RunId> runs,
+                               const ModelInfo& info);
+
+/// Fills in the errors of the model's levels, from such a sample.
+std::vector<LevelInfo> training_errors(const Model& model, std::span<const Level> sample);
 
 }  // namespace ifc

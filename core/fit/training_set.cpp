@@ -68,6 +68,23 @@ std::size_t nearest_run(ConstView x, std::size_t run, const RunRange& among) {
   return nearest;
 }
 
+Runs nearest_others(const TrainingSet& data, std::size_t run, const Runs& candidates,
+                    std::size_t most) {
+  const auto closer = [&, x = data.x_view()](std::size_t a, std::size_t b) {
+    return squared_distance(row_span(x, a), row_span(x, run)) <
+           squared_distance(row_span(x, b), row_span(x, run));
+  };
+  Runs found;
+  for (const std::size_t n : candidates) {
+    if (found.size() == most && !closer(n, found.back())) continue;
+    const auto repeats = [&](std::size_t other) { return same_input(data, other, n); };
+    if (repeats(run) || std::any_of(found.begin(), found.end(), repeats)) continue;
+    found.insert(std::upper_bound(found.begin(), found.end(), n, closer), n);
+    found.resize(std::min(found.size(), most));
+  }
+  return found;
+}
+
 Runs design_runs(const TrainingSet& data) {
   Runs runs = interleaved_runs(data.tiers);
   runs.resize(std::min(runs.size(), std::max<std::size_t>(64, 3 * data.components / 2)));

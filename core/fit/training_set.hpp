@@ -86,6 +86,10 @@ bool same_input(const TrainingSet& data, std::size_t a, std::size_t b);
 /// The run among some others whose inputs are nearest to those of `run`.
 std::size_t nearest_run(ConstView x, std::size_t run, const RunRange& among);
 
+/// At most `most` of the candidates at other inputs than a run's, one for each, the nearest first.
+Runs nearest_others(const TrainingSet& data, std::size_t run, const Runs& candidates,
+                    std::size_t most);
+
 /// Enough runs to show every direction that a model's predictions span.
 Runs design_runs(const TrainingSet& data);
 

@@ -8,8 +8,8 @@
 #include "base/record_json.hpp"
 #include "base/results.hpp"
 #include "fit/constants.hpp"
+#include "fit/study/account.hpp"
 #include "fit/study/learned_study.hpp"
-#include "fit/study/outliers.hpp"
 #include "fit/validation_plan.hpp"
 #include "ifc/validate.hpp"
 #include "model/evaluation.hpp"
@@ -58,16 +58,16 @@ class ErrorEstimate {
 
   void add_held_out(const FieldComparison& run) { add(run, held_); }
 
-  /// The band over the ranges, times the held-out runs' ratio of error to band, which a few runs
-  /// move only part of the way from 1. Without `by_band`, it is their error itself.
+  /// The band over the ranges, times the held-out runs' ratio of error to band. A few runs lower it
+  /// only part of the way from 1. Without `by_band`, it is their error itself.
   [[nodiscard]] ExpectedError result(bool by_band) const {
     ExpectedError result;
     double errors = 0, fields = 0;
     for (std::size_t c = 0; c < held_.size(); ++c) {
       const Squares& held = held_[c];
       const Squares& over = by_band ? ranges_[c] : held;
-      const double ratio =
-          (held.runs * held.error / held.band + kPriorRuns) / (held.runs + kPriorRuns);
+      const double own = held.error / held.band;
+      const double ratio = std::max(own, (held.runs * own + kPriorRuns) / (held.runs + kPriorRuns));
       const double square =
           by_band && held.band > 0 ? ratio * over.band / over.runs : held.error / held.runs;
       result.rms.push_back(std::sqrt(square));
@@ -76,6 +76,16 @@ class ErrorEstimate {
     }
     result.relative = errors == 0 ? 0 : std::sqrt(errors / fields);
     return result;
+  }
+
+  /// A band can argue for less than their error only if it held on them, and the fit explains most
+  /// of their variation.
+  [[nodiscard]] ExpectedError result(const ErrorMetrics& errors) const {
+    const ExpectedError by_band = result(true), measured = result(false);
+    const bool held = std::all_of(held_.begin(), held_.end(),
+                                  [](const Squares& own) { return own.error <= own.band; });
+    return (held && errors.of_variation < 0.5) || by_band.relative > measured.relative ? by_band
+                                                                                       : measured;
   }
 
  private:
@@ -107,7 +117,7 @@ class Validator::State {
  public:
   State(const Dataset& dataset, const ValidateOptions& options)
       : dataset_(dataset),
-        options_(checked_training(options)),
+        options_(with_trust(checked_training(options), dataset)),
         warnings_(check(dataset)),
         folds_(options.folds),
         plan_(dataset, folds_),
@@ -116,8 +126,8 @@ class Validator::State {
         fine_only_(model_),
         extrapolation_(model_),
         estimate_(dataset.channel_count()) {
-    LearnedStudy& learned = learned_.emplace(dataset, options_.executor);
-    if (options_.model == ModelKind::gpode && options_.ingredients.failed_runs) {
+    LearnedStudy& learned = learned_.emplace(dataset, options_);
+    if (options_.ingredients.failed_runs && !trusts(options_, Trust::runs)) {
       screening_.repeat([&] { return learned.steps.step(); });
       screening_.once([&] { preparation_.emplace(learned.fields(), options_); });
       screening_.repeat(
@@ -167,7 +177,8 @@ class Validator::State {
         .folds = plan_.folds(),
         .runs = runs_,
         // Without its only fine input, a model's band says nothing of the full model's.
-        .expected = estimate_.result(plan_.folds() > 1),
+        .expected =
+            plan_.folds() > 1 ? estimate_.result(model_.overall()) : estimate_.result(false),
         .model = {model_.overall(), model_.by_channel()},
         .coarse_only = held_out_errors(coarse_only_),
         .fine_only = held_out_errors(fine_only_),
@@ -191,16 +202,21 @@ class Validator::State {
 
   void plan_without_outliers() {
     if (preparation_) {
-      const std::vector<RunId> outliers = learned_.value().given_runs(preparation_->study.outliers);
-      for (std::string& warning : warn_of_outliers(dataset_, outliers))
+      const std::vector<OutlierRun>& outliers = preparation_->study.outliers;
+      for (std::string& warning : describe_outliers(name_outliers(learned_.value(), outliers)))
         warnings_.push_back(std::move(warning));
-      plan_ = ValidationPlan(dataset_, folds_, outliers);
+      std::vector<RunId> left_out;
+      for (const OutlierRun& outlier : outliers) {
+        if (!outlier.judgement.fitted) left_out.push_back(learned_.value().given_run(outlier.run));
+      }
+      std::sort(left_out.begin(), left_out.end());
+      plan_ = ValidationPlan(dataset_, folds_, left_out);
     }
     preparation_.reset();
     learned_.reset();
     runs_.resize(plan_.finest().size());
-    // A fold has fewer runs to judge by, and must not leave out others.
-    options_.ingredients.failed_runs = false;
+    // A fold has fewer runs to judge by, and must not reach other verdicts.
+    options_.trust.insert(options_.trust.end(), {Trust::runs, Trust::units});
   }
 
   void start_fit() { trainer_.emplace(plan_.training_runs(plan_.fits()[fits_done_]), options_); }

@@ -83,7 +83,7 @@ PartDecoder::PartDecoder(const Posterior& posterior, const Decoding& decoding, s
 }
 
 std::span<const float> PartDecoder::profile(std::size_t term, double spacing) {
-  const auto& [scale, own_basis, left_out] = decoding();
+  const auto& [scale, own_basis, left_out, whole_term] = decoding();
   const std::span<float> profile = profiles_.row(term);
   if (const double at = own_basis.motion ? spacing : 1; formed_at_[term] != at) {
     std::fill(std::copy(left_out[term].begin(), left_out[term].end(), profile.begin()),

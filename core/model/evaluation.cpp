@@ -13,6 +13,8 @@
 #include "data/match_names.hpp"
 #include "data/runs.hpp"
 #include "data/spaces.hpp"
+#include "model/chain.hpp"
+#include "numerics/dense.hpp"
 #include "space/fixed_axes.hpp"
 #include "space/transfer.hpp"
 
@@ -62,6 +64,30 @@ std::vector<std::size_t> columns_by_name(const Names& wanted, const Names& given
   return consecutive_places(count);
 }
 
+/// A model whose fields are, at any inputs, this one's mean over its ranges. Its shape still
+/// changes.
+Model mean_over_inputs(const Model& model) {
+  constexpr std::size_t kSamples = 64;
+  const ModelParts& parts = model.parts();
+  ModelParts mean{parts.info, parts.encoding, {}, parts.transforms, parts.shape};
+  const double spacing = parts.spacing(parts.info.finest_label());
+  Scores scores(parts.encoding, parts.outputs, kSamples);
+  scores.ask(InputSpace{parts.info.inputs}.sample(kSamples, 0).values(), spacing);
+  for (std::size_t k = 0; k < parts.outputs.size(); ++k) {
+    Matrix<double> all(scores.means(k));
+    const std::vector<double> centre = centre_columns(all);
+    const Decoding& decoding = parts.outputs[k].decoding;
+    FieldScale scale = decoding.scale;
+    Decoder(decoding, 1)
+        .decode({centre.data(), 1, centre.size()}, spacing,
+                View{scale.mean.data(), 1, scale.mean.size()});
+    std::fill(scale.power.begin(), scale.power.end(), 0.0);
+    mean.outputs.push_back(
+        {{{parts.info.inputs.size(), 1}}, {std::move(scale), {{1, decoding.outputs()}}}});
+  }
+  return Model(std::make_shared<ModelParts>(std::move(mean)));
+}
+
 }  // namespace
 
 DatasetColumns find_columns(const ModelInfo& info, const Dataset& dataset) {
@@ -82,11 +108,11 @@ DatasetColumns find_columns(const ModelInfo& info, const Dataset& dataset) {
 FieldComparison& RunPredictor::compare(const Level& level, std::size_t row,
                                        std::span<const double> x, double label) {
   FieldComparison& run = comparison_;
+  const ModelInfo& info = model_.info();
   if (!workspace_ ||
       (run.grid != &level.grid &&
        (*run.grid != level.grid || run.grid->fixed_coords != level.grid.fixed_coords))) {
     // A slice of a solid, or a layer that was read as a plane, goes back to its place.
-    const ModelInfo& info = model_.info();
     workspace_.emplace(model_, with_axes_restored(level.grid, info.grid, info.centering), 1);
   }
   run.grid = &level.grid;
@@ -96,6 +122,11 @@ FieldComparison& RunPredictor::compare(const Level& level, std::size_t row,
   level.read_field(row, run.truth);
   run.extrapolation =
       workspace_->predict(x, label, std::span(run.predicted), std::span(run.deviation));
+  run.mean.resize(level.runs == 1 && level.grid.unstructured() ? run.truth.size() : 0);
+  if (run.mean.empty()) return run;
+  const Model& mean = mean_model_ ? *mean_model_ : mean_model_.emplace(mean_over_inputs(model_));
+  Workspace(mean, with_axes_restored(level.grid, info.grid, info.centering), 1)
+      .predict(x, label, std::span(run.mean));
   return run;
 }
 
@@ -113,6 +144,7 @@ void ErrorTally::add(const FieldComparison& run) {
     const double surprise = run.truth[i] - node.mean;
     node.mean += surprise / group->runs;
     node.scatter += surprise * (run.truth[i] - node.mean);
+    node.off_mean += run.mean.empty() ? NAN : std::pow(run.truth[i] - run.mean[i], 2);
     const double error = std::abs(run.predicted[i] - run.truth[i]);
     node.squared_error += error * error;
     node.largest_error = std::max(node.largest_error, error);
@@ -131,7 +163,7 @@ std::vector<ErrorMetrics> ErrorTally::by_channel() const {
 
 ErrorMetrics ErrorTally::metrics(std::size_t first_channel, std::size_t end_channel) const {
   double values = 0, squared_error = 0, squared_truth = 0, largest = 0;
-  double varying = 0, scatter = 0, standardised_error = 0, judged = 0, covered = 0;
+  double varying = 0, scatter = 0, standardised_error = 0, judged = 0, covered = 0, off_mean = 0;
   for (const GridSums& group : groups_) {
     const std::size_t size = group.nodes.size() / channels_;
     for (std::size_t channel = first_channel; channel < end_channel; ++channel) {
@@ -140,6 +172,7 @@ ErrorMetrics ErrorTally::metrics(std::size_t first_channel, std::size_t end_chan
       for (const NodeSums& node : nodes) widest = std::max(widest, node.scatter);
       for (const NodeSums& node : nodes) {
         values += group.runs;
+        off_mean += node.off_mean;
         squared_error += node.squared_error;
         squared_truth += node.scatter + group.runs * node.mean * node.mean;
         largest = std::max(largest, node.largest_error);
@@ -157,13 +190,14 @@ ErrorMetrics ErrorTally::metrics(std::size_t first_channel, std::size_t end_chan
       }
     }
   }
+  if (groups_.size() > 1 && off_mean > 0) scatter = off_mean;
   constexpr double kUnknown = std::numeric_limits<double>::quiet_NaN();
   return {.relative = squared_error == 0 ? 0 : std::sqrt(squared_error / squared_truth),
           .rms = std::sqrt(squared_error / values),
           .largest = largest,
           .nrmse = varying > 0 ? std::sqrt(standardised_error / varying) : kUnknown,
           .coverage = judged > 0 ? covered / judged : kUnknown,
-          .of_variation = varying > 0 ? std::sqrt(squared_error / scatter) : kUnknown};
+          .of_variation = scatter > 0 ? std::sqrt(squared_error / scatter) : kUnknown};
 }
 
 namespace {

@@ -27,6 +27,8 @@ struct FieldComparison {
   std::vector<double> truth;
   std::vector<double> predicted;
   std::vector<double> deviation;
+  /// The model's mean field over its inputs, for a run with a mesh of its own. Otherwise empty.
+  std::vector<double> mean;
   Extrapolation extrapolation;
 };
 
@@ -41,6 +43,7 @@ class RunPredictor {
 
  private:
   Model model_;
+  std::optional<Model> mean_model_;
   std::optional<Workspace> workspace_;
   FieldComparison comparison_;
 };
@@ -64,6 +67,7 @@ class ErrorTally {
     double squared_error = 0;
     double largest_error = 0;
     double covered = 0;
+    double off_mean = 0;  ///< As `scatter`, but from the model's mean. NaN without one.
   };
   /// A node's spread is known only among runs on the same grid.
   struct GridSums {

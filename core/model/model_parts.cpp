@@ -1,9 +1,11 @@
 #include "model/model_parts.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "base/options.hpp"
+#include "ifc/limits.hpp"
 
 namespace ifc {
 namespace {
@@ -109,7 +111,20 @@ double ModelParts::spacing(double label) const {
 }
 
 Extrapolation ModelParts::extrapolation(std::span<const double> x, double label) const {
-  return {InputSpace{info.inputs}.count_outside(x), beyond_labels(info, label)};
+  Extrapolation result{InputSpace{info.inputs}.count_outside(x), beyond_labels(info, label)};
+  const auto& [posterior, decoding] = outputs.front();
+  if (info.outliers.empty() || decoding.whole_term >= posterior.terms.size()) return result;
+  const auto& member = posterior.terms[decoding.whole_term].member;
+  const std::size_t inputs = info.inputs.size();
+  std::array<double, limits::kInputs> buffer{};
+  const View scaled{buffer.data(), 1, inputs};
+  for (std::size_t first = 0; member && first + inputs <= x.size(); first += inputs) {
+    encoding.scale_inputs(x.subspan(first, inputs), scaled);
+    encoding.drift.align(spacing(label), scaled);
+    result.runs_near_outliers +=
+        member->is_near_outlier(row_span(scaled, 0), spacing(label)) ? 1 : 0;
+  }
+  return result;
 }
 
 void ModelParts::keep_channels(const Names& names) {

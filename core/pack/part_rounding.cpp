@@ -177,7 +177,11 @@ class PosteriorTrials {
       : shape_(posterior.shape), queries_(queries), exact_(exact), budget_(budget) {
     posterior.save(writer_.part("posterior"));
     std::copy_if(file_.tensors().begin(), file_.tensors().end(), std::back_inserter(large_),
-                 [](const StoredTensor& tensor) { return size_of(tensor) >= kFewestRounded; });
+                 [](const StoredTensor& tensor) {
+                   // The trials would miss the small region round a run.
+                   return size_of(tensor) >= kFewestRounded &&
+                          tensor.name.find(".misfit.") == std::string::npos;
+                 });
   }
 
   [[nodiscard]] double values() const {

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "numerics/dense.hpp"
+#include "posterior/misfit_member.hpp"
 #include "posterior/neural_member.hpp"
 #include "posterior/staged/staged_member.hpp"
 
@@ -14,8 +15,8 @@ namespace {
 constexpr std::size_t kMaxTerms = 40;
 
 std::shared_ptr<const Member> load_member(const PartReader& file, MemberShape shape) {
-  for (const auto load :
-       {load_staged_member, load_scaled_member, load_neural_member, load_levelwise_member}) {
+  for (const auto load : {load_staged_member, load_scaled_member, load_neural_member,
+                          load_levelwise_member, load_misfit_member}) {
     if (auto member = load(file, shape)) return member;
   }
   return nullptr;
@@ -53,6 +54,10 @@ void Posterior::save(const PartWriter& file) const {
   }
 }
 
+double Posterior::Sizes::square(std::span<const double> means) const {
+  return origin.empty() ? 1 : squared_distance(origin, means) / (unit * unit) + least * least;
+}
+
 PosteriorEvaluator::PosteriorEvaluator(const Posterior& posterior, std::size_t batch)
     : posterior_(posterior),
       members_(posterior.terms.size()),
@@ -81,10 +86,8 @@ ConstView PosteriorEvaluator::variances(ConstView x, double spacing, ConstView m
     const double exponent = posterior_.terms[k].exponent;
     for (double& value : row) value = gain * (exponent == 1 ? value : std::pow(value, exponent));
   }
-  const auto& [origin, unit, least] = posterior_.sizes;
-  for (std::size_t n = 0; n < x.rows && !origin.empty(); ++n) {
-    const double square =
-        squared_distance(origin, row_span(means, n)) / (unit * unit) + least * least;
+  for (std::size_t n = 0; n < x.rows && !posterior_.sizes.origin.empty(); ++n) {
+    const double square = posterior_.sizes.square(row_span(means, n));
     for (std::size_t k = 0; k < members_.size(); ++k) variances_(k, n) *= square;
   }
   return variances_.view().col_range(0, x.rows);

@@ -85,6 +85,12 @@ class Member {
   /// The scaled inputs of some of its runs, in the first columns, if it keeps any.
   [[nodiscard]] virtual ConstView runs() const { return {}; }
 
+  /// Whether its variance there covers an outlier.
+  [[nodiscard]] virtual bool is_near_outlier(std::span<const double> /*x*/,
+                                             double /*spacing*/) const {
+    return false;
+  }
+
   /// Under a name of its own, by which Posterior::load() knows it.
   virtual void save(const PartWriter& file) const = 0;
 };
@@ -110,6 +116,8 @@ struct Posterior {
     std::vector<double> origin;  ///< Empty for a size of 1.
     double unit = 1;
     double least = 0;
+
+    [[nodiscard]] double square(std::span<const double> means) const;
   };
 
   MemberShape shape;

@@ -78,6 +78,8 @@ void Decoding::load_left_out(const PartReader& file, std::size_t terms) {
     const std::string name = std::to_string(k);
     if (stored.has(name)) left_out[k] = stored.floats(name, outputs());
   }
+  if (file.has("whole"))
+    whole_term = file.count(file.numbers<1>("whole")[0], 0, terms - 1, "whole");
 }
 
 void Decoding::save(const PartWriter& file) const {
@@ -89,6 +91,7 @@ void Decoding::save(const PartWriter& file) const {
   for (std::size_t k = 0; k < left_out.size(); ++k) {
     file.part("left_out").array(std::to_string(k), left_out[k]);
   }
+  if (whole_term < left_out.size()) file.numbers("whole", {static_cast<double>(whole_term)});
   if (!basis.motion) return;
   const auto& [gamma, knots, order, finest_spacing] = *basis.motion;
   file.numbers("motion.settings", {knots.reach, static_cast<double>(knots.count),
@@ -111,6 +114,7 @@ Decoding select_outputs(const FieldScale& scale, ConstFloatView rows, const Plac
 Decoding Decoding::select(const Places& channels, const Places& nodes) const {
   Decoding result = select_outputs(scale, basis.rows, channels, nodes);
   result.basis.motion = basis.motion;
+  result.whole_term = whole_term;
   const Places outputs = outputs_of(scale, channels, nodes);
   for (const std::vector<float>& own : left_out) result.left_out.push_back(picked(own, outputs));
   return result;
@@ -235,7 +239,8 @@ Decoding fuse(const Decoding& decoding, double spacing, std::size_t channels, st
       if (k < rows.rows) {
         fused.basis.rows(k, j) = static_cast<float>(value);
       } else if (std::vector<float>& own = fused.left_out[k - rows.rows]; !own.empty()) {
-        own[j] = static_cast<float>(coherence * value * value);
+        own[j] = static_cast<float>((k - rows.rows == decoding.whole_term ? 1 : coherence) * value *
+                                    value);
       }
     }
   }

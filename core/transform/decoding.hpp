@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <span>
@@ -71,6 +72,8 @@ struct Decoding {
   /// For each term of the posterior's covariance, the variance at each output that the basis cannot
   /// express, per unit of that term. Empty where there is next to none.
   std::vector<std::vector<float>> left_out = {};
+  /// The term, if any, whose part of that is one change of the whole field, and not noise.
+  std::size_t whole_term = SIZE_MAX;
 
   /// All but `left_out`, which needs the number of terms.
   static Decoding load(const PartReader& file, std::size_t channels, std::size_t nodes);

@@ -22,12 +22,6 @@ double held_bytes(const Dataset& dataset) {
   return static_cast<double>(bytes);
 }
 
-std::string notes_on(const Dataset& dataset) {
-  std::string text;
-  for (const std::string& note : dataset.notes) text += message("Reading: ", printable(note), "\n");
-  return text.empty() ? text : text + "\n";
-}
-
 /// `copies` counts the further copies of the dataset that the work makes.
 void require_fit_memory(const Dataset& dataset, const TrainOptions& options, double copies) {
   const auto estimate = static_cast<double>(estimate_training_memory(dataset, options));
@@ -56,9 +50,7 @@ void run(const Train& arguments) {
   Session session;
   Dataset dataset = session.read_dataset(arguments.dataset, arguments.fit.drop_nonfinite);
   AtomicFile& file = session.create_model(arguments.output);
-  const std::string notes = notes_on(dataset);
   Trainer trainer = start_training(std::move(dataset), options);
-  print(notes);
   const Model model = finish_training(trainer);
   std::size_t size = 0;
   model.save([&](std::span<const std::byte> bytes) {
@@ -92,7 +84,7 @@ void run(const Validate& arguments) {
   set_options(arguments.fit.settings, options);
   const Dataset dataset = Session().read_dataset(arguments.dataset, arguments.fit.drop_nonfinite);
   const Validation validation = run_validation(dataset, options, arguments.fit.threads);
-  print(arguments.json ? to_json(validation) + "\n" : notes_on(dataset) + summary(validation));
+  print(arguments.json ? to_json(validation) + "\n" : account(dataset.notes) + summary(validation));
 }
 
 }  // namespace ifc::command

@@ -98,7 +98,8 @@ void run(const FindSensitivity& arguments) {
 
 void run(const Info& arguments) {
   const Model model = load_model(arguments.model);
-  print(arguments.json ? to_json(model.info()) + "\n" : summary(model.info()));
+  print(arguments.json ? to_json(model.info()) + "\n"
+                       : summary(model.info()) + outlier_table(model.info()));
   if (arguments.json) return;
   for (const std::string& warning : model.info().training.warnings) print_warning(warning);
 }

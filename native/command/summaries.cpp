@@ -7,6 +7,7 @@
 
 #include <map>
 #include "base/message.hpp"
+#include "base/record_json.hpp"
 #include "base/text.hpp"
 #include "terminal.hpp"
 
@@ -99,6 +100,28 @@ std::string figure(double value, const char* unit) {
 
 std::string percentage(double share) { return figure(100 * share, "%"); }
 
+std::string account(const std::vector<std::string>& notes) {
+  std::string text;
+  for (const std::string& note : notes) text += message("  ", printable(note), "\n");
+  return text.empty() ? text : "The study\n" + text + "\n";
+}
+
+std::string outlier_table(const ModelInfo& info) {
+  if (info.outliers.empty()) return "";
+  TextTable table;
+  std::vector<std::string> header{"run", "verdict", "fitted",
+                                  std::string(name(info.fidelity_kind))};
+  for (const InputInfo& input : info.inputs) header.push_back(input.name);
+  table.add(header);
+  for (const auto& [source, label, x, verdict, fitted] : info.outliers) {
+    std::vector<std::string> row{source, std::string(choice_name(verdict)), fitted ? "yes" : "no",
+                                 message(label)};
+    for (const double value : x) row.push_back(message(value));
+    table.add(row);
+  }
+  return "\nOutliers\n" + table.text(2);
+}
+
 std::string summary(const ModelInfo& info, std::size_t max_parts) {
   TextTable facts;
   facts.add(
@@ -132,7 +155,7 @@ std::string summary(const ModelInfo& info, std::size_t max_parts) {
   for (const InputInfo& input : info.inputs) {
     inputs.add({input.name, message(input.low), message(input.high)});
   }
-  return facts.text() + "\nTrained ranges\n" + inputs.text(2) +
+  return account(info.training.notes) + facts.text() + "\nTrained ranges\n" + inputs.text(2) +
          "\nError on the training runs (RMS in the units of the field)\n" + training_errors(info);
 }
 
@@ -174,6 +197,11 @@ std::string summary(const Validation& validation) {
   }
   text += message("Over the trained input ranges, expect an error of about ",
                   percentage(validation.expected.relative), " (RMS ", rms, ").\n");
+  if (validation.expected.relative < 0.9 * validation.model.overall.relative) {
+    text +=
+        "That is less than above, since the band held on those runs, and is narrower on "
+        "average with all runs fitted.\n";
+  }
   const auto worst = std::max_element(
       validation.runs.begin(), validation.runs.end(),
       [](const HeldOutRun& a, const HeldOutRun& b) { return a.relative < b.relative; });

@@ -13,7 +13,10 @@
 /// Results as text for people.
 namespace ifc::command {
 
+/// A line for each note on how a study was understood, under a heading; or nothing.
+std::string account(const std::vector<std::string>& notes);
 std::string summary(const ModelInfo& info, std::size_t max_parts = SIZE_MAX);
+std::string outlier_table(const ModelInfo& info);
 std::string summary(const std::vector<LevelErrors>& errors, const ModelInfo& info);
 std::string summary(const Validation& validation);
 /// Quantities with their 95% bands, run by run.

@@ -74,6 +74,10 @@ void drop_folders_from_sources(Dataset& dataset, const std::string& entry) {
       if (source->starts_with('/')) source->erase(0, source->rfind('/') + 1);
     }
   }
+  for (std::string& note : dataset.notes) {
+    for (std::size_t at = 0; !folder.empty() && (at = note.find(folder, at)) != std::string::npos;)
+      note.erase(at, folder.size());
+  }
 }
 
 Array read_array(const std::filesystem::path& path, std::vector<std::filesystem::path>* sources,

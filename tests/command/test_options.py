@@ -33,6 +33,10 @@ class Options(CommandTest):
                 choices = re.search(rf"{flag} .*: (.*)", self.ifc("train", "--help").stdout)[1]
                 expected[key] = next(name for name in choices.split(", ") if name != default)
                 flags += [flag, expected[key]]
+            elif isinstance(default, list):
+                choices = re.search(rf"{flag} .*: (.*)", self.ifc("train", "--help").stdout)[1]
+                expected[key] = choices.split(", ")
+                flags += [flag, ",".join(expected[key])]
             else:
                 expected[key] = default + 1
                 flags += [flag, expected[key]]

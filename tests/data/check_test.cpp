@@ -85,11 +85,6 @@ TEST_CASE("inconsistent datasets are refused with the file and the cure") {
       {[](Dataset&, Level& fine) { fine.grid.coords.assign(16, 5); }, "coords on every level"},
       {[](Dataset& all, Level&) { all.inputs = {"a"}; }, "names 1 inputs but x8.npy has 2"},
       {[](Dataset& all, Level&) { all.inputs.assign(2, "a"); }, "two inputs are named \"a\""},
-      {[](Dataset& all, Level&) {
-         all.levels[0].grid.coords = {0, 1, 2, 3, 4, 5, 6, 7};
-         for (int i = 0; i < 16; ++i) all.levels[1].grid.coords.push_back(i * 7000.0 / 15);
-       },
-       "same units"},
       {[](Dataset&, Level& fine) { fine.grid.shape = {limits::kFieldValues + 1}; }, "limit is"},
       {[](Dataset&, Level& fine) { fine = small_level(16, limits::kRuns, 1); }, "100010 runs"},
   }));

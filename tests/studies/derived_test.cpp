@@ -78,6 +78,18 @@ TEST_CASE("A derived channel has a band that covers, and its error on the runs i
             2);
 }
 
+TEST_CASE("A channel is derived only if it is so at every node of every run") {
+  Dataset dataset = stress_runs(16, 1);
+  const auto derives_mises = [&](const TrainOptions& options) {
+    const auto derived = train(dataset, options).info().derived;
+    return !derived.empty() && derived[0].name == "mises";
+  };
+  CHECK(derives_mises({.fast = true}));
+  CHECK_FALSE(derives_mises({.fast = true, .ingredients = {.derived_channels = false}}));
+  fields_of(dataset.levels[0])[(15 * 6 + 2) * kDerivedNodes - 1] += 0.01;
+  CHECK_FALSE(derives_mises({.fast = true}));
+}
+
 TEST_CASE("A channel that only resembles a derived one is learned") {
   const ModelInfo info = Trainer(stress_runs(8, 1, 0.01), {.fast = true}).model().info();
   REQUIRE(info.derived.size() == 2);

@@ -71,6 +71,23 @@ TEST_CASE("the estimate is near the true error, and ranks the other fits below i
   CHECK(result.extrapolation.value().overall.rms < result.coarse_only.value().overall.rms);
 }
 
+TEST_CASE("where the fit has no skill, the estimate is no less than was measured") {
+  const std::uint64_t seed = GENERATE(1, 2, 3);
+  Dataset dataset;
+  for (const auto& [mesh, runs] : {std::pair{40, 14}, {80, 5}}) {
+    dataset.levels.push_back(
+        level_from(mesh, Grid{{80}}, random_inputs(runs, 2, seed), 2, [](auto x) {
+          std::vector<double> pulse;
+          for (std::size_t i = 0; i < 80; ++i)
+            pulse.push_back(std::exp(-std::pow((along(i, 80) - x[0]) / 0.015, 2)));
+          return pulse;
+        }));
+  }
+  const Validation result = validate(dataset, {.training = {.fast = true}});
+  REQUIRE(result.model.overall.relative > 0.6);
+  CHECK(result.expected.relative >= 0.999 * result.model.overall.relative);
+}
+
 TEST_CASE("the order of convergence is found from three levels, and not from two") {
   CHECK(validate(nested_profiles({14, 10, 6}), {.folds = 3}).order.value() ==
         Approx(2).margin(0.25));

@@ -74,6 +74,7 @@ test('every option that a model records can be set', async () => {
     if (typeof value === 'boolean') return !value;
     if (typeof value === 'number') return value + 1;
     if (typeof value === 'string') return 'gpode-plain';
+    if (Array.isArray(value)) return ['units', 'runs'];
     return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, other(member)]));
   };
   const defaults = (await train(dataset)).info.options;

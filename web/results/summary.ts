@@ -16,6 +16,14 @@ export function summary(model: Model): Child[] {
     model.info;
   const iterations = formatCount(training.iterations, 'iteration');
   const runs = levels.reduce((sum, level) => sum + level.runs, 0);
+  const list = (title: string, lines: readonly string[]): Child =>
+    lines.length > 0 &&
+    html(
+      'details',
+      {},
+      html('summary', {}, title),
+      html('ul', {}, ...lines.map((line) => html('li', {}, line))),
+    );
   return [
     facts([
       ['Model', kind, rank > 0 ? `rank ${rank}, ${iterations}` : iterations],
@@ -23,13 +31,8 @@ export function summary(model: Model): Child[] {
       ['Output', outputOf(model), channels.join(', ')],
       orderFact(order),
     ]),
-    madeOf.length > 0 &&
-      html(
-        'details',
-        {},
-        html('summary', {}, 'What it is made of'),
-        html('ul', {}, ...madeOf.map((phrase) => html('li', {}, phrase))),
-      ),
+    list('How its study was read', training.notes),
+    list('What it is made of', madeOf),
     notes([
       ...(training.stopReason === 'running'
         ? ['This model is from before its fit had ended.']

@@ -82,9 +82,23 @@ NetworkShare NetworkTrial::weigh(const RegressionSet& set) {
   add_scaled(result.share, errors[1], together);
   if (!is_favoured(row_norms(together), row_norms(errors[0]))) return result;
 
+  // Finer steps were learned on top of the partner, so they miss their runs by whatever it gives
+  // up.
+  NeuralParts parts = network_.given(score_set(data_, std::vector<bool>(data_.runs)));
+  if (stages_ < plan.stages.size()) {
+    const Matrix<double> x = gather_rows(data_.x_view(), set.plan().stages.back().sample);
+    const double spacing = set.plan().curve.spacings[stages_ - 1];
+    Matrix<double> shifts(x.rows(), data_.components);
+    make_neural_member(parts)->evaluator(x.rows())->add_mean(x, spacing, result.share, shifts);
+    make_staged_member(partner.parts)
+        ->evaluator(x.rows())
+        ->add_mean(x, spacing, -result.share, shifts);
+    if (squared_norm(shifts) > static_cast<double>(x.rows()) * square_of(result.partner))
+      return result;
+  }
   result.error_ratio = std::sqrt(squared_norm(together) / squared_norm(errors[0]));
   result.stages = stages_;
-  result.parts = network_.given(score_set(data_, std::vector<bool>(data_.runs)));
+  result.parts = std::move(parts);
   return result;
 }
 

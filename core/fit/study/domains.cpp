@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <optional>
 
-#include "base/message.hpp"
 #include "data/runs.hpp"
+#include "fit/study/refuse.hpp"
 #include "space/mesh_sampler.hpp"
 
 namespace ifc {
@@ -79,6 +80,22 @@ bool has_extent(const Grid& grid) { return grid.unstructured() && grid.nodes() >
 
 }  // namespace
 
+void require_one_domain(const Dataset& dataset) {
+  std::optional<std::size_t> first;
+  BoundingBox domain;
+  for (std::size_t index = 0; index < dataset.levels.size(); ++index) {
+    const Grid& grid = dataset.levels[index].grid;
+    if (!has_extent(grid)) continue;
+    const BoundingBox box = bounding_box(grid);
+    if (!first) first = index, domain = box;
+    // With cells, the shape may change, though hardly tenfold.
+    const double margin = grid.cells.empty() ? 1 : 7;
+    if (domain.nearly_contains(box, margin) && box.nearly_contains(domain, margin)) continue;
+    refuse(Trust::axes, compare_spans(dataset, index, *first),
+           ". Use the same units and origin on every level");
+  }
+}
+
 void require_runs_share_domain(const Dataset& dataset) {
   constexpr std::size_t kMostSearches = 16;
   const std::vector<std::size_t> order = levels_by_fineness(dataset);
@@ -104,9 +121,9 @@ void require_runs_share_domain(const Dataset& dataset) {
                      " do not cover the same points");
     }
     if (sign.empty()) continue;
-    fail("the domain differs between the runs: ", sign,
-         level.grid.dimensions() == 1 ? ". Cut histories to the same length; for" : ". For",
-         " a shape that changes, give each run's cells, as in a .vtu file");
+    refuse(Trust::axes, "the domain differs between the runs: ", sign,
+           level.grid.dimensions() == 1 ? ". Cut histories to the same length; for" : ". For",
+           " a shape that changes, give each run's cells, as in a .vtu file");
   }
 }
 
@@ -120,8 +137,9 @@ void require_levels_cover_finest(const Dataset& dataset) {
     if (!sticks_out(box, grid) &&
         !(grid.dimensions() > 1 && is_scaled_copy(bounding_box(grid), box)))
       continue;
-    fail("the domain differs between the levels: ", compare_spans(dataset, index, finest),
-         ". Give every level the same units, order of axes and length");
+    refuse(Trust::axes,
+           "the domain differs between the levels: ", compare_spans(dataset, index, finest),
+           ". Give every level the same units, order of axes and length");
   }
 }
 

@@ -30,37 +30,32 @@ bool is_stress(const std::string& name) {
   return word.find("stress") != word.npos || word.starts_with("sig") || word == "s" || word == "ss";
 }
 
-/// For each channel, in how many runs it does not hold the formula's values; or in all of them, if
-/// those are always zero.
-std::vector<std::size_t> count_misfits(const Dataset& dataset, DerivedChannel formula) {
-  constexpr std::size_t kSampledNodes = 128;
+/// Those of the candidates that hold the formula's values at every node of every run. There are
+/// none if those values are all zero.
+Places holders_of(const Dataset& dataset, DerivedChannel formula, Places candidates) {
   // Of a run's largest value: a table may have only five digits.
   constexpr double kRounding = 2e-4;
   const std::size_t channels = dataset.channels.size();
   formula.channel = channels;
   const auto transform = make_derived({formula});
-  std::vector<std::size_t> misfits(channels);
   bool is_ever_positive = false;
+  std::vector<double> field;
   for (const Level& level : dataset.levels) {
     const std::size_t nodes = level.grid.nodes();
-    const std::size_t count = std::min(nodes, kSampledNodes);
-    std::vector<double> sample((channels + 1) * count);
-    for (std::size_t row = 0; row < level.runs; ++row) {
-      for (std::size_t i = 0; i < channels * count; ++i) {
-        sample[i] = level.value((row * channels + i / count) * nodes + i % count * (nodes / count));
-      }
-      transform->apply({1, channels + 1, count}, {sample.data(), 1, sample.size()});
-      const auto exact = std::span(sample).last(count);
+    for (std::size_t row = 0; row < level.runs && !candidates.empty(); ++row) {
+      field.resize((channels + 1) * nodes);
+      level.read_field(row, std::span(field).first(channels * nodes));
+      transform->apply({1, channels + 1, nodes}, {field.data(), 1, field.size()});
+      const auto exact = std::span(field).last(nodes);
       const double largest = *std::max_element(exact.begin(), exact.end());
       is_ever_positive = is_ever_positive || largest > 0;
       const auto agree = [&](double a, double b) { return std::abs(a - b) <= kRounding * largest; };
-      for (std::size_t c = 0; c < channels; ++c) {
-        misfits[c] += std::equal(exact.begin(), exact.end(), &sample[c * count], agree) ? 0 : 1;
-      }
+      std::erase_if(candidates, [&](std::size_t c) {
+        return !std::equal(exact.begin(), exact.end(), &field[c * nodes], agree);
+      });
     }
   }
-  if (!is_ever_positive) misfits.assign(channels, SIZE_MAX);
-  return misfits;
+  return is_ever_positive ? candidates : Places();
 }
 
 }  // namespace
@@ -72,18 +67,15 @@ std::vector<DerivedChannel> find_derived(const Dataset& dataset) {
   for (const ChannelGroup& group : groups) {
     for (const std::size_t channel : group.components) is_taken[channel] = true;
   }
-  std::size_t runs = 0;
-  for (const Level& level : dataset.levels) runs += level.runs;
 
   std::vector<DerivedChannel> all;
   std::size_t next_place = names.size();
   for (const ChannelGroup& group : groups) {
     DerivedChannel derived = formula_for(group);
-    const std::vector<std::size_t> misfits = count_misfits(dataset, derived);
-    // A few runs may have failed.
-    const auto fits = [&](std::size_t c) { return !is_taken[c] && misfits[c] <= runs / 8; };
-    while (derived.channel < names.size() && !fits(derived.channel)) ++derived.channel;
-    if (derived.channel < names.size()) {
+    Places others = consecutive_places(names.size());
+    std::erase_if(others, [&](std::size_t c) { return is_taken[c]; });
+    if (const Places holders = holders_of(dataset, derived, others); !holders.empty()) {
+      derived.channel = holders.front();
       derived.name = names[derived.channel];
       is_taken[derived.channel] = true;
     } else if ((!group.is_tensor() || is_stress(group.name)) &&

@@ -1,16 +1,14 @@
 #include "fit/study/grid_reading.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
-#include <map>
 #include <numeric>
 
-#include "base/message.hpp"
-#include "data/runs.hpp"
-#include "fit/study/rough_fit.hpp"
+#include "fit/study/level_pair.hpp"
+#include "fit/study/refuse.hpp"
 #include "numerics/dense.hpp"
 #include "space/transfer.hpp"
-#include "transform/encoding.hpp"
 
 namespace ifc {
 
@@ -24,121 +22,128 @@ bool is_misplaced(double share, double coarser_share) {
   return share < 0.15 || (share < 1.0 / 3 && share < 0.7 * coarser_share && coarser_share < 0.8);
 }
 
-/// The first channel of a level's first runs, at some of its nodes.
-class LevelSample {
+/// Compares one channel of a finer level, read in some way, with what a coarser one gives at its
+/// inputs.
+class GridPair {
  public:
-  LevelSample(const Level& level, std::size_t channels, std::size_t most_runs)
-      : level_(level),
-        runs_(std::min(level.runs, most_runs)),
-        field_(channels * level.grid.nodes()) {}
+  GridPair(const Dataset& dataset, std::size_t coarse, std::size_t fine, std::size_t channel)
+      : dataset_(dataset),
+        channel_(channel),
+        from_{dataset.levels[fine].grid.shape},
+        to_{dataset.levels[coarse].grid.shape} {
+    const LevelPair pair(dataset, runs_of_level(dataset, coarse), runs_of_level(dataset, fine));
+    runs_ = pair.fine();
+    runs_.resize(pair.comparable());
+    expected_ = pair.expect(pair.inputs(runs_),
+                            [this](RunId run) { return sample(values(run), to_.shape); });
+    as_given_ = gaps(to_, dataset.centering);
+  }
 
-  [[nodiscard]] ConstView inputs() const { return {level_.x.data(), runs_, level_.input_count()}; }
-  [[nodiscard]] Matrix<double> values(const Grid& on, const Transfer& transfer) {
-    constexpr std::size_t kMaxNodes = 512;
-    std::vector<double> moved(on.nodes());
-    std::vector<double> scratch(transfer.scratch_size());
-    const std::size_t stride = 1 + 2 * (on.nodes() / (2 * kMaxNodes));
-    Matrix<double> result(runs_, (on.nodes() + stride - 1) / stride);
-    for (std::size_t run = 0; run < runs_; ++run) {
-      level_.read_field(run, field_);
-      transfer.apply(std::span(field_).first(level_.grid.nodes()), moved, scratch);
-      for (std::size_t j = 0; j < result.cols(); ++j) result(run, j) = moved[j * stride];
+  /// These give the share of the difference that is left.
+  [[nodiscard]] double as_cells() const { return share_left(gaps(to_, Centering::cell)); }
+
+  /// Periodic grids lack their last node, so a coarser one ends earlier than a finer.
+  [[nodiscard]] double as_periodic() const {
+    Grid window = to_;
+    bool any = false;
+    for (std::size_t axis = 0; axis < to_.shape.size() && !runs_.empty(); ++axis) {
+      const auto end = [&](const Grid& grid) {
+        return 1 - 1 / static_cast<double>(grid.shape[axis]);
+      };
+      const bool wraps =
+          to_.shape[axis] >= 4 && to_.shape[axis] < from_.shape[axis] && wraps_round(axis);
+      window.extent.insert(window.extent.end(), {0, wraps ? end(to_) / end(from_) : 1});
+      any = any || wraps;
     }
-    return result;
+    return any ? share_left(gaps(window, Centering::node)) : 1;
+  }
+
+  /// A field that is nearly symmetric agrees either way, and that is no sign of a swap.
+  [[nodiscard]] double as_swapped(std::size_t a, std::size_t b) const {
+    Matrix<double> about_mean = transposed(expected_);
+    centre_columns(about_mean);
+    const std::vector<double> variation = row_norms(transposed(about_mean));
+    if (runs_.empty() || median(as_given_) < median(variation) / 5) return 1;
+    Grid swapped = to_;
+    std::swap(swapped.shape[a], swapped.shape[b]);
+    return share_left(gaps(swapped, dataset_.centering, a, b));
+  }
+
+ private:
+  [[nodiscard]] std::vector<double> values(RunId run) const {
+    const Level& level = dataset_.levels[run.level];
+    const std::size_t nodes = level.grid.nodes();
+    const std::size_t first = (run.row * dataset_.channel_count() + channel_) * nodes;
+    return std::visit(
+        [&](const auto& y) { return std::vector<double>(&y[first], &y[first] + nodes); }, level.y);
+  }
+
+  /// At some of the coarser grid's nodes, from values whose axes a and b have changed places.
+  [[nodiscard]] std::vector<double> sample(const std::vector<double>& all,
+                                           const std::vector<std::size_t>& shape, std::size_t a = 0,
+                                           std::size_t b = 0) const {
+    constexpr std::size_t kMaxNodes = 512;
+    std::vector<double> some;
+    for (std::size_t node = 0; node < all.size(); node += 1 + 2 * (all.size() / (2 * kMaxNodes))) {
+      std::array<std::size_t, 3> index{};
+      for (std::size_t k = shape.size(), rest = node; k-- > 0; rest /= to_.shape[k])
+        index[k] = rest % to_.shape[k];
+      std::swap(index[a], index[b]);
+      std::size_t place = 0;
+      for (std::size_t k = 0; k < shape.size(); ++k) place = place * shape[k] + index[k];
+      some.push_back(all[place]);
+    }
+    return some;
   }
 
   /// Whether the first run's values go on smoothly from the end of an axis round to its start.
-  [[nodiscard]] bool wraps_round(std::size_t axis) {
-    const std::vector<std::size_t>& shape = level_.grid.shape;
+  [[nodiscard]] bool wraps_round(std::size_t axis) const {
+    const std::vector<std::size_t>& shape = from_.shape;
     const std::size_t stride = std::reduce(shape.begin() + static_cast<std::ptrdiff_t>(axis) + 1,
                                            shape.end(), std::size_t{1}, std::multiplies());
-    level_.read_field(0, field_);
+    const std::vector<double> field = values(runs_[0]);
     double miss = 0;
     double step = 0;
-    for (std::size_t node = 0; node < level_.grid.nodes(); ++node) {
+    for (std::size_t node = 0; node < field.size(); ++node) {
       if (node / stride % shape[axis] != 0) continue;
-      const double* last = &field_[node + (shape[axis] - 1) * stride];
-      const double slope = (field_[node + stride] - field_[node] + *last - *(last - stride)) / 2;
-      miss = std::hypot(miss, field_[node] - *last - slope);
+      const double* last = &field[node + (shape[axis] - 1) * stride];
+      const double slope = (field[node + stride] - field[node] + *last - *(last - stride)) / 2;
+      miss = std::hypot(miss, field[node] - *last - slope);
       step = std::hypot(step, slope);
     }
     return miss < step / 2;
   }
 
- private:
-  const Level& level_;
-  std::size_t runs_;
-  std::vector<double> field_;
-};
+  [[nodiscard]] std::vector<double> gaps(const Grid& on, Centering centering, std::size_t a = 0,
+                                         std::size_t b = 0) const {
+    const Transfer transfer(from_, on, centering);
+    std::vector<double> moved(on.nodes()), scratch(transfer.scratch_size());
+    const Matrix<double> own = LevelPair::measure(runs_, [&](RunId run) {
+      transfer.apply(values(run), moved, scratch);
+      return sample(moved, on.shape, a, b);
+    });
+    return row_norms(difference(own, expected_));
+  }
 
-/// Compares a finer level, read in some way, with what a coarser one gives at its inputs.
-class LevelPair {
- public:
-  LevelPair(const Level& coarse, const Level& fine, std::size_t channels)
-      : from_(fine.grid), to_(coarse.grid), fine_(fine, channels, 5) {
-    LevelSample sample(coarse, channels, 100);
-    Matrix<double> x(sample.inputs()), fine_x(fine_.inputs());
-    const std::vector<double> centre = centre_columns(x), lengths = row_norms(transposed(x));
-    for (std::size_t i = 0; i < x.cols(); ++i) {
-      const double spread = lengths[i] / std::sqrt(static_cast<double>(x.rows()));
-      const double gain =
-          spread > 1e-12 * std::abs(centre[i]) ? Encoding::kInputSpread / spread : 0;
-      for (std::size_t n = 0; n < x.rows(); ++n) x(n, i) *= gain;
-      for (std::size_t n = 0; n < fine_x.rows(); ++n)
-        fine_x(n, i) = (fine_x(n, i) - centre[i]) * gain;
+  [[nodiscard]] double share_left(std::vector<double> shares) const {
+    for (std::size_t n = 0; n < shares.size(); ++n) {
+      const double rounding = 1e-14 * norm(expected_.row(n)) + 1e-300;
+      shares[n] = std::max(shares[n], rounding) / std::max(as_given_[n], rounding);
     }
-    const Matrix<double> values = sample.values(to_, Transfer(to_, to_, Centering::node));
-    gain_ = 1 / std::max(norm(values.values()), 1e-300);
-    expected_ = RoughFit(x, scaled(gain_, values)).predict(fine_x).values;
-    from_.extent = to_.extent = {};
-    as_nodes_ = gaps(to_, Centering::node);
+    return shares.empty() ? 1 : median(shares);
   }
 
-  /// These give the share of the difference that is left.
-  [[nodiscard]] double as_cells() { return share_left(to_, Centering::cell); }
-
-  /// Periodic grids lack their last node, so a coarser one ends earlier than a finer.
-  [[nodiscard]] double as_periodic() {
-    Grid window = to_;
-    bool any = false;
-    for (std::size_t axis = 0; axis < to_.shape.size(); ++axis) {
-      const auto end = [&](const Grid& grid) {
-        return 1 - 1 / static_cast<double>(grid.shape[axis]);
-      };
-      const bool wraps =
-          to_.shape[axis] >= 4 && to_.shape[axis] < from_.shape[axis] && fine_.wraps_round(axis);
-      window.extent.insert(window.extent.end(), {0, wraps ? end(to_) / end(from_) : 1});
-      any = any || wraps;
-    }
-    return any ? share_left(window, Centering::node) : 1;
-  }
-
- private:
-  [[nodiscard]] std::vector<double> gaps(const Grid& on, Centering centering) {
-    const Matrix<double> values = fine_.values(on, Transfer(from_, on, centering));
-    return row_norms(difference(scaled(gain_, values), expected_));
-  }
-
-  [[nodiscard]] double share_left(const Grid& on, Centering centering) {
-    constexpr double kRounding = 1e-14;
-    std::vector<double> shares = gaps(on, centering);
-    for (std::size_t n = 0; n < shares.size(); ++n)
-      shares[n] = std::max(shares[n], kRounding) / std::max(as_nodes_[n], kRounding);
-    return median(shares);
-  }
-
+  const Dataset& dataset_;
+  std::size_t channel_;
   Grid from_, to_;
-  LevelSample fine_;
-  double gain_ = 1;
+  std::vector<RunId> runs_;  ///< The finer ones that are compared.
   Matrix<double> expected_;
-  std::vector<double> as_nodes_;
+  std::vector<double> as_given_;
 };
 
-bool is_refined_grid(const Level& coarse, const Level& fine) {
+bool are_regular(const Grid& coarse, const Grid& fine) {
   const auto is_plain = [](const Grid& grid) { return !grid.unstructured() && grid.nodes() > 2; };
-  return is_plain(coarse.grid) && is_plain(fine.grid) &&
-         coarse.grid.shape.size() == fine.grid.shape.size() &&
-         coarse.grid.nodes() < fine.grid.nodes();
+  return is_plain(coarse) && is_plain(fine) && coarse.shape.size() == fine.shape.size();
 }
 
 }  // namespace
@@ -147,50 +152,46 @@ Centering find_centering(const Dataset& dataset) {
   if (dataset.states_centering || dataset.centering != Centering::node) return dataset.centering;
   const std::vector<std::size_t> order = levels_by_fineness(dataset);
   // The finest first: there the mesh error hides a misplacement the least.
-  std::vector<LevelPair> pairs;
+  std::vector<GridPair> pairs;
   for (std::size_t k = order.size(); k > 1 && pairs.size() < 2; --k) {
-    const Level& coarse = dataset.levels[order[k - 2]];
-    const Level& fine = dataset.levels[order[k - 1]];
-    if (is_refined_grid(coarse, fine)) pairs.emplace_back(coarse, fine, dataset.channel_count());
+    const Grid& coarse = dataset.levels[order[k - 2]].grid;
+    const Grid& fine = dataset.levels[order[k - 1]].grid;
+    if (are_regular(coarse, fine) && coarse.nodes() < fine.nodes())
+      pairs.emplace_back(dataset, order[k - 2], order[k - 1], 0);
   }
-  const auto shows = [&](double (LevelPair::*reading)()) {
+  const auto shows = [&](double (GridPair::*reading)() const) {
     return !pairs.empty() &&
            is_misplaced((pairs[0].*reading)(), pairs.size() > 1 ? (pairs[1].*reading)() : 0);
   };
-  if (shows(&LevelPair::as_cells)) return Centering::cell;
-  if (shows(&LevelPair::as_periodic)) {
-    fail(
-        "the grids line up only as periodic ones that lack their last value. Repeat the first "
-        "value at the end of each periodic axis; or, if the first and last values do lie on the "
-        "boundary, set \"centering\" to \"node\"");
+  if (shows(&GridPair::as_cells)) return Centering::cell;
+  if (shows(&GridPair::as_periodic)) {
+    refuse(Trust::axes,
+           "the grids line up only as periodic ones that lack their last value. Repeat the first "
+           "value at the end of each periodic axis, or state the \"centering\"");
   }
   return Centering::node;
 }
 
-void require_meshes_refine(const Dataset& dataset) {
-  if (dataset.fidelity_kind != FidelityKind::mesh) return;
-  struct Totals {
-    std::size_t runs = 0;
-    std::size_t nodes = 0;
-  };
-  std::map<double, Totals> levels;
-  for (const Level& level : dataset.levels) {
-    levels[level.label].runs += level.runs;
-    levels[level.label].nodes = level.grid.nodes();
+void require_same_axis_order(const Dataset& dataset) {
+  constexpr std::size_t kMaxPairs = 8, kMaxChannels = 3;
+  const std::vector<std::size_t> order = levels_by_fineness(dataset);
+  for (std::size_t k = order.size(), pairs = 0; k > 1 && pairs < kMaxPairs; --k) {
+    const Level& coarse = dataset.levels[order[k - 2]];
+    const std::size_t axes = coarse.grid.shape.size();
+    if (axes < 2 || !are_regular(coarse.grid, dataset.levels[order[k - 1]].grid)) continue;
+    ++pairs;
+    for (std::size_t c = 0; c < std::min(dataset.channel_count(), kMaxChannels); ++c) {
+      const GridPair pair(dataset, order[k - 2], order[k - 1], c);
+      for (std::size_t b = 1; b < axes; ++b) {
+        for (std::size_t a = 0; a < b; ++a) {
+          if (!(pair.as_swapped(a, b) < 1.0 / 3)) continue;
+          refuse(Trust::axes, y_name(dataset, order[k - 1]), " is transposed against ",
+                 y_name(dataset, order[k - 2]), ": the fields agree only with axes ", a + 1,
+                 " and ", b + 1, " swapped. Give every level the same order of axes");
+        }
+      }
+    }
   }
-  const auto& [least, first] = *levels.begin();
-  const auto& [most, last] = *levels.rbegin();
-  // Where the grids do not tell, a size shows as a fraction whose larger values have the cheap
-  // runs.
-  const bool is_size = last.nodes == first.nodes
-                           ? least < 1 && (last.runs > first.runs ||
-                                           (most < 1 && last.runs == first.runs && least < most))
-                           : 2 * last.nodes < first.nodes;
-  if (!is_size) return;
-  fail("mesh ", most, " would be the finest, yet it ",
-       last.nodes < first.nodes ? "has fewer nodes" : "looks coarser", " than mesh ", least,
-       ". A \"mesh\" grows with accuracy: call an element size \"spacing\", or any other measure "
-       "that grows \"fidelity\"");
 }
 
 }  // namespace ifc

@@ -8,7 +8,7 @@ namespace ifc {
 /// centres, it is that. Throws an Error if they line up only as periodic grids without their ends.
 Centering find_centering(const Dataset& dataset);
 
-/// Throws an Error if the labels are given as a resolution, and the runs show an element size.
-void require_meshes_refine(const Dataset& dataset);
+/// Throws an Error if a regular grid agrees with the next coarser one only with two axes swapped.
+void require_same_axis_order(const Dataset& dataset);
 
 }  // namespace ifc

@@ -7,7 +7,7 @@
 #include "fit/study/domains.hpp"
 #include "fit/study/find_derived.hpp"
 #include "fit/study/grid_reading.hpp"
-#include "fit/study/level_agreement.hpp"
+#include "fit/study/same_units.hpp"
 #include "space/transfer.hpp"
 
 namespace ifc {
@@ -17,23 +17,29 @@ std::vector<double>& values_of(Level& level) { return std::get<std::vector<doubl
 
 }  // namespace
 
-LearnedStudy::LearnedStudy(const Dataset& given, Executor* executor)
-    : given_(given), executor_(executor), derived_(find_derived(given)) {
-  require_meshes_refine(given);
-  require_levels_agree(given);
+LearnedStudy::LearnedStudy(const Dataset& given, const TrainOptions& options)
+    : given_(given), executor_(options.executor) {
+  if (options.ingredients.derived_channels) derived_ = find_derived(given);
+  const bool checks_axes = !trusts(options, Trust::axes);
+  if (!trusts(options, Trust::units)) {
+    require_meshes_refine(given);
+    assumptions_ = require_same_units(given);
+  }
+  if (checks_axes) {
+    require_one_domain(given);
+    require_same_axis_order(given);
+  }
   for (std::size_t channel = 0; channel < given.channel_count(); ++channel) {
     const auto is_here = [&](const DerivedChannel& derived) { return derived.channel == channel; };
     if (std::none_of(derived_.begin(), derived_.end(), is_here)) learned_.push_back(channel);
   }
   const bool has_cells = std::all_of(given.levels.begin(), given.levels.end(),
                                      [](const Level& level) { return !level.grid.cells.empty(); });
-  if (!is_meshed_run_by_run(given)) {
+  if (is_meshed_run_by_run(given) && has_cells) {
+    steps.repeat(find_correspondence(given, executor_, found_));
+  } else if (checks_axes) {
+    if (is_meshed_run_by_run(given)) require_runs_share_domain(given);
     require_levels_cover_finest(given);
-  } else if (!has_cells) {
-    require_runs_share_domain(given);
-    require_levels_cover_finest(given);
-  } else {
-    steps.repeat(find_correspondence(given, executor, found_));
   }
   steps.once([this] {
     if (found_) return lay_out_shapes();
@@ -139,13 +145,6 @@ std::vector<double> LearnedStudy::shape_extent() const {
     extent.insert(extent.end(), {box.low[k], box.high[k]});
   }
   return extent;
-}
-
-std::vector<RunId> LearnedStudy::given_runs(std::vector<RunId> runs) const {
-  if (origins_.empty()) return runs;
-  for (RunId& run : runs) run = origins_[run.level][run.row];
-  std::sort(runs.begin(), runs.end());
-  return runs;
 }
 
 }  // namespace ifc

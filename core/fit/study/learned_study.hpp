@@ -17,7 +17,7 @@ class LearnedStudy {
  public:
   /// `given` must have passed check(), and outlive this. Throws an Error if its levels do not
   /// belong together.
-  LearnedStudy(const Dataset& given, Executor* executor);
+  LearnedStudy(const Dataset& given, const TrainOptions& options);
   LearnedStudy(const LearnedStudy&) = delete;
 
   /// The rest holds once these are done.
@@ -27,11 +27,16 @@ class LearnedStudy {
   /// The same runs, with the points of the fields' mesh as their output, (points, dimensions).
   [[nodiscard]] const std::optional<Dataset>& shapes() const { return shapes_; }
   [[nodiscard]] const std::vector<DerivedChannel>& derived() const { return derived_; }
+  /// What its checks could not tell, and passed.
+  [[nodiscard]] const std::vector<std::string>& assumptions() const { return assumptions_; }
   /// As in ModelInfo.
   [[nodiscard]] std::vector<double> shape_extent() const;
 
-  /// Sorted, as they are numbered in the given dataset.
-  [[nodiscard]] std::vector<RunId> given_runs(std::vector<RunId> runs) const;
+  [[nodiscard]] const Dataset& given() const { return given_; }
+  /// A run of the fields, as it is numbered there.
+  [[nodiscard]] RunId given_run(RunId run) const {
+    return origins_.empty() ? run : origins_[run.level][run.row];
+  }
 
  private:
   void leave_out_derived();
@@ -42,6 +47,7 @@ class LearnedStudy {
   const Dataset& given_;
   Executor* executor_;
   std::optional<ShapeCorrespondence> found_;
+  std::vector<std::string> assumptions_;
   std::vector<DerivedChannel> derived_;
   std::vector<std::size_t> learned_;  ///< The places of the other channels.
   std::optional<Dataset> fields_, shapes_;

@@ -2,324 +2,276 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
-#include "base/message.hpp"
 #include "fit/constants.hpp"
-#include "fit/study/rough_fit.hpp"
+#include "fit/study/departures.hpp"
+#include "fit/study/sketch.hpp"
 #include "ifc/parallel.hpp"
 #include "numerics/dense.hpp"
-#include "numerics/random.hpp"
 
 namespace ifc {
 namespace {
 
-/// Each run's field in a few numbers that keep its distances from the others: sums of its values
-/// with random signs (a count sketch). They are in the median run's units.
-Matrix<double> sketch(const TrainingSet& part, const PartFields& fields) {
-  constexpr std::size_t kMaxWidth = 24;
-  constexpr double kMaxValue = 1e100;  // Its square is still a double.
-  const std::size_t nodes = part.nodes();
-  const std::size_t width = std::min(nodes, kMaxWidth);
-  std::vector<float> signs(nodes);
-  Random random(0);
-  for (float& sign : signs) sign = random.bits() % 2 == 0 ? 1.0F : -1.0F;
-  const auto sum = [&]<class Real>(const Real* values, double unit, std::span<double> result) {
-    std::array<Real, kMaxWidth> sums{};
-    for (std::size_t first = 0; first < nodes; first += width) {
-      for (std::size_t j = 0; j < std::min(width, nodes - first); ++j)
-        sums[j] += signs[first + j] * values[first + j];
-    }
-    for (std::size_t j = 0; j < width; ++j) result[j] += std::clamp(unit, 0.0, kMaxValue) * sums[j];
-  };
-  const std::vector<double> medians = column_medians(fields.units);
-  Matrix<double> result(part.runs, width);
-  for (std::size_t c = 0; c < part.channels; ++c) {
-    std::vector<double> reference(nodes), offset(width);
-    kernels::scale(1 / medians[c], std::span(fields.reference).subspan(c * nodes, nodes),
-                   reference);
-    sum(reference.data(), 1, offset);
-    for (std::size_t n = 0; n < part.runs; ++n) {
-      if (fields.sizes(n, c) == 0) continue;
-      kernels::axpy(1, offset, result.row(n));
-      sum(&fields.values[n * part.outputs + c * nodes], fields.units(n, c) / medians[c],
-          result.row(n));
-    }
+using Pairs = std::vector<std::pair<std::size_t, std::size_t>>;
+
+/// Runs at different inputs with the very same values, unless that is common, as with a symmetry or
+/// an input that has no effect. One number with few digits repeats by chance.
+Pairs find_copies(const RunLayout& layout, std::span<const PartFields> fields) {
+  const std::size_t runs = layout.data().runs;
+  std::vector<std::pair<double, std::size_t>> sums(runs);
+  for (std::size_t run = 0; run < runs; ++run) {
+    sums[run].second = run;
+    for (const PartFields& part : fields) sums[run].first += norm(part.sizes.row(run));
   }
-  return result;
-}
-
-/// How many times the worst of n other runs' surprises an outlier's must be. Few runs say little
-/// about the tail.
-double outlier_ratio(std::size_t n) {
-  return kOutlierRatio * std::pow(1 + kPriorRuns / static_cast<double>(n), 2);
-}
-
-/// Drops the most surprising run again and again, and then takes back those after the last wide
-/// gap: an outlier's neighbours look like outliers until it has gone. Returns the dropped places.
-Runs places_past_a_gap(RoughFit trial, std::size_t runs) {
-  Runs order;
-  std::size_t apart = 0;
-  double last = 0;
-  while (runs - order.size() >= 2 &&
-         order.size() <= std::max<std::size_t>(runs / kRunsPerOutlier, 1)) {
-    const std::vector<double> surprises = trial.surprises();
-    const auto worst = std::max_element(surprises.begin(), surprises.end());
-    if (!(*worst > 0) || last > outlier_ratio(runs - order.size()) * *worst) apart = order.size();
-    if (!(*worst > 0)) break;
-    last = *worst;
-    trial.drop(order.emplace_back(worst - surprises.begin()));
+  std::sort(sums.begin(), sums.end());
+  Pairs copies;
+  for (std::size_t k = 1; k < runs; ++k) {
+    const auto [sum, run] = sums[k];
+    const std::size_t other = sums[k - 1].second;
+    const double in_five_digits = sum / std::pow(10, std::floor(std::log10(sum)) - 4);
+    if (sum != sums[k - 1].first || !(std::abs(std::remainder(in_five_digits, 1)) > 1e-6) ||
+        &layout.at_site_of(run) == &layout.at_site_of(other))
+      continue;
+    copies.emplace_back(other, run);
   }
-  order.resize(apart);
-  return order;
-}
-
-/// How each run's values compare with what the sound runs of its tier, and the coarser ones, give
-/// at its inputs.
-class Departures {
- public:
-  /// Runs that are `ignored` get an expectation, and inform none.
-  Departures(const TrainingSet& data, Matrix<double> own, const std::vector<bool>& ignored)
-      : values(std::move(own)),
-        expected(values.rows(), values.cols()),
-        usual(data.runs),
-        data_(data) {
-    const std::vector<double> middle = column_medians(values);
-    spread = median(row_norms(difference(values, {middle.data(), data.runs, middle.size(), 0})));
-    for (const RunRange& tier : data.tiers) screen(tier, ignored);
-  }
-
-  [[nodiscard]] double of(std::size_t run) const {
-    return std::sqrt(squared_distance(values.row(run), expected.row(run)));
-  }
-  /// Whether that is more than the rough fit's own error.
-  [[nodiscard]] bool is_unusual(std::size_t run) const {
-    return of(run) > kStandardErrors * usual[run];
-  }
-
-  Matrix<double> values, expected;
-  std::vector<double> usual;  ///< The median departure in each run's tier.
-  double spread = 0;          ///< The median distance of a run from the middle of the values.
-  Runs apart;                 ///< Far from the rest of their tier, and by half the spread or more.
-
- private:
-  /// On entry each run's expectation is that of the coarser tiers.
-  void screen(const RunRange& tier, const std::vector<bool>& ignored) {
-    constexpr std::size_t kMaxSample = 200;
-    constexpr std::size_t kBlock = 1024;
-    Runs sound = interleaved_runs({&tier, 1});
-    std::erase_if(sound, [&](std::size_t run) { return ignored[run]; });
-    sound = distinct_runs(data_, scaled(1 / (spread + 1e-100), values), sound, kMaxSample);
-    if (sound.empty()) return;
-    RoughFit fit = fit_tier(tier, sound);
-    for (const std::size_t place : places_past_a_gap(fit, sound.size())) sound[place] = data_.runs;
-    if (std::erase(sound, data_.runs) > 0) fit = fit_tier(tier, sound);
-    const std::vector<double> surprises = fit.surprises();
-    const double limit =
-        outlier_ratio(sound.size()) * *std::max_element(surprises.begin(), surprises.end());
-    std::fill_n(&usual[tier.first], tier.count, median(fit.errors()));
-
-    for (std::size_t first = tier.first; first < data_.runs; first += kBlock) {
-      const std::size_t count = std::min(kBlock, data_.runs - first);
-      const RoughFit::Prediction prediction = fit.predict(data_.x_view().row_range(first, count));
-      for (std::size_t run = first; run < first + count; ++run) {
-        kernels::combine(by_steps_ ? 1 : 0, expected.row(run), 1,
-                         prediction.values.row(run - first), expected.row(run));
-        if (run < tier.end() && !ignored[run] && sound.size() > 1 &&
-            !std::binary_search(sound.begin(), sound.end(), run) &&
-            of(run) > std::max(limit * prediction.deviations[run - first], spread / 2)) {
-          apart.push_back(run);
-        }
-      }
-    }
-  }
-
-  /// To the steps from the coarser tier, unless the values themselves are easier.
-  RoughFit fit_tier(const RunRange& tier, const Runs& runs) {
-    const Matrix<double> x = gather_rows(data_.x_view(), runs), own = gather_rows(values, runs);
-    RoughFit plain(x, own);
-    by_steps_ = false;
-    if (tier.first == 0) return plain;
-    RoughFit steps(x, difference(own, gather_rows(expected, runs)));
-    by_steps_ = median(steps.errors()) <= median(plain.errors());
-    return by_steps_ ? steps : plain;
-  }
-
-  const TrainingSet& data_;
-  bool by_steps_ = false;
-};
-
-/// The nearest few runs at other inputs, the nearest first.
-Runs neighbours_of(const TrainingSet& data, std::size_t run) {
-  constexpr std::size_t kNeighbours = kMinRuns - 1;
-  const auto closer = [&, x = data.x_view()](std::size_t a, std::size_t b) {
-    return squared_distance(row_span(x, a), row_span(x, run)) <
-           squared_distance(row_span(x, b), row_span(x, run));
-  };
-  Runs nearest;
-  for (std::size_t n = 0; n < data.runs; ++n) {
-    if (nearest.size() == kNeighbours && !closer(n, nearest.back())) continue;
-    const auto repeats = [&](std::size_t other) { return same_input(data, n, other); };
-    if (repeats(run) || std::any_of(nearest.begin(), nearest.end(), repeats)) continue;
-    nearest.insert(std::upper_bound(nearest.begin(), nearest.end(), n, closer), n);
-    nearest.resize(std::min(nearest.size(), kNeighbours));
-  }
-  return nearest;
-}
-
-/// Failures are few and strike here and there. The runs beyond a real jump are each other's
-/// neighbours.
-bool form_a_regime(const TrainingSet& data, const Runs& runs) {
-  constexpr std::size_t kMaxAsked = 200;
-  if (runs.size() > std::max(data.tiers.size(), data.runs / kRunsPerOutlier)) return true;
-  const std::set<std::size_t> members(runs.begin(), runs.end());
-  const std::size_t asked = std::min(runs.size(), kMaxAsked);
-  std::size_t alike = 0;
-  for (std::size_t k = 0; k < asked; ++k) {
-    for (const std::size_t other : neighbours_of(data, runs[k * runs.size() / asked]))
-      alike += members.count(other);
-  }
-  return alike >= asked;
-}
-
-/// Whether it is among the few runs farthest from the middle of the design. A regime may begin out
-/// there with no other run to show it.
-bool is_outermost(const TrainingSet& data, std::size_t run) {
-  const std::vector<double> radii = row_norms(data.x_view());
-  const auto is_farther = [&](double radius) { return radius > 1.01 * radii[run]; };
-  return kRunsPerOutlier * std::count_if(radii.begin(), radii.end(), is_farther) < data.runs;
-}
-
-/// Each row as its log size and its shape.
-Matrix<double> logs_and_shapes(ConstView fields) {
-  Matrix<double> result(fields.rows, 1 + fields.cols);
-  for (std::size_t n = 0; n < fields.rows; ++n) {
-    const double size = std::max(norm(row_span(fields, n)), 1e-300);
-    result(n, 0) = std::log(size);
-    kernels::scale(1 / size, row_span(fields, n), result.row(n).subspan(1));
-  }
-  return result;
+  return copies.size() * 2 * kRunsPerOutlier <= runs ? copies : Pairs();
 }
 
 /// One part's runs, judged by their values or by their log sizes and shapes, whichever fit better.
-class PartScreen {
+class PartJudge {
  public:
-  PartScreen(const TrainingSet& data, Matrix<double> fields, const std::vector<bool>& blank)
-      : data_(data),
-        plain_(data, std::move(fields), blank),
-        logs_(data, logs_and_shapes(plain_.values), blank) {
-    std::vector<double> relative = plain_.usual;
-    for (std::size_t n = 0; n < data.runs; ++n) relative[n] /= std::exp(logs_.values(n, 0));
-    by_logs_ = median(logs_.usual) < median(relative);
+  PartJudge(const RunLayout& layout, const PartFields& fields, const std::vector<bool>& ignored)
+      : layout_(layout),
+        plain_(layout, sketch(fields, ignored), ignored),
+        logs_(layout, logs_and_shapes(plain_.values()), ignored),
+        sizes_(row_norms(plain_.values())) {
+    for (const RunRange& tier : layout.data().tiers) {
+      std::vector<double> sizes;
+      for (std::size_t run = tier.first; run < tier.end(); ++run) {
+        if (!ignored[run]) sizes.push_back(sizes_[run]);
+      }
+      by_logs_.resize(tier.end(), !sizes.empty() && logs_.usual(tier.first) * median(sizes) <
+                                                        plain_.usual(tier.first));
+    }
+    for (std::size_t run = 0; run < sizes_.size(); ++run) {
+      if (!chosen(run).is_sound(run)) continue;
+      smallest_ = std::min(smallest_, sizes_[run]);
+      largest_ = std::max(largest_, sizes_[run]);
+    }
+    is_noise_ = plain_.is_noise() && logs_.is_noise();
   }
 
-  /// Whether the other runs rule out a zero field there.
-  [[nodiscard]] bool rules_out_zero(std::size_t run) const {
-    const Runs near = neighbours_of(data_, run);
-    if (near.empty()) return false;
-    const std::span<const double> nearest = plain_.values.row(near.front());
-    const bool expects_field = kernels::dot(plain_.expected.row(run), nearest) >
-                               kIrregularShare * kernels::dot(nearest, nearest);
-    // A load that reaches zero does so at an end of its range, or between opposite signs.
-    const auto is_alike = [&](std::size_t n) {
-      return kernels::dot(plain_.values.row(n), nearest) > 0;
+  /// `blanks` are the runs that are zero in every part.
+  [[nodiscard]] Judgements judge(const Runs& blanks, const Pairs& copies) const {
+    Judgements found;
+    // What is the same in the other runs gives no scale to judge by.
+    if (!(plain_.spread() > 1e-6 * smallest_)) return found;
+    for (const Runs& family : families()) {
+      if (is_regime(family)) continue;
+      for (const std::size_t run : family) {
+        if (other(run).is_unusual(run) && is_telling(run)) found[run] = weigh(run);
+      }
+    }
+    for (const Departures* reading : {&plain_, &logs_}) {
+      for (const std::size_t run : reading->swapped()) {
+        if (&chosen(run) == reading && !is_noise_) found[run] = {Verdict::contradicted};
+      }
+    }
+    for (auto [original, copy] : copies) {
+      if (chosen(copy).of(original) > chosen(copy).of(copy)) std::swap(original, copy);
+      if (chosen(copy).is_unusual(copy) && chosen(copy).of(copy) > 1.5 * chosen(copy).of(original))
+        found[copy] = {Verdict::contradicted};
+    }
+    const auto is_repeated = [&](std::size_t run) {
+      const Runs& site = layout_.at_site_of(run);
+      return std::count_if(site.begin(), site.end(),
+                           [&](auto other) { return sizes_[other] == 0; }) > 1;
     };
-    return (expects_field && plain_.is_unusual(run)) ||
-           (by_logs_ && std::all_of(near.begin(), near.end(), is_alike) && !is_at_an_end(run));
-  }
-
-  [[nodiscard]] Runs outliers() const {
-    Runs apart = chosen().apart;
-    // A logarithm makes much of a field that merely passes close to zero.
-    std::erase_if(apart, [&](std::size_t run) {
-      return by_logs_ && logs_.values(run, 0) < logs_.expected(run, 0) && !plain_.is_unusual(run);
-    });
-    if (apart.empty() || form_a_regime(data_, apart)) return {};
-    std::erase_if(apart, [&](std::size_t run) {
-      return plain_.of(run) <= kAbsurdRatio * plain_.spread &&
-             (is_borne_out(run) || is_outermost(data_, run));
-    });
-    return apart;
+    if (layout_.chance_of(blanks) < kRegimeChance ||
+        std::any_of(blanks.begin(), blanks.end(), is_repeated))
+      return found;
+    for (const std::size_t run : blanks) {
+      // A load that reaches zero does so at the edge of the design, or between opposite signs.
+      if (plain_.is_unusual(run) || (by_logs_[run] && !layout_.is_at_edge(run)))
+        found[run] = {Verdict::contradicted};
+    }
+    return found;
   }
 
  private:
-  [[nodiscard]] const Departures& chosen() const { return by_logs_ ? logs_ : plain_; }
-
-  [[nodiscard]] bool is_at_an_end(std::size_t run) const {
-    const ConstView x = data_.x_view();
-    for (std::size_t i = 0; i < x.cols; ++i) {
-      bool below = false, above = false;
-      for (std::size_t n = 0; n < x.rows; ++n)
-        below |= x(n, i)<x(run, i), above |= x(n, i)> x(run, i);
-      if (below != above) return true;
-    }
-    return false;
+  [[nodiscard]] const Departures& chosen(std::size_t run) const {
+    return by_logs_[run] ? logs_ : plain_;
+  }
+  [[nodiscard]] const Departures& other(std::size_t run) const {
+    return by_logs_[run] ? plain_ : logs_;
   }
 
-  /// Whether a run at the same inputs on another mesh departs in the same way.
+  /// The runs that stand apart, those that do so alike together.
+  [[nodiscard]] std::vector<Runs> families() const {
+    constexpr std::size_t kMaxCompared = 32;
+    std::vector<Runs> families;
+    for (const Departures* reading : {&plain_, &logs_}) {
+      for (const std::size_t run : reading->apart()) {
+        if (&chosen(run) != reading) continue;
+        const auto home = std::find_if(families.begin(), families.end(), [&](const Runs& family) {
+          const auto last = std::span(family).last(std::min(family.size(), kMaxCompared));
+          return std::any_of(last.begin(), last.end(),
+                             [&](auto other) { return are_alike(run, other); });
+        });
+        (home == families.end() ? families.emplace_back() : *home).push_back(run);
+      }
+    }
+    return families;
+  }
+
+  /// Another mesh may bear one of them out, or they each other, by where they lie.
+  [[nodiscard]] bool is_regime(const Runs& family) const {
+    const auto is_moderate = [&](std::size_t run) {
+      return size_change(run) < kAbsurdRatio * kAbsurdRatio;
+    };
+    const auto may_begin_one = [&](std::size_t run) {
+      return is_moderate(run) && layout_.is_at_edge(run);
+    };
+    return std::any_of(family.begin(), family.end(), [&](auto run) { return is_borne_out(run); }) ||
+           layout_.chance_of(family) <
+               (is_moderate(family[0]) ? kRegimeChance : kRegimeChance / 10) ||
+           (family.size() > 1 && family.size() < kMinRuns &&
+            2 * std::count_if(family.begin(), family.end(), may_begin_one) >= std::ssize(family));
+  }
+
+  /// What follows no input, such as a residual, says little of a run. It may even leap from a
+  /// rounding of zero, as a plastic strain does in the only run that yields.
+  [[nodiscard]] bool is_telling(std::size_t run) const {
+    return !is_noise_ ||
+           (sizes_[run] > kAbsurdRatio * largest_ && sizes_[run] < kAbsurdLeap * largest_);
+  }
+
+  /// The factor, either way, between its size and the expected one; infinite for another shape.
+  [[nodiscard]] double size_change(std::size_t run) const {
+    const std::size_t first = by_logs_[run] ? 1 : 0;
+    const auto own = chosen(run).values().row(run), wanted = chosen(run).expected().row(run);
+    if (2 * kernels::dot(own.subspan(first), wanted.subspan(first)) <
+        std::numbers::sqrt2 * norm(own.subspan(first)) * norm(wanted.subspan(first)))
+      return HUGE_VAL;
+    return std::exp(
+        std::abs(by_logs_[run] ? own[0] - wanted[0] : std::log(norm(own) / norm(wanted))));
+  }
+
+  /// Of two runs that both stand apart.
+  [[nodiscard]] bool are_alike(std::size_t a, std::size_t b) const {
+    return a != b && chosen(a).cosine(a, b) > 0.5 &&
+           std::abs(std::log(plain_.of(a) / plain_.of(b))) < std::log(kAbsurdRatio);
+  }
+
+  /// Whether the same inputs gave something as unusual on another mesh.
   [[nodiscard]] bool is_borne_out(std::size_t run) const {
-    for (std::size_t other = 0; other < data_.runs; ++other) {
-      if (data_.spacing[other] == data_.spacing[run] || !same_input(data_, run, other)) continue;
-      const double gap = squared_distance(chosen().values.row(run), chosen().values.row(other));
-      if (std::sqrt(gap) < chosen().of(run) / 2) return true;
-    }
-    return false;
+    const Departures& all = chosen(run);
+    const Runs& site = layout_.at_site_of(run);
+    return std::any_of(site.begin(), site.end(), [&](std::size_t other) {
+      if (layout_.data().spacing[other] == layout_.data().spacing[run] || sizes_[other] == 0)
+        return false;
+      if (!all.is_sound(other)) return are_alike(run, other);
+      const double least = all.of(run) / kStandardErrors;
+      if (squared_distance(all.values().row(run), all.values().row(other)) < least * least)
+        return true;
+      // This run's departure is from a coarser one, so it may also undo some of that one's.
+      return all.of(other) > least &&
+             (other > run ? all.cosine(run, other) > 0.5
+                          : all.is_unusual(other) || all.sum_of(run, other) < all.of(other));
+    });
   }
 
-  const TrainingSet& data_;
+  /// A regime shows first at the edge of the design, a resonance anywhere but as a record, and
+  /// either may take a fine mesh to appear. Failures strike anywhere, and with any values.
+  [[nodiscard]] Judgement weigh(std::size_t run) const {
+    const Runs& site = layout_.at_site_of(run);
+    const auto is_sound = [&](std::size_t other) { return chosen(other).is_sound(other); };
+    const auto own = std::find(site.begin(), site.end(), run);
+    if (std::any_of(own, site.end(), is_sound)) return {Verdict::contradicted};
+    const double change = size_change(run);
+    const bool is_record = sizes_[run] > largest_ && sizes_[run] < kAbsurdRatio * largest_;
+    const bool is_alone = std::none_of(site.begin(), own, is_sound);
+    if (!is_record && !(is_alone && layout_.is_at_edge(run))) return {Verdict::contradicted};
+    return {Verdict::doubtful,
+            is_alone && change < kLargestRegime && (is_record || change > kLeastRegime)};
+  }
+
+  const RunLayout& layout_;
   Departures plain_, logs_;
-  bool by_logs_ = false;
+  std::vector<bool> by_logs_;
+  bool is_noise_ = false;
+  std::vector<double> sizes_;
+  double smallest_ = HUGE_VAL, largest_ = 0;  ///< Of the sound runs.
 };
-
-/// A level may be gathered from the rows of a table, so its row alone would not find a run.
-std::string describe_inputs(const Dataset& dataset, RunId run) {
-  constexpr std::size_t kMaxInputs = 6;
-  const std::span<const double> x = inputs_of(dataset, run);
-  std::string text;
-  for (std::size_t i = 0; i < std::min(x.size(), kMaxInputs); ++i) {
-    text += message(i == 0 ? "(" : ", ", x[i]);
-  }
-  return text + (x.size() > kMaxInputs ? ", ...)" : ")");
-}
 
 }  // namespace
 
-std::set<std::size_t> find_outliers(std::span<const TrainingSet> parts,
-                                    std::span<const PartFields> fields, Executor* executor) {
+/// Real values may span any range without a gap, and may leap from a solver's rounding of zero. But
+/// users choose units in which they are moderate, so the side of a leap that is farther from 1 is
+/// the one to distrust.
+Judgements find_absurd(const RunLayout& layout, std::span<const PartFields> fields) {
+  Judgements absurd;
+  for (const PartFields& part : fields) {
+    const std::vector<double> sizes = row_norms(part.sizes);
+    Runs order = consecutive_places(sizes.size());
+    std::erase_if(order, [&](std::size_t run) { return sizes[run] == 0; });
+    std::sort(order.begin(), order.end(), [&](auto a, auto b) { return sizes[a] < sizes[b]; });
+    double limit = HUGE_VAL;
+    for (std::size_t k = 1; k < order.size(); ++k) {
+      const double low = sizes[order[k - 1]];
+      // Among values that span many decades, a gap of a few is chance.
+      const bool has_bulk = kRunsPerOutlier * k >= order.size();
+      const double leap = has_bulk
+                              ? std::max(kAbsurdRatio * kAbsurdRatio, low / sizes[order[k / 2]])
+                              : kAbsurdLeap * kAbsurdLeap;
+      if (sizes[order[k]] > leap * low)
+        limit = std::min(limit, kAbsurdLeap * std::max(low, 1 / low));
+    }
+    std::erase_if(order, [&](std::size_t run) { return sizes[run] <= limit; });
+    // A regime holds together, in its inputs and in its size.
+    const bool is_regime = !order.empty() &&
+                           sizes[order.back()] < kAbsurdRatio * kAbsurdRatio * sizes[order[0]] &&
+                           layout.chance_of(order) < kRegimeChance / 10;
+    for (const std::size_t run : order) {
+      const Runs& site = layout.at_site_of(run);
+      const auto agrees = [&](std::size_t other) {
+        return other != run && std::abs(std::log2(sizes[other] / sizes[run])) < 1;
+      };
+      if (sizes[run] > kLargestReal ||
+          !(is_regime || std::any_of(site.begin(), site.end(), agrees)))
+        absurd[run] = {};
+    }
+  }
+  return absurd;
+}
+
+Judgements judge_runs(const RunLayout& layout, std::span<const PartFields> fields,
+                      Executor* executor) {
+  const TrainingSet& data = layout.data();
+  Judgements all = find_absurd(layout, fields);
   const auto is_blank = [](const PartFields& own, std::size_t n) {
     return norm(own.sizes.row(n)) == 0;
   };
-  Runs blanks = consecutive_places(parts.front().runs);
-  for (const PartFields& own : fields)
-    std::erase_if(blanks, [&](std::size_t n) { return !is_blank(own, n); });
-  if (!blanks.empty() && form_a_regime(parts.front(), blanks)) blanks.clear();
+  Runs blanks = consecutive_places(data.runs);
+  for (const PartFields& part : fields)
+    std::erase_if(blanks, [&](std::size_t n) { return !is_blank(part, n); });
 
-  std::vector<Runs> found(parts.size());
-  parallel_for(executor, parts.size(), [&](std::size_t k) {
-    std::vector<bool> blank(parts[k].runs);
-    for (std::size_t n = 0; n < blank.size(); ++n) blank[n] = is_blank(fields[k], n);
-    const PartScreen screen(parts[k], sketch(parts[k], fields[k]), blank);
-    found[k] = screen.outliers();
-    std::copy_if(blanks.begin(), blanks.end(), std::back_inserter(found[k]),
-                 [&](std::size_t run) { return screen.rules_out_zero(run); });
+  const Pairs copies = find_copies(layout, fields);
+  std::vector<Judgements> found(fields.size());
+  parallel_for(executor, fields.size(), [&](std::size_t k) {
+    std::vector<bool> ignored(data.runs);
+    for (std::size_t n = 0; n < data.runs; ++n)
+      ignored[n] = all.contains(n) || is_blank(fields[k], n);
+    found[k] = PartJudge(layout, fields[k], ignored).judge(blanks, copies);
   });
-  std::set<std::size_t> outliers;
-  for (const Runs& runs : found) outliers.insert(runs.begin(), runs.end());
-  return outliers;
-}
-
-std::vector<std::string> warn_of_outliers(const Dataset& dataset, std::span<const RunId> outliers) {
-  constexpr std::size_t kMaxNamed = 20;
-  if (outliers.empty()) return {};
-  std::string names;
-  for (const RunId run : outliers.first(std::min(outliers.size(), kMaxNamed))) {
-    names += message(names.empty() ? "" : "; ", run_name(dataset, run), ", at ",
-                     describe_inputs(dataset, run));
+  for (const auto& part : found) {
+    for (const auto& [run, own] : part) {
+      Judgement& worst = all.try_emplace(run, own).first->second;
+      worst = {std::min(worst.verdict, own.verdict), worst.fitted && own.fitted};
+    }
   }
-  if (outliers.size() > kMaxNamed) names += message("; ", outliers.size() - kMaxNamed, " more");
-  return {message("left out ", outliers.size(),
-                  outliers.size() == 1 ? " run that looks" : " runs that look",
-                  " failed, being far from what the others imply: ", names,
-                  ". To keep every run, turn off the failed-runs ingredient")};
+  return all;
 }
 
 }  // namespace ifc

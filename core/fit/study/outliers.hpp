@@ -1,21 +1,23 @@
 #pragma once
 
 #include <cstddef>
-#include <set>
+#include <map>
 #include <span>
-#include <string>
-#include <vector>
 
 #include "fit/prepare.hpp"
+#include "fit/study/run_layout.hpp"
 
 namespace ifc {
 
-/// The rows of the runs that the solver seems to have failed on, from fields that are not yet
-/// standardised. Such a run stands far apart from what the others imply, and none bears it out.
-std::set<std::size_t> find_outliers(std::span<const TrainingSet> parts,
-                                    std::span<const PartFields> fields, Executor* executor);
+/// For some rows of a training set.
+using Judgements = std::map<std::size_t, Judgement>;
 
-/// One warning that names some of them, or none.
-std::vector<std::string> warn_of_outliers(const Dataset& dataset, std::span<const RunId> outliers);
+/// The runs with absurd values. The fields are not yet standardised.
+Judgements find_absurd(const RunLayout& layout, std::span<const PartFields> fields);
+
+/// Also weighs each run against its neighbours and against the same inputs on other meshes, and
+/// adds those that stand apart with nothing to bear them out.
+Judgements judge_runs(const RunLayout& layout, std::span<const PartFields> fields,
+                      Executor* executor);
 
 }  // namespace ifc

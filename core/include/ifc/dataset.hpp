@@ -83,7 +83,8 @@ struct Dataset {
 /// Returns warnings about one that is usable but weak.
 std::vector<std::string> check(const Dataset& dataset);
 
-/// Removes the runs that hold NaN or Inf, and returns one message per level that lost any.
+/// Removes the runs that hold NaN or Inf, and returns one message per level that lost any. Its
+/// notes keep them too.
 std::vector<std::string> drop_nonfinite_runs(Dataset& dataset);
 
 }  // namespace ifc

@@ -21,8 +21,8 @@ struct ErrorMetrics {
   /// The share of the values that vary which lie inside the 95% band. Unknown when none does.
   double coverage = std::numeric_limits<double>::quiet_NaN();
   /// |predicted - true| / |true - the true runs' mean field|. Unlike `relative` it ignores an
-  /// offset, and unlike `nrmse` it is not ruled by nodes that barely vary. Unknown when none
-  /// varies.
+  /// offset, and unlike `nrmse` it is not ruled by nodes that barely vary. Where runs have
+  /// meshes of their own, the mean field is the model's. Unknown when nothing varies.
   double of_variation = std::numeric_limits<double>::quiet_NaN();
   /// The channel, where the channels have names.
   std::optional<std::string> name = {};

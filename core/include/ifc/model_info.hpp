@@ -46,7 +46,8 @@ struct InputInfo {
 struct LevelInfo {
   double label = 0;  ///< The mesh, spacing or fidelity.
   std::size_t runs = 0;
-  /// The model's error on those runs: |predicted - true| / |true|.
+  /// The model's error on those runs as they were given, or in a large study on some of them:
+  /// |predicted - true| / |true|.
   double relative_error = 0;
   /// Its RMS in physical units, for each channel.
   std::vector<double> rms_error = {};
@@ -75,7 +76,7 @@ struct TrainSummary {
 /// What the other runs say of one that stands apart from them.
 enum class Verdict {
   absurd,        ///< No solver means such values.
-  contradicted,  ///< The same inputs on another mesh gave what the neighbours imply.
+  contradicted,  ///< By the same inputs on another mesh, or by the runs all round it.
   doubtful,      ///< Nothing tells a failure from a regime that only this run has reached.
 };
 

@@ -1,0 +1,118 @@
+#include "fit/study/account.hpp"
+
+#include <algorithm>
+
+#include "base/message.hpp"
+#include "base/record_json.hpp"
+#include "base/text.hpp"
+
+namespace ifc {
+namespace {
+
+/// A level may be gathered from the rows of a table, so its row alone would not find a run.
+std::string with_inputs(const Outlier& outlier) {
+  constexpr std::size_t kMaxInputs = 6;
+  std::string text = outlier.source + ", at ";
+  for (std::size_t i = 0; i < std::min(outlier.x.size(), kMaxInputs); ++i)
+    text += message(i == 0 ? "(" : ", ", outlier.x[i]);
+  return text + (outlier.x.size() > kMaxInputs ? ", ...)" : ")");
+}
+
+const char* reason(Verdict verdict) {
+  if (verdict == Verdict::absurd) return "has absurd values";
+  return verdict == Verdict::contradicted ? "is contradicted by the other runs"
+                                          : "may be a failure or a rare regime";
+}
+
+std::string count_runs(const PreparedStudy& prepared, std::span<const Outlier> outliers) {
+  Names left_out;
+  for (const Outlier& outlier : outliers) {
+    if (!outlier.fitted) left_out.push_back(outlier.source);
+  }
+  const std::size_t fitted = prepared.runs.size();
+  if (left_out.empty())
+    return message("read ", fitted, fitted == 1 ? " run" : " runs", ", all fitted");
+  return message("read ", fitted + left_out.size(), " runs, and left out ", left_out.size(), ": ",
+                 listed(left_out));
+}
+
+void note_derived(const ModelInfo& info, std::vector<std::string>& notes) {
+  for (const DerivedChannel& derived : info.derived) {
+    if (derived.channel >= info.channels.size()) break;
+    notes.push_back(
+        message(in_quotes(derived.name), " is derived, being the ",
+                derived.normals == derived.components.size() ? "magnitude" : "von Mises value",
+                " of ", listed(picked(info.channels, derived.components)),
+                " (--without derived-channels fits it)"));
+  }
+}
+
+}  // namespace
+
+std::vector<Outlier> name_outliers(const LearnedStudy& study,
+                                   std::span<const OutlierRun> outliers) {
+  std::vector<Outlier> named;
+  for (const OutlierRun& outlier : outliers) {
+    const std::span<const double> x = inputs_of(study.fields(), outlier.run);
+    named.push_back({run_name(study.given(), study.given_run(outlier.run)),
+                     outlier.label,
+                     {x.begin(), x.end()},
+                     outlier.judgement.verdict,
+                     outlier.judgement.fitted});
+  }
+  return named;
+}
+
+std::vector<std::string> describe_outliers(std::span<const Outlier> outliers) {
+  constexpr std::size_t kMaxNamed = 50;
+  std::vector<std::string> lines;
+  for (const bool fitted : {false, true}) {
+    std::string names;
+    std::size_t count = 0;
+    bool any_doubtful = false;
+    for (const Outlier& outlier : outliers) {
+      if (outlier.fitted != fitted) continue;
+      any_doubtful = any_doubtful || outlier.verdict == Verdict::doubtful;
+      if (++count > kMaxNamed) continue;
+      names += message(count == 1 ? "" : "; ", with_inputs(outlier), ", ", reason(outlier.verdict));
+    }
+    if (count == 0) continue;
+    if (count > kMaxNamed)
+      names += message("; ", count - kMaxNamed, " more are in the model's info");
+    lines.push_back(message(
+        fitted ? "kept " : "left out ", count, count == 1 ? " run: " : " runs: ", names,
+        any_doubtful ? ". The band nearby covers both readings, and another run there would tell"
+                     : "",
+        ". To take every run as it is, trust \"runs\" (--trust runs)"));
+  }
+  return lines;
+}
+
+void give_account(const LearnedStudy& learned, const PreparedStudy& prepared, ModelInfo& info) {
+  info.outliers = name_outliers(learned, prepared.outliers);
+  auto& [stop_reason, iterations, loss, seed, warnings, notes] = info.training;
+  const auto add = [](Names& to, const Names& lines) {
+    to.insert(to.end(), lines.begin(), lines.end());
+  };
+  add(warnings, describe_outliers(info.outliers));
+  add(warnings, learned.assumptions());
+  notes = {count_runs(prepared, info.outliers)};
+  add(notes, learned.given().notes);
+  note_derived(info, notes);
+  add(notes, learned.assumptions());
+  if (prepared.centering != learned.fields().centering) {
+    notes.emplace_back("the values are taken to lie at cell centres");
+    warnings.emplace_back(
+        "the grids line up far better as cell centres, and are read so; set \"centering\" to say "
+        "which they are");
+  }
+  if (prepared.added_nodes > 0) {
+    notes.push_back(message("added ", prepared.added_nodes,
+                            " nodes to those of the finest run, to "
+                            "resolve the other runs too (--trust axes adds none)"));
+  }
+  for (const Trust check : info.options.value().trust)
+    notes.push_back(message("the ", choice_name(check), " are trusted, and were not checked"));
+}
+
+}  // namespace ifc
