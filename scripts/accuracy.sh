@@ -8,5 +8,6 @@ build_preset default ifc_command
 export OPENBLAS_NUM_THREADS=1 PYTHONPATH=benchmarks/peers
 "$IFC_PYTHON" benchmarks/gauntlet/gauntlet.py "$@"
 "$IFC_PYTHON" benchmarks/gauntlet/gauntlet.py --set held-back "$@"
+"$IFC_PYTHON" benchmarks/gauntlet/guesses.py "$@"
 "$IFC_PYTHON" benchmarks/readme/method_picture.py
 "$IFC_PYTHON" benchmarks/families/accuracy.py "$@"
