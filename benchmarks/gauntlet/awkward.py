@@ -9,7 +9,7 @@ from levels import Array, Level
 from numpy.random import Generator
 from problems import Problem
 
-LAYOUTS = ("random", "random", "scattered", "factorial", "fine-in-part")
+LAYOUTS = ("random", "random", "scattered", "factorial", "one-at-a-time", "fine-in-part")
 ODD_NAMES = (
     *("case", "sample", "node", "Interface [mm]", "index", "no", "step", "element", "point"),
     *("size", "label", "time", "x", "n", "part", "frame"),

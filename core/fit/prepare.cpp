@@ -9,6 +9,7 @@
 #include "fit/constants.hpp"
 #include "fit/input_drift.hpp"
 #include "fit/output_parts.hpp"
+#include "fit/study/absurd_runs.hpp"
 #include "fit/study/correspondence.hpp"
 #include "fit/study/grid_reading.hpp"
 #include "fit/study/outliers.hpp"

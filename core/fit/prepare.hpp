@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <optional>
 #include <span>
 #include <vector>
@@ -23,6 +24,9 @@ struct Judgement {
   Verdict verdict = Verdict::absurd;
   bool fitted = false;  ///< As in an Outlier.
 };
+
+/// For some rows of a training set.
+using Judgements = std::map<std::size_t, Judgement>;
 
 /// A run that no other bears out. Unless the band is to cover it, it has only the first three of
 /// these.

@@ -99,6 +99,33 @@ TEST_CASE("runs that diverged are left out, however many and wherever they lie")
   CHECK(paper.info().outliers.size() == rows.size());
 }
 
+TEST_CASE("runs that diverged to all sizes are left out, though no gap shows among them") {
+  Study study = random_study(smooth_line);
+  Sizes rows;
+  for (std::size_t k = 0; k < 20; ++k)
+    scale_run(study.train.levels[0], rows.emplace_back(21 + 2 * k), std::pow(10, 2 + k));
+  check_left_out(study, 0, rows);
+}
+
+TEST_CASE("one of only three fine runs is found by the steps before it") {
+  Study study = random_study(smooth_line, {{12, 60}, {24, 20}, {48, 3}});
+  scale_run(study.train.levels[2], 1, 0.8);
+  check_left_out(study, 2, {1});
+}
+
+TEST_CASE("a sweep over a symmetric input, or along a plateau, has no copies") {
+  std::vector<double> design{0.5, 0.5, 0.5};
+  for (std::size_t i = 0; i < 18; ++i) {
+    design.insert(design.end(), 3, 0.5);
+    design[design.size() - 3 + i / 6] = std::array{0.0, 0.2, 0.35, 0.6, 0.75, 1.0}[i % 6];
+  }
+  const Solver solver = [](Inputs x, double mesh) {
+    return smooth_line(std::array{std::pow(2 * x[0] - 1, 4), std::min(x[1], 0.7), x[2]}, mesh);
+  };
+  const Dataset dataset = study_on(solver, {{12, 19}, {24, 8}}, design).train;
+  CHECK(train(dataset, {.fast = true}).info().outliers.empty());
+}
+
 TEST_CASE("several failures of unlike kinds are all found, and validation passes them over") {
   Study study = random_study(smooth_line);
   run_of(study.train.levels[0], 30)[3] = -9999;

@@ -11,9 +11,24 @@
 namespace ifc {
 namespace {
 
-double median_distance(ConstView values) {
+std::vector<double> distances_from_middle(ConstView values) {
   const std::vector<double> middle = column_medians(values);
-  return median(row_norms(difference(values, {middle.data(), values.rows, values.cols, 0})));
+  return row_norms(difference(values, {middle.data(), values.rows, values.cols, 0}));
+}
+
+double median_distance(ConstView values) { return median(distances_from_middle(values)); }
+
+/// The few rows that lie past a wide gap from the middle. In a fit they would hide each other.
+Runs places_far_out(ConstView values) {
+  const std::vector<double> distances = distances_from_middle(values);
+  Runs order = consecutive_places(values.rows);
+  std::sort(order.begin(), order.end(),
+            [&](auto a, auto b) { return distances[a] > distances[b]; });
+  std::size_t count = values.rows / kRunsPerOutlier;
+  while (count > 0 && distances[order[count - 1]] <= kAbsurdRatio * distances[order[count]])
+    --count;
+  order.resize(count);
+  return order;
 }
 
 /// The median over the rows of the multiple of `by` that comes nearest to `values`.
@@ -67,8 +82,11 @@ Runs without_places(Runs runs, const Runs& places) {
 /// y = a coarser + b coarser_step + a rough fit, from the runs of a sample that agree.
 class Departures::TierFit {
  public:
-  TierFit(const Departures& all, const Runs& sample, bool is_coarsest)
-      : all_(all), runs_(sample), kernel_(choose_kernel(is_coarsest)) {
+  TierFit(const Departures& all, Runs sample, bool is_coarsest)
+      : all_(all), trend_{is_coarsest ? 0.0 : 1.0} {
+    runs_ = sample = without_places(sample, places_far_out(without_trend(sample)));
+    trend_ = {};
+    kernel_ = choose_kernel(is_coarsest);
     if (sample.size() > 2) {
       // An outlier makes every field look rough, and hides behind the short length that follows.
       runs_ = without_places(sample, places_past_a_gap(fit_to(sample), 1 + sample.size() / 16));
@@ -203,6 +221,7 @@ Runs Departures::screen(const RunRange& tier) {
   const bool is_coarsest =
       std::all_of(is_set_aside_.begin(),
                   is_set_aside_.begin() + static_cast<std::ptrdiff_t>(tier.first), std::identity());
+  if (!is_coarsest && sample.size() < kMinRuns) set_aside_wide_steps(sample);
   std::optional<TierFit> chosen(std::in_place, *this, sample, is_coarsest);
   if (const Runs pair = sample.size() >= kMinRuns ? chosen->best_swap(sample) : Runs();
       !pair.empty()) {
@@ -246,8 +265,10 @@ Runs Departures::screen(const RunRange& tier) {
   });
   // An error well within the mesh's own is the mesh's. That may grow with the field.
   const Matrix<double> coarser = gather_rows(coarser_, fit.runs());
-  const double step =
-      is_coarsest ? 0 : median(row_norms(difference(gather_rows(values_, fit.runs()), coarser)));
+  const std::vector<double> steps =
+      row_norms(difference(gather_rows(values_, fit.runs()), coarser));
+  const double step = is_coarsest ? 0 : median(steps);
+  widest_step_ = is_coarsest ? -1 : *std::max_element(steps.begin(), steps.end());
   const double size = median(row_norms(coarser)) + 1e-300;
   const auto least_error = [&](std::size_t run) {
     const double own_step = step * std::max(norm<double>(coarser_.row(run)) / size, 1.0);
@@ -264,8 +285,26 @@ Runs Departures::screen(const RunRange& tier) {
   if (Runs causes = coarser_causes(apart); !causes.empty()) return causes;
   for (const std::size_t run : apart) is_set_aside_[run] = true;
   apart_.insert(apart_.end(), apart.begin(), apart.end());
-  pass_on(tier, fit);
+  pass_on(tier, fit, typical);
   return {};
+}
+
+/// So few runs say nothing of each other. But steps shrink as a mesh is refined, so one that is far
+/// wider than any before it stands apart, if another run's is not.
+void Departures::set_aside_wide_steps(Runs& sample) {
+  const std::vector<double> steps =
+      row_norms(difference(gather_rows(values_, sample), gather_rows(coarser_, sample)));
+  if (*std::min_element(steps.begin(), steps.end()) > widest_step_) return;
+  Runs wide;
+  for (std::size_t k = 0; k < steps.size(); ++k) {
+    if (steps[k] <=
+        std::max({kOutlierRatio * widest_step_, carried_[sample[k]], kMaterialShare * spread_}))
+      continue;
+    wide.push_back(k);
+    apart_.push_back(sample[k]);
+    is_set_aside_[sample[k]] = true;
+  }
+  sample = without_places(sample, wide);
 }
 
 /// Being nearer to what is expected of the other makes up for a narrower gap to the rest.
@@ -300,13 +339,13 @@ Runs Departures::coarser_causes(const Runs& apart) const {
   return causes;
 }
 
-void Departures::pass_on(const RunRange& tier, const TierFit& fit) {
+void Departures::pass_on(const RunRange& tier, const TierFit& fit, double surprise) {
   Runs finer = consecutive_places(values_.rows());
   finer.erase(finer.begin(), finer.begin() + static_cast<std::ptrdiff_t>(tier.end()));
-  Matrix<double> here = fit.predict(finer).values;
+  auto [here, deviations] = fit.predict(finer);
   for (std::size_t k = 0; k < finer.size(); ++k) {
     const std::size_t run = finer[k];
-    carried_[run] = 0;
+    carried_[run] = surprise * deviations[k];
     for (const std::size_t other : nearest_others(layout_.data(), run, fit.runs(), kMinRuns - 1))
       carried_[run] = std::max(carried_[run], of(other));
     for (const std::size_t other : layout_.at_site_of(run)) {

@@ -46,7 +46,9 @@ class Departures {
   Runs screen(const RunRange& tier);
   [[nodiscard]] bool are_swapped(const Runs& pair, const TierFit& rest) const;
   [[nodiscard]] Runs coarser_causes(const Runs& apart) const;
-  void pass_on(const RunRange& tier, const TierFit& fit);
+  void set_aside_wide_steps(Runs& sample);
+  /// `surprise` is the usual error over the fit's deviation.
+  void pass_on(const RunRange& tier, const TierFit& fit, double surprise);
 
   const RunLayout& layout_;
   Matrix<double> values_, expected_;
@@ -55,6 +57,7 @@ class Departures {
   std::vector<double> carried_;  ///< How far off those values may be, where no run gave them.
   std::vector<double> usual_;
   double spread_ = 0;
+  double widest_step_ = -1;  ///< To the last tier that was screened.
   bool is_noise_ = false;
   double tail_weight_ = 0;  ///< The coarsest tier's worst surprise over its median one.
   std::vector<bool> is_set_aside_;

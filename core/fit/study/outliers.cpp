@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 #include "fit/constants.hpp"
+#include "fit/study/absurd_runs.hpp"
 #include "fit/study/departures.hpp"
 #include "fit/study/sketch.hpp"
 #include "ifc/parallel.hpp"
@@ -15,27 +17,39 @@ namespace {
 
 using Pairs = std::vector<std::pair<std::size_t, std::size_t>>;
 
-/// Runs at different inputs with the very same values, unless that is common, as with a symmetry or
-/// an input that has no effect. One number with few digits repeats by chance.
+/// Runs at different inputs with the very same values. Real ones come of a symmetry, a plateau or
+/// an input without effect: those are common, or recur on another mesh, or differ in just one
+/// input. One number with few digits repeats by chance.
 Pairs find_copies(const RunLayout& layout, std::span<const PartFields> fields) {
-  const std::size_t runs = layout.data().runs;
-  std::vector<std::pair<double, std::size_t>> sums(runs);
-  for (std::size_t run = 0; run < runs; ++run) {
-    sums[run].second = run;
-    for (const PartFields& part : fields) sums[run].first += norm(part.sizes.row(run));
-  }
-  std::sort(sums.begin(), sums.end());
-  Pairs copies;
-  for (std::size_t k = 1; k < runs; ++k) {
-    const auto [sum, run] = sums[k];
-    const std::size_t other = sums[k - 1].second;
+  const TrainingSet& data = layout.data();
+  std::map<double, Runs> by_size;
+  for (std::size_t run = 0; run < data.runs; ++run) {
+    double sum = 0;
+    for (const PartFields& part : fields) sum += norm(part.sizes.row(run));
     const double in_five_digits = sum / std::pow(10, std::floor(std::log10(sum)) - 4);
-    if (sum != sums[k - 1].first || !(std::abs(std::remainder(in_five_digits, 1)) > 1e-6) ||
-        &layout.at_site_of(run) == &layout.at_site_of(other))
-      continue;
-    copies.emplace_back(other, run);
+    if (std::abs(std::remainder(in_five_digits, 1)) > 1e-6) by_size[sum].push_back(run);
   }
-  return copies.size() * 2 * kRunsPerOutlier <= runs ? copies : Pairs();
+  Pairs copies;
+  std::size_t repeats = 0;
+  std::map<std::pair<std::size_t, std::size_t>, std::size_t> meshes_of_sites;
+  const auto sites_of = [&](std::size_t a, std::size_t b) {
+    return std::minmax(layout.at_site_of(a)[0], layout.at_site_of(b)[0]);
+  };
+  for (const auto& [size, runs] : by_size) {
+    if (runs.size() < 2 || same_input(data, runs[0], runs[1])) continue;
+    repeats += runs.size();
+    const ConstView x = data.x_view();
+    const std::size_t unlike =
+        std::inner_product(x.row(runs[0]), x.row(runs[0]) + x.cols, x.row(runs[1]), std::size_t{0},
+                           std::plus(), std::not_equal_to());
+    ++meshes_of_sites[sites_of(runs[0], runs[1])];
+    if (runs.size() == 2 && (unlike > 1 || x.cols == 1)) copies.emplace_back(runs[0], runs[1]);
+  }
+  std::erase_if(copies, [&](const auto& pair) {
+    return kRunsPerOutlier * repeats > data.runs ||
+           meshes_of_sites[sites_of(pair.first, pair.second)] > 1;
+  });
+  return copies;
 }
 
 /// One part's runs, judged by their values or by their log sizes and shapes, whichever fit better.
@@ -45,21 +59,10 @@ class PartJudge {
       : layout_(layout),
         plain_(layout, sketch(fields, ignored), ignored),
         logs_(layout, logs_and_shapes(plain_.values()), ignored),
-        sizes_(row_norms(plain_.values())) {
-    for (const RunRange& tier : layout.data().tiers) {
-      std::vector<double> sizes;
-      for (std::size_t run = tier.first; run < tier.end(); ++run) {
-        if (!ignored[run]) sizes.push_back(sizes_[run]);
-      }
-      by_logs_.resize(tier.end(), !sizes.empty() && logs_.usual(tier.first) * median(sizes) <
-                                                        plain_.usual(tier.first));
-    }
-    for (std::size_t run = 0; run < sizes_.size(); ++run) {
-      if (!chosen(run).is_sound(run)) continue;
-      smallest_ = std::min(smallest_, sizes_[run]);
-      largest_ = std::max(largest_, sizes_[run]);
-    }
-    is_noise_ = plain_.is_noise() && logs_.is_noise();
+        sizes_(row_norms(plain_.values())),
+        is_noise_(plain_.is_noise() && logs_.is_noise()) {
+    choose_readings();
+    measure_sizes();
   }
 
   /// `blanks` are the runs that are zero in every part.
@@ -68,14 +71,16 @@ class PartJudge {
     // What is the same in the other runs gives no scale to judge by.
     if (!(plain_.spread() > 1e-6 * smallest_)) return found;
     for (const Runs& family : families()) {
-      if (is_regime(family)) continue;
+      const auto confirms = [&](std::size_t run) { return is_confirmed(run); };
+      if (std::none_of(family.begin(), family.end(), confirms) || is_regime(family)) continue;
       for (const std::size_t run : family) {
-        if (other(run).is_unusual(run) && is_telling(run)) found[run] = weigh(run);
+        if (is_telling(run)) found[run] = weigh(run);
       }
     }
     for (const Departures* reading : {&plain_, &logs_}) {
       for (const std::size_t run : reading->swapped()) {
-        if (&chosen(run) == reading && !is_noise_) found[run] = {Verdict::contradicted};
+        if (&chosen(run) == reading && !is_noise_ && !is_peak(run))
+          found[run] = {Verdict::contradicted};
       }
     }
     for (auto [original, copy] : copies) {
@@ -92,14 +97,44 @@ class PartJudge {
         std::any_of(blanks.begin(), blanks.end(), is_repeated))
       return found;
     for (const std::size_t run : blanks) {
-      // A load that reaches zero does so at the edge of the design, or between opposite signs.
-      if (plain_.is_unusual(run) || (by_logs_[run] && !layout_.is_at_edge(run)))
+      if (by_logs_[run] ? is_confirmed(run) : plain_.is_unusual(run))
         found[run] = {Verdict::contradicted};
     }
     return found;
   }
 
  private:
+  void choose_readings() {
+    double largest = 0;
+    for (const RunRange& tier : layout_.data().tiers) {
+      std::vector<double> sizes;
+      for (std::size_t run = tier.first; run < tier.end(); ++run) {
+        if (sizes_[run] > 0) sizes.push_back(sizes_[run]);
+        if (plain_.is_sound(run)) largest = std::max(largest, sizes_[run]);
+      }
+      by_logs_.resize(tier.end(), !sizes.empty() && logs_.usual(tier.first) * median(sizes) <
+                                                        plain_.usual(tier.first));
+    }
+    // Beside a jump in the logarithms, even a thousandfold error may show only in the values.
+    for (const std::size_t run : plain_.apart()) {
+      if (sizes_[run] > kAbsurdRatio * largest) by_logs_[run] = false;
+    }
+  }
+
+  void measure_sizes() {
+    std::vector<double> logs;
+    for (std::size_t run = 0; run < sizes_.size(); ++run) {
+      if (sizes_[run] > 0) logs.push_back(std::log(sizes_[run]));
+      if (!chosen(run).is_sound(run)) continue;
+      smallest_ = std::min(smallest_, sizes_[run]);
+      largest_ = std::max(largest_, sizes_[run]);
+    }
+    if (logs.empty()) return;
+    const double middle = median(logs);
+    for (double& log : logs) log = std::abs(log - middle);
+    peak_ = std::exp(middle + std::max(std::log(kLeastRegime), kStandardErrors * median(logs)));
+  }
+
   [[nodiscard]] const Departures& chosen(std::size_t run) const {
     return by_logs_[run] ? logs_ : plain_;
   }
@@ -140,6 +175,13 @@ class PartJudge {
             2 * std::count_if(family.begin(), family.end(), may_begin_one) >= std::ssize(family));
   }
 
+  /// By the other reading. A logarithm makes much of a load that merely nears zero, but a load does
+  /// so at the edge of the design, or between opposite signs.
+  [[nodiscard]] bool is_confirmed(std::size_t run) const {
+    return other(run).is_unusual(run) ||
+           (by_logs_[run] && logs_.of(run) > std::log(kAbsurdRatio) && !layout_.is_at_edge(run));
+  }
+
   /// What follows no input, such as a residual, says little of a run. It may even leap from a
   /// rounding of zero, as a plastic strain does in the only run that yields.
   [[nodiscard]] bool is_telling(std::size_t run) const {
@@ -158,11 +200,20 @@ class PartJudge {
         std::abs(by_logs_[run] ? own[0] - wanted[0] : std::log(norm(own) / norm(wanted))));
   }
 
+  /// About how far it departs, in the values.
+  [[nodiscard]] double miss_of(std::size_t run) const {
+    if (!by_logs_[run] && !plain_.is_sound(run)) return plain_.of(run);
+    return std::min(logs_.of(run), 1.0) * std::max(sizes_[run], std::exp(logs_.expected()(run, 0)));
+  }
+
   /// Of two runs that both stand apart.
   [[nodiscard]] bool are_alike(std::size_t a, std::size_t b) const {
     return a != b && chosen(a).cosine(a, b) > 0.5 &&
-           std::abs(std::log(plain_.of(a) / plain_.of(b))) < std::log(kAbsurdRatio);
+           std::abs(std::log(miss_of(a) / miss_of(b))) < std::log(kAbsurdRatio);
   }
+
+  /// Far larger than most, as at a resonance, whose height a small shift of the mesh changes much.
+  [[nodiscard]] bool is_peak(std::size_t run) const { return sizes_[run] > peak_; }
 
   /// Whether the same inputs gave something as unusual on another mesh.
   [[nodiscard]] bool is_borne_out(std::size_t run) const {
@@ -171,10 +222,13 @@ class PartJudge {
     return std::any_of(site.begin(), site.end(), [&](std::size_t other) {
       if (layout_.data().spacing[other] == layout_.data().spacing[run] || sizes_[other] == 0)
         return false;
-      if (!all.is_sound(other)) return are_alike(run, other);
+      if (is_peak(run) && is_peak(other) &&
+          std::abs(std::log(sizes_[run] / sizes_[other])) < std::log(kAbsurdRatio) / 2)
+        return true;
       const double least = all.of(run) / kStandardErrors;
       if (squared_distance(all.values().row(run), all.values().row(other)) < least * least)
         return true;
+      if (!all.is_sound(other)) return are_alike(run, other);
       // This run's departure is from a coarser one, so it may also undo some of that one's.
       return all.of(other) > least &&
              (other > run ? all.cosine(run, other) > 0.5
@@ -199,52 +253,14 @@ class PartJudge {
 
   const RunLayout& layout_;
   Departures plain_, logs_;
+  std::vector<double> sizes_;  ///< 0 for the runs that are ignored.
+  bool is_noise_;
   std::vector<bool> by_logs_;
-  bool is_noise_ = false;
-  std::vector<double> sizes_;
+  double peak_ = 0;
   double smallest_ = HUGE_VAL, largest_ = 0;  ///< Of the sound runs.
 };
 
 }  // namespace
-
-/// Real values may span any range without a gap, and may leap from a solver's rounding of zero. But
-/// users choose units in which they are moderate, so the side of a leap that is farther from 1 is
-/// the one to distrust.
-Judgements find_absurd(const RunLayout& layout, std::span<const PartFields> fields) {
-  Judgements absurd;
-  for (const PartFields& part : fields) {
-    const std::vector<double> sizes = row_norms(part.sizes);
-    Runs order = consecutive_places(sizes.size());
-    std::erase_if(order, [&](std::size_t run) { return sizes[run] == 0; });
-    std::sort(order.begin(), order.end(), [&](auto a, auto b) { return sizes[a] < sizes[b]; });
-    double limit = HUGE_VAL;
-    for (std::size_t k = 1; k < order.size(); ++k) {
-      const double low = sizes[order[k - 1]];
-      // Among values that span many decades, a gap of a few is chance.
-      const bool has_bulk = kRunsPerOutlier * k >= order.size();
-      const double leap = has_bulk
-                              ? std::max(kAbsurdRatio * kAbsurdRatio, low / sizes[order[k / 2]])
-                              : kAbsurdLeap * kAbsurdLeap;
-      if (sizes[order[k]] > leap * low)
-        limit = std::min(limit, kAbsurdLeap * std::max(low, 1 / low));
-    }
-    std::erase_if(order, [&](std::size_t run) { return sizes[run] <= limit; });
-    // A regime holds together, in its inputs and in its size.
-    const bool is_regime = !order.empty() &&
-                           sizes[order.back()] < kAbsurdRatio * kAbsurdRatio * sizes[order[0]] &&
-                           layout.chance_of(order) < kRegimeChance / 10;
-    for (const std::size_t run : order) {
-      const Runs& site = layout.at_site_of(run);
-      const auto agrees = [&](std::size_t other) {
-        return other != run && std::abs(std::log2(sizes[other] / sizes[run])) < 1;
-      };
-      if (sizes[run] > kLargestReal ||
-          !(is_regime || std::any_of(site.begin(), site.end(), agrees)))
-        absurd[run] = {};
-    }
-  }
-  return absurd;
-}
 
 Judgements judge_runs(const RunLayout& layout, std::span<const PartFields> fields,
                       Executor* executor) {

@@ -68,7 +68,12 @@ class LabelStep {
       }
       // Round values also coincide by design, as in a sweep over decades.
       const double gain = is_onto_runs ? 1 / kMeshError : 2 * kStandardErrors;
-      if (!(gain * misfit(converted) < misfit(nearest))) return;
+      Matrix<double> variation = own_;
+      centre_columns(variation);
+      const double left = misfit(converted);
+      if (!(gain * left < misfit(nearest)) ||
+          (!is_onto_runs && (adjoins(input) || 2 * left > std::sqrt(squared_norm(variation)))))
+        return;
       refuse(Trust::units, "the input ",
              dataset_.inputs.empty() ? message(input + 1) : in_quotes(dataset_.inputs[input]),
              " at ", label(pair_.fine()), " agrees with that at ", label(pair_.coarse()), " only ",
@@ -125,6 +130,17 @@ class LabelStep {
     return message(name(dataset_.fidelity_kind), " ", level(runs).label);
   }
   [[nodiscard]] bool is_nested() const { return pair_.has_coarse_run_at(x_.row(x_.rows() / 2)); }
+
+  /// Whether the finer runs go on from an end of the coarser ones, on a logarithmic scale.
+  [[nodiscard]] bool adjoins(std::size_t input) const {
+    const double low = pair_.low(input), high = pair_.high(input);
+    for (std::size_t n = 0; n < x_.rows() && low > 0; ++n) {
+      if (std::min(log_distance(x_(n, input), low), log_distance(x_(n, input), high)) <
+          std::min(log_distance(low, high) / 2, std::log(kStandardErrors)))
+        return true;
+    }
+    return false;
+  }
 
   static double column_median(ConstView values, std::size_t column) {
     const Matrix<double> own(values.col_range(column, 1));
