@@ -24,32 +24,6 @@ Frame frame_at(Frame frame, const Position& fractions) {
 
 }  // namespace
 
-void RunField::ask(std::span<const double> x, double spacing, bool band, bool slopes) {
-  x_ = x;
-  mesh_ = nullptr;
-  with_band = band;
-  const Transforms& transforms = chain.model().transforms;
-  const std::size_t rows = 2 + (slopes ? x.size() : 0);
-  const std::size_t size = chain.field_size();
-  storage_.resize((transforms.list.empty() ? 1 : 2) * rows * size);
-  decoded = {storage_.data(), rows, size};
-  answers = {&storage_[storage_.size() - rows * size], rows, size};
-  frame = chain.decode(x, spacing, fields_of(decoded));
-  if (transforms.list.empty()) return;
-  std::copy_n(decoded.data, (band || slopes ? rows : 1) * size, answers.data);
-  transforms.apply(frame, fields_of(answers));
-}
-
-const Grid& RunField::mesh() {
-  if (mesh_ == nullptr) mesh_ = &chain.mesh(x_);
-  return *mesh_;
-}
-
-Fields RunField::fields_of(View rows) const {
-  return {rows.row_range(0, 1), rows.row_range(1, with_band ? 1 : 0),
-          rows.row_range(2, rows.rows - 2)};
-}
-
 Extreme::Extreme(const ModelParts& model, std::size_t channel, double sign, const BoundingBox& box)
     : model_(model), channel_(channel), sign_(sign), box_(box), sources_{channel} {
   const FieldSpace space{model.info};

@@ -5,36 +5,10 @@
 #include <span>
 #include <vector>
 
-#include "model/chain.hpp"
+#include "analysis/run_field.hpp"
 #include "space/patches.hpp"
 
 namespace ifc {
-
-/// One run's whole prediction on the model's own nodes, with all its channels.
-class RunField {
- public:
-  explicit RunField(const ModelParts& model) : chain(model, model.info.grid, 1, Derived::all) {}
-
-  /// `x` must outlive the use of the result.
-  void ask(std::span<const double> x, double spacing, bool band, bool slopes);
-
-  /// In this run's shape.
-  const Grid& mesh();
-
-  /// Those of `rows` that were asked for, as the transforms take them.
-  [[nodiscard]] Fields fields_of(View rows) const;
-
-  Chain chain;
-  Frame frame;
-  bool with_band = false;
-  /// Before the transforms, and after. The rows are the values, the deviations and any slopes.
-  View decoded, answers;
-
- private:
-  std::span<const double> x_;
-  const Grid* mesh_ = nullptr;
-  std::vector<double> storage_;
-};
 
 /// The maximum of `sign` times one channel within a box: that of the interpolant that a probe
 /// reads, so it may lie between the nodes or on the box's sides.

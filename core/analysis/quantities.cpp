@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <deque>
-#include <numeric>
 #include <optional>
 
 #include "analysis/extreme.hpp"
@@ -48,6 +47,7 @@ struct Term : QuantityTerm {
       extreme.emplace(model, place, statistic == Statistic::max ? 1 : -1, box);
     } else if (!info.changes_shape()) {
       cover(info.grid, info.centering);
+      region.reset();
     }
   }
 
@@ -65,10 +65,11 @@ struct Term : QuantityTerm {
     if (points > 0 && info.surface) refuse_on_surface();
   }
 
+  /// It is given the same mesh every time, though the points may have moved.
   void cover(const Grid& mesh, Centering centering) {
-    weights = region_weights(mesh, centering, box);
-    if (statistic == Statistic::mean)
-      kernels::scale(1 / std::reduce(weights.begin(), weights.end()), weights, weights);
+    if (!region) region.emplace(mesh, centering, box);
+    const double size = region->weigh(weights);
+    if (statistic == Statistic::mean) kernels::scale(1 / size, weights, weights);
   }
 
   /// Of its channel on the model's nodes: its value, or else what interpolating a probe may miss.
@@ -84,6 +85,7 @@ struct Term : QuantityTerm {
 
   std::size_t place;            ///< Of its channel.
   std::vector<double> weights;  ///< Of a mean or an integral.
+  std::optional<RegionWeights> region;
   std::optional<Extreme> extreme;
 
   Grid point;
@@ -206,6 +208,7 @@ class Quantities::State {
     Extrapolation outside = model_.extrapolation(x, label);
     prepare(label);
     const std::size_t batch = all_linear_ ? kQuantityBatch : 1;
+    if (field_) field_->expect(deviations.empty() ? x : x.first(0));
     for (std::size_t first = 0; first < runs && size() > 0; first += batch) {
       const std::size_t count = std::min(batch, runs - first);
       const auto rows_of = [&](std::span<double> all) {
@@ -223,6 +226,7 @@ class Quantities::State {
     const std::size_t runs = count_runs(model_.info, x, inputs_ * size(), slopes.size());
     static_cast<void>(model_.extrapolation(x, label));
     prepare(label);
+    if (field_) field_->expect({});
     Matrix<double> values(1, size());
     for (std::size_t run = 0; run < runs && size() > 0; ++run) {
       const auto own = x.subspan(run * inputs_, inputs_);

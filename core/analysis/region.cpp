@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "base/message.hpp"
-#include "space/clip.hpp"
 #include "space/mesh_sampler.hpp"
 #include "space/quadrature.hpp"
 
@@ -66,18 +65,28 @@ BoundingBox region_box(const Grid& grid, const BoundingBox& box) {
   return overlap(grid, bounding_box(grid), box);
 }
 
-std::vector<double> region_weights(const Grid& grid, Centering centering, const BoundingBox& box) {
-  const BoundingBox whole = bounding_box(grid);
-  const BoundingBox part = overlap(grid, whole, box);
-  for (std::size_t k = 0; k < grid.dimensions(); ++k) {
+RegionWeights::RegionWeights(const Grid& grid, Centering centering, const BoundingBox& box)
+    : grid_(grid), centering_(centering), box_(box) {
+  if (grid.unstructured() && !grid.cells.empty()) clipper_.emplace(grid);
+}
+
+double RegionWeights::weigh(std::vector<double>& weights) {
+  const BoundingBox whole = bounding_box(grid_);
+  const BoundingBox part = overlap(grid_, whole, box_);
+  for (std::size_t k = 0; k < grid_.dimensions(); ++k) {
     // A box with depth that only touches the mesh is no section of it.
-    if (box.extent(k) > 0 && part.extent(k) == 0 && !whole.is_flat(k)) refuse_empty_box(grid);
+    if (box_.extent(k) > 0 && part.extent(k) == 0 && !whole.is_flat(k)) refuse_empty_box(grid_);
   }
-  std::vector<double> weights = !grid.unstructured() ? lattice_weights(grid, centering, part)
-                                : grid.cells.empty() ? sampled_weights(grid, part)
-                                                     : clipped_weights(grid, part);
-  if (!(std::reduce(weights.begin(), weights.end()) > 0)) refuse_empty_box(grid);
-  return weights;
+  if (clipper_) {
+    weights.resize(grid_.nodes());
+    clipper_->weigh(whole, part, weights);
+  } else {
+    weights = grid_.unstructured() ? sampled_weights(grid_, part)
+                                   : lattice_weights(grid_, centering_, part);
+  }
+  const double size = std::reduce(weights.begin(), weights.end());
+  if (!(size > 0)) refuse_empty_box(grid_);
+  return size;
 }
 
 std::vector<std::size_t> region_nodes(const Grid& grid, Centering centering,

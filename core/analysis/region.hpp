@@ -1,8 +1,9 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
-#include "space/geometry.hpp"
+#include "space/clip.hpp"
 
 namespace ifc {
 
@@ -14,10 +15,23 @@ namespace ifc {
 /// The box, cut down to the mesh's bounds.
 BoundingBox region_box(const Grid& grid, const BoundingBox& box);
 
-/// The sum of weight times value is the integral there. Where the box has no depth along an axis,
-/// it is the integral over that line or plane. Cells are clipped, as space/clip.hpp says; nodes
-/// without cells are sampled on a lattice.
-std::vector<double> region_weights(const Grid& grid, Centering centering, const BoundingBox& box);
+/// Weights whose sum with a field's values is its integral in the box. Where that has no depth along
+/// an axis, it is the integral over the line or plane. Cells are clipped, as space/clip.hpp says;
+/// nodes without cells are sampled on a lattice.
+class RegionWeights {
+ public:
+  /// The grid must outlive it.
+  RegionWeights(const Grid& grid, Centering centering, const BoundingBox& box);
+
+  /// For where the grid's points now lie. Returns the weights' sum.
+  double weigh(std::vector<double>& weights);
+
+ private:
+  const Grid& grid_;
+  Centering centering_;
+  BoundingBox box_;
+  std::optional<Clipper> clipper_;
+};
 
 /// It may have none.
 std::vector<std::size_t> region_nodes(const Grid& grid, Centering centering,

@@ -1,4 +1,4 @@
-# simd.cpp is compiled once for each instruction set, and kernels.cpp chooses among them.
+# The simd files are compiled once for each instruction set, and dispatch.hpp chooses among them.
 set(instruction_sets baseline)
 if(NOT EMSCRIPTEN AND CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64|amd64)$")
   list(APPEND instruction_sets avx2 avx512)
@@ -8,7 +8,7 @@ set(avx512_flags -mavx512f -mavx512dq -mfma)
 
 ifc_library(kernels SOURCES kernels.cpp)
 foreach(set IN LISTS instruction_sets)
-  add_library(ifc_simd_${set} OBJECT simd.cpp)
+  add_library(ifc_simd_${set} OBJECT simd.cpp cell_simd.cpp)
   ifc_configure(ifc_simd_${set})
   target_compile_definitions(ifc_simd_${set} PRIVATE IFC_SIMD=${set})
   # Unoptimised, the tiles leave their registers and a debug build runs a hundred times slower.

@@ -66,6 +66,19 @@ Sides sides_of(const Cells& cells, std::size_t cell) {
   return sides;
 }
 
+CellType complete_side(const CellShape& shape, std::vector<std::size_t>& places) {
+  constexpr std::array kLinear{CellType::vertex, CellType::line, CellType::triangle,
+                               CellType::quad};
+  constexpr std::array kQuadratic{CellType::vertex, CellType::quadratic_line,
+                                  CellType::quadratic_triangle, CellType::quadratic_quad};
+  const std::size_t corners = places.size();
+  for (std::size_t i = 0; i < (corners > 2 ? corners : corners - 1); ++i) {
+    const std::size_t middle = shape.node_between(places[i], places[(i + 1) % corners]);
+    if (middle != 0) places.push_back(middle);
+  }
+  return (shape.edges.empty() ? kLinear : kQuadratic)[corners - 1];
+}
+
 namespace {
 
 struct CellSide {
@@ -145,21 +158,12 @@ bool is_mirrored(const Grid& grid, const Cells& cells, std::size_t cell) {
 }
 
 void add_side(Cells& result, const Grid& grid, const Cells& cells, const CellSide& side) {
-  constexpr std::array kLinear{CellType::vertex, CellType::line, CellType::triangle,
-                               CellType::quad};
-  constexpr std::array kQuadratic{CellType::vertex, CellType::quadratic_line,
-                                  CellType::quadratic_triangle, CellType::quadratic_quad};
-  const CellShape& shape = *find_shape(cells.types[side.cell]);
   std::vector<std::size_t> places = sides_of(cells, side.cell)[side.side];
   if (is_mirrored(grid, cells, side.cell)) std::reverse(places.begin(), places.end());
-  const std::size_t corners = places.size();
-  for (std::size_t i = 0; i < (corners > 2 ? corners : corners - 1); ++i) {
-    const std::size_t middle = shape.node_between(places[i], places[(i + 1) % corners]);
-    if (middle != 0) places.push_back(middle);
-  }
+  const CellType type = complete_side(*find_shape(cells.types[side.cell]), places);
   std::vector<std::uint32_t> nodes(places.size());
   for (std::size_t i = 0; i < nodes.size(); ++i) nodes[i] = cells.nodes_of(side.cell)[places[i]];
-  result.add((shape.edges.empty() ? kLinear : kQuadratic)[corners - 1], nodes);
+  result.add(type, nodes);
 }
 
 }  // namespace

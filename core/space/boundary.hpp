@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ifc/grid.hpp"
+#include "space/cell_shape.hpp"
 
 namespace ifc {
 
@@ -10,6 +10,8 @@ Cells lattice_cells(const Grid& grid);
 /// Each side of a cell, as the places of its corners among the cell's nodes.
 using Sides = std::vector<std::vector<std::size_t>>;
 Sides sides_of(const Cells& cells, std::size_t cell);
+/// Adds to the places of a side's corners those of the nodes between them. Returns its type.
+CellType complete_side(const CellShape& shape, std::vector<std::size_t>& places);
 
 /// The sides that belong to only one cell, on the grid's own node numbers: the faces of a solid,
 /// the edges of a surface or the ends of a curve. Those of quadratic cells are quadratic.

@@ -1,213 +1,90 @@
 #include "space/clip.hpp"
 
+#include <algorithm>
+#include <bit>
 #include <cmath>
 #include <map>
-#include <numeric>
 #include <optional>
-#include <utility>
 
-#include "space/point_tree.hpp"
+#include "space/boundary.hpp"
+#include "space/element_sums.hpp"
 #include "space/quadrature.hpp"
+#include "space/section_pieces.hpp"
 
-// An element that the box cuts is divided into straight simplices, and those are clipped. Within
-// one, the integrand is a polynomial that the rule integrates exactly, so the parts always add up.
+// This sorts the elements by what the box does to them, and leaves the integrals to ElementSums.
+// Only where a section touches cells in ways that may count twice is it taken apart into pieces.
 namespace ifc {
 namespace {
 
-using Barycentric = std::array<double, 4>;
+/// For each plane, a bit for whether something reaches its lower side, and one for its upper side.
+using Reach = std::uint16_t;
+constexpr unsigned kUpperBits = 8;
 
-struct SimplexPoint {
-  Barycentric place;
-  double weight;
+/// A side of a cell that lies in a section.
+struct SideInPlane {
+  const CellShape* shape = nullptr;
+  std::array<std::uint32_t, 8> nodes{};
+  ElementNodes element{};
+  bool is_above = false;  ///< Whether its cell is.
+  std::array<std::uint32_t, 4> sorted_corners{};
+  double share = 1;
 };
 
-/// Grundmann and Moeller's rule of degree 2 s + 1. Its weights sum to 1 / dimensions!, which is the
-/// size of the unit simplex.
-std::vector<SimplexPoint> simplex_rule(std::size_t dimensions, std::size_t s) {
-  std::vector<SimplexPoint> rule;
-  // Enough for s = 2 in three dimensions.
-  constexpr std::array<double, 9> kFactorials{1, 1, 2, 6, 24, 120, 720, 5040, 40320};
-  // Each two bits of the code are one corner's count.
-  for (std::size_t code = 0; code < std::size_t{4} << 2 * dimensions; ++code) {
-    const std::array counts{code & 3U, code >> 2U & 3U, code >> 4U & 3U, code >> 6U};
-    const std::size_t sum = std::accumulate(counts.begin(), counts.end(), std::size_t{0});
-    if (sum > s) continue;
-    const auto scale = static_cast<double>(dimensions + 2 * sum + 1);
-    SimplexPoint& point = rule.emplace_back();
-    for (std::size_t i = 0; i <= dimensions; ++i)
-      point.place[i] = static_cast<double>(2 * counts[i] + 1) / scale;
-    point.weight = ((s - sum) % 2 == 0 ? scale : -scale) / kFactorials[s - sum] /
-                   kFactorials[dimensions + s + sum + 1];
-    for (std::size_t i = 0; i < s; ++i) point.weight *= scale * scale / 4;
-  }
-  return rule;
-}
-
-/// Kuhn's triangulation of a reference cell. Each simplex has an edge along every axis, so those of
-/// a thin, bent cell stay upright. All have the reference cell's orientation.
-struct Subdivision {
-  struct Part {
-    std::array<std::size_t, 4> corners;
-    /// Of the shape functions over it, for each unit of its stretch. Kept from their first use.
-    std::optional<ElementWeights> integrals = {};
-  };
-  std::vector<Position> references;
-  std::vector<ShapeValues> functions;
-  std::vector<Part> simplices;
-
-  Subdivision(const CellShape& shape, std::size_t n) {
-    const std::size_t dimensions = shape.dimensions;
-    // A triangle is the part of a square where a >= b, with r = a - b. Likewise a tetrahedron.
-    const std::size_t sheared = shape.is_simplex() ? dimensions - 1 : shape.corners == 6 ? 1 : 0;
-    const std::array<std::size_t, 4> strides{1, n + 1, (n + 1) * (n + 1),
-                                             (n + 1) * (n + 1) * (n + 1)};
-    const auto index = [&](std::size_t point, std::size_t k) {
-      return point / strides[k] % (n + 1);
-    };
-    for (std::size_t point = 0; point < strides[dimensions]; ++point) {
-      Position& reference = references.emplace_back();
-      for (std::size_t k = 0; k < dimensions; ++k) {
-        const auto next = static_cast<double>(k < sheared ? index(point, k + 1) : 0);
-        reference[k] = (static_cast<double>(index(point, k)) - next) / static_cast<double>(n);
-      }
-      functions.push_back(shape.functions(reference));
-    }
-    for (std::size_t point = 0; point < references.size(); ++point) {
-      if (index(point, 0) == n || index(point, 1) == n || index(point, 2) == n) continue;
-      std::array<std::size_t, 3> axes{0, 1, 2};
-      do {
-        std::array<std::size_t, 4> corners{point, point, point, point};
-        for (std::size_t i = 0; i < dimensions; ++i) corners[i + 1] = corners[i] + strides[axes[i]];
-        if ((axes[0] + 1) % 3 != axes[1]) std::swap(corners[0], corners[1]);
-        const auto is_outside = [&](std::size_t corner) {
-          return references[corner][0] < 0 || references[corner][1] < 0;
-        };
-        if (std::none_of(corners.begin(), corners.end(), is_outside))
-          simplices.push_back({corners});
-      } while (std::next_permutation(axes.data(), axes.data() + dimensions));
-    }
-  }
-
-  /// Of a place in the simplex that has these corners.
-  [[nodiscard]] Position reference(const std::array<std::size_t, 4>& corners,
-                                   const Barycentric& place) const {
-    Position sum{};
-    for (std::size_t j = 0; j < 4; ++j) add_scaled(sum, place[j], references[corners[j]]);
-    return sum;
-  }
+struct SideShape {
+  const CellShape* shape;
+  std::vector<std::size_t> places;
+  std::uint32_t mask = 0;  ///< A bit for each of the places.
 };
 
-struct Vertex {
-  Position position;
-  Barycentric place;  ///< In the simplex of the subdivision that it was cut from.
-};
+}  // namespace
 
-struct Simplex {
-  std::size_t dimensions;
-  std::array<Vertex, 4> vertices;
-  /// Whether a section only touches what it was cut from, so that a neighbour may give it too.
-  bool is_shared = false;
-
-  [[nodiscard]] std::array<Position, 3> edges() const {
-    std::array<Position, 3> result{};
-    for (std::size_t i = 0; i < dimensions; ++i)
-      result[i] = difference(vertices[i + 1].position, vertices[0].position);
-    return result;
-  }
-  [[nodiscard]] Vertex at(const Barycentric& shares) const {
-    Vertex sum{};
-    for (std::size_t i = 0; i <= dimensions; ++i) {
-      add_scaled(sum.position, shares[i], vertices[i].position);
-      for (std::size_t j = 0; j < 4; ++j) sum.place[j] += shares[i] * vertices[i].place[j];
-    }
-    return sum;
-  }
-  /// Of a triangle, the point must be in its plane. A line or a point may be missed by `slack`.
-  [[nodiscard]] bool holds(const Position& point, double slack) const {
-    const auto [first, second, third] = edges();
-    Position offset = difference(point, vertices[0].position);
-    if (dimensions == 2) {
-      const Position normal = cross_product(first, second);
-      const double r = inner_product(cross_product(offset, second), normal);
-      const double s = inner_product(cross_product(first, offset), normal);
-      return r >= 0 && s >= 0 && r + s <= inner_product(normal, normal);
-    }
-    const double r =
-        dimensions == 0 ? 0 : inner_product(offset, first) / inner_product(first, first);
-    add_scaled(offset, -r, first);
-    return r >= 0 && r <= 1 && inner_product(offset, offset) <= slack * slack;
-  }
-};
-
-struct Plane {
-  std::size_t axis;
-  double place;
-  enum class Keep { above, below, on } keep;
-  double tolerance = 0;  ///< A point so near to a section's plane is on it.
-
-  [[nodiscard]] double height(double coordinate) const {
-    return std::abs(coordinate - place) <= tolerance ? 0 : coordinate - place;
-  }
-  [[nodiscard]] bool keeps_all(const BoundingBox& box) const {
-    if (keep == Keep::on) return height(box.low[axis]) == 0 && height(box.high[axis]) == 0;
-    return keep == Keep::above ? box.low[axis] >= place
-                               : box.high[axis] <= place && box.low[axis] < place;
-  }
-  [[nodiscard]] bool keeps_none(const BoundingBox& box) const {
-    if (keep == Keep::on) return height(box.low[axis]) > 0 || height(box.high[axis]) < 0;
-    return keep == Keep::below ? box.low[axis] >= place
-                               : box.high[axis] <= place && box.low[axis] < place;
-  }
-};
-
-/// Adds what the plane keeps of a simplex, by splitting one crossed edge after another.
-void cut(const Simplex& simplex, const Plane& plane, std::vector<Simplex>& kept,
-         bool is_split = false) {
-  Barycentric heights{};
-  std::size_t low = 0;
-  std::size_t high = 0;
-  for (std::size_t i = 0; i <= simplex.dimensions; ++i) {
-    heights[i] = plane.height(simplex.vertices[i].position[plane.axis]);
-    if (heights[i] < heights[low]) low = i;
-    if (heights[i] > heights[high]) high = i;
-  }
-  const bool is_below = heights[low] < 0;
-  if (is_below && heights[high] > 0) {
-    Barycentric shares{};
-    shares[high] = heights[low] / (heights[low] - heights[high]);
-    shares[low] = 1 - shares[high];
-    Vertex crossing = simplex.at(shares);
-    crossing.position[plane.axis] = plane.place;
-    for (const std::size_t end : {low, high}) {
-      Simplex half = simplex;
-      half.vertices[end] = crossing;
-      cut(half, plane, kept, true);
-    }
-  } else if (plane.keep != Plane::Keep::on) {
-    if (is_below == (plane.keep == Plane::Keep::below)) kept.push_back(simplex);
-  } else {
-    Simplex face = simplex;
-    std::size_t count = 0;
-    for (std::size_t i = 0; i <= simplex.dimensions; ++i) {
-      if (heights[i] == 0) face.vertices[count++] = simplex.vertices[i];
-    }
-    if (is_split ? !is_below || count < simplex.dimensions : count == 0) return;
-    face.dimensions = count - 1;
-    face.is_shared |= !is_split && count <= simplex.dimensions;
-    kept.push_back(face);
-  }
-}
-
-class Clipper {
+class Clipper::State {
  public:
-  Clipper(const Grid& mesh, const BoundingBox& box) : mesh_(mesh), weights_(mesh.nodes()) {
-    const BoundingBox whole = bounding_box(mesh);
-    for (std::size_t k = 0; k < mesh.dimensions(); ++k) {
+  explicit State(const Grid& mesh)
+      : mesh_(mesh), dimensions_(mesh.dimensions()), elements_(mesh), sums_(mesh), pieces_(mesh) {
+    std::vector<bool> seen(mesh.point_count());
+    for (const ElementList::Run& run : elements_.runs) {
+      const CellShape& shape = *run.shape;
+      for (std::uint32_t e = 0; e < run.count && !shape.edges.empty(); ++e) {
+        const std::uint32_t* nodes = run[e].nodes;
+        for (std::size_t i = shape.corners; i < shape.nodes(); ++i) {
+          if (seen[nodes[i]]) continue;
+          seen[nodes[i]] = true;
+          edges_.push_back({dimensions_ * nodes[i], dimensions_ * nodes[shape.edge_end(i, 0)],
+                            dimensions_ * nodes[shape.edge_end(i, 1)]});
+        }
+      }
+    }
+  }
+
+  void weigh(const BoundingBox& whole, const BoundingBox& box, std::span<double> weights) {
+    std::fill(weights.begin(), weights.end(), 0);
+    set_planes(whole, box);
+    sums_.start(weights, planes_);
+    if (planes_.empty()) {
+      for (const ElementList::Run& run : elements_.runs) sums_.add(run);
+      return sums_.finish();
+    }
+    find_reaches();
+    near_.clear();
+    for (const ElementList::Run& run : elements_.runs)
+      run.shape->corners == 4 ? sort_run<4>(run) : sort_run<0>(run);
+    if (sections_ > 0) return add_section(weights);
+    for (const ElementNodes& element : near_) add_within_sides(element);
+    sums_.finish();
+  }
+
+ private:
+  /// The sections come first.
+  void set_planes(const BoundingBox& whole, const BoundingBox& box) {
+    planes_.clear();
+    sections_ = free_axes_ = 0;
+    for (std::size_t k = 0; k < dimensions_; ++k) {
       if (whole.is_flat(k)) continue;
       if (box.extent(k) == 0) {
-        planes_.insert(planes_.begin(), section_plane(k, box.low[k], whole));
-        is_section_ = true;
-        if (dimensions_ > 0) --dimensions_;
+        planes_.insert(planes_.begin(),
+                       {k, box.low[k], Plane::Keep::on, kSideMargin * whole.extent(k)});
+        ++sections_;
         continue;
       }
       ++free_axes_;
@@ -217,355 +94,291 @@ class Clipper {
     }
   }
 
-  std::vector<double> weights() && {
-    for_each_piece(mesh_.cells, [&](std::size_t cell, std::size_t piece) {
-      const Element element(mesh_, mesh_.cells, cell, piece);
-      const BoundingBox bounds = element.bounds();
-      cutting_.clear();
-      for (const Plane& plane : planes_) {
-        if (plane.keeps_none(bounds)) return;
-        if (!plane.keeps_all(bounds)) cutting_.push_back(plane);
+  [[nodiscard]] const double* coordinates(std::size_t axis) const { return &mesh_.points()[axis]; }
+
+  /// Of each point, with room for the most that any cell at it can bulge.
+  void find_reaches() {
+    reaches_.assign(mesh_.point_count(), 0);
+    kept_bits_ = dropped_bits_ = 0;
+    for (std::size_t first = 0, count = 1; first < planes_.size(); first += count) {
+      const std::size_t axis = planes_[first].axis;
+      count = first + 1 < planes_.size() && planes_[first + 1].axis == axis ? 2 : 1;
+      const double room = planes_[first].tolerance + largest_bulge(axis);
+      const double start = planes_[first].place;
+      const double end = planes_[first + count - 1].place;
+      const unsigned start_bit = 1U << first;
+      const unsigned end_bit = start_bit << (count - 1);
+      // What a point reaches, by a bit for each of the bounds that it is past.
+      const std::array bounds{start - room, start + room, end - room, end + room};
+      std::array<Reach, 16> table{};
+      for (unsigned past = 0; past < table.size(); ++past) {
+        table[past] = static_cast<Reach>(
+            ((past & 1U) * start_bit | (past >> 2U & 1U) * end_bit) << kUpperBits |
+            (~past >> 1U & 1U) * start_bit | (~past >> 3U & 1U) * end_bit);
       }
-      if (!cutting_.empty()) return clip(element, cell);
-      if (counts(element.shape->dimensions))
-        stencil(element, cell, quadrature_.weights(element, fan_normal(mesh_, cell)))
-            .add_to(weights_);
-    });
-    add_shared();
-    return std::move(weights_);
+      const double* x = coordinates(axis);
+      for (std::size_t i = 0, j = 0; i < reaches_.size(); ++i, j += dimensions_) {
+        reaches_[i] |= table[static_cast<unsigned>(x[j] >= bounds[0]) + 2 * static_cast<unsigned>(x[j] > bounds[1]) +
+                       4 * static_cast<unsigned>(x[j] >= bounds[2]) + 8 * static_cast<unsigned>(x[j] > bounds[3])];
+      }
+    }
+    for (std::size_t k = 0; k < planes_.size(); ++k) {
+      (planes_[k].keep == Plane::Keep::above ? dropped_bits_ : kept_bits_) |= 1U << k;
+      (planes_[k].keep == Plane::Keep::below ? dropped_bits_ : kept_bits_) |= 1U << (k + kUpperBits);
+    }
   }
 
- private:
-  /// Rounding to single precision distorts an affine cell by less than this.
-  static constexpr double kAffine = 1e-4;
-  /// A cell is divided until its distortion over the square of its pieces a side is this small.
-  static constexpr double kPieceDistortion = 4e-3;
-  static constexpr double kMaxPieces = 8;
+  /// Along one axis, as in Element::bounds().
+  [[nodiscard]] double largest_bulge(std::size_t axis) const {
+    const double* x = coordinates(axis);
+    double bend = 0;
+    for (const auto& [middle, a, b] : edges_)
+      bend = std::max(bend, std::abs(2 * x[middle] - x[a] - x[b]));
+    return static_cast<double>(cell_dimensions(mesh_.cells)) * bend / 2;
+  }
 
-  struct SharedPiece {
-    Simplex simplex;
-    Stencil stencil;
-    double sign;
-    double sag;  ///< How far the element's own curve may lie from it.
-  };
+  /// Adds the elements that lie well inside the box, and lists those near a plane. `kCorners` is
+  /// their number of corners, or 0 for any.
+  template <std::size_t kCorners>
+  void sort_run(const ElementList::Run& run) {
+    constexpr std::uint32_t kBlock = 512;
+    const std::size_t corners = kCorners > 0 ? kCorners : run.shape->corners;
+    const std::size_t stride = run.shape->nodes();
+    const Reach* reaches = reaches_.data();
+    const unsigned kept = kept_bits_;
+    const unsigned dropped = sections_ > 0 ? kept : dropped_bits_;
+    std::array<std::uint32_t, kBlock> inside, near;
+    for (std::uint32_t first = 0; first < run.count; first += kBlock) {
+      std::size_t insides = 0;
+      std::size_t nears = 0;
+      // Meshers leave cells in no useful order, so this has no branch that depends on one.
+      for (std::uint32_t e = first, end = std::min(run.count, first + kBlock); e < end; ++e) {
+        const std::uint32_t* nodes = run.nodes + stride * e;
+        unsigned reach = 0;
+#pragma GCC unroll 4
+        for (std::size_t i = 0; i < corners; ++i) reach |= reaches[nodes[i]];
+        const auto is_inside = static_cast<std::size_t>((reach & dropped) == 0);
+        inside[insides] = near[nears] = e;
+        insides += is_inside;
+        nears += static_cast<std::size_t>((reach & kept) == kept) - is_inside;
+      }
+      sums_.add(run, std::span(inside).first(insides));
+      for (const std::uint32_t e : std::span(near).first(nears)) near_.push_back(run[e]);
+    }
+  }
 
-  /// Its tolerance is the same for all cells, so that neighbours agree, and swallows none of them.
-  [[nodiscard]] Plane section_plane(std::size_t axis, double place,
-                                    const BoundingBox& whole) const {
-    Plane plane{axis, place, Plane::Keep::on, kSideMargin * whole.extent(axis)};
-    double thinnest = BoundingBox::kFar;
-    for_each_piece(mesh_.cells, [&](std::size_t cell, std::size_t piece) {
-      const Element element(mesh_, mesh_.cells, cell, piece);
-      const BoundingBox bounds = element.bounds();
-      if (plane.keeps_none(bounds)) return;
+  /// Along one axis, as Element::bounds().
+  [[nodiscard]] std::pair<double, double> span_of(const ElementNodes& element,
+                                                  std::size_t axis) const {
+    const CellShape& shape = *element.shape;
+    const auto x = [&, all = coordinates(axis)](std::size_t i) {
+      return all[dimensions_ * element.nodes[i]];
+    };
+    double low = x(0);
+    double high = low;
+    for (std::size_t i = 1; i < shape.corners; ++i) {
+      low = std::min(low, x(i));
+      high = std::max(high, x(i));
+    }
+    double down = 0;
+    double up = 0;
+    for (std::size_t i = shape.corners; i < shape.nodes(); ++i) {
+      const double bend = x(i) - (x(shape.edge_end(i, 0)) + x(shape.edge_end(i, 1))) / 2;
+      down = std::min(down, bend);
+      up = std::max(up, bend);
+    }
+    return {low + shape.dimensions * down, high + shape.dimensions * up};
+  }
+
+  /// A bit for each plane from `first` on that cuts the element, or nothing if one drops it.
+  [[nodiscard]] std::optional<unsigned> cuts_of(const ElementNodes& element,
+                                                std::size_t first) const {
+    unsigned reach = 0;
+    for (std::size_t i = 0; i < element.shape->corners; ++i) reach |= reaches_[element.nodes[i]];
+    if ((reach & kept_bits_) != kept_bits_) return std::nullopt;
+    unsigned near = (reach & reach >> kUpperBits) >> first << first;
+    // The corners tell all but whether a plane only touches it, which does a solid no harm.
+    if (edges_.empty() && element.shape->dimensions == 3) return near;
+    unsigned cuts = 0;
+    for (; near != 0; near &= near - 1) {
+      const auto k = static_cast<std::size_t>(std::countr_zero(near));
+      const auto [low, high] = span_of(element, planes_[k].axis);
+      if (planes_[k].keeps_none(low, high)) return std::nullopt;
+      if (!planes_[k].keeps_all(low, high)) cuts |= 1U << k;
+    }
+    return cuts;
+  }
+
+  /// Of an element that lies in any section.
+  void add_within_sides(const ElementNodes& element, double factor = 1) {
+    if (const auto cuts = cuts_of(element, sections_)) sums_.add(element, *cuts, factor);
+  }
+
+  [[nodiscard]] std::size_t piece_of(const ElementNodes& element) const {
+    if (element.shape->type != CellType::polygon) return 0;
+    const auto all = mesh_.cells.nodes_of(element.cell);
+    return std::search(all.begin() + 1, all.end(), element.nodes + 1, element.nodes + 3) -
+           (all.begin() + 1);
+  }
+
+  /// A section's tolerance is the same for all cells, so that neighbours agree, and swallows none.
+  void narrow_tolerance(Plane& plane) const {
+    constexpr double kShareOfCell = 0.01;
+    double tolerance = plane.tolerance;
+    for (const ElementNodes& near : near_) {
+      const auto [low, high] = span_of(near, plane.axis);
+      if (kShareOfCell * (high - low) >= tolerance || plane.keeps_none(low, high)) continue;
       // A shell's cell that lies in the plane has no depth across it, yet it has a width.
-      const auto tangents = element.at(kInsideEveryCell).tangents;
-      double width = stretch(tangents, element.shape->dimensions);
-      for (std::size_t k = 1; k < element.shape->dimensions; ++k) width /= bounds.longest_extent();
-      thinnest = std::min(thinnest, std::max(bounds.extent(axis), width));
+      const Element element(mesh_, mesh_.cells, near.cell, piece_of(near));
+      double width = stretch(element.at(kInsideEveryCell).tangents, near.shape->dimensions);
+      for (std::size_t k = 1; k < near.shape->dimensions; ++k)
+        width /= element.bounds().longest_extent();
+      tolerance = std::min(tolerance, kShareOfCell * std::max(high - low, width));
+    }
+    plane.tolerance = tolerance;
+  }
+
+  void add_section(std::span<double> weights) {
+    for (Plane& plane : std::span(planes_).first(sections_)) narrow_tolerance(plane);
+    const std::size_t own = cell_dimensions(mesh_.cells);
+    const unsigned section_bits = (1U << sections_) - 1;
+    crossed_.clear();
+    touched_.clear();
+    sides_.clear();
+    for (const ElementNodes& element : near_) {
+      const std::optional<unsigned> cuts = cuts_of(element, 0);
+      if (!cuts) continue;
+      if ((*cuts & section_bits) == 0) {
+        if (own <= free_axes_) sums_.add(element, *cuts);
+      } else if (sections_ > 1) {
+        touched_.push_back(element);
+      } else {
+        sort_by_contact(element, *cuts);
+      }
+    }
+    // Beside cells that lie in the section, those that cross it have no measure.
+    sums_.finish();
+    if (own <= free_axes_ &&
+        std::any_of(weights.begin(), weights.end(), [](double weight) { return weight != 0; }))
+      return;
+
+    share_sides();
+    const std::size_t fewest = own - std::min(own, sections_);
+    pieces_.start(weights, planes_, fewest, free_axes_);
+    for (const ElementNodes& element : touched_) pieces_.add(element.cell, piece_of(element));
+    if (pieces_.finish() > fewest) return;
+    for (const auto& [element, cuts] : crossed_) sums_.add(element, cuts);
+    for (const SideInPlane& side : sides_)
+      add_within_sides({side.shape, side.nodes.data(), side.element.cell}, side.share);
+    sums_.finish();
+  }
+
+  /// The one section crosses the element, holds just one of its sides, or else touches it.
+  void sort_by_contact(const ElementNodes& element, unsigned cuts) {
+    const CellShape& shape = *element.shape;
+    const double* x = coordinates(planes_[0].axis);
+    std::uint32_t on = 0, above = 0, below = 0;
+    std::array<double, kMaxElementNodes> heights;
+    for (std::size_t i = 0; i < shape.nodes(); ++i) {
+      double height = heights[i] = planes_[0].height(x[dimensions_ * element.nodes[i]]);
+      on |= static_cast<std::uint32_t>(height == 0) << i;
+      // An edge stays between its ends and the point where their tangents meet.
+      if (i >= shape.corners)
+        height = 2 * height - (heights[shape.edge_end(i, 0)] + heights[shape.edge_end(i, 1)]) / 2;
+      above |= static_cast<std::uint32_t>(height > 0) << i;
+      below |= static_cast<std::uint32_t>(height < 0) << i;
+    }
+    const bool is_beside = (above == 0) != (below == 0);
+    const std::uint32_t corners_on = on & ((1U << shape.corners) - 1);
+    if (corners_on == 0 || std::popcount(corners_on) < shape.dimensions) {
+      // A wall is touched by far more cells than have a side in it.
+      if (corners_on == 0 || !is_beside) crossed_.emplace_back(element, cuts);
+      return;
+    }
+    if (is_beside && shape.dimensions > 1 && shape.type != CellType::polygon) {
+      for (const SideShape& own : side_shapes(element)) {
+        if (own.mask != on) continue;
+        SideInPlane& side = sides_.emplace_back(SideInPlane{own.shape, {}, element, below == 0});
+        for (std::size_t i = 0; i < own.places.size(); ++i)
+          side.nodes[i] = element.nodes[own.places[i]];
+        return;
+      }
+    }
+    touched_.push_back(element);
+  }
+
+  const std::vector<SideShape>& side_shapes(const ElementNodes& element) {
+    std::vector<SideShape>& shapes = side_shapes_[element.shape];
+    if (!shapes.empty()) return shapes;
+    for (std::vector<std::size_t>& places : sides_of(mesh_.cells, element.cell)) {
+      const CellType type = complete_side(*element.shape, places);
+      SideShape& side = shapes.emplace_back(SideShape{find_shape(type), places});
+      for (const std::size_t place : places) side.mask |= 1U << place;
+    }
+    return shapes;
+  }
+
+  /// A side that two cells have counts half for each. Lone ones count in full if nothing can lie
+  /// against them, and are otherwise matched piece by piece.
+  void share_sides() {
+    const auto lone_sides_stand = [&] {
+      std::array<bool, 2> faced{};
+      for (const SideInPlane& side : sides_) faced[side.is_above ? 1 : 0] |= side.share == 1;
+      return touched_.empty() && !(faced[0] && faced[1]);
+    };
+    if (lone_sides_stand()) return;
+    for (SideInPlane& side : sides_) {
+      std::copy_n(side.nodes.begin(), side.shape->corners, side.sorted_corners.begin());
+      std::sort(side.sorted_corners.begin(), side.sorted_corners.end());
+    }
+    std::sort(sides_.begin(), sides_.end(), [](const SideInPlane& a, const SideInPlane& b) {
+      return a.sorted_corners < b.sorted_corners;
     });
-    plane.tolerance = std::min(plane.tolerance, thinnest / 100);
-    return plane;
-  }
-
-  /// Only the pieces with the most dimensions have any measure.
-  bool counts(std::size_t dimensions) {
-    if (dimensions > dimensions_ && dimensions <= free_axes_) {
-      dimensions_ = dimensions;
-      std::fill(weights_.begin(), weights_.end(), 0);
-      shared_.clear();
+    for (std::size_t first = 0, end = 0; first < sides_.size(); first = end) {
+      while (end < sides_.size() && sides_[end].sorted_corners == sides_[first].sorted_corners)
+        ++end;
+      for (std::size_t i = first; i < end; ++i)
+        sides_[i].share = 1 / static_cast<double>(end - first);
     }
-    return dimensions == dimensions_;
-  }
-
-  [[nodiscard]] Stencil stencil(const Element& element, std::size_t cell,
-                                const ElementWeights& weights) const {
-    Stencil result{element.shape->nodes(), element.nodes, weights};
-    if (mesh_.cell_centred()) result.nodes.fill(static_cast<std::uint32_t>(cell));
-    return result;
-  }
-
-  const std::vector<SimplexPoint>& rule(std::size_t dimensions, std::size_t s) {
-    std::vector<SimplexPoint>& found = rules_[dimensions][s];
-    if (found.empty()) found = simplex_rule(dimensions, s);
-    return found;
-  }
-
-  /// How the shape functions are integrated over a piece.
-  enum class Integrand {
-    linear,    ///< As they are at the subdivision's points, and linear between.
-    straight,  ///< Themselves, over the straight piece.
-    mapped,    ///< Themselves, over the piece as the element bends it.
-  };
-
-  /// Adds the integrals over a piece of the subdivision's simplex that has these corners.
-  void integrate(const Simplex& piece, const Element& element, const Subdivision& parts,
-                 const std::array<std::size_t, 4>& corners, Integrand integrand, double factor,
-                 ElementWeights& sums) {
-    const CellShape& shape = *element.shape;
-    const auto accumulate = [&](const ShapeValues& functions, double size) {
-      for (std::size_t i = 0; i < shape.nodes(); ++i) sums[i] += factor * size * functions[i].value;
-    };
-    const auto reference = [&](const Vertex& vertex) {
-      return parts.reference(corners, vertex.place);
-    };
-    const std::size_t dimensions = piece.dimensions;
-    const double size = stretch(piece.edges(), dimensions);
-    // Up to a quadratic tetrahedron's, shape functions are at most cubic; and all at most quintic.
-    const bool is_cubic =
-        shape.edges.empty() || (integrand == Integrand::straight && shape.nodes() <= 10);
-    const std::size_t s = integrand == Integrand::linear ? 0 : is_cubic ? 1 : 2;
-    for (const auto& [place, weight] : rule(dimensions, s)) {
-      const Vertex point = piece.at(place);
-      if (integrand == Integrand::linear) {
-        for (std::size_t j = 0; j <= shape.dimensions; ++j)
-          accumulate(parts.functions[corners[j]], weight * size * point.place[j]);
-        continue;
-      }
-      const ShapeValues functions = shape.functions(reference(point));
-      if (integrand == Integrand::straight) {
-        accumulate(functions, weight * size);
-        continue;
-      }
-      const auto tangents = element.tangents(functions);
-      std::array<Position, 3> edges{};
-      for (std::size_t i = 0; i < dimensions; ++i) {
-        const Position step =
-            difference(reference(piece.vertices[i + 1]), reference(piece.vertices[0]));
-        for (std::size_t k = 0; k < 3; ++k) add_scaled(edges[i], step[k], tangents[k]);
-      }
-      accumulate(functions, weight * stretch(edges, dimensions));
-    }
-  }
-
-  /// The element's points under a subdivision. A coordinate that all the nodes of a face share is
-  /// kept to the last digit, so that the face is not split by a side that it lies in.
-  void place_points(const Element& element, const Subdivision& parts) {
-    points_.clear();
-    for (const ShapeValues& functions : parts.functions) {
-      const auto* nearest =
-          std::max_element(functions.data(), functions.data() + element.shape->nodes(),
-                           [](const auto& a, const auto& b) { return a.value < b.value; });
-      const Position& origin = element.positions[nearest - functions.data()];
-      Position offset{};
-      for (std::size_t i = 0; i < element.shape->nodes(); ++i)
-        add_scaled(offset, functions[i].value, difference(element.positions[i], origin));
-      add_scaled(points_.emplace_back(origin), 1, offset);
-    }
-  }
-
-  void clip(const Element& element, std::size_t cell) {
-    const CellShape& shape = *element.shape;
-    const bool is_linear = shape.edges.empty();
-    const double distortion = is_linear && shape.is_simplex() ? 0 : quadrature_.distortion(element);
-    const double side = std::clamp(std::sqrt(distortion / kPieceDistortion), 2.0, kMaxPieces);
-    const std::size_t n = distortion < kAffine ? 1 : static_cast<std::size_t>(side);
-    Subdivision& parts = subdivisions_.try_emplace({shape.type, n}, shape, n).first->second;
-    // Linear pieces give a linear field exactly, though the element is not affine.
-    const Integrand integrand =
-        is_linear && (n > 1 || shape.is_simplex()) ? Integrand::linear : Integrand::straight;
-    if (is_section_) {
-      add_section(element, cell, parts, integrand, element.bulge() / static_cast<double>(n * n));
-    } else {
-      add_inside(element, cell, parts, integrand);
-    }
-  }
-
-  /// Visits each simplex that has a size, with its bounds, and -1 if it is inverted or else 1.
-  template <class Visitor>
-  void for_each_simplex(const Element& element, std::size_t cell, Subdivision& parts,
-                        const Visitor& visit) {
-    const std::size_t dimensions = element.shape->dimensions;
-    const auto facing = [&](const std::array<Position, 3>& edges) {
-      const Position span = cross_product(edges[0], edges[1]);
-      return dimensions == 3 ? Position{inner_product(span, edges[2])} : span;
-    };
-    Position forward = fan_normal(mesh_, cell);
-    if (forward == Position{}) forward = facing(element.at(kInsideEveryCell).tangents);
-    place_points(element, parts);
-    for (Subdivision::Part& part : parts.simplices) {
-      Simplex simplex{dimensions, {}};
-      BoundingBox bounds;
-      for (std::size_t i = 0; i <= dimensions; ++i) {
-        bounds.include(simplex.vertices[i].position = points_[part.corners[i]]);
-        simplex.vertices[i].place[i] = 1;
-      }
-      const auto edges = simplex.edges();
-      if (!is_degenerate(edges, dimensions))
-        visit(part, simplex, bounds, inner_product(forward, facing(edges)) < 0 ? -1.0 : 1.0);
-    }
-  }
-
-  void add_inside(const Element& element, std::size_t cell, Subdivision& parts,
-                  Integrand integrand) {
-    const std::size_t nodes = element.shape->nodes();
-    ElementWeights inside{};
-    ElementWeights all{};
-    const auto add_simplex = [&](Subdivision::Part& part, const Simplex& simplex,
-                                 const BoundingBox& bounds, double sign) {
-      const double size = stretch(simplex.edges(), simplex.dimensions);
-      if (!part.integrals)
-        integrate(simplex, element, parts, part.corners, integrand, 1 / size,
-                  part.integrals.emplace());
-      const auto holds = [&](const Plane& plane) { return plane.keeps_all(bounds); };
-      const bool is_inside = std::all_of(cutting_.begin(), cutting_.end(), holds);
-      for (std::size_t i = 0; i < nodes; ++i) {
-        all[i] += sign * size * (*part.integrals)[i];
-        if (is_inside) inside[i] += sign * size * (*part.integrals)[i];
-      }
-      if (is_inside) return;
-      for (const Simplex& piece : pieces_of(simplex, bounds))
-        integrate(piece, element, parts, part.corners, integrand, sign, inside);
-    };
-    for_each_simplex(element, cell, parts, add_simplex);
-    const double size = std::reduce(all.begin(), all.end());
-    if (size == 0) return;
-    // What the straight pieces miss of the whole element is shared out by size.
-    const double share = std::reduce(inside.begin(), inside.end()) / size;
-    const ElementWeights whole = quadrature_.weights(element, fan_normal(mesh_, cell));
-    for (std::size_t i = 0; i < nodes; ++i) inside[i] += share * (whole[i] - all[i]);
-    stencil(element, cell, inside).add_to(weights_);
-  }
-
-  void add_section(const Element& element, std::size_t cell, Subdivision& parts, Integrand unbent,
-                   double sag) {
-    // Simplices collapse with a pyramid's apex, and leave gaps between the others once bent.
-    const bool may_bend = !has_collapsed_edge(element);
-    const auto add_simplex = [&](const Subdivision::Part& part, const Simplex& simplex,
-                                 const BoundingBox& bounds, double sign) {
-      for (const Simplex& piece : pieces_of(simplex, bounds)) {
-        if (is_degenerate(piece.edges(), piece.dimensions) || !counts(piece.dimensions)) continue;
-        const bool bends = may_bend && (piece.is_shared || !element.shape->edges.empty());
-        ElementWeights own{};
-        integrate(piece, element, parts, part.corners, bends ? Integrand::mapped : unbent, sign,
-                  own);
-        if (piece.is_shared) {
-          shared_.push_back({piece, stencil(element, cell, own), sign, sag});
-        } else {
-          stencil(element, cell, own).add_to(weights_);
-        }
-      }
-    };
-    for_each_simplex(element, cell, parts, add_simplex);
-  }
-
-  static bool has_collapsed_edge(const Element& element) {
-    const auto corners = std::span(element.positions).first(element.shape->corners);
-    return corners.size() == 5 || std::any_of(corners.begin(), corners.end(), [&](const auto& p) {
-             return std::count(corners.begin(), corners.end(), p) > 1;
-           });
-  }
-
-  static bool is_degenerate(const std::array<Position, 3>& edges, std::size_t dimensions) {
-    double squares = 1e-26;
-    for (std::size_t i = 0; i < dimensions; ++i) squares *= inner_product(edges[i], edges[i]);
-    const double size = stretch(edges, dimensions);
-    return size * size <= squares;
-  }
-
-  const std::vector<Simplex>& pieces_of(const Simplex& whole, const BoundingBox& bounds) {
-    pieces_.assign(1, whole);
-    for (const Plane& plane : cutting_) {
-      uncut_.swap(pieces_);
-      pieces_.clear();
-      if (plane.keeps_none(bounds)) break;
-      for (const Simplex& piece : uncut_) cut(piece, plane, pieces_);
-    }
-    return pieces_;
-  }
-
-  /// Divides each shared piece by the number that cover it. They are matched by position, since the
-  /// two sides of a face need not have the same nodes, nor be cut into the same triangles.
-  void add_shared() {
-    if (shared_.empty()) return;
-    // Irrational shares keep the point off the edges of the other side's pieces.
-    constexpr std::array<Barycentric, 3> kOffCentre{
-        {{1}, {0.4142135624, 0.5857864376}, {0.2679491924, 0.4142135624, 0.3178372452}}};
-    std::vector<MeshNode> points(shared_.size());
-    for (std::uint32_t i = 0; i < points.size(); ++i)
-      points[i] = {shared_[i].simplex.at(kOffCentre[dimensions_]).position, i};
-    const PointTree tree(points);
-    double margin = 0;
-    for (const Plane& plane : planes_) margin += 2 * plane.tolerance;
-    std::vector<double> covers(points.size(), 1);
-    for (const MeshNode& own : points) {
-      const SharedPiece& piece = shared_[own.index];
-      double reach = (margin + piece.sag) * (margin + piece.sag);
-      for (const Vertex& vertex : std::span(piece.simplex.vertices).first(dimensions_ + 1))
-        reach = std::max(reach, squared_distance(vertex.position, own.position));
-      tree.visit(own.position, reach, [&](const MeshNode& other) {
-        const double slack = margin + piece.sag + shared_[other.index].sag;
-        if (other.index != own.index && piece.simplex.holds(other.position, slack))
-          ++covers[other.index];
-      });
-    }
-    for (std::size_t i = 0; i < shared_.size(); ++i) {
-      // An edge of a backward triangle that no other cell has lies within its own polygon's fan.
-      if (shared_[i].sign > 0 || covers[i] > 1) shared_[i].stencil.add_to(weights_, 1 / covers[i]);
-    }
+    if (lone_sides_stand()) return;
+    std::erase_if(sides_, [&](const SideInPlane& side) {
+      if (side.share == 1) touched_.push_back(side.element);
+      return side.share == 1;
+    });
   }
 
   const Grid& mesh_;
-  std::vector<Plane> planes_, cutting_;
-  bool is_section_ = false;
-  std::size_t free_axes_ = 0;
-  std::size_t dimensions_ = cell_dimensions(mesh_.cells);  ///< Of the pieces that count.
-  std::vector<double> weights_;
-  std::vector<SharedPiece> shared_;
+  std::size_t dimensions_;
+  ElementList elements_;
+  /// Where each node on an edge, and that edge's ends, start among the coordinates.
+  std::vector<std::array<std::size_t, 3>> edges_;
+  ElementSums sums_;
+  SectionPieces pieces_;
 
-  ElementQuadrature quadrature_;
-  std::map<std::pair<CellType, std::size_t>, Subdivision> subdivisions_;
-  std::array<std::array<std::vector<SimplexPoint>, 3>, 4> rules_;
-  std::vector<Position> points_;
-  std::vector<Simplex> pieces_, uncut_;
+  std::vector<Plane> planes_;
+  std::size_t sections_ = 0;
+  std::size_t free_axes_ = 0;
+  std::vector<Reach> reaches_;
+  /// The sides of the planes that an element must reach, and those that it is cut at.
+  unsigned kept_bits_ = 0, dropped_bits_ = 0;
+
+  std::vector<ElementNodes> near_, touched_;
+  std::vector<std::pair<ElementNodes, unsigned>> crossed_;  ///< With the planes that cut each.
+  std::vector<SideInPlane> sides_;
+  std::map<const CellShape*, std::vector<SideShape>> side_shapes_;
 };
 
-}  // namespace
+Clipper::Clipper(const Grid& mesh) : state_(std::make_unique<State>(mesh)) {}
+Clipper::~Clipper() = default;
 
-std::vector<double> clipped_weights(const Grid& mesh, const BoundingBox& box) {
-  return Clipper(mesh, box).weights();
+void Clipper::weigh(const BoundingBox& whole, const BoundingBox& box, std::span<double> weights) {
+  state_->weigh(whole, box, weights);
 }
 
-std::vector<ReferenceSimplex> sides_within(const Element& element, const BoundingBox& box,
-                                           double margin) {
-  std::vector<Plane> planes;
-  for (std::size_t k = 0; k < 3; ++k) {
-    const bool is_section = box.extent(k) == 0;
-    if (std::isfinite(box.low[k]))
-      planes.push_back({k, box.low[k], is_section ? Plane::Keep::on : Plane::Keep::above, margin});
-    if (std::isfinite(box.high[k]) && !is_section)
-      planes.push_back({k, box.high[k], Plane::Keep::below});
-  }
-  const Subdivision parts(*element.shape, ElementQuadrature().distortion(element) < 1e-4 ? 1 : 6);
-  std::vector<Position> points;
-  points.reserve(parts.functions.size());
-  for (const ShapeValues& functions : parts.functions)
-    points.push_back(element.position(functions));
-  std::vector<ReferenceSimplex> sides;
-  std::vector<Simplex> pieces, uncut;
-  for (const Plane& side : planes) {
-    for (const Subdivision::Part& part : parts.simplices) {
-      Simplex whole{element.shape->dimensions, {}};
-      for (std::size_t i = 0; i <= whole.dimensions; ++i) {
-        whole.vertices[i].position = points[part.corners[i]];
-        whole.vertices[i].place[i] = 1;
-      }
-      pieces.clear();
-      cut(whole, {side.axis, side.place, Plane::Keep::on, margin}, pieces);
-      for (const Plane& plane : planes) {
-        if (plane.axis == side.axis) continue;
-        uncut.swap(pieces);
-        pieces.clear();
-        for (const Simplex& piece : uncut) cut(piece, plane, pieces);
-      }
-      for (const Simplex& piece : pieces) {
-        ReferenceSimplex& own = sides.emplace_back(ReferenceSimplex{piece.dimensions});
-        for (std::size_t i = 0; i <= piece.dimensions; ++i)
-          own.references[i] = parts.reference(part.corners, piece.vertices[i].place);
-      }
-    }
-  }
-  return sides;
+std::vector<double> clipped_weights(const Grid& mesh, const BoundingBox& box) {
+  std::vector<double> weights(mesh.nodes());
+  Clipper(mesh).weigh(bounding_box(mesh), box, weights);
+  return weights;
 }
 
 }  // namespace ifc

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+#include <span>
 #include <vector>
 
 #include "space/element.hpp"
@@ -21,14 +23,20 @@ inline constexpr double kSideMargin = 1e-5;
 /// crosses others, it is the area of the first.
 std::vector<double> clipped_weights(const Grid& mesh, const BoundingBox& box);
 
-/// A simplex within an element, by the reference coordinates of its corners.
-struct ReferenceSimplex {
-  std::size_t dimensions = 0;
-  std::array<Position, 4> references = {};
-};
+/// The same, again and again for a mesh whose points move. Once it has met their shapes, it
+/// allocates only for a section along a line, or through faces that do not match.
+class Clipper {
+ public:
+  /// The mesh must outlive it.
+  explicit Clipper(const Grid& mesh);
+  ~Clipper();
 
-/// Where the finite sides of a box cross an element, or come within `margin` of it.
-std::vector<ReferenceSimplex> sides_within(const Element& element, const BoundingBox& box,
-                                           double margin);
+  /// `whole` is the mesh's bounding box, and `weights` has one for each of its values.
+  void weigh(const BoundingBox& whole, const BoundingBox& box, std::span<double> weights);
+
+ private:
+  class State;
+  std::unique_ptr<State> state_;
+};
 
 }  // namespace ifc

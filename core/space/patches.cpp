@@ -7,8 +7,8 @@
 
 #include "kernels/kernels.hpp"
 #include "numerics/matrix.hpp"
-#include "space/clip.hpp"
 #include "space/mesh_sampler.hpp"
+#include "space/simplex_cut.hpp"
 #include "space/transfer.hpp"
 
 namespace ifc {

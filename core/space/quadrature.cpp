@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/message.hpp"
+#include "space/element_sums.hpp"
 
 namespace ifc {
 namespace {
@@ -61,41 +62,6 @@ double stretch(const std::array<Position, 3>& tangents, std::size_t dimensions) 
   return dimensions == 3 ? std::abs(inner_product(span, tangents[2])) : length_of(span);
 }
 
-auto ElementQuadrature::samples(const CellShape& shape) -> const std::vector<Sample>& {
-  std::vector<Sample>& samples = samples_[shape.type];
-  if (samples.empty()) {
-    for (const auto& [reference, weight] : gauss_rule(shape))
-      samples.push_back({weight, shape.functions(reference)});
-  }
-  return samples;
-}
-
-ElementWeights ElementQuadrature::weights(const Element& element, const Position& normal) {
-  ElementWeights weights{};
-  for (const auto& [weight, functions] : samples(*element.shape)) {
-    const auto tangents = element.tangents(functions);
-    double size = weight * stretch(tangents, element.shape->dimensions);
-    if (inner_product(normal, cross_product(tangents[0], tangents[1])) < 0) size = -size;
-    for (std::size_t i = 0; i < element.shape->nodes(); ++i)
-      weights[i] += size * functions[i].value;
-  }
-  return weights;
-}
-
-double ElementQuadrature::distortion(const Element& element) {
-  const std::vector<Sample>& all = samples(*element.shape);
-  const auto first = element.tangents(all[0].functions);
-  double square = 0;
-  for (const Sample& sample : all) {
-    const auto tangents = element.tangents(sample.functions);
-    for (std::size_t k = 0; k < element.shape->dimensions; ++k) {
-      square = std::max(
-          square, squared_distance(tangents[k], first[k]) / inner_product(first[k], first[k]));
-    }
-  }
-  return std::sqrt(square);
-}
-
 std::vector<double> lattice_weights(const Grid& grid, Centering centering,
                                     const BoundingBox& part) {
   const BoundingBox whole = bounding_box(grid);
@@ -116,16 +82,11 @@ std::vector<double> quadrature_weights(const Grid& grid, Centering centering) {
   if (!grid.unstructured()) return lattice_weights(grid, centering, bounding_box(grid));
   if (grid.cells.empty()) fail("an integral over an unstructured mesh needs its cells");
   std::vector<double> weights(grid.nodes());
-  ElementQuadrature quadrature;
-  for (std::size_t cell = 0; cell < grid.cells.size(); ++cell) {
-    const Position normal = fan_normal(grid, cell);
-    for (std::size_t piece = 0; piece < element_count(grid.cells, cell); ++piece) {
-      const Element element(grid, grid.cells, cell, piece);
-      const ElementWeights own = quadrature.weights(element, normal);
-      for (std::size_t i = 0; i < element.shape->nodes(); ++i)
-        weights[grid.cell_centred() ? cell : element.nodes[i]] += own[i];
-    }
-  }
+  const ElementList elements(grid);
+  ElementSums sums(grid);
+  sums.start(weights);
+  for (const ElementList::Run& run : elements.runs) sums.add(run);
+  sums.finish();
   return weights;
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <vector>
 
 #include "space/element.hpp"
@@ -15,32 +14,6 @@ std::vector<GaussPoint> gauss_rule(const CellShape& shape);
 
 /// The length, area or volume that a unit of the reference cell takes; 1 for a point.
 double stretch(const std::array<Position, 3>& tangents, std::size_t dimensions);
-
-/// A number for each node of an element.
-using ElementWeights = std::array<double, kMaxElementNodes>;
-
-/// Integrates shape functions over whole elements.
-class ElementQuadrature {
- public:
-  /// An element that faces away from `normal` counts as negative: see fan_normal().
-  ElementWeights weights(const Element& element, const Position& normal);
-  /// The largest relative change of a tangent within the element. It is 0 for an affine one.
-  double distortion(const Element& element);
-
- private:
-  struct Sample {
-    double weight;
-    ShapeValues functions;
-  };
-  const std::vector<Sample>& samples(const CellShape& shape);
-
-  std::map<CellType, std::vector<Sample>> samples_;
-};
-
-/// The normal of a polygon, or else zero. A concave one's fan sweeps some triangles backwards.
-inline Position fan_normal(const Grid& mesh, std::size_t cell) {
-  return element_count(mesh.cells, cell) > 1 ? cell_normal(mesh, mesh.cells, cell) : Position{};
-}
 
 /// A weight for each node, such that the sum of weight times value is a field's integral, and the
 /// sum of the weights is the domain's length, area or volume.
