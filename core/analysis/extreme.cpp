@@ -42,7 +42,9 @@ void Extreme::cover(const Grid& mesh) {
   };
   const bool is_convex = sources_[0] == channel_ ||
                          (sign_ > 0 && std::none_of(sources_.begin(), sources_.end(), is_altered));
-  patches_ = make_patches(mesh, model_.info.centering, region_box(mesh, box_), is_convex);
+  const BoundingBox part = region_box(mesh, box_);
+  patches_ = mesh.unstructured() ? mesh_patches(mesh, part, is_convex)
+                                 : grid_patches(mesh, model_.info.centering, part, is_convex);
 }
 
 double Extreme::height_at(const RunField& field, const Position& place) {

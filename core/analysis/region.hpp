@@ -15,9 +15,9 @@ namespace ifc {
 /// The box, cut down to the mesh's bounds.
 BoundingBox region_box(const Grid& grid, const BoundingBox& box);
 
-/// Weights whose sum with a field's values is its integral in the box. Where that has no depth along
-/// an axis, it is the integral over the line or plane. Cells are clipped, as space/clip.hpp says;
-/// nodes without cells are sampled on a lattice.
+/// Weights whose sum with a field's values is its integral in the box. Where that has no depth
+/// along an axis, it is the integral over the line or plane. Cells are clipped, as space/clip.hpp
+/// says; nodes without cells are sampled on a lattice.
 class RegionWeights {
  public:
   /// The grid must outlive it.

@@ -12,8 +12,8 @@ class RunField {
  public:
   explicit RunField(const ModelParts& model);
 
-  /// Says which runs will be asked for next, in order and without a band or slopes. Several are then
-  /// decoded at once. `x` must last until they have been, or until the next call.
+  /// Says which runs will be asked for next, in order and without a band or slopes. Several are
+  /// then decoded at once. `x` must last until they have been, or until the next call.
   void expect(std::span<const double> x);
 
   /// `x` must outlive the use of the result.

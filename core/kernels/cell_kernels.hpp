@@ -46,7 +46,8 @@ struct CellLattice {
   std::size_t simplices;
   const std::uint32_t* corners;  ///< (simplices, 4)
   /// With 0, a shape function is linear in each simplex. Otherwise the points fill a cube, first
-  /// axis fastest, and it is the polynomial of this degree along each axis that passes through them.
+  /// axis fastest, and it is the polynomial of this degree along each axis that passes through
+  /// them.
   std::size_t degree;
   /// For that polynomial: on a simplex, and on a section of one.
   SimplexRule rule, section_rule;

@@ -2,87 +2,15 @@
 
 #include <Eigen/Cholesky>
 #include <Eigen/Eigenvalues>
-#include <Eigen/IterativeLinearSolvers>
-#include <Eigen/LU>
 #include <Eigen/SparseCholesky>
 #include <algorithm>
-#include <functional>
-#include <map>
+#include <optional>
 
 #include "space/element.hpp"
-#include "space/quadrature.hpp"
+#include "space/point_tree.hpp"
 
 namespace ifc::morph {
 namespace {
-
-/// The gradients of a surface's or a solid's shape functions along it, at one point of a cell.
-struct CellSample {
-  std::size_t cell = 0;
-  std::span<const std::uint32_t> nodes;
-  Eigen::Matrix<double, 3, Eigen::Dynamic, 0, 3, kMaxElementNodes> gradients;  ///< A column each.
-  double size = 0;  ///< The area or volume that it stands for.
-};
-
-enum class Nodes { corners, all };
-
-/// A simplex is tried where it first turns over: at its corners, or anywhere if it is straight.
-std::vector<GaussPoint> trial_points(const CellShape& shape) {
-  if (!shape.is_simplex()) return gauss_rule(shape);
-  std::vector<GaussPoint> rule(shape.edges.empty() ? 1 : shape.corners);
-  for (std::size_t i = 0; i < rule.size(); ++i) {
-    if (i > 0) rule[i].reference[i - 1] = 1;
-    rule[i].weight = (shape.dimensions == 3 ? 1.0 / 6 : 0.5) / static_cast<double>(rule.size());
-  }
-  return rule;
-}
-
-/// The gradient of the move from `start` to `positions`.
-Eigen::Matrix3d strain_at(const CellSample& sample, const Points& start, const Points& positions) {
-  Eigen::Matrix3d strain = Eigen::Matrix3d::Zero();
-  for (std::size_t i = 0; i < sample.nodes.size(); ++i) {
-    strain += sample.gradients.col(static_cast<Eigen::Index>(i)) *
-              (positions.row(sample.nodes[i]) - start.row(sample.nodes[i]));
-  }
-  return strain;
-}
-
-double size_ratio(const Eigen::Matrix3d& strain) {
-  return (Eigen::Matrix3d::Identity() + strain).determinant();
-}
-
-/// Visits enough points of each cell to integrate over it, and to see it turn over.
-void for_each_sample(const Grid& mesh, Nodes nodes,
-                     const std::function<void(const CellSample&)>& visit) {
-  std::map<const CellShape*, std::vector<std::pair<double, ShapeValues>>> rules;
-  for_each_piece(mesh.cells, [&](std::size_t cell, std::size_t piece) {
-    const Element element(mesh, mesh.cells, cell, piece);
-    const CellShape* shape = element.shape;
-    if (nodes == Nodes::corners) shape = find_shape(shape->dimensions, shape->corners);
-    auto& rule = rules[shape];
-    if (rule.empty()) {
-      for (const auto& [place, weight] : trial_points(*shape))
-        rule.emplace_back(weight, shape->functions(place));
-    }
-    CellSample sample{cell, std::span(element.nodes).first(shape->nodes())};
-    sample.gradients.resize(3, std::ssize(sample.nodes));
-    for (const auto& [weight, functions] : rule) {
-      std::array<Position, 3> tangents{};
-      for (std::size_t i = 0; i < sample.nodes.size(); ++i) {
-        sample.gradients.col(static_cast<Eigen::Index>(i)) =
-            Eigen::Vector3d::Map(functions[i].slope.data());
-        for (std::size_t k = 0; k < 3; ++k)
-          add_scaled(tangents[k], functions[i].slope[k], element.positions[i]);
-      }
-      sample.size = weight * stretch(tangents, shape->dimensions);
-      if (shape->dimensions == 2) tangents[2] = cross_product(tangents[0], tangents[1]);
-      Eigen::Matrix3d frame;
-      for (int k = 0; k < 3; ++k) frame.row(k) = Eigen::RowVector3d::Map(tangents[k].data());
-      sample.gradients = frame.inverse().lazyProduct(sample.gradients).eval();
-      // Curves, and cells that have collapsed, have no gradients.
-      if (sample.gradients.allFinite()) visit(sample);
-    }
-  });
-}
 
 /// At each node, the sum of n n^T over the unit normals n of its facets. A plane mesh's own normal
 /// is among them.
@@ -105,143 +33,23 @@ std::vector<Eigen::Matrix3d> normal_moments(const Skin& skin) {
   return moments;
 }
 
-}  // namespace
-
-Points points_of(const Grid& mesh) {
-  Points points(mesh.nodes(), 3);
-  for (Eigen::Index node = 0; node < points.rows(); ++node) {
-    points.row(node) = Eigen::RowVector3d::Map(node_position(mesh, node).data());
-  }
-  return points;
-}
-
-std::vector<double> to_coords(const Points& points, std::size_t dimensions) {
-  const auto columns = static_cast<Eigen::Index>(dimensions);
-  std::vector<double> coords(points.rows() * dimensions);
-  Eigen::MatrixXd::Map(coords.data(), columns, points.rows()) =
-      points.leftCols(columns).transpose();
-  return coords;
-}
-
-Squeeze measure_squeeze(const Grid& mesh, const Points& positions) {
-  const Points start = points_of(mesh);
-  Squeeze squeeze;
-  double size = 0;
-  for_each_sample(mesh, Nodes::all, [&](const CellSample& sample) {
-    const double ratio = size_ratio(strain_at(sample, start, positions));
-    squeeze.least = std::min(squeeze.least, ratio);
-    squeeze.inverted_share += ratio > 0 ? 0 : sample.size;
-    size += sample.size;
-  });
-  if (size > 0) squeeze.inverted_share /= size;
-  return squeeze;
-}
-
-// That stiffness is the strain squared. In a chain of cells the strain goes as 1 / k, so a third of
-// the way there, in the logarithm, is the whole way.
-void Stiffness::learn_from(const Grid& mesh, std::span<const Points> examples) {
-  constexpr double kEvenShare = 0.05;
-  const Points start = points_of(mesh);
-  Eigen::ArrayXd strains = Eigen::ArrayXd::Zero(std::ssize(values_));
-  Eigen::ArrayXd sizes = strains;
-  for_each_sample(mesh, Nodes::corners, [&](const CellSample& sample) {
-    const auto cell = static_cast<Eigen::Index>(sample.cell);
-    sizes(cell) += sample.size;
-    for (const Points& example : examples)
-      strains(cell) += sample.size * strain_at(sample, start, example).squaredNorm();
-  });
-  const double mean = strains.sum() / sizes.sum();
-  if (!(mean > 0)) return;
-  auto values = Eigen::ArrayXd::Map(values_.data(), strains.size());
-  values = (values.square() * (strains / sizes.max(1e-300) / mean + kEvenShare)).pow(1.0 / 3);
-}
-
-class Extension::System {
+/// As SolidSolver, by a Cholesky factor.
+class SurfaceSolver {
  public:
-  System(const Grid& mesh, const std::vector<Freedom>& freedoms, const Stiffness& k)
-      : start_(points_of(mesh)), is_solid_(cell_dimensions(mesh.cells) == 3) {
-    const auto dimensions = static_cast<Eigen::Index>(mesh.dimensions());
-    for (std::uint32_t node = 0; node < freedoms.size(); ++node) {
-      if (freedoms[node].cols() < dimensions) bound_.push_back(node);
-    }
-    set_unknowns(mesh, freedoms);
-    if (bound_.empty() || directions_.cols() == 0) return;
-    assemble(mesh, k);
-    // A solid's factor would fill in far more than a surface's.
-    if (!is_solid_) factor_.compute(system_);
-  }
-
-  void extend(Points& positions) const {
-    if (bound_.empty()) return;
-    const Points affine = affine_fit(positions);
-    Points rest = Points::Zero(start_.rows(), 3);
-    rest(bound_, Eigen::all) = positions(bound_, Eigen::all) - affine(bound_, Eigen::all);
-    Points change = Points::Zero(start_.rows(), 3);
-    if (directions_.cols() > 0) {
-      Eigen::VectorXd::Map(change.data(), change.size()) =
-          directions_ * solve(-(forces_ * Eigen::VectorXd::Map(rest.data(), rest.size())));
-    }
-    // A node on an edge follows its ends: wholly if it is free, and otherwise as far as they slide.
-    for (const auto& [node, a, b, is_free] : midway_) {
-      change.row(node) = (change.row(a) + change.row(b)) / 2;
-      if (is_free) change.row(node) += (rest.row(a) + rest.row(b)) / 2;
-    }
-    const Points given = positions(bound_, Eigen::all);
-    positions = affine;
-    positions(bound_, Eigen::all) = given;
-    positions += change;
-  }
-
- private:
-  using Sparse = Eigen::SparseMatrix<double>;
-  using Entries = std::vector<Eigen::Triplet<double>>;
-
-  struct Midway {
-    std::uint32_t node, a, b;
-    bool is_free;
-  };
-
-  /// One for each direction of each corner.
-  void set_unknowns(const Grid& mesh, const std::vector<Freedom>& freedoms) {
-    std::vector<bool> seen(freedoms.size());
-    Entries entries;
+  SurfaceSolver(const Sparse& laplacian, std::span<const Freedom> freedoms,
+                std::span<const std::uint32_t> movable) {
+    std::vector<Eigen::Triplet<double>> entries;
     int unknowns = 0;
-    for (std::size_t cell = 0; cell < mesh.cells.size(); ++cell) {
-      const CellShape& shape = *find_shape(mesh.cells.types[cell]);
-      const auto nodes = mesh.cells.nodes_of(cell);
-      for (std::size_t i = 0; i < nodes.size(); ++i) {
-        if (seen[nodes[i]]) continue;
-        seen[nodes[i]] = true;
-        const Freedom& own = freedoms[nodes[i]];
-        if (i >= shape.corners && !shape.edges.empty()) {
-          midway_.push_back({nodes[i], nodes[shape.edge_end(i, 0)], nodes[shape.edge_end(i, 1)],
-                             !std::binary_search(bound_.begin(), bound_.end(), nodes[i])});
-          continue;
-        }
-        for (int j = 0; j < own.cols(); ++j, ++unknowns) {
-          for (int k = 0; k < 3; ++k) {
-            if (own(k, j) != 0) entries.emplace_back(3 * nodes[i] + k, unknowns, own(k, j));
-          }
+    for (const std::uint32_t node : movable) {
+      const Freedom& own = freedoms[node];
+      for (int j = 0; j < own.cols(); ++j, ++unknowns) {
+        for (int k = 0; k < 3; ++k) {
+          if (own(k, j) != 0) entries.emplace_back(3 * node + k, unknowns, own(k, j));
         }
       }
     }
-    directions_.resize(start_.size(), unknowns);
+    directions_.resize(3 * laplacian.rows(), unknowns);
     directions_.setFromTriplets(entries.begin(), entries.end());
-  }
-
-  void assemble(const Grid& mesh, const Stiffness& k) {
-    Entries entries;
-    for_each_sample(mesh, Nodes::corners, [&](const CellSample& sample) {
-      const auto& [cell, nodes, gradients, size] = sample;
-      for (int i = 0; i < gradients.cols(); ++i) {
-        for (int j = 0; j < gradients.cols(); ++j) {
-          entries.emplace_back(nodes[i], nodes[j],
-                               size * k.of(cell) * gradients.col(i).dot(gradients.col(j)));
-        }
-      }
-    });
-    Sparse laplacian(start_.rows(), start_.rows());
-    laplacian.setFromTriplets(entries.begin(), entries.end());
     entries.clear();
     for (int column = 0; column < laplacian.cols(); ++column) {
       for (Sparse::InnerIterator entry(laplacian, column); entry; ++entry) {
@@ -249,10 +57,93 @@ class Extension::System {
           entries.emplace_back(3 * entry.row() + axis, 3 * column + axis, entry.value());
       }
     }
-    Sparse on_each_axis(start_.size(), start_.size());
+    Sparse on_each_axis(directions_.rows(), directions_.rows());
     on_each_axis.setFromTriplets(entries.begin(), entries.end());
-    forces_ = Sparse(directions_.transpose()) * on_each_axis;
-    system_ = forces_ * directions_;
+    factor_.compute(Sparse(directions_.transpose()) * on_each_axis * directions_);
+  }
+
+  void solve(const Points& forces, Points& moves) const {
+    Eigen::VectorXd::Map(moves.data(), moves.size()) =
+        directions_ *
+        factor_.solve(directions_.transpose() * Eigen::VectorXd::Map(forces.data(), forces.size()));
+  }
+
+ private:
+  Sparse directions_;  ///< From the unknowns to the nodes' moves, row after row.
+  Eigen::SimplicialLDLT<Sparse> factor_;
+};
+
+}  // namespace
+
+class Extension::System {
+ public:
+  System(const Grid& mesh, const std::vector<Freedom>& freedoms, const Sparse& laplacian)
+      : start_(points_of(mesh)) {
+    const auto dimensions = static_cast<Eigen::Index>(mesh.dimensions());
+    for (std::uint32_t node = 0; node < freedoms.size(); ++node) {
+      if (freedoms[node].cols() < dimensions) bound_.push_back(node);
+    }
+    sort_nodes(mesh, freedoms);
+    if (bound_.empty() || movable_.empty()) return;
+    pulls_.resize(start_.rows(), std::ssize(bound_));
+    for (int k = 0; k < pulls_.cols(); ++k) {
+      pulls_.startVec(k);
+      for (Sparse::InnerIterator entry(laplacian, bound_[k]); entry; ++entry)
+        pulls_.insertBack(entry.row(), k) = -entry.value();
+    }
+    pulls_.finalize();
+    if (cell_dimensions(mesh.cells) == 3) {
+      sort_by_place(mesh, movable_);
+      solid_.emplace(laplacian, freedoms, movable_);
+    } else {
+      surface_.emplace(laplacian, freedoms, movable_);
+    }
+  }
+
+  void extend(Points& positions, Start start) const {
+    if (bound_.empty()) return;
+    const Points affine = start == Start::unmoved ? start_ : affine_fit(positions);
+    const Points given = positions(bound_, Eigen::all);
+    const Points rest_of_bound = given - affine(bound_, Eigen::all);
+    Points rest = Points::Zero(start_.rows(), 3);
+    rest(bound_, Eigen::all) = rest_of_bound;
+    Points change = Points::Zero(start_.rows(), 3);
+    if (solid_ && start == Start::given)
+      change(movable_, Eigen::all) = (positions - affine - rest)(movable_, Eigen::all);
+    if (solid_) solid_->solve(pulls_ * rest_of_bound, change);
+    if (surface_) surface_->solve(pulls_ * rest_of_bound, change);
+    // A node on an edge follows its ends: wholly if it is free, and otherwise as far as they slide.
+    for (const auto& [node, a, b, is_free] : midway_) {
+      change.row(node) = (change.row(a) + change.row(b)) / 2;
+      if (is_free) change.row(node) += (rest.row(a) + rest.row(b)) / 2;
+    }
+    positions = affine;
+    positions(bound_, Eigen::all) = given;
+    positions += change;
+  }
+
+ private:
+  struct Midway {
+    std::uint32_t node, a, b;
+    bool is_free;
+  };
+
+  void sort_nodes(const Grid& mesh, const std::vector<Freedom>& freedoms) {
+    std::vector<bool> seen(freedoms.size());
+    for (std::size_t cell = 0; cell < mesh.cells.size(); ++cell) {
+      const CellShape& shape = *find_shape(mesh.cells.types[cell]);
+      const auto nodes = mesh.cells.nodes_of(cell);
+      for (std::size_t i = 0; i < nodes.size(); ++i) {
+        if (seen[nodes[i]]) continue;
+        seen[nodes[i]] = true;
+        if (i >= shape.corners && !shape.edges.empty()) {
+          midway_.push_back({nodes[i], nodes[shape.edge_end(i, 0)], nodes[shape.edge_end(i, 1)],
+                             !std::binary_search(bound_.begin(), bound_.end(), nodes[i])});
+        } else if (freedoms[nodes[i]].cols() > 0) {
+          movable_.push_back(nodes[i]);
+        }
+      }
+    }
   }
 
   /// Along a direction that the bound nodes barely span, nothing is stretched.
@@ -268,27 +159,20 @@ class Extension::System {
            moves.colwise().mean();
   }
 
-  [[nodiscard]] Eigen::VectorXd solve(const Eigen::VectorXd& forces) const {
-    if (!is_solid_) return factor_.solve(forces);
-    Eigen::ConjugateGradient<Sparse, Eigen::Lower | Eigen::Upper> solver(system_);
-    solver.setTolerance(1e-6);
-    return solver.solve(forces);
-  }
-
   Points start_;
-  bool is_solid_;
   std::vector<std::uint32_t> bound_;
+  std::vector<std::uint32_t> movable_;  ///< The corners that are not held.
   std::vector<Midway> midway_;
-  Sparse directions_;  ///< From the unknowns to the nodes' moves, row after row.
-  Sparse forces_;      ///< On the unknowns, from such moves.
-  Sparse system_;
-  Eigen::SimplicialLDLT<Sparse> factor_;
+  Sparse pulls_;  ///< The forces on the nodes, from the moves of the bound ones.
+  std::optional<SolidSolver> solid_;
+  std::optional<SurfaceSolver> surface_;
 };
 
-Extension::Extension(const Grid& mesh, const std::vector<Freedom>& freedoms, const Stiffness& k)
-    : system_(std::make_shared<System>(mesh, freedoms, k)) {}
+Extension::Extension(const Grid& mesh, const std::vector<Freedom>& freedoms,
+                     const Sparse& laplacian)
+    : system_(std::make_shared<System>(mesh, freedoms, laplacian)) {}
 
-void Extension::extend(Points& positions) const { system_->extend(positions); }
+void Extension::extend(Points& positions, Start start) const { system_->extend(positions, start); }
 
 std::vector<Freedom> holding(const Grid& mesh, std::span<const std::uint32_t> held) {
   std::vector<Freedom> freedoms(mesh.nodes(),

@@ -1,10 +1,12 @@
 #include "morph/shape_map.hpp"
 
+#include <deque>
 #include <map>
 #include <utility>
 
 #include "space/cell_locator.hpp"
 #include "space/element.hpp"
+#include "space/point_tree.hpp"
 
 namespace ifc::morph {
 namespace {
@@ -43,24 +45,42 @@ Eigen::RowVector3d rise_over(const Stencil& foot, const Points& corners, const P
   return rise;
 }
 
-/// Moves those nodes to the nearest points of a face or a curve, and returns the longest move. Flat
-/// facets of a curved face are first bent as their neighbours suggest, or the part would shrink.
-double settle_on(const Grid& part, std::span<const std::uint32_t> nodes, Points& positions) {
-  const CellLocator locator(part);
-  const Points corners = points_of(part);
-  const Points normals = node_normals(part);
-  double longest = 0;
-  for (const Eigen::Index node : nodes) {
-    const CellPoint foot =
-        locator.locate({positions(node, 0), positions(node, 1), positions(node, 2)});
-    Eigen::RowVector3d position = rise_over(foot, corners, normals);
-    for (std::size_t k = 0; k < foot.size; ++k)
-      position += foot.weights[k] * corners.row(foot.nodes[k]);
-    longest = std::max(longest, (positions.row(node) - position).norm());
-    positions.row(node) = position;
+/// A face or a curve for nodes to settle on. Flat facets of a curved face are first bent as their
+/// neighbours suggest, or the part would shrink.
+class Ground {
+ public:
+  explicit Ground(Grid part)
+      : part_(std::move(part)),
+        locator_(part_),
+        corners_(points_of(part_)),
+        normals_(node_normals(part_)) {}
+
+  /// Moves those nodes to its nearest points, and returns the longest move.
+  double settle(std::span<const std::uint32_t> nodes, Points& positions) const {
+    std::vector<MeshNode> points;
+    points.reserve(nodes.size());
+    for (const std::uint32_t node : nodes)
+      points.push_back({{positions(node, 0), positions(node, 1), positions(node, 2)}, node});
+    const std::vector<CellLocator::Guess> guesses = locator_.guess(points);
+    const bool is_bent = !normals_.isZero(0);
+    double longest = 0;
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      const CellPoint foot = locator_.locate(points[i].position, guesses[i]);
+      Eigen::RowVector3d position = Eigen::RowVector3d::Zero();
+      if (is_bent) position = rise_over(foot, corners_, normals_);
+      for (std::size_t k = 0; k < foot.size; ++k)
+        position += foot.weights[k] * corners_.row(foot.nodes[k]);
+      longest = std::max(longest, (positions.row(nodes[i]) - position).norm());
+      positions.row(nodes[i]) = position;
+    }
+    return longest;
   }
-  return longest;
-}
+
+ private:
+  Grid part_;
+  CellLocator locator_;
+  Points corners_, normals_;
+};
 
 /// More faces or curves are the steps of a staircase, and no features.
 constexpr std::size_t kMaxParts = 4000;
@@ -94,7 +114,8 @@ ShapeMap::ShapeMap(Body body, double sharp)
       sharp_(sharp),
       skin_(body_),
       outline_(Outline::of(skin_, sharp)),
-      stiffness_(body_.mesh) {
+      stiffness_(body_.mesh),
+      gauge_(body_.mesh) {
   if (outline_.faces.count + outline_.curves.count > kMaxParts) return;
   curves_ = Curve::trace(outline_.edges, outline_.curves);
   const std::vector<std::uint32_t>& on_edges = outline_.edges.origins();
@@ -106,6 +127,7 @@ ShapeMap::ShapeMap(Body body, double sharp)
       std::binary_search(on_edges.begin(), on_edges.end(), node) ? face.rim.push_back(i)
                                                                  : face.inner.push_back(node);
     }
+    sort_by_place(body_.mesh, face.inner);
   }
   if (body_.fills_space()) flat_directions_ = count_flat_directions(skin_);
   set_extensions();
@@ -113,10 +135,12 @@ ShapeMap::ShapeMap(Body body, double sharp)
 
 void ShapeMap::set_extensions() {
   for (Face& face : faces_)
-    face.extension.emplace(face.part.grid, holding(face.part.grid, face.rim), face.stiffness);
+    face.extension.emplace(face.part.grid, holding(face.part.grid, face.rim),
+                           face.stiffness.laplacian(face.part.grid));
   if (!body_.fills_space()) return;
-  sliding_.emplace(body_.mesh, sliding(body_.mesh, skin_, flat_directions_), stiffness_);
-  held_.emplace(body_.mesh, holding(body_.mesh, skin_.origins()), stiffness_);
+  const Sparse laplacian = stiffness_.laplacian(body_.mesh);
+  sliding_.emplace(body_.mesh, sliding(body_.mesh, skin_, flat_directions_), laplacian);
+  held_.emplace(body_.mesh, holding(body_.mesh, skin_.origins()), laplacian);
 }
 
 bool ShapeMap::adapt_to(std::span<const Points> examples) {
@@ -128,11 +152,10 @@ bool ShapeMap::adapt_to(std::span<const Points> examples) {
   bool squeezes = false;
   for (const Points& example : examples) {
     mean += example / static_cast<double>(examples.size());
-    squeezes = squeezes || measure_squeeze(body_.mesh, example).least < kLeftByRun;
+    squeezes = squeezes || gauge_.measure(example).least < kLeftByRun;
   }
   double share = 1;
-  while (share > 0.1 &&
-         measure_squeeze(body_.mesh, start + share * (mean - start)).least < kLeftByMove)
+  while (share > 0.1 && gauge_.measure(start + share * (mean - start)).least < kLeftByMove)
     share /= 2;
   if (share > 0.1) move_to(start + share * (mean - start));
 
@@ -149,20 +172,21 @@ bool ShapeMap::adapt_to(std::span<const Points> examples) {
 void ShapeMap::move_to(const Points& positions) {
   const std::size_t dimensions = body_.mesh.dimensions();
   body_.mesh.coords = to_coords(positions, dimensions);
+  gauge_ = SqueezeGauge(body_.mesh);
   skin_.move_to(body_.mesh.coords);
   outline_.edges.move_to(body_.mesh.coords);
   for (Face& face : faces_)
     face.part.grid.coords = to_coords(positions(face.part.origins, Eigen::all), dimensions);
 }
 
-std::optional<Points> ShapeMap::carry_to(const Skin& skin) const {
+std::optional<Points> ShapeMap::carry_to(const Skin& skin, Extension::Start faces) const {
   if (!curves_) return std::nullopt;
   // A corner that is sharp on the reference may be blunter here.
   for (const double share : {1.0, 0.5, 0.2}) {
     const std::optional<Outline> target = match(skin, share * sharp_);
     Points positions = points_of(body_.mesh);
     if (!target || !carry_curves(*target, positions)) continue;
-    carry_rest(skin, *target, positions);
+    carry_rest(skin, *target, faces, positions);
     if (positions.allFinite()) return positions;
   }
   return std::nullopt;
@@ -208,36 +232,38 @@ bool ShapeMap::carry_curves(const Outline& target, Points& positions) const {
   return true;
 }
 
-void ShapeMap::carry_rest(const Skin& skin, const Outline& target, Points& positions) const {
-  std::vector<Grid> others;
+void ShapeMap::carry_rest(const Skin& skin, const Outline& target, Extension::Start faces,
+                          Points& positions) const {
+  std::deque<Ground> others;
   for (const Face& face : faces_) {
-    const Grid& other = others.emplace_back(part_of(skin, target.faces, others.size()).grid);
+    Grid other = part_of(skin, target.faces, others.size()).grid;
     Points own = positions(face.part.origins, Eigen::all);
     if (face.rim.empty()) stretch_to_box(own, bounding_box(other));
-    face.extension->extend(own);
+    face.extension->extend(own, faces);
     positions(face.part.origins, Eigen::all) = own;
-    settle_on(other, face.inner, positions);
+    others.emplace_back(std::move(other)).settle(face.inner, positions);
   }
   if (!body_.fills_space()) return;
 
   // A node slides along the reference's plane, which need not be this skin's.
   const Points before = positions;
   sliding_->extend(positions);
-  const auto settle_slid = [&](const Grid& other, std::vector<std::uint32_t> nodes) {
+  const auto settle_slid = [&](const Ground& other, std::vector<std::uint32_t> nodes) {
     std::erase_if(nodes,
                   [&](Eigen::Index node) { return positions.row(node) == before.row(node); });
-    return nodes.empty() ? 0 : settle_on(other, nodes, positions);
+    return other.settle(nodes, positions);
   };
   double longest = 0;
   for (std::size_t label = 0; label < target.curves.count; ++label) {
-    longest = std::max(longest, settle_slid(part_of(target.edges, target.curves, label).grid,
-                                            (*curves_)[label].nodes()));
+    longest =
+        std::max(longest, settle_slid(Ground(part_of(target.edges, target.curves, label).grid),
+                                      (*curves_)[label].nodes()));
   }
   for (std::size_t label = 0; label < faces_.size(); ++label) {
     longest = std::max(longest, settle_slid(others[label], faces_[label].inner));
   }
   const BoundingBox box = bounding_box(skin.grid());
-  if (longest > 1e-6 * box.longest_extent()) held_->extend(positions);
+  if (longest > 1e-6 * box.longest_extent()) held_->extend(positions, Extension::Start::given);
 }
 
 }  // namespace ifc::morph

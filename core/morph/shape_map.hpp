@@ -25,6 +25,7 @@ struct Outline {
 class ShapeMap {
  public:
   ShapeMap(Body body, double sharp);
+  ShapeMap(const ShapeMap&) = delete;
 
   /// One round of learning from some of the map's own results: it stiffens the reference where they
   /// strain it, and moves it towards their mean. Returns whether another round would help.
@@ -32,8 +33,9 @@ class ShapeMap {
 
   /// The positions of the reference's nodes in the body with this skin, or nothing if its corners
   /// and edges are not the reference's. Cells may have turned over. Threads may share a map.
-  [[nodiscard]] std::optional<Points> carry_to(const Skin& skin) const;
+  [[nodiscard]] std::optional<Points> carry_to(const Skin& skin, Extension::Start faces) const;
 
+  [[nodiscard]] Squeeze squeeze(const Points& positions) const { return gauge_.measure(positions); }
   [[nodiscard]] const Body& body() const { return body_; }
 
  private:
@@ -50,7 +52,8 @@ class ShapeMap {
   /// The other skin's outline, under the reference's labels.
   [[nodiscard]] std::optional<Outline> match(const Skin& skin, double sharp) const;
   [[nodiscard]] bool carry_curves(const Outline& target, Points& positions) const;
-  void carry_rest(const Skin& skin, const Outline& target, Points& positions) const;
+  void carry_rest(const Skin& skin, const Outline& target, Extension::Start faces,
+                  Points& positions) const;
 
   Body body_;
   double sharp_;
@@ -60,6 +63,7 @@ class ShapeMap {
   std::vector<Face> faces_;
   std::vector<std::uint8_t> flat_directions_;
   Stiffness stiffness_;
+  SqueezeGauge gauge_;
   /// Of a body that fills space: with a skin that slides, and with one that is held.
   std::optional<Extension> sliding_, held_;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace ifc {
 namespace {
@@ -136,56 +137,73 @@ void set_weights(CellPoint& found, const Element& element, const ElementPoint& p
   }
 }
 
-/// A point's place in the straight triangle or tetrahedron on a cell's corners.
+/// A point's place in the straight triangle or tetrahedron on a cell's corners. A triangle may lie
+/// in space.
 class StraightSimplex {
  public:
-  StraightSimplex(const Grid& mesh, std::size_t dimensions, std::span<const std::uint32_t> nodes,
-                  const Position& query)
+  StraightSimplex(const Grid& mesh, std::size_t space, std::size_t dimensions,
+                  std::span<const std::uint32_t> nodes, const Position& query)
       : dimensions_(dimensions) {
-    const auto corner = [&](std::size_t i) {
-      return position_in(mesh.points(), dimensions, nodes[i]);
-    };
+    const auto corner = [&](std::size_t i) { return position_in(mesh.points(), space, nodes[i]); };
     const Position first = corner(0);
-    const std::array edges{difference(corner(1), first), difference(corner(2), first),
-                           dimensions == 3 ? difference(corner(3), first) : Position{0, 0, 1}};
-    const double unit = 1 / inner_product(cross_product(edges[0], edges[1]), edges[2]);
-    for (std::size_t k = 0; k < dimensions; ++k) {
-      add_scaled(slopes_[k + 1], unit, cross_product(edges[(k + 1) % 3], edges[(k + 2) % 3]));
-      add_scaled(slopes_[0], -1, slopes_[k + 1]);
-      weights_[0] -= weights_[k + 1] = inner_product(slopes_[k + 1], difference(query, first));
-    }
+    const Position a = difference(corner(1), first);
+    const Position b = difference(corner(2), first);
+    const Position normal = cross_product(a, b);
+    const Position c = dimensions == 3 ? difference(corner(3), first) : normal;
+    const Position offset = difference(query, first);
+    unit_ = 1 / inner_product(normal, c);
+    across_[1] = cross_product(b, c);
+    across_[2] = cross_product(c, a);
+    across_[3] = normal;
+    for (std::size_t k = 1; k < 4; ++k) weights_[k] = unit_ * inner_product(across_[k], offset);
+    if (dimensions == 2) height_ = std::exchange(weights_[3], 0);
+    weights_[0] = 1 - weights_[1] - weights_[2] - weights_[3];
   }
 
   /// The barycentric coordinates.
   [[nodiscard]] double weight(std::size_t corner) const { return weights_[corner]; }
+  [[nodiscard]] Position reference() const { return {weights_[1], weights_[2], weights_[3]}; }
+  /// Whether it lies in the simplex, or square over the triangle.
   [[nodiscard]] bool holds_point() const {
     constexpr double kRounding = -1e-13;
     return weights_[0] >= kRounding && weights_[1] >= kRounding && weights_[2] >= kRounding &&
            weights_[3] >= kRounding;
   }
-  /// How far the point lies beyond the furthest of the sides' planes.
+  /// Whether it is in the triangle's plane, but for rounding. Always for a tetrahedron.
+  [[nodiscard]] bool is_level() const {
+    const double square = height_ * height_;
+    return square * square <= 1e-52 * std::abs(unit_);
+  }
+  /// At most its distance: that beyond the furthest of the sides' planes.
   [[nodiscard]] double gap() const {
-    double most = 0;
+    Position first{};
+    for (std::size_t i = 1; i <= dimensions_; ++i) add_scaled(first, 1, across_[i]);
+    double square = 0;
     for (std::size_t i = 0; i <= dimensions_; ++i) {
-      most = std::max(most, -weights_[i] / length_of(slopes_[i]));
+      const Position& across = i == 0 ? first : across_[i];
+      const double depth = std::min(weights_[i], 0.0);
+      square = std::max(square, depth * depth / inner_product(across, across));
     }
-    return most;
+    return std::sqrt(square / (unit_ * unit_) + (dimensions_ == 2 ? height_ * height_ / unit_ : 0));
   }
 
  private:
   std::size_t dimensions_;
-  std::array<double, 4> weights_{1};
-  std::array<Position, 4> slopes_{};
+  double unit_;
+  double height_ = 0;  ///< In lengths of the normal.
+  std::array<double, 4> weights_;
+  std::array<Position, 4> across_;  ///< Times the unit, the slope of each weight but the first.
 };
 
-bool fills_space_as_simplex(const CellShape& shape, std::size_t dimensions) {
-  return shape.is_simplex() && shape.dimensions == dimensions && dimensions > 1 &&
-         shape.type != CellType::polygon;
+bool has_straight_simplex(const CellShape& shape) {
+  return shape.is_simplex() && shape.dimensions > 1 && shape.type != CellType::polygon;
 }
 
 /// Sets the weights of a point in a simplex whose edges are straight.
 void weigh_straight(CellPoint& found, const CellShape& shape, std::span<const std::uint32_t> nodes,
                     const StraightSimplex& place) {
+  found.size = 0;
+  found.outside = false;
   for (std::size_t i = 0; i < shape.corners; ++i) {
     const double weight = place.weight(i);
     found.add(nodes[i], shape.edges.empty() ? weight : weight * (2 * weight - 1));
@@ -198,23 +216,22 @@ void weigh_straight(CellPoint& found, const CellShape& shape, std::span<const st
 }
 
 /// Takes the element's point nearest to the origin, if that is nearer than what was found; and with
-/// `only_inside`, only if the element holds the origin.
-void try_element(CellPoint& found, const Element& element, std::size_t cell, bool only_inside) {
+/// `only_inside`, only if the element holds the origin. The search starts at `unbounded`.
+void try_element(CellPoint& found, const Element& element, std::size_t cell, Position unbounded,
+                 bool only_inside) {
   // The walls count only afterwards: the way through a thin, bent cell may lead outside it.
-  Position unbounded = kInsideEveryCell;
-  descend(element, unbounded, 0);
+  ElementPoint point = descend(element, unbounded, 0);
   Position reference = kInsideEveryCell;
   const unsigned walls = element.shape->walls();
-  if (advance(reference, difference(unbounded, reference), walls).share < 0.999 && only_inside)
-    return;
-  const ElementPoint point = descend(element, reference, walls);
+  const Advance went = advance(reference, difference(unbounded, reference), walls);
+  if (went.share < 0.999 && only_inside) return;
+  if (went.met < kWalls || point.position != Position{}) point = descend(element, reference, walls);
   const double distance = length_of(point.position);
   if (found.size > 0 && !(distance < found.distance)) return;
   found.cell = cell;
   found.distance = distance;
   set_weights(found, element, point);
-  const BoundingBox box = element.bounds();
-  found.outside = distance > kCellsOutside * box.longest_extent();
+  found.outside = distance > 0 && distance > kCellsOutside * element.bounds().longest_extent();
 }
 
 }  // namespace
@@ -252,67 +269,81 @@ std::vector<MeshNode> CellLocator::list_pieces() {
 void CellLocator::follow_mesh() {
   // Less is what saving the middle of a straight edge in single precision leaves.
   constexpr double kMinBulge = 3e-5;
+  is_straight_ = true;
   for (std::size_t i = 0; i < boxes_.size(); ++i) {
     Piece& own = pieces_[i];
     const Element element(mesh_, mesh_.cells, own.cell, own.piece);
     const BoundingBox& box = boxes_[i] = element.bounds();
-    const double bulge = element.bulge();
+    const double bulge = element.shape->edges.empty() ? 0 : element.bulge();
     own.bulge = bulge > kMinBulge * box.longest_extent() ? bulge : 0;
+    is_straight_ &= own.bulge == 0;
   }
   tree_.fit_to(boxes_);
 }
 
-CellPoint CellLocator::locate(const Position& query) const {
+CellPoint CellLocator::locate(const Position& query, Guess guess) const {
   const std::size_t dimensions = mesh_.dimensions();
   CellPoint found;
   // Most points are inside, and then only the boxes around them matter. For the others, the cell
   // that may be nearest is tried first, since that rules out most of the rest.
   enum class Search { inside, likeliest, nearest } search = Search::inside;
   double reach = 0;  // The squared distance of the cells that are worth a look; below 0, none.
-  const Piece* likeliest = pieces_.data();
-  const auto try_piece = [&](const Piece& own) {
-    try_element(found, Element(mesh_, mesh_.cells, own.cell, own.piece, query), own.cell,
-                search == Search::inside);
-    if (found.distance == 0) reach = -1;
-    if (search == Search::nearest) reach = std::min(reach, found.distance * found.distance);
-  };
-  const auto consider = [&](const MeshNode& node) {
-    const auto i = static_cast<std::size_t>(&node - tree_.nodes().data());
-    double square = boxes_[i].distance_squared(query);
-    if (square > reach) return;
+  std::size_t likeliest = 0;
+  double least = -1;  // No cell is nearer than this, squared.
+  const auto consider = [&](std::size_t i, double square) {
     const Piece& own = pieces_[i];
     const CellShape& shape = *find_shape(mesh_.cells.types[own.cell]);
-    if (fills_space_as_simplex(shape, dimensions)) {
+    Position start = kInsideEveryCell;
+    if (has_straight_simplex(shape)) {
       const auto nodes = mesh_.cells.nodes_of(own.cell);
-      const StraightSimplex place(mesh_, dimensions, nodes, query);
-      if (search == Search::inside) {
-        // What lies only in the bulge of a curved cell is found by the later searches.
-        if (!place.holds_point()) return;
-        if (own.bulge > 0) return try_piece(own);
-        found.size = 0;
-        found.outside = false;
+      const StraightSimplex place(mesh_, dimensions, shape.dimensions, nodes, query);
+      if (place.holds_point() && own.bulge == 0 && place.is_level()) {
         found.cell = own.cell;
         weigh_straight(found, shape, nodes, place);
         reach = -1;
         return;
       }
-      const double gap = std::max(place.gap() - (search == Search::nearest ? own.bulge : 0), 0.0);
-      square = std::max(square, gap * gap);
+      if (place.holds_point()) {
+        start = place.reference();
+      } else if (search == Search::inside) {
+        // What lies only in the bulge of a curved cell is found by the later searches.
+        return;
+      }
+      if (search != Search::inside) {
+        const double gap = std::max(place.gap() - (search == Search::nearest ? own.bulge : 0), 0.0);
+        square = std::max(square, gap * gap);
+      }
     }
-    if (search != Search::likeliest) {
-      if (square <= reach && (search == Search::inside || &own != likeliest)) try_piece(own);
-    } else if (square < reach) {
+    if (square > reach) return;
+    if (search == Search::likeliest) {
+      if (square < reach) likeliest = i;
       reach = square;
-      likeliest = &own;
+      return;
     }
+    try_element(found, Element(mesh_, mesh_.cells, own.cell, own.piece, query), own.cell, start,
+                search == Search::inside);
+    if (search == Search::nearest) reach = std::min(reach, found.distance * found.distance);
+    if (found.distance == 0) reach = -1;
   };
-  for (const Search next : {Search::inside, Search::likeliest, Search::nearest}) {
+  const auto visit = [&](Search next) {
     search = next;
     if (search != Search::inside) reach = BoundingBox::kFar;
-    if (search == Search::nearest) try_piece(*likeliest);
-    tree_.visit(query, reach, consider);
-    if (reach < 0) break;
+    if (search == Search::nearest) consider(likeliest, 0);
+    if (reach <= least) return;
+    tree_.visit(query, reach, [&](const MeshNode& node) {
+      const auto i = static_cast<std::size_t>(&node - tree_.nodes().data());
+      const double square = boxes_[i].distance_squared(query);
+      if (square <= reach && (search != Search::nearest || i != likeliest)) consider(i, square);
+    });
+  };
+  if (guess == kNoGuess) {
+    visit(Search::inside);
+    if (reach >= 0) visit(Search::likeliest);
+    if (is_straight_) least = reach * (1 + 1e-12);
+  } else {
+    likeliest = static_cast<std::size_t>(guess);
   }
+  if (reach >= 0) visit(Search::nearest);
   return found;
 }
 

@@ -25,7 +25,13 @@ class CellLocator {
 
   /// Call when the mesh's points have moved. Makes no heap allocation.
   void follow_mesh();
-  [[nodiscard]] CellPoint locate(const Position& query) const;
+
+  /// Where a search may start. Making many at once takes a fraction of the time that they save.
+  using Guess = std::int32_t;
+  static constexpr Guess kNoGuess = -1;
+  [[nodiscard]] std::vector<Guess> guess(std::span<const MeshNode> points) const;
+
+  [[nodiscard]] CellPoint locate(const Position& query, Guess guess = kNoGuess) const;
 
  private:
   struct Piece {
@@ -41,6 +47,7 @@ class CellLocator {
   std::vector<Piece> pieces_;  ///< In the order of the tree's nodes, as the boxes are.
   PointTree tree_;
   std::vector<BoundingBox> boxes_;
+  bool is_straight_ = true;  ///< Whether no piece has a bulge.
 };
 
 }  // namespace ifc

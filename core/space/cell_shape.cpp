@@ -16,16 +16,6 @@ enum Wall : std::uint8_t {
   kNotRST = 128,
 };
 
-/// Each wall's slopes along r, s and t, then its value at the origin.
-constexpr std::array<std::array<signed char, 4>, kWalls> kWallPlanes{{{1, 0, 0, 0},
-                                                                      {0, 1, 0, 0},
-                                                                      {0, 0, 1, 0},
-                                                                      {-1, 0, 0, 1},
-                                                                      {0, -1, 0, 1},
-                                                                      {0, 0, -1, 1},
-                                                                      {-1, -1, 0, 1},
-                                                                      {-1, -1, -1, 1}}};
-
 using CornerWalls = std::array<std::uint8_t, 8>;
 constexpr CornerWalls kLine{kNotR, kR};
 constexpr CornerWalls kTriangle{kNotRS, kR, kS};
@@ -75,13 +65,29 @@ void multiply_by_walls(ShapeValue& product, unsigned walls, const WallValues& va
   }
 }
 
-}  // namespace
-
-ShapeValue wall_value(std::size_t wall, const Position& reference) {
-  const auto& plane = kWallPlanes[wall];
-  const Position slope{1.0 * plane[0], 1.0 * plane[1], 1.0 * plane[2]};
-  return {plane[3] + inner_product(slope, reference), slope};
+/// The general rule comes to these, which most meshes need and which take a quarter of the time.
+void set_simplex_functions(const CellShape& shape, const Position& reference, ShapeValues& result) {
+  result[0] = {1, {}};
+  for (std::size_t k = 0; k < shape.dimensions; ++k) {
+    result[k + 1] = {reference[k], {k == 0 ? 1.0 : 0, k == 1 ? 1.0 : 0, k == 2 ? 1.0 : 0}};
+    result[0].value -= reference[k];
+    result[0].slope[k] = -1;
+  }
+  if (shape.edges.empty()) return;
+  for (std::size_t i = shape.corners; i < shape.nodes(); ++i) {
+    const ShapeValue a = result[shape.edge_end(i, 0)];
+    const ShapeValue b = result[shape.edge_end(i, 1)];
+    result[i].value = 4 * a.value * b.value;
+    for (std::size_t k = 0; k < 3; ++k)
+      result[i].slope[k] = 4 * (a.value * b.slope[k] + b.value * a.slope[k]);
+  }
+  for (auto& [value, slope] : std::span(result).first(shape.corners)) {
+    for (double& along : slope) along *= 4 * value - 1;
+    value *= 2 * value - 1;
+  }
 }
+
+}  // namespace
 
 unsigned CellShape::walls() const {
   unsigned all = 0;
@@ -92,17 +98,21 @@ unsigned CellShape::walls() const {
 // The serendipity functions: that of a node on an edge is 4 times the product of the walls of both
 // its ends, and each end gives up half of that.
 ShapeValues CellShape::functions(const Position& reference) const {
+  ShapeValues result;
+  if (is_simplex()) {
+    set_simplex_functions(*this, reference, result);
+    return result;
+  }
   WallValues walls;
   for (std::size_t wall = 0; wall < kWalls; ++wall) walls[wall] = wall_value(wall, reference);
-  ShapeValues result;
   for (std::size_t i = 0; i < corners; ++i) {
-    result[i].value = 1;
+    result[i] = {1, {}};
     multiply_by_walls(result[i], corner_walls[i], walls);
   }
   for (std::size_t i = corners; i < nodes(); ++i) {
     const std::array ends{edge_end(i, 0), edge_end(i, 1)};
     const unsigned both = corner_walls[ends[0]] | corner_walls[ends[1]];
-    result[i].value = 4;
+    result[i] = {4, {}};
     multiply_by_walls(result[i], both, walls);
     // An edge of a pyramid's base shrinks with 1 - t. So its sides match those of tetrahedra.
     if (type == CellType::quadratic_pyramid && (both & kT) == 0) {

@@ -13,15 +13,28 @@ inline constexpr std::size_t kMaxElementNodes = 20;
 
 /// A function of the reference coordinates (r, s, t), and its gradient, at one point.
 struct ShapeValue {
-  double value = 0;
-  Position slope{};
+  double value;
+  Position slope;
 };
+/// Only those of a cell's own nodes are set, since clearing the rest takes as long.
 using ShapeValues = std::array<ShapeValue, kMaxElementNodes>;
 
 /// The walls of the reference cells: r, s, t, 1 - r, 1 - s, 1 - t, 1 - r - s and 1 - r - s - t.
 /// A cell is where its own walls are not negative.
 inline constexpr std::size_t kWalls = 8;
-ShapeValue wall_value(std::size_t wall, const Position& reference);
+/// Each one's value at the origin, and its slope.
+inline constexpr std::array<ShapeValue, kWalls> kWallPlanes{{{0, {1, 0, 0}},
+                                                             {0, {0, 1, 0}},
+                                                             {0, {0, 0, 1}},
+                                                             {1, {-1, 0, 0}},
+                                                             {1, {0, -1, 0}},
+                                                             {1, {0, 0, -1}},
+                                                             {1, {-1, -1, 0}},
+                                                             {1, {-1, -1, -1}}}};
+inline ShapeValue wall_value(std::size_t wall, const Position& reference) {
+  const auto& [value, slope] = kWallPlanes[wall];
+  return {value + inner_product(slope, reference), slope};
+}
 
 /// Well inside every reference cell.
 inline constexpr Position kInsideEveryCell{0.3, 0.3, 0.3};

@@ -118,13 +118,16 @@ class Clipper::State {
       }
       const double* x = coordinates(axis);
       for (std::size_t i = 0, j = 0; i < reaches_.size(); ++i, j += dimensions_) {
-        reaches_[i] |= table[static_cast<unsigned>(x[j] >= bounds[0]) + 2 * static_cast<unsigned>(x[j] > bounds[1]) +
-                       4 * static_cast<unsigned>(x[j] >= bounds[2]) + 8 * static_cast<unsigned>(x[j] > bounds[3])];
+        reaches_[i] |= table[static_cast<unsigned>(x[j] >= bounds[0]) +
+                             2 * static_cast<unsigned>(x[j] > bounds[1]) +
+                             4 * static_cast<unsigned>(x[j] >= bounds[2]) +
+                             8 * static_cast<unsigned>(x[j] > bounds[3])];
       }
     }
     for (std::size_t k = 0; k < planes_.size(); ++k) {
       (planes_[k].keep == Plane::Keep::above ? dropped_bits_ : kept_bits_) |= 1U << k;
-      (planes_[k].keep == Plane::Keep::below ? dropped_bits_ : kept_bits_) |= 1U << (k + kUpperBits);
+      (planes_[k].keep == Plane::Keep::below ? dropped_bits_ : kept_bits_) |= 1U
+                                                                              << (k + kUpperBits);
     }
   }
 

@@ -9,11 +9,11 @@ Element::Element(const Grid& grid, const Cells& cells, std::size_t cell, std::si
     : shape(find_shape(cells.types[cell])) {
   const auto all = cells.nodes_of(cell);
   const std::size_t dimensions = grid.dimensions();
-  for (std::size_t i = 0; i < shape->nodes(); ++i) {
-    nodes[i] = all[i == 0 ? 0 : piece + i];
-    positions[i] = difference(grid.unstructured() ? position_in(grid.points(), dimensions, nodes[i])
-                                                  : node_position(grid, nodes[i]),
-                              origin);
+  const std::span<const double> points = grid.points();
+  for (std::size_t i = 0, count = shape->nodes(); i < count; ++i) {
+    const std::uint32_t node = nodes[i] = all[i == 0 ? 0 : piece + i];
+    positions[i] = difference(
+        points.empty() ? node_position(grid, node) : position_in(points, dimensions, node), origin);
   }
 }
 
@@ -32,11 +32,13 @@ Position Element::position(const ShapeValues& functions) const {
 }
 
 std::array<Position, 3> Element::tangents(const ShapeValues& functions) const {
-  std::array<Position, 3> sums{};
-  for (std::size_t i = 0; i < shape->nodes(); ++i) {
-    for (std::size_t k = 0; k < 3; ++k) add_scaled(sums[k], functions[i].slope[k], positions[i]);
+  Position r{}, s{}, t{};
+  for (std::size_t i = 0, count = shape->nodes(); i < count; ++i) {
+    add_scaled(r, functions[i].slope[0], positions[i]);
+    add_scaled(s, functions[i].slope[1], positions[i]);
+    add_scaled(t, functions[i].slope[2], positions[i]);
   }
-  return sums;
+  return {r, s, t};
 }
 
 // It is the straight cell plus each edge's bend times that edge's function, and those functions sum
@@ -44,13 +46,16 @@ std::array<Position, 3> Element::tangents(const ShapeValues& functions) const {
 BoundingBox Element::bounds() const {
   BoundingBox box;
   for (std::size_t i = 0; i < shape->corners; ++i) box.include(positions[i]);
-  const BoundingBox straight = box;
+  Position down{}, up{};
   for (std::size_t i = shape->corners; i < shape->nodes(); ++i) {
-    for (Position corner : {straight.low, straight.high}) {
-      add_scaled(corner, shape->dimensions, bend(i));
-      box.include(corner);
+    const Position own = bend(i);
+    for (std::size_t k = 0; k < 3; ++k) {
+      down[k] = std::min(down[k], own[k]);
+      up[k] = std::max(up[k], own[k]);
     }
   }
+  add_scaled(box.low, shape->dimensions, down);
+  add_scaled(box.high, shape->dimensions, up);
   return box;
 }
 

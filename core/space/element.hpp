@@ -39,7 +39,7 @@ struct ElementPoint {
 struct Element {
   const CellShape* shape;
   std::array<std::uint32_t, kMaxElementNodes> nodes{};
-  std::array<Position, kMaxElementNodes> positions{};
+  std::array<Position, kMaxElementNodes> positions;  ///< Only its own nodes' are set.
 
   /// Positions count from `origin`. `piece` is less than element_count().
   Element(const Grid& grid, const Cells& cells, std::size_t cell, std::size_t piece,

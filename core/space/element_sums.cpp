@@ -63,7 +63,7 @@ std::vector<double> rule_table(std::size_t dimensions, std::size_t s) {
 class LatticeTable {
  public:
   LatticeTable(const CellShape& shape, std::size_t n)
-      : degree_(!shape.edges.empty() && n == 1 ? 2
+      : degree_(!shape.edges.empty() && n == 1  ? 2
                 : !shape.is_simplex() && n == 1 ? 1
                                                 : 0),
         rule_(rule_table(shape.dimensions, exact_rule_for(shape))),

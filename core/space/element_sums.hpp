@@ -49,7 +49,8 @@ class ElementSums {
   ~ElementSums();
 
   /// Until finish(), sums go to `weights`, which has one for each of the mesh's values. Of the
-  /// planes, only the first may be a section, and it must not hold a side of an element that it cuts.
+  /// planes, only the first may be a section, and it must not hold a side of an element that it
+  /// cuts.
   void start(std::span<double> weights, std::span<const Plane> planes = {});
   /// `cuts` has a bit for each plane that cuts the element. Its nodes must last until finish().
   void add(const ElementNodes& element, unsigned cuts, double factor = 1);

@@ -27,7 +27,8 @@ Position node_position(const Grid& grid, std::size_t node, Centering centering) 
 BoundingBox bounding_box(const Grid& grid) {
   if (grid.unstructured()) {
     const std::size_t dimensions = grid.dimensions();
-    // Six numbers are whole points in any dimensions, and their extremes do not wait for each other.
+    // Six numbers are whole points in any dimensions, and their extremes do not wait for each
+    // other.
     constexpr std::size_t kWidth = 6;
     const std::vector<double>& points = grid.points();
     std::array<double, kWidth> low, high;

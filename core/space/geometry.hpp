@@ -35,7 +35,7 @@ inline Position cross_product(const Position& a, const Position& b) {
 }
 
 inline void add_scaled(Position& sum, double factor, const Position& part) {
-  for (std::size_t k = 0; k < 3; ++k) sum[k] += factor * part[k];
+  sum = {sum[0] + factor * part[0], sum[1] + factor * part[1], sum[2] + factor * part[2]};
 }
 
 struct BoundingBox {
@@ -44,21 +44,21 @@ struct BoundingBox {
   Position high{-kFar, -kFar, -kFar};
 
   void include(const Position& position) {
-    for (std::size_t k = 0; k < 3; ++k) {
-      low[k] = std::min(low[k], position[k]);
-      high[k] = std::max(high[k], position[k]);
-    }
+    low = {std::min(low[0], position[0]), std::min(low[1], position[1]),
+           std::min(low[2], position[2])};
+    high = {std::max(high[0], position[0]), std::max(high[1], position[1]),
+            std::max(high[2], position[2])};
   }
   void include(const BoundingBox& other) {
     include(other.low);
     include(other.high);
   }
   [[nodiscard]] double distance_squared(const Position& query) const {
-    Position gap{};
-    for (std::size_t k = 0; k < 3; ++k) {
-      gap[k] = query[k] - std::min(std::max(query[k], low[k]), high[k]);
-    }
-    return inner_product(gap, gap);
+    const auto along = [&](std::size_t k) {
+      const double gap = query[k] - std::min(std::max(query[k], low[k]), high[k]);
+      return gap * gap;
+    };
+    return along(0) + along(1) + along(2);
   }
   [[nodiscard]] double extent(std::size_t axis) const { return high[axis] - low[axis]; }
   /// 0 at the low end of the axis, and 1 at the high end.

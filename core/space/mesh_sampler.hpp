@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "space/element.hpp"
+#include "space/cell_locator.hpp"
 
 namespace ifc {
 
@@ -13,8 +13,14 @@ class MeshSampler {
   enum class Ask { weights_alone, whether_outside };
 
   virtual ~MeshSampler() = default;
-  [[nodiscard]] virtual Stencil at(const Position& query, Ask ask) const = 0;
-  [[nodiscard]] Stencil at(const Position& query) const { return at(query, Ask::weights_alone); }
+  /// `guess` is from its locator().
+  [[nodiscard]] virtual Stencil at(const Position& query, Ask ask,
+                                   CellLocator::Guess guess) const = 0;
+  [[nodiscard]] Stencil at(const Position& query, Ask ask = Ask::weights_alone) const {
+    return at(query, ask, CellLocator::kNoGuess);
+  }
+  /// Null without cells.
+  [[nodiscard]] virtual const CellLocator* locator() const { return nullptr; }
   /// In any one stencil.
   [[nodiscard]] virtual std::size_t max_nodes() const { return kMaxElementNodes; }
   /// Call when the points of a mesh with cells have moved. Makes no heap allocation.

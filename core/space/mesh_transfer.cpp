@@ -24,7 +24,10 @@ class StencilTable {
     parallel_for(executor, blocks_.size(), [&](std::size_t b) {
       Block block;
       for (std::size_t row = b * kBlockRows; row < std::min(rows, (b + 1) * kBlockRows); ++row) {
-        block.add(stencil_of(row), 1);
+        const Stencil stencil = stencil_of(row);
+        if (block.terms.empty()) block.terms.reserve(std::min(rows, kBlockRows) * stencil.size);
+        for (std::size_t i = 0; i < stencil.size; ++i)
+          block.terms.push_back({stencil.nodes[i], i == 0 ? 1 : stencil.weights[i]});
         block.end_row();
       }
       block.terms.shrink_to_fit();
@@ -168,10 +171,15 @@ std::vector<MeshNode> sorted_by_place(const TargetNodes& targets) {
 
 class FixedMeshTransfer final : public Transfer::Method {
  public:
-  FixedMeshTransfer(const Grid& from, const std::vector<MeshNode>& targets, Executor* executor)
-      : table_(targets.size(), executor, [&, sampler = sample_mesh(from)](std::size_t row) {
-          return sampler->at(targets[row].position);
-        }) {
+  FixedMeshTransfer(const Grid& from, const std::vector<MeshNode>& targets, Executor* executor) {
+    const std::unique_ptr<MeshSampler> sampler = sample_mesh(from);
+    const std::vector<CellLocator::Guess> guesses =
+        sampler->locator() != nullptr ? sampler->locator()->guess(targets)
+                                      : std::vector(targets.size(), CellLocator::kNoGuess);
+    table_ = {targets.size(), executor, [&](std::size_t row) {
+                return sampler->at(targets[row].position, MeshSampler::Ask::weights_alone,
+                                   guesses[row]);
+              }};
     order_.reserve(targets.size());
     for (const MeshNode& target : targets) order_.push_back(target.index);
   }

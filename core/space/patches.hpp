@@ -47,9 +47,10 @@ class Patches {
   virtual void follow_mesh() {}
 };
 
-/// `box` lies within the mesh's bounds, and the mesh must outlive the result. If the heights are a
-/// convex function of the rows, they peak at the corners of linear cells, which need no search.
-std::unique_ptr<Patches> make_patches(const Grid& mesh, Centering centering, const BoundingBox& box,
+// `box` lies within the mesh's bounds, and the mesh must outlive the result. If the heights are a
+// convex function of the rows, they peak at the corners of linear cells, which need no search.
+std::unique_ptr<Patches> grid_patches(const Grid& grid, Centering centering, const BoundingBox& box,
                                       bool is_convex);
+std::unique_ptr<Patches> mesh_patches(const Grid& mesh, const BoundingBox& box, bool is_convex);
 
 }  // namespace ifc

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -39,6 +40,11 @@ class PointTree {
   void visit(const Position& query, const double& reach, const Visitor& visitor) const {
     visit({1, 0, nodes_.size()}, query, reach, visitor);
   }
+
+  /// Calls visitor(first, end, chosen) for each leaf whose box holds some of the points, but for
+  /// rounding. The leaf has those places in nodes(), and `chosen` are places in `points`.
+  using LeafVisitor = std::function<void(std::size_t, std::size_t, std::span<const std::uint32_t>)>;
+  void visit_leaves(std::span<const MeshNode> points, const LeafVisitor& visitor) const;
 
  private:
   static constexpr std::size_t kLeafNodes = 16;
@@ -77,5 +83,8 @@ class PointTree {
   std::vector<MeshNode> nodes_;
   std::vector<BoundingBox> boxes_;  ///< By the number of the branch.
 };
+
+/// Reorders some of a mesh's nodes so that those near in space are mostly near in the list.
+void sort_by_place(const Grid& mesh, std::span<std::uint32_t> nodes);
 
 }  // namespace ifc

@@ -29,10 +29,7 @@ class SectionPieces::State {
     settle_nodes(element, n > 1);
     // Linear pieces give a linear field exactly, though the element is not affine.
     const bool is_linear = shape.edges.empty() && (n > 1 || shape.is_simplex());
-    const Cut cut{element,
-                  cell,
-                  parts,
-                  is_linear ? Integrand::linear : Integrand::straight,
+    const Cut cut{element, cell, parts, is_linear ? Integrand::linear : Integrand::straight,
                   element.bulge() / static_cast<double>(n * n),
                   // Simplices collapse with a pyramid's apex, and leave gaps once they are bent.
                   !has_collapsed_edge(element)};
@@ -46,7 +43,8 @@ class SectionPieces::State {
     place_points(element, parts, points_);
     find_misses();
     for (const Subdivision::Corners& corners : parts.simplices) {
-      if ((misses_[corners[0]] & misses_[corners[1]] & misses_[corners[2]] & misses_[corners[3]]) != 0)
+      if ((misses_[corners[0]] & misses_[corners[1]] & misses_[corners[2]] & misses_[corners[3]]) !=
+          0)
         continue;
       CutSimplex simplex{shape.dimensions, {}};
       for (std::size_t i = 0; i <= shape.dimensions; ++i) {
@@ -152,8 +150,8 @@ class SectionPieces::State {
     bool may_bend;
   };
 
-  /// Puts the nodes that are on a section exactly there. The points that divide an element come near
-  /// it only by chance, so they get no more tolerance than for rounding.
+  /// Puts the nodes that are on a section exactly there. The points that divide an element come
+  /// near it only by chance, so they get no more tolerance than for rounding.
   void settle_nodes(Element& element, bool is_divided) {
     constexpr double kRoundingShare = 1e-7;
     cutting_.assign(planes_.begin(), planes_.end());
@@ -193,7 +191,8 @@ class SectionPieces::State {
       if (is_degenerate(piece.edges(), piece.dimensions) || !counts(piece.dimensions)) continue;
       const bool bends = cut.may_bend && (piece.is_shared || !element.shape->edges.empty());
       Sums own{};
-      integrate(piece, element, cut.parts, corners, bends ? Integrand::mapped : cut.unbent, sign, own);
+      integrate(piece, element, cut.parts, corners, bends ? Integrand::mapped : cut.unbent, sign,
+                own);
       if (piece.is_shared) {
         shared_.push_back({piece, stencil(element, cut.cell, own), sign, cut.sag});
       } else {

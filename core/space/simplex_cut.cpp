@@ -75,18 +75,18 @@ Subdivisions::Found Subdivisions::of(const Element& element) {
 }
 
 void place_points(const Element& element, const Subdivision& parts, std::vector<Position>& points) {
-    points.clear();
-    for (const ShapeValues& functions : parts.functions) {
-      const auto* nearest =
-          std::max_element(functions.data(), functions.data() + element.shape->nodes(),
-                           [](const auto& a, const auto& b) { return a.value < b.value; });
-      const Position& origin = element.positions[nearest - functions.data()];
-      Position offset{};
-      for (std::size_t i = 0; i < element.shape->nodes(); ++i)
-        add_scaled(offset, functions[i].value, difference(element.positions[i], origin));
-      add_scaled(points.emplace_back(origin), 1, offset);
-    }
+  points.clear();
+  for (const ShapeValues& functions : parts.functions) {
+    const auto* nearest =
+        std::max_element(functions.data(), functions.data() + element.shape->nodes(),
+                         [](const auto& a, const auto& b) { return a.value < b.value; });
+    const Position& origin = element.positions[nearest - functions.data()];
+    Position offset{};
+    for (std::size_t i = 0; i < element.shape->nodes(); ++i)
+      add_scaled(offset, functions[i].value, difference(element.positions[i], origin));
+    add_scaled(points.emplace_back(origin), 1, offset);
   }
+}
 
 std::vector<ReferenceSimplex> sides_within(const Element& element, const BoundingBox& box,
                                            double margin) {
@@ -98,7 +98,8 @@ std::vector<ReferenceSimplex> sides_within(const Element& element, const Boundin
     if (std::isfinite(box.high[k]) && !is_section)
       planes.push_back({k, box.high[k], Plane::Keep::below});
   }
-  const Subdivision parts(*element.shape, distortion_of(element, distortion_samples(*element.shape)) < 1e-4 ? 1 : 6);
+  const Subdivision parts(
+      *element.shape, distortion_of(element, distortion_samples(*element.shape)) < 1e-4 ? 1 : 6);
   std::vector<Position> points;
   points.reserve(parts.functions.size());
   for (const ShapeValues& functions : parts.functions)

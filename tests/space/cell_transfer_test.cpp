@@ -84,6 +84,24 @@ TEST_CASE("every point of a bent mesh is found inside a cell, and converges at t
         (filling.quadratic() ? 15 : 6));
 }
 
+TEST_CASE("most points get a guess, and a wrong one changes no distance") {
+  const Filling filling = GENERATE(from_range(all_fillings()));
+  if (filling.dimensions == 1) return;
+  // A surface lies in space. Some points are beyond the curved walls.
+  const Grid mesh = filled_cube(filling, 4, 3, quarter_pipe);
+  const CellLocator locator(mesh);
+  std::vector<MeshNode> points;
+  for (const Position& p : scattered(200, filling.dimensions, quarter_pipe)) points.push_back({p});
+  const std::vector<CellLocator::Guess> guesses = locator.guess(points);
+  CAPTURE(filling.type);
+  CHECK(std::count(guesses.begin(), guesses.end(), CellLocator::kNoGuess) < 20);
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    const double distance = locator.locate(points[i].position).distance;
+    for (const CellLocator::Guess guess : {guesses[i], guesses[(i + 1) % points.size()]})
+      REQUIRE(locator.locate(points[i].position, guess).distance == Approx(distance).margin(1e-7));
+  }
+}
+
 TEST_CASE("points are found in thin cells that are strongly bent") {
   const Filling filling = GENERATE(from_range(all_fillings()));
   if (!filling.quadratic() || filling.dimensions == 1) return;

@@ -8,6 +8,7 @@
 #include "space/cell_meshes.hpp"
 #include "space/quadrature.hpp"
 #include "space/transfer_checks.hpp"
+#include "support/allocations.hpp"
 
 namespace ifc {
 namespace {
@@ -138,6 +139,40 @@ TEST_CASE("boxes that tile curved cells add up to the whole, node by node") {
   }
   INFO(static_cast<int>(filling.type));
   for (const double weight : rest) REQUIRE(weight == rounded(0));
+}
+
+TEST_CASE("a clipper follows its mesh's points, and then allocates nothing") {
+  const Filling filling = GENERATE(from_range(all_fillings()));
+  if (filling.dimensions == 1) return;
+  Grid mesh = filled_cube(filling, 3, as_it_is);
+  const Grid moved = filled_cube(filling, 3, swirled);
+  Clipper clipper(mesh);
+  std::vector<double> weights(mesh.nodes());
+  const std::vector boxes{kEverywhere, slab(0, 0.2, 0.7, slab(1, 0.4, 9)), slab(0, 0.45, 0.45),
+                          slab(0, 0.1, 0.5, slab(1, 0, 0))};
+  for (const BoundingBox& box : boxes) clipper.weigh(bounding_box(mesh), box, weights);
+  mesh.coords = moved.coords;
+  for (const BoundingBox& box : boxes) {
+    INFO(static_cast<int>(filling.type) << " in " << describe(box, 3));
+    const auto weigh = [&] { clipper.weigh(bounding_box(mesh), box, weights); };
+    weigh();
+    CHECK_THAT(weights, Catch::Approx(clipped_weights(moved, box)).margin(1e-14));
+    if (filling.type != CellType::polygon) CHECK(count_allocations(weigh) == 0);
+  }
+}
+
+TEST_CASE("a section's integrals along its axis add up to the box's") {
+  const Filling filling = GENERATE(from_range(all_fillings()));
+  const Grid mesh = filled_cube(filling, 2, swirled);
+  const BoundingBox sides = filling.dimensions > 1 ? slab(1, 0.3, 0.8) : kEverywhere;
+  constexpr int kSlices = 16;
+  double sum = 0;
+  for (int i = 0; i < kSlices; ++i) {
+    const double x = 0.25 + 0.5 * (i + 0.5) / kSlices;
+    sum += integral_in(mesh, slab(0, x, x, sides), parabolic) * 0.5 / kSlices;
+  }
+  INFO(static_cast<int>(filling.type));
+  CHECK(sum == Approx(integral_in(mesh, slab(0, 0.25, 0.75, sides), parabolic)).epsilon(1e-3));
 }
 
 TEST_CASE("bent cells are clipped to within a thousandth") {

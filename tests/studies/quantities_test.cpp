@@ -168,6 +168,26 @@ TEST_CASE("Drawn fields scatter as the bands say, and errors that two probes sha
   CHECK(draw_fields(line_model(), x, 48, 2, 1) != draw_fields(line_model(), x, 48, 2, 2));
 }
 
+TEST_CASE("Runs of a large model that are decoded together give what each gives alone") {
+  Dataset dataset{{{1, 12, random_inputs(12, 2, 3), Reals(), {{50'000}}}}};
+  Level& level = dataset.levels[0];
+  for (std::size_t run = 0; run < level.runs; ++run) {
+    const Reals own = line_of(level.grid.nodes(), [&](double z) {
+      return std::sin(40 * z * level.x[2 * run]) * (z + level.x[2 * run + 1]);
+    });
+    fields_of(level).insert(fields_of(level).end(), own.begin(), own.end());
+  }
+  const Model model = train(dataset, {.fast = true});
+  Quantities quantities(model, {"max(x=0..0.3) - mean()"});
+  const Reals x = random_inputs(11, 2, 4);
+  Reals together(11), alone(1), deviation(1);
+  quantities.predict(x, 1, together);
+  for (std::size_t run = 0; run < together.size(); ++run) {
+    quantities.predict(std::span(x).subspan(2 * run, 2), 1, alone, deviation);
+    CHECK(together[run] == Approx(alone[0]).margin(1e-5));
+  }
+}
+
 TEST_CASE("A linear quantity allocates nothing once it has been asked") {
   Quantities quantities(line_model(), {"mean()", "probe(0.4)"});
   CHECK(quantities.is_linear(48));

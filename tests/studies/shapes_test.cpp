@@ -1,8 +1,10 @@
 #include <catch2/catch.hpp>
 #include <numeric>
 
+#include "ifc/quantities.hpp"
 #include "ifc/validate.hpp"
 #include "space/cell_meshes.hpp"
+#include "space/clip.hpp"
 #include "space/quadrature.hpp"
 #include "space/submesh.hpp"
 #include "study.hpp"
@@ -103,6 +105,26 @@ TEST_CASE("A probe stays in place as the shape changes, without an allocation") 
     CHECK(count_allocations([&] { workspace.mesh(x); }) == 0);
     CHECK(outside.points_outside == (bore > 0.5 ? 1 : 0));
     CHECK(y[1] == Approx(pipe_field(x, {1.2, 1})).margin(0.005));
+  }
+}
+
+TEST_CASE("A mean over a box follows the shape, without an allocation") {
+  const Model model = train(PipeStudy{CellType::hexahedron, 3}.runs(), {.fast = true});
+  Quantities quantities(model, {"mean(x=0.5..1.2)"});
+  const BoundingBox box{{0.5, -9, -9}, {1.2, 9, 9}};
+  const std::vector<double> x{0.2, 0.5, 0.85, 0.3};
+  std::vector<double> means(2);
+  const auto ask = [&] { quantities.predict(x, model.info().finest_label(), means); };
+  ask();
+  CHECK(count_allocations(ask) == 0);
+  Workspace workspace(model);
+  for (std::size_t run = 0; run < means.size(); ++run) {
+    const auto own = std::span(x).subspan(2 * run, 2);
+    const std::vector<double> weights = clipped_weights(workspace.mesh(own), box);
+    const std::vector<double> field = predict(model, own);
+    CHECK(means[run] ==
+          Approx(std::inner_product(weights.begin(), weights.end(), field.begin(), 0.0) /
+                 std::accumulate(weights.begin(), weights.end(), 0.0)));
   }
 }
 

@@ -87,7 +87,7 @@ class CorrespondenceSearch {
     bool adapts;
     std::function<void(ShapeCorrespondence)> finish;
     std::vector<double> angles = {};  ///< This one's, then those that are left to try.
-    std::optional<morph::ShapeMap> map = {};
+    std::unique_ptr<morph::ShapeMap> map = {};
     std::vector<Points> positions = {};
     std::optional<std::size_t> misfit = {};  ///< The first level that any try failed on.
     std::size_t rounds = 0;
@@ -197,10 +197,14 @@ class CorrespondenceSearch {
                                                   double max_inverted) const {
     std::vector<Points> positions(levels.size());
     parallel_for(executor_, levels.size(), [&](std::size_t i) {
-      std::optional<Points> own = map.carry_to(skin(levels[i]));
-      if (own && (max_inverted >= 1 ||
-                  morph::measure_squeeze(map.body().mesh, *own).inverted_share <= max_inverted)) {
+      // The affine move that suits a face's rim, such as the ends of a bent tube, may throw the
+      // rest of it far off.
+      for (const auto faces : {morph::Extension::Start::affine, morph::Extension::Start::unmoved}) {
+        std::optional<Points> own = map.carry_to(skin(levels[i]), faces);
+        if (!own) return;
+        if (max_inverted < 1 && map.squeeze(*own).inverted_share > max_inverted) continue;
         positions[i] = *std::move(own);
+        return;
       }
     });
     return positions;
@@ -217,24 +221,32 @@ class CorrespondenceSearch {
     });
   }
 
-  /// One round of adapting the map, or one batch of levels. Returns false once all are reached.
+  /// One batch of levels, or one adaptation of the map to them. Returns false once all are reached.
   bool advance(Attempt& attempt) const {
     const auto failed = [](const Points& points) { return points.rows() == 0; };
     const LevelList& levels = attempt.levels;
-    morph::ShapeMap& map =
-        attempt.map ? *attempt.map
-                    : attempt.map.emplace(morph::Body(grid(reference_)), attempt.angles[0]);
-    if (attempt.adapts && attempt.rounds++ < kMaxRounds) {
-      // A shape that is too far from the first reference may be within reach of a later one.
-      std::vector<Points> results = carry_to_each(map, extremes_of(levels), 1);
-      std::erase_if(results, failed);
-      if (results.empty() || !map.adapt_to(results)) attempt.rounds = kMaxRounds;
+    if (!attempt.map) {
+      attempt.map =
+          std::make_unique<morph::ShapeMap>(morph::Body(grid(reference_)), attempt.angles[0]);
       return true;
     }
-    const std::size_t first = attempt.positions.size();
-    const LevelList batch =
-        picked(levels, consecutive_places(std::min(kShapesInStep, levels.size() - first), first));
-    for (Points& points : carry_to_each(map, batch, kMaxInverted)) {
+    morph::ShapeMap& map = *attempt.map;
+    const auto next_batch = [first = attempt.positions.size()](const LevelList& all) {
+      return picked(all, consecutive_places(std::min(kShapesInStep, all.size() - first), first));
+    };
+    if (attempt.adapts && attempt.rounds < kMaxRounds) {
+      if (const LevelList batch = next_batch(extremes_of(levels)); !batch.empty()) {
+        for (Points& points : carry_to_each(map, batch, 1))
+          attempt.positions.push_back(std::move(points));
+        return true;
+      }
+      // A shape that is too far from the first reference may be within reach of a later one.
+      std::vector<Points> results = std::exchange(attempt.positions, {});
+      std::erase_if(results, failed);
+      attempt.rounds = !results.empty() && map.adapt_to(results) ? attempt.rounds + 1 : kMaxRounds;
+      return true;
+    }
+    for (Points& points : carry_to_each(map, next_batch(levels), kMaxInverted)) {
       if (failed(points)) return give_up(attempt), true;
       attempt.positions.push_back(std::move(points));
     }

@@ -44,8 +44,8 @@ IFC_INLINE void swap_where(Mask mask, Doubles& a, Doubles& b) {
 /// The pairs of places that sort four items. The first sorts two, and the first three sort three.
 inline constexpr size_t kSortingPairs[6][2] = {{0, 1}, {1, 2}, {0, 1}, {2, 3}, {1, 2}, {0, 1}};
 
-/// The integrals of the barycentric coordinates over what one plane keeps of a simplex of this size.
-/// For a section, `size` is that times the slope of the height. The heights are used up.
+/// The integrals of the barycentric coordinates over what one plane keeps of a simplex of this
+/// size. For a section, `size` is that times the slope of the height. The heights are used up.
 template <size_t Corners, bool kSection>
 IFC_INLINE void kept_moments(Doubles (&heights)[Corners], Doubles size,
                              Doubles (&moments)[Corners]) {

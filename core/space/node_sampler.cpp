@@ -1,19 +1,13 @@
-#include "space/mesh_sampler.hpp"
-
 #include <algorithm>
 #include <cmath>
 #include <span>
 #include <utility>
 
-#include "space/cell_locator.hpp"
+#include "space/mesh_sampler.hpp"
+#include "space/plane_fit.hpp"
 
 namespace ifc {
 namespace {
-
-using MeshStencil = NodeWeights<const MeshNode*>;
-
-/// The most that extending a plane may amplify the nodes' values: sum |w|.
-constexpr double kMaxPlaneGain = 6;
 
 // With p = node - query, weights w err by about (sum |w| |p|^2 + kSlopeCost |sum w p|_1) f'' / 2.
 // The convex weights that minimise this are those of the Delaunay simplex around the query, where
@@ -152,49 +146,6 @@ class DelaunaySearch {
   std::array<Row, 4> inverse_{};  ///< Its last column holds the weights.
 };
 
-/// The least-squares plane with weights 1 / distance^4, read at the query. The nearest node comes
-/// first, and must not lie on it.
-MeshStencil fit_plane(std::span<const Neighbour> nearest, const Position& query) {
-  MeshStencil stencil;
-  double total = 0;
-  for (const Neighbour& neighbour : nearest) {
-    const double closeness = nearest[0].distance_squared / neighbour.distance_squared;
-    stencil.add(neighbour.node, closeness * closeness);
-    total += closeness * closeness;
-  }
-  Position mean{};
-  for (std::size_t i = 0; i < stencil.size; ++i) {
-    stencil.weights[i] /= total;
-    add_scaled(mean, stencil.weights[i], difference(stencil.nodes[i]->position, query));
-  }
-  const auto centred = [&](std::size_t i) {
-    return difference(difference(stencil.nodes[i]->position, query), mean);
-  };
-
-  // Solves covariance * slope = -mean. The ridge stands in for directions that the nodes lack.
-  std::array<Position, 3> covariance{};
-  for (std::size_t i = 0; i < stencil.size; ++i) {
-    const Position p = centred(i);
-    for (std::size_t k = 0; k < 3; ++k) add_scaled(covariance[k], stencil.weights[i] * p[k], p);
-  }
-  const double ridge = 1e-10 * (covariance[0][0] + covariance[1][1] + covariance[2][2]);
-  for (std::size_t k = 0; k < 3; ++k) covariance[k][k] += ridge;
-  Position slope = difference({}, mean);
-  for (std::size_t k = 0; k < 3; ++k) {
-    for (std::size_t row = 0; row < 3; ++row) {
-      if (row == k) continue;
-      const double factor = covariance[row][k] / covariance[k][k];
-      add_scaled(covariance[row], -factor, covariance[k]);
-      slope[row] -= factor * slope[k];
-    }
-  }
-  for (std::size_t k = 0; k < 3; ++k) slope[k] /= covariance[k][k];
-  for (std::size_t i = 0; i < stencil.size; ++i) {
-    stencil.weights[i] *= 1 + inner_product(slope, centred(i));
-  }
-  return stencil;
-}
-
 struct StencilError {
   double gain = 0;
   double slope = 0;
@@ -267,79 +218,6 @@ bool lies_apart(const PointTree& mesh, std::size_t dimensions, const Position& q
   }
   return false;
 }
-
-class CellSampler final : public MeshSampler {
- public:
-  explicit CellSampler(const Grid& mesh) : mesh_(mesh), locator_(mesh) {
-    if (mesh.cell_centred()) list_cells_at_corners();
-  }
-
-  [[nodiscard]] Stencil at(const Position& query, Ask /*ask*/) const override {
-    const CellPoint point = locator_.locate(query);
-    return mesh_.cell_centred() ? plane_around(point, query) : Stencil(point);
-  }
-
-  [[nodiscard]] std::size_t max_nodes() const override {
-    std::size_t most = mesh_.cell_centred() ? kMaxElementNodes : 0;
-    for (const CellType type : mesh_.cells.types) most = std::max(most, find_shape(type)->nodes());
-    return most;
-  }
-
-  void follow_mesh() override { locator_.follow_mesh(); }
-
- private:
-  void list_cells_at_corners() {
-    const Cells& cells = mesh_.cells;
-    starts_ = std::vector<std::uint32_t>(mesh_.point_count() + 1);
-    for (const std::size_t corner : cells.nodes) ++starts_[corner];
-    for (std::size_t i = 1; i < starts_.size(); ++i) starts_[i] += starts_[i - 1];
-    touching_ = std::vector<std::uint32_t>(cells.nodes.size());
-    for (std::uint32_t cell = 0; cell < cells.size(); ++cell) {
-      for (const std::size_t corner : cells.nodes_of(cell)) touching_[--starts_[corner]] = cell;
-    }
-  }
-
-  [[nodiscard]] Stencil plane_around(const CellPoint& point, const Position& query) const {
-    std::array<MeshNode, kMaxElementNodes> centres;
-    std::array<Neighbour, kMaxElementNodes> nearest;
-    std::size_t count = 0;
-    for (const std::size_t corner : mesh_.cells.nodes_of(point.cell)) {
-      for (std::size_t i = starts_[corner]; i < starts_[corner + 1]; ++i) {
-        const MeshNode centre{node_position(mesh_, touching_[i]), touching_[i]};
-        const auto is_same = [&](const MeshNode& other) { return other.index == centre.index; };
-        if (std::any_of(centres.data(), centres.data() + count, is_same)) continue;
-        const double square = squared_distance(centre.position, query);
-        if (count < centres.size()) {
-          nearest[count] = {&centres[count], BoundingBox::kFar};
-          ++count;
-        }
-        // It takes the place of the furthest.
-        std::size_t at = count - 1;
-        if (square >= nearest[at].distance_squared) continue;
-        MeshNode& place = centres[nearest[at].node - centres.data()] = centre;
-        for (; at > 0 && square < nearest[at - 1].distance_squared; --at) {
-          nearest[at] = nearest[at - 1];
-        }
-        nearest[at] = {&place, square};
-      }
-    }
-    Stencil stencil{.outside = point.outside};
-    const MeshStencil plane = fit_plane(std::span(nearest).first(count), query);
-    double gain = 0;
-    for (std::size_t i = 0; i < plane.size; ++i) {
-      stencil.add(plane.nodes[i]->index, plane.weights[i]);
-      gain += std::abs(plane.weights[i]);
-    }
-    // The gain is NaN at a cell's centre, and large far from it.
-    if (gain <= kMaxPlaneGain) return stencil;
-    return {1, {static_cast<std::uint32_t>(point.cell)}, {1}, point.outside};
-  }
-
-  const Grid& mesh_;
-  CellLocator locator_;
-  /// The cells at corner i are touching_[starts_[i]] and on, up to those of the next.
-  std::vector<std::uint32_t> starts_, touching_;
-};
 
 /// A mesh, moved and scaled into the unit cube.
 class UnitMesh {
@@ -417,7 +295,8 @@ class NodeSampler final : public MeshSampler {
   explicit NodeSampler(const Grid& mesh)
       : unit_(roundest_unit_mesh(mesh, bounding_box(mesh))), dimensions_(mesh.dimensions()) {}
 
-  [[nodiscard]] Stencil at(const Position& query, Ask ask) const override {
+  [[nodiscard]] Stencil at(const Position& query, Ask ask,
+                           CellLocator::Guess /*guess*/) const override {
     const Position place = unit_.place(query);
     const MeshStencil found = find_stencil(unit_.tree(), dimensions_, place);
     Stencil stencil;
@@ -433,10 +312,6 @@ class NodeSampler final : public MeshSampler {
 };
 
 }  // namespace
-
-std::unique_ptr<MeshSampler> sample_mesh(const Grid& mesh) {
-  return mesh.cells.empty() ? sample_nodes(mesh) : std::make_unique<CellSampler>(mesh);
-}
 
 std::unique_ptr<MeshSampler> sample_nodes(const Grid& mesh) {
   return std::make_unique<NodeSampler>(mesh);
