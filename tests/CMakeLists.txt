@@ -82,7 +82,7 @@ ifc_test(formats ifc_formats)
 ifc_test(native ifc_native)
 ifc_test(writers ifc_native)
 set(command_folder ${PROJECT_SOURCE_DIR}/native/command)
-target_sources(test_writers PRIVATE ${command_folder}/csv_writer.cpp
+target_sources(test_writers PRIVATE ${command_folder}/csv_writer.cpp ${command_folder}/progress_bar.cpp
                ${command_folder}/vtk_writer.cpp)
 target_include_directories(test_writers PRIVATE ${command_folder})
 ifc_python_test(command command)

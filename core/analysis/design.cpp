@@ -370,6 +370,89 @@ IntegratedVariance variance_over(const ModelParts& model, const std::vector<Inpu
   return {model, x, spacings, kTargets};
 }
 
+/// A step for the covariances of the candidates, and one for each run that is chosen.
+class Suggesting final : public Job<Design> {
+ public:
+  Suggesting(const Model& model, const Dataset& dataset, const SuggestOptions& options)
+      : model_(model), seed_(options.seed) {
+    constexpr std::size_t kUsualCount = 5;
+    constexpr std::size_t kMaxForABudget = 500;
+    check_options(options);
+    count_ = options.count > 0 ? options.count : options.budget > 0 ? kMaxForABudget : kUsualCount;
+    if (options.budget > 0) budget_ = options.budget * (1 + 1e-9);
+    const ModelInfo& info = model.info();
+    const auto made = made_runs(info, dataset);
+    ranges_ = input_ranges(info, options.ranges);
+    const std::vector<double> labels = offered_labels(info, options);
+    if (!options.costs.empty()) check_costs(options.costs, labels.size());
+    const LevelCosts costs = options.costs.empty() ? level_costs(model.parts(), dataset, labels)
+                                                   : LevelCosts{options.costs, "in the unit given"};
+    design_ = {names_of(ranges_), info.fidelity_kind, {}, 0, costs.unit};
+
+    const std::set<std::pair<double, Inputs>> known(made.begin(), made.end());
+    for (const Inputs& x : candidate_inputs(ranges_, made, options.seed)) {
+      for (std::size_t t = 0; t < labels.size(); ++t) {
+        if (!known.contains({labels[t], x})) candidates_.push_back({x, labels[t], costs.costs[t]});
+      }
+    }
+    taken_.resize(candidates_.size());
+  }
+
+  bool step() override {
+    if (has_ended_) return false;
+    if (variance_) {
+      has_ended_ = !choose_run(*variance_) || design_.runs.size() == count_;
+      if (design_.runs.empty()) fail("no new run fits within these ranges and this budget");
+      return !has_ended_;
+    }
+    IntegratedVariance variance = variance_over(model_.parts(), ranges_, candidates_, seed_);
+    if (!variance.can_fall())
+      fail("suggesting runs needs fields that vary, and a model whose band knows its runs");
+    before_ = variance_.emplace(std::move(variance)).value();
+    return true;
+  }
+
+  [[nodiscard]] double fraction() const override {
+    if (has_ended_ || !variance_) return has_ended_ ? 1 : 0;
+    return std::max(static_cast<double>(1 + design_.runs.size()) / static_cast<double>(1 + count_),
+                    design_.cost / budget_);
+  }
+
+ private:
+  Design take_result() override { return std::move(design_); }
+
+  /// False if the budget allows none.
+  bool choose_run(IntegratedVariance& variance) {
+    const std::vector<double> gains = variance.gains();
+    const auto worth = [&](std::size_t n) { return gains[kTargets + n] / candidates_[n].cost; };
+    std::optional<std::size_t> best;
+    for (std::size_t n = 0; n < candidates_.size(); ++n) {
+      if (!taken_[n] && design_.cost + candidates_[n].cost <= budget_ &&
+          (!best || worth(n) > worth(*best)))
+        best = n;
+    }
+    if (!best) return false;
+    taken_[*best] = true;
+    variance.add_run(kTargets + *best);
+    design_.runs.emplace_back(candidates_[*best]).error_left =
+        std::sqrt(variance.value() / before_);
+    design_.cost += candidates_[*best].cost;
+    return true;
+  }
+
+  Model model_;
+  std::uint64_t seed_;
+  std::size_t count_ = 0;
+  double budget_ = HUGE_VAL;
+  std::vector<InputInfo> ranges_;
+  std::vector<PlannedRun> candidates_;
+  std::vector<bool> taken_;
+  std::optional<IntegratedVariance> variance_;
+  double before_ = 0;
+  Design design_;
+  bool has_ended_ = false;
+};
+
 }  // namespace
 
 Design plan(const PlanOptions& options) {
@@ -421,53 +504,13 @@ Design plan(const PlanOptions& options) {
   return design;
 }
 
+JobOf<Design> start_suggesting(const Model& model, const Dataset& dataset,
+                               const SuggestOptions& options) {
+  return std::make_unique<Suggesting>(model, dataset, options);
+}
+
 Design suggest(const Model& model, const Dataset& dataset, const SuggestOptions& options) {
-  check_options(options);
-  const ModelInfo& info = model.info();
-  const auto made = made_runs(info, dataset);
-  const std::vector<InputInfo> ranges = input_ranges(info, options.ranges);
-  const std::vector<double> labels = offered_labels(info, options);
-  if (!options.costs.empty()) check_costs(options.costs, labels.size());
-  const LevelCosts costs = options.costs.empty() ? level_costs(model.parts(), dataset, labels)
-                                                 : LevelCosts{options.costs, "in the unit given"};
-
-  const std::set<std::pair<double, Inputs>> known(made.begin(), made.end());
-  std::vector<PlannedRun> candidates;
-  for (const Inputs& x : candidate_inputs(ranges, made, options.seed)) {
-    for (std::size_t t = 0; t < labels.size(); ++t) {
-      if (!known.contains({labels[t], x})) candidates.push_back({x, labels[t], costs.costs[t]});
-    }
-  }
-  IntegratedVariance variance = variance_over(model.parts(), ranges, candidates, options.seed);
-  if (!variance.can_fall())
-    fail("suggesting runs needs fields that vary, and a model whose band knows its runs");
-
-  constexpr std::size_t kUsualCount = 5;
-  constexpr std::size_t kMaxForABudget = 500;
-  const std::size_t count = options.count > 0    ? options.count
-                            : options.budget > 0 ? kMaxForABudget
-                                                 : kUsualCount;
-  const double budget = options.budget > 0 ? options.budget * (1 + 1e-9) : HUGE_VAL;
-  const double before = variance.value();
-  Design design{names_of(ranges), info.fidelity_kind, {}, 0, costs.unit};
-  std::vector<bool> taken(candidates.size());
-  while (design.runs.size() < count) {
-    const std::vector<double> gains = variance.gains();
-    const auto worth = [&](std::size_t n) { return gains[kTargets + n] / candidates[n].cost; };
-    std::optional<std::size_t> best;
-    for (std::size_t n = 0; n < candidates.size(); ++n) {
-      if (!taken[n] && design.cost + candidates[n].cost <= budget &&
-          (!best || worth(n) > worth(*best)))
-        best = n;
-    }
-    if (!best) break;
-    taken[*best] = true;
-    variance.add_run(kTargets + *best);
-    design.runs.emplace_back(candidates[*best]).error_left = std::sqrt(variance.value() / before);
-    design.cost += candidates[*best].cost;
-  }
-  if (design.runs.empty()) fail("no new run fits within these ranges and this budget");
-  return design;
+  return Suggesting(model, dataset, options).finish();
 }
 
 }  // namespace ifc

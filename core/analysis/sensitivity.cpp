@@ -114,72 +114,91 @@ struct SamplePair {
 };
 
 /// With C as A but for input i from B, first = E (f_B - E f)(f_C - f_A) / V (Saltelli, 2010), and
-/// total = E (f_C - f_A)^2 / 2V (Jansen, 1999). Each group that varies counts equally. Returns f_A,
-/// if that is one number.
-std::vector<double> add_indices(const Outputs& outputs, const SamplePair& x, Sensitivity& result) {
-  const std::size_t count = x.a.rows();
-  const std::size_t inputs = x.a.cols();
-  const std::size_t width = outputs.groups.size();
-  const std::size_t batch = std::clamp<std::size_t>((1U << 18U) / (width + 1), 1, kSampleBatch);
-  Matrix<double> at_a(batch, width), at_b(at_a), at_c(at_a);
-  const auto evaluate = [&](ConstView runs, Matrix<double>& y) {
-    outputs.evaluate({runs.data, runs.rows * inputs}, y.view().row_range(0, runs.rows));
-  };
-  // Any constant may stand for E f, and one near it adds little noise.
-  std::vector<double> centre(width);
-  const std::size_t centred = std::min(count, kSampleBatch);
-  for (std::size_t n = 0; n < centred; ++n) {
-    evaluate(x.b.view().row_range(n, 1), at_b);
-    kernels::axpy(1 / static_cast<double>(centred), at_b.row(0), centre);
+/// total = E (f_C - f_A)^2 / 2V (Jansen, 1999). Each group that varies counts equally.
+class SobolSums {
+ public:
+  /// The samples must outlive it.
+  SobolSums(Outputs outputs, const SamplePair& x)
+      : outputs_(std::move(outputs)),
+        x_(x),
+        width_(outputs_.groups.size()),
+        at_a_(std::clamp<std::size_t>((1U << 18U) / (width_ + 1), 1, kSampleBatch), width_),
+        at_b_(at_a_),
+        at_c_(at_a_),
+        centre_(width_),
+        sums_(1 + 2 * x.a.cols(), width_) {
+    // Any constant may stand for E f, and one near it adds little noise.
+    const std::size_t centred = std::min(x.a.rows(), kSampleBatch);
+    for (std::size_t n = 0; n < centred; ++n) {
+      evaluate(x.b.view().row_range(n, 1), at_b_);
+      kernels::axpy(1 / static_cast<double>(centred), at_b_.row(0), centre_);
+    }
   }
 
-  // The rows are the variance, and then each input's two parts of it.
-  Matrix<double> sums(1 + 2 * inputs, width);
-  std::vector<double> values;
-  for (std::size_t first = 0; first < count; first += batch) {
-    const ConstView a = x.a.view().row_range(first, std::min(batch, count - first));
-    const ConstView b = x.b.view().row_range(first, a.rows);
-    evaluate(a, at_a);
-    evaluate(b, at_b);
+  [[nodiscard]] std::size_t samples_done() const { return done_; }
+  /// f_A, if that is one number.
+  [[nodiscard]] std::span<double> values() { return values_; }
+
+  void add_batch() {
+    const ConstView a = x_.a.view().row_range(done_, std::min(at_a_.rows(), x_.a.rows() - done_));
+    const ConstView b = x_.b.view().row_range(done_, a.rows);
+    done_ += a.rows;
+    evaluate(a, at_a_);
+    evaluate(b, at_b_);
     for (std::size_t n = 0; n < a.rows; ++n) {
-      if (width == 1) values.push_back(at_a(n, 0));
-      for (std::size_t j = 0; j < width; ++j) {
-        sums(0, j) += (at_a(n, j) - at_b(n, j)) * (at_a(n, j) - at_b(n, j)) / 2;
-        at_b(n, j) -= centre[j];
+      if (width_ == 1) values_.push_back(at_a_(n, 0));
+      for (std::size_t j = 0; j < width_; ++j) {
+        sums_(0, j) += (at_a_(n, j) - at_b_(n, j)) * (at_a_(n, j) - at_b_(n, j)) / 2;
+        at_b_(n, j) -= centre_[j];
       }
     }
-    for (std::size_t i = 0; i < inputs; ++i) {
+    for (std::size_t i = 0; i < a.cols; ++i) {
       Matrix<double> mixed(a);
       copy(b.col_range(i, 1), mixed.view().col_range(i, 1));
-      evaluate(mixed, at_c);
+      evaluate(mixed, at_c_);
       for (std::size_t n = 0; n < a.rows; ++n) {
-        for (std::size_t j = 0; j < width; ++j) {
-          const double change = at_c(n, j) - at_a(n, j);
-          sums(1 + 2 * i, j) += at_b(n, j) * change;
-          sums(2 + 2 * i, j) += change * change / 2;
+        for (std::size_t j = 0; j < width_; ++j) {
+          const double change = at_c_(n, j) - at_a_(n, j);
+          sums_(1 + 2 * i, j) += at_b_(n, j) * change;
+          sums_(2 + 2 * i, j) += change * change / 2;
         }
       }
     }
   }
 
-  std::vector<double> variances(width == 0 ? 0 : outputs.groups.back() + 1);
-  for (std::size_t j = 0; j < width; ++j) variances[outputs.groups[j]] += sums(0, j);
-  const auto varying = static_cast<double>(
-      std::count_if(variances.begin(), variances.end(), [](double sum) { return sum > 0; }));
-  const auto share = [&](std::size_t row) {
-    double sum = 0;
-    for (std::size_t j = 0; j < width; ++j) {
-      const double variance = variances[outputs.groups[j]];
-      sum += variance > 0 ? sums(row, j) / variance / varying : 0;
+  void write_indices(Sensitivity& result) const {
+    const Places& groups = outputs_.groups;
+    std::vector<double> variances(width_ == 0 ? 0 : groups.back() + 1);
+    for (std::size_t j = 0; j < width_; ++j) variances[groups[j]] += sums_(0, j);
+    const auto varying = static_cast<double>(
+        std::count_if(variances.begin(), variances.end(), [](double sum) { return sum > 0; }));
+    const auto share = [&](std::size_t row) {
+      double sum = 0;
+      for (std::size_t j = 0; j < width_; ++j) {
+        const double variance = variances[groups[j]];
+        sum += variance > 0 ? sums_(row, j) / variance / varying : 0;
+      }
+      return sum;
+    };
+    for (std::size_t i = 0; i < x_.a.cols(); ++i) {
+      result.total.push_back(std::min(share(2 + 2 * i), 1.0));
+      result.first.push_back(std::clamp(share(1 + 2 * i), 0.0, result.total.back()));
     }
-    return sum;
-  };
-  for (std::size_t i = 0; i < inputs; ++i) {
-    result.total.push_back(std::min(share(2 + 2 * i), 1.0));
-    result.first.push_back(std::clamp(share(1 + 2 * i), 0.0, result.total.back()));
   }
-  return values;
-}
+
+ private:
+  void evaluate(ConstView runs, Matrix<double>& y) const {
+    outputs_.evaluate({runs.data, runs.rows * runs.cols}, y.view().row_range(0, runs.rows));
+  }
+
+  Outputs outputs_;
+  const SamplePair& x_;
+  std::size_t width_;
+  Matrix<double> at_a_, at_b_, at_c_;
+  std::vector<double> centre_, values_;
+  Matrix<double> sums_;  ///< The rows are the variance, and then each input's two parts of it.
+  std::size_t done_ = 0;
+};
 
 Spread spread_of(Quantities& quantity, const Matrix<double>& x, std::span<double> values,
                  double label) {
@@ -208,44 +227,89 @@ std::size_t usual_samples(const ModelInfo& info, std::size_t values_formed) {
       kMaxNodeValues / each / static_cast<double>(info.inputs.size() + 2), 256.0, 8192.0));
 }
 
+/// A step to prepare the outputs, and one for each batch of samples.
+class SensitivityJob final : public Job<Sensitivity> {
+ public:
+  SensitivityJob(const Model& model, const SensitivityOptions& options, std::optional<double> label)
+      : model_(model),
+        result_{options.quantity, label.value_or(model.info().finest_label()),
+                names_of(model.info().inputs)},
+        x_(draw_samples(options)) {
+    result_.extrapolation = model.parts().extrapolation(x_.a.values(), result_.label);
+  }
+
+  bool step() override {
+    if (!sums_) return sums_.emplace(outputs(), x_), true;
+    if (sums_->samples_done() == result_.samples) return false;
+    sums_->add_batch();
+    if (sums_->samples_done() < result_.samples) return true;
+    sums_->write_indices(result_);
+    if (quantity_) result_.spread = spread_of(*quantity_, x_.a, sums_->values(), result_.label);
+    return false;
+  }
+
+  [[nodiscard]] double fraction() const override {
+    return sums_ ? static_cast<double>(sums_->samples_done()) / static_cast<double>(result_.samples)
+                 : 0;
+  }
+
+ private:
+  Sensitivity take_result() override { return std::move(result_); }
+
+  SamplePair draw_samples(const SensitivityOptions& options) {
+    check_options(options);
+    const ModelInfo& info = model_.info();
+    const std::vector<InputInfo> ranges = input_ranges(info, options.ranges);
+    for (const InputInfo& range : ranges) {
+      result_.low.push_back(range.low);
+      result_.high.push_back(range.high);
+    }
+    if (!options.quantity.empty()) quantity_.emplace(model_, Names{options.quantity});
+    const std::size_t channels = quantity_ ? 1 : FieldSpace{info}.learned().size();
+    const std::size_t formed = is_linear() ? 0 : info.grid.nodes() * channels;
+    result_.samples = options.samples > 0 ? options.samples : usual_samples(info, formed);
+    return {{ranges}, result_.samples, options.seed};
+  }
+
+  [[nodiscard]] bool is_linear() const {
+    if (quantity_) return quantity_->is_linear(result_.label);
+    const ModelParts& parts = model_.parts();
+    const Places learned = FieldSpace{parts.info}.learned();
+    const double spacing = parts.spacing(result_.label);
+    return std::all_of(learned.begin(), learned.end(), [&](std::size_t c) {
+      return parts.transforms.effect(c, spacing) == Effect::none;
+    });
+  }
+
+  Outputs outputs() {
+    const ModelParts& parts = model_.parts();
+    if (!quantity_) {
+      return is_linear() ? fused_outputs(parts, parts.spacing(result_.label))
+                         : field_outputs(parts, result_.label);
+    }
+    return {{0}, [this, &quantity = *quantity_](std::span<const double> at, View y) {
+              result_.extrapolation.points_outside =
+                  quantity.predict(at, result_.label, {y.data, y.rows}).points_outside;
+            }};
+  }
+
+  Model model_;
+  Sensitivity result_;
+  std::optional<Quantities> quantity_;
+  SamplePair x_;
+  std::optional<SobolSums> sums_;
+};
+
 }  // namespace
+
+JobOf<Sensitivity> start_sensitivity(const Model& model, const SensitivityOptions& options,
+                                     std::optional<double> label) {
+  return std::make_unique<SensitivityJob>(model, options, label);
+}
 
 Sensitivity sensitivity(const Model& model, const SensitivityOptions& options,
                         std::optional<double> label) {
-  check_options(options);
-  const ModelInfo& info = model.info();
-  Sensitivity result{options.quantity, label.value_or(info.finest_label()), names_of(info.inputs)};
-  const std::vector<InputInfo> ranges = input_ranges(info, options.ranges);
-  for (const InputInfo& range : ranges) {
-    result.low.push_back(range.low);
-    result.high.push_back(range.high);
-  }
-  std::optional<Quantities> quantity;
-  if (!options.quantity.empty()) quantity.emplace(model, Names{options.quantity});
-  const ModelParts& parts = model.parts();
-  const double spacing = parts.spacing(result.label);
-  const Places learned = FieldSpace{info}.learned();
-  const bool is_linear = quantity ? quantity->is_linear(result.label)
-                                  : std::all_of(learned.begin(), learned.end(), [&](std::size_t c) {
-                                      return parts.transforms.effect(c, spacing) == Effect::none;
-                                    });
-  const std::size_t formed = is_linear ? 0 : info.grid.nodes() * (quantity ? 1 : learned.size());
-  result.samples = options.samples > 0 ? options.samples : usual_samples(info, formed);
-  const SamplePair x({ranges}, result.samples, options.seed);
-  result.extrapolation = parts.extrapolation(x.a.values(), result.label);
-
-  if (!quantity) {
-    add_indices(is_linear ? fused_outputs(parts, spacing) : field_outputs(parts, result.label), x,
-                result);
-    return result;
-  }
-  const auto evaluate = [&](std::span<const double> at, View y) {
-    result.extrapolation.points_outside =
-        quantity->predict(at, result.label, {y.data, y.rows}).points_outside;
-  };
-  std::vector<double> values = add_indices({{0}, evaluate}, x, result);
-  result.spread = spread_of(*quantity, x.a, values, result.label);
-  return result;
+  return SensitivityJob(model, options, label).finish();
 }
 
 }  // namespace ifc

@@ -341,8 +341,10 @@ Dataset read_manifest(Storage& storage, const std::string& path, StudyRoles& rol
   LevelBuilder builder(manifest.options.inputs, manifest.options.channels, roles);
   LabelledTables inputs(manifest.options.inputs, roles.model().inputs, roles);
   LabelledTables outputs(manifest.options.channels, roles.model().channels, roles);
-  for (const LevelEntry& entry : manifest.levels)
-    read_level(storage, entry, inputs, outputs, builder);
+  for (std::size_t i = 0; i < manifest.levels.size(); ++i) {
+    read_level(storage, manifest.levels[i], inputs, outputs, builder);
+    storage.note_read(i + 1, manifest.levels.size());
+  }
   Dataset dataset = manifest.run_table.empty()
                         ? builder.finish()
                         : read_run_table(storage, manifest.run_table, manifest.options, roles);

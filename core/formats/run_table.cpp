@@ -148,6 +148,7 @@ Dataset read_run_table(Storage& storage, const std::string& path, const RunTable
     Fields field = columns.file ? files.read(*rows[i], columns, run)
                                 : Fields{1, std::vector<double>(own.begin(), own.end()), {}, place};
     collector.add(run[0], run.subspan(1), std::move(field), place);
+    storage.note_read(i + 1, rows.size());
   }
   std::move(collector).move_to(dataset, path);
 

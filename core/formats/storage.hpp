@@ -39,6 +39,8 @@ class Storage {
   virtual Array read_matlab(const std::string& path, const std::string& variable) = 0;
   /// The array that a name stands for, if the host holds one in place of a file.
   virtual std::optional<RunArray> held_array(const std::string& /*name*/) { return {}; }
+  /// Hears of each run or level of a dataset that has been read.
+  virtual void note_read(std::size_t /*done*/, std::size_t /*total*/) {}
 };
 
 /// Messages call the copy `source`.

@@ -105,6 +105,13 @@ DatasetColumns find_columns(const ModelInfo& info, const Dataset& dataset) {
   return columns;
 }
 
+void add_extrapolation(Extrapolation& all, const Extrapolation& more) {
+  all.runs_outside_inputs += more.runs_outside_inputs;
+  all.runs_near_outliers += more.runs_near_outliers;
+  all.beyond_fidelities = more.beyond_fidelities;
+  all.points_outside = std::max(all.points_outside, more.points_outside);
+}
+
 FieldComparison& RunPredictor::compare(const Level& level, std::size_t row,
                                        std::span<const double> x, double label) {
   FieldComparison& run = comparison_;
@@ -211,40 +218,70 @@ void reorder_channels(std::vector<double>& field, const std::vector<std::size_t>
   }
 }
 
+/// A step for each run.
+class Evaluation final : public Job<std::vector<LevelErrors>> {
+ public:
+  Evaluation(const Model& model, const Dataset& truth)
+      : info_(model.info()),
+        truth_(truth),
+        columns_(find_columns(info_, truth)),
+        predictor_(model) {
+    for (const std::size_t level : levels_by_fineness(truth)) {
+      for (std::size_t row = 0; row < truth.levels[level].runs; ++row)
+        runs_.push_back({level, row});
+    }
+  }
+
+  bool step() override {
+    if (done_ == runs_.size()) return false;
+    const RunId id = runs_[done_++];
+    const Level& level = truth_.levels[id.level];
+    if (!tally_) {
+      tally_.emplace(info_.channel_count(), info_.channels);
+      result_.push_back({.label = level.label});
+    }
+    std::vector<double> x;
+    x.reserve(columns_.inputs.size());
+    for (const std::size_t column : columns_.inputs) x.push_back(inputs_of(truth_, id)[column]);
+    FieldComparison& run = predictor_.compare(level, id.row, x, level.label);
+    reorder_channels(run.truth, columns_.channels);
+    tally_->add(run);
+    LevelErrors& errors = result_.back();
+    ++errors.runs;
+    add_extrapolation(errors.extrapolation, run.extrapolation);
+    if (done_ == runs_.size() || truth_.levels[runs_[done_].level].label != level.label) {
+      errors.overall = tally_->overall();
+      errors.channels = tally_->by_channel();
+      tally_.reset();
+    }
+    return done_ < runs_.size();
+  }
+
+  [[nodiscard]] double fraction() const override {
+    return static_cast<double>(done_) / static_cast<double>(runs_.size());
+  }
+
+ private:
+  std::vector<LevelErrors> take_result() override { return std::move(result_); }
+
+  const ModelInfo& info_;
+  const Dataset& truth_;
+  DatasetColumns columns_;
+  RunPredictor predictor_;
+  std::vector<RunId> runs_;
+  std::size_t done_ = 0;
+  std::optional<ErrorTally> tally_;  ///< Of the current label.
+  std::vector<LevelErrors> result_;
+};
+
 }  // namespace
 
+JobOf<std::vector<LevelErrors>> start_evaluation(const Model& model, const Dataset& truth) {
+  return std::make_unique<Evaluation>(model, truth);
+}
+
 std::vector<LevelErrors> evaluate(const Model& model, const Dataset& truth) {
-  const ModelInfo& info = model.info();
-  const DatasetColumns columns = find_columns(info, truth);
-  RunPredictor predictor(model);
-  std::vector<double> x(columns.inputs.size());
-  std::vector<LevelErrors> result;
-  const std::vector<std::size_t> order = levels_by_fineness(truth);
-  for (auto index = order.begin(); index != order.end();) {
-    LevelErrors errors{.label = truth.levels[*index].label};
-    ErrorTally tally(info.channel_count(), info.channels);
-    for (; index != order.end() && truth.levels[*index].label == errors.label; ++index) {
-      const Level& level = truth.levels[*index];
-      for (std::size_t row = 0; row < level.runs; ++row) {
-        for (std::size_t k = 0; k < x.size(); ++k) {
-          x[k] = level.x[row * level.input_count() + columns.inputs[k]];
-        }
-        FieldComparison& run = predictor.compare(level, row, x, level.label);
-        reorder_channels(run.truth, columns.channels);
-        tally.add(run);
-        errors.extrapolation.runs_outside_inputs += run.extrapolation.runs_outside_inputs;
-        errors.extrapolation.runs_near_outliers += run.extrapolation.runs_near_outliers;
-        errors.extrapolation.beyond_fidelities = run.extrapolation.beyond_fidelities;
-        errors.extrapolation.points_outside =
-            std::max(errors.extrapolation.points_outside, run.extrapolation.points_outside);
-      }
-      errors.runs += level.runs;
-    }
-    errors.overall = tally.overall();
-    errors.channels = tally.by_channel();
-    result.push_back(std::move(errors));
-  }
-  return result;
+  return Evaluation(model, truth).finish();
 }
 
 std::string to_json(const std::vector<LevelErrors>& errors, const ModelInfo& info) {

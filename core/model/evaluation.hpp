@@ -83,4 +83,7 @@ class ErrorTally {
   std::vector<GridSums> groups_;
 };
 
+/// Counts in that of further runs, at the same fidelity and on the same points.
+void add_extrapolation(Extrapolation& all, const Extrapolation& more);
+
 }  // namespace ifc

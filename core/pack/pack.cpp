@@ -182,40 +182,87 @@ std::vector<std::size_t> neighbour_lags(const Grid& grid) {
   return lags;
 }
 
+/// A step to choose what is kept, one for each part and for a shape, and one to write.
+class Packing final : public Job<std::vector<std::byte>> {
+ public:
+  Packing(const Model& model, PackOptions options)
+      : options_(std::move(options)), parts_(model.parts()) {
+    check_options(options_);
+    if (!options_.channels.empty()) parts_.keep_channels(options_.channels);
+  }
+
+  bool step() override {
+    if (done_ == steps()) return false;
+    if (done_ == 0) {
+      choose_nodes();
+    } else if (done_ <= parts_.outputs.size()) {
+      plan_part(done_ - 1);
+    } else if (done_ + 1 < steps()) {
+      plan_shape();
+    } else {
+      write();
+    }
+    return ++done_ < steps();
+  }
+
+  [[nodiscard]] double fraction() const override {
+    return static_cast<double>(done_) / static_cast<double>(steps());
+  }
+
+ private:
+  [[nodiscard]] std::size_t steps() const { return parts_.outputs.size() + (parts_.shape ? 3 : 2); }
+  std::vector<std::byte> take_result() override { return std::move(bytes_); }
+
+  void choose_nodes() {
+    if (options_.surface) keep_surface(parts_);
+    ModelInfo& info = parts_.info;
+    info.packed = std::hypot(options_.tolerance, info.packed.value_or(0));
+    plans_["grid."] = mesh_roundings(info.grid);
+  }
+
+  void plan_part(std::size_t k) {
+    OutputPart& part = parts_.outputs[k];
+    plans_[message("output.", k, ".")] = plan_rounding(
+        part, with_midpoints(trial_queries(parts_.info, parts_.encoding), part.posterior),
+        {options_.tolerance}, neighbour_lags(parts_.info.grid));
+  }
+
+  void plan_shape() {
+    const Grid& grid = parts_.info.grid;
+    ShapeModel shape = *parts_.shape;
+    TrialQueries own = trial_queries(parts_.info, shape.encoding);
+    own.spacings.resize(1);
+    const double step = 1 / position_scale(grid);
+    const Allowance allowance{options_.tolerance, step,
+                              std::max(step, kShareOfEdge * shortest_edge(grid))};
+    plans_["shape."] = plan_rounding(shape.points, own, allowance, {grid.dimensions()});
+    parts_.shape = std::make_shared<ShapeModel>(std::move(shape));
+  }
+
+  void write() {
+    TensorFileWriter file;
+    const PartWriter copies = add_model(file, parts_, true);
+    for (const auto& [prefix, roundings] : plans_) {
+      for (const auto& [name, rounding] : roundings) file.round(prefix + name, rounding);
+    }
+    bytes_ = file.bytes();
+  }
+
+  PackOptions options_;
+  ModelParts parts_;
+  std::map<std::string, Roundings> plans_;
+  std::size_t done_ = 0;
+  std::vector<std::byte> bytes_;
+};
+
 }  // namespace
 
+JobOf<std::vector<std::byte>> start_packing(const Model& model, const PackOptions& options) {
+  return std::make_unique<Packing>(model, options);
+}
+
 std::vector<std::byte> pack(const Model& model, const PackOptions& options) {
-  check_options(options);
-  ModelParts parts = model.parts();
-  if (!options.channels.empty()) parts.keep_channels(options.channels);
-  if (options.surface) keep_surface(parts);
-  ModelInfo& info = parts.info;
-  info.packed = std::hypot(options.tolerance, info.packed.value_or(0));
-
-  std::map<std::string, Roundings> plans{{"grid.", mesh_roundings(info.grid)}};
-  const TrialQueries queries = trial_queries(info, parts.encoding);
-  for (std::size_t k = 0; k < parts.outputs.size(); ++k) {
-    plans[message("output.", k, ".")] =
-        plan_rounding(parts.outputs[k], with_midpoints(queries, parts.outputs[k].posterior),
-                      {options.tolerance}, neighbour_lags(info.grid));
-  }
-  if (parts.shape) {
-    ShapeModel shape = *parts.shape;
-    TrialQueries own = trial_queries(info, shape.encoding);
-    own.spacings.resize(1);
-    const double step = 1 / position_scale(info.grid);
-    const Allowance allowance{options.tolerance, step,
-                              std::max(step, kShareOfEdge * shortest_edge(info.grid))};
-    plans["shape."] = plan_rounding(shape.points, own, allowance, {info.grid.dimensions()});
-    parts.shape = std::make_shared<ShapeModel>(std::move(shape));
-  }
-
-  TensorFileWriter file;
-  const PartWriter copies = add_model(file, parts, true);
-  for (const auto& [prefix, roundings] : plans) {
-    for (const auto& [name, rounding] : roundings) file.round(prefix + name, rounding);
-  }
-  return file.bytes();
+  return Packing(model, options).finish();
 }
 
 }  // namespace ifc

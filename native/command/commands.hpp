@@ -10,6 +10,7 @@
 #include <string_view>
 #include "base/json.hpp"
 #include "ifc/evaluate.hpp"
+#include "ifc/sensitivity.hpp"
 #include "ifc/validate.hpp"
 
 /// One struct of arguments and one run() for each subcommand.
@@ -139,16 +140,17 @@ void run(const MakeDataset& arguments);
 
 // The steps that several subcommands share.
 
-/// Throws an Error if the memory would not suffice.
-Trainer start_training(Dataset dataset, const TrainOptions& options);
-/// With a progress bar.
-Model finish_training(Trainer& trainer);
+/// With a progress bar. Throws an Error if the memory would not suffice.
+Model run_training(Dataset dataset, const TrainOptions& options);
 
 /// Validates with a progress bar, and prints the notes.
 Validation run_validation(const Dataset& dataset, ValidateOptions options, std::size_t threads);
 
 /// Evaluates, and warns of columns that are taken in their order under other names.
 std::vector<LevelErrors> run_evaluation(const Model& model, const Dataset& truth);
+
+Sensitivity run_sensitivity(const Model& model, const SensitivityOptions& options = {},
+                            std::optional<double> label = std::nullopt);
 
 std::vector<std::byte> gzipped(std::span<const std::byte> bytes);
 

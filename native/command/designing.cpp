@@ -3,6 +3,7 @@
 #include "field_writer.hpp"
 #include "formats/storage.hpp"
 #include "ifc/thread_pool.hpp"
+#include "progress_bar.hpp"
 #include "session.hpp"
 #include "summaries.hpp"
 #include "terminal.hpp"
@@ -52,7 +53,10 @@ void run(const Plan& arguments) {
   }
   Session session;
   AtomicFile* file = open_run_table(session, arguments.output);
-  const Design design = plan(options);
+  const Design design = [&] {
+    const ProgressBar bar("Planning");
+    return plan(options);
+  }();
   hand_over(session, file, design, run_table(design, {"file", "cost"}), arguments.json);
 }
 
@@ -65,15 +69,15 @@ void run(const Suggest& arguments) {
   if (!arguments.model.empty()) model = session.load_model(arguments.model);
   AtomicFile* file = open_run_table(session, arguments.output);
   if (model) {
+    const ProgressBar bar("Checking");
     formats::at_place(arguments.dataset + " is not the training set of " + arguments.model,
                       [&] { require_training_runs(*model, dataset); });
   } else {
     ThreadPool pool(arguments.threads);
-    Trainer trainer = start_training(dataset, {.executor = &pool});
-    model = finish_training(trainer);
+    model = run_training(dataset, {.executor = &pool});
     for (const std::string& warning : model->info().training.warnings) print_warning(warning);
   }
-  const Design design = suggest(*model, dataset, options);
+  const Design design = finish("Suggesting", start_suggesting(*model, dataset, options));
   hand_over(session, file, design, run_table(design, {}), arguments.json);
 }
 

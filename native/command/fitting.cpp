@@ -7,6 +7,7 @@
 #include "base/options.hpp"
 #include "base/text.hpp"
 #include "ifc/thread_pool.hpp"
+#include "progress_bar.hpp"
 #include "session.hpp"
 #include "summaries.hpp"
 #include "terminal.hpp"
@@ -31,13 +32,11 @@ void require_fit_memory(const Dataset& dataset, const TrainOptions& options, dou
 
 }  // namespace
 
-Trainer start_training(Dataset dataset, const TrainOptions& options) {
+Model run_training(Dataset dataset, const TrainOptions& options) {
+  ProgressBar bar("Training");
   require_fit_memory(dataset, options, 0);
-  return Trainer(std::move(dataset), options);
-}
-
-Model finish_training(Trainer& trainer) {
-  for (ProgressBar bar("Training"); trainer.step();) bar.show(trainer.progress().fraction);
+  Trainer trainer(std::move(dataset), options);
+  while (trainer.step()) bar.show(trainer.progress().fraction);
   return trainer.model();
 }
 
@@ -50,13 +49,15 @@ void run(const Train& arguments) {
   Session session;
   Dataset dataset = session.read_dataset(arguments.dataset, arguments.fit.drop_nonfinite);
   AtomicFile& file = session.create_model(arguments.output);
-  Trainer trainer = start_training(std::move(dataset), options);
-  const Model model = finish_training(trainer);
+  const Model model = run_training(std::move(dataset), options);
   std::size_t size = 0;
-  model.save([&](std::span<const std::byte> bytes) {
-    file.write(bytes);
-    size += bytes.size();
-  });
+  {
+    const ProgressBar bar("Writing");
+    model.save([&](std::span<const std::byte> bytes) {
+      file.write(bytes);
+      size += bytes.size();
+    });
+  }
   session.commit();
 
   const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
@@ -72,8 +73,9 @@ Validation run_validation(const Dataset& dataset, ValidateOptions options, std::
   options.training.executor = &pool;
   require_fit_memory(dataset, options.training, 1);
 
+  ProgressBar bar("Validating");
   Validator validator(dataset, options);
-  for (ProgressBar bar("Validating"); validator.step();) bar.show(validator.progress().fraction);
+  while (validator.step()) bar.show(validator.progress().fraction);
   Validation validation = validator.result();
   for (const std::string& note : validation.notes) print_warning(note);
   return validation;

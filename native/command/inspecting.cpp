@@ -4,6 +4,7 @@
 #include "commands.hpp"
 #include "data/runs.hpp"
 #include "model/evaluation.hpp"
+#include "progress_bar.hpp"
 #include "query.hpp"
 #include "session.hpp"
 #include "space/transfer.hpp"
@@ -38,6 +39,7 @@ std::vector<double> relative_gap(const Level& coarse, const Level& fine, const D
 /// For each level that ran the same inputs as the finest, how far its fields lie from that one's.
 /// This is the yardstick for a model's error at the finest level.
 std::string solver_errors(const Dataset& dataset) {
+  const ProgressBar bar("Comparing the levels");
   const std::vector<std::size_t> order = levels_by_fineness(dataset);
   const Level& finest = dataset.levels[order.back()];
   const std::string kind(name(dataset.fidelity_kind));
@@ -66,7 +68,13 @@ std::vector<LevelErrors> run_evaluation(const Model& model, const Dataset& truth
   for (const std::string& warning : find_columns(model.info(), truth).warnings) {
     print_warning(warning);
   }
-  return evaluate(model, truth);
+  return finish("Evaluating", start_evaluation(model, truth));
+}
+
+Sensitivity run_sensitivity(const Model& model, const SensitivityOptions& options,
+                            std::optional<double> label) {
+  return finish(options.quantity.empty() ? "Sensitivity" : "Sensitivity of " + options.quantity,
+                start_sensitivity(model, options, label));
 }
 
 void run(const Eval& arguments) {
@@ -82,9 +90,9 @@ void run(const Eval& arguments) {
 void run(const FindSensitivity& arguments) {
   SensitivityOptions options;
   set_options(arguments.settings, options);
-  const Model model = load_model(arguments.model);
+  const Model model = Session().load_model(arguments.model);
   const Sensitivity result =
-      sensitivity(model, options, chosen_label(arguments.label, model.info()));
+      run_sensitivity(model, options, chosen_label(arguments.label, model.info()));
   print(arguments.json ? as_json_text(result) + "\n" : summary(result));
   const auto [runs, beyond, points, near_outliers] = result.extrapolation;
   if (runs > 0)
@@ -97,7 +105,7 @@ void run(const FindSensitivity& arguments) {
 }
 
 void run(const Info& arguments) {
-  const Model model = load_model(arguments.model);
+  const Model model = Session().load_model(arguments.model);
   print(arguments.json ? to_json(model.info()) + "\n"
                        : summary(model.info()) + outlier_table(model.info()));
   if (arguments.json) return;

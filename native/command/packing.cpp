@@ -6,6 +6,7 @@
 #include "base/options.hpp"
 #include "commands.hpp"
 #include "ifc/pack.hpp"
+#include "progress_bar.hpp"
 #include "session.hpp"
 #include "summaries.hpp"
 #include "terminal.hpp"
@@ -14,6 +15,7 @@ namespace ifc::command {
 
 std::vector<std::byte> gzipped(std::span<const std::byte> bytes) {
   constexpr int kUsualLevel = 6;
+  const ProgressBar bar("Compressing");
   const std::unique_ptr<libdeflate_compressor, void (*)(libdeflate_compressor*)> compressor(
       libdeflate_alloc_compressor(kUsualLevel), libdeflate_free_compressor);
   if (!compressor) throw std::bad_alloc();
@@ -29,7 +31,7 @@ void run(const Pack& arguments) {
   Session session;
   const Model model = session.load_model(arguments.model);
   AtomicFile& file = session.create_model(arguments.output);
-  const std::vector<std::byte> bytes = pack(model, options);
+  const std::vector<std::byte> bytes = finish("Packing", start_packing(model, options));
   file.write(bytes);
   session.commit();
   print(message("Wrote ", arguments.output, ": ", size_text(static_cast<double>(bytes.size())),

@@ -11,6 +11,8 @@
 #include "formats/vtk/vtk_file.hpp"
 #include "ifc/limits.hpp"
 #include "ifc/quantities.hpp"
+#include "model/evaluation.hpp"
+#include "progress_bar.hpp"
 #include "query.hpp"
 #include "space/geometry.hpp"
 #include "summaries.hpp"
@@ -78,7 +80,7 @@ AtomicFile& open_npy(Session& session, const std::string& path, const formats::S
 /// Writes (runs, count, field), where work(run) gives each run's fields.
 template <class Work>
 void write_stacks(Session& session, const std::string& path, const FieldSet& fields,
-                  std::size_t count, const Work& work) {
+                  std::size_t count, std::string_view activity, const Work& work) {
   if (path.empty()) return;
   require_memory(
       path,
@@ -87,7 +89,9 @@ void write_stacks(Session& session, const std::string& path, const FieldSet& fie
   formats::Shape shape = fields.shape();
   shape.insert(shape.begin() + 1, count);
   AtomicFile& file = open_npy(session, path, shape);
+  ProgressBar bar(activity);
   for (std::size_t run = 0; run < fields.runs; ++run) {
+    bar.show(run, fields.runs);
     const std::vector<double> stack = work(run);
     file.write(std::as_bytes(std::span(stack)));
   }
@@ -97,11 +101,29 @@ void write_stacks(Session& session, const std::string& path, const FieldSet& fie
 void write_jacobians(Session& session, const std::string& path, const FieldSet& fields,
                      auto& predictor, std::span<const double> x, double label) {
   const std::size_t inputs = x.size() / std::max<std::size_t>(fields.runs, 1);
-  write_stacks(session, path, fields, inputs, [&](std::size_t run) {
+  write_stacks(session, path, fields, inputs, "Finding slopes", [&](std::size_t run) {
     std::vector<double> slopes(inputs * fields.field_size());
     predictor.jacobian(x.subspan(run * inputs, inputs), label, slopes);
     return slopes;
   });
+}
+
+Extrapolation predict_in_batches(Quantities& quantities, std::size_t runs,
+                                 std::span<const double> x, double label, std::span<double> values,
+                                 std::span<double> deviations) {
+  constexpr std::size_t kBatch = 64;
+  ProgressBar bar("Predicting");
+  Extrapolation outside;
+  for (std::size_t first = 0; first < runs; first += kBatch) {
+    bar.show(first, runs);
+    const auto rows_of = [&](auto all) {
+      const std::size_t width = all.size() / runs;
+      return all.subspan(first * width, std::min(kBatch, runs - first) * width);
+    };
+    add_extrapolation(outside,
+                      quantities.predict(rows_of(x), label, rows_of(values), rows_of(deviations)));
+  }
+  return outside;
 }
 
 void predict_quantities(Session& session, const Predict& arguments, const Model& model,
@@ -112,10 +134,13 @@ void predict_quantities(Session& session, const Predict& arguments, const Model&
       arguments.output.empty() && arguments.deviation.empty() && prints_to_terminal();
   std::vector<double> values(table.runs * quantities.size());
   std::vector<double> deviations(for_a_reader || !arguments.deviation.empty() ? values.size() : 0);
-  const Extrapolation outside = quantities.predict(x, label, values, deviations);
+  const Extrapolation outside =
+      predict_in_batches(quantities, table.runs, x, label, values, deviations);
   const auto write = [&](const std::string& path, std::span<const double> numbers) {
     if (formats::vtk::is_vtk(path))
       fail("quantities are no field: end the name ", path, " in .npy or .csv");
+    std::optional<ProgressBar> bar;
+    if (!path.empty()) bar.emplace("Writing");
     const FieldWriter writer = open_field_writer(session, path, table);
     for (std::size_t run = 0; run < table.runs; ++run)
       writer(run, numbers.subspan(run * quantities.size(), quantities.size()));
@@ -169,12 +194,16 @@ void run(const Predict& arguments) {
                  "ask for a smaller grid");
   const bool scalar = info.grid.shape.empty() && fields.grid.nodes() == 1;
   const Derived derived = draws.derived ? Derived::all : Derived::as_trained;
+  // A bar would break into a table that reaches the terminal, even through a pipe.
+  std::optional<ProgressBar> bar;
+  if (!arguments.output.empty() || prints_to_file()) bar.emplace("Predicting");
   Workspace workspace(model, scalar ? info.grid : fields.grid, batch, derived);
   write_jacobians(session, arguments.jacobian, fields, workspace, x, label);
-  write_stacks(session, arguments.draws, fields, draws.count, [&](std::size_t run) {
-    return draw_fields(model, std::span(x).subspan(run * names.size(), names.size()), label,
-                       draws.count, draws.seed + run, derived);
-  });
+  write_stacks(session, arguments.draws, fields, draws.count, "Drawing fields",
+               [&](std::size_t run) {
+                 return draw_fields(model, std::span(x).subspan(run * names.size(), names.size()),
+                                    label, draws.count, draws.seed + run, derived);
+               });
 
   const FieldWriter write_mean = open_field_writer(session, arguments.output, fields);
   const FieldWriter write_deviation = arguments.deviation.empty()
@@ -184,18 +213,13 @@ void run(const Predict& arguments) {
   std::vector<double> means(batch * size);
   std::vector<double> deviations(write_deviation ? means.size() : 0);
   Extrapolation outside;
-  std::optional<ProgressBar> bar;
-  if (!arguments.output.empty()) bar.emplace("Predicting");
   for (std::size_t first = 0; first < fields.runs; first += batch) {
     const std::size_t count = std::min(batch, fields.runs - first);
     const auto mean = std::span(means).first(count * size);
     const auto deviation = std::span(deviations).first(write_deviation ? count * size : 0);
     const Extrapolation own = workspace.predict(
         std::span(x).subspan(first * names.size(), count * names.size()), label, mean, deviation);
-    outside.runs_outside_inputs += own.runs_outside_inputs;
-    outside.runs_near_outliers += own.runs_near_outliers;
-    outside.beyond_fidelities = own.beyond_fidelities;
-    outside.points_outside = std::max(outside.points_outside, own.points_outside);
+    add_extrapolation(outside, own);
     for (std::size_t i = 0; i < count; ++i) {
       if (fields.moves)
         fields.grid =
@@ -204,7 +228,7 @@ void run(const Predict& arguments) {
       write_mean(first + i, mean.subspan(i * size, size));
       if (write_deviation) write_deviation(first + i, deviation.subspan(i * size, size));
     }
-    if (bar) bar->show(static_cast<double>(first + count) / static_cast<double>(fields.runs));
+    if (bar) bar->show(first + count, fields.runs);
   }
   session.commit();
   warn_of_extrapolation(outside, x, label, fields.grid.nodes(), info);

@@ -7,6 +7,7 @@
 #include "formats/base64.hpp"
 #include "formats/storage.hpp"
 #include "ifc/pack.hpp"
+#include "progress_bar.hpp"
 #include "session.hpp"
 #include "summaries.hpp"
 #include "terminal.hpp"
@@ -39,6 +40,7 @@ Validation validate_as_trained(const Model& model, const Dataset& dataset,
   set_options(fit.settings, options);
   check(dataset);
   try {
+    const ProgressBar bar("Checking");
     require_training_runs(model, dataset);
   } catch (const Error& difference) {
     fail(arguments.validation.dataset, " is not the training set of ", arguments.model, ": ",
@@ -61,8 +63,9 @@ Validation validate_as_trained(const Model& model, const Dataset& dataset,
 std::vector<Sensitivity> sensitivities(const Model& model,
                                        const std::vector<std::string>& quantities) {
   std::vector<Sensitivity> results;
-  if (model.info().inputs.size() > 1) results.push_back(sensitivity(model));
-  for (const std::string& quantity : quantities) results.push_back(sensitivity(model, {quantity}));
+  if (model.info().inputs.size() > 1) results.push_back(run_sensitivity(model));
+  for (const std::string& quantity : quantities)
+    results.push_back(run_sensitivity(model, {quantity}));
   return results;
 }
 
@@ -78,7 +81,7 @@ void run(const Report& arguments) {
 
   Session session;
   const Model model = session.load_model(arguments.model);
-  const std::vector<std::byte> model_file = gzipped(pack(model));
+  const std::vector<std::byte> model_file = gzipped(finish("Packing", start_packing(model)));
   if (model_file.size() > kMaxReportModel) {
     fail(arguments.model, " is past the limit of ", size_text(kMaxReportModel),
          " for a model in a report");

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/message.hpp"
+#include "progress_bar.hpp"
 #include "summaries.hpp"
 #include "terminal.hpp"
 
@@ -11,7 +12,9 @@ namespace ifc::command {
 Dataset Session::read_dataset(const std::string& path, bool drop_nonfinite,
                               const ModelColumns& model) {
   const std::size_t entry = inputs_.size();
-  Dataset dataset = ifc::read_dataset(path, &inputs_, model);
+  ProgressBar bar("Reading");
+  Dataset dataset = ifc::read_dataset(
+      path, &inputs_, model, [&](std::size_t done, std::size_t total) { bar.show(done, total); });
   drop_folders_from_sources(dataset, inputs_[entry].string());
   if (drop_nonfinite) {
     for (const std::string& note : drop_nonfinite_runs(dataset)) print_warning(note);
@@ -25,10 +28,17 @@ Dataset Session::read_test_set(const std::string& path, bool drop_nonfinite,
 }
 
 Array Session::read_array(const std::string& path, const std::vector<std::string>& kept) {
+  const ProgressBar bar("Reading");
   return ifc::read_array(path, &inputs_, kept);
 }
 
+Grid Session::read_mesh(const std::string& path, const Grid& like) {
+  const ProgressBar bar("Reading");
+  return ifc::read_mesh(path, like, &inputs_);
+}
+
 Model Session::load_model(const std::string& path) {
+  const ProgressBar bar("Loading");
   inputs_.emplace_back(path);
   return ifc::load_model(path);
 }
@@ -56,6 +66,7 @@ AtomicFile& Session::create_model(const std::string& path) {
 }
 
 void Session::commit() {
+  const ProgressBar bar("Writing");
   for (AtomicFile& file : files_) file.finish();
   for (AtomicFile& file : files_) file.commit();
 }

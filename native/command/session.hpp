@@ -18,9 +18,7 @@ class Session {
                        const ModelColumns& model = {});
   Dataset read_test_set(const std::string& path, bool drop_nonfinite, const ModelInfo& model);
   Array read_array(const std::string& path, const std::vector<std::string>& kept = {});
-  Grid read_mesh(const std::string& path, const Grid& like) {
-    return ifc::read_mesh(path, like, &inputs_);
-  }
+  Grid read_mesh(const std::string& path, const Grid& like);
   Model load_model(const std::string& path);
 
   AtomicFile& create(const std::string& path);

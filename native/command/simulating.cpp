@@ -1,5 +1,5 @@
 #include <algorithm>
-#include <mutex>
+#include <atomic>
 
 #include "base/message.hpp"
 #include "commands.hpp"
@@ -8,6 +8,7 @@
 #include "ifc/limits.hpp"
 #include "ifc/simulators.hpp"
 #include "ifc/thread_pool.hpp"
+#include "progress_bar.hpp"
 #include "query.hpp"
 #include "summaries.hpp"
 #include "terminal.hpp"
@@ -23,17 +24,15 @@ class SolverPool final : public Executor {
   void run(std::size_t count, Task task, const void* context) override {
     parallel_for(&pool_, count, [&](std::size_t i) {
       task(context, i);
-      const std::lock_guard lock(mutex_);
-      bar_.show(static_cast<double>(++done_) / static_cast<double>(runs_));
+      bar_.show(++done_, runs_);
     });
   }
 
  private:
   ThreadPool pool_;
   ProgressBar bar_{"Simulating"};
-  std::mutex mutex_;
   std::size_t runs_;
-  std::size_t done_ = 0;
+  std::atomic<std::size_t> done_ = 0;
 };
 
 /// The bytes of these runs' fields. Throws an Error for a mesh that the solver does not take.

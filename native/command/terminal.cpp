@@ -1,9 +1,9 @@
 #include "terminal.hpp"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
@@ -13,22 +13,14 @@
 #include "base/message.hpp"
 #include "base/text.hpp"
 #include "ifc/atomic_file.hpp"
+#include "progress_bar.hpp"
 
 namespace ifc::command {
 namespace {
 
-std::atomic<bool> bar_is_drawn = false;
-
-void wipe_bar() {
-  constexpr std::string_view kWipeLine = "\r\x1b[K";
-  if (!bar_is_drawn.exchange(false)) return;
-  [[maybe_unused]] const auto count = write(STDERR_FILENO, kWipeLine.data(), kWipeLine.size());
-}
-
 void print_notice(const char* kind, std::string_view text) {
-  wipe_bar();
   // Messages quote users' files, whose control characters must not reach the terminal.
-  std::fprintf(stderr, "ifc: %s: %s\n", kind, printable(text).c_str());
+  print_note(message("ifc: ", kind, ": ", printable(text), "\n"));
 }
 
 void stop_for_signal(int signal) {
@@ -53,7 +45,14 @@ void print(std::string_view text) {
 
 bool prints_to_terminal() { return isatty(STDOUT_FILENO) != 0; }
 
-void print_note(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+bool prints_to_file() {
+  struct stat status {};
+  return fstat(STDOUT_FILENO, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+void print_note(std::string_view text) {
+  without_bar([&] { std::fwrite(text.data(), 1, text.size(), stderr); });
+}
 
 void print_warning(std::string_view text) { print_notice("warning", text); }
 void print_error(std::string_view text) { print_notice("error", text); }
@@ -65,22 +64,6 @@ void stop_cleanly_on_signals() {
   }
   // A write past a quota then fails like one to a full disk.
   std::signal(SIGXFSZ, SIG_IGN);
-}
-
-ProgressBar::ProgressBar(std::string activity)
-    : activity_(std::move(activity)), visible_(isatty(STDERR_FILENO) != 0) {}
-
-ProgressBar::~ProgressBar() { wipe_bar(); }
-
-void ProgressBar::show(double fraction) {
-  constexpr int kWidth = 30;
-  if (!visible_ || Clock::now() - drawn_ < std::chrono::milliseconds(100)) return;
-  drawn_ = Clock::now();
-  fraction = fraction > 0 ? std::min(fraction, 1.0) : 0;
-  const std::string done(static_cast<std::size_t>(fraction * kWidth), '#');
-  bar_is_drawn = true;
-  std::fprintf(stderr, "\r%s [%-*s] %3.0f%%  %.1f s\x1b[K", activity_.c_str(), kWidth, done.c_str(),
-               100 * fraction, std::chrono::duration<double>(drawn_ - start_).count());
 }
 
 void TextTable::add(std::vector<std::string> cells) {

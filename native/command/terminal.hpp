@@ -1,6 +1,5 @@
 #pragma once
 
-#include <chrono>
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -12,6 +11,7 @@ namespace ifc::command {
 void print(std::string_view text);
 
 bool prints_to_terminal();
+bool prints_to_file();
 
 // These go to standard error.
 void print_note(std::string_view text);
@@ -20,25 +20,6 @@ void print_error(std::string_view text);
 
 /// Makes Ctrl-C and its like delete unfinished files before they end the process.
 void stop_cleanly_on_signals();
-
-/// Drawn on standard error when that is a terminal, and wiped at the end.
-class ProgressBar {
- public:
-  explicit ProgressBar(std::string activity);
-  ProgressBar(const ProgressBar&) = delete;
-  ProgressBar& operator=(const ProgressBar&) = delete;
-  ~ProgressBar();
-
-  void show(double fraction);
-
- private:
-  using Clock = std::chrono::steady_clock;
-
-  std::string activity_;
-  bool visible_;
-  Clock::time_point start_ = Clock::now();
-  Clock::time_point drawn_ = start_;
-};
 
 /// Rows of cells in aligned columns.
 class TextTable {

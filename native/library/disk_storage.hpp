@@ -6,13 +6,15 @@
 #include <vector>
 
 #include "formats/storage.hpp"
+#include "ifc/files.hpp"
 
 namespace ifc::native {
 
 class DiskStorage final : public formats::Storage {
  public:
   /// Every file that is opened is added to `sources`, unless that is null.
-  explicit DiskStorage(std::vector<std::filesystem::path>* sources) : sources_(sources) {}
+  explicit DiskStorage(std::vector<std::filesystem::path>* sources, ReadProgress progress = {})
+      : sources_(sources), progress_(std::move(progress)) {}
 
   std::unique_ptr<formats::Stream> open(const std::string& path) override;
   std::vector<std::string> list_zip(const std::string& path) override;
@@ -20,9 +22,13 @@ class DiskStorage final : public formats::Storage {
                                             const std::string& member) override;
   /// `variable` may lead into structs and cell arrays, as in "study.fields{2}".
   Array read_matlab(const std::string& path, const std::string& variable) override;
+  void note_read(std::size_t done, std::size_t total) override {
+    if (progress_) progress_(done, total);
+  }
 
  private:
   std::vector<std::filesystem::path>* sources_;
+  ReadProgress progress_;
 };
 
 /// Throws an Error if a file of this size is past the limit.

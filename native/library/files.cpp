@@ -52,8 +52,8 @@ Array cell_table(const Grid& grid) {
 }  // namespace
 
 Dataset read_dataset(const std::filesystem::path& path, std::vector<std::filesystem::path>* sources,
-                     const ModelColumns& model) {
-  native::DiskStorage storage(sources);
+                     const ModelColumns& model, const ReadProgress& progress) {
+  native::DiskStorage storage(sources, progress);
   std::error_code ignored;
   if (!std::filesystem::is_directory(path, ignored)) {
     return formats::read_dataset(storage, path.string(), model);

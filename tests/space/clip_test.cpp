@@ -157,7 +157,7 @@ TEST_CASE("a clipper follows its mesh's points, and then allocates nothing") {
     const auto weigh = [&] { clipper.weigh(bounding_box(mesh), box, weights); };
     weigh();
     CHECK_THAT(weights, Catch::Approx(clipped_weights(moved, box)).margin(1e-14));
-    if (filling.type != CellType::polygon) CHECK(count_allocations(weigh) == 0);
+    if (filling.type != CellType::polygon) CHECK(testing::count_allocations(weigh) == 0);
   }
 }
 
@@ -169,10 +169,10 @@ TEST_CASE("a section's integrals along its axis add up to the box's") {
   double sum = 0;
   for (int i = 0; i < kSlices; ++i) {
     const double x = 0.25 + 0.5 * (i + 0.5) / kSlices;
-    sum += integral_in(mesh, slab(0, x, x, sides), parabolic) * 0.5 / kSlices;
+    sum += integral_in(mesh, slab(0, x, x, sides), sloping) * 0.5 / kSlices;
   }
   INFO(static_cast<int>(filling.type));
-  CHECK(sum == Approx(integral_in(mesh, slab(0, 0.25, 0.75, sides), parabolic)).epsilon(1e-3));
+  CHECK(sum == Approx(integral_in(mesh, slab(0, 0.25, 0.75, sides), sloping)).epsilon(1e-3));
 }
 
 TEST_CASE("bent cells are clipped to within a thousandth") {

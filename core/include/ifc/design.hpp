@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "ifc/dataset.hpp"
+#include "ifc/job.hpp"
 #include "ifc/model.hpp"
 #include "ifc/options.hpp"
 
@@ -33,5 +34,8 @@ Design plan(const PlanOptions& options);
 /// The runs that should remove the most error at the finest fidelity for their cost, best first.
 /// `model` must have been trained on `dataset`.
 Design suggest(const Model& model, const Dataset& dataset, const SuggestOptions& options = {});
+/// The same in steps.
+JobOf<Design> start_suggesting(const Model& model, const Dataset& dataset,
+                               const SuggestOptions& options = {});
 
 }  // namespace ifc

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "ifc/dataset.hpp"
+#include "ifc/job.hpp"
 #include "ifc/model.hpp"
 
 namespace ifc {
@@ -38,6 +39,8 @@ struct LevelErrors {
 
 /// Predicts every run of `truth` at its own fidelity and on its own grid. Coarse to fine.
 std::vector<LevelErrors> evaluate(const Model& model, const Dataset& truth);
+/// The same in steps. Both must outlive it.
+JobOf<std::vector<LevelErrors>> start_evaluation(const Model& model, const Dataset& truth);
 
 /// Throws an Error, which says what differs, unless these are the runs that the model was trained
 /// on, in any order. A file of format 1 has no digest of them: there, the levels, the input ranges

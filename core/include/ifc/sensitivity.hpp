@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "ifc/job.hpp"
 #include "ifc/model.hpp"
 #include "ifc/options.hpp"
 
@@ -35,5 +36,8 @@ struct Sensitivity {
 /// By default at the finest trained fidelity.
 Sensitivity sensitivity(const Model& model, const SensitivityOptions& options = {},
                         std::optional<double> label = std::nullopt);
+/// The same in steps.
+JobOf<Sensitivity> start_sensitivity(const Model& model, const SensitivityOptions& options = {},
+                                     std::optional<double> label = std::nullopt);
 
 }  // namespace ifc

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -11,11 +12,14 @@
 
 namespace ifc {
 
+/// Called after each run or level that is read. It may throw to cancel.
+using ReadProgress = std::function<void(std::size_t done, std::size_t total)>;
+
 /// Reads a manifest, a run table, or a folder that holds one. The path of every file that was
 /// read is added to `sources`.
 Dataset read_dataset(const std::filesystem::path& path,
                      std::vector<std::filesystem::path>* sources = nullptr,
-                     const ModelColumns& model = {});
+                     const ModelColumns& model = {}, const ReadProgress& progress = {});
 
 /// Models and reports quote the sources and get passed on, so this takes the user's folders out of
 /// them. `entry` is the manifest or run table that was read.
