@@ -27,28 +27,12 @@ Position node_position(const Grid& grid, std::size_t node, Centering centering) 
 BoundingBox bounding_box(const Grid& grid) {
   if (grid.unstructured()) {
     const std::size_t dimensions = grid.dimensions();
-    // Six numbers are whole points in any dimensions, and their extremes do not wait for each
-    // other.
-    constexpr std::size_t kWidth = 6;
-    const std::vector<double>& points = grid.points();
-    std::array<double, kWidth> low, high;
-    for (std::size_t j = 0; j < kWidth; ++j) low[j] = high[j] = points[j % dimensions];
-    const std::size_t whole = points.size() - points.size() % kWidth;
-    for (std::size_t i = 0; i < whole; i += kWidth) {
-#pragma GCC unroll 6
-      for (std::size_t j = 0; j < kWidth; ++j) {
-        low[j] = std::min(low[j], points[i + j]);
-        high[j] = std::max(high[j], points[i + j]);
-      }
-    }
+    const std::span<const double> points = grid.points();
+    // Unlike the result itself, this can stay in registers.
     BoundingBox box;
-    for (std::size_t point = 0; point < kWidth / dimensions; ++point) {
-      box.include(position_in(low, dimensions, point));
-      box.include(position_in(high, dimensions, point));
-    }
-    for (std::size_t point = whole / dimensions; point < grid.point_count(); ++point)
+    for (std::size_t point = 0, count = grid.point_count(); point < count; ++point)
       box.include(position_in(points, dimensions, point));
-    return box;
+    return {box.low, box.high};
   }
   BoundingBox box = box_of_extent(grid.extent);
   if (grid.extent.empty()) std::fill_n(box.high.begin(), grid.shape.size(), 1);
