@@ -54,7 +54,7 @@ class Trained:
         return np.load(y).reshape(level.y.shape), np.load(std).reshape(level.y.shape)
 
     def misses(self, level: Level) -> bool:
-        """Whether some run lies over three deviations from its prediction, in RMS over its nodes."""
+        """Whether some run lies over three deviations from its prediction, in RMS."""
         y, std = self.predict(level)
         misses, allowed = (
             np.sqrt((a**2).reshape(len(a), -1).mean(1)) for a in (y - level.y, 3 * std)
@@ -112,7 +112,8 @@ def main() -> None:
     parser.add_argument("--print", action="store_true", help="leave the docs as they are")
     args = parser.parse_args()
     tables = []
-    for heading, kinds, attempt in (("Valid", VALID, try_valid), ("Spoilt", SPOILT, try_spoilt)):
+    sets = ("Valid", list(VALID), try_valid), ("Spoilt", list(SPOILT), try_spoilt)
+    for heading, kinds, attempt in sets:
         keys = [(kind, name, seed) for kind in kinds for name in PROBLEMS for seed in args.seeds]
         with ProcessPoolExecutor() as pool:
             outcomes = dict(zip(keys, pool.map(attempt, *zip(*keys, strict=True)), strict=True))
