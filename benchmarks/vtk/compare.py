@@ -27,7 +27,7 @@ from samples import Array, Encoding, Sample, centres_of, points_of, samples, wri
 from vtkmodules import vtkCommonCore as core
 from vtkmodules import vtkCommonDataModel as model
 from vtkmodules.util.numpy_support import vtk_to_numpy
-from vtkmodules.vtkFiltersCore import vtkExtractCells
+from vtkmodules.vtkFiltersCore import vtkExtractCells, vtkRemoveUnusedPoints
 from vtkmodules.vtkFiltersGeneral import vtkImageDataToPointSet
 from vtkmodules.vtkFiltersParallel import vtkIntegrateAttributes
 from vtkmodules.vtkFiltersVerdict import vtkCellSizeFilter
@@ -37,14 +37,12 @@ from vtkmodules.vtkIOXML import vtkXMLGenericDataObjectReader
 TOLERANCE = 2e-5
 """Legacy text has six digits."""
 
-SAME, NOTED, REFUSED, DAMAGED, WRONG = VERDICTS = (
+SAME, REFUSED, DAMAGED, WRONG = VERDICTS = (
     "As vtk",
-    "Simplified, with a note",
     "Refused by name",
     "Called damaged",
     "Wrong, or refused obscurely",
 )
-SIMPLIFYING_NOTES = ("lose those on faces", "polyhedra")
 NAMED_REFUSALS = ("not supported", "is compressed by", "several pieces", "for its vertices only")
 
 BOXES = {3, 8, 9, 11, 12, 14, 21, 23, 25, 27, 28, 29, 33, 68, 70, 72, 75, 77, 79}
@@ -192,6 +190,8 @@ def difference(ours: Any, reference: Reference, names: tuple[str, ...]) -> str:
     """The first thing in which our mesh and values are not vtk's."""
     theirs = reference.data
     points = points_of(theirs)
+    # The node that a polyhedron gains is in none of the cells that we write.
+    ours = filtered(vtkRemoveUnusedPoints, ours) if ours.IsA("vtkUnstructuredGrid") else ours
     owners = reference.cells_holding(centres_of(ours))
     gaps = np.linalg.norm(points_of(ours)[:, None] - points, axis=2)
     is_cloud = ours.GetCellType(0) == model.VTK_VERTEX
@@ -226,7 +226,7 @@ def judge(ifc: str, sample: Sample, path: Path, reference: Reference) -> tuple[s
     )
     query = ("predict", "m.safetensors", "--at", "0.5")
     try:
-        account = run("train", "dataset.json", "-o", "m.safetensors", "--fast", "--threads", "1")
+        run("train", "dataset.json", "-o", "m.safetensors", "--fast", "--threads", "1")
         run(*query, "-o", "out.vtu")
         fault = difference(read(folder / "out.vtu"), reference, sample.arrays)
         integrals = {} if fault else reference.integrals(sample.arrays)
@@ -242,10 +242,7 @@ def judge(ifc: str, sample: Sample, path: Path, reference: Reference) -> tuple[s
         if "damaged" in text or "cut short" in text:
             return DAMAGED, text
         return (REFUSED if any(words in text for words in NAMED_REFUSALS) else WRONG), text
-    if not fault:
-        return SAME, ""
-    is_noted = any(words in account for words in SIMPLIFYING_NOTES)
-    return (NOTED if is_noted and not fault.startswith(("values", "places")) else WRONG), fault
+    return (WRONG if fault else SAME), fault
 
 
 def misreads(sample: Sample, encoding: Encoding) -> bool:

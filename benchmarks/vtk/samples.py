@@ -185,6 +185,25 @@ def two_cells(kind: int) -> Any:
     return data
 
 
+def prisms() -> Any:
+    """A hexagonal prism as a polyhedron, a hexahedron, and a pentagonal prism as a polyhedron."""
+    data, points = model.vtkUnstructuredGrid(), np.zeros((0, 3))
+    for sides in (6, 4, 5):
+        turn = np.linspace(0, 2 * np.pi, sides, endpoint=False)
+        base = np.c_[np.cos(turn) + 4 * sides, np.sin(turn), 0 * turn]
+        low = len(points) + np.arange(sides)
+        high = low + sides
+        points = np.r_[points, base, base + [0, 0, 1]]
+        faces = [low[::-1], high, *np.c_[low, np.roll(low, -1), np.roll(high, -1), high]]
+        stream = [len(faces), *(number for face in faces for number in (len(face), *face))]
+        ids = core.vtkIdList()
+        for number in [*low, *high] if sides == 4 else stream:
+            ids.InsertNextId(number)
+        data.InsertNextCell(model.VTK_HEXAHEDRON if sides == 4 else model.VTK_POLYHEDRON, ids)
+    set_points(data, points @ SHEAR)
+    return data
+
+
 def cell_types() -> Iterator[Sample]:
     def sample(kind: int, data: Any, variant: str = "") -> Sample:
         return Sample("Cell types", f"type {kind}{variant}", data)
@@ -193,6 +212,8 @@ def cell_types() -> Iterator[Sample]:
         yield sample(kind, with_values(two_cells(kind)))
         yield sample(kind, with_values(two_cells(kind), True), " at cells")
     yield sample(model.VTK_POLYHEDRON, generated_cells(model.VTK_POLYHEDRON, 1))
+    yield sample(model.VTK_POLYHEDRON, with_values(prisms()), ", prisms")
+    yield sample(model.VTK_POLYHEDRON, with_values(prisms(), True), ", prisms at cells")
     for kind, order in itertools.product([*range(68, 74), *range(75, 81)], (1, 2, 3)):
         yield sample(kind, generated_cells(kind, order), f" of order {order}")
     for kind in (69, 71, 73):

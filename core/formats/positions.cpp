@@ -27,6 +27,19 @@ bool looks_flat(const Grid& grid, std::span<const std::uint32_t> nodes) {
   return inner_product(miss, miss) < 0.1 * inner_product(side, side);
 }
 
+/// Whether a quad's or a triangle's nodes lie about where the shape has them, unlike a polygon's.
+bool lies_as(const CellShape& shape, const Grid& grid, std::span<const std::uint32_t> nodes) {
+  const auto at = [&](std::size_t i) { return node_position(grid, nodes[i]); };
+  for (std::size_t i = shape.corners; i < shape.first_centre(); ++i) {
+    const Position first = at(shape.edge_end(i, 0));
+    const Position last = at(shape.edge_end(i, 1));
+    const double square = squared_distance(first, last);
+    if (squared_distance(at(i), first) > square || squared_distance(at(i), last) > square)
+      return false;
+  }
+  return true;
+}
+
 std::size_t dimensions_for(const Cells& cells, const Grid& grid) {
   constexpr std::size_t kMaxJudged = 1000;
   std::size_t doubtful = 0;
@@ -35,6 +48,7 @@ std::size_t dimensions_for(const Cells& cells, const Grid& grid) {
   for (std::size_t cell = 0; cell < cells.size(); ++cell) {
     const auto nodes = cells.nodes_of(cell);
     if (nodes.size() == 2) return 1;
+    if (nodes.size() == 7 || nodes.size() == 9) return std::min<std::size_t>(grid.dimensions(), 2);
     if (nodes.size() > 9) return std::min<std::size_t>(grid.dimensions(), 3);
     if (nodes.size() != 3 && nodes.size() != 4 && nodes.size() != 6 && nodes.size() != 8) continue;
     triples += nodes.size() == 3 ? 1 : 0;
@@ -200,6 +214,10 @@ Cells to_cells(const Array& table, const Grid& nodes) {
     if (shape == nullptr && (dimensions != 2 || count < 3)) {
       fail(table.source, ", row ", cell + 1, ": no ", dimensions, "-dimensional cell has ", count,
            " nodes");
+    }
+    if (shape != nullptr && dimensions == 2 && !shape->centres.empty() &&
+        !lies_as(*shape, nodes, cells.nodes_of(cell))) {
+      shape = nullptr;
     }
     cells.types[cell] = shape == nullptr ? CellType::polygon : shape->type;
   }

@@ -10,7 +10,7 @@
 namespace ifc::kernels {
 
 inline constexpr std::size_t kCellLanes = 8;
-inline constexpr std::size_t kMaxCellNodes = 20;
+inline constexpr std::size_t kMaxCellNodes = 27;
 inline constexpr std::size_t kMaxCutPlanes = 6;
 
 /// A number for each cell of a batch.

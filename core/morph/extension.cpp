@@ -4,6 +4,7 @@
 #include <Eigen/Eigenvalues>
 #include <Eigen/SparseCholesky>
 #include <algorithm>
+#include <bit>
 #include <optional>
 
 #include "space/element.hpp"
@@ -112,10 +113,11 @@ class Extension::System {
       change(movable_, Eigen::all) = (positions - affine - rest)(movable_, Eigen::all);
     if (solid_) solid_->solve(pulls_ * rest_of_bound, change);
     if (surface_) surface_->solve(pulls_ * rest_of_bound, change);
-    // A node on an edge follows its ends: wholly if it is free, and otherwise as far as they slide.
-    for (const auto& [node, a, b, is_free] : midway_) {
-      change.row(node) = (change.row(a) + change.row(b)) / 2;
-      if (is_free) change.row(node) += (rest.row(a) + rest.row(b)) / 2;
+    // Other nodes follow the corners that they lie amid: wholly if they are free, and otherwise as
+    // far as those slide.
+    for (const auto& [node, corner, share, is_free] : midway_) {
+      change.row(node) += share * change.row(corner);
+      if (is_free) change.row(node) += share * rest.row(corner);
     }
     positions = affine;
     positions(bound_, Eigen::all) = given;
@@ -124,7 +126,8 @@ class Extension::System {
 
  private:
   struct Midway {
-    std::uint32_t node, a, b;
+    std::uint32_t node, corner;
+    double share;
     bool is_free;
   };
 
@@ -137,8 +140,12 @@ class Extension::System {
         if (seen[nodes[i]]) continue;
         seen[nodes[i]] = true;
         if (i >= shape.corners && !shape.edges.empty()) {
-          midway_.push_back({nodes[i], nodes[shape.edge_end(i, 0)], nodes[shape.edge_end(i, 1)],
-                             !std::binary_search(bound_.begin(), bound_.end(), nodes[i])});
+          const unsigned bits = shape.corners_of(i);
+          const bool is_free = !std::binary_search(bound_.begin(), bound_.end(), nodes[i]);
+          for (unsigned rest = bits; rest != 0; rest &= rest - 1) {
+            midway_.push_back(
+                {nodes[i], nodes[std::countr_zero(rest)], 1.0 / std::popcount(bits), is_free});
+          }
         } else if (freedoms[nodes[i]].cols() > 0) {
           movable_.push_back(nodes[i]);
         }

@@ -53,6 +53,14 @@ Sides sides_of(const Cells& cells, std::size_t cell) {
     for (std::size_t i = 0; i < corners; ++i) sides.push_back({i, (i + 1) % corners});
     return sides;
   }
+  if (shape.type == CellType::polyhedron) {
+    const auto nodes = cells.nodes_of(cell);
+    for (std::size_t i = 0; i < nodes.size(); i += 5) {
+      sides.push_back({i, i + 3, i + 2, i + 1});
+      if (nodes[i + 2] == nodes[i + 3]) sides.back() = {i, i + 2, i + 1};
+    }
+    return sides;
+  }
   // The digits of each face's corners, facing outward where (r, s, t) is right-handed.
   using Faces = std::vector<std::string_view>;
   const Faces faces = shape.corners == 4   ? Faces{"021", "013", "123", "203"}
@@ -72,11 +80,17 @@ CellType complete_side(const CellShape& shape, std::vector<std::size_t>& places)
   constexpr std::array kQuadratic{CellType::vertex, CellType::quadratic_line,
                                   CellType::quadratic_triangle, CellType::quadratic_quad};
   const std::size_t corners = places.size();
+  if (shape.edges.empty()) return kLinear[corners - 1];
+  unsigned bits = 0;
   for (std::size_t i = 0; i < (corners > 2 ? corners : corners - 1); ++i) {
+    bits |= 1U << places[i];
     const std::size_t middle = shape.node_between(places[i], places[(i + 1) % corners]);
     if (middle != 0) places.push_back(middle);
   }
-  return (shape.edges.empty() ? kLinear : kQuadratic)[corners - 1];
+  const std::size_t centre = corners == 4 ? shape.node_amid(bits) : 0;
+  if (centre == 0) return kQuadratic[corners - 1];
+  places.push_back(centre);
+  return CellType::biquadratic_quad;
 }
 
 namespace {
@@ -99,7 +113,7 @@ void for_each_side(const Cells& cells, const Visit& visit) {
   Sides sides;
   for (std::uint32_t cell = 0; cell < cells.size(); ++cell) {
     const CellType type = cells.types[cell];
-    if (cell == 0 || type != cells.types[cell - 1] || type == CellType::polygon)
+    if (cell == 0 || type != cells.types[cell - 1] || has_pieces(type))
       sides = sides_of(cells, cell);
     const std::span<const std::uint32_t> nodes = cells.nodes_of(cell);
     for (std::uint32_t side = 0; side < sides.size(); ++side) {

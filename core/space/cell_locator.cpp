@@ -196,7 +196,8 @@ class StraightSimplex {
 };
 
 bool has_straight_simplex(const CellShape& shape) {
-  return shape.is_simplex() && shape.dimensions > 1 && shape.type != CellType::polygon;
+  return shape.is_simplex() && shape.dimensions > 1 && shape.type != CellType::polygon &&
+         shape.centres.empty();
 }
 
 /// Sets the weights of a point in a simplex whose edges are straight.

@@ -20,7 +20,7 @@ class CellSampler final : public MeshSampler {
   }
 
   [[nodiscard]] std::size_t max_nodes() const override {
-    std::size_t most = mesh_.cell_centred() ? kMaxElementNodes : 0;
+    std::size_t most = mesh_.cell_centred() ? kMaxNeighbours : 0;
     for (const CellType type : mesh_.cells.types) most = std::max(most, find_shape(type)->nodes());
     return most;
   }
@@ -42,8 +42,8 @@ class CellSampler final : public MeshSampler {
   }
 
   [[nodiscard]] Stencil plane_around(const CellPoint& point, const Position& query) const {
-    std::array<MeshNode, kMaxElementNodes> centres;
-    std::array<Neighbour, kMaxElementNodes> nearest;
+    std::array<MeshNode, kMaxNeighbours> centres;
+    std::array<Neighbour, kMaxNeighbours> nearest;
     std::size_t count = 0;
     for (const std::size_t corner : mesh_.cells.nodes_of(point.cell)) {
       for (std::size_t i = starts_[corner]; i < starts_[corner + 1]; ++i) {

@@ -35,6 +35,11 @@ constexpr CornerWalls kHexahedron = extruded(kQuad, 4, false);
 constexpr CornerWalls kWedge = extruded(kTriangle, 3, false);
 constexpr CornerWalls kPyramid = extruded(kQuad, 4, true);
 
+constexpr std::string_view kHexahedronEdges = "011223304556677404152637";
+constexpr std::string_view kWedgeEdges = "011220344553031425";
+/// The faces at both ends of r, of s and of t, and then the whole.
+constexpr std::string_view kHexahedronCentres = "\x99\x66\x33\xcc\x0f\xf0\xff";
+
 constexpr auto kCellShapes = std::to_array<CellShape>({
     {CellType::tetrahedron, 3, 4, kTetrahedron, ""},
     {CellType::hexahedron, 3, 8, kHexahedron, ""},
@@ -45,12 +50,19 @@ constexpr auto kCellShapes = std::to_array<CellShape>({
     {CellType::quad, 2, 4, kQuad, ""},
     {CellType::line, 1, 2, kLine, ""},
     {CellType::quadratic_tetrahedron, 3, 4, kTetrahedron, "011220031323"},
-    {CellType::quadratic_hexahedron, 3, 8, kHexahedron, "011223304556677404152637"},
-    {CellType::quadratic_wedge, 3, 6, kWedge, "011220344553031425"},
+    {CellType::quadratic_hexahedron, 3, 8, kHexahedron, kHexahedronEdges},
+    {CellType::quadratic_wedge, 3, 6, kWedge, kWedgeEdges},
     {CellType::quadratic_pyramid, 3, 5, kPyramid, "0112233004142434"},
     {CellType::quadratic_triangle, 2, 3, kTriangle, "011220"},
     {CellType::quadratic_quad, 2, 4, kQuad, "01122330"},
     {CellType::quadratic_line, 1, 2, kLine, "01"},
+    {CellType::polyhedron, 3, 5, kPyramid, ""},
+    {CellType::triquadratic_hexahedron, 3, 8, kHexahedron, kHexahedronEdges, kHexahedronCentres},
+    {CellType::biquadratic_hexahedron, 3, 8, kHexahedron, kHexahedronEdges,
+     kHexahedronCentres.substr(0, 4)},
+    {CellType::biquadratic_wedge, 3, 6, kWedge, kWedgeEdges, "\x1b\x36\x2d"},
+    {CellType::biquadratic_quad, 2, 4, kQuad, "01122330", "\x0f"},
+    {CellType::biquadratic_triangle, 2, 3, kTriangle, "011220", "\x07"},
 });
 
 using WallValues = std::array<ShapeValue, kWalls>;
@@ -95,11 +107,21 @@ unsigned CellShape::walls() const {
   return all;
 }
 
-// The serendipity functions: that of a node on an edge is 4 times the product of the walls of both
-// its ends, and each end gives up half of that.
+double CellShape::share(std::size_t later, std::size_t earlier) const {
+  const unsigned all = corners_of(later);
+  const unsigned own = corners_of(earlier);
+  if ((own & ~all) != 0) return 0;
+  if (std::popcount(all) == 3) return earlier < corners ? -1.0 / 9 : 4.0 / 9;
+  // On a line, a square or a cube, it changes sign and halves with each dimension between them.
+  const double ratio = 1.0 * std::popcount(own) / std::popcount(all);
+  return ratio == 0.25 ? -ratio : ratio;
+}
+
+// Each node in turn gets the product of the walls of all its corners, scaled to be 1 there. That
+// vanishes at the earlier nodes, and each of those gives up its share of it.
 ShapeValues CellShape::functions(const Position& reference) const {
   ShapeValues result;
-  if (is_simplex()) {
+  if (is_simplex() && centres.empty()) {
     set_simplex_functions(*this, reference, result);
     return result;
   }
@@ -110,17 +132,23 @@ ShapeValues CellShape::functions(const Position& reference) const {
     multiply_by_walls(result[i], corner_walls[i], walls);
   }
   for (std::size_t i = corners; i < nodes(); ++i) {
-    const std::array ends{edge_end(i, 0), edge_end(i, 1)};
-    const unsigned both = corner_walls[ends[0]] | corner_walls[ends[1]];
-    result[i] = {4, {}};
-    multiply_by_walls(result[i], both, walls);
+    const unsigned bits = corners_of(i);
+    unsigned all = 0;
+    for (unsigned rest = bits; rest != 0; rest &= rest - 1)
+      all |= corner_walls[static_cast<std::size_t>(std::countr_zero(rest))];
+    const int count = std::popcount(bits);
+    result[i] = {count == 3 ? 27.0 : count * count, {}};
+    multiply_by_walls(result[i], all, walls);
     // An edge of a pyramid's base shrinks with 1 - t. So its sides match those of tetrahedra.
-    if (type == CellType::quadratic_pyramid && (both & kT) == 0) {
+    if (type == CellType::quadratic_pyramid && (all & kT) == 0) {
       multiply_by_walls(result[i], kNotT, walls);
     }
-    for (const std::size_t end : ends) {
-      result[end].value -= result[i].value / 2;
-      add_scaled(result[end].slope, -0.5, result[i].slope);
+    const bool on_edge = count == 2;
+    for (std::size_t j = 0; j < (on_edge ? 2 : i); ++j) {
+      ShapeValue& earlier = result[on_edge ? edge_end(i, j) : j];
+      const double own = on_edge ? 0.5 : share(i, j);
+      earlier.value -= own * result[i].value;
+      add_scaled(earlier.slope, -own, result[i].slope);
     }
   }
   return result;

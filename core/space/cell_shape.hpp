@@ -9,7 +9,7 @@
 
 namespace ifc {
 
-inline constexpr std::size_t kMaxElementNodes = 20;
+inline constexpr std::size_t kMaxElementNodes = 27;
 
 /// A function of the reference coordinates (r, s, t), and its gradient, at one point.
 struct ShapeValue {
@@ -39,27 +39,58 @@ inline ShapeValue wall_value(std::size_t wall, const Position& reference) {
 /// Well inside every reference cell.
 inline constexpr Position kInsideEveryCell{0.3, 0.3, 0.3};
 
-/// What all cells of one type share. A polygon has the shape of the triangles that it is cut into.
+/// What all cells of one type share. A polygon has the shape of the triangles that it is cut into,
+/// and a polyhedron that of its pyramids.
 struct CellShape {
   CellType type;
   std::uint8_t dimensions;
   std::uint8_t corners;
   /// For each corner, a bit for each of the walls whose product is its linear shape function.
   std::array<std::uint8_t, 8> corner_walls;
-  /// For each node after the corners, the two digits of the corners that it lies between.
+  /// For each node on an edge, the two digits of the corners that it lies between.
   std::string_view edges;
+  /// For each node after those, a bit for each corner of the face or the cell that it centres.
+  std::string_view centres = {};
 
-  [[nodiscard]] std::size_t nodes() const { return corners + edges.size() / 2; }
+  [[nodiscard]] std::size_t first_centre() const { return corners + edges.size() / 2; }
+  [[nodiscard]] std::size_t nodes() const { return first_centre() + centres.size(); }
+  /// Only for a node on an edge: one before first_centre().
   [[nodiscard]] std::size_t edge_end(std::size_t node, std::size_t end) const {
     return static_cast<std::size_t>(edges[2 * (node - corners) + end] - '0');
   }
-  /// The node on the edge between two corners, or 0 if there is none.
-  [[nodiscard]] std::size_t node_between(std::size_t a, std::size_t b) const {
+  /// A bit for each of the corners that any node lies amid.
+  [[nodiscard]] unsigned corners_of(std::size_t node) const {
+    if (node < corners) return 1U << node;
+    if (node < first_centre()) return 1U << edge_end(node, 0) | 1U << edge_end(node, 1);
+    return static_cast<unsigned char>(centres[node - first_centre()]);
+  }
+  /// The node amid the corners that have these bits, or 0 if there is none.
+  [[nodiscard]] std::size_t node_amid(unsigned bits) const {
     for (std::size_t node = corners; node < nodes(); ++node) {
-      const std::size_t first = edge_end(node, 0);
-      if ((first == a || first == b) && first + edge_end(node, 1) == a + b) return node;
+      if (corners_of(node) == bits) return node;
     }
     return 0;
+  }
+  [[nodiscard]] std::size_t node_between(std::size_t a, std::size_t b) const {
+    return node_amid(1U << a | 1U << b);
+  }
+  /// The weight of an earlier node in the value that all the earlier ones give at a later one.
+  [[nodiscard]] double share(std::size_t later, std::size_t earlier) const;
+  /// How far value(node) lies above what the earlier nodes give there.
+  template <class Value>
+  [[nodiscard]] double bend(std::size_t node, const Value& value) const {
+    if (node < first_centre())
+      return value(node) - (value(edge_end(node, 0)) + value(edge_end(node, 1))) / 2;
+    double rest = value(node);
+    for (std::size_t i = 0; i < node; ++i) rest -= share(node, i) * value(i);
+    return rest;
+  }
+  /// A field is the linear one on the corners, plus each bend times a function that is nowhere
+  /// negative. Those functions sum to at most this.
+  [[nodiscard]] double reach() const {
+    // Those of opposite faces sum to at most 1.
+    const std::size_t of_centres = (centres.size() + 1) / 2;
+    return (is_simplex() && dimensions > 1 ? 1.5 : dimensions) + static_cast<double>(of_centres);
   }
   [[nodiscard]] bool is_simplex() const { return corners == dimensions + 1; }
   /// A bit for each wall of the reference cell.

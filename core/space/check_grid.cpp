@@ -90,7 +90,7 @@ void check_cells(const Grid& grid, const std::string& owner) {
       continue;
     const auto refuse = [&](const auto&... fault) {
       fail(owner, " has a bad cell: number ", cell + 1, ", of VTK type ",
-           static_cast<std::size_t>(type), ", ", message(fault...));
+           static_cast<std::size_t>(type), ", ", fault...);
     };
     const CellShape* shape = find_shape(type);
     if (shape == nullptr) return refuse("is not supported");
@@ -98,7 +98,9 @@ void check_cells(const Grid& grid, const std::string& owner) {
     if (shape->dimensions != find_shape(cells.types[0])->dimensions) {
       refuse("differs in dimension from the first; leave out the cells of the boundary");
     }
-    if (type == CellType::polygon ? nodes.size() < 3 : nodes.size() != shape->nodes()) {
+    if (type == CellType::polygon      ? nodes.size() < 3
+        : type == CellType::polyhedron ? nodes.empty() || nodes.size() % 5 != 0
+                                       : nodes.size() != shape->nodes()) {
       refuse("has ", nodes.size(), " nodes but needs ", shape->nodes());
     }
     for (const std::size_t node : nodes) {

@@ -23,7 +23,7 @@ constexpr unsigned kUpperBits = 8;
 /// A side of a cell that lies in a section.
 struct SideInPlane {
   const CellShape* shape = nullptr;
-  std::array<std::uint32_t, 8> nodes{};
+  std::array<std::uint32_t, 9> nodes{};
   ElementNodes element{};
   bool is_above = false;  ///< Whether its cell is.
   std::array<std::uint32_t, 4> sorted_corners{};
@@ -45,9 +45,11 @@ class Clipper::State {
     std::vector<bool> seen(mesh.point_count());
     for (const ElementList::Run& run : elements_.runs) {
       const CellShape& shape = *run.shape;
+      reach_ = std::max(reach_, shape.reach());
       for (std::uint32_t e = 0; e < run.count && !shape.edges.empty(); ++e) {
         const std::uint32_t* nodes = run[e].nodes;
-        for (std::size_t i = shape.corners; i < shape.nodes(); ++i) {
+        if (!shape.centres.empty()) with_centres_.push_back(run[e]);
+        for (std::size_t i = shape.corners; i < shape.first_centre(); ++i) {
           if (seen[nodes[i]]) continue;
           seen[nodes[i]] = true;
           edges_.push_back({dimensions_ * nodes[i], dimensions_ * nodes[shape.edge_end(i, 0)],
@@ -137,7 +139,12 @@ class Clipper::State {
     double bend = 0;
     for (const auto& [middle, a, b] : edges_)
       bend = std::max(bend, std::abs(2 * x[middle] - x[a] - x[b]));
-    return static_cast<double>(cell_dimensions(mesh_.cells)) * bend / 2;
+    for (const ElementNodes& element : with_centres_) {
+      const auto at = [&](std::size_t i) { return x[dimensions_ * element.nodes[i]]; };
+      for (std::size_t i = element.shape->first_centre(); i < element.shape->nodes(); ++i)
+        bend = std::max(bend, 2 * std::abs(element.shape->bend(i, at)));
+    }
+    return reach_ * bend / 2;
   }
 
   /// Adds the elements that lie well inside the box, and lists those near a plane. `kCorners` is
@@ -186,11 +193,11 @@ class Clipper::State {
     double down = 0;
     double up = 0;
     for (std::size_t i = shape.corners; i < shape.nodes(); ++i) {
-      const double bend = x(i) - (x(shape.edge_end(i, 0)) + x(shape.edge_end(i, 1))) / 2;
+      const double bend = shape.bend(i, x);
       down = std::min(down, bend);
       up = std::max(up, bend);
     }
-    return {low + shape.dimensions * down, high + shape.dimensions * up};
+    return {low + shape.reach() * down, high + shape.reach() * up};
   }
 
   /// A bit for each plane from `first` on that cuts the element, or nothing if one drops it.
@@ -218,8 +225,9 @@ class Clipper::State {
   }
 
   [[nodiscard]] std::size_t piece_of(const ElementNodes& element) const {
-    if (element.shape->type != CellType::polygon) return 0;
+    if (!has_pieces(element.shape->type)) return 0;
     const auto all = mesh_.cells.nodes_of(element.cell);
+    if (element.shape->type == CellType::polyhedron) return (element.nodes - all.data()) / 5;
     return std::search(all.begin() + 1, all.end(), element.nodes + 1, element.nodes + 3) -
            (all.begin() + 1);
   }
@@ -286,8 +294,7 @@ class Clipper::State {
       double height = heights[i] = planes_[0].height(x[dimensions_ * element.nodes[i]]);
       on |= static_cast<std::uint32_t>(height == 0) << i;
       // An edge stays between its ends and the point where their tangents meet.
-      if (i >= shape.corners)
-        height = 2 * height - (heights[shape.edge_end(i, 0)] + heights[shape.edge_end(i, 1)]) / 2;
+      if (i >= shape.corners) height += shape.bend(i, [&](std::size_t j) { return heights[j]; });
       above |= static_cast<std::uint32_t>(height > 0) << i;
       below |= static_cast<std::uint32_t>(height < 0) << i;
     }
@@ -298,7 +305,7 @@ class Clipper::State {
       if (corners_on == 0 || !is_beside) crossed_.emplace_back(element, cuts);
       return;
     }
-    if (is_beside && shape.dimensions > 1 && shape.type != CellType::polygon) {
+    if (is_beside && shape.dimensions > 1 && !has_pieces(shape.type)) {
       for (const SideShape& own : side_shapes(element)) {
         if (own.mask != on) continue;
         SideInPlane& side = sides_.emplace_back(SideInPlane{own.shape, {}, element, below == 0});
@@ -355,6 +362,8 @@ class Clipper::State {
   ElementList elements_;
   /// Where each node on an edge, and that edge's ends, start among the coordinates.
   std::vector<std::array<std::size_t, 3>> edges_;
+  std::vector<ElementNodes> with_centres_;
+  double reach_ = 0;  ///< The largest of its shapes'.
   ElementSums sums_;
   SectionPieces pieces_;
 

@@ -11,7 +11,9 @@ Element::Element(const Grid& grid, const Cells& cells, std::size_t cell, std::si
   const std::size_t dimensions = grid.dimensions();
   const std::span<const double> points = grid.points();
   for (std::size_t i = 0, count = shape->nodes(); i < count; ++i) {
-    const std::uint32_t node = nodes[i] = all[i == 0 ? 0 : piece + i];
+    const std::uint32_t node = nodes[i] = all[shape->dimensions == 3 ? 5 * piece + i
+                                              : i == 0               ? 0
+                                                                     : piece + i];
     positions[i] = difference(
         points.empty() ? node_position(grid, node) : position_in(points, dimensions, node), origin);
   }
@@ -41,8 +43,6 @@ std::array<Position, 3> Element::tangents(const ShapeValues& functions) const {
   return {r, s, t};
 }
 
-// It is the straight cell plus each edge's bend times that edge's function, and those functions sum
-// to at most the number of dimensions.
 BoundingBox Element::bounds() const {
   BoundingBox box;
   for (std::size_t i = 0; i < shape->corners; ++i) box.include(positions[i]);
@@ -54,24 +54,24 @@ BoundingBox Element::bounds() const {
       up[k] = std::max(up[k], own[k]);
     }
   }
-  add_scaled(box.low, shape->dimensions, down);
-  add_scaled(box.high, shape->dimensions, up);
+  add_scaled(box.low, shape->reach(), down);
+  add_scaled(box.high, shape->reach(), up);
   return box;
 }
 
 double Element::bulge() const {
   double square = 0;
   for (std::size_t i = shape->corners; i < shape->nodes(); ++i) {
-    square = std::max(square, inner_product(bend(i), bend(i)));
+    const Position offset = bend(i);
+    square = std::max(square, inner_product(offset, offset));
   }
-  // The edges' functions sum to at most 1.5 on a simplex, and 3 on any cell.
-  return std::sqrt(square) * (shape->is_simplex() ? 1.5 : 3);
+  return std::sqrt(square) * shape->reach();
 }
 
 Position Element::bend(std::size_t node) const {
-  Position offset = positions[node];
-  for (std::size_t end = 0; end < 2; ++end)
-    add_scaled(offset, -0.5, positions[shape->edge_end(node, end)]);
+  Position offset;
+  for (std::size_t k = 0; k < 3; ++k)
+    offset[k] = shape->bend(node, [&](std::size_t i) { return positions[i][k]; });
   return offset;
 }
 

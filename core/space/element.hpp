@@ -35,7 +35,8 @@ struct ElementPoint {
   std::array<Position, 3> tangents{};  ///< The derivatives of the position by r, s and t.
 };
 
-/// A cell with its nodes' positions, or one triangle of the fan from a polygon's first node.
+/// A cell with its nodes' positions, one triangle of the fan from a polygon's first node, or one
+/// pyramid of a polyhedron.
 struct Element {
   const CellShape* shape;
   std::array<std::uint32_t, kMaxElementNodes> nodes{};
@@ -55,12 +56,19 @@ struct Element {
   [[nodiscard]] double bulge() const;
 
  private:
-  /// From the middle of an edge's ends to its node.
+  /// To a node, from where the earlier ones would put it.
   [[nodiscard]] Position bend(std::size_t node) const;
 };
 
+inline bool has_pieces(CellType type) {
+  return type == CellType::polygon || type == CellType::polyhedron;
+}
+
 inline std::size_t element_count(const Cells& cells, std::size_t cell) {
-  return cells.types[cell] == CellType::polygon ? cells.nodes_of(cell).size() - 2 : 1;
+  const CellType type = cells.types[cell];
+  if (!has_pieces(type)) return 1;
+  const std::size_t nodes = cells.nodes_of(cell).size();
+  return type == CellType::polygon ? nodes - 2 : nodes / 5;
 }
 
 /// Calls visit(cell, piece) for each element.

@@ -166,6 +166,9 @@ ElementList::ElementList(const Grid& mesh) {
       runs.push_back({find_shape(type), fans_.data() + fans_.size(), cell, count, true});
       for (std::size_t i = 0; i < count; ++i)
         fans_.insert(fans_.end(), {nodes[0], nodes[i + 1], nodes[i + 2]});
+    } else if (type == CellType::polyhedron) {
+      const auto count = static_cast<std::uint32_t>(element_count(cells, cell));
+      runs.push_back({find_shape(type), nodes.data(), cell, count, true});
     } else if (cell > 0 && type == cells.types[cell - 1]) {
       ++runs.back().count;
     } else {

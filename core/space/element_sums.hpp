@@ -28,7 +28,7 @@ class ElementList {
     const CellShape* shape;
     const std::uint32_t* nodes;
     std::uint32_t first_cell, count;
-    bool is_fan;  ///< Whether they are the triangles of one polygon.
+    bool is_fan;  ///< Whether they are the pieces of one polygon or polyhedron.
 
     [[nodiscard]] ElementNodes operator[](std::uint32_t i) const {
       return {shape, nodes + i * shape->nodes(), is_fan ? first_cell : first_cell + i};

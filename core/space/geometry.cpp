@@ -52,7 +52,8 @@ void centre_nodes(Grid& grid) {
   if (!grid.cell_centred()) return;
   const std::size_t dimensions = grid.dimensions();
   for (std::size_t cell = 0; cell < grid.cells.size(); ++cell) {
-    const auto corners = grid.cells.nodes_of(cell);
+    auto corners = grid.cells.nodes_of(cell);
+    if (grid.cells.types[cell] == CellType::polyhedron) corners = corners.last(1);
     for (std::size_t k = 0; k < dimensions; ++k) {
       double sum = 0;
       for (const std::size_t corner : corners) sum += grid.corners[corner * dimensions + k];

@@ -47,12 +47,9 @@ class MeshPatches final : public Patches {
         const CellShape& shape = *groups_[k].shape;
         double bend = 0;
         for (std::size_t i = 1; i < shape.corners; ++i) ceiling = std::max(ceiling, height(i));
-        for (std::size_t i = shape.corners; i < nodes.size(); ++i) {
-          bend = std::max(
-              bend, height(i) - (height(shape.edge_end(i, 0)) + height(shape.edge_end(i, 1))) / 2);
-        }
-        // As in Element::bulge().
-        ceiling += (shape.is_simplex() ? 1.5 : 3) * bend;
+        for (std::size_t i = shape.corners; i < nodes.size(); ++i)
+          bend = std::max(bend, shape.bend(i, height));
+        ceiling += shape.reach() * bend;
       }
       for (std::size_t i = 0; !is_convex_ && i < heights.sources.size(); ++i)
         ceiling += 2 * spread(heights.rows.row(heights.sources[i]), nodes);

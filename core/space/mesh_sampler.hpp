@@ -6,6 +6,9 @@
 
 namespace ifc {
 
+/// The most nodes or cells that a plane is fitted to.
+inline constexpr std::size_t kMaxNeighbours = 20;
+
 /// Reads the fields of an unstructured mesh at any point. Threads may share one.
 class MeshSampler {
  public:
@@ -22,7 +25,7 @@ class MeshSampler {
   /// Null without cells.
   [[nodiscard]] virtual const CellLocator* locator() const { return nullptr; }
   /// In any one stencil.
-  [[nodiscard]] virtual std::size_t max_nodes() const { return kMaxElementNodes; }
+  [[nodiscard]] virtual std::size_t max_nodes() const { return kMaxNeighbours; }
   /// Call when the points of a mesh with cells have moved. Makes no heap allocation.
   virtual void follow_mesh() {}
 };

@@ -16,7 +16,7 @@ namespace {
 
 /// About 2 f' / f'' for the smoothest fields on a mesh of size 1.
 constexpr double kSlopeCost = 8;
-constexpr std::array<std::size_t, 3> kNeighbourCounts{4, 10, kMaxElementNodes};
+constexpr std::array<std::size_t, 3> kNeighbourCounts{4, 10, kMaxNeighbours};
 
 /// The simplex method on that programme, in units of `length`. A column is a node, (p, 1), or the
 /// slack along an axis, (+-e, 0); the right-hand side is (0, 0, 0, 1).
@@ -169,7 +169,7 @@ struct StencilError {
 /// or slit. Just outside it, or just inside a hole, a plane through the nearest nodes is extended.
 /// Further out they are convex, so that values stay bounded. The mesh must be about 1 across.
 MeshStencil find_stencil(const PointTree& mesh, std::size_t dimensions, const Position& query) {
-  std::array<Neighbour, kMaxElementNodes> storage{};
+  std::array<Neighbour, kMaxNeighbours> storage{};
   const auto nearest =
       std::span(storage).first(std::min(kNeighbourCounts[dimensions - 1], mesh.nodes().size()));
   mesh.find(query, nearest);
@@ -201,7 +201,7 @@ MeshStencil find_stencil(const PointTree& mesh, std::size_t dimensions, const Po
 
 /// Whether the query is further from the nodes than their spacing explains: by about two cells.
 bool lies_apart(const PointTree& mesh, std::size_t dimensions, const Position& query) {
-  std::array<Neighbour, kMaxElementNodes> storage{};
+  std::array<Neighbour, kMaxNeighbours> storage{};
   const auto nearest = std::span(storage).first(1);
   mesh.find(query, nearest);
   const auto [node, gap] = nearest[0];

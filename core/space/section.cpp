@@ -17,7 +17,7 @@ std::optional<CutEdge> crossing(const CellShape& shape, std::span<const std::uin
   const auto is_below = [&](std::size_t place) { return heights[nodes[place]] < 0; };
   if (is_below(a) == is_below(b)) return {};
   CutEdge edge = is_below(a) ? CutEdge{nodes[a], nodes[b]} : CutEdge{nodes[b], nodes[a]};
-  if (const std::size_t middle = shape.node_between(a, b); middle != 0) {
+  if (const std::size_t middle = shape.edges.empty() ? 0 : shape.node_between(a, b); middle != 0) {
     edge[is_below(middle) ? 0 : 1] = nodes[middle];
   }
   return edge;
@@ -34,13 +34,17 @@ Section section(const Cells& cells, std::span<const double> points, std::size_t 
   Sides faces;
   for (std::uint32_t cell = 0; cell < cells.size(); ++cell) {
     const std::span<const std::uint32_t> nodes = cells.nodes_of(cell);
-    if (shape == nullptr || shape->type != cells.types[cell]) {
-      shape = find_shape(cells.types[cell]);
+    const CellType type = cells.types[cell];
+    const bool is_polyhedron = type == CellType::polyhedron;
+    if (shape == nullptr || shape->type != type) {
+      shape = find_shape(type);
       faces = sides_of(cells, cell);
     }
+    const std::size_t corners = is_polyhedron ? nodes.size() : shape->corners;
     std::size_t below = 0;
-    for (std::size_t i = 0; i < shape->corners; ++i) below += heights[nodes[i]] < 0 ? 1 : 0;
-    if (below == 0 || below == shape->corners) continue;
+    for (std::size_t i = 0; i < corners; ++i) below += heights[nodes[i]] < 0 ? 1 : 0;
+    if (below == 0 || below == corners) continue;
+    if (is_polyhedron) faces = sides_of(cells, cell);
 
     // The cell's triangles are a fan: from the first crossing to that of every face.
     std::optional<CutEdge> first;

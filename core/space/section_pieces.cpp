@@ -37,7 +37,7 @@ class SectionPieces::State {
       const Position span = cross_product(edges[0], edges[1]);
       return shape.dimensions == 3 ? Position{inner_product(span, edges[2])} : span;
     };
-    const Position forward = element_count(mesh_.cells, cell) > 1
+    const Position forward = shape.type == CellType::polygon
                                  ? cell_normal(mesh_, mesh_.cells, cell)
                                  : facing(element.at(kInsideEveryCell).tangents);
     place_points(element, parts, points_);
@@ -116,7 +116,9 @@ class SectionPieces::State {
     const double size = stretch(piece.edges(), dimensions);
     if (dimensions == 2) factor /= 2;
     const bool is_bent = integrand == Integrand::mapped && !shape.edges.empty();
-    const std::size_t s = integrand == Integrand::linear ? 0 : is_bent ? 2 : exact_rule_for(shape);
+    const std::size_t s = integrand == Integrand::linear
+                              ? 0
+                              : std::max<std::size_t>(is_bent ? 2 : 0, exact_rule_for(shape));
     for (const auto& [place, weight] : rule(dimensions, s)) {
       const CutVertex point = piece.at(place);
       if (integrand == Integrand::linear) {
@@ -255,7 +257,7 @@ class SectionPieces::State {
   std::vector<SharedPiece> shared_;
 
   Subdivisions subdivisions_;
-  std::array<std::array<std::vector<SimplexPoint>, 3>, 4> rules_;
+  std::array<std::array<std::vector<SimplexPoint>, 4>, 4> rules_;
   std::vector<Position> points_;
   std::vector<unsigned> misses_;
   std::vector<CutSimplex> pieces_, uncut_;

@@ -9,7 +9,8 @@ namespace ifc {
 
 std::vector<SimplexPoint> simplex_rule(std::size_t dimensions, std::size_t s) {
   std::vector<SimplexPoint> rule;
-  constexpr std::array<double, 9> kFactorials{1, 1, 2, 6, 24, 120, 720, 5040, 40320};
+  constexpr auto kFactorials =
+      std::to_array<double>({1, 1, 2, 6, 24, 120, 720, 5040, 40320, 362880, 3628800});
   // Each two bits of the code are one corner's count.
   for (std::size_t code = 0; code < std::size_t{4} << 2 * dimensions; ++code) {
     const std::array counts{code & 3U, code >> 2U & 3U, code >> 4U & 3U, code >> 6U};

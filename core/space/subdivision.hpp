@@ -15,7 +15,7 @@ struct SimplexPoint {
   double weight;
 };
 
-/// Grundmann and Moeller's rule of degree 2 s + 1, for s up to 2. Its weights sum to 1.
+/// Grundmann and Moeller's rule of degree 2 s + 1, for s up to 3. Its weights sum to 1.
 std::vector<SimplexPoint> simplex_rule(std::size_t dimensions, std::size_t s);
 
 /// Kuhn's triangulation of a reference cell. Each simplex has an edge along every axis, so those of
@@ -47,8 +47,10 @@ std::size_t pieces_a_side(const CellShape& shape, double distortion);
 
 /// The s of the simplex_rule() that is exact for the shape functions of an affine cell.
 inline std::size_t exact_rule_for(const CellShape& shape) {
-  // Up to a quadratic tetrahedron's, they are at most cubic; and all at most quintic.
-  return shape.nodes() <= 10 ? 1 : 2;
+  // A 27-node hexahedron's have degree 6, and all others at most 5. Up to a quadratic tetrahedron's
+  // they are at most cubic, but for a 9-node quad's.
+  if (shape.type == CellType::triquadratic_hexahedron) return 3;
+  return shape.nodes() <= 10 && shape.type != CellType::biquadratic_quad ? 1 : 2;
 }
 
 }  // namespace ifc

@@ -148,13 +148,29 @@ void write_vtk_image(AtomicFile& file, const FieldSet& fields) {
                      cells ? "CELL_DATA " : "POINT_DATA ", grid.nodes(), "\n"));
 }
 
-void write_vtk_cells(AtomicFile& file, const Cells& cells) {
-  file.write(message("\nCELLS ", cells.size(), " ", cells.size() + cells.nodes.size(), "\n"));
-  for (std::size_t cell = 0; cell < cells.size(); ++cell) {
-    const auto nodes = cells.nodes_of(cell);
-    write_big_endian(file, static_cast<std::uint32_t>(nodes.size()));
-    for (const std::uint32_t node : nodes) write_big_endian(file, node);
+/// The number of a polyhedron's faces, and each one's points after their number.
+std::vector<std::uint32_t> face_stream(const Cells& cells, std::size_t cell) {
+  const Sides sides = sides_of(cells, cell);
+  std::vector<std::uint32_t> stream{static_cast<std::uint32_t>(sides.size())};
+  for (const std::vector<std::size_t>& side : sides) {
+    stream.push_back(static_cast<std::uint32_t>(side.size()));
+    for (const std::size_t place : side) stream.push_back(cells.nodes_of(cell)[place]);
   }
+  return stream;
+}
+
+void write_vtk_cells(AtomicFile& file, const Cells& cells) {
+  std::vector<std::uint32_t> numbers;
+  for (std::size_t cell = 0; cell < cells.size(); ++cell) {
+    const auto add = [&](std::span<const std::uint32_t> own) {
+      numbers.push_back(static_cast<std::uint32_t>(own.size()));
+      numbers.insert(numbers.end(), own.begin(), own.end());
+    };
+    cells.types[cell] == CellType::polyhedron ? add(face_stream(cells, cell))
+                                              : add(cells.nodes_of(cell));
+  }
+  file.write(message("\nCELLS ", cells.size(), " ", numbers.size(), "\n"));
+  for (const std::uint32_t number : numbers) write_big_endian(file, number);
   file.write(message("\nCELL_TYPES ", cells.size(), "\n"));
   for (const CellType type : cells.types) write_big_endian(file, type);
 }
@@ -227,6 +243,29 @@ std::vector<ChannelGroup> vtu_arrays(const std::vector<std::string>& names) {
   return arrays;
 }
 
+/// A polyhedron has its corners, without the apex, and its faces apart.
+void write_vtu_nodes(AtomicFile& file, const Cells& cells) {
+  std::vector<std::int64_t> nodes, ends, faces, face_ends(cells.size(), -1);
+  for (std::size_t cell = 0; cell < cells.size(); ++cell) {
+    const auto own = cells.nodes_of(cell);
+    if (cells.types[cell] == CellType::polyhedron) {
+      std::set corners(own.begin(), own.end());
+      corners.erase(own.back());
+      nodes.insert(nodes.end(), corners.begin(), corners.end());
+      for (const std::uint32_t number : face_stream(cells, cell)) faces.push_back(number);
+      face_ends[cell] = std::ssize(faces);
+    } else {
+      nodes.insert(nodes.end(), own.begin(), own.end());
+    }
+    ends.push_back(std::ssize(nodes));
+  }
+  write_data_array(file, "Int64", "connectivity", 1, nodes);
+  write_data_array(file, "Int64", "offsets", 1, ends);
+  if (faces.empty()) return;
+  write_data_array(file, "Int64", "faces", 1, faces);
+  write_data_array(file, "Int64", "faceoffsets", 1, face_ends);
+}
+
 void write_vtu_mesh(AtomicFile& file, const Grid& mesh) {
   file.write(
       message(R"(<?xml version="1.0"?>)", "\n",
@@ -236,11 +275,7 @@ void write_vtu_mesh(AtomicFile& file, const Grid& mesh) {
               mesh.cells.size(), "\">\n<Points>\n"));
   write_data_array(file, "Float64", "Points", 3, mesh.coords);
   file.write("</Points>\n<Cells>\n");
-  const auto as_ids = [](const auto& numbers) {
-    return std::vector<std::int64_t>(numbers.begin(), numbers.end());
-  };
-  write_data_array(file, "Int64", "connectivity", 1, as_ids(mesh.cells.nodes));
-  write_data_array(file, "Int64", "offsets", 1, as_ids(mesh.cells.ends));
+  write_vtu_nodes(file, mesh.cells);
   std::vector<std::uint8_t> types(mesh.cells.size());
   std::transform(mesh.cells.types.begin(), mesh.cells.types.end(), types.begin(),
                  [](CellType type) { return static_cast<std::uint8_t>(type); });

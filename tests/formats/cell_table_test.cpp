@@ -9,7 +9,7 @@ namespace ifc::testing {
 
 TEST_CASE("The type of a table's cells follows from their nodes") {
   for (const Filling& filling : all_fillings()) {
-    if (filling.type == CellType::polygon) continue;
+    if (filling.type == CellType::polygon || filling.type == CellType::polyhedron) continue;
     for (std::size_t space = filling.dimensions; space <= 3; ++space) {
       CAPTURE(filling.type, space);
       const Grid mesh =
@@ -19,6 +19,18 @@ TEST_CASE("The type of a table's cells follows from their nodes") {
       CHECK(formats::to_cells(table, mesh) == mesh.cells);
     }
   }
+}
+
+TEST_CASE("A row of seven or nine nodes round an outline is a polygon") {
+  const std::size_t count = GENERATE(7, 9);
+  const double height = GENERATE(1.0, 0.01, 100.0);
+  Grid nodes{{count}};
+  Numbers row;
+  for (std::size_t i = 0; i < count; ++i) {
+    const double angle = 2 * std::numbers::pi * row.emplace_back(i) / static_cast<double>(count);
+    nodes.coords.insert(nodes.coords.end(), {std::cos(angle), height * std::sin(angle)});
+  }
+  CHECK(formats::to_cells({{1, count}, row}, nodes).types == std::vector{CellType::polygon});
 }
 
 TEST_CASE("A manifest gives cells, each run's own coords, or an extent") {

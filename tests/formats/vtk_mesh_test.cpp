@@ -2,6 +2,7 @@
 #include <numeric>
 
 #include "base/message.hpp"
+#include "space/boundary.hpp"
 #include "space/quadrature.hpp"
 #include "vtk_runs.hpp"
 
@@ -9,11 +10,6 @@ namespace ifc::testing {
 namespace {
 
 using Catch::Contains;
-
-double first_integral(const Level& level) {
-  const Numbers weights = quadrature_weights(level.grid, Centering::node);
-  return std::inner_product(weights.begin(), weights.end(), numbers(level.y).begin(), 0.0);
-}
 
 /// Each word is the x, y and z of a node, in halves. T is x² + z.
 std::string one_cell_vtk(int type, std::string_view words) {
@@ -59,14 +55,24 @@ TEST_CASE("Lagrange hexahedra and wedges of order 2 integrate a quadratic exactl
   const Dataset brick = read_vtk_run(
       one_cell_vtk(72, "000 200 220 020 002 202 222 022 100 210 120 010 102 212 122 012 001 201 " +
                            edges + " 011 211 101 121 110 112 111"));
-  CHECK(brick.levels[0].grid.cells.types == std::vector{CellType::quadratic_hexahedron});
+  CHECK(brick.levels[0].grid.cells.types == std::vector{CellType::triquadratic_hexahedron});
   CHECK(first_integral(brick.levels[0]) == Approx(1.0 / 3 + 0.5));
-  CHECK_THAT(all_notes(brick), Contains("lose those on faces"));
+  CHECK(brick.levels[0].grid.nodes() == 27);
 
   const Dataset wedge = read_vtk_run(
       one_cell_vtk(73, "000 200 020 002 202 022 100 110 010 102 112 012 001 201 021 101 111 011"));
-  CHECK(wedge.levels[0].grid.cells.types == std::vector{CellType::quadratic_wedge});
+  CHECK(wedge.levels[0].grid.cells.types == std::vector{CellType::biquadratic_wedge});
   CHECK(first_integral(wedge.levels[0]) == Approx(1.0 / 12 + 0.25));
+}
+
+TEST_CASE("A convex point set is the polyhedron of its hull") {
+  const std::string cube = "000 222 200 020 220 002 202 022";
+  const Grid house = read_vtk_run(one_cell_vtk(41, cube + " 113")).levels[0].grid;
+  const Numbers weights = quadrature_weights(house, Centering::node);
+  CHECK(std::accumulate(weights.begin(), weights.end(), 0.0) == Approx(1 + 1.0 / 6));
+  CHECK(boundary(house).nodes.size() == 5 * 4 + 4 * 3);
+  for (const std::string& nodes : {cube + " 111", std::string("000 200 220 020")})
+    CHECK_THROWS_WITH(read_vtk_run(one_cell_vtk(41, nodes)), Contains("convex point set"));
 }
 
 TEST_CASE("A cell that is cut into ours keeps its size and its nodes") {

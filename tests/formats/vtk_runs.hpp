@@ -1,8 +1,10 @@
 #pragma once
 
+#include <numeric>
 #include <string>
 
 #include "folder.hpp"
+#include "space/quadrature.hpp"
 #include "vtk_samples.hpp"
 
 namespace ifc::testing {
@@ -11,6 +13,11 @@ inline Dataset read_vtk_run(const std::string& file, const std::string& keys = "
   return read_folder({{"dataset.json", "{" + keys + R"("runs": "t.csv"})"},
                       {"t.csv", "a,mesh,file\n1,8,u.vtu\n"},
                       {"u.vtu", file}});
+}
+
+inline double first_integral(const Level& level) {
+  const Numbers weights = quadrature_weights(level.grid, Centering::node);
+  return std::inner_product(weights.begin(), weights.end(), numbers(level.y).begin(), 0.0);
 }
 
 inline std::string replaced(std::string text, const std::string& old_part,

@@ -220,4 +220,24 @@ inline std::string thin_vtk(const std::string& data) {
       data);
 }
 
+/// A tetrahedron with the value 2, and then one with the value 1 that is written as a polyhedron.
+/// Its faces are a stream, or else numbered as since VTK 9.4.
+inline std::string polyhedron_vtu(bool is_stream) {
+  const auto array = [](const std::string& name, const std::string& numbers) {
+    return "<DataArray type='Int64' format='ascii' Name='" + name + "'>" + numbers + "</DataArray>";
+  };
+  return "<VTKFile type='UnstructuredGrid'><UnstructuredGrid>"
+         "<Piece NumberOfPoints='5' NumberOfCells='2'><Points>" +
+         array("Points", "0 0 0 4 0 0 0 4 0 0 0 4 4 4 4") + "</Points><Cells>" +
+         array("connectivity", "1 2 3 4 0 1 2 3") + array("offsets", "4 8") +
+         array("types", "10 42") +
+         (is_stream
+              ? array("faces", "4 3 0 1 2 3 0 1 3 3 0 2 3 3 1 2 3") + array("faceoffsets", "-1 17")
+              : array("face_connectivity", "0 1 2 0 1 3 0 2 3 1 2 3") +
+                    array("face_offsets", "3 6 9 12") + array("polyhedron_to_faces", "3 1 2 0") +
+                    array("polyhedron_offsets", "0 4")) +
+         "</Cells><CellData>" + array("p", "2 1") +
+         "</CellData></Piece></UnstructuredGrid></VTKFile>";
+}
+
 }  // namespace ifc::testing

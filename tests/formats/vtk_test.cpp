@@ -211,13 +211,19 @@ TEST_CASE("Pieces are joined, and cells of a lower dimension and unused points d
   CHECK(numbers(pixel.levels[0].y) == Numbers{1, 2, 3, 4});
 }
 
-TEST_CASE("Polyhedra leave their centres") {
-  const Dataset dataset = read_vtk_run(
-      legacy_vtk("UNSTRUCTURED_GRID\nPOINTS 5 float\n0 0 0 4 0 0 0 4 0 0 0 4 4 4 4\nCELLS 2 23\n"
-                 "17 4 3 0 1 2 3 0 1 3 3 0 2 3 3 1 2 3\n4 1 2 3 4\nCELL_TYPES 2\n42 10\nCELL_DATA "
-                 "2\nSCALARS p float\n1 2"));
-  CHECK(dataset.levels[0].grid.coords == Numbers{1, 1, 1, 2, 2, 2});
-  CHECK_THAT(all_notes(dataset), Contains("polyhedra") && Contains("integrals"));
+TEST_CASE("A file may have thousands of pieces, but its elements may not nest deeply") {
+  const std::string one = polyhedron_vtu(true);
+  const std::size_t start = one.find("<Piece");
+  const std::string piece = one.substr(start, one.find("</Unstr") - start);
+  const auto with = [&](const std::string& part, int count) {
+    std::string all;
+    for (int i = 0; i < count; ++i) all += part;
+    return read_vtk_run(replaced(one, piece, all + piece));
+  };
+  CHECK(with(piece, 1999).levels[0].grid.nodes() == 4000);
+  CHECK(with("<a b='<c>'/><!-- <d> --><?e <f>?>", 100).levels[0].grid.nodes() == 2);
+  for (const char* open : {"<a>", "<a b='/>'>", "<a><!-- </a> -->", "<a='>", "<a b=\"></a>\">"})
+    CHECK_THROWS_WITH(with(open, 100'000), Contains("within each other"));
 }
 
 TEST_CASE("A fault in a VTK file is named") {

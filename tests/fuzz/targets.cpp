@@ -58,6 +58,8 @@ Seeds vtk_xml_seeds() {
           testing::compressed_square_vtu("LZ4"),
           testing::compressed_square_vtu("LZMA"),
           testing::pieces_vtr(),
+          testing::polyhedron_vtu(true),
+          testing::polyhedron_vtu(false),
           testing::image_vti(true),
           testing::image_vti(false, "Direction='0 -1 0 1 0 0 0 0 1'")};
 }
@@ -78,6 +80,16 @@ Seeds vtk_legacy_seeds() {
   seeds.push_back(testing::legacy_vtk(
       "UNSTRUCTURED_GRID\nPOINTS 3 float\n0 0 0 4 0 0 0 4 0\nCELLS 1 6\n5 1 3 0 1 2\n"
       "CELL_TYPES 1\n42\nPOINT_DATA 3\nSCALARS p float\n1 2 3"));
+  for (const char* cell :
+       {"39\n38 7 5 0 1 2 3 4 5 5 6 7 8 9 4 0 1 6 5 4 1 2 7 6 4 2 3 8 7 4 3 4 9 8 4 4 0 5 9\n"
+        "CELL_TYPES 1\n42",
+        "11\n10 0 1 2 3 4 5 6 7 8 9\nCELL_TYPES 1\n41",
+        "10\n9 0 1 2 3 4 5 6 7 8\nCELL_TYPES 1\n28"}) {
+    seeds.push_back(testing::legacy_vtk(
+        std::string("UNSTRUCTURED_GRID\nPOINTS 10 float\n0 0 0 2 0 0 2 2 0 1 3 0 0 2 0 0 0 1 2 0 1 "
+                    "2 2 1 1 3 1 0 2 1\nCELLS 1 ") +
+        cell + "\nPOINT_DATA 10\nSCALARS p float\n1 2 3 4 5 1 2 3 4 5"));
+  }
   return seeds;
 }
 

@@ -22,7 +22,7 @@ struct Filling {
   CellType type;
   std::size_t dimensions;
   CornerLists cells;
-  CornerLists edges = {};  ///< Those that have a node, in order.
+  CornerLists edges = {};  ///< Those that have a node, in order; then likewise faces and the cell.
 
   [[nodiscard]] bool quadratic() const { return !edges.empty(); }
 };
@@ -36,7 +36,7 @@ inline std::vector<Filling> all_fillings() {
   const CornerLists wedges{{0, 1, 3, 4, 5, 7}, {0, 2, 3, 4, 6, 7}};
   const CornerLists pyramids{{0, 1, 3, 2, 8}, {4, 5, 7, 6, 8}, {0, 1, 5, 4, 8},
                              {2, 3, 7, 6, 8}, {0, 2, 6, 4, 8}, {1, 3, 7, 5, 8}};
-  return {
+  std::vector<Filling> all{
       {line, 1, {{0, 1}}},
       {triangle, 2, triangles},
       {quad, 2, {{0, 1, 3, 2}}},
@@ -73,6 +73,24 @@ inline std::vector<Filling> all_fillings() {
        pyramids,
        {{0, 1}, {1, 2}, {2, 3}, {3, 0}, {0, 4}, {1, 4}, {2, 4}, {3, 4}}},
   };
+  const auto add = [&](CellType type, CellType without, const CornerLists& centres) {
+    Filling own =
+        *std::find_if(all.begin(), all.end(), [&](auto& one) { return one.type == without; });
+    own.type = type;
+    own.edges.insert(own.edges.end(), centres.begin(), centres.end());
+    all.push_back(own);
+  };
+  add(biquadratic_triangle, quadratic_triangle, {{0, 1, 2}});
+  add(biquadratic_quad, quadratic_quad, {{0, 1, 2, 3}});
+  add(biquadratic_wedge, quadratic_wedge, {{0, 1, 4, 3}, {1, 2, 5, 4}, {2, 0, 3, 5}});
+  CornerLists faces{{0, 3, 7, 4}, {1, 2, 6, 5}, {0, 1, 5, 4}, {3, 2, 6, 7}};
+  add(biquadratic_hexahedron, quadratic_hexahedron, faces);
+  faces.insert(faces.end(), {{0, 1, 2, 3}, {4, 5, 6, 7}, {0, 1, 2, 3, 4, 5, 6, 7}});
+  add(triquadratic_hexahedron, quadratic_hexahedron, faces);
+  // A cube whose top and bottom are cut into triangles.
+  all.push_back({polyhedron, 3, {{0, 1, 3, 3, 8, 0, 3, 2, 2, 8, 4, 7, 5, 5, 8, 4, 6, 7, 7, 8,
+                                  0, 4, 5, 1, 8, 2, 3, 7, 6, 8, 0, 2, 6, 4, 8, 1, 5, 7, 3, 8}}});
+  return all;
 }
 
 inline Filling filling_of(CellType type) {
@@ -107,7 +125,8 @@ inline Grid filled_cube(const Filling& filling, std::size_t n, std::size_t space
       }
       for (const auto& edge : filling.edges) {
         Position middle{};
-        for (const std::size_t end : edge) add_scaled(middle, 0.5, positions[end]);
+        for (const std::size_t end : edge)
+          add_scaled(middle, 1.0 / static_cast<double>(edge.size()), positions[end]);
         positions.push_back(middle);
       }
       std::vector<std::uint32_t> nodes(positions.size());

@@ -136,8 +136,11 @@ TEST_CASE("a point far outside gets its distance and bounded weights") {
     const CellPoint point = locator.locate(p);
     REQUIRE(point.distance ==
             Approx(std::sqrt(bounding_box(mesh).distance_squared(p))).margin(1e-9));
+    // A collapsed cell lists a node twice.
+    std::vector<double> weights(mesh.nodes());
+    point.add_to(weights);
     double gain = 0;
-    for (std::size_t i = 0; i < point.size; ++i) gain += std::abs(point.weights[i]);
+    for (const double weight : weights) gain += std::abs(weight);
     REQUIRE(gain < (filling.quadratic() ? 7.001 : 3.001));
   }
 }

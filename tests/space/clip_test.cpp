@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "space/cell_meshes.hpp"
+#include "space/element.hpp"
 #include "space/quadrature.hpp"
 #include "space/transfer_checks.hpp"
 #include "support/allocations.hpp"
@@ -75,7 +76,8 @@ Approx rounded(double value) { return Approx(value).epsilon(0).margin(1e-12); }
 TEST_CASE("every box and section of straight cells is exact") {
   const Filling filling = GENERATE(from_range(all_fillings()));
   const Grid mesh = filled_cube(filling, 2, as_it_is);
-  const bool is_product = filling.cells.size() == 1 && filling.type != CellType::polygon;
+  const bool is_product = filling.cells.size() == 1 && filling.type != CellType::polygon &&
+                          filling.type != CellType::polyhedron;
   const Field field = filling.quadratic() ? parabolic : is_product ? trilinear : sloping;
   const auto boxes = parts_of_cube(filling.dimensions);
   // A pyramid is not affine in its reference cube, and a quadratic one is divided finely.
@@ -157,7 +159,7 @@ TEST_CASE("a clipper follows its mesh's points, and then allocates nothing") {
     const auto weigh = [&] { clipper.weigh(bounding_box(mesh), box, weights); };
     weigh();
     CHECK_THAT(weights, Catch::Approx(clipped_weights(moved, box)).margin(1e-14));
-    if (filling.type != CellType::polygon) CHECK(testing::count_allocations(weigh) == 0);
+    if (!has_pieces(filling.type)) CHECK(testing::count_allocations(weigh) == 0);
   }
 }
 

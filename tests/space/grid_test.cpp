@@ -49,7 +49,7 @@ TEST_CASE("bad cells are refused") {
   const auto [damage, expected] = GENERATE(table<GridDamage, std::string>({
       {[](Grid& grid) { grid.cells.nodes[5] = 4; }, "number 2, of VTK type 7, names node 4"},
       {[](Grid& grid) { grid.cells.types[0] = CellType::quad; }, "3 nodes but needs 4"},
-      {[](Grid& grid) { grid.cells.types[0] = CellType{42}; }, "type 42, is not supported"},
+      {[](Grid& grid) { grid.cells.types[0] = CellType{41}; }, "type 41, is not supported"},
       {[](Grid& grid) { grid.cells.types[1] = CellType::vertex; }, "not supported"},
       {[](Grid& grid) { grid.cells.types[0] = CellType::wedge; }, "more dimensions"},
       {[](Grid& grid) { grid.cells.types[1] = CellType::quadratic_line; }, "differs in dimension"},

@@ -6,6 +6,7 @@
 
 #include "formulas.hpp"
 #include "ifc/pack.hpp"
+#include "space/cell_meshes.hpp"
 #include "support/allocations.hpp"
 
 namespace ifc::testing {
@@ -117,6 +118,23 @@ TEST_CASE("A peak between nodes is found, and its band covers the true one") {
   }
   CHECK(std::sqrt(square) < 0.015);
   CHECK(covered >= 80);
+}
+
+TEST_CASE("A peak at a centre node is found, in a saved model too") {
+  using enum CellType;
+  const CellType type = GENERATE(biquadratic_triangle, biquadratic_quad, biquadratic_wedge,
+                                 biquadratic_hexahedron, triquadratic_hexahedron);
+  CAPTURE(type);
+  Level level{1, 4, {0, 1, 2, 3}, {}, filled_cube(filling_of(type), 2, sheared)};
+  Reals y(level.runs * level.grid.nodes());
+  const std::size_t centre = level.grid.cells.nodes_of(1).back();
+  for (std::size_t run = 0; run < level.runs; ++run)
+    y[run * level.grid.nodes() + centre] = 5 + level.x[run];
+  level.y = y;
+  const Model model = Model::load(train(Dataset{{level}}, {.fast = true}).save());
+  Reals peak(1);
+  Quantities(model, {"max()"}).predict(Reals{1}, 1, peak);
+  CHECK(peak[0] == Approx(6).epsilon(1e-3));
 }
 
 TEST_CASE("A margin that was positive in every run turns negative, and a zero field has a slope") {

@@ -79,7 +79,8 @@ TEST_CASE("A shape that changes is learned with its field") {
       GENERATE(PipeStudy{triangle}, PipeStudy{quadratic_quad}, PipeStudy{polygon},
                PipeStudy{quad, 2, true, true}, PipeStudy{triangle, 2, false},
                PipeStudy{quad, 2, false, true}, PipeStudy{triangle, 3}, PipeStudy{line, 2},
-               PipeStudy{hexahedron, 3}, PipeStudy{tetrahedron, 3, false});
+               PipeStudy{hexahedron, 3}, PipeStudy{biquadratic_quad}, PipeStudy{polyhedron, 3},
+               PipeStudy{tetrahedron, 3, false});
   CAPTURE(study.type, study.space, study.remeshes, study.at_cells);
   const Model model = Model::load(train(study.runs(), {.fast = true}).save());
   REQUIRE(model.info().changes_shape());

@@ -72,6 +72,13 @@ test('the triangles of a quadratic cell cover it once, and use every node', () =
   assert.equal(new Set(points).size, 8);
 });
 
+test('a centre node is drawn, with a triangle to each pair of edge nodes', () => {
+  const { points, cells } = trianglesOf({ types: [28, 34], nodes: range(16), ends: [9, 16] });
+  assert.deepEqual([...cells], [...Array(8).fill(0), ...Array(6).fill(1)]);
+  assert.deepEqual([...points.subarray(12, 24)], [8, 7, 4, 8, 4, 5, 8, 5, 6, 8, 6, 7]);
+  assert.deepEqual([...points.subarray(33)], [15, 14, 12, 15, 12, 13, 15, 13, 14]);
+});
+
 test('a line is sorted, and breaks only at a gap', () => {
   assert.deepEqual(orderWithGaps([21, 0, 2, 1, 20, 22]), [1, 3, 2, -1, 4, 0, 5]);
   assert.deepEqual(orderWithGaps([0, 1, 3, 9, 27, 81]), range(6));

@@ -4,11 +4,15 @@
 #include <filesystem>
 #include <fstream>
 #include <iterator>
+#include <numeric>
 #include <random>
 #include <string>
 #include <vector>
 
 #include "field_writer.hpp"
+#include "formats/vtk_runs.hpp"
+#include "space/cell_meshes.hpp"
+#include "space/quadrature.hpp"
 
 namespace ifc::command {
 namespace {
@@ -27,11 +31,11 @@ std::string csv_of(const FieldSet& fields, const std::vector<double>& values) {
   return text;
 }
 
-std::string vtk_of(const FieldSet& fields, const std::vector<double>& values) {
+std::string vtk_of(const FieldSet& fields, const std::vector<double>& values, bool as_xml = false) {
   const auto path = std::filesystem::temp_directory_path() /
                     ("ifc-" + std::to_string(std::random_device()()) + ".vtk");
   AtomicFile file(path);
-  vtk_writer(file, fields)(0, values);
+  (as_xml ? vtu_writer : vtk_writer)(file, fields)(0, values);
   file.commit();
   std::ifstream stream(path, std::ios::binary);
   std::string bytes(std::istreambuf_iterator<char>(stream), {});
@@ -73,6 +77,27 @@ TEST_CASE("a VTK file holds the cells, or else a vertex for each node") {
   CHECK_THAT(vtk_of({1, mesh}, {7, 8, 9}),
              Contains("CELLS 1 4\n" + big_endian({3, 2, 0, 1}) + "\nCELL_TYPES 1\n" +
                       big_endian({5}) + "\nPOINT_DATA 3\n"));
+}
+
+TEST_CASE("cells of every type are read back as they were written") {
+  const Filling filling = GENERATE(from_range(all_fillings()));
+  const bool as_xml = GENERATE(false, true);
+  CAPTURE(filling.type, as_xml);
+  const Grid mesh = filled_cube(filling, 2, sheared);
+  const auto field_on = [](const Grid& grid) {
+    std::vector<double> values(grid.nodes());
+    for (std::size_t i = 0; i < values.size(); ++i)
+      values[i] = inner_product(node_position(grid, i), {1, 2, 3});
+    return values;
+  };
+  const Level back = testing::read_vtk_run(vtk_of({1, mesh}, field_on(mesh), as_xml)).levels[0];
+  REQUIRE(back.grid.nodes() == mesh.nodes());
+  CHECK_THAT(testing::numbers(back.y), Catch::Approx(field_on(back.grid)));
+  const auto weights = quadrature_weights(back.grid, Centering::node);
+  CHECK(std::accumulate(weights.begin(), weights.end(), 0.0) == Approx(2));
+  // A polygon of four nodes is a quad, and apexes are numbered last.
+  if (filling.type != CellType::polygon) CHECK(back.grid.cells.types == mesh.cells.types);
+  if (filling.type != CellType::polyhedron) CHECK(back.grid.cells.nodes == mesh.cells.nodes);
 }
 
 }  // namespace

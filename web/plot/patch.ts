@@ -12,16 +12,22 @@ export interface Patch {
 
 /** Of VTK's cell types. */
 const lineTypes = [3, 21];
-const surfaceTypes = [5, 7, 9, 22, 23];
+const surfaceTypes = [5, 7, 9, 22, 23, 28, 34];
 const firstQuadratic = 21;
+const firstWithCentre = 28;
 
 export function cellDimensions({ types }: Cells): number {
   return lineTypes.includes(types[0]) ? 1 : surfaceTypes.includes(types[0]) ? 2 : 3;
 }
 
-/** Surface cells as fans. A quadratic one loses its corners first, which leaves its edge nodes. */
+/**
+ * Surface cells as fans. A quadratic one loses its corners first, which leaves its edge nodes, and
+ * those fan out from its centre node if it has one.
+ */
 export function trianglesOf({ types, nodes, ends }: Cells): Patch & { cells: Uint32Array } {
-  const cells = new Uint32Array(nodes.length - 2 * types.length);
+  let count = nodes.length;
+  for (const type of types) count -= type >= firstWithCentre ? 1 : 2;
+  const cells = new Uint32Array(count);
   const points = new Uint32Array(3 * cells.length);
   let [cell, next] = [0, 0];
   const add = (a: number, b: number, c: number): void => {
@@ -31,11 +37,13 @@ export function trianglesOf({ types, nodes, ends }: Cells): Patch & { cells: Uin
     cells[next++] = cell;
   };
   for (let start = 0; cell < types.length; start = ends[cell++]) {
-    const end = ends[cell];
+    const hasCentre = types[cell] >= firstWithCentre;
+    const end = ends[cell] - (hasCentre ? 1 : 0);
     const corners = types[cell] >= firstQuadratic ? (end - start) / 2 : 0;
     const fan = start + corners;
     for (let i = 0; i < corners; i++) add(start + i, fan + i, i > 0 ? fan + i - 1 : end - 1);
-    for (let i = fan + 2; i < end; i++) add(fan, i - 1, i);
+    if (hasCentre) for (let i = fan; i < end; i++) add(end, i > fan ? i - 1 : end - 1, i);
+    else for (let i = fan + 2; i < end; i++) add(fan, i - 1, i);
   }
   return { points, cells };
 }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/message.hpp"
+#include "formats/vtk/faces.hpp"
 #include "space/cell_shape.hpp"
 
 namespace ifc::formats::vtk {
@@ -37,29 +38,20 @@ constexpr auto kRelatives = std::to_array<Relative>({
     {31, 12, CellType::wedge, "6789ab"},
     {31, 12, CellType::wedge, "61794a"},
     {31, 12, CellType::wedge, "872ba5"},
-    // Quadratic, with further nodes on faces or inside.
-    {28, 9, CellType::quadratic_quad},
-    {29, 27, CellType::quadratic_hexahedron},
-    {32, 18, CellType::quadratic_wedge},
-    {33, 24, CellType::quadratic_hexahedron},
-    {34, 7, CellType::quadratic_triangle},
-    {37, 19, CellType::quadratic_pyramid},
     // Lagrange cells of the first and second order.
     {68, 2, CellType::line},
     {68, 3, CellType::quadratic_line},
     {69, 3, CellType::triangle},
     {69, 6, CellType::quadratic_triangle},
-    {69, 7, CellType::quadratic_triangle},
+    {69, 7, CellType::biquadratic_triangle},
     {70, 4, CellType::quad},
-    {70, 9, CellType::quadratic_quad},
+    {70, 9, CellType::biquadratic_quad},
     {71, 4, CellType::tetrahedron},
     {71, 10, CellType::quadratic_tetrahedron},
-    {71, 15, CellType::quadratic_tetrahedron},
     {72, 8, CellType::hexahedron},
-    {72, 27, CellType::quadratic_hexahedron},
+    {72, 27, CellType::triquadratic_hexahedron},
     {73, 6, CellType::wedge},
-    {73, 18, CellType::quadratic_wedge},
-    {73, 21, CellType::quadratic_wedge},
+    {73, 18, CellType::biquadratic_wedge},
     // Only a linear Bezier cell has its values at its nodes.
     {75, 2, CellType::line},
     {76, 3, CellType::triangle},
@@ -75,9 +67,9 @@ enum VtkType : std::uint32_t {
   kStrip = 6,
   kCubicLine = 35,
   kQuadraticPolygon = 36,
+  kTriquadraticPyramid = 37,
   kConvexPointSet = 41,
   kLagrangeCurve = 68,
-  kLagrangeHexahedron = 72,
   kBezierCurve = 75,
   kBezierPyramid = 81,
 };
@@ -93,6 +85,7 @@ void order_last_edges(std::span<std::uint32_t> nodes, std::span<const double> po
 
 [[noreturn]] void fail_cell_type(const std::string& source, std::uint32_t type, std::size_t nodes) {
   const char* family = type == kCubicLine                               ? "cubic "
+                       : type == kTriquadraticPyramid                   ? "triquadratic "
                        : type < kLagrangeCurve || type > kBezierPyramid ? ""
                        : type < kBezierCurve                            ? "Lagrange "
                                                                         : "Bezier ";
@@ -112,9 +105,7 @@ bool add_relatives(CellConverter& ours, std::uint32_t type, std::span<const std:
     const auto added = std::span(ours.cells.nodes).last(size);
     for (std::size_t i = 0; i < relative.places.size(); ++i)
       added[i] = nodes[std::string_view("0123456789abcdef").find(relative.places[i])];
-    if (relative.ours == CellType::quadratic_hexahedron && type == kLagrangeHexahedron)
-      order_last_edges(added, points);
-    if (relative.places.empty() && size < nodes.size()) ours.drops_face_nodes = true;
+    if (relative.ours == CellType::triquadratic_hexahedron) order_last_edges(added, points);
   }
   return ours.cells.size() > before;
 }
@@ -136,10 +127,6 @@ void add_quadratic_polygon(Cells& cells, std::span<const std::uint32_t> nodes) {
 
 }  // namespace
 
-std::size_t dimensions_of(CellType type) {
-  return type == kPolyhedron ? 3 : find_shape(type)->dimensions;
-}
-
 void CellConverter::add(const File& file, std::uint32_t row) {
   const CellType type = file.cells.types[row];
   const auto number = static_cast<std::uint32_t>(type);
@@ -152,8 +139,10 @@ void CellConverter::add(const File& file, std::uint32_t row) {
     add_strip(cells, nodes);
   } else if (number == kQuadraticPolygon && nodes.size() % 2 == 0) {
     add_quadratic_polygon(cells, nodes);
-  } else if ((type == kPolyhedron || number == kConvexPointSet) && !nodes.empty()) {
-    cells.add(kPolyhedron, nodes);
+  } else if (number == kConvexPointSet) {
+    cells.add(CellType::polyhedron, list_hull(nodes, file.points, file.source));
+  } else if (type == CellType::polyhedron && nodes.empty()) {
+    fail(file.source, " is damaged: its cell ", row, " is a polyhedron without faces");
   } else if (!add_relatives(*this, number, nodes, file.points)) {
     if (find_shape(type) == nullptr) fail_cell_type(file.source, number, nodes.size());
     cells.add(type, nodes);

@@ -8,17 +8,14 @@
 
 namespace ifc::formats::vtk {
 
-/// Turns VTK's cells into those that a mesh may hold, or into polyhedra.
+/// Turns VTK's cells into those that a mesh may hold. A polyhedron is still a list of faces.
 struct CellConverter {
   Cells cells;
   std::vector<std::uint32_t> rows;  ///< The place in the file of each.
-  bool drops_face_nodes = false;
 
   /// Adds none for a vertex, and several for a chain, a strip or a prism. The file must have the
   /// cell's points. Throws an Error for a type that is not supported.
   void add(const File& file, std::uint32_t row);
 };
-
-std::size_t dimensions_of(CellType type);
 
 }  // namespace ifc::formats::vtk

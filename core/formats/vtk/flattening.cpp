@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <set>
 #include <utility>
 
 #include "base/message.hpp"
@@ -18,12 +19,19 @@
 namespace ifc::formats::vtk {
 namespace {
 
-/// For each point, whether it lies at the low end of the axis. None unless all lie at an end.
+/// For each point, whether it lies at the low end of the axis. None unless all lie at an end,
+/// but for the apexes of polyhedra.
 std::vector<bool> low_points(const Grid& grid, std::size_t axis) {
   const BoundingBox box = bounding_box(grid);
   const std::size_t dimensions = grid.dimensions();
   std::vector<bool> is_low(grid.point_count());
+  std::vector<bool> is_apex(is_low.size());
+  for (std::size_t cell = 0; cell < grid.cells.size(); ++cell) {
+    if (grid.cells.types[cell] == CellType::polyhedron)
+      is_apex[grid.cells.nodes_of(cell).back()] = true;
+  }
   for (std::size_t point = 0; point < is_low.size(); ++point) {
+    if (is_apex[point]) continue;
     const double height = box.fraction(axis, grid.points()[dimensions * point + axis]);
     if (!(std::abs(height - 0.5) > 0.499)) return {};
     is_low[point] = height < 0.5;
@@ -31,11 +39,45 @@ std::vector<bool> low_points(const Grid& grid, std::size_t axis) {
   return is_low;
 }
 
+/// The outline of a polyhedron's sides on the lower face. None unless that is one loop, with as
+/// many points above it.
+std::vector<std::uint32_t> lower_outline(const Cells& cells, std::size_t cell,
+                                         const std::vector<bool>& is_low) {
+  const auto own = cells.nodes_of(cell);
+  const auto lies_low = [&](std::size_t place) { return is_low[own[place]]; };
+  std::set<std::pair<std::uint32_t, std::uint32_t>> edges;
+  for (const std::vector<std::size_t>& side : sides_of(cells, cell)) {
+    if (!std::all_of(side.begin(), side.end(), lies_low)) continue;
+    for (std::size_t i = 0; i < side.size(); ++i) {
+      const std::uint32_t from = own[side[i]];
+      const std::uint32_t to = own[side[(i + 1) % side.size()]];
+      // Backwards, so that it faces up.
+      if (edges.erase({from, to}) == 0) edges.emplace(to, from);
+    }
+  }
+  std::vector<std::uint32_t> outline;
+  for (auto edge = edges.begin(); edge != edges.end();) {
+    const auto [from, to] = *edge;
+    outline.push_back(from);
+    edges.erase(edge);
+    edge = edges.lower_bound({to, 0});
+    if (edge != edges.end() && edge->first != to) return {};
+  }
+  const bool is_prism = std::set(own.begin(), own.end()).size() == 2 * outline.size() + 1;
+  return edges.empty() && is_prism ? outline : std::vector<std::uint32_t>();
+}
+
 /// Each cell's side on the lower face, or none unless every cell spans the axis.
 Cells lower_sides(const Grid& grid, const std::vector<bool>& is_low) {
   Cells sides;
   std::vector<std::uint32_t> nodes;
   for (std::size_t cell = 0; cell < grid.cells.size(); ++cell) {
+    if (grid.cells.types[cell] == CellType::polyhedron) {
+      nodes = lower_outline(grid.cells, cell, is_low);
+      if (nodes.size() < 3) return {};
+      sides.add(CellType::polygon, nodes);
+      continue;
+    }
     const auto own = grid.cells.nodes_of(cell);
     const auto lies_low = [&](std::size_t place) { return is_low[own[place]]; };
     const auto lows =
@@ -61,10 +103,12 @@ std::vector<std::uint32_t> nodes_above(const Grid& grid, const std::vector<bool>
   std::vector<std::uint32_t> above(grid.nodes());
   for (std::size_t cell = 0; cell < grid.cells.size(); ++cell) {
     const auto nodes = grid.cells.nodes_of(cell);
+    const bool has_apex = grid.cells.types[cell] == CellType::polyhedron;
     for (const std::uint32_t own : nodes) {
       const auto gap_to = [&](std::size_t node) {
-        return is_low[node] ? BoundingBox::kFar
-                            : squared_distance(node_position(grid, node), node_position(grid, own));
+        return is_low[node] || (has_apex && node == nodes.back())
+                   ? BoundingBox::kFar
+                   : squared_distance(node_position(grid, node), node_position(grid, own));
       };
       const auto is_nearer = [&](auto a, auto b) { return gap_to(a) < gap_to(b); };
       above[own] = is_low[own] ? *std::min_element(nodes.begin(), nodes.end(), is_nearer) : own;

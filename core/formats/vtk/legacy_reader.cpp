@@ -4,6 +4,7 @@
 #include "base/message.hpp"
 #include "formats/arrays.hpp"
 #include "formats/names.hpp"
+#include "formats/vtk/faces.hpp"
 #include "formats/vtk/legacy_text.hpp"
 
 namespace ifc::formats::vtk {
@@ -26,27 +27,15 @@ constexpr auto kAttributeKinds = std::to_array<AttributeKind>({{"vectors", 3, fa
                                                                {"pedigree_ids", 1, true},
                                                                {"edge_flags", 1, true}});
 
-/// This format lists a polyhedron's faces, each after its size, where the other lists its points.
-void list_polyhedra_points(Cells& cells) {
-  if (std::count(cells.types.begin(), cells.types.end(), kPolyhedron) == 0) return;
+/// In this format a polyhedron's numbers are the stream of its faces.
+void list_polyhedra_faces(Cells& cells, const std::string& source) {
+  if (std::count(cells.types.begin(), cells.types.end(), CellType::polyhedron) == 0) return;
   Cells listed;
   for (std::size_t cell = 0; cell < cells.size(); ++cell) {
-    const auto stream = cells.nodes_of(cell);
-    if (cells.types[cell] != kPolyhedron) {
-      listed.add(cells.types[cell], stream);
-      continue;
-    }
-    std::vector<std::uint32_t> points;
-    for (std::uint64_t i = 1, next_face = 1; i < stream.size(); ++i) {
-      if (i == next_face) {
-        next_face += 1 + std::uint64_t{stream[i]};
-      } else {
-        points.push_back(stream[i]);
-      }
-    }
-    std::sort(points.begin(), points.end());
-    points.erase(std::unique(points.begin(), points.end()), points.end());
-    listed.add(kPolyhedron, points);
+    const CellType type = cells.types[cell];
+    const auto own = cells.nodes_of(cell);
+    type == CellType::polyhedron ? listed.add(type, list_faces(own, source))
+                                 : listed.add(type, own);
   }
   cells = std::move(listed);
 }
@@ -66,7 +55,7 @@ class LegacyReader {
       append_cells(file_.cells, std::move(poly_data_[k]), 0, file_.source);
     }
     append_cells(file_.cells, std::move(cells_), 0, file_.source);
-    list_polyhedra_points(file_.cells);
+    list_polyhedra_faces(file_.cells, file_.source);
     check_sizes();
     return std::move(file_);
   }

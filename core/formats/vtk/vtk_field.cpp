@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "base/large_array.hpp"
@@ -10,6 +11,7 @@
 #include "base/text.hpp"
 #include "data/channel_groups.hpp"
 #include "formats/positions.hpp"
+#include "formats/vtk/polyhedra.hpp"
 #include "formats/vtk/vtk_mesh.hpp"
 #include "ifc/limits.hpp"
 #include "space/submesh.hpp"
@@ -51,8 +53,10 @@ template <class Real>
 void average_to_points(const Mesh& mesh, std::span<const double> centres,
                        std::span<const Real> of_cells, Real* values) {
   std::vector<double> sums(mesh.grid.nodes()), weights(sums.size());
+  std::vector<std::size_t> last_cells(sums.size(), SIZE_MAX);
   for (std::size_t cell = 0; cell < of_cells.size(); ++cell) {
     for (const std::size_t node : mesh.cells().nodes_of(cell)) {
+      if (std::exchange(last_cells[node], cell) == cell) continue;
       const Position gap =
           difference(node_position(mesh.grid, node), position_in(centres, 3, cell));
       const double weight = 1 / std::sqrt(std::max(inner_product(gap, gap), 1e-200));
@@ -64,16 +68,34 @@ void average_to_points(const Mesh& mesh, std::span<const double> centres,
     values[node] = static_cast<Real>(sums[node] / weights[node]);
 }
 
+/// `values` is (components, nodes). The file has none at the apexes of polyhedra.
+template <class Real>
+void interpolate_apexes(const Mesh& mesh, std::span<const Component> components,
+                        std::span<Real> values) {
+  const std::size_t nodes = mesh.grid.nodes();
+  for (std::size_t cell = 0; cell < mesh.cells().size(); ++cell) {
+    if (mesh.cells().types[cell] != CellType::polyhedron) continue;
+    const auto own = mesh.cells().nodes_of(cell);
+    const auto weights = apex_weights(mesh.grid, own);
+    for (std::size_t c = 0; c < components.size(); ++c) {
+      if (components[c].at_points == nullptr) continue;
+      double sum = 0;
+      for (const auto& [node, weight] : weights) sum += weight * values[c * nodes + node];
+      values[c * nodes + own.back()] = static_cast<Real>(sum);
+    }
+  }
+}
+
 Grid cell_centred_grid(const Mesh& mesh) {
   Grid grid{mesh.grid.shape, mesh.grid.coords, mesh.cells()};
   put_values_at_cells(grid);
-  return mesh.polyhedra.empty() ? grid : Grid{grid.shape, grid.coords};
+  return mesh.unsound.empty() ? grid : Grid{grid.shape, grid.coords};
 }
 
 template <class Real>
 std::vector<Real> mesh_values(const Mesh& mesh, std::span<const Component> components,
                               bool at_cells) {
-  const std::size_t nodes = at_cells ? mesh.cell_rows.size() : mesh.point_rows.size();
+  const std::size_t nodes = at_cells ? mesh.cell_rows.size() : mesh.grid.nodes();
   auto values = with_room_for<std::vector<Real>>(components.size() * nodes);
   values.resize(components.size() * nodes);
   std::vector<double> centres;
@@ -89,6 +111,7 @@ std::vector<Real> mesh_values(const Mesh& mesh, std::span<const Component> compo
     gather(*of_cells, index, mesh.cell_rows, own.data());
     average_to_points<Real>(mesh, centres, own, &values[c * nodes]);
   }
+  if (!at_cells) interpolate_apexes<Real>(mesh, components, values);
   return values;
 }
 
@@ -108,7 +131,7 @@ Field field_of(File& file, const std::vector<Component>& components, bool for_va
   if (!is_image && (at_cells || averages) && mesh.cell_rows.empty()) {
     fail(file.source, " has values for its vertices only: write them as point data");
   }
-  const std::size_t nodes = at_cells ? mesh.cell_rows.size() : mesh.point_rows.size();
+  const std::size_t nodes = at_cells ? mesh.cell_rows.size() : mesh.grid.nodes();
   if (nodes > limits::kFieldValues / std::max<std::size_t>(components.size(), 1)) {
     fail(file.source, " is past the limit of ", limits::kFieldValues,
          " values: pick some \"channels\"");
@@ -123,6 +146,11 @@ Field field_of(File& file, const std::vector<Component>& components, bool for_va
   Field field{.channels = names_of(components), .notes = file.notes};
   field.values = are_floats ? FieldValues(mesh_values<float>(mesh, components, at_cells))
                             : mesh_values<double>(mesh, components, at_cells);
+  if (!at_cells && mesh.grid.nodes() > mesh.point_rows.size()) {
+    field.notes.emplace_back(
+        "each polyhedron gains a node at its centre, after the file's points, with values "
+        "interpolated from its corners");
+  }
   if (is_image) {
     field.centering = at_cells ? Centering::cell : Centering::node;
     field.grid = std::move(mesh.grid);

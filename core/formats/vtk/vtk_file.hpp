@@ -15,7 +15,6 @@ namespace ifc::formats::vtk {
 /// polygons and strips.
 inline constexpr std::array kPolyDataTypes{CellType{2}, CellType{4}, CellType::polygon,
                                            CellType{6}};
-inline constexpr CellType kPolyhedron{42};
 
 /// The array of flags on points and cells that are not the mesh's own, and its bits.
 inline constexpr std::string_view kGhostArray = "vtkGhostType";
@@ -56,7 +55,7 @@ struct Lattice {
 struct File {
   std::string source;
   std::vector<double> points = {};  ///< (points, 3). An image or a rectilinear grid has none.
-  Cells cells = {};                 ///< Of any of VTK's types. A lattice has none.
+  Cells cells = {};                 ///< Of any of VTK's types; see faces.hpp. A lattice has none.
   std::optional<Lattice> lattice = {};
   std::vector<DataArray> point_data = {};
   std::vector<DataArray> cell_data = {};

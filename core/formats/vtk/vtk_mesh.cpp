@@ -8,6 +8,7 @@
 #include "base/large_array.hpp"
 #include "base/message.hpp"
 #include "formats/vtk/cell_types.hpp"
+#include "formats/vtk/polyhedra.hpp"
 #include "space/boundary.hpp"
 #include "space/cell_shape.hpp"
 #include "space/check_grid.hpp"
@@ -48,10 +49,13 @@ void spell_out_lattice(File& file, const Lattice& lattice) {
   }
 }
 
+std::size_t dimensions_of(CellType type) { return find_shape(type)->dimensions; }
+
 /// Whether a mesh can take them as they are.
 bool are_plain(const Cells& cells) {
   const CellType first = cells.types[0];
-  return first != CellType::polygon && find_shape(first) != nullptr &&
+  return first != CellType::polygon && first != CellType::polyhedron &&
+         find_shape(first) != nullptr &&
          std::count(cells.types.begin(), cells.types.end(), first) == std::ssize(cells.types);
 }
 
@@ -78,11 +82,6 @@ CellConverter take_visible_cells(File& file) {
   if (ghosts > 0 && ghosts == file.cells.size())
     fail(file.source, " has only cells that its ", kGhostArray, " marks as hidden or duplicate");
   if (ghosts > 0) file.notes.emplace_back(kGhostNote);
-  if (ours.drops_face_nodes) {
-    file.notes.emplace_back(
-        "quadratic cells keep the nodes on their corners and edges, and lose those on faces and "
-        "inside; apply Tetrahedralize in ParaView to keep all");
-  }
   file.cells = {};
   return ours;
 }
@@ -211,17 +210,20 @@ Mesh take_mesh(File& file, std::span<const Component> components) {
                                3, std::move(ours.cells));
   Mesh mesh{std::move(kept.grid), std::move(kept.origins), std::move(ours.rows)};
   const std::vector<CellType>& types = mesh.grid.cells.types;
-  if (std::count(types.begin(), types.end(), kPolyhedron) > 0) {
-    std::swap(mesh.polyhedra, mesh.grid.cells);
-    file.notes.emplace_back(
-        "a mesh with polyhedra is read as nodes without cells, so its integrals are only "
-        "estimates; "
-        "for exact ones use foamToVTK -poly-decomp, or Tetrahedralize in ParaView");
-  }
+  const bool has_polyhedra = std::count(types.begin(), types.end(), CellType::polyhedron) > 0;
+  if (has_polyhedra) check_grid({mesh.grid.shape, mesh.grid.coords}, file.source);
+  const bool is_sound = !has_polyhedra || fill_polyhedra(mesh.grid);
   check_grid(mesh.grid, file.source);
   if (!lower.cells.empty()) leave_out_lower_cells(lower, mesh, components, file);
-  if (mesh.grid.nodes() < points && file.notes.size() == earlier_notes)
+  if (mesh.point_rows.size() < points && file.notes.size() == earlier_notes)
     file.notes.emplace_back("points that belong to no line, face or solid are left out");
+  if (!is_sound) {
+    std::swap(mesh.unsound, mesh.grid.cells);
+    file.notes.emplace_back(
+        "polyhedra that are open, or too hollow to be star-shaped, are not supported as cells, so "
+        "the mesh is read as nodes alone and its integrals are only estimates; for exact ones use "
+        "foamToVTK -poly-decomp, or Tetrahedralize in ParaView");
+  }
   return mesh;
 }
 

@@ -11,13 +11,13 @@ namespace ifc::formats::vtk {
 /// A file's mesh in three dimensions, and where in its arrays each node and cell stands.
 struct Mesh {
   /// The visible cells of the highest dimension, with their points. It has no cells if those are
-  /// vertices, or if some are polyhedra.
+  /// vertices, or if pyramids cannot fill its polyhedra. Their apexes follow the file's points.
   Grid grid;
   std::vector<std::uint32_t> point_rows;
   std::vector<std::uint32_t> cell_rows;
-  Cells polyhedra = {};  ///< Where the grid cannot hold the cells: each one's points.
+  Cells unsound = {};  ///< The cells, where the grid cannot hold them.
 
-  [[nodiscard]] const Cells& cells() const { return polyhedra.empty() ? grid.cells : polyhedra; }
+  [[nodiscard]] const Cells& cells() const { return unsound.empty() ? grid.cells : unsound; }
 };
 
 /// Takes the points and the cells out of the file, and adds to its notes. Throws an Error if any of

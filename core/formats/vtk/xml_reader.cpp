@@ -8,13 +8,18 @@
 #include "base/message.hpp"
 #include "formats/names.hpp"
 #include "formats/vtk/binary_blocks.hpp"
+#include "formats/vtk/faces.hpp"
 #include "formats/vtk/pieces.hpp"
 #include "ifc/limits.hpp"
+#include "space/check_grid.hpp"
 
 namespace ifc::formats::vtk {
 namespace {
 
 using Node = rapidxml::xml_node<char>;
+
+/// At the points or the cells of a piece. Their names are compared in pairs.
+constexpr std::size_t kMaxArrays = 4096;
 
 std::string_view attribute(const Node* node, const char* name) {
   const auto* found = node == nullptr ? nullptr : node->first_attribute(name);
@@ -33,6 +38,13 @@ std::vector<const Node*> children(const Node* node, const char* name = nullptr) 
   return all;
 }
 
+const Node* array_named(const Node* group, std::string_view name) {
+  for (const Node* array : children(group)) {
+    if (attribute(array, "Name") == name) return array;
+  }
+  return nullptr;
+}
+
 class XmlReader {
  public:
   XmlReader(const Node* root, std::string_view appended, const Stream& stream,
@@ -41,6 +53,7 @@ class XmlReader {
         kind_(attribute(root, "type")),
         whole_(child(root, kind_.c_str())),
         appended_(appended),
+        is_raw_(attribute(child(root, "AppendedData"), "encoding") == "raw"),
         stream_(stream),
         packing_{
             {NumberType::Kind::natural, attribute(root, "header_type").ends_with("64") ? 8U : 4U},
@@ -57,11 +70,15 @@ class XmlReader {
     std::vector<const Node*> nodes = children(whole_, "Piece");
     if (nodes.empty()) nodes = {whole_};
     std::vector<File> pieces;
+    std::size_t all_points = 0;
     for (const Node* node : nodes) {
       File piece = is_lattice ? read_lattice(node) : read_mesh(node);
       const std::size_t points =
           piece.lattice ? piece.lattice->point_count() : piece.points.size() / 3;
       if (points == 0) continue;
+      all_points += points;
+      if (all_points > limits::kFieldValues)
+        fail(path_, " is past the limit of ", limits::kFieldValues, " points");
       read_arrays(child(node, "PointData"), points, piece.point_data, piece);
       read_arrays(child(node, "CellData"),
                   piece.lattice ? piece.lattice->cell_count() : piece.cells.size(), piece.cell_data,
@@ -112,8 +129,7 @@ class XmlReader {
     if (attribute(array, "format") == "binary")
       return {{array->value(), array->value_size()}, true, packing};
     const std::size_t offset = count(array, "offset", 0, SIZE_MAX / 2);
-    return {appended_.substr(std::min(offset, appended_.size())),
-            attribute(child(root_, "AppendedData"), "encoding") != "raw", packing};
+    return {appended_.substr(std::min(offset, appended_.size())), !is_raw_, packing};
   }
 
   template <class Number>
@@ -155,15 +171,80 @@ class XmlReader {
 
   std::vector<std::uint32_t> whole_numbers(const Node* group, std::string_view name,
                                            std::size_t size) const {
-    for (const Node* array : children(group)) {
-      if (attribute(array, "Name") == name) return numbers<std::uint32_t>(array, size, name);
+    return numbers<std::uint32_t>(array_named(group, name), size, name);
+  }
+
+  /// Lists of numbers, from their array and that of their ends.
+  Cells lists(const Node* group, std::string_view name, std::string_view ends_name,
+              std::size_t size) const {
+    Cells own{.ends = whole_numbers(group, ends_name, size)};
+    own.nodes = whole_numbers(group, name, size == 0 ? 0 : own.ends.back());
+    own.types = with_room_for<std::vector<CellType>>(size);
+    own.types.resize(size);
+    Cells checked;
+    append_cells(checked, std::move(own), 0, path_);
+    return checked;
+  }
+
+  /// Before VTK 9.4, a stream of faces for each polyhedron. Other cells' streams end at -1.
+  Cells faces_from_streams(const Node* group, std::size_t cells) const {
+    const auto ends = numbers<double>(array_named(group, "faceoffsets"), cells, "faceoffsets");
+    double size = 0;
+    for (const double end : ends) {
+      if (end != -1 && !(end >= size && end < UINT32_MAX))
+        fail_damaged("its faceoffsets are out of order");
+      size = std::max(size, end);
     }
-    return numbers<std::uint32_t>(nullptr, size, name);
+    const auto streams = whole_numbers(group, "faces", static_cast<std::size_t>(size));
+    Cells faces;
+    std::size_t start = 0;
+    for (const double end : ends) {
+      const std::size_t length = end < 0 ? 0 : static_cast<std::size_t>(end) - start;
+      faces.add({}, list_faces(std::span(streams).subspan(start, length), path_));
+      start += length;
+    }
+    return faces;
+  }
+
+  /// Since then, the numbers of faces that are listed apart.
+  Cells faces_from_numbers(const Node* group, std::size_t cells) const {
+    const Cells chosen = lists(group, "polyhedron_to_faces", "polyhedron_offsets", cells);
+    const Cells all =
+        lists(group, "face_connectivity", "face_offsets",
+              count(array_named(group, "face_offsets"), "NumberOfTuples", last_node(chosen) + 1.0));
+    Cells faces;
+    faces.types.resize(cells);
+    for (std::size_t cell = 0; cell < cells; ++cell) {
+      for (const std::size_t face : chosen.nodes_of(cell)) {
+        // A face has at most two cells.
+        if (face >= all.size() || faces.nodes.size() > 3 * all.nodes.size())
+          fail_damaged("its polyhedra name faces that it lacks");
+        list_face(faces.nodes, all.nodes_of(face), path_);
+      }
+      faces.ends.push_back(static_cast<std::uint32_t>(faces.nodes.size()));
+    }
+    return faces;
+  }
+
+  /// Puts each polyhedron's faces in the place of its points.
+  void read_faces(const Node* group, Cells& cells) const {
+    if (std::count(cells.types.begin(), cells.types.end(), CellType::polyhedron) == 0) return;
+    const Cells faces = array_named(group, "faces") != nullptr
+                            ? faces_from_streams(group, cells.size())
+                            : faces_from_numbers(group, cells.size());
+    Cells listed;
+    for (std::size_t cell = 0; cell < cells.size(); ++cell) {
+      const CellType type = cells.types[cell];
+      listed.add(type, (type == CellType::polyhedron ? faces : cells).nodes_of(cell));
+    }
+    cells = std::move(listed);
   }
 
   void read_arrays(const Node* group, std::size_t rows, std::vector<DataArray>& arrays,
                    File& piece) const {
-    for (const Node* node : children(group)) {
+    const std::vector<const Node*> nodes = children(group);
+    if (nodes.size() > kMaxArrays) fail(path_, " is past the limit of ", kMaxArrays, " arrays");
+    for (const Node* node : nodes) {
       const auto type = NumberType::named(attribute(node, "type"));
       DataArray array{
           printable(attribute(node, "Name")),
@@ -179,7 +260,7 @@ class XmlReader {
         piece.passed_over.push_back(array.name);
         continue;
       }
-      for (std::size_t i = 0; i < array.components; ++i) {
+      for (std::size_t i = 0; i < array.components && rows > 0; ++i) {
         array.component_names.push_back(
             printable(attribute(node, message("ComponentName", i).c_str())));
       }
@@ -197,16 +278,15 @@ class XmlReader {
     for (std::size_t k = 0; k < kGroups.size(); ++k) {
       const Node* group = child(piece, kGroups[k]);
       if (group == nullptr) continue;
-      Cells cells{.ends = whole_numbers(group, "offsets",
-                                        count(piece, message("NumberOf", kGroups[k]).c_str()))};
-      if (cells.ends.empty()) continue;
-      cells.nodes = whole_numbers(group, "connectivity", cells.ends.back());
+      Cells cells = lists(group, "connectivity", "offsets",
+                          count(piece, message("NumberOf", kGroups[k]).c_str()));
       if (k < kPolyDataTypes.size()) {
-        cells.types.assign(cells.ends.size(), kPolyDataTypes[k]);
+        cells.types.assign(cells.size(), kPolyDataTypes[k]);
       } else {
-        const std::vector<std::uint32_t> types = whole_numbers(group, "types", cells.ends.size());
-        cells.types = with_room_for<std::vector<CellType>>(types.size());
-        for (const std::uint32_t type : types) cells.types.push_back(CellType{type});
+        const std::vector<std::uint32_t> types = whole_numbers(group, "types", cells.size());
+        std::transform(types.begin(), types.end(), cells.types.begin(),
+                       [](std::uint32_t type) { return CellType{type}; });
+        read_faces(group, cells);
       }
       append_cells(file.cells, std::move(cells), 0, path_);
     }
@@ -235,6 +315,7 @@ class XmlReader {
   std::string kind_;
   const Node* whole_;
   std::string_view appended_;
+  bool is_raw_;
   const Stream& stream_;
   Packing packing_;
   const std::string& path_;
@@ -250,14 +331,45 @@ std::size_t find_appended_data(std::string_view text) {
   return text.npos;
 }
 
-/// The parser recurses, so a file must not be able to nest deeply.
-void require_few_elements(std::string_view xml, const std::string& path) {
-  constexpr std::size_t kMaxElements = 4096;
+/// The place of the > that ends a tag, which may hold others in its attributes' values.
+std::size_t end_of_tag(std::string_view xml, std::size_t at) {
+  at = xml.find_first_of("=>", xml.find_first_of(" \t\r\n>", at));
+  while (at != xml.npos && xml[at] == '=') {
+    at = xml.find_first_of("\"'", at);
+    if (at != xml.npos) at = xml.find_first_of("=>", xml.find(xml[at], at + 1));
+  }
+  return at;
+}
+
+/// The parser recurses, and takes far more memory for an element than its text does.
+void require_small_tree(std::string_view xml, const std::string& path) {
+  constexpr std::size_t kMaxElements = 2'000'000;
+  constexpr std::size_t kMaxDepth = 64;
+  constexpr std::array<std::array<std::string_view, 2>, 3> kAsides{
+      {{"<!--", "-->"}, {"<![CDATA[", "]]>"}, {"<?", "?>"}}};
   std::size_t elements = 0;
-  for (std::size_t at = xml.find('<'); at != xml.npos; at = xml.find('<', at + 1)) {
-    if (!xml.substr(at).starts_with("</") && ++elements > kMaxElements) {
-      fail(path, " is past the limit of ", kMaxElements,
-           " XML elements: merge its pieces in ParaView");
+  std::size_t depth = 0;
+  for (std::size_t at = xml.find('<'); at != xml.npos; at = xml.find('<', at)) {
+    const std::string_view tag = xml.substr(at);
+    const auto* aside = std::find_if(kAsides.begin(), kAsides.end(),
+                                     [&](const auto& own) { return tag.starts_with(own[0]); });
+    if (aside != kAsides.end()) {
+      at = xml.find((*aside)[1], at + (*aside)[0].size());
+    } else if (tag.starts_with("<!")) {
+      at = xml.find_first_of("[>", at);
+      if (at != xml.npos && xml[at] == '[')
+        fail(path, " has declarations in its DOCTYPE, which are not supported: delete them");
+    } else if (tag.starts_with("</")) {
+      at = xml.find('>', at);
+      depth -= std::min<std::size_t>(depth, 1);
+    } else {
+      at = end_of_tag(xml, at);
+      if (at != xml.npos && xml[at - 1] != '/' && ++depth > kMaxDepth)
+        fail(path, " is past the limit of ", kMaxDepth, " XML elements within each other");
+      if (++elements > kMaxElements) {
+        fail(path, " is past the limit of ", kMaxElements,
+             " XML elements: merge its pieces in ParaView");
+      }
     }
   }
 }
@@ -272,7 +384,7 @@ File read_xml(std::string text, const Stream& stream, const std::string& path) {
     appended = std::string_view(text).substr(mark + 1);
   }
   std::string& xml = head.empty() ? text : head;
-  require_few_elements(xml, path);
+  require_small_tree(xml, path);
   const auto document = std::make_unique<rapidxml::xml_document<char>>();
   try {
     document->parse<rapidxml::parse_no_data_nodes>(xml.data());

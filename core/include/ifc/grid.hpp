@@ -16,7 +16,7 @@ enum class Centering {
 };
 
 /// The numbers are VTK's, and so is the order of a cell's nodes. A quadratic cell lists its
-/// corners, then a node on each edge.
+/// corners, then a node on each edge, and then any at the centres of its faces and of itself.
 enum class CellType : std::uint32_t {
   vertex = 1,  ///< Only as the boundary of lines.
   line = 3,
@@ -34,6 +34,14 @@ enum class CellType : std::uint32_t {
   quadratic_hexahedron = 25,
   quadratic_wedge = 26,
   quadratic_pyramid = 27,
+  biquadratic_quad = 28,
+  triquadratic_hexahedron = 29,
+  biquadratic_wedge = 32,       ///< With 18 nodes.
+  biquadratic_hexahedron = 33,  ///< With 24 nodes.
+  biquadratic_triangle = 34,
+  /// Unlike VTK's, it lists pyramids that fill it, five nodes each, with one apex inside it. On a
+  /// triangle of its surface, a pyramid's third and fourth nodes are the same.
+  polyhedron = 42,
 };
 
 /// The elements of an unstructured mesh: all curves, all surfaces or all solids.
@@ -70,7 +78,8 @@ struct Grid {
   std::vector<std::string> axis_names = {};  ///< One for each dimension.
   std::vector<std::string> axis_units = {};  ///< Likewise. They are labels: nothing is converted.
   /// Where each value belongs to a cell, as in a finite-volume solver: the points that the cells
-  /// then number, (points, 1 to 3). Node i is the mean of the points of cell i.
+  /// then number, (points, 1 to 3). Node i is the mean of the points of cell i, or a
+  /// polyhedron's apex.
   std::vector<double> corners = {};
   /// Where a plane or a line lay in its file: x, y and z, with none for those that are its axes. A
   /// slice at z = 3 has (none, none, 3). Empty if that is not known.
