@@ -154,7 +154,7 @@ class Reference:
         exact = ["L", "T"] if self.at_cells else ["L"]
         found: dict[str, Any] = {}
         if kind in BOXES | TRIANGULAR | TETRAHEDRAL:
-            # Our quadratic pyramid matches the tetrahedra beside it, and vtk's does not.
+            # Our quadratic pyramid holds every quadratic field, and vtk's does not.
             fields = exact if kind == model.VTK_QUADRATIC_PYRAMID else ["L", "T"]
             weights = gauss_weights(self.data, self.at_cells)
             found = {name: weights @ columns(self.arrays.GetArray(name))[:, 0] for name in fields}
