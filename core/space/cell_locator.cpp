@@ -176,10 +176,11 @@ class StraightSimplex {
   }
   /// At most its distance: that beyond the furthest of the sides' planes.
   [[nodiscard]] double gap() const {
-    Position first{};
-    for (std::size_t i = 1; i <= dimensions_; ++i) add_scaled(first, 1, across_[i]);
+    Position first = across_[1];
+    add_scaled(first, 1, across_[2]);
+    if (dimensions_ == 3) add_scaled(first, 1, across_[3]);
     double square = 0;
-    for (std::size_t i = 0; i <= dimensions_; ++i) {
+    for (std::size_t i = 0; i < weights_.size(); ++i) {
       const Position& across = i == 0 ? first : across_[i];
       const double depth = std::min(weights_[i], 0.0);
       square = std::max(square, depth * depth / inner_product(across, across));
@@ -191,7 +192,7 @@ class StraightSimplex {
   std::size_t dimensions_;
   double unit_;
   double height_ = 0;  ///< In lengths of the normal.
-  std::array<double, 4> weights_;
+  std::array<double, 4> weights_{};
   std::array<Position, 4> across_;  ///< Times the unit, the slope of each weight but the first.
 };
 
@@ -205,7 +206,7 @@ void weigh_straight(CellPoint& found, const CellShape& shape, std::span<const st
                     const StraightSimplex& place) {
   found.size = 0;
   found.outside = false;
-  for (std::size_t i = 0; i < shape.corners; ++i) {
+  for (std::size_t i = 0, corners = shape.dimensions == 3 ? 4 : 3; i < corners; ++i) {
     const double weight = place.weight(i);
     found.add(nodes[i], shape.edges.empty() ? weight : weight * (2 * weight - 1));
   }

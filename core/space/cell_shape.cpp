@@ -79,23 +79,24 @@ void multiply_by_walls(ShapeValue& product, unsigned walls, const WallValues& va
 
 /// The general rule comes to these, which most meshes need and which take a quarter of the time.
 void set_simplex_functions(const CellShape& shape, const Position& reference, ShapeValues& result) {
-  result[0] = {1, {}};
-  for (std::size_t k = 0; k < shape.dimensions; ++k) {
-    result[k + 1] = {reference[k], {k == 0 ? 1.0 : 0, k == 1 ? 1.0 : 0, k == 2 ? 1.0 : 0}};
-    result[0].value -= reference[k];
-    result[0].slope[k] = -1;
+  const double s = shape.dimensions > 1 ? 1 : 0;
+  const double t = shape.dimensions > 2 ? 1 : 0;
+  const std::array shares{1 - reference[0] - s * reference[1] - t * reference[2], reference[0],
+                          reference[1], reference[2]};
+  const std::array<Position, 4> slopes{{{-1, -s, -t}, {1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
+  const bool is_linear = shape.edges.empty();
+  for (std::size_t i = 0, corners = shape.corners; i < corners; ++i) {
+    Position slope{};
+    add_scaled(slope, is_linear ? 1 : 4 * shares[i] - 1, slopes[i]);
+    result[i] = {is_linear ? shares[i] : shares[i] * (2 * shares[i] - 1), slope};
   }
-  if (shape.edges.empty()) return;
-  for (std::size_t i = shape.corners; i < shape.nodes(); ++i) {
-    const ShapeValue a = result[shape.edge_end(i, 0)];
-    const ShapeValue b = result[shape.edge_end(i, 1)];
-    result[i].value = 4 * a.value * b.value;
-    for (std::size_t k = 0; k < 3; ++k)
-      result[i].slope[k] = 4 * (a.value * b.slope[k] + b.value * a.slope[k]);
-  }
-  for (auto& [value, slope] : std::span(result).first(shape.corners)) {
-    for (double& along : slope) along *= 4 * value - 1;
-    value *= 2 * value - 1;
+  for (std::size_t i = shape.corners, count = shape.nodes(); i < count; ++i) {
+    const std::size_t a = shape.edge_end(i, 0);
+    const std::size_t b = shape.edge_end(i, 1);
+    const auto slope = [&](std::size_t k) {
+      return 4 * (shares[a] * slopes[b][k] + shares[b] * slopes[a][k]);
+    };
+    result[i] = {4 * shares[a] * shares[b], {slope(0), slope(1), slope(2)}};
   }
 }
 
