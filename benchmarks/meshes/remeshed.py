@@ -97,9 +97,13 @@ def shape_faults() -> tuple[float, int]:
     return worst, inverted
 
 
-def measure() -> str:
+def solve_tutorial() -> None:
     if not (FOLDER / "test.csv").exists():
         subprocess.run([sys.executable, ROOT / "examples/lug/solve.py", FOLDER], check=True)
+
+
+def measure() -> str:
+    solve_tutorial()
     mapped = write_mapped_study()
     own, exact = errors(FOLDER), errors(mapped)
     if json.loads(ifc("info", mapped / "model.safetensors", "--json"))["shape_extent"]:
