@@ -91,6 +91,7 @@ class CorrespondenceSearch {
     std::vector<Points> positions = {};
     std::optional<std::size_t> misfit = {};  ///< The first level that any try failed on.
     std::size_t rounds = 0;
+    morph::Extension::Start faces = morph::Extension::Start::affine;
   };
 
   void measure(std::size_t level) {
@@ -192,20 +193,14 @@ class CorrespondenceSearch {
   }
 
   /// Without rows where the map fails, or turns more than that share of the body over.
-  [[nodiscard]] std::vector<Points> carry_to_each(const morph::ShapeMap& map,
-                                                  const LevelList& levels,
+  [[nodiscard]] std::vector<Points> carry_to_each(const Attempt& attempt, const LevelList& levels,
                                                   double max_inverted) const {
+    const morph::ShapeMap& map = *attempt.map;
     std::vector<Points> positions(levels.size());
     parallel_for(executor_, levels.size(), [&](std::size_t i) {
-      // The affine move that suits a face's rim, such as the ends of a bent tube, may throw the
-      // rest of it far off.
-      for (const auto faces : {morph::Extension::Start::affine, morph::Extension::Start::unmoved}) {
-        std::optional<Points> own = map.carry_to(skin(levels[i]), faces);
-        if (!own) return;
-        if (max_inverted < 1 && map.squeeze(*own).inverted_share > max_inverted) continue;
+      std::optional<Points> own = map.carry_to(skin(levels[i]), attempt.faces);
+      if (own && (max_inverted >= 1 || map.squeeze(*own).inverted_share <= max_inverted))
         positions[i] = *std::move(own);
-        return;
-      }
     });
     return positions;
   }
@@ -236,7 +231,7 @@ class CorrespondenceSearch {
     };
     if (attempt.adapts && attempt.rounds < kMaxRounds) {
       if (const LevelList batch = next_batch(extremes_of(levels)); !batch.empty()) {
-        for (Points& points : carry_to_each(map, batch, 1))
+        for (Points& points : carry_to_each(attempt, batch, 1))
           attempt.positions.push_back(std::move(points));
         return true;
       }
@@ -246,7 +241,7 @@ class CorrespondenceSearch {
       attempt.rounds = !results.empty() && map.adapt_to(results) ? attempt.rounds + 1 : kMaxRounds;
       return true;
     }
-    for (Points& points : carry_to_each(map, next_batch(levels), kMaxInverted)) {
+    for (Points& points : carry_to_each(attempt, next_batch(levels), kMaxInverted)) {
       if (failed(points)) return give_up(attempt), true;
       attempt.positions.push_back(std::move(points));
     }
@@ -256,11 +251,15 @@ class CorrespondenceSearch {
     return false;
   }
 
-  /// Goes on to the next angle.
+  /// Tries the faces without their affine moves, and then the next angle. The move that suits a
+  /// rim, such as the ends of a bent tube, may throw the rest of a face far off. All the runs start
+  /// again, since positions can be learned only from one smooth map.
   void give_up(Attempt& attempt) const {
     const std::size_t misfit =
         attempt.misfit.emplace(attempt.misfit.value_or(attempt.levels[attempt.positions.size()]));
-    attempt.angles.erase(attempt.angles.begin());
+    using Start = morph::Extension::Start;
+    attempt.faces = attempt.faces == Start::affine ? Start::unmoved : Start::affine;
+    if (attempt.faces == Start::affine) attempt.angles.erase(attempt.angles.begin());
     attempt.map.reset();
     attempt.positions.clear();
     attempt.rounds = 0;
