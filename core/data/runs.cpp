@@ -124,6 +124,8 @@ std::string x_name(const Dataset& dataset, std::size_t level) {
 }
 
 std::string run_name(const Dataset& dataset, RunId run) {
+  const std::vector<std::string>& own = dataset.levels[run.level].run_sources;
+  if (own.size() == dataset.levels[run.level].runs) return own[run.row];
   const std::string source = x_name(dataset, run.level);
   return dataset.levels[run.level].runs == 1 ? source
                                              : message("row ", run.row + 1, " of ", source);

@@ -44,7 +44,7 @@ std::vector<std::vector<std::size_t>> design_points(const Dataset& dataset, doub
 /// The file that a level's inputs or fields came from, or else its place and label.
 std::string x_name(const Dataset& dataset, std::size_t level);
 std::string y_name(const Dataset& dataset, std::size_t level);
-/// Such as "row 3 of x.npy".
+/// Its own file or line, or else such as "row 3 of x.npy".
 std::string run_name(const Dataset& dataset, RunId run);
 
 }  // namespace ifc

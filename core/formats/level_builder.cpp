@@ -226,6 +226,7 @@ void RunCollector::add(double label, std::span<const double> x, Fields field,
   if (group.level.runs > 0 && group.level.grid.fixed_coords != field.grid.fixed_coords)
     group.level.grid.fixed_coords.clear();
   ++group.level.runs;
+  group.level.run_sources.push_back(field.source);
   group.level.x.insert(group.level.x.end(), x.begin(), x.end());
   group.fields.push_back(std::move(field.values));
 }

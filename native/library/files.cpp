@@ -68,11 +68,14 @@ Dataset read_dataset(const std::filesystem::path& path, std::vector<std::filesys
 
 void drop_folders_from_sources(Dataset& dataset, const std::string& entry) {
   const std::string folder = entry.substr(0, entry.rfind('/') + 1);
+  const auto shorten = [&](std::string& source) {
+    if (source.starts_with(folder)) source.erase(0, folder.size());
+    if (source.starts_with('/')) source.erase(0, source.rfind('/') + 1);
+  };
   for (Level& level : dataset.levels) {
-    for (std::string* source : {&level.x_source, &level.y_source}) {
-      if (source->starts_with(folder)) source->erase(0, folder.size());
-      if (source->starts_with('/')) source->erase(0, source->rfind('/') + 1);
-    }
+    shorten(level.x_source);
+    shorten(level.y_source);
+    std::for_each(level.run_sources.begin(), level.run_sources.end(), shorten);
   }
   for (std::string& note : dataset.notes) {
     for (std::size_t at = 0; !folder.empty() && (at = note.find(folder, at)) != std::string::npos;)

@@ -41,6 +41,19 @@ class Guesses(CommandTest):
         self.assertEqual([outlier["verdict"] for outlier in outliers], ["absurd", "absurd"])
         np.testing.assert_allclose([outlier["x"] for outlier in outliers], INPUTS[[7, 9]])
 
+    def test_an_outlier_of_a_table_is_named_by_its_file_or_its_line(self):
+        files, scalars = ["a,b,mesh,file"], ["a,b,mesh,output"]
+        for mesh, x, y in LEVELS:
+            for k, ((a, b), field) in enumerate(zip(x, y, strict=True)):
+                field = field * (1e30 if (mesh, k) == (9, 1) else 1)
+                np.save(f"r{mesh}_{k}.npy", field)
+                files.append(f"{a},{b},{mesh},r{mesh}_{k}.npy")
+                scalars.append(f"{a},{b},{mesh},{field.mean()}")
+        for rows, name in ((files, "r9_1.npy"), (scalars, "runs.csv, line 19")):
+            Path("runs.csv").write_text("\n".join(rows))
+            self.train(Path("runs.csv").resolve())
+            self.assertEqual([outlier["source"] for outlier in self.info()["outliers"]], [name])
+
     def test_a_query_near_a_doubtful_run_is_flagged(self):
         x = np.vstack([INPUTS, [1.1, 1.1]])
         y = on_grid(x, 5)

@@ -102,6 +102,17 @@ class Package(unittest.TestCase):
         with self.assertWarns(ifc.ExtrapolationWarning):
             MODEL.predict([5, 0.5])
 
+    def test_an_outlier_is_named_and_flagged_unless_the_runs_are_trusted(self):
+        x = np.vstack([X, [1.1, 1.1]])
+        y = fields(x, 5)
+        y[-1] *= 100
+        levels = [{"mesh": 5, "x": x, "y": y}, LEVELS[1]]
+        with self.assertWarnsRegex(ifc.DataWarning, "left out 1 run: row 25"):
+            model = ifc.train(levels, fast=True)
+        with self.assertWarnsRegex(ifc.ExtrapolationWarning, "bears out|outlier"):
+            model.predict([1.05, 1.05])
+        self.assertEqual(ifc.train(levels, fast=True, trust=["runs"]).info["outliers"], [])
+
     def test_a_model_pickles_and_serves_many_threads(self):
         copy = pickle.loads(pickle.dumps(MODEL))
         with ThreadPoolExecutor(4) as pool:

@@ -9,7 +9,6 @@
 namespace ifc {
 namespace {
 
-/// A level may be gathered from the rows of a table, so its row alone would not find a run.
 std::string with_inputs(const Outlier& outlier) {
   constexpr std::size_t kMaxInputs = 6;
   std::string text = outlier.source + ", at ";

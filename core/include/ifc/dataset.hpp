@@ -32,6 +32,7 @@ struct Level {
   /// Where x and y came from, for messages.
   std::string x_source = {};
   std::string y_source = {};
+  std::vector<std::string> run_sources = {};  ///< Optional: the file or the line of each run.
 
   [[nodiscard]] std::size_t input_count() const { return runs == 0 ? 0 : x.size() / runs; }
   /// One number of y.
