@@ -139,16 +139,19 @@ void share_runs(Executor* executor, std::size_t count, const Task& task) {
 
 }  // namespace
 
-Preparation::Preparation(const Dataset& dataset, const TrainOptions& options)
-    : dataset_(dataset), options_(options) {
+Preparation::Preparation(const Dataset& dataset, const TrainOptions& options,
+                         std::vector<RunId> runs)
+    : study{.runs = std::move(runs)}, dataset_(dataset), options_(options) {
   steps.once([this] { lay_out(); });
 }
 
 void Preparation::lay_out() {
   const bool is_default = options_.model == ModelKind::gpode;
-  for (const std::size_t level : levels_by_fineness(dataset_)) {
-    for (std::size_t row = 0; row < dataset_.levels[level].runs; ++row)
-      study.runs.push_back({level, row});
+  if (study.runs.empty()) {
+    for (const std::size_t level : levels_by_fineness(dataset_)) {
+      for (std::size_t row = 0; row < dataset_.levels[level].runs; ++row)
+        study.runs.push_back({level, row});
+    }
   }
   const bool checks_axes = is_default && !trusts(options_, Trust::axes);
   study.centering = checks_axes ? find_centering(dataset_) : dataset_.centering;

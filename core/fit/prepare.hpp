@@ -73,8 +73,9 @@ void compress(PartFields fields, TrainingSet& part, Executor* executor);
 /// The steps from a dataset, which must have passed check(), to a PreparedStudy.
 class Preparation {
  public:
-  /// The dataset must live until the steps are done.
-  Preparation(const Dataset& dataset, const TrainOptions& options);
+  /// The dataset must live until the steps are done. It takes all its runs, unless some are given,
+  /// from coarse to fine.
+  Preparation(const Dataset& dataset, const TrainOptions& options, std::vector<RunId> runs = {});
   Preparation(const Preparation&) = delete;
 
   Steps steps;

@@ -133,10 +133,11 @@ class Trainer::State {
  private:
   static constexpr double kPreparedShare = 0.6;
 
-  /// One step of preparing a dataset. Returns false once `study` holds the result.
+  /// One step of preparing a dataset. Returns false once `study` holds the result. The shapes
+  /// take only the runs that the fields kept.
   bool prepare(const Dataset& dataset, const TrainOptions& options, PreparedStudy& study) {
     Preparation& preparation =
-        preparation_ ? *preparation_ : preparation_.emplace(dataset, options);
+        preparation_ ? *preparation_ : preparation_.emplace(dataset, options, study_.runs);
     if (preparation.steps.step()) return true;
     study = std::move(preparation.study);
     preparation_.reset();

@@ -117,6 +117,12 @@ std::vector<std::string> model_seeds() {
   seeds.push_back(as_seed(train(stretching_dataset(), {.fast = true})));
   seeds.push_back(as_seed(pack(train(scaled, {.fast = true}))));
   seeds.push_back(as_seed(pack(train(stretching_dataset(), {.fast = true}))));
+  Level lone{1, 16, {}, {}, {}};
+  for (std::size_t run = 0; run < lone.runs; ++run) {
+    lone.x.push_back(static_cast<double>(run));
+    std::get<std::vector<double>>(lone.y).push_back(run == 0 ? 5000 : 30 + lone.x.back());
+  }
+  seeds.push_back(as_seed(train({{lone}}, {.fast = true})));
   // Each path of the migration, and what it leads to.
   for (const std::string name :
        {"format1/staged-graded", "format1/staged-network", "format1/gpode-svi", "format1/ode2",

@@ -157,6 +157,22 @@ TEST_CASE("A change of topology, or of a domain without cells, is refused by nam
                     Contains("the domain differs between the runs") && Contains("cells"));
 }
 
+TEST_CASE("The mesh of a run that was left out teaches nothing of the shape") {
+  const PipeStudy study;
+  Dataset dataset = study.runs();
+  const Level wrong = study.run(std::array{0.95, 0.05}, 6, 6);
+  dataset.levels[9].grid = wrong.grid;
+  dataset.levels[9].y = std::vector(wrong.grid.nodes(), 1e30);
+  const auto size_error = [&] {
+    Workspace workspace(train(dataset, {.fast = true}));
+    return std::abs(size_of(workspace.mesh(wrong.x)) / size_of(study.mesh(wrong.x, 12)) - 1) +
+           std::abs(size_of(workspace.mesh(kNewShape)) / size_of(study.mesh(kNewShape, 12)) - 1);
+  };
+  const double with = size_error();
+  dataset.levels.erase(dataset.levels.begin() + 9);
+  CHECK(with < 2 * size_error());
+}
+
 TEST_CASE("A failed run keeps its own name when shapes change, and validation leaves it out") {
   Dataset dataset = PipeStudy{}.runs();
   for (double& value : fields_of(dataset.levels[9])) value *= 1000;
