@@ -91,6 +91,13 @@ TEST_CASE("A cell that is cut into ours keeps its size and its nodes") {
   CHECK(std::accumulate(weights.begin(), weights.end(), 0.0) == Approx(size));
 }
 
+TEST_CASE("A layer whose cells have collapsed is refused") {
+  const Dataset dataset = read_vtk_run(
+      legacy_vtk("STRUCTURED_GRID\nDIMENSIONS 2 2 1\nPOINTS 4 float\n1 0 3 1 0 3 1 1 3 1 1 3\n"
+                 "CELL_DATA 1\nSCALARS T float\n7"));
+  CHECK_THROWS_WITH(check(dataset), Contains("more dimensions than the coords"));
+}
+
 TEST_CASE("A cell of a higher order is refused by name") {
   CHECK_THROWS_WITH(read_vtk_run(one_cell_vtk(68, "000 300 100 200")), Contains("Lagrange cell"));
   CHECK_THROWS_WITH(read_vtk_run(one_cell_vtk(75, "000 200 100")), Contains("Bezier cell"));

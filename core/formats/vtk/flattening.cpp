@@ -148,7 +148,8 @@ bool faces_agree(const Level& level, const Names& channels, const std::vector<bo
 std::optional<Cells> thin_face(const Level& level, std::size_t axis, const Names& channels) {
   const Grid& grid = level.grid;
   if (!grid.unstructured()) return grid.shape[axis] == 1 ? std::optional(Cells()) : std::nullopt;
-  if (grid.cells.empty()) return std::nullopt;
+  // Cells that have collapsed into fewer dimensions are refused later.
+  if (grid.cells.empty() || cell_dimensions(grid.cells) > grid.dimensions()) return std::nullopt;
   const bool has_point_values = !grid.cell_centred() && level.runs > 0;
   // A strip of shells with values at its points is a surface in its own right.
   if (has_point_values && cell_dimensions(grid.cells) < 3) return std::nullopt;
