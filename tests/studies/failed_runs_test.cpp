@@ -214,6 +214,13 @@ TEST_CASE("where a lone run may be real, the band nearby covers both readings") 
   CHECK(2 * deviations[1] > (factor - 1) * values[1] / 2);
 }
 
+TEST_CASE("the only run off the line of the others is no failure, however exactly they agree") {
+  std::vector<double> design{0, 0};
+  for (int k = 1; k < 11; ++k) design.insert(design.end(), {k / 10.0, 2.2 - k / 5.0});
+  const Solver sum = [](Inputs x, double) { return std::vector{2 + x[0] + x[1]}; };
+  CHECK(train(study_on(sum, {{8, 11}}, design, 2).train, {.fast = true}).info().outliers.empty());
+}
+
 TEST_CASE("a run without load is no failure") {
   std::vector<double> design = random_inputs(40, 3, 7);
   design[3 * 25] = 0;

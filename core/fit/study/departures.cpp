@@ -97,6 +97,7 @@ class Departures::TierFit {
   }
 
   [[nodiscard]] const Runs& runs() const { return runs_; }
+  [[nodiscard]] double norm_of_fit() const { return fit_.value().norm_of_fit(); }
   [[nodiscard]] Runs best_swap(const Runs& among) const {
     return picked(among, fit_to(among).best_swap(gather_rows(all_.values_, among)));
   }
@@ -275,7 +276,14 @@ Runs Departures::screen(const RunRange& tier) {
     return std::max({kMaterialShare * spread_, kStepShare * own_step, carried_[run]});
   };
   Runs apart;
-  for (const auto& [surprise, run] : expect(others, fit.predict(others), least)) {
+  const RoughFit::Prediction predicted = fit.predict(others);
+  // However exact the fit is among its runs, it knows nothing of a direction that they do not span.
+  for (std::size_t k = 0; k < others.size(); ++k) {
+    const double deviation = predicted.deviations[k];
+    const double margin = deviation > kAbsurdRatio * least ? kOutlierRatio : 1;
+    carried_[others[k]] = std::max(carried_[others[k]], margin * fit.norm_of_fit() * deviation);
+  }
+  for (const auto& [surprise, run] : expect(others, predicted, least)) {
     const bool matters = own.size() > 1 && of(run) > least_error(run);
     if (matters &&
         (!apart.empty() || surprise > std::max(outlier_ratio(own.size()) * tail, by_coarser)))
@@ -309,7 +317,8 @@ void Departures::set_aside_wide_steps(Runs& sample) {
 
 /// Being nearer to what is expected of the other makes up for a narrower gap to the rest.
 bool Departures::are_swapped(const Runs& pair, const TierFit& rest) const {
-  const Matrix<double> own = gather_rows(values_, pair), wanted = rest.predict(pair).values;
+  const RoughFit::Prediction predicted = rest.predict(pair);
+  const Matrix<double> own = gather_rows(values_, pair), wanted = predicted.values;
   const std::vector<double> errors =
       row_norms(difference(gather_rows(values_, rest.runs()), rest.leave_one_out().values));
   const double worst = *std::max_element(errors.begin(), errors.end());
@@ -319,7 +328,8 @@ bool Departures::are_swapped(const Runs& pair, const TierFit& rest) const {
         std::max(median(errors), std::sqrt(squared_distance(own.row(1 - k), wanted.row(k))));
     return as_given > 2 * outlier_ratio(errors.size()) * worst * swapped &&
            std::sqrt(as_given) >
-               std::max({kStandardErrors * swapped, kMaterialShare * spread_, carried_[pair[k]]});
+               std::max({kStandardErrors * swapped, kMaterialShare * spread_, carried_[pair[k]],
+                         rest.norm_of_fit() * predicted.deviations[k]});
   };
   return is_misplaced(0) && is_misplaced(1);
 }

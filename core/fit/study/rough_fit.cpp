@@ -133,6 +133,8 @@ RoughFit::Prediction RoughFit::leave_one_out() const {
   return result;
 }
 
+double RoughFit::norm_of_fit() const { return std::sqrt(std::max(inner(values_, weights_), 0.0)); }
+
 std::vector<double> RoughFit::errors() const {
   std::vector<double> result = row_norms(weights_);
   for (std::size_t n = 0; n < result.size(); ++n)

@@ -30,6 +30,9 @@ class RoughFit {
   [[nodiscard]] Prediction predict(ConstView x) const;
   [[nodiscard]] Prediction leave_one_out() const;
 
+  /// sqrt(y^T K^-1 y). No function of that norm departs from the fit by more deviations than this.
+  [[nodiscard]] double norm_of_fit() const;
+
   /// The norm of each run's leave-one-out error; 0 for one that was dropped.
   [[nodiscard]] std::vector<double> errors() const;
   /// Those over their deviations, each of which counts as at least `least`.
