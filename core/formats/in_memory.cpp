@@ -159,6 +159,7 @@ Dataset copy_views(const DatasetView& view, formats::StudyRoles& roles) {
                       : Grid();
     coords.cells = level.cells;
     formats::LevelHeading heading{place, level.fidelity_kind, level.labels, /*in_manifest=*/false};
+    heading.fixed_coords = level.fixed_coords;
     heading.layout.extent = level.extent;
     heading.layout.axes = printable_names(level.axes, "axes");
     heading.layout.cell_centred = level.cell_centred;

@@ -165,6 +165,7 @@ void LevelBuilder::add_stacked(const LevelHeading& level, Array x, Array y, cons
     });
   }
   Fields fields = fields_.read_runs(std::move(y), level.layout, coords);
+  if (!level.fixed_coords.empty()) fields.grid.fixed_coords = level.fixed_coords;
   if (std::count(labels.begin(), labels.end(), labels[0]) == std::ssize(labels)) {
     dataset_.levels.push_back({labels[0], fields.runs, std::move(inputs), std::move(fields.values),
                                std::move(fields.grid), x.source, fields.source});

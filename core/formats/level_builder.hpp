@@ -85,6 +85,7 @@ struct LevelHeading {
   bool x_in_columns = false;
   bool y_in_columns = false;
   FieldLayout layout = {};
+  std::vector<std::optional<double>> fixed_coords = {};  ///< For arrays, which have none.
 };
 
 /// The rules by which arrays become the levels of a dataset, whether they come from files or views.

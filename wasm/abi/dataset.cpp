@@ -39,6 +39,7 @@ struct LevelPlaces {
   bool cell_centred = false;
   std::vector<double> extent;
   std::vector<std::string> axes;
+  std::vector<std::optional<double>> fixed_coords;
 };
 
 struct DatasetPlaces {
@@ -60,7 +61,7 @@ struct FilePlace {
 IFC_RECORD(ArrayPlace, address, value_size, shape)
 IFC_RECORD(CellPlaces, types, nodes, ends)
 IFC_RECORD(LevelPlaces, fidelity_kind, labels, x, y, coords, cells, cell_table, cell_centred,
-           extent, axes)
+           extent, axes, fixed_coords)
 IFC_RECORD(DatasetPlaces, levels, centering, inputs, channels, notes, bounds, trust)
 IFC_RECORD(FilePlace, name, address, size)
 
@@ -101,6 +102,7 @@ LevelView level_view(const LevelPlaces& level) {
   view.cell_centred = level.cell_centred;
   view.extent = level.extent;
   view.axes = level.axes;
+  view.fixed_coords = level.fixed_coords;
   return view;
 }
 
@@ -123,6 +125,7 @@ LevelPlaces level_places(const Level& level, const Dataset& dataset) {
   }
   places.cell_centred = grid.cell_centred();
   places.extent = grid.extent;
+  places.fixed_coords = grid.fixed_coords;
   for (std::size_t k = 0; k < grid.axis_names.size(); ++k)
     places.axes.push_back(axis_title(grid, k));
   return places;

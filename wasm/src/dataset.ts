@@ -34,7 +34,7 @@ function rawLevel(level: Level, index: number): RawDataset['levels'][number] {
   const place = `levels[${index}]`;
   checkKeys(
     level,
-    [...FIDELITY_KEYS, 'x', 'y', 'coords', 'cells', 'cellCentred', 'extent', 'axes'],
+    [...FIDELITY_KEYS, 'x', 'y', 'coords', 'cells', 'cellCentred', 'extent', 'axes', 'fixedCoords'],
     'level key',
   );
   const kinds = FIDELITY_KEYS.filter((key) => (level[key] ?? null) !== null);
@@ -55,6 +55,7 @@ function rawLevel(level: Level, index: number): RawDataset['levels'][number] {
     cellCentred: level.cellCentred ?? false,
     extent: Array.from(optional(level.extent, 'extent')?.values ?? []),
     axes: level.axes ?? [],
+    fixedCoords: level.fixedCoords ?? [],
   };
 }
 

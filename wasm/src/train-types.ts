@@ -46,6 +46,8 @@ export interface Level extends Fidelity {
   extent?: ArrayInput;
   /** Titles such as "x [mm]". */
   axes?: readonly string[];
+  /** Where a plane or a line lies: x, y and z, with null for those that are its axes. */
+  fixedCoords?: readonly (number | null)[];
 }
 
 /** A low and a high limit, with null or an infinity for none. */

@@ -69,6 +69,7 @@ struct LevelView {
   bool cell_centred = false;                 ///< Says so where there are as many cells as coords.
   std::vector<double> extent = {};           ///< As in a Grid.
   std::vector<std::string> axes = {};        ///< Titles such as "x [mm]".
+  std::vector<std::optional<double>> fixed_coords = {};  ///< As in a Grid.
 };
 
 struct DatasetView {

@@ -23,6 +23,7 @@ export interface RawLevel<Values, Numbers> {
   cellCentred: boolean;
   extent: number[];
   axes: readonly string[];
+  fixedCoords: readonly (number | null)[];
 }
 
 /** A dataset with its arrays as they are, or as places in WebAssembly memory. */

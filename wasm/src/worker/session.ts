@@ -96,7 +96,7 @@ export class Session {
     const copyNumbers = ({ address, shape }: ArrayPlace): Uint32Array =>
       new Uint32Array(this.engine.buffer, address, shape[0]).slice();
     const levels = reply.levels.map(
-      ({ fidelityKind, labels, x, y, coords, cells, cellCentred, extent, axes }) => ({
+      ({ fidelityKind, labels, x, y, coords, cells, cellCentred, extent, axes, fixedCoords }) => ({
         [fidelityKind]: labels[0],
         x: this.#copyArray(x),
         y: this.#copyArray(y),
@@ -105,6 +105,7 @@ export class Session {
         ...(cellCentred && { cellCentred }),
         ...(extent.length > 0 && { extent }),
         ...(axes.length > 0 && { axes }),
+        ...(fixedCoords.length > 0 && { fixedCoords }),
       }),
     );
     const limits = Object.fromEntries(
@@ -146,6 +147,7 @@ export class Session {
       cell_centred: level.cellCentred,
       extent: level.extent,
       axes: level.axes,
+      fixed_coords: level.fixedCoords,
     }));
     return this.open('ifc_dataset_make', JSON.stringify({ ...arrays, levels }));
   }
