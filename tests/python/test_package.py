@@ -131,7 +131,7 @@ class Package(unittest.TestCase):
         self.assertEqual((fractions, fractions[-1]), (sorted(fractions), 1))
         with contextlib.redirect_stderr(drawn):
             ifc.train(LEVELS, fast=True, progress=True)
-        self.assertRegex(drawn.getvalue(), r"Training \[#+\] 100%\n$")
+        self.assertRegex(drawn.getvalue(), r"Training \[#+\] 100%\nNote: read 30 runs")
 
     def test_suggestions_keep_to_their_options(self):
         study = {"levels": LEVELS, "inputs": ["a", "b"]}

@@ -53,10 +53,10 @@ template <class Real>
 void average_to_points(const Mesh& mesh, std::span<const double> centres,
                        std::span<const Real> of_cells, Real* values) {
   std::vector<double> sums(mesh.grid.nodes()), weights(sums.size());
-  std::vector<std::size_t> last_cells(sums.size(), SIZE_MAX);
+  std::vector<std::size_t> last_cells(sums.size());  // From 1.
   for (std::size_t cell = 0; cell < of_cells.size(); ++cell) {
     for (const std::size_t node : mesh.cells().nodes_of(cell)) {
-      if (std::exchange(last_cells[node], cell) == cell) continue;
+      if (std::exchange(last_cells[node], cell + 1) == cell + 1) continue;
       const Position gap =
           difference(node_position(mesh.grid, node), position_in(centres, 3, cell));
       const double weight = 1 / std::sqrt(std::max(inner_product(gap, gap), 1e-200));
