@@ -116,11 +116,12 @@ class MisfitTerm {
       const Matrix<double> x = gather_rows(data.x_view(), some);
       const ConstView means = posterior_.mean(x, spacing),
                       sizes = posterior_.variances(x, spacing, means);
-      const Matrix<double> truth = product(gather_rows(data.scores_view(), some), rotation);
+      const Matrix<double> predicted = product(means, rotation, {.transpose_b = true});
       for (std::size_t n = 0; n < some.size(); ++n) {
         double band = 0;
         for (std::size_t k = 0; k < traces.size(); ++k) band += traces[k] * sizes(k, n);
-        const double miss = squared_distance(truth.row(n), row_span(means, n));
+        const double miss =
+            squared_distance(predicted.row(n), row_span(data.scores_view(), some[n]));
         if (miss > kMissedDeviations * kMissedDeviations * band + kRoundingSquare)
           missed.emplace_back(miss, some[n]);
       }

@@ -136,7 +136,7 @@ class LabelStep {
     const double low = pair_.low(input), high = pair_.high(input);
     for (std::size_t n = 0; n < x_.rows() && low > 0; ++n) {
       if (std::min(log_distance(x_(n, input), low), log_distance(x_(n, input), high)) <
-          std::min(log_distance(low, high) / 2, std::log(kStandardErrors)))
+          std::min(log_distance(low, high), std::log(kAbsurdRatio)) / 2)
         return true;
     }
     return false;
