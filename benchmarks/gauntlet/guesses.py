@@ -14,7 +14,7 @@ from gauntlet import EXACT, ONE_THREAD, PROBLEMS
 from levels import Array, Level, relative_error, write
 from page import table, write_block
 
-SEEDS = (22, 23)  # No default was tuned on these.
+SEEDS = (24, 25)  # No default was tuned on these.
 ROUNDING = 1e-3  # Of a level's largest value. A smaller miss does not count.
 
 Outcome = dict[str, bool]

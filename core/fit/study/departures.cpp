@@ -258,7 +258,8 @@ Runs Departures::screen(const RunRange& tier) {
   std::fill_n(&usual_[tier.first], tier.count, median(errors));
 
   if (is_coarsest)
-    is_noise_ = 2 * median(errors) >= median_distance(gather_rows(values_, fit.runs()));
+    is_noise_ =
+        kStandardErrors * median(errors) >= median_distance(gather_rows(values_, fit.runs()));
 
   Runs others = interleaved_runs({&tier, 1});
   std::erase_if(others, [&](std::size_t run) {

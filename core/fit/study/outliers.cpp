@@ -85,7 +85,8 @@ class PartJudge {
     }
     for (auto [original, copy] : copies) {
       if (chosen(copy).of(original) > chosen(copy).of(copy)) std::swap(original, copy);
-      if (chosen(copy).is_unusual(copy) && chosen(copy).of(copy) > 1.5 * chosen(copy).of(original))
+      if (!is_noise_ && chosen(copy).is_unusual(copy) &&
+          chosen(copy).of(copy) > 1.5 * chosen(copy).of(original))
         found[copy] = {Verdict::contradicted};
     }
     const auto is_repeated = [&](std::size_t run) {
