@@ -88,9 +88,8 @@ def try_spoilt(kind: str, name: str, seed: int) -> Outcome:
     def error(runs: Study) -> float:
         return max(relative_error(Trained(runs).predict(truth)[0], truth.y), EXACT)
 
-    allowed = 2 * error(tidy)
     try:
-        return {"within twice": error(study) <= allowed}
+        return {"within twice": error(study) <= 2 * error(tidy)}
     except RuntimeError:
         return {"within twice": False}
 
