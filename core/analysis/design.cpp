@@ -239,6 +239,8 @@ class IntegratedVariance {
     for (std::size_t part = 0; part < model.outputs.size(); ++part) {
       const ConstView sizes = scores.variances(part);
       for (std::size_t k = 0; k < sizes.rows; ++k) {
+        // No kernel says what a run would teach of an outlier, and it could dwarf the rest.
+        if (k == model.outputs[part].decoding.whole_term) continue;
         const Posterior::Term& term = model.outputs[part].posterior.terms[k];
         const double trace = term_trace(model.outputs[part], k) / static_cast<double>(targets);
         const double share = trace * std::reduce(sizes.row(k), sizes.row(k) + targets);

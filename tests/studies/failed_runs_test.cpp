@@ -1,5 +1,6 @@
 #include <catch2/catch.hpp>
 
+#include "ifc/design.hpp"
 #include "ifc/pack.hpp"
 #include "ifc/quantities.hpp"
 #include "ifc/validate.hpp"
@@ -207,6 +208,7 @@ TEST_CASE("where a lone run may be real, the band nearby covers both readings") 
   if (outlier.fitted) return;
 
   CHECK(band_width(whole, far, 48) < 0.01);
+  CHECK(suggest(whole, study.train).runs.back().error_left < 0.95);
   Quantities quantities(whole, {"mean()", "max()"});
   std::array<double, 2> values{}, deviations{};
   CHECK(quantities.predict(near, 48, values, deviations).runs_near_outliers == 1);
