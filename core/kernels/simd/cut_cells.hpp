@@ -52,7 +52,7 @@ IFC_INLINE void kept_moments(Doubles (&heights)[Corners], Doubles size,
   constexpr size_t kSwaps = Corners * (Corners - 1) / 2;
   constexpr size_t kLast = Corners - 1;
   constexpr Doubles kZero{};
-  decltype(size < size) swaps[kSwaps];
+  decltype(size < kZero) swaps[kSwaps];
   IFC_UNROLL
   for (size_t s = 0; s < kSwaps; ++s) {
     Doubles& a = heights[kSortingPairs[s][0]];
