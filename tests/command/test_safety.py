@@ -89,8 +89,11 @@ class Safety(CommandTest):
                 preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
             )
             self.addCleanup(process.kill)
-            self.assertTrue(select.select([screen], [], [], 60)[0])
-            self.assertIn(b"Simulating [", os.read(screen, 1000))
+            # On a slow machine the clock is drawn before the first fraction.
+            drawn = b""
+            while b"Simulating [" not in drawn:
+                self.assertTrue(select.select([screen], [], [], 60)[0], drawn)
+                drawn += os.read(screen, 1000)
             self.assertEqual(len(self.files()), len(before) + 1, "a draft is open")
             process.send_signal(stop)
             self.assertEqual(process.wait(60), -stop)
