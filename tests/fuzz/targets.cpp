@@ -145,8 +145,8 @@ Seeds run_table_seeds() {
            "\fp,u,x,y\n1,2,0,0\n3,4,1,1"),
           "Title\nE;spacing;file;coords\n1,5;0,1;a;c\n2;0,2;b;c\f1\n2\f3 nan\f0\n1",
           "case,cost,mesh,output\n1,2,8,1+2i\n2,3,8,3\n1,2,9,4\n2,3,9,5",
-          "E,mesh,file\n1,8,a\n2,8,b\fz,Y,NO,p\n0,0,0,1\n1,0,0,1\n2,0,0,1\n3,0,0,1\n4,1,0,1"
-          "\fz,Y,NO,p\n0,0,0,1\n1,2,0.5,1\n2,0,0,1i\n3,0,0,1\n4,1,0,1",
+          ("E,mesh,file\n1,8,a\n2,8,b\fz,Y,NO,p\n0,0,0,1\n1,0,0,1\n2,0,0,1\n3,0,0,1\n4,1,0,1"
+           "\fz,Y,NO,p\n0,0,0,1\n1,2,0.5,1\n2,0,0,1i\n3,0,0,1\n4,1,0,1"),
           "# id E fidelity output\n1 2 0 3\n2 4 1 5",
           "E\tmesh\tfile\n1\t8\ty.npy\n"};
 }
