@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "space/element_sums.hpp"
+#include "space/element_list.hpp"
 #include "space/quadrature.hpp"
 
 namespace ifc::morph {
