@@ -68,6 +68,14 @@ std::vector<std::size_t> levels_by_fineness(const Dataset& dataset) {
   return order;
 }
 
+std::vector<RunId> runs_by_fineness(const Dataset& dataset) {
+  std::vector<RunId> runs;
+  for (const std::size_t level : levels_by_fineness(dataset)) {
+    for (std::size_t row = 0; row < dataset.levels[level].runs; ++row) runs.push_back({level, row});
+  }
+  return runs;
+}
+
 std::vector<RunId> finest_runs(const Dataset& dataset) {
   std::vector<RunId> runs;
   std::vector<std::size_t> label_starts;

@@ -32,6 +32,9 @@ inline std::span<const double> inputs_of(const Dataset& dataset, RunId run) {
 /// Indices into dataset.levels, coarse to fine. Equal labels keep their order.
 std::vector<std::size_t> levels_by_fineness(const Dataset& dataset);
 
+/// All the runs, in that order.
+std::vector<RunId> runs_by_fineness(const Dataset& dataset);
+
 /// The runs with the finest label. Where nearly every run has a label of its own, the finest fifth.
 std::vector<RunId> finest_runs(const Dataset& dataset);
 

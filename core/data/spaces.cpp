@@ -154,6 +154,10 @@ std::size_t FieldSpace::find(const std::string& name) const {
        all.empty() ? ": its one field has no name" : ", only " + listed(all));
 }
 
+BoundingBox FieldSpace::domain() const {
+  return info.changes_shape() ? box_of_extent(info.shape_extent) : bounding_box(info.grid);
+}
+
 Places FieldSpace::learned() const {
   Places places = consecutive_places(info.channel_count());
   std::erase_if(places, [&](std::size_t channel) { return derivation(channel) != nullptr; });

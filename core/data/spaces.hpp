@@ -8,6 +8,7 @@
 #include "data/match_names.hpp"
 #include "ifc/model.hpp"
 #include "numerics/matrix.hpp"
+#include "space/geometry.hpp"
 
 namespace ifc {
 
@@ -50,6 +51,9 @@ struct FieldSpace {
   [[nodiscard]] Names names() const;
   /// That one field is called "". Throws an Error that lists the names.
   [[nodiscard]] std::size_t find(const std::string& name) const;
+
+  /// The box that holds the mesh, in every shape that it was trained on.
+  [[nodiscard]] BoundingBox domain() const;
 
   [[nodiscard]] Places learned() const;
   /// Null for a learned channel.

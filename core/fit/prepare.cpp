@@ -147,12 +147,7 @@ Preparation::Preparation(const Dataset& dataset, const TrainOptions& options,
 
 void Preparation::lay_out() {
   const bool is_default = options_.model == ModelKind::gpode;
-  if (study.runs.empty()) {
-    for (const std::size_t level : levels_by_fineness(dataset_)) {
-      for (std::size_t row = 0; row < dataset_.levels[level].runs; ++row)
-        study.runs.push_back({level, row});
-    }
-  }
+  if (study.runs.empty()) study.runs = runs_by_fineness(dataset_);
   const bool checks_axes = is_default && !trusts(options_, Trust::axes);
   study.centering = checks_axes ? find_centering(dataset_) : dataset_.centering;
   study.grid = finest_grid(dataset_, dataset_.levels[study.runs.back().level]);

@@ -222,12 +222,8 @@ class Evaluation final : public Job<std::vector<LevelErrors>> {
       : info_(model.info()),
         truth_(truth),
         columns_(find_columns(info_, truth)),
-        predictor_(model) {
-    for (const std::size_t level : levels_by_fineness(truth)) {
-      for (std::size_t row = 0; row < truth.levels[level].runs; ++row)
-        runs_.push_back({level, row});
-    }
-  }
+        predictor_(model),
+        runs_(runs_by_fineness(truth)) {}
 
   bool step() override {
     if (done_ == runs_.size()) return false;

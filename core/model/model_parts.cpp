@@ -118,11 +118,11 @@ Extrapolation ModelParts::extrapolation(std::span<const double> x, double label)
   const std::size_t inputs = info.inputs.size();
   std::array<double, limits::kInputs> buffer{};
   const View scaled{buffer.data(), 1, inputs};
+  const double own_spacing = spacing(label);
   for (std::size_t first = 0; member && first + inputs <= x.size(); first += inputs) {
     encoding.scale_inputs(x.subspan(first, inputs), scaled);
-    encoding.drift.align(spacing(label), scaled);
-    result.runs_near_outliers +=
-        member->is_near_outlier(row_span(scaled, 0), spacing(label)) ? 1 : 0;
+    encoding.drift.align(own_spacing, scaled);
+    result.runs_near_outliers += member->is_near_outlier(row_span(scaled, 0), own_spacing) ? 1 : 0;
   }
   return result;
 }

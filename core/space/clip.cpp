@@ -387,10 +387,4 @@ void Clipper::weigh(const BoundingBox& whole, const BoundingBox& box, std::span<
   state_->weigh(whole, box, weights);
 }
 
-std::vector<double> clipped_weights(const Grid& mesh, const BoundingBox& box) {
-  std::vector<double> weights(mesh.nodes());
-  Clipper(mesh).weigh(bounding_box(mesh), box, weights);
-  return weights;
-}
-
 }  // namespace ifc

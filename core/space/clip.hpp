@@ -2,7 +2,6 @@
 
 #include <memory>
 #include <span>
-#include <vector>
 
 #include "space/element.hpp"
 
@@ -21,10 +20,9 @@ inline constexpr double kSideMargin = 1e-5;
 /// Along an axis where the box has no depth, they are of the section there. A face between cells
 /// counts once, with the mean of the cells' values. Where a plane holds some of a shell's cells and
 /// crosses others, it is the area of the first.
-std::vector<double> clipped_weights(const Grid& mesh, const BoundingBox& box);
-
-/// The same, again and again for a mesh whose points move. Once it has met their shapes, it
-/// allocates only for a section along a line, or through faces that do not match.
+///
+/// The mesh's points may move between calls. Once it has met their shapes, it allocates only for a
+/// section along a line, or through faces that do not match.
 class Clipper {
  public:
   /// The mesh must outlive it.

@@ -7,6 +7,7 @@
 #include "base/options.hpp"
 #include "base/text.hpp"
 #include "data/match_names.hpp"
+#include "data/spaces.hpp"
 #include "formats/arrays.hpp"
 #include "formats/complex_values.hpp"
 #include "formats/names.hpp"
@@ -97,8 +98,7 @@ std::vector<double> read_query(Session& session, const QueryArguments& query,
 }
 
 Grid output_grid(Session& session, const Predict& arguments, const ModelInfo& info) {
-  const BoundingBox box =
-      info.changes_shape() ? box_of_extent(info.shape_extent) : bounding_box(info.grid);
+  const BoundingBox box = FieldSpace{info}.domain();
   if (!arguments.shape.empty()) return with_axes_of(info.grid, box, {parse_shape(arguments.shape)});
   if (arguments.coords.empty()) return info.grid;
   Grid given = read_output_nodes(session, arguments.coords, info.grid);

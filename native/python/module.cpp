@@ -117,8 +117,7 @@ void write_vtu(const Model& model, Workspace& workspace, const py::handle& x, co
                const py::handle& coords, bool derived, const py::handle& values,
                const std::string& path) {
   const ModelInfo& info = model.info();
-  const BoundingBox box =
-      info.changes_shape() ? box_of_extent(info.shape_extent) : bounding_box(info.grid);
+  const BoundingBox box = FieldSpace{info}.domain();
   command::FieldSet fields{1,
                            shape ? with_axes_of(info.grid, box, grid_of(*shape, coords))
                                  : workspace.mesh(Numbers(x).as<const double>()),

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "space/cell_meshes.hpp"
+#include "space/clipped_weights.hpp"
 #include "space/element.hpp"
 #include "space/quadrature.hpp"
 #include "space/transfer_checks.hpp"

@@ -4,7 +4,7 @@
 #include "ifc/quantities.hpp"
 #include "ifc/validate.hpp"
 #include "space/cell_meshes.hpp"
-#include "space/clip.hpp"
+#include "space/clipped_weights.hpp"
 #include "space/quadrature.hpp"
 #include "space/submesh.hpp"
 #include "study.hpp"

@@ -89,7 +89,8 @@ std::vector<std::string> describe_outliers(std::span<const Outlier> outliers) {
 
 void give_account(const LearnedStudy& learned, const PreparedStudy& prepared, ModelInfo& info) {
   info.outliers = name_outliers(learned, prepared.outliers);
-  auto& [stop_reason, iterations, loss, seed, warnings, notes] = info.training;
+  Names& warnings = info.training.warnings;
+  Names& notes = info.training.notes;
   const auto add = [](Names& to, const Names& lines) {
     to.insert(to.end(), lines.begin(), lines.end());
   };

@@ -8,6 +8,7 @@
 #include "fit/constants.hpp"
 #include "fit/study/level_pair.hpp"
 #include "fit/study/refuse.hpp"
+#include "fit/study/rough_fit.hpp"
 #include "numerics/dense.hpp"
 
 namespace ifc {
@@ -38,6 +39,7 @@ class LabelStep {
         own_(LevelPair::measure(pair_.fine(), [this](RunId run) { return log_sizes(run); })) {
     const ConstView x = x_.view().row_range(0, pair_.comparable());
     log_ratios_ = difference(own_.view().row_range(0, x.rows), expected_log_sizes(x));
+    if (x.rows > 0) median_log_ratios_ = column_medians(log_ratios_);
     const LevelPair::Measure means = [this](RunId run) { return moments(run, 1); };
     shifts_ = difference(LevelPair::measure(std::span(pair_.fine()).first(x.rows), means),
                          pair_.expect(x, means));
@@ -89,7 +91,7 @@ class LabelStep {
   /// else 0.
   [[nodiscard]] double unit_factor(std::size_t channel) const {
     if (log_ratios_.rows() < 2) return 0;
-    const double middle = std::exp(column_median(log_ratios_, channel));
+    const double middle = std::exp(median_log_ratios_[channel]);
     double nearest = 1;
     for (const double factor : unit_factors()) {
       if (log_distance(factor, middle) < log_distance(nearest, middle)) nearest = factor;
@@ -99,7 +101,7 @@ class LabelStep {
 
   [[nodiscard]] bool keeps_size(std::size_t channel) const {
     return log_ratios_.rows() > 0 && own_(0, channel) > std::log(1e-300) &&
-           std::abs(column_median(log_ratios_, channel)) < std::log(kAbsurdRatio) / 2;
+           std::abs(median_log_ratios_[channel]) < std::log(kAbsurdRatio) / 2;
   }
 
   [[nodiscard]] bool differs_by_freezing_point(std::size_t channel) const {
@@ -140,11 +142,6 @@ class LabelStep {
         return true;
     }
     return false;
-  }
-
-  static double column_median(ConstView values, std::size_t column) {
-    const Matrix<double> own(values.col_range(column, 1));
-    return median({own.values().begin(), own.values().end()});
   }
 
   static bool mostly_near(ConstView values, std::size_t column, double centre, double margin) {
@@ -194,6 +191,7 @@ class LabelStep {
   Matrix<double> x_, own_;
   /// For the runs that can be compared, and each channel.
   Matrix<double> log_ratios_, shifts_;
+  std::vector<double> median_log_ratios_;
 };
 
 /// A real quantity may also leap by a round factor, as a residual does. But it does not leap back,
@@ -226,11 +224,10 @@ void require_same_output_units(std::span<const LabelStep> steps, std::size_t cha
 
 std::vector<std::string> require_same_units(const Dataset& dataset) {
   std::vector<std::vector<RunId>> labels;
-  for (const std::size_t level : levels_by_fineness(dataset)) {
-    if (labels.empty() ||
-        dataset.levels[labels.back()[0].level].label != dataset.levels[level].label)
-      labels.emplace_back();
-    for (const RunId run : runs_of_level(dataset, level)) labels.back().push_back(run);
+  const auto label = [&](RunId run) { return dataset.levels[run.level].label; };
+  for (const RunId run : runs_by_fineness(dataset)) {
+    if (labels.empty() || label(labels.back()[0]) != label(run)) labels.emplace_back();
+    labels.back().push_back(run);
   }
   // Runs with labels of their own have too little in common to compare.
   std::vector<LabelStep> steps;
