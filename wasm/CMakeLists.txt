@@ -28,11 +28,11 @@ function(ifc_module name)
   set_target_properties(${name} PROPERTIES SUFFIX .wasm)
 endfunction()
 
-ifc_module(predict SOURCES abi/model.cpp abi/names.cpp abi/predict.cpp DEPENDS ifc_model)
+ifc_module(predict SOURCES abi/host_numbers.cpp abi/model.cpp abi/names.cpp abi/predict.cpp DEPENDS ifc_model)
 # The host's exp, log and pow spare the C library's tables. The hot loops use the kernels' own.
-target_link_options(predict PRIVATE -Oz -sMALLOC=emmalloc -sJS_MATH)
+target_link_options(predict PRIVATE -Oz -sMALLOC=emmalloc -sJS_MATH -Wl,--wrap=strtod)
 # Binaryen finds more to shrink when it runs again.
-target_link_options(predict PRIVATE -sBINARYEN_EXTRA_PASSES=--converge)
+target_link_options(predict PRIVATE -sBINARYEN_EXTRA_PASSES=--converge,-Oz)
 ifc_module(train SOURCES abi/dataset.cpp abi/names.cpp abi/schema.cpp abi/simulate.cpp abi/train.cpp
            DEPENDS ifc_ifc)
 ifc_module(solid SOURCES abi/solid.cpp DEPENDS ifc_space ifc_base)

@@ -55,7 +55,8 @@ export async function schemaModule(path) {
     for (const { type } of types[name]?.fields ?? []) frozen.add(inner(type));
 
   function typeText(type, readonly) {
-    if (type.list?.nullable) return `${readonly}(${typeText(type.list, readonly)})[]`;
+    if (type.list?.nullable || type.list?.list)
+      return `${readonly}(${typeText(type.list, readonly)})[]`;
     if (type.list) return `${readonly}${typeText(type.list, readonly)}[]`;
     if (type.nullable) return `${typeText(type.nullable, readonly)} | null`;
     return PLAIN_TYPES[inner(type)] ?? inner(type);

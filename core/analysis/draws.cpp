@@ -57,6 +57,58 @@ Matrix<double> decode_errors(const Decoding& decoding, ConstFloatView score_erro
   return result;
 }
 
+/// Some draws of one of a warp's parts: its mean, and errors.
+Matrix<float> draw_part(const Warp& warp, WarpEvaluator& evaluator, std::size_t k,
+                        const float* mean, std::size_t count, Random& random) {
+  const ConstView sizes = evaluator.scores().variances(k);
+  const Matrix<float> scores = draw_score_errors(warp.parts[k], sizes, count, random);
+  Matrix<float> drawn(
+      decode_errors(warp.parts[k].decoding, scores, sizes, evaluator.scores().spacing(), random)
+          .view());
+  for (std::size_t n = 0; n < count; ++n) {
+    for (std::size_t j = 0; j < drawn.cols(); ++j) drawn(n, j) += mean[j];
+  }
+  return drawn;
+}
+
+/// Replaces the moving part of each row by a draw of its own, so that a front stays sharp.
+void draw_moving_part(Chain& chain, const Places& channels, const Places& nodes, Random& random,
+                      View result) {
+  constexpr std::size_t kBatch = 8;
+  const Warp& warp = *chain.model().warp;
+  const Places& aligned = chain.model().info.aligned;
+  WarpEvaluator& evaluator = *chain.warp();
+  Matrix<float> points(evaluator.points().rows, nodes.size());
+  for (std::size_t j = 0; j < points.size(); ++j)
+    points.data()[j] = evaluator.points()(j / nodes.size(), nodes[j % nodes.size()]);
+  WarpSampler sampler(warp.frame, std::move(points));
+  Places own = consecutive_places(aligned.size());
+  std::erase_if(
+      own, [&](auto k) { return std::count(channels.begin(), channels.end(), aligned[k]) == 0; });
+  const auto add = [&](std::size_t k, const float* field, double sign, View rows) {
+    const std::span<const float> values = sampler.values(field);
+    for (std::size_t n = 0; n < rows.rows; ++n) {
+      for (std::size_t j = 0; j < nodes.size(); ++j)
+        rows(n, aligned[k] * nodes.size() + j) += sign * warp.units[k] * values[j];
+    }
+  };
+  const ConstFloatView map = evaluator.map();
+  sampler.place(Matrix<float>(map));
+  for (const std::size_t k : own) add(k, evaluator.fields().row(k), -1, result);
+  for (std::size_t first = 0; first < result.rows && !own.empty(); first += kBatch) {
+    const std::size_t count = std::min(kBatch, result.rows - first);
+    Matrix<float> maps = draw_part(warp, evaluator, 0, map.data, count, random);
+    std::vector<Matrix<float>> fields;
+    for (const std::size_t k : own)
+      fields.push_back(draw_part(warp, evaluator, k + 1, evaluator.fields().row(k), count, random));
+    for (std::size_t n = 0; n < count; ++n) {
+      sampler.place({&maps(n, 0), map.rows, map.cols});
+      for (std::size_t k = 0; k < own.size(); ++k)
+        add(own[k], &fields[k](n, 0), 1, result.row_range(first + n, 1));
+    }
+  }
+}
+
 }  // namespace
 
 void draw(Chain& chain, const Frame& frame, ConstView decoded, const Places& channels,
@@ -96,6 +148,7 @@ void draw(Chain& chain, const Frame& frame, ConstView decoded, const Places& cha
       }
     }
   }
+  if (model.warp) draw_moving_part(chain, channels, nodes, random, result);
   const bool is_whole = nodes.size() == frame.nodes && std::is_sorted(nodes.begin(), nodes.end());
   model.transforms.apply({frame.spacing, frame.channels, nodes.size(), is_whole}, {result},
                          is_pointwise ? 0 : 1);

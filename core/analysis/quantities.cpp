@@ -5,9 +5,11 @@
 #include <deque>
 #include <optional>
 
+#include "analysis/draws.hpp"
 #include "analysis/extreme.hpp"
 #include "analysis/query_text.hpp"
 #include "analysis/region.hpp"
+#include "numerics/dense.hpp"
 
 namespace ifc {
 namespace {
@@ -245,7 +247,7 @@ class Quantities::State {
  private:
   [[nodiscard]] bool is_linear(const Term& term, double spacing) const {
     return !term.is_extreme() && !model_.shape &&
-           model_.transforms.effect(term.place, spacing) == Effect::none;
+           model_.effect(term.place, spacing) == Effect::none;
   }
 
   void prepare(double label) {
@@ -258,7 +260,7 @@ class Quantities::State {
       for (Term& term : sum.terms) {
         term.is_linear = is_linear(term, spacing);
         term.has_linear_error = !term.is_extreme() && (points_are_fixed || !term.is_probe()) &&
-                                model_.transforms.effect(term.place, spacing) != Effect::errors;
+                                model_.effect(term.place, spacing) != Effect::errors;
         if (term.is_linear) continue;
         needs_field_ |= !term.is_probe();
         if (term.is_probe() && !term.probe) term.probe.emplace(model_, term.point, 1, Derived::all);
@@ -296,6 +298,7 @@ class Quantities::State {
         for (Term& term : sum.terms) {
           if (!term.is_linear) add_term(term, x, own);
         }
+        if (with_band) own.deviations(0, 0) += drawn_deviation(sum);
       });
     }
     has_errors_ |= with_band && !model_.shape;
@@ -315,9 +318,38 @@ class Quantities::State {
       deviations(n, 0) = std::hypot(deviations(n, 0), misses[n]);
   }
 
+  /// A feature's doubtful place widens the band at every node near it, but may leave a sum as it
+  /// is.
+  [[nodiscard]] bool is_drawn(const Term& term) const {
+    return !term.is_probe() && !term.is_extreme() && model_.moves(term.place);
+  }
+
+  /// Of those terms together, for one run.
+  double drawn_deviation(const Sum& sum) {
+    constexpr std::size_t kBatches = 8, kDraws = 8;
+    const auto is_own = [this](const Term& term) { return is_drawn(term); };
+    if (std::none_of(sum.terms.begin(), sum.terms.end(), is_own)) return 0;
+    RunField& field = field_.value();
+    const std::size_t nodes = field.frame.nodes;
+    Matrix<double> drawn(kDraws, field.answers.cols);
+    Random random(0);
+    std::vector<double> misses(kBatches * kDraws);
+    for (std::size_t first = 0; first < misses.size(); first += kDraws) {
+      draw(field.chain, field.frame, field.decoded.row_range(0, 1),
+           FieldSpace{model_.info}.learned(), consecutive_places(nodes), random, drawn);
+      add_scaled(-1, {field.answers.data, kDraws, drawn.cols(), 0}, drawn);
+      for (const Term& term : sum.terms) {
+        for (std::size_t n = 0; n < kDraws && is_drawn(term); ++n)
+          misses[first + n] +=
+              term.factor * kernels::dot({&drawn(n, term.place * nodes), nodes}, term.weights);
+      }
+    }
+    return norm<double>(misses) / std::sqrt(static_cast<double>(misses.size()));
+  }
+
   /// A term that goes through the transforms, for one run.
   void add_term(Term& term, std::span<const double> x, const Fields& result) {
-    const bool with_band = result.deviations.rows > 0 && !term.has_linear_error;
+    const bool with_band = result.deviations.rows > 0 && !term.has_linear_error && !is_drawn(term);
     // The rows are its value, its deviation and its slopes.
     answers_.assign(2 + result.slopes.rows, 0);
     if (term.extreme) {

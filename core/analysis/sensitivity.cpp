@@ -276,9 +276,8 @@ class SensitivityJob final : public Job<Sensitivity> {
     const ModelParts& parts = model_.parts();
     const Places learned = FieldSpace{parts.info}.learned();
     const double spacing = parts.spacing(result_.label);
-    return std::all_of(learned.begin(), learned.end(), [&](std::size_t c) {
-      return parts.transforms.effect(c, spacing) == Effect::none;
-    });
+    return std::all_of(learned.begin(), learned.end(),
+                       [&](std::size_t c) { return parts.effect(c, spacing) == Effect::none; });
   }
 
   Outputs outputs() {

@@ -9,6 +9,7 @@
 
 #include "analysis/design_levels.hpp"
 #include "analysis/query_text.hpp"
+#include "analysis/term_traces.hpp"
 #include "base/message.hpp"
 #include "base/options.hpp"
 #include "data/match_names.hpp"
@@ -89,18 +90,6 @@ LevelCosts level_costs(const ModelParts& model, const Dataset& dataset,
   return result;
 }
 
-/// A term's mean square over the nodes, per unit of it. Fields are standardised, so channels count
-/// by their errors relative to their own variation.
-double term_trace(const OutputPart& part, std::size_t k) {
-  const Matrix<float>& root = part.posterior.terms[k].root;
-  const std::vector<float>& rest = part.decoding.left_out[k];
-  const double outside =
-      rest.empty() ? 0
-                   : std::reduce(rest.begin(), rest.end(), 0.0) / static_cast<double>(rest.size());
-  return (kernels::dot(root.values(), root.values()) + outside) *
-         static_cast<double>(part.decoding.scale.channels());
-}
-
 /// A model's mean variance over some target inputs, and how runs not yet made would lower it. That
 /// depends only on where they are, and not on what they give.
 class IntegratedVariance {
@@ -114,15 +103,16 @@ class IntegratedVariance {
     model.encoding.scale_inputs(x.values(), scaled);
     for (std::size_t n = 0; n < points_; ++n)
       model.encoding.drift.align(spacings[n], scaled.view().row_range(n, 1));
-    Scores scores(model.encoding, model.outputs, targets);
-    scores.ask(x.values().first(targets * x.cols()), spacings[0]);
-    for (std::size_t part = 0; part < model.outputs.size(); ++part) {
-      const ConstView sizes = scores.variances(part);
+    const ConstView at_targets = x.view().row_range(0, targets);
+    for (const auto& [part, traces] : term_traces(model, at_targets, spacings[0])) {
+      Scores scores(model.encoding, {part, 1}, targets);
+      scores.ask(x.values().first(targets * x.cols()), spacings[0]);
+      const ConstView sizes = scores.variances(0);
       for (std::size_t k = 0; k < sizes.rows; ++k) {
         // No kernel says what a run would teach of an outlier, and it could dwarf the rest.
-        if (k == model.outputs[part].decoding.whole_term) continue;
-        const Posterior::Term& term = model.outputs[part].posterior.terms[k];
-        const double trace = term_trace(model.outputs[part], k) / static_cast<double>(targets);
+        if (k == part->decoding.whole_term) continue;
+        const Posterior::Term& term = part->posterior.terms[k];
+        const double trace = traces[k] / static_cast<double>(targets);
         const double share = trace * std::reduce(sizes.row(k), sizes.row(k) + targets);
         value_ += share;
         auto joint = term.member && share > 0 ? term.member->joint(scaled, spacings) : nullptr;

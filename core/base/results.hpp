@@ -39,7 +39,7 @@ IFC_RECORD(TrainSummary, stop_reason, iterations, loss, seed, warnings, notes)
 IFC_RECORD(Outlier, source, label, x, verdict, fitted)
 IFC_RECORD(ModelInfo, kind, rank, inputs, channels, fidelity_kind, levels, grid, centering,
            has_limit, order, training, made_of, options, data_digest, derived, shape_extent, packed,
-           bounds, surface, outliers)
+           bounds, surface, outliers, aligned, logarithmic, logarithmic_axis, free_signs)
 IFC_RECORD(Extrapolation, runs_outside_inputs, beyond_fidelities, points_outside,
            runs_near_outliers)
 

@@ -43,7 +43,7 @@ BandBuilder::BandBuilder(const TrainingSet& data, Basis basis, Matrix<double> di
     : data_(data),
       directions_(std::move(directions)),
       gram_(directions_.rows()),
-      result_{{{data.inputs, directions_.rows()}}, {data.field_scale, std::move(basis)}} {
+      result_{{{{data.inputs, directions_.rows()}}, {data.field_scale, std::move(basis)}}} {
   // The rows of a learned basis may be nearly dependent, and its scores are floats.
   Matrix<double> gram = product(directions_, directions_, {.transpose_b = true});
   if (!gram_.factor_with_ridge(gram, 1e-100, 1e-6))

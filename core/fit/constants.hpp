@@ -13,6 +13,11 @@ namespace ifc {
 inline constexpr double kStandardErrors = 3;
 /// This share of a mean square error is not worth any time or memory.
 inline constexpr double kNegligibleShare = 0.05;
+/// A transform must lower the RMS error by this factor. Its own fit saw the held-out runs, and
+/// their errors have tails too heavy for a standard error.
+inline constexpr double kLeastGain = 1.7;
+/// Logarithms are tried for values, or an axis, whose ends are this many times apart.
+inline constexpr double kLogarithmicSpan = 8;
 /// Fewer runs say nothing about the spread of their errors.
 inline constexpr std::size_t kMinRuns = 4;
 /// Where a scale is estimated from a few runs, what was believed before counts as this many.
@@ -27,6 +32,8 @@ inline constexpr std::size_t kStackingVotes = 5;
 inline constexpr double kRunsPerParameter = 1.5;
 /// Ridge kernels gain only where the coarsest stage leaves this share of the fields' variance,
 inline constexpr double kRidgeShare = 2e-4;
+/// transforms only where all the stages leave this,
+inline constexpr double kTransformShare = 6e-4;
 /// and networks, which cost far more, only where it still leaves this.
 inline constexpr double kNetworkShare = 2e-3;
 
@@ -71,6 +78,8 @@ inline constexpr double kFieldShare = 0.1;
 
 /// The band widens near a run that the fit misses by this many deviations.
 inline constexpr double kMissedDeviations = 2.5;
+/// And by more than this share of the variance of the runs.
+inline constexpr double kRoundingSquare = 1e-6;
 
 // Between and beyond the levels
 
@@ -80,6 +89,29 @@ inline constexpr double kAssumedOrder = 2;
 inline constexpr double kIrregularShare = 0.25;
 /// Schemes have whole orders, and the error's next term moves a fitted one by about this.
 inline constexpr double kOrderShift = 0.35;
+
+// Alignment. Lengths are shares of the domain, and weights are beside the logarithm of the misfit.
+
+/// Of the maps' mean square: on the boundary, across it; of their values and slopes; and of their
+/// curvature, on a line and otherwise. Under a blur b, that last weight is raised by this times
+/// b^2.
+inline constexpr double kWallWeight = 6, kMotionWeight = 0.3;
+inline constexpr double kLineBending = 3e-3, kBending = 0.15, kBendingInBlur = 800;
+/// Of the first of those for the change from level to level, before it is squared again. Otherwise
+/// the few fine runs could drift to where no coarse run sees them.
+inline constexpr double kLevelWallWeight = 25;
+/// Of the maps' neo-Hookean energy.
+inline constexpr double kStrainWeight = 0.7;
+/// What each independent motion costs, for each factor of e in its square.
+inline constexpr double kMotionPrice = 0.1;
+/// A blurred field is compared less its blur over this many times the width, which is background.
+inline constexpr double kBackgroundBlur = 3;
+/// An edge's value holds for this share of the distance over which the field changes by as much as
+/// the runs differ.
+inline constexpr double kEdgeReach = 0.08;
+/// An error of a logarithm counts by this power of the value, and at least by this share of the
+/// most.
+inline constexpr double kMagnitudePower = 0.7, kLeastImportance = 0.02;
 
 // Outliers
 

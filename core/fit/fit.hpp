@@ -9,8 +9,7 @@
 #include <vector>
 
 #include "ifc/train.hpp"
-#include "posterior/posterior.hpp"
-#include "transform/decoding.hpp"
+#include "model/output_part.hpp"
 
 namespace ifc {
 
@@ -57,14 +56,18 @@ class Steps {
 };
 
 /// What a fit has learned of one part. It refers to neither the fit nor the training set.
-struct FitResult {
-  Posterior posterior;
-  Decoding decoding;
+struct FitResult : OutputPart {
   /// These are ModelInfo's.
   std::optional<double> order = {};
   bool has_limit = true;
   std::size_t rank = 0;
   std::vector<std::string> made_of = {};
+  /// For the default model: some runs, and its errors on them when they were left out, in the
+  /// training set's components. Their squared norm is the mean square to expect at the finest
+  /// level.
+  std::vector<std::size_t> held_out = {};
+  Matrix<double> errors = {};
+  bool is_sweep = false;  ///< Whether whole values of an input were left out at once.
 };
 
 /// The training of one model kind. It is built from a study's parts, which outlive it, and the

@@ -100,23 +100,31 @@ std::vector<bool> choose_holdout(const TrainingSet& data, std::uint64_t seed) {
   return held;
 }
 
+TrainingSet design_of_runs(const TrainingSet& data, const Runs& runs) {
+  std::vector<bool> left_out(data.runs, true);
+  for (const std::size_t run : runs) left_out[run] = false;
+  const Matrix<double> x = gather_rows(data.x_view(), runs);
+  return {.encoding = data.encoding,
+          .runs = runs.size(),
+          .inputs = data.inputs,
+          .x = {x.values().begin(), x.values().end()},
+          .spacing = picked(data.spacing, runs),
+          .levels = without_held(data.levels, left_out),
+          .input_ranges = data.input_ranges,
+          .tiers = without_held(data.tiers, left_out),
+          .variance_floor = data.variance_floor};
+}
+
 TrainingSet score_set(const TrainingSet& data, const std::vector<bool>& held_out) {
-  const std::size_t r = data.components;
-  TrainingSet set{.inputs = data.inputs,
-                  .outputs = r,
-                  .shape = {r},
-                  .levels = without_held(data.levels, held_out),
-                  .tiers = without_held(data.tiers, held_out),
-                  .components = r,
-                  .basis = std::vector<float>(r * r)};
+  Runs runs = consecutive_places(data.runs);
+  std::erase_if(runs, [&](std::size_t run) { return held_out[run]; });
+  TrainingSet set = design_of_runs(data, runs);
+  const std::size_t r = set.outputs = set.components = data.components;
+  set.shape = {r};
+  set.basis.resize(r * r);
   for (std::size_t k = 0; k < r; ++k) set.basis[k * r + k] = std::sqrt(static_cast<float>(r));
-  for (std::size_t n = 0; n < data.runs; ++n) {
-    if (held_out[n]) continue;
-    ++set.runs;
-    set.x.insert(set.x.end(), data.x_view().row(n), data.x_view().row(n + 1));
-    set.spacing.push_back(data.spacing[n]);
-    set.scores.insert(set.scores.end(), data.scores_view().row(n), data.scores_view().row(n + 1));
-  }
+  const Matrix<double> scores = gather_rows(data.scores_view(), runs);
+  set.scores.assign(scores.values().begin(), scores.values().end());
   return set;
 }
 

@@ -29,6 +29,9 @@ std::vector<bool> choose_holdout(const TrainingSet& data, std::uint64_t seed);
 
 std::size_t count_held(const std::vector<bool>& held, const RunRange& runs);
 
+/// Some runs of a training set, in its order, with as yet no outputs.
+TrainingSet design_of_runs(const TrainingSet& data, const Runs& runs);
+
 /// The runs that are not held out, with their scores in place of fields: output k is sqrt(r) times
 /// score k. Fits to it cost nothing in the number of nodes.
 TrainingSet score_set(const TrainingSet& data, const std::vector<bool>& held_out);

@@ -29,21 +29,20 @@ SpacingTable gain_at(double spacing, const std::vector<double>& others) {
   return table;
 }
 
+/// The square of each miss, and its run.
+using Misses = std::vector<std::pair<double, std::size_t>>;
+
 /// Gathers one part's regions. One profile over the nodes serves them all.
 class MisfitTerm {
  public:
   explicit MisfitTerm(OutputPart& part) : part_(part), posterior_(part.posterior, kBatch) {}
 
   void add_outlier(const OutlierRun& outlier, const ModelParts& model, std::size_t first_output) {
-    // NaN for a mesh that the model cannot be asked at, as when all its runs were left out.
-    const auto spacing_of = [&](double label) {
-      if (model.info.levels.size() > 1) return model.encoding.fidelity.spacing(label);
-      return label == model.info.finest_label() ? 1.0 : NAN;
-    };
-    const double spacing = spacing_of(outlier.label);
+    const double spacing = spacing_of_outlier(model, outlier.label);
     if (outlier.other_reading.empty() || !(spacing > 0)) return;
     std::vector<double> witnesses;
-    for (const double label : outlier.witnesses) witnesses.push_back(spacing_of(label));
+    for (const double label : outlier.witnesses)
+      witnesses.push_back(spacing_of_outlier(model, label));
     MisfitRegion region{outlier.points, gain_at(spacing, witnesses)};
     region.is_outlier = true;
     if (outlier.judgement.verdict != Verdict::doubtful) region.reach = kContradictedReach;
@@ -55,27 +54,30 @@ class MisfitTerm {
 
   /// A kernel with one noise for all runs smooths over a sharp feature that only a few show.
   void add_missed_runs(const TrainingSet& data) {
-    constexpr std::size_t kMaxRegions = 64;
-    std::vector<std::pair<double, std::size_t>> missed = find_missed(data);
+    Misses missed = find_missed(data);
     if (missed.empty()) return;
-    std::sort(missed.rbegin(), missed.rend());
-    missed.resize(std::min(missed.size(), kMaxRegions));
     const Places channels = consecutive_places(data.channels),
                  nodes = consecutive_places(data.nodes());
     const Decoding exact = select_outputs(data.field_scale, data.basis_view(), channels, nodes);
     Decoder decoder(exact, 1);
-    Matrix<double> field(1, data.outputs);
-    for (const auto& [miss, run] : missed) {
-      Runs near = nearest_others(data, run, consecutive_places(data.runs), kRegionNeighbours);
-      near.insert(near.begin(), run);
-      std::vector<double> others;
-      for (const RunRange& tier : data.tiers) {
-        if (run < tier.first || run >= tier.end()) others.push_back(tier.spacing);
-      }
-      decoder.decode(data.scores_view().row_range(run, 1), data.spacing[run], field.view());
-      add({gather_rows(data.x_view(), near), gain_at(data.spacing[run], others)}, data.spacing[run],
-          field.values());
+    add_worst(data, std::move(missed), [&](std::size_t run, std::span<double> field) {
+      decoder.decode(data.scores_view().row_range(run, 1), data.spacing[run],
+                     View{field.data(), 1, field.size()});
+      return 0.0;
+    });
+  }
+
+  /// The same for a sum. `data` has one channel.
+  void add_missed_remainders(const TrainingSet& data, const Remainder& remainder) {
+    Misses missed;
+    std::vector<double> field(data.outputs);
+    for (const std::size_t run : tried_runs(data)) {
+      const double band = remainder(run, field);
+      const double miss =
+          squared_distance(predict(data.x_view().row_range(run, 1), data.spacing[run]), field);
+      if (miss > kMissedDeviations * kMissedDeviations * band) missed.emplace_back(miss, run);
     }
+    add_worst(data, std::move(missed), remainder);
   }
 
   void finish() {
@@ -89,10 +91,34 @@ class MisfitTerm {
  private:
   static constexpr std::size_t kBatch = 32;
 
-  /// The square of each miss and its run, in the standardised fields, whose bases are orthonormal.
-  std::vector<std::pair<double, std::size_t>> find_missed(const TrainingSet& data) {
+  static Runs tried_runs(const TrainingSet& data) {
     constexpr std::size_t kMaxTried = 512;
-    constexpr double kRoundingSquare = 1e-6;
+    Runs runs = interleaved_runs(data.tiers);
+    runs.resize(std::min(runs.size(), kMaxTried));
+    std::sort(runs.begin(), runs.end());
+    return runs;
+  }
+
+  void add_worst(const TrainingSet& data, Misses missed, const Remainder& field_of) {
+    constexpr std::size_t kMaxRegions = 64;
+    std::sort(missed.rbegin(), missed.rend());
+    missed.resize(std::min(missed.size(), kMaxRegions));
+    std::vector<double> field(data.outputs);
+    for (const auto& [miss, run] : missed) {
+      Runs near = nearest_others(data, run, consecutive_places(data.runs), kRegionNeighbours);
+      near.insert(near.begin(), run);
+      std::vector<double> others;
+      for (const RunRange& tier : data.tiers) {
+        if (run < tier.first || run >= tier.end()) others.push_back(tier.spacing);
+      }
+      field_of(run, field);
+      add({gather_rows(data.x_view(), near), gain_at(data.spacing[run], others)}, data.spacing[run],
+          field);
+    }
+  }
+
+  /// In the standardised fields, whose bases are orthonormal.
+  Misses find_missed(const TrainingSet& data) {
     const Decoding& decoding = part_.decoding;
     const auto outputs = static_cast<double>(data.outputs);
     const Matrix<double> rotation(product<float>(data.basis_view(), decoding.basis.rows,
@@ -105,10 +131,8 @@ class MisfitTerm {
                        std::reduce(decoding.left_out[k].begin(), decoding.left_out[k].end(), 0.0) /
                            outputs);
     }
-    Runs runs = interleaved_runs(data.tiers);
-    runs.resize(std::min(runs.size(), kMaxTried));
-    std::sort(runs.begin(), runs.end());
-    std::vector<std::pair<double, std::size_t>> missed;
+    const Runs runs = tried_runs(data);
+    Misses missed;
     for (std::size_t first = 0, end = 0; first < runs.size(); first = end) {
       const double spacing = data.spacing[runs[first]];
       while (end < runs.size() && end < first + kBatch && data.spacing[runs[end]] == spacing) ++end;
@@ -129,14 +153,20 @@ class MisfitTerm {
     return missed;
   }
 
+  /// It leaves that run's scores in `means_`.
+  std::vector<double> predict(ConstView x, double spacing) {
+    std::vector<double> field(part_.decoding.outputs());
+    means_ = posterior_.mean(x, spacing);
+    if (!decoder_) decoder_.emplace(part_.decoding, 1);
+    decoder_->decode(means_, spacing, View{field.data(), 1, field.size()});
+    return field;
+  }
+
   /// The prediction and `field` have an even chance, so the variance is half their gap's square.
   void add(MisfitRegion region, double spacing, std::span<const double> field) {
     Decoding& decoding = part_.decoding;
     const std::size_t nodes = decoding.scale.nodes();
-    std::vector<double> gaps(field.size());
-    const ConstView means = posterior_.mean(region.points.view().row_range(0, 1), spacing);
-    if (!decoder_) decoder_.emplace(decoding, 1);
-    decoder_->decode(means, spacing, View{gaps.data(), 1, gaps.size()});
+    std::vector<double> gaps = predict(region.points.view().row_range(0, 1), spacing);
     kernels::axpy(-1, field, gaps);
     for (std::size_t c = 0; c < decoding.scale.channels(); ++c) {
       const std::span<double> own = std::span(gaps).subspan(c * nodes, nodes);
@@ -149,7 +179,7 @@ class MisfitTerm {
     profile_.resize(gaps.size());
     for (std::size_t j = 0; j < gaps.size(); ++j)
       profile_[j] = std::max(profile_[j], static_cast<float>(gaps[j] / largest));
-    region.size = largest / part_.posterior.sizes.square(row_span(means, 0));
+    region.size = largest / part_.posterior.sizes.square(row_span(means_, 0));
     regions_.push_back(std::move(region));
   }
 
@@ -167,6 +197,7 @@ class MisfitTerm {
 
   OutputPart& part_;
   PosteriorEvaluator posterior_;
+  ConstView means_;
   std::optional<Decoder> decoder_;
   std::vector<MisfitRegion> regions_;
   std::vector<float> profile_;
@@ -174,14 +205,21 @@ class MisfitTerm {
 
 }  // namespace
 
-void cover_misfits(const PreparedStudy& study, ModelParts& model) {
-  for (std::size_t k = 0; k < model.outputs.size(); ++k) {
-    MisfitTerm term(model.outputs[k]);
-    if (model.info.kind == ModelKind::gpode) term.add_missed_runs(study.parts[k]);
-    for (const OutlierRun& outlier : study.outliers)
-      term.add_outlier(outlier, model, study.parts[k].first_output);
-    term.finish();
-  }
+double spacing_of_outlier(const ModelParts& model, double label) {
+  if (model.info.levels.size() > 1) return model.encoding.fidelity.spacing(label);
+  return label == model.info.finest_label() ? 1.0 : NAN;
+}
+
+void cover_misfits(const ModelParts& model, const TrainingSet& data,
+                   std::span<const OutlierRun> outliers, std::size_t first_output, OutputPart& part,
+                   const Remainder& remainder) {
+  MisfitTerm term(part);
+  if (remainder)
+    term.add_missed_remainders(data, remainder);
+  else if (model.info.kind == ModelKind::gpode)
+    term.add_missed_runs(data);
+  for (const OutlierRun& outlier : outliers) term.add_outlier(outlier, model, first_output);
+  term.finish();
 }
 
 }  // namespace ifc

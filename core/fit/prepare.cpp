@@ -7,6 +7,7 @@
 
 #include "base/large_array.hpp"
 #include "fit/constants.hpp"
+#include "fit/held_out.hpp"
 #include "fit/input_drift.hpp"
 #include "fit/output_parts.hpp"
 #include "fit/study/absurd_runs.hpp"
@@ -14,6 +15,7 @@
 #include "fit/study/grid_reading.hpp"
 #include "fit/study/outliers.hpp"
 #include "fit/study/own_points.hpp"
+#include "fit/study/signs.hpp"
 #include "ifc/parallel.hpp"
 #include "numerics/dense.hpp"
 #include "posterior/misfit_member.hpp"
@@ -145,6 +147,18 @@ Preparation::Preparation(const Dataset& dataset, const TrainOptions& options,
   steps.once([this] { lay_out(); });
 }
 
+Preparation::Preparation(const Dataset& dataset, const TrainOptions& options,
+                         const PreparedStudy& like, const Grid& grid)
+    : study{.grid = grid, .centering = like.centering, .runs = like.runs},
+      dataset_(dataset),
+      options_(options) {
+  const TrainingSet design = design_of_runs(like.parts[0], consecutive_places(like.runs.size()));
+  for (std::size_t c = 0; c < dataset.channel_count(); ++c)
+    study.parts.push_back(part_of(design, grid, c * grid.nodes(), (c + 1) * grid.nodes()));
+  read_parts();
+  add_compression();
+}
+
 void Preparation::lay_out() {
   const bool is_default = options_.model == ModelKind::gpode;
   if (study.runs.empty()) study.runs = runs_by_fineness(dataset_);
@@ -169,20 +183,28 @@ void Preparation::begin_reading() {
   const bool is_default = options_.model == ModelKind::gpode;
   divide();
   steps.once([this, is_default] {
-    leave_out_outliers();
-    screened = true;
-    steps.once([this] { transfer_.reset(); });
-    for_each_part([this](std::size_t k) { standardise(fields_[k], options_, study.parts[k]); });
-    for_each_part([this](std::size_t k) {
-      compress(std::move(fields_[k]), study.parts[k], options_.executor);
+    if (is_default && options_.ingredients.free_signs)
+      study.free_signs = find_free_signs(study.parts, fields_, study.runs, study.grid.nodes());
+    if (!study.free_signs.empty()) divide();
+    steps.once([this, is_default] {
+      leave_out_outliers();
+      screened = true;
+      add_compression();
+      if (is_default && options_.ingredients.aligned_inputs)
+        steps.once([this] { align_inputs(study.parts); });
     });
-    if (is_default && options_.ingredients.aligned_inputs)
-      steps.once([this] { align_inputs(study.parts); });
+  });
+}
+
+void Preparation::add_compression() {
+  steps.once([this] { transfer_.reset(); });
+  for_each_part([this](std::size_t k) { standardise(fields_[k], options_, study.parts[k]); });
+  for_each_part([this](std::size_t k) {
+    compress(std::move(fields_[k]), study.parts[k], options_.executor);
   });
 }
 
 void Preparation::divide() {
-  constexpr std::size_t kValuesInStep = std::size_t{1} << 24U;
   source_ = nullptr;
   const std::size_t outputs = dataset_.channel_count() * study.grid.nodes();
   const TrainingSet design = design_of(dataset_, study, options_.model);
@@ -191,6 +213,12 @@ void Preparation::divide() {
   std::size_t first = 0;
   for (const std::size_t end : is_parted ? part_outputs(dataset_, study) : std::vector{outputs})
     study.parts.push_back(part_of(design, study.grid, std::exchange(first, end), end));
+  read_parts();
+}
+
+void Preparation::read_parts() {
+  constexpr std::size_t kValuesInStep = std::size_t{1} << 24U;
+  const std::size_t outputs = dataset_.channel_count() * study.grid.nodes();
   fields_ = std::vector<PartFields>(study.parts.size());
   for_each_part([this](std::size_t k) { survey(study.parts[k], fields_[k]); });
   steps.in_batches(study.runs.size(), std::max<std::size_t>(kValuesInStep / outputs, 4),
@@ -216,10 +244,14 @@ void Preparation::read(RunId run, std::vector<double>& field, std::vector<double
   const std::size_t from = level.grid.nodes();
   const std::size_t to = study.grid.nodes();
   field.resize(channels * to);
-  if (transfer.is_identity()) return level.read_field(run.row, field);
-  scratch.resize(channels * from + transfer.scratch_size());
-  const std::span<double> own = std::span(scratch).first(channels * from);
+  scratch.resize(transfer.is_identity() ? 0 : channels * from + transfer.scratch_size());
+  const auto own = std::span(transfer.is_identity() ? field : scratch).first(channels * from);
   level.read_field(run.row, own);
+  for (const auto& [flipped, negated] : study.free_signs) {
+    const std::span<double> values = own.subspan(flipped[0] * from, flipped.size() * from);
+    if (negated.contains(run)) kernels::scale(-1, values, values);
+  }
+  if (transfer.is_identity()) return;
   for (std::size_t c = 0; c < channels; ++c) {
     transfer.apply(own.subspan(c * from, from), std::span(field).subspan(c * to, to),
                    std::span(scratch).subspan(own.size()));

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <vector>
 
@@ -41,6 +42,12 @@ struct OutlierRun {
   std::vector<double> other_reading = {};
 };
 
+/// Channels that share an arbitrary sign.
+struct FreeSign {
+  Places channels;
+  std::set<RunId> negated = {};
+};
+
 /// A dataset made ready for a fit.
 struct PreparedStudy {
   Grid grid;                    ///< The finest.
@@ -50,6 +57,7 @@ struct PreparedStudy {
   std::vector<TrainingSet> parts;
   std::vector<RunId> runs;  ///< The dataset's run for each of their rows.
   std::vector<OutlierRun> outliers;
+  std::vector<FreeSign> free_signs;
 };
 
 /// One part's fields on the finest grid. A value is  reference + its run's unit times the float,
@@ -76,6 +84,9 @@ class Preparation {
   /// The dataset must live until the steps are done. It takes all its runs, unless some are given,
   /// from coarse to fine.
   Preparation(const Dataset& dataset, const TrainOptions& options, std::vector<RunId> runs = {});
+  /// For other channels of the runs that a study kept, on its grid: a part for each.
+  Preparation(const Dataset& dataset, const TrainOptions& options, const PreparedStudy& like,
+              const Grid& grid);
   Preparation(const Preparation&) = delete;
 
   Steps steps;
@@ -88,6 +99,8 @@ class Preparation {
   void begin_reading();
   /// Sets the parts from the runs, and adds the steps that carry those to the grid.
   void divide();
+  void read_parts();
+  void add_compression();
   void for_each_part(const std::function<void(std::size_t)>& work);
   void survey(const TrainingSet& part, PartFields& fields);
   void resample(std::size_t first, std::size_t count);

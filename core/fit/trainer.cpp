@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "base/message.hpp"
@@ -12,6 +13,7 @@
 #include "fit/study/account.hpp"
 #include "fit/study/learned_study.hpp"
 #include "fit/training_errors.hpp"
+#include "fit/transform_search.hpp"
 #include "fit/wall_depths.hpp"
 #include "ifc/train.hpp"
 #include "model/model_parts.hpp"
@@ -110,28 +112,33 @@ class Trainer::State {
     steps_.once([this] { begin_fits(); });
     steps_.repeat([this] { return shape_fit_ && shape_fit_->step(); });
     steps_.repeat([this] { return fit_->step(); });
-    steps_.once([this] { finished_ = assemble(); });
+    steps_.once([this] { begin_search(); });
+    steps_.repeat([this] { return search_ && search_->steps.step(); });
+    steps_.once(
+        [this] { finished_ = assemble(std::move(results_), search_ ? &*search_ : nullptr); });
   }
 
   bool step() {
     // How many steps the preparation takes shows only on the way, so each goes part of the rest.
     if (!fit_) prepared_ += (kPreparedShare - prepared_) / 16;
+    if (search_) searched_ += (1 - searched_) / 256;
     return steps_.step();
   }
 
   [[nodiscard]] Progress progress() const {
     Progress progress = fit_ ? fit_->progress() : Progress();
-    progress.fraction = steps_.done() ? 1 : prepared_ + (0.95 - prepared_) * progress.fraction;
+    const double fitted = std::lerp(prepared_, kFittedShare, progress.fraction);
+    progress.fraction = steps_.done() ? 1 : std::lerp(fitted, 0.99, searched_);
     return progress;
   }
 
   Model model() {
     while (!fit_) step();
-    return finished_ ? *finished_ : assemble();
+    return finished_ ? *finished_ : assemble(fit_->result(), nullptr);
   }
 
  private:
-  static constexpr double kPreparedShare = 0.6;
+  static constexpr double kPreparedShare = 0.4, kFittedShare = 0.7;
 
   /// One step of preparing a dataset. Returns false once `study` holds the result. The shapes
   /// take only the runs that the fields kept.
@@ -144,7 +151,8 @@ class Trainer::State {
     return false;
   }
 
-  /// Takes what is still wanted from the datasets, and lets them go.
+  /// Takes what is still wanted from the datasets, and lets them go unless they may have
+  /// logarithms.
   void begin_fits() {
     const LearnedStudy& learned = learned_.value();
     const Dataset& dataset = learned.fields();
@@ -157,7 +165,8 @@ class Trainer::State {
     const TrainingSet& design = study_.parts.front();
     for (std::size_t t = 0; t < design.levels.size(); ++t)
       info_.levels.push_back({design.labels[t], design.levels[t].count});
-    if (options_.model == ModelKind::gpode && options_.ingredients.matched_walls)
+    const bool is_default = options_.model == ModelKind::gpode;
+    if (is_default && options_.ingredients.matched_walls)
       wall_inputs_ = wall_trial_inputs(dataset, study_);
     info_.centering = study_.centering;
     info_.grid = std::move(study_.grid);
@@ -166,37 +175,57 @@ class Trainer::State {
       info_.inputs[i].low = study_.parts.front().input_ranges[i].low;
       info_.inputs[i].high = study_.parts.front().input_ranges[i].high;
     }
-    learned_.reset();
-    given_.reset();
+    for (std::size_t c = 0;
+         is_default && options_.ingredients.logarithms && c < dataset.channel_count(); ++c) {
+      if (suits_logarithms(dataset, study_, c)) positive_.push_back(c);
+    }
+    if (positive_.empty()) release_datasets();
     if (info_.changes_shape())
       shape_fit_ = make_ensemble_fit(shapes_.parts, for_positions(options_));
     fit_ = make_fit(study_.parts, options_);
   }
 
-  Model assemble() {
-    std::vector<FitResult> results = fit_->result();
+  void release_datasets() {
+    learned_.reset();
+    given_.reset();
+  }
+
+  void begin_search() {
+    results_ = fit_->result();
+    if (options_.model == ModelKind::gpode && may_need_search(info_.grid, results_, options_)) {
+      described_ = {info_, study_.parts.front().encoding};
+      search_.emplace(study_, described_, results_, options_,
+                      learned_ ? &learned_->fields() : nullptr, positive_);
+    }
+    release_datasets();
+  }
+
+  Model assemble(std::vector<FitResult> results, TransformSearch* search) {
     auto model = std::make_shared<ModelParts>(ModelParts{info_, study_.parts.front().encoding});
     ModelInfo& info = model->info;
+    if (search != nullptr) search->describe(results);
     record_choices(results, study_.parts, learned_channels_, info);
     info.training.stop_reason = fit_->stop_reason();
     info.training.iterations = fit_->progress().iteration;
     info.training.loss = fit_->progress().loss;
-    for (FitResult& result : results)
-      model->outputs.push_back({std::move(result.posterior), std::move(result.decoding)});
+    for (std::size_t k = 0; k < results.size(); ++k) {
+      const TrainingSet& part = study_.parts[k];
+      cover_misfits(*model, part, study_.outliers, part.first_output,
+                    model->outputs.emplace_back(std::move(results[k])));
+    }
+    if (search != nullptr) search->apply(*model);
     model->transforms = Transforms::stated_by(info);
     if (shape_fit_) {
-      FitResult points = std::move(shape_fit_->result().front());
       model->shape = std::make_shared<ShapeModel>(
-          ShapeModel{shapes_.parts.front().encoding,
-                     {std::move(points.posterior), std::move(points.decoding)}});
+          ShapeModel{shapes_.parts.front().encoding, std::move(shape_fit_->result().front())});
     }
-    if (auto walls = wall_inputs_.empty() ? nullptr : fit_walls(Model(model), wall_inputs_)) {
+    const bool matches = !wall_inputs_.empty() && info.aligned.empty() && info.logarithmic.empty();
+    if (auto walls = matches ? fit_walls(Model(model), wall_inputs_) : nullptr) {
       model->transforms.list.insert(model->transforms.list.begin(), std::move(walls));
       info.made_of.insert(info.made_of.end() - 1,
                           "between the levels, nodes near a wall matched by their index");
     }
     info.levels = training_errors(Model(model), sample_);
-    cover_misfits(study_, *model);
     return Model(std::move(model));
   }
 
@@ -210,9 +239,14 @@ class Trainer::State {
   std::vector<Level> sample_;        ///< Of the runs as they were given.
   std::vector<double> wall_inputs_;  ///< Empty unless nodes may be matched by their index.
   std::unique_ptr<Fit> fit_, shape_fit_;
+  Places positive_;  ///< The learned channels whose logarithms may be tried.
+  std::vector<FitResult> results_;
+  ModelParts described_;
+  std::optional<TransformSearch> search_;
   std::optional<Model> finished_;
   Steps steps_;
   double prepared_ = 0;  ///< The fraction that is shown for the steps before the fit.
+  double searched_ = 0;  ///< The share of the rest that is shown for those after it.
 };
 
 Trainer::Trainer(Dataset dataset, const TrainOptions& options)

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "data/spaces.hpp"
+#include "model/evaluation.hpp"
 #include "numerics/dense.hpp"
 #include "space/geometry.hpp"
 
@@ -82,16 +83,18 @@ std::vector<LevelInfo> training_errors(const Model& model, std::span<const Level
     for (; level != sample.end() && level->label == info.label; ++level) {
       if (!workspace || level->grid != (level - 1)->grid)
         workspace.emplace(model, level->grid, std::min<std::size_t>(level->runs, 32));
-      const std::span<const double> truth = std::get<std::vector<double>>(level->y);
+      std::vector<double> truth = std::get<std::vector<double>>(level->y);
       std::vector<double> errors(truth.size());
       workspace->predict(level->x, info.label, std::span(errors));
+      const std::size_t nodes = level->grid.nodes(), size = channels * nodes;
+      for (std::size_t first = 0; first < truth.size(); first += size)
+        match_signs(model.info(), {&errors[first], size}, {&truth[first], size});
       kernels::axpy(-1, truth, errors);
-      const std::size_t nodes = level->grid.nodes();
       for (std::size_t k = 0; k < level->runs * channels; ++k) {
         double& sum = info.rms_error[k % channels];
         sum = std::hypot(sum, norm<double>(std::span(errors).subspan(k * nodes, nodes)));
       }
-      whole = std::hypot(whole, norm(truth));
+      whole = std::hypot(whole, norm<double>(truth));
       values += static_cast<double>(level->runs * nodes);
     }
     info.relative_error = whole > 0 ? norm<double>(info.rms_error) / whole : 0;

@@ -146,6 +146,7 @@ class Validator::State {
       trainer_.reset();
       if (const PlannedFit& fit = plan_.fits()[fits_done_]; fit.sees_every_run()) {
         order_ = model.info().order;
+        keep_to_transforms_of(model.info());
         estimate_.survey(model);
       } else {
         score(model, fit);
@@ -217,6 +218,13 @@ class Validator::State {
     runs_.resize(plan_.finest().size());
     // A fold has fewer runs to judge by, and must not reach other verdicts.
     options_.trust.insert(options_.trust.end(), {Trust::runs, Trust::units});
+  }
+
+  /// The other fits need not seek what the model itself does without.
+  void keep_to_transforms_of(const ModelInfo& info) {
+    options_.ingredients.alignment = !info.aligned.empty();
+    options_.ingredients.logarithms = !info.logarithmic.empty() || info.logarithmic_axis;
+    options_.ingredients.free_signs = !info.free_signs.empty();
   }
 
   void start_fit() { trainer_.emplace(plan_.training_runs(plan_.fits()[fits_done_]), options_); }

@@ -48,6 +48,9 @@ struct Simd {
   static void look_up(const CubicTable& table, const float* x, float* y, std::size_t count);
   static void look_up_backward(const CubicTable& table, const float* x, const float* y_gradient,
                                float* x_gradient, float* table_gradient, std::size_t count);
+  static void sample_spline(const SplineBox& box, const ConstFloatView& splines,
+                            const ConstFloatView& points, std::size_t slope_axis,
+                            const FloatView& values);
   static void adam(const AdamStep& step, const double* gradient, double* mean, double* square,
                    double* parameters, std::size_t count);
 };

@@ -203,6 +203,11 @@ void look_up_backward(const CubicTable& table, std::span<const float> x,
   });
 }
 
+void sample_spline(const SplineBox& box, ConstFloatView splines, ConstFloatView points,
+                   std::size_t slope_axis, FloatView values) {
+  on_widest([&](auto simd) { simd.sample_spline(box, splines, points, slope_axis, values); });
+}
+
 void adam(const AdamStep& step, std::span<const double> gradient, std::span<double> mean,
           std::span<double> square, std::span<double> parameters) {
   on_widest([&](auto simd) {

@@ -132,6 +132,19 @@ void look_up_backward(const CubicTable& table, std::span<const float> x,
                       std::span<const float> y_gradient, std::span<float> x_gradient,
                       std::span<float> table_gradient);
 
+/// Where a tensor product of uniform cubic B-splines lies. Beyond that it is constant.
+struct SplineBox {
+  std::size_t axes;
+  std::size_t size[3];  ///< Of the coefficients, the last axis varying fastest: intervals + 3.
+  float start[3];
+  float gain[3];  ///< Intervals per unit.
+};
+inline constexpr std::size_t kNoSlope = 3;
+/// For each row of coefficients, the values at some points, (axes, count), or the slopes along one
+/// axis.
+void sample_spline(const SplineBox& box, ConstFloatView splines, ConstFloatView points,
+                   std::size_t slope_axis, FloatView values);
+
 struct AdamStep {
   double mean_decay;
   double square_decay;

@@ -7,6 +7,7 @@
 #include "kernels/simd/basis.hpp"
 #include "kernels/simd/functions.hpp"
 #include "kernels/simd/product.hpp"
+#include "kernels/simd/spline.hpp"
 #include "kernels/simd/table.hpp"
 
 namespace ifc::kernels {
@@ -230,6 +231,24 @@ void Simd<Set>::look_up_backward(const CubicTable& table, const float* x, const 
   }
   for (; i < count; ++i) {
     look_up_quad_backward(own, x + i, y_gradient + i, x_gradient + i, table_gradient, 1);
+  }
+}
+
+template <InstructionSet Set>
+void Simd<Set>::sample_spline(const SplineBox& box, const ConstFloatView& splines,
+                              const ConstFloatView& points, size_t slope_axis,
+                              const FloatView& values) {
+  SplineTaps taps;
+  float sums[SplineTaps::kPoints];
+  for (size_t first = 0; first < points.cols; first += SplineTaps::kPoints) {
+    const size_t count = least(SplineTaps::kPoints, points.cols - first);
+    for (size_t k = 0; k < box.axes; ++k)
+      taps.find(box, k, points.data + k * points.stride + first, count, k == slope_axis);
+    for (size_t i = 0; i < splines.rows; ++i) {
+      float* own = values.data + i * values.stride + first;
+      taps.sum(box, splines.data + i * splines.stride, count, count % 4 == 0 ? own : sums);
+      if (count % 4 != 0) __builtin_memcpy(own, sums, count * sizeof(float));
+    }
   }
 }
 

@@ -33,107 +33,13 @@ std::size_t count_runs(const ModelInfo& info, std::span<const double> x, std::si
   return runs;
 }
 
-Scores::Scores(const Encoding& encoding, std::span<const OutputPart> parts, std::size_t batch)
-    : encoding_(encoding), x_(batch, encoding.input_gain.size()) {
-  parts_.reserve(parts.size());
-  for (const OutputPart& part : parts) parts_.push_back({{part.posterior, batch}});
-}
-
-void Scores::ask(std::span<const double> x, double spacing) {
-  spacing_ = spacing;
-  asked_ = x_.view().row_range(0, x.size() / x_.cols());
-  encoding_.scale_inputs(x, asked_);
-  encoding_.drift.align(spacing, asked_);
-  for (Part& part : parts_) part.means = part.variances = {};
-}
-
-ConstView Scores::means(std::size_t part) {
-  Part& own = parts_[part];
-  if (own.means.rows == 0) own.means = own.evaluator.mean(asked_, spacing_);
-  return own.means;
-}
-
-ConstView Scores::variances(std::size_t part) {
-  Part& own = parts_[part];
-  if (own.variances.rows == 0)
-    own.variances = own.evaluator.variances(asked_, spacing_, means(part));
-  return own.variances;
-}
-
-Matrix<double> Scores::slopes(std::size_t part) {
-  PosteriorEvaluator& evaluator = parts_[part].evaluator;
-  Matrix<double> result(x_.cols(), evaluator.scores());
-  evaluator.jacobian(asked_.row_range(0, 1), spacing_, result);
-  for (std::size_t i = 0; i < result.rows(); ++i)
-    kernels::scale(encoding_.slope(i, spacing_), result.row(i), result.row(i));
-  return result;
-}
-
-PartDecoder::PartDecoder(const Posterior& posterior, const Decoding& decoding, std::size_t batch,
-                         Places columns)
-    : Decoder(decoding, batch, std::move(columns)),
-      posterior_(posterior),
-      batch_(batch),
-      profiles_(posterior.terms.size(), decoding.outputs()),
-      formed_at_(profiles_.rows(), NAN),
-      variances_(decoding.outputs()) {
-  std::size_t rank = 0;
-  for (const Posterior::Term& term : posterior.terms) rank = std::max(rank, term.root.rows());
-  scratch_ = Matrix<float>(rank, std::min(kNodeBlock, decoding.outputs()));
-}
-
-std::span<const float> PartDecoder::profile(std::size_t term, double spacing) {
-  const auto& [scale, own_basis, left_out, whole_term] = decoding();
-  const std::span<float> profile = profiles_.row(term);
-  if (const double at = own_basis.motion ? spacing : 1; formed_at_[term] != at) {
-    std::fill(std::copy(left_out[term].begin(), left_out[term].end(), profile.begin()),
-              profile.end(), 0.0F);
-    add_node_squares(posterior_.terms[term].root, basis(spacing), scratch_, profile);
-    for (std::size_t j = 0; j < profile.size(); ++j) profile[j] *= scale.weight[j];
-    formed_at_[term] = at;
-  }
-  return profile;
-}
-
-template <class Real>
-void PartDecoder::decode_deviations(ConstView term_variances, double spacing,
-                                    MatrixView<Real> deviations) {
-  const FieldScale& scale = decoding().scale;
-  const std::size_t nodes = scale.nodes();
-  for (std::size_t n = 0; n < term_variances.cols; ++n) {
-    std::fill(variances_.begin(), variances_.end(), 0.0);
-    for (std::size_t k = 0; k < term_variances.rows; ++k) {
-      if (term_variances(k, n) == 0) continue;
-      // variances += size weight profile
-      kernels::restore_units({1, variances_.data(), term_variances(k, n), scale.weight.data()},
-                             profile(k, spacing), variances_);
-    }
-    kernels::sqrt(variances_, variances_);
-    for (std::size_t c = 0; c < scale.channels(); ++c) {
-      const double unit = scale.units(c, spacing).b;
-      const double* first = &variances_[c * nodes];
-      std::transform(first, first + nodes, &deviations(n, columns()[c]),
-                     [unit](double value) { return static_cast<Real>(unit * value); });
-    }
-  }
-}
-
-template void PartDecoder::decode_deviations(ConstView, double, View);
-
-void PartDecoder::decode_slopes(ConstView slopes, double spacing, View result) {
-  for (std::size_t first = 0; first < slopes.rows; first += batch_) {
-    const std::size_t count = std::min(batch_, slopes.rows - first);
-    decode(slopes.row_range(first, count), spacing, result.row_range(first, count),
-           Decoded::change);
-  }
-}
-
 Chain::Chain(const ModelParts& model, const Grid& output, std::size_t batch, Derived derived)
     : model_(model),
       shape_(model.shape ? new Shape{{model.shape->encoding, {&model.shape->points, 1}, 1},
                                      {model.shape->points.decoding, 1},
                                      model.info.grid}
                          : nullptr),
+      warp_(model.warp ? new WarpEvaluator(*model.warp, model.encoding, model.info) : nullptr),
       transfer_(shape_ ? shape_->mesh : model.info.grid, model.info.shape_extent, output,
                 model.info.centering),
       frame_{1, FieldSpace{model.info}.channels(derived), output.nodes(), transfer_.is_identity()},
@@ -152,10 +58,10 @@ Chain::Chain(const ModelParts& model, const Grid& output, std::size_t batch, Der
   batch = scores_.batch();
   // A few output nodes should not cost a whole field.
   if (!frame_.on_own_nodes && 4 * frame_.nodes <= grid.nodes() && is_pointwise && !shape_ &&
-      first.scale.nodes() == grid.nodes() && !first.basis.motion) {
+      !warp_ && first.scale.nodes() == grid.nodes() && !first.basis.motion) {
     fuse_transfer();
   } else if (!frame_.on_own_nodes) {
-    own_ = {batch, frame_.channels * grid.nodes()};
+    own_ = {2 * batch, frame_.channels * grid.nodes()};
   }
   const std::vector<Places> columns = model.columns(fused_.empty() ? grid.nodes() : frame_.nodes);
   decoders_.reserve(columns.size());
@@ -288,19 +194,21 @@ const Frame& Chain::decode(std::span<const double> x, double spacing, const Fiel
     mesh(x);
     transfer_.follow_source();
   }
-  const auto before_transfer = [&](View target) {
-    return own_.size() == 0 ? target : own_.view().row_range(0, target.rows);
+  const auto before_transfer = [&](View target, std::size_t first) {
+    return own_.size() == 0 ? target : own_.view().row_range(first, target.rows);
   };
-  if (deviations.rows > 0) {
-    write_deviations(before_transfer(deviations));
-    transfer_rows(before_transfer(deviations), deviations);
-  }
-  write_values(before_transfer(values));
-  transfer_rows(before_transfer(values), values);
+  const View own_values = before_transfer(values, 0);
+  const View own_deviations = before_transfer(deviations, values.rows);
+  write_values(own_values);
+  if (deviations.rows > 0) write_deviations(own_deviations);
+  if (warp_) warp_->add(x, spacing, own_values, own_deviations);
+  transfer_rows(own_values, values);
+  transfer_rows(own_deviations, deviations);
   if (!frame_.on_own_nodes) add_transfer_errors(deviations);
   if (kSlopes && slopes.rows > 0) {
     Matrix<double> own(slopes.rows, own_.cols());
     write_slopes(own.size() == 0 ? slopes : own.view());
+    if (warp_) warp_->add_slopes(own.size() == 0 ? slopes : own.view());
     if (own.size() > 0) transfer_rows(own, slopes);
   }
   return frame_;
@@ -320,6 +228,7 @@ void Chain::predict_batch(std::span<const double> x, double spacing, FloatView y
     for (std::size_t k = 0; k < decoders_.size(); ++k)
       decoders_[k].decode(scores_.means(k), spacing, y);
     if (deviations.rows > 0) write_deviations(deviations);
+    if (warp_) warp_->add(x, spacing, y, deviations);
     frame_.spacing = spacing;
     for (const auto& transform : model_.transforms.list) transform->apply_to_floats(frame_, y);
     return;

@@ -9,7 +9,7 @@
 #include "model/model_parts.hpp"
 #include "space/transfer.hpp"
 
-// inputs -> Scores -> PartDecoder -> Transfer -> Transforms -> fields
+// inputs -> Scores -> PartDecoder -> + Warp -> Transfer -> Transforms -> fields
 //
 // Each class here is scratch memory for one thread. What it is built from must outlive it, and only
 // its constructor and a Jacobian allocate.
@@ -20,63 +20,6 @@ namespace ifc {
 /// deviations or none.
 std::size_t count_runs(const ModelInfo& info, std::span<const double> x, std::size_t each = 0,
                        std::size_t results = 0, std::size_t deviations = 0);
-
-/// The posteriors of some parts at a batch of runs. Each answers only when it is asked.
-class Scores {
- public:
-  Scores(const Encoding& encoding, std::span<const OutputPart> parts, std::size_t batch);
-
-  [[nodiscard]] std::size_t batch() const { return x_.rows(); }
-  [[nodiscard]] double spacing() const { return spacing_; }
-
-  /// x is (at most a batch, inputs), in physical units.
-  void ask(std::span<const double> x, double spacing);
-
-  /// (runs, scores)
-  ConstView means(std::size_t part);
-  /// The size of each term of the covariance, (terms, runs).
-  ConstView variances(std::size_t part);
-  /// Of the first run's means in the physical inputs, (inputs, scores).
-  Matrix<double> slopes(std::size_t part);
-
- private:
-  struct Part {
-    PosteriorEvaluator evaluator;
-    ConstView means = {}, variances = {};
-  };
-
-  const Encoding& encoding_;
-  std::vector<Part> parts_;
-  Matrix<double> x_;
-  View asked_;
-  double spacing_ = 1;
-};
-
-/// A Decoder that also carries a posterior's covariance. A node's variance is the diagonal of
-/// B^T (Cov z) B, plus what the basis B leaves out.
-class PartDecoder : public Decoder {
- public:
-  PartDecoder(const Posterior& posterior, const Decoding& decoding, std::size_t batch,
-              Places columns = {});
-
-  /// A row for each column of Scores::variances().
-  template <class Real>
-  void decode_deviations(ConstView term_variances, double spacing, MatrixView<Real> deviations);
-
-  /// A row for each row of Scores::slopes().
-  void decode_slopes(ConstView slopes, double spacing, View result);
-
-  /// The variance at each output per unit of one term, in its channel's unit, over its weight. It
-  /// is formed when it is first needed, and again whenever the basis moves.
-  std::span<const float> profile(std::size_t term, double spacing);
-
- private:
-  const Posterior& posterior_;
-  std::size_t batch_;
-  Matrix<float> profiles_, scratch_;
-  std::vector<double> formed_at_;  ///< The spacing of each profile.
-  std::vector<double> variances_;
-};
 
 /// A model's whole chain, on one output grid.
 class Chain {
@@ -99,6 +42,8 @@ class Chain {
   const Frame& decode(std::span<const double> x, double spacing, const Fields& result);
 
   [[nodiscard]] Scores& scores() { return scores_; }
+  /// Null unless the model has a warp.
+  [[nodiscard]] WarpEvaluator* warp() { return warp_.get(); }
 
  private:
   /// A copy of the mesh that takes the shape for any inputs. That is always the finest level's
@@ -122,6 +67,7 @@ class Chain {
 
   const ModelParts& model_;
   std::unique_ptr<Shape> shape_;  ///< Null unless the shape changes.
+  std::unique_ptr<WarpEvaluator> warp_;
   Transfer transfer_;
   Frame frame_;
   Places learned_;

@@ -66,21 +66,22 @@ std::vector<std::size_t> columns_by_name(const Names& wanted, const Names& given
 Model mean_over_inputs(const Model& model) {
   constexpr std::size_t kSamples = 64;
   const ModelParts& parts = model.parts();
-  ModelParts mean{parts.info, parts.encoding, {}, parts.transforms, parts.shape};
-  const double spacing = parts.spacing(parts.info.finest_label());
-  Scores scores(parts.encoding, parts.outputs, kSamples);
-  scores.ask(InputSpace{parts.info.inputs}.sample(kSamples, 0).values(), spacing);
-  for (std::size_t k = 0; k < parts.outputs.size(); ++k) {
-    Matrix<double> all(scores.means(k));
-    const std::vector<double> centre = centre_columns(all);
-    const Decoding& decoding = parts.outputs[k].decoding;
-    FieldScale scale = decoding.scale;
-    Decoder(decoding, 1)
-        .decode({centre.data(), 1, centre.size()}, spacing,
-                View{scale.mean.data(), 1, scale.mean.size()});
-    std::fill(scale.power.begin(), scale.power.end(), 0.0);
+  ModelParts mean{parts.info, parts.encoding, {}, {}, parts.shape};
+  mean.info.aligned = mean.info.logarithmic = {};
+  mean.transforms = Transforms::stated_by(mean.info);
+  const std::size_t nodes = parts.info.grid.nodes();
+  Workspace workspace(model, 1);
+  const Matrix<double> x = InputSpace{parts.info.inputs}.sample(kSamples, 0);
+  std::vector<double> field(workspace.field_size()), sum(field.size());
+  for (std::size_t n = 0; n < kSamples; ++n) {
+    workspace.predict(x.row(n), parts.info.finest_label(), field);
+    kernels::axpy(1.0 / kSamples, field, sum);
+  }
+  for (const std::size_t c : FieldSpace{parts.info}.learned()) {
+    const double* own = &sum[c * nodes];
     mean.outputs.push_back(
-        {{{parts.info.inputs.size(), 1}}, {std::move(scale), {{1, decoding.outputs()}}}});
+        {{{parts.info.inputs.size(), 1}},
+         {{{0}, {0}, {own, own + nodes}, std::vector<float>(nodes, 1)}, {{1, nodes}}}});
   }
   return Model(std::make_shared<ModelParts>(std::move(mean)));
 }
@@ -109,6 +110,21 @@ void add_extrapolation(Extrapolation& all, const Extrapolation& more) {
   all.points_outside = std::max(all.points_outside, more.points_outside);
 }
 
+void match_signs(const ModelInfo& info, std::span<const double> predicted,
+                 std::span<double> truth) {
+  const std::size_t nodes = truth.size() / info.channel_count();
+  for (const Places& channels : info.free_signs) {
+    double agreement = 0;
+    for (const std::size_t c : channels)
+      agreement +=
+          kernels::dot(predicted.subspan(c * nodes, nodes), truth.subspan(c * nodes, nodes));
+    for (const std::size_t c : channels) {
+      const std::span<double> own = truth.subspan(c * nodes, nodes);
+      if (agreement < 0) kernels::scale(-1, own, own);
+    }
+  }
+}
+
 FieldComparison& RunPredictor::compare(const Level& level, std::size_t row,
                                        std::span<const double> x, double label) {
   FieldComparison& run = comparison_;
@@ -126,6 +142,7 @@ FieldComparison& RunPredictor::compare(const Level& level, std::size_t row,
   level.read_field(row, run.truth);
   run.extrapolation =
       workspace_->predict(x, label, std::span(run.predicted), std::span(run.deviation));
+  match_signs(info, run.predicted, run.truth);
   run.mean.resize(level.runs == 1 && level.grid.unstructured() ? run.truth.size() : 0);
   if (run.mean.empty()) return run;
   const Model& mean = mean_model_ ? *mean_model_ : mean_model_.emplace(mean_over_inputs(model_));

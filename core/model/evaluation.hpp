@@ -32,6 +32,10 @@ struct FieldComparison {
   Extrapolation extrapolation;
 };
 
+/// Negates a true field, (channels, nodes), where its sign is arbitrary and the prediction's
+/// differs.
+void match_signs(const ModelInfo& info, std::span<const double> predicted, std::span<double> truth);
+
 /// Predicts known runs on their own grids.
 class RunPredictor {
  public:

@@ -59,6 +59,12 @@ void check_bounds(const ModelInfo& info) {
   }
 }
 
+void check_places(const ModelInfo& info, const Places& channels) {
+  for (std::size_t k = 0; k < channels.size(); ++k)
+    require_valid(channels[k] < info.channel_count() && (k == 0 || channels[k - 1] < channels[k]),
+                  "channels");
+}
+
 void check_info(const ModelInfo& info) {
   require_valid(!info.inputs.empty() && info.inputs.size() <= limits::kInputs, "inputs");
   for (const InputInfo& input : info.inputs) require_valid(input.low <= input.high, "inputs");
@@ -72,6 +78,9 @@ void check_info(const ModelInfo& info) {
     most /= length;
   }
   check_bounds(info);
+  check_places(info, info.aligned);
+  check_places(info, info.logarithmic);
+  for (const Places& channels : info.free_signs) check_places(info, channels);
 }
 
 void save_mesh(TensorFileWriter& file, const Grid& grid) {
@@ -101,29 +110,6 @@ void load_mesh(const TensorFileReader& file, Grid& grid) {
   check_grid(grid, "the model file is damaged: its grid");
 }
 
-/// More than any fit has, and few enough that a damaged file cannot exhaust the memory.
-constexpr std::size_t kMaxUnusedScores = 1024;
-
-OutputPart load_output(const PartReader& file, std::size_t inputs, std::size_t channels,
-                       std::size_t nodes) {
-  const PartReader decoding = file.part("decoding");
-  OutputPart part{{}, Decoding::load(decoding, channels, nodes)};
-  std::size_t scores = part.decoding.basis.rows.rows();
-  if (file.has("unused")) {
-    scores += file.count(file.numbers<1>("unused")[0], 1, kMaxUnusedScores, "unused");
-  }
-  part.posterior = Posterior::load(file.part("posterior"), {inputs, scores});
-  part.decoding.load_left_out(decoding, part.posterior.terms.size());
-  return part;
-}
-
-void save_output(const PartWriter& file, const OutputPart& part) {
-  const std::size_t unused = part.posterior.shape.scores - part.decoding.basis.rows.rows();
-  if (unused > 0) file.numbers("unused", {static_cast<double>(unused)});
-  part.posterior.save(file.part("posterior"));
-  part.decoding.save(file.part("decoding"));
-}
-
 }  // namespace
 
 std::string to_json(const ModelInfo& info) { return as_json_text(info); }
@@ -149,17 +135,19 @@ void load_parts(const PartReader& file, ModelParts& model) {
     const std::size_t count = part.count(part.numbers<1>("count")[0], 1, total - first, "count");
     const bool whole = first % nodes == 0 && count % nodes == 0;
     part.require(whole || info.channel_count() == 1, "count");
-    model.outputs.push_back(
-        load_output(part, info.inputs.size(), whole ? count / nodes : 1, whole ? nodes : count));
+    model.outputs.push_back(OutputPart::load(part, info.inputs.size(), whole ? count / nodes : 1,
+                                             whole ? nodes : count));
     first += count;
   }
+  if (!info.aligned.empty())
+    model.warp = std::make_shared<Warp>(Warp::load(file.part("warp"), info));
   if (!info.changes_shape()) return;
   const PartReader shape = file.part("shape");
   shape.require(!info.grid.cells.empty() && info.shape_extent.size() == 2 * info.grid.dimensions(),
                 "extent");
   model.shape = std::make_shared<ShapeModel>(
       ShapeModel{Encoding::load(shape.part("encoding"), info.inputs.size()),
-                 load_output(shape, info.inputs.size(), 1, info.grid.points().size())});
+                 OutputPart::load(shape, info.inputs.size(), 1, info.grid.points().size())});
 }
 
 Model load_model(std::span<const std::byte> bytes, std::span<const Transforms::Kind> kinds) {
@@ -168,7 +156,7 @@ Model load_model(std::span<const std::byte> bytes, std::span<const Transforms::K
   parts->info = parse_model_info(file.metadata("info"));
   load_mesh(file, parts->info.grid);
   const PartReader root(file);
-  if (file.version() < kFormatVersion) {
+  if (file.version() < 3) {
     migrate(root, file.version(), *parts);
   } else {
     load_parts(root, *parts);
@@ -190,11 +178,12 @@ PartWriter add_model(TensorFileWriter& file, const ModelParts& model, bool to_be
     const OutputPart& output = model.outputs[k];
     const PartWriter part = root.part("output").part(k);
     part.numbers("count", {static_cast<double>(output.decoding.outputs())});
-    save_output(part, output);
+    output.save(part);
   }
+  if (model.warp) model.warp->save(root.part("warp"));
   if (model.shape) {
     model.shape->encoding.save(root.part("shape.encoding"));
-    save_output(root.part("shape"), model.shape->points);
+    model.shape->points.save(root.part("shape"));
   }
   return root;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 
 #include "base/options.hpp"
 #include "ifc/limits.hpp"
@@ -43,6 +44,14 @@ void keep_channel_info(ModelInfo& info, Places& kept) {
     derived.push_back(std::move(own));
   }
   info.derived = std::move(derived);
+  const auto keep = [&](Places& channels) {
+    std::erase_if(channels, std::not_fn(is_kept));
+    std::transform(channels.begin(), channels.end(), channels.begin(), new_place);
+  };
+  keep(info.aligned);
+  keep(info.logarithmic);
+  std::for_each(info.free_signs.begin(), info.free_signs.end(), keep);
+  std::erase(info.free_signs, Places());
   info.channels = picked(info.channels, trained);
   for (LevelInfo& level : info.levels) level.rms_error = picked(level.rms_error, trained);
 }
@@ -85,6 +94,14 @@ std::vector<Places> ModelParts::columns(std::size_t nodes) const {
     }
   }
   return result;
+}
+
+bool ModelParts::moves(std::size_t channel) const {
+  const auto is_aligned = [&](std::size_t own) { return holds(info.aligned, own); };
+  const DerivedChannel* derived = FieldSpace{info}.derivation(channel);
+  return derived == nullptr
+             ? is_aligned(channel)
+             : std::any_of(derived->components.begin(), derived->components.end(), is_aligned);
 }
 
 double ModelParts::spacing(double label) const {
@@ -151,7 +168,12 @@ void ModelParts::keep_channels(const Names& names) {
                          outputs[k].decoding.select(own, consecutive_places(info.grid.nodes()))});
   }
   outputs = std::move(remaining);
+  Warp moving = warp ? *warp : Warp();
+  for (std::size_t k = info.aligned.size(); k-- > 0;) {
+    if (!holds(kept, info.aligned[k])) moving.drop_channel(k);
+  }
   keep_channel_info(info, kept);
+  warp = info.aligned.empty() ? nullptr : std::make_shared<Warp>(std::move(moving));
   transforms = transforms.select({info, kept, true});
 }
 

@@ -6,17 +6,10 @@
 #include <vector>
 
 #include "ifc/model.hpp"
-#include "posterior/posterior.hpp"
-#include "transform/decoding.hpp"
+#include "model/warp.hpp"
 #include "transform/transform.hpp"
 
 namespace ifc {
-
-/// The model of some neighbouring outputs.
-struct OutputPart {
-  Posterior posterior = {};
-  Decoding decoding = {};
-};
 
 /// The model of where the mesh's points lie, (points, dimensions).
 struct ShapeModel {
@@ -33,6 +26,15 @@ struct ModelParts {
   Transforms transforms = {};
   /// Null unless the shape changes with the inputs.
   std::shared_ptr<const ShapeModel> shape = {};
+  /// Null unless some channels are aligned. Their outputs are then only what stays in place.
+  std::shared_ptr<const Warp> warp = {};
+
+  /// Whether a channel, or one that it is derived from, is aligned.
+  [[nodiscard]] bool moves(std::size_t channel) const;
+  /// What becomes of a channel after its outputs are decoded.
+  [[nodiscard]] Effect effect(std::size_t channel, double spacing) const {
+    return moves(channel) ? Effect::errors : transforms.effect(channel, spacing);
+  }
 
   /// For each part, where each of its channels starts in a field of `nodes`. The parts of a list
   /// have a place only among its own nodes.

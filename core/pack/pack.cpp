@@ -182,7 +182,25 @@ std::vector<std::size_t> neighbour_lags(const Grid& grid) {
   return lags;
 }
 
-/// A step to choose what is kept, one for each part and for a shape, and one to write.
+/// A low RMS deviation among the trials, before the transforms, for each aligned channel.
+std::vector<double> aligned_bands(const ModelParts& model) {
+  constexpr std::size_t kRuns = 16;
+  const TrialQueries queries = trial_queries(model.info, model.encoding);
+  const std::size_t nodes = model.info.grid.nodes();
+  Chain chain(model, model.info.grid, 1, Derived::as_trained);
+  Matrix<double> values(1, chain.field_size()), deviations(values);
+  std::vector<double> bands(model.info.aligned.size(), HUGE_VAL);
+  for (std::size_t n = 0; n < kRuns; ++n) {
+    chain.decode(queries.x.row(n), queries.spacings[0], {values, deviations});
+    for (std::size_t k = 0; k < bands.size(); ++k) {
+      const double band = norm<double>({&deviations(0, model.info.aligned[k] * nodes), nodes});
+      bands[k] = std::min(bands[k], band / std::sqrt(static_cast<double>(nodes)));
+    }
+  }
+  return bands;
+}
+
+/// A step to choose what is kept, one for each part, for a warp and for a shape, and one to write.
 class Packing final : public Job<std::vector<std::byte>> {
  public:
   Packing(const Model& model, PackOptions options)
@@ -197,6 +215,8 @@ class Packing final : public Job<std::vector<std::byte>> {
       choose_nodes();
     } else if (done_ <= parts_.outputs.size()) {
       plan_part(done_ - 1);
+    } else if (done_ == parts_.outputs.size() + 1 && parts_.warp) {
+      plan_warp();
     } else if (done_ + 1 < steps()) {
       plan_shape();
     } else {
@@ -210,7 +230,9 @@ class Packing final : public Job<std::vector<std::byte>> {
   }
 
  private:
-  [[nodiscard]] std::size_t steps() const { return parts_.outputs.size() + (parts_.shape ? 3 : 2); }
+  [[nodiscard]] std::size_t steps() const {
+    return 2 + parts_.outputs.size() + (parts_.warp ? 1 : 0) + (parts_.shape ? 1 : 0);
+  }
   std::vector<std::byte> take_result() override { return std::move(bytes_); }
 
   void choose_nodes() {
@@ -218,13 +240,41 @@ class Packing final : public Job<std::vector<std::byte>> {
     ModelInfo& info = parts_.info;
     info.packed = std::hypot(options_.tolerance, info.packed.value_or(0));
     plans_["grid."] = mesh_roundings(info.grid);
+    if (parts_.warp) bands_ = aligned_bands(parts_);
   }
 
   void plan_part(std::size_t k) {
     OutputPart& part = parts_.outputs[k];
+    Allowance allowance{options_.tolerance};
+    for (std::size_t c = 0; c < bands_.size(); ++c) {
+      // What stays in place may have next to no band of its own.
+      if (parts_.info.aligned[c] == parts_.columns(1)[k][0])
+        allowance = {options_.tolerance / 2, options_.tolerance / 2 * bands_[c]};
+    }
     plans_[message("output.", k, ".")] = plan_rounding(
         part, with_midpoints(trial_queries(parts_.info, parts_.encoding), part.posterior),
-        {options_.tolerance}, neighbour_lags(parts_.info.grid));
+        allowance, neighbour_lags(parts_.info.grid));
+  }
+
+  /// Both kinds of part have their widest bands where no prediction reads them. So the map, which
+  /// is small, keeps many digits, and an aligned field is held to its channel's band.
+  void plan_warp() {
+    constexpr double kShareForMap = 1.0 / 16;
+    Warp warp = *parts_.warp;
+    for (std::size_t k = 0; k < warp.parts.size(); ++k) {
+      const Lattice& lattice = k == 0 ? warp.frame.map : warp.frame.field;
+      Grid coefficients;
+      for (std::size_t axis = 0; axis < lattice.axes; ++axis)
+        coefficients.shape.push_back(lattice.intervals[axis] + 3);
+      Allowance allowance{kShareForMap * options_.tolerance};
+      if (k > 0)
+        allowance.least = allowance.most = options_.tolerance * bands_[k - 1] / warp.units[k - 1];
+      OutputPart& part = warp.parts[k];
+      plans_[message("warp.", k, ".")] = plan_rounding(
+          part, with_midpoints(trial_queries(parts_.info, parts_.encoding), part.posterior),
+          allowance, neighbour_lags(coefficients));
+    }
+    parts_.warp = std::make_shared<Warp>(std::move(warp));
   }
 
   void plan_shape() {
@@ -251,6 +301,7 @@ class Packing final : public Job<std::vector<std::byte>> {
   PackOptions options_;
   ModelParts parts_;
   std::map<std::string, Roundings> plans_;
+  std::vector<double> bands_;
   std::size_t done_ = 0;
   std::vector<std::byte> bytes_;
 };

@@ -14,6 +14,7 @@ void solve_poisson_paper(std::span<const double> x, std::size_t n, std::span<dou
 void solve_burgers(std::span<const double> x, std::size_t n, std::span<double> field);
 void solve_topopt(std::span<const double> x, std::size_t n, std::span<double> field);
 void solve_navier_stokes(std::span<const double> x, std::size_t n, std::span<double> field);
+void solve_shock_tube(std::span<const double> x, std::size_t n, std::span<double> field);
 
 /// A tridiagonal matrix that needs no pivoting. Row i is lower[i], diagonal[i], upper[i].
 struct Tridiagonal {

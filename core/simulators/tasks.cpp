@@ -90,6 +90,19 @@ Catalogue make_catalogue() {
            .test_runs = 128,
            .smallest_mesh = 8,
            .largest_mesh = 144});  // The time step is fixed.
+  all.add(
+      simulators::solve_shock_tube,
+      {.name = "shock-tube",
+       .description = "The density of a gas after a diaphragm bursts: a fan, a contact and a shock",
+       .inputs = {{"driver_pressure", 0.4, 1.6},
+                  {"driven_density", 0.2, 0.4},
+                  {"diaphragm", 0.3, 0.55}},
+       .axes = {"time", "space"},
+       .meshes = {32, 64, 128},
+       .runs = {48, 16, 6},
+       .test_runs = 64,
+       .smallest_mesh = 8,
+       .largest_mesh = 2048});
   return all;
 }
 

@@ -13,8 +13,8 @@ std::span<const Transforms::Kind> Transforms::kinds() {
 }
 
 Transforms Transforms::stated_by(const ModelInfo& info) {
-  Transforms result{
-      {make_bounds(info, false), make_derived(info.derived), make_bounds(info, true)}};
+  Transforms result{{make_logarithm(info), make_bounds(info, false), make_derived(info.derived),
+                     make_bounds(info, true)}};
   std::erase(result.list, nullptr);
   return result;
 }

@@ -12,7 +12,7 @@
 
 /// The one list of the transforms that a model file may hold. NAME is the kind() of each, and its
 /// file defines load_NAME().
-#define IFC_TRANSFORMS(KIND) KIND(walls) KIND(bounds) KIND(derived)
+#define IFC_TRANSFORMS(KIND) KIND(walls) KIND(logarithm) KIND(bounds) KIND(derived)
 
 namespace ifc {
 
@@ -98,7 +98,7 @@ struct Transforms {
 
   /// Those of IFC_TRANSFORMS.
   static std::span<const Kind> kinds();
-  /// Those that a description states: its bounds and its derived channels.
+  /// Those that a description states: its logarithms, its bounds and its derived channels.
   static Transforms stated_by(const ModelInfo& info);
   static Transforms load(const PartReader& file, const ModelInfo& info, const Encoding& encoding,
                          std::span<const Kind> kinds);
@@ -137,6 +137,8 @@ std::shared_ptr<const Transform> make_walls(const ModelInfo& info, const Encodin
 
 // These are null where the description has none.
 
+/// Takes the channels that were learned as logarithms back to their values.
+std::shared_ptr<const Transform> make_logarithm(const ModelInfo& info);
 /// Holds the learned channels within their bounds, or else the derived ones.
 std::shared_ptr<const Transform> make_bounds(const ModelInfo& info, bool of_derived);
 std::shared_ptr<const Transform> make_derived(std::vector<DerivedChannel> channels);

@@ -82,6 +82,18 @@ Dataset stretching_dataset() {
   return dataset;
 }
 
+/// A step that needs a warp.
+Dataset moving_dataset() {
+  Level level{1, 8, {}, {}, {{24}}};
+  for (std::size_t run = 0; run < level.runs; ++run) {
+    level.x.push_back(static_cast<double>(run));
+    for (std::size_t node = 0; node < level.grid.nodes(); ++node)
+      std::get<0>(level.y).push_back(
+          std::tanh(static_cast<double>(node) - 4 - 2.1 * level.x.back()));
+  }
+  return {{level}};
+}
+
 std::string as_seed(std::string file) {
   std::uint64_t length = 0;
   std::memcpy(&length, file.data(), sizeof length);
@@ -123,6 +135,7 @@ std::vector<std::string> model_seeds() {
     std::get<std::vector<double>>(lone.y).push_back(run == 0 ? 5000 : 30 + lone.x.back());
   }
   seeds.push_back(as_seed(train({{lone}}, {.fast = true})));
+  seeds.push_back(as_seed(pack(train(moving_dataset(), {.ingredients = {.neural_ode = false}}))));
   // Each path of the migration, and what it leads to.
   for (const std::string name :
        {"format1/staged-graded", "format1/staged-network", "format1/gpode-svi", "format1/ode2",

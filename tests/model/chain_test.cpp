@@ -118,6 +118,23 @@ OutputPart random_part(const ModelInfo& info, std::size_t channels, Random& rand
   return part;
 }
 
+/// It moves the last channel, by a gentle map.
+std::shared_ptr<const Warp> random_warp(const Grid& mesh, Random& random) {
+  const std::size_t axes = mesh.dimensions();
+  const Lattice box{axes, {}, {-0.2, -0.2, -0.2}, {1.2, 1.2, 1.2}};
+  Warp warp{{{}, box.with_intervals(2), box.with_intervals(6), 7}, {}, {0.5}};
+  for (std::size_t k = 0; k < axes; ++k) warp.frame.axes[k] = {k, 0, 1, 0, std::asinh(1)};
+  for (const Lattice* lattice : {&warp.frame.map, &warp.frame.field}) {
+    const bool is_map = lattice == &warp.frame.map;
+    OutputPart& part = warp.parts.emplace_back(random_part(
+        {.grid = {std::vector(axes, lattice->intervals[0] + 3)}}, is_map ? axes : 1, random));
+    part.decoding.scale.power = {0};
+    part.decoding.scale.unit = {is_map ? 0.03 : 0.5};
+    part.decoding.left_out = {{}, {}};
+  }
+  return std::make_shared<Warp>(std::move(warp));
+}
+
 /// The mesh grows with the first input.
 std::shared_ptr<const ShapeModel> growing_shape(const ModelParts& model) {
   const Reals& points = model.info.grid.points();
@@ -144,8 +161,16 @@ std::vector<Grid> all_meshes() {
   return meshes;
 }
 
-/// Which transforms a model has. The first is walls on a regular grid, and on cells a shape.
-enum Link : unsigned { kPlaces = 1, kExponential = 2, kBounds = 4, kDerived = 8, kEveryLink = 15 };
+/// Which transforms a model has. The first is walls on a regular grid, and on cells a shape. A warp
+/// comes with the library's own exponential, and without walls.
+enum Link : unsigned {
+  kPlaces = 1,
+  kExponential = 2,
+  kBounds = 4,
+  kDerived = 8,
+  kEveryLink = 15,
+  kWarp = 16
+};
 
 /// Its channels are U_x, perhaps the magnitude of U, U_y and T. The first part holds both
 /// components.
@@ -167,6 +192,12 @@ Model random_model(const Grid& mesh, unsigned links, Random& random) {
     if ((links & kDerived) != 0) info.bounds.push_back({"speed", 0.02, 0.8});
   }
   model->outputs = {random_part(info, 2, random), random_part(info, 1, random)};
+  if ((links & kWarp) != 0) {
+    info.aligned = {info.channels.size() - 1};
+    model->warp = random_warp(mesh, random);
+    if ((links & kExponential) != 0) info.logarithmic = info.aligned;
+    links &= mesh.unstructured() ? unsigned{kPlaces} : 0;
+  }
   model->transforms = Transforms::stated_by(info);
   auto& list = model->transforms.list;
   if ((links & kExponential) != 0)
@@ -226,11 +257,12 @@ void for_each_case(const std::function<void(Case&)>& check) {
     for (const std::size_t mesh : {links % 3, 3 + links / 2, 3 + (5 * links + 3) % 8}) {
       Random random(links, mesh);
       const double label = (links & kPlaces) != 0 || random.below(2) == 0 ? 11 : 16;
-      Case own{random_model(meshes[mesh], links, random),
+      const unsigned warp = (links / 4 + mesh) % 3 == 0 ? unsigned{kWarp} : 0;
+      Case own{random_model(meshes[mesh], links | warp, random),
                {random.uniform(), random.uniform()},
                label,
                random};
-      CAPTURE(links, mesh, label);
+      CAPTURE(links, warp, mesh, label);
       check(own);
     }
   }

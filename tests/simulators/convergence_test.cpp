@@ -2,6 +2,7 @@
 #include <catch2/catch.hpp>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 
 #include "simulators/fields.hpp"
 
@@ -72,6 +73,19 @@ TEST_CASE("heat converges to the series solution at first order") {
   // On these meshes the edges of the initial box fall halfway between nodes.
   CHECK(error(271) < 1e-3);
   CHECK(error(91) / error(271) == Approx(3).epsilon(0.1));
+}
+
+TEST_CASE("the shock tube reaches the states of Sod's problem, and keeps its mass") {
+  constexpr std::size_t kNodes = 1601;
+  const std::vector<double> field = solve_once("shock-tube", {1, 0.125, 0.5}, kNodes);
+  const double* last = &field[(kNodes - 1) * kNodes];
+  // At t = 0.2 the contact is at 0.685, and the shock at 0.850.
+  CHECK(last[928] == Approx(0.42632).epsilon(0.005));
+  CHECK(last[1248] == Approx(0.26557).epsilon(0.005));
+  CHECK(last[1344] > 0.25);
+  CHECK(last[1380] < 0.13);
+  CHECK(std::reduce(last, last + kNodes) == Approx(std::reduce(field.data(), &field[kNodes])));
+  CHECK_THROWS_WITH(solve_once("shock-tube", {100, 0.2, 0.5}, 16), Catch::Contains("time step"));
 }
 
 TEST_CASE("poisson converges to the series solution at second order") {

@@ -137,6 +137,14 @@ TEST_CASE("values do not cross a gap to points just outside the source's nodes")
   CHECK(transfer_error(plates(20, Centering::cell), plates(45, Centering::node), field) < 1e-6);
 }
 
+TEST_CASE("on a line, samples that crowd up to a peak do not rise on into the gap after it") {
+  const Grid samples{{7}, {0, 0.4, 0.46, 0.48, 0.49, 0.5, 1}};
+  const std::vector<double> values{0, 1, 2, 3, 4, 5, 0};
+  std::vector<double> result(2);
+  Transfer(samples, {{2}, {0.51, 0.6}}, Centering::node).apply(values, result, {});
+  CHECK_THAT(result, Catch::Approx(std::vector{4.9, 4.0}));
+}
+
 TEST_CASE("coincident nodes keep their values, in any order and with duplicates") {
   auto nodes = mapped(shaken_lattice(15, 2), on_annulus);
   const Grid reversed = mesh_of({nodes.rbegin(), nodes.rend()}, 2);

@@ -140,6 +140,7 @@ export async function startEngine<Name extends string>(
   const known = {
     emscripten_notify_memory_growth() {},
     environ_sizes_get: () => NOT_SUPPORTED,
+    ifc_parse_number: (text: Address): number => Number(engine.text(text >>> 0)),
     ...callbacks,
   } as WebAssembly.ModuleImports;
   const imports: WebAssembly.Imports = {};
@@ -153,5 +154,6 @@ export async function startEngine<Name extends string>(
         throw new WebAssembly.RuntimeError(`ifc-surrogate stopped on an internal fault (${name})`);
       });
   }
-  return new Engine<Name>(await WebAssembly.instantiate(module, imports));
+  const engine = new Engine<Name>(await WebAssembly.instantiate(module, imports));
+  return engine;
 }

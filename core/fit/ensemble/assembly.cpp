@@ -394,6 +394,9 @@ FitResult Ensemble::assemble(const Ingredients& ingredients) const {
   if (is_relative())
     result.posterior.sizes = {rotate.row(rivals.front().own(set.origin)), set.typical_size,
                               least_size()};
+  result.held_out = plan.held_out;
+  result.errors = errors;
+  result.is_sweep = plan.stages[0].folds.size() < plan.stages[0].sample.size();
   result.order = fit.order;
   result.has_limit = fit.converges;
   describe(*this, fit, result);

@@ -61,7 +61,7 @@ void KernelGram::differentiate(const InputKernel& kernel, ConstView x, const Mat
     const InputWarp warp(axis(InputKernel::kBend));
     for (std::size_t n = 0; n < x.rows; ++n) {
       const double u = (x(n, i) - axis(InputKernel::kLow)) / axis(InputKernel::kWidth);
-      const Warp own = warp(u);
+      const WarpedInput own = warp(u);
       warped_(i, n) = own.value - 0.5;
       moves_(i, n) = axis(InputKernel::kGain) * own.slope_in_bend;
     }

@@ -46,6 +46,20 @@ void note_derived(const ModelInfo& info, std::vector<std::string>& notes) {
   }
 }
 
+/// A channel with a sign of its own is listed after any group that it is also in.
+void note_signs(const PreparedStudy& prepared, ModelInfo& info) {
+  const Places learned = FieldSpace{info}.learned();
+  for (const auto& [channels, negated] : prepared.free_signs) {
+    const Places& places = info.free_signs.emplace_back(picked(learned, channels));
+    info.training.warnings.push_back(message(
+        "the sign of ", info.channels.empty() ? "the field" : listed(picked(info.channels, places)),
+        " looks arbitrary, as a mode shape's is, so ", negated.size(),
+        negated.size() == 1 ? " run is" : " runs are",
+        " negated, and errors are measured up to the sign (--without free-signs keeps them)"));
+    info.training.notes.push_back(info.training.warnings.back());
+  }
+}
+
 }  // namespace
 
 std::vector<Outlier> name_outliers(const LearnedStudy& study,
@@ -99,6 +113,7 @@ void give_account(const LearnedStudy& learned, const PreparedStudy& prepared, Mo
   notes = {count_runs(prepared, info.outliers)};
   add(notes, learned.given().notes);
   note_derived(info, notes);
+  note_signs(prepared, info);
   add(notes, learned.assumptions());
   if (prepared.centering != learned.fields().centering) {
     notes.emplace_back("the values are taken to lie at cell centres");

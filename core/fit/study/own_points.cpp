@@ -43,7 +43,7 @@ GridRefinement::GridRefinement(const Dataset& dataset, Grid& grid, Centering cen
       grid_(grid),
       centering_(centering),
       nodes_(tree_of(grid)),
-      gap_(0.6 * std::sqrt(static_cast<double>(grid.dimensions()))),
+      gap_(grid.dimensions() == 1 ? 0.2 : 0.6 * std::sqrt(static_cast<double>(grid.dimensions()))),
       most_nodes_(8 * grid.nodes() + 10'000) {
   if (!grid.cells.empty() && !has_only_simplices(grid)) return;
   constexpr std::size_t kLevelsInStep = 8;

@@ -35,7 +35,8 @@ class GridRefinement {
   Grid& grid_;
   Centering centering_;
   PointTree nodes_;
-  /// A little more than the farthest that a point can be from a lattice, over its spacing.
+  /// A little more than the farthest that a point can be from a lattice, over its spacing. On a
+  /// line nodes are cheap, so it is less, and the tips of peaks survive.
   double gap_;
   std::size_t most_nodes_;
   std::vector<Wanted> wanted_;

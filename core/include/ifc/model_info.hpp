@@ -124,6 +124,14 @@ struct ModelInfo {
   /// Set if it holds only the surface of a solid: the extremes, such as "max(T)", that lie there.
   std::optional<std::vector<std::string>> surface = {};
   std::vector<Outlier> outliers = {};
+  /// The places of the channels whose moving features are aligned by a warp.
+  std::vector<std::size_t> aligned = {};
+  /// The places of those that are learned as logarithms. They are best plotted so.
+  std::vector<std::size_t> logarithmic = {};
+  /// Set if a line's features move evenly along the logarithm of its axis.
+  bool logarithmic_axis = false;
+  /// Groups of channels, by their places, whose common sign is arbitrary, as a mode shape's is.
+  std::vector<std::vector<std::size_t>> free_signs = {};
 
   [[nodiscard]] bool changes_shape() const { return !shape_extent.empty(); }
   [[nodiscard]] std::size_t channel_count() const { return channels.empty() ? 1 : channels.size(); }

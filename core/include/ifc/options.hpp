@@ -31,7 +31,10 @@
   OPTION(bool, matched_walls, true, "Between levels, nodes near a wall may be matched by index")   \
   OPTION(bool, fitted_order, true, "The order of convergence is fitted, and not taken to be 2")    \
   OPTION(bool, ridge_kernel, true, "A kernel along learned mixtures of the inputs is tried")       \
-  OPTION(bool, derived_channels, true, "A magnitude or von Mises value follows its components")
+  OPTION(bool, derived_channels, true, "A magnitude or von Mises value follows its components")  \
+  OPTION(bool, alignment, true, "Features that move are aligned by a warp where that helps")       \
+  OPTION(bool, logarithms, true, "Positive values, or a line's axis, may be taken as logarithms")  \
+  OPTION(bool, free_signs, true, "Runs whose sign is arbitrary, as a mode's is, are given one sign")
 
 #define IFC_TRAIN_OPTIONS(OPTION, LOCAL)                                                           \
   OPTION(ModelKind, model, ModelKind::gpode, "The default model, or one of the paper's")           \

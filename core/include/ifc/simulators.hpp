@@ -34,7 +34,7 @@ struct Task {
   [[nodiscard]] std::size_t channel_count() const { return channels.empty() ? 1 : channels.size(); }
 };
 
-/// heat, poisson, poisson-paper, burgers, topopt and navier-stokes.
+/// heat, poisson, poisson-paper, burgers, topopt, navier-stokes and shock-tube.
 std::span<const Task> tasks();
 /// Throws an Error that lists the names.
 const Task& find_task(std::string_view name);

@@ -14,7 +14,7 @@ namespace ifc {
 
 /// w(u) = log(1 + (e^bend - 1) u) / bend on [0, 1], continued by straight lines. It is the identity
 /// without bend, and the logarithm of a positive input at bend = log(high / low).
-struct Warp {
+struct WarpedInput {
   double value = 0;
   double slope_in_bend = 0;
   double slope = 1;  ///< In u.
@@ -23,7 +23,7 @@ class InputWarp {
  public:
   explicit InputWarp(double bend) : bend_(bend), growth_(std::expm1(bend)) {}
 
-  Warp operator()(double u) const {
+  WarpedInput operator()(double u) const {
     const double inside = std::clamp(u, 0.0, 1.0);
     if (std::abs(bend_) < 1e-6) {
       const double slope = inside * (1 - inside) / 2 + (u - inside) * (0.5 - inside);

@@ -1,0 +1,126 @@
+#include "model/output_part.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace ifc {
+
+OutputPart OutputPart::load(const PartReader& file, std::size_t inputs, std::size_t channels,
+                            std::size_t nodes) {
+  // More than any fit has, and few enough that a damaged file cannot exhaust the memory.
+  constexpr std::size_t kMaxUnusedScores = 1024;
+  const PartReader decoding = file.part("decoding");
+  OutputPart part{{}, Decoding::load(decoding, channels, nodes)};
+  std::size_t scores = part.decoding.basis.rows.rows();
+  if (file.has("unused")) {
+    scores += file.count(file.numbers<1>("unused")[0], 1, kMaxUnusedScores, "unused");
+  }
+  part.posterior = Posterior::load(file.part("posterior"), {inputs, scores});
+  part.decoding.load_left_out(decoding, part.posterior.terms.size());
+  return part;
+}
+
+void OutputPart::save(const PartWriter& file) const {
+  const std::size_t unused = posterior.shape.scores - decoding.basis.rows.rows();
+  if (unused > 0) file.numbers("unused", {static_cast<double>(unused)});
+  posterior.save(file.part("posterior"));
+  decoding.save(file.part("decoding"));
+}
+
+Scores::Scores(const Encoding& encoding, std::span<const OutputPart> parts, std::size_t batch)
+    : encoding_(encoding), x_(batch, encoding.input_gain.size()) {
+  parts_.reserve(parts.size());
+  for (const OutputPart& part : parts) parts_.push_back({{part.posterior, batch}});
+}
+
+void Scores::ask(std::span<const double> x, double spacing) {
+  spacing_ = spacing;
+  asked_ = x_.view().row_range(0, x.size() / x_.cols());
+  encoding_.scale_inputs(x, asked_);
+  encoding_.drift.align(spacing, asked_);
+  for (Part& part : parts_) part.means = part.variances = {};
+}
+
+ConstView Scores::means(std::size_t part) {
+  Part& own = parts_[part];
+  if (own.means.rows == 0) own.means = own.evaluator.mean(asked_, spacing_);
+  return own.means;
+}
+
+ConstView Scores::variances(std::size_t part) {
+  Part& own = parts_[part];
+  if (own.variances.rows == 0)
+    own.variances = own.evaluator.variances(asked_, spacing_, means(part));
+  return own.variances;
+}
+
+Matrix<double> Scores::slopes(std::size_t part) {
+  PosteriorEvaluator& evaluator = parts_[part].evaluator;
+  Matrix<double> result(x_.cols(), evaluator.scores());
+  evaluator.jacobian(asked_.row_range(0, 1), spacing_, result);
+  for (std::size_t i = 0; i < result.rows(); ++i)
+    kernels::scale(encoding_.slope(i, spacing_), result.row(i), result.row(i));
+  return result;
+}
+
+PartDecoder::PartDecoder(const Posterior& posterior, const Decoding& decoding, std::size_t batch,
+                         Places columns)
+    : Decoder(decoding, batch, std::move(columns)),
+      posterior_(posterior),
+      batch_(batch),
+      profiles_(posterior.terms.size(), decoding.outputs()),
+      formed_at_(profiles_.rows(), NAN),
+      variances_(decoding.outputs()) {
+  std::size_t rank = 0;
+  for (const Posterior::Term& term : posterior.terms) rank = std::max(rank, term.root.rows());
+  scratch_ = Matrix<float>(rank, std::min(kNodeBlock, decoding.outputs()));
+}
+
+std::span<const float> PartDecoder::profile(std::size_t term, double spacing) {
+  const auto& [scale, own_basis, left_out, whole_term] = decoding();
+  const std::span<float> profile = profiles_.row(term);
+  if (const double at = own_basis.motion ? spacing : 1; formed_at_[term] != at) {
+    std::fill(std::copy(left_out[term].begin(), left_out[term].end(), profile.begin()),
+              profile.end(), 0.0F);
+    add_node_squares(posterior_.terms[term].root, basis(spacing), scratch_, profile);
+    for (std::size_t j = 0; j < profile.size(); ++j) profile[j] *= scale.weight[j];
+    formed_at_[term] = at;
+  }
+  return profile;
+}
+
+template <class Real>
+void PartDecoder::decode_deviations(ConstView term_variances, double spacing,
+                                    MatrixView<Real> deviations) {
+  const FieldScale& scale = decoding().scale;
+  const std::size_t nodes = scale.nodes();
+  for (std::size_t n = 0; n < term_variances.cols; ++n) {
+    std::fill(variances_.begin(), variances_.end(), 0.0);
+    for (std::size_t k = 0; k < term_variances.rows; ++k) {
+      if (term_variances(k, n) == 0) continue;
+      // variances += size weight profile
+      kernels::restore_units({1, variances_.data(), term_variances(k, n), scale.weight.data()},
+                             profile(k, spacing), variances_);
+    }
+    kernels::sqrt(variances_, variances_);
+    for (std::size_t c = 0; c < scale.channels(); ++c) {
+      const double unit = scale.units(c, spacing).b;
+      const double* first = &variances_[c * nodes];
+      std::transform(first, first + nodes, &deviations(n, columns()[c]),
+                     [unit](double value) { return static_cast<Real>(unit * value); });
+    }
+  }
+}
+
+template void PartDecoder::decode_deviations(ConstView, double, View);
+template void PartDecoder::decode_deviations(ConstView, double, FloatView);
+
+void PartDecoder::decode_slopes(ConstView slopes, double spacing, View result) {
+  for (std::size_t first = 0; first < slopes.rows; first += batch_) {
+    const std::size_t count = std::min(batch_, slopes.rows - first);
+    decode(slopes.row_range(first, count), spacing, result.row_range(first, count),
+           Decoded::change);
+  }
+}
+
+}  // namespace ifc

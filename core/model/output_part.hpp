@@ -1,0 +1,82 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "posterior/posterior.hpp"
+#include "transform/decoding.hpp"
+#include "transform/encoding.hpp"
+
+namespace ifc {
+
+/// The model of some neighbouring outputs.
+struct OutputPart {
+  Posterior posterior = {};
+  Decoding decoding = {};
+
+  static OutputPart load(const PartReader& file, std::size_t inputs, std::size_t channels,
+                         std::size_t nodes);
+  void save(const PartWriter& file) const;
+};
+
+// These are scratch memory for one thread. What they are built from must outlive them, and only
+// their constructors and slopes allocate.
+
+/// The posteriors of some parts at a batch of runs. Each answers only when it is asked.
+class Scores {
+ public:
+  Scores(const Encoding& encoding, std::span<const OutputPart> parts, std::size_t batch);
+
+  [[nodiscard]] std::size_t batch() const { return x_.rows(); }
+  [[nodiscard]] double spacing() const { return spacing_; }
+
+  /// x is (at most a batch, inputs), in physical units.
+  void ask(std::span<const double> x, double spacing);
+
+  /// (runs, scores)
+  ConstView means(std::size_t part);
+  /// The size of each term of the covariance, (terms, runs).
+  ConstView variances(std::size_t part);
+  /// Of the first run's means in the physical inputs, (inputs, scores).
+  Matrix<double> slopes(std::size_t part);
+
+ private:
+  struct Part {
+    PosteriorEvaluator evaluator;
+    ConstView means = {}, variances = {};
+  };
+
+  const Encoding& encoding_;
+  std::vector<Part> parts_;
+  Matrix<double> x_;
+  View asked_;
+  double spacing_ = 1;
+};
+
+/// A Decoder that also carries a posterior's covariance. A node's variance is the diagonal of
+/// B^T (Cov z) B, plus what the basis B leaves out.
+class PartDecoder : public Decoder {
+ public:
+  PartDecoder(const Posterior& posterior, const Decoding& decoding, std::size_t batch,
+              Places columns = {});
+
+  /// A row for each column of Scores::variances().
+  template <class Real>
+  void decode_deviations(ConstView term_variances, double spacing, MatrixView<Real> deviations);
+
+  /// A row for each row of Scores::slopes().
+  void decode_slopes(ConstView slopes, double spacing, View result);
+
+  /// The variance at each output per unit of one term, in its channel's unit, over its weight. It
+  /// is formed when it is first needed, and again whenever the basis moves.
+  std::span<const float> profile(std::size_t term, double spacing);
+
+ private:
+  const Posterior& posterior_;
+  std::size_t batch_;
+  Matrix<float> profiles_, scratch_;
+  std::vector<double> formed_at_;  ///< The spacing of each profile.
+  std::vector<double> variances_;
+};
+
+}  // namespace ifc
