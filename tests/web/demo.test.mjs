@@ -178,6 +178,27 @@ test('every task solves and trains in the page', async () => {
   }
 });
 
+test('the shock tube is aligned, and a switch shows the same fit without', async () => {
+  await open('#task=shock-tube&runs=20,6,0&mesh=64');
+  await reaches('done');
+  const aligned = await shownError();
+  const toggle = async (wanted) => {
+    const before = await textOf(page, '#error');
+    await page.click('#aligned');
+    await page.waitForFunction((text) => location.hash.includes(text), {}, `aligned=${wanted}`);
+    await reaches('done');
+    await page.waitForFunction(
+      (text) => document.querySelector('#error').textContent !== text,
+      {},
+      before,
+    );
+    return shownError();
+  };
+  assert.ok((await toggle(0)) > 2 * aligned);
+  assert.equal(await toggle(1), aligned);
+  assert.equal(await textOf(page, '#training-status'), 'Trained earlier');
+});
+
 test('a dropped folder is trained on, tested, validated and downloaded', async () => {
   mkdirSync(join(folder, 'rods'));
   const { levels } = study(([a, b], mesh) => [0, 1, 2, 3].map((i) => a + b * i + 1 / mesh));

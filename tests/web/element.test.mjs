@@ -260,6 +260,24 @@ test('draws a line with its band, scalars, cells and slices', async () => {
   assert.ok(Math.abs(value - 20) < 0.2);
 });
 
+test('a logarithmic scale moves the colours and the line, and reads out the same values', async () => {
+  await show({ src: 'ramp' });
+  const [colour, probe] = [await pixelAt(page, 'ifc-field', 0.5, 0.5), await probeAt(0.5, 0.5)];
+  await set({ scale: 'log' });
+  assert.ok((await pixelAt(page, 'ifc-field', 0.5, 0.5))[1] > colour[1] + 15);
+  assert.ok(Math.abs((await probeAt(0.501, 0.5)).value / probe.value - 1) < 1e-9);
+
+  const line = () => page.$eval(inside('path.line'), (path) => path.getAttribute('d'));
+  await show({ src: 'line', extent: '1 100' });
+  const drawn = [await line()];
+  for (const change of [{ scale: 'log' }, { axisScale: 'log' }]) {
+    await set(change);
+    drawn.push(await line());
+  }
+  assert.equal(new Set(drawn).size, 3);
+  assert.match(await textOf(page, inside('.drawing')), /125102050100/);
+});
+
 test('draws unstructured meshes, with their holes open', async () => {
   await show({ src: 'plate' });
   assert.equal((await pixelAt(page, 'ifc-field', 0.5, 0.5))[3], 0);

@@ -13,6 +13,8 @@ export interface Fit {
   rank: number;
   seed: number;
   fast: boolean;
+  /** Whether features that move may be aligned. */
+  aligned: boolean;
   /** At each of a built-in task's meshes. */
   runs: number[];
   /** How many times suggested runs have been added to those. */
@@ -31,6 +33,7 @@ export const defaultFit: Fit = {
   rank: 20,
   seed: 0,
   fast: false,
+  aligned: true,
   runs: [],
   grown: 0,
 };
@@ -38,7 +41,8 @@ export const defaultFit: Fit = {
 /** The settings that a given model was trained with, as far as its file says. */
 export function fitOf({ kind, options, training }: ModelInfo): Fit {
   const { rank, fast } = options ?? defaultFit;
-  return { model: kind, rank, seed: training.seed, fast, runs: [], grown: 0 };
+  const aligned = options?.ingredients.alignment ?? true;
+  return { model: kind, rank, seed: training.seed, fast, aligned, runs: [], grown: 0 };
 }
 
 export function linkedTask(hash: string): string | null {
@@ -61,6 +65,7 @@ export function readLink(hash: string, task: Task): { fit: Fit; view: View } {
       rank: whole('rank', 1, 64) ?? defaultFit.rank,
       seed: whole('seed', 0, 999_999) ?? defaultFit.seed,
       fast: link.get('fast') === '1',
+      aligned: link.get('aligned') !== '0',
       runs: task.runs.map((runs, level) => whole('runs', 0, mostRuns, level) ?? runs),
       grown: whole('grown', 0, mostGrown) ?? 0,
     },
@@ -80,6 +85,12 @@ export function readLink(hash: string, task: Task): { fit: Fit; view: View } {
 }
 
 export function writeLink(task: string, fit: Fit, view: View): string {
-  const entries = Object.entries({ task, ...view, ...fit, fast: Number(fit.fast) });
+  const entries = Object.entries({
+    task,
+    ...view,
+    ...fit,
+    fast: Number(fit.fast),
+    aligned: Number(fit.aligned),
+  });
   return `#${entries.map(([name, value]) => `${name}=${String(value).replaceAll('+', '')}`).join('&')}`;
 }

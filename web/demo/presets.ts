@@ -30,6 +30,19 @@ export const presets: Record<string, Preset> = {
       ],
     },
   },
+  'shock-tube': {
+    title: 'Shock tube',
+    blurb:
+      'A diaphragm bursts, and the shock sharpens with the mesh. This solver is too cheap to outrun.',
+    opening: 90,
+    reach: 256,
+    look: {
+      extent: [
+        [0, 0.2],
+        [0, 1],
+      ],
+    },
+  },
   heat: {
     title: 'Heat',
     blurb:

@@ -6,6 +6,7 @@ import type {
   LevelErrors,
   Progress,
   ReadOptions,
+  TrainOptions,
   Validation,
 } from 'ifc-surrogate/train';
 
@@ -61,6 +62,8 @@ export class Study {
   #finished: Outcome | undefined;
   /** The fit under way as it stands; or one cut short, if no other has finished. */
   #unfinished: Outcome | undefined;
+  /** The finished fit with the other setting of alignment, so that the switch goes back at once. */
+  #twin: Outcome | undefined;
   #taskRuns: TaskRuns | undefined;
   #training = new AbortController();
   #validation = new AbortController();
@@ -84,6 +87,17 @@ export class Study {
 
   async train(fit: Fit): Promise<void> {
     this.#abort();
+    const known = [this.#twin, this.#finished].find((own) => own && isSameFit(own.fit, fit));
+    if (known && fit.aligned !== this.fit.aligned) {
+      Object.assign(this, {
+        fit,
+        phase: 'done',
+        status: 'Trained earlier',
+        fraction: 1,
+        losses: [],
+      });
+      return this.#keep(known, undefined);
+    }
     const { signal } = (this.#training = new AbortController());
     this.#set({
       fit,
@@ -188,10 +202,14 @@ export class Study {
 
   /** Frees a model only once the page has let go of it. */
   #keep(finished: Outcome | undefined, unfinished: Outcome | undefined): void {
-    const dropped = [this.#finished, this.#unfinished].filter(
-      (own) => own !== finished && own !== unfinished,
+    const twin = [this.#finished, this.#twin].find(
+      (own) =>
+        own && finished && isSameFit(own.fit, { ...finished.fit, aligned: !finished.fit.aligned }),
     );
-    [this.#finished, this.#unfinished] = [finished, unfinished];
+    const dropped = [this.#finished, this.#unfinished, this.#twin].filter(
+      (own) => ![finished, unfinished, twin].includes(own),
+    );
+    [this.#finished, this.#unfinished, this.#twin] = [finished, unfinished, twin];
     this.#onChange();
     for (const outcome of dropped) outcome?.model.dispose();
   }
@@ -208,6 +226,10 @@ export class Study {
   }
 }
 
-function optionsOf({ model, rank, seed, fast }: Fit): Omit<Fit, 'runs' | 'grown'> {
-  return { model, rank, seed, fast };
+function isSameFit(a: Fit, b: Fit): boolean {
+  return (Object.keys(a) as (keyof Fit)[]).every((key) => String(a[key]) === String(b[key]));
+}
+
+function optionsOf({ model, rank, seed, fast, aligned }: Fit): TrainOptions {
+  return { model, rank, seed, fast, ingredients: { alignment: aligned } };
 }

@@ -134,7 +134,7 @@ export class Sweep {
     const model = this.#model;
     if (model && model === solution.scoredModel && solution.scores)
       this.#timeSurrogate(model, solution);
-    return { ...solution, milliseconds, timed: true, timedModel: model };
+    return { ...solution, milliseconds, timed: true, timedModel: solution.scoredModel };
   }
 
   #timeSurrogate(model: Model, { inputs, mesh }: Solution): void {

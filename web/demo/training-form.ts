@@ -13,12 +13,14 @@ export class TrainingForm {
   readonly #rank = byId('rank', HTMLInputElement);
   readonly #seed = byId('seed', HTMLInputElement);
   readonly #fast = byId('fast', HTMLInputElement);
+  readonly #aligned = byId('aligned', HTMLInputElement);
   readonly #cancel = byId('cancel', HTMLButtonElement);
   readonly #chart = new Chart(byId('loss-chart', HTMLElement), 'The loss against the iteration');
   #runs: HTMLInputElement[] = [];
   readonly #grow = byId('grow', HTMLButtonElement);
   #fit: Fit | undefined;
   #hasNoNetwork = false;
+  #hadWarp = false;
 
   constructor(onTrain: (fit: Fit) => void, onCancel: () => void) {
     fill(
@@ -26,6 +28,9 @@ export class TrainingForm {
       ...modelKinds.map(({ kind, title }) => html('option', { value: kind }, title)),
     );
     this.#kind.addEventListener('input', () => this.#explain());
+    this.#aligned.addEventListener('input', () => {
+      if (this.#fit) onTrain({ ...this.#fit, aligned: this.#aligned.checked });
+    });
     this.#cancel.addEventListener('click', onCancel);
     this.#form.addEventListener('submit', (event) => {
       event.preventDefault();
@@ -43,6 +48,7 @@ export class TrainingForm {
         rank: this.#rank.valueAsNumber,
         seed,
         fast: this.#fast.checked,
+        aligned: this.#aligned.checked,
         runs,
         grown: kept + Number(event.submitter === this.#grow),
       });
@@ -55,6 +61,7 @@ export class TrainingForm {
     this.#rank.valueAsNumber = fit.rank;
     this.#seed.valueAsNumber = fit.seed;
     this.#fast.checked = fit.fast;
+    this.#hadWarp = false;
     const meshes = source.task?.meshes ?? [];
     this.#runs = meshes.map((_, level) =>
       html('input', {
@@ -83,6 +90,10 @@ export class TrainingForm {
 
   show({ phase, busy, status, fraction, losses, shown, fit }: Study): void {
     this.#fit = fit;
+    this.#aligned.checked = fit.aligned;
+    byId('alignment', HTMLElement).hidden =
+      fit.aligned && !shown?.model.info.aligned.length && !(busy && this.#hadWarp);
+    if (!busy) this.#hadWarp = !fit.aligned || !!shown?.model.info.aligned.length;
     this.#grow.disabled = busy || fit.grown >= mostGrown;
     setText(byId('grow-note', HTMLElement), shown?.runs?.note ?? '');
     this.#hasNoNetwork = !busy && shown?.model.info.rank === 0;

@@ -1,4 +1,5 @@
 import type { Colormap } from '../plot/colour.js';
+import type { Scale } from '../plot/picture.js';
 import { BaseElement } from './base.js';
 import { parseLabel } from './settings.js';
 
@@ -24,6 +25,8 @@ const parsers = {
   colormap: text,
   min: number,
   max: number,
+  scale: text,
+  axisScale: text,
   axes: text,
   extent: text,
   origin: text,
@@ -58,6 +61,9 @@ export class FieldAttributes extends BaseElement {
   /** The ends of the colour bar. */
   declare min: number | undefined;
   declare max: number | undefined;
+  /** Of the values, and of a line's axis. By default, as the model has learned them. */
+  declare scale: Scale | undefined;
+  declare axisScale: Scale | undefined;
   /** The axes' names, such as "time, space". */
   declare axes: string | undefined;
   /** What each axis spans, such as "0 3, -1 1". */

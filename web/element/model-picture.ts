@@ -124,6 +124,9 @@ export function pictureOf(result: Result): Picture {
     shape,
     centering: model.info.centering,
     displacement: displacementOf(result, nodes),
+    scale:
+      settings.look.scale ??
+      (model.info.logarithmic.includes(settings.channel) ? 'log' : undefined),
   };
   if (settings.view === 'mean')
     return { ...common, values: own(), std: () => own(prediction.std), name: name ?? 'value' };

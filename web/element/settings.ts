@@ -1,7 +1,7 @@
 import type { FidelityKind, ModelInfo } from 'ifc-surrogate';
 
 import { colormaps } from '../plot/colour.js';
-import type { Picture } from '../plot/picture.js';
+import { scales, type Picture } from '../plot/picture.js';
 import type { Range } from '../ui/numbers.js';
 import { allChannels, displacements } from './channels.js';
 
@@ -23,6 +23,8 @@ export const settingNames = [
   'colormap',
   'min',
   'max',
+  'scale',
+  'axis-scale',
   'axes',
   'extent',
   'origin',
@@ -161,6 +163,8 @@ export function readSettings(read: Read, info: ModelInfo): Settings {
       transpose: read('transpose') !== null,
       min: number('min'),
       max: number('max'),
+      scale: choice('scale', scales),
+      axisScale: choice('axis-scale', scales) ?? (info.logarithmicAxis ? 'log' : undefined),
       axes: optional('axes', list),
       extent: optional('extent', readExtent),
       ...(axis !== 'none' && {

@@ -1,6 +1,6 @@
-import { scaleLinear } from 'd3-scale';
+import { scaleLinear, scaleLog } from 'd3-scale';
 
-import { linearTicks, sideAxis, widthOf, type Box } from '../ui/axes.js';
+import { linearTicks, logTicks, sideAxis, widthOf, type Box } from '../ui/axes.js';
 import { html, svg } from '../ui/dom.js';
 import { digitsToResolve, formatNumber, widen, type Range } from '../ui/numbers.js';
 import { coloursOf } from './colour.js';
@@ -40,12 +40,15 @@ export class ColourFrame {
   readonly root = html('div', {}, this.#frame, this.#bar);
   #painted: { palette: Uint32Array; compact: boolean } | undefined;
 
+  /** On a logarithmic scale, the picture and the range of its values are in decades. */
   key(size: Size, picture: Picture, values: Range): Key {
     const range = colourRange(picture, values);
     const colours = coloursOf(picture.colormap ?? 'viridis', range);
     const compact = size.width < compactWidth;
     const title = typeof picture.name === 'string' ? picture.name : undefined;
-    const ticksFor = (height: number) => linearTicks(range, height / 70 + 1);
+    const log = picture.scale === 'log';
+    const labelled: Range = log ? [10 ** range[0], 10 ** range[1]] : range;
+    const ticksFor = (height: number) => (log ? logTicks : linearTicks)(labelled, height / 70 + 1);
     // Room for several digits keeps the map still while its colour bar's labels change.
     const labels = Math.max(widthOf(ticksFor(size.height)), title ? 33 : 40);
     const space = compact
@@ -65,13 +68,17 @@ export class ColourFrame {
       );
       const top = Math.max(space.top, box.top + (box.height - height) / 2);
       const bar = { left: box.left + box.width + 8, top, width: 9, height };
-      const scale = scaleLinear(range, [top + height, top]);
+      const ends = [top + height, top];
+      const scale = log ? scaleLog(labelled, ends) : scaleLinear(range, ends);
       return [bar, [sideAxis('right', bar, scale, ticksFor(height), title)]];
     };
     const beneath = (box: Box): [Box, SVGElement[]] => {
       const bar = { ...box, top: box.top + box.height + 5, height: 6 };
-      const ends = range.map((value, end) => {
-        const text = formatNumber(value, Math.max(2, digitsToResolve(value, range[1] - range[0])));
+      const ends = labelled.map((value, end) => {
+        const text = formatNumber(
+          value,
+          Math.max(2, digitsToResolve(value, labelled[1] - labelled[0])),
+        );
         const anchor = end === 0 ? 'start' : 'end';
         return svg(
           'text',

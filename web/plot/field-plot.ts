@@ -7,7 +7,7 @@ import { kindOf, placeText, positionOf } from './geometry.js';
 import { Gestures, pixelIn } from './gestures.js';
 import { HeatMap } from './heat-map.js';
 import { drawLine } from './line.js';
-import { checkPicture, squeeze, stdOf } from './picture.js';
+import { checkPicture, inDecades, squeeze, stdOf } from './picture.js';
 import type { Drawn, Picture, Probe, Size } from './picture.js';
 
 const arrows: Partial<Record<string, readonly [number, number]>> = {
@@ -84,6 +84,7 @@ export class FieldPlot {
     { rootMargin: '100%' },
   );
   #picture: Picture | undefined;
+  #decades: Picture | undefined;
   #size: Size | undefined;
   #range: Range = [0, 0];
   #peak = -1;
@@ -117,6 +118,7 @@ export class FieldPlot {
   show(given: Picture | undefined): void {
     if (given) checkPicture(given);
     const picture = (this.#picture = given && squeeze(given));
+    this.#decades = undefined;
     const kind = picture && kindOf(picture);
     if (this.root.classList.contains('flat') || !this.#drawn) this.#size = undefined;
     this.root.classList.toggle('flat', kind === 'scalars');
@@ -177,14 +179,22 @@ export class FieldPlot {
 
   #drawField(picture: Picture, size: Size): Drawn | undefined {
     const kind = kindOf(picture);
-    if (kind === 'line') return drawLine(this.#drawing, size, picture);
+    const log = picture.scale === 'log' && this.#range[0] > 0;
+    const scaled: Picture = { ...picture, scale: log ? 'log' : 'linear' };
+    if (kind === 'line') return drawLine(this.#drawing, size, scaled);
     const view = kind === 'map' ? this.#heatMap : this.#solidView();
-    return view?.draw(
-      this.#drawing,
-      this.#frame.canvas,
-      this.#frame.key(size, picture, this.#range),
-      picture,
-    );
+    const shown = log ? (this.#decades ??= inDecades(scaled)) : picture;
+    const [low, high] = this.#range;
+    const key = log
+      ? this.#frame.key(size, shown, [Math.log10(low), Math.log10(high)])
+      : this.#frame.key(size, scaled, this.#range);
+    const drawn = view?.draw(this.#drawing, this.#frame.canvas, key, shown);
+    if (!drawn || !log) return drawn;
+    const probe: Drawn['probe'] = (u, v) => {
+      const found = drawn.probe(u, v);
+      return found && { ...found, probe: { ...found.probe, value: 10 ** found.probe.value } };
+    };
+    return { ...drawn, probe };
   }
 
   /** Undefined until its code has arrived. A failure is tried again with the next picture. */

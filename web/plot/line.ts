@@ -26,17 +26,36 @@ export function drawLine(drawing: SVGSVGElement, size: Size, picture: Picture): 
   const positions = coords ?? range(count).map((node) => positionOf(picture, node)[0]);
   const order = orderWithGaps(positions);
   const xs = order.map((node) => positions[node]);
+  const log = picture.scale === 'log';
   const shifted = (deviations: number): number[] =>
-    order.map((node) => values[node] + deviations * (std ? std[node] : 0));
+    order.map((node) => {
+      const [value, shift] = [values[node], deviations * (std ? std[node] : 0)];
+      // On a logarithmic scale, a deviation is half the way from value / f to value f.
+      return log && std
+        ? value * Math.exp(deviations * Math.asinh(std[node] / value))
+        : value + shift;
+    });
   const [lower, upper] = [shifted(-band95), shifted(band95)];
   const series: Series[] = [{ mark: 'line', x: xs, y: shifted(0) }];
   if (std) series.unshift({ mark: 'band', x: xs, y: upper, lower });
 
   const fixed = min !== undefined || max !== undefined;
-  const yRange: Range = [min ?? rangeOf(lower)[0], max ?? rangeOf(upper)[1]];
+  const yRange: Range = [
+    min !== undefined && (min > 0 || !log) ? min : rangeOf(lower)[0],
+    max ?? rangeOf(upper)[1],
+  ];
+  const across: Range | undefined = coords ? undefined : (picture.extent?.[0] ?? [0, 1]);
   const { x, y, box } = drawChart(drawing, size, {
-    x: { title: picture.axes?.[0], domain: coords ? undefined : (picture.extent?.[0] ?? [0, 1]) },
-    y: { title: typeof name === 'string' ? name : undefined, domain: fixed ? yRange : undefined },
+    x: {
+      title: picture.axes?.[0],
+      domain: across,
+      log: picture.axisScale === 'log' && (across ?? rangeOf(positions))[0] > 0,
+    },
+    y: {
+      title: typeof name === 'string' ? name : undefined,
+      domain: fixed ? yRange : undefined,
+      log,
+    },
     series,
     cursor: picture.marker,
   });

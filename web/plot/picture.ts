@@ -4,6 +4,9 @@ import type { Box } from '../ui/axes.js';
 import type { Range } from '../ui/numbers.js';
 import type { Colormap } from './colour.js';
 
+export const scales = ['linear', 'log'] as const;
+export type Scale = (typeof scales)[number];
+
 /** One channel of a field, and how to draw it. */
 export interface Picture {
   /** The last axis varies fastest. */
@@ -39,6 +42,9 @@ export interface Picture {
   /** The ends of the colour bar, or of a line's vertical axis. They default to the values'. */
   min?: number | undefined;
   max?: number | undefined;
+  /** Of the values, and of a line's axis. A logarithmic one needs them all to be positive. */
+  scale?: Scale | undefined;
+  axisScale?: Scale | undefined;
   /** With three axes: the one to cut across, and where, from 0 to 1. */
   sliceAxis?: number | undefined;
   slice?: number | undefined;
@@ -90,6 +96,14 @@ export interface Drawn {
 
 export function stdOf({ std }: Picture): ArrayLike<number> | undefined {
   return typeof std === 'function' ? std() : std;
+}
+
+/** The picture of its values' decimal logarithms. */
+export function inDecades(picture: Picture): Picture {
+  const [min, max] = [picture.min, picture.max].map((end) =>
+    end !== undefined && end > 0 ? Math.log10(end) : undefined,
+  );
+  return { ...picture, values: Float64Array.from(picture.values, Math.log10), min, max };
 }
 
 export function dimensionsOf({ values, shape, coords }: Picture): number {
