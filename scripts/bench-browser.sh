@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Rewrites the tables of docs/javascript.md: Chromium beside TensorFlow.js and native code.
-# Then that of docs/embedding.md: drawing beside Plotly.js.
+# Then that of docs/embedding.md: drawing beside Plotly.js; and that of docs/alignment.md.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/common.sh
@@ -13,3 +13,4 @@ source scripts/common.sh
 } >&2
 node benchmarks/browser/run.mjs
 node benchmarks/browser/drawing.mjs
+node benchmarks/browser/alignment.mjs

@@ -5,4 +5,6 @@ source scripts/common.sh
 
 need peers
 build_preset bench ifc_command bench_speed
-OPENBLAS_NUM_THREADS=1 PYTHONPATH=benchmarks/peers "$IFC_PYTHON" benchmarks/speed/speed.py "$@"
+export OPENBLAS_NUM_THREADS=1 PYTHONPATH=benchmarks/peers
+"$IFC_PYTHON" benchmarks/speed/speed.py "$@"
+"$IFC_PYTHON" benchmarks/gauntlet/alignment_speed.py "$@"

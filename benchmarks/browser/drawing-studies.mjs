@@ -38,9 +38,9 @@ function mesh(side, dimensions) {
 
 export function hotSpot(coords, dimensions, [a, b, c], label) {
   return Float32Array.from({ length: coords.length / dimensions }, (_, node) => {
-    const [x, y, z = 0] = coords.subarray(node * dimensions, (node + 1) * dimensions);
+    const [x, y, z = 0.8] = coords.subarray(node * dimensions, (node + 1) * dimensions);
     const square = (x - 0.3 - 0.4 * a) ** 2 + (y - 0.4 - 0.2 * b) ** 2 + (z - 0.8) ** 2 / 4;
-    return Math.exp(-square * (6 + 4 * c)) + Math.sin(5 * x + a) / label ** 2;
+    return Math.exp(-square * (60 + 40 * c)) + Math.sin(5 * x + a) / label ** 2;
   });
 }
 

@@ -95,9 +95,10 @@ async function measure(open, ...given) {
   return { first, move };
 }
 
-async function measureElement(study, hasCut) {
+async function measureElement(study, hasCut, alignment) {
   const { train, pack } = await import(join(checkout, 'dist/train.js'));
-  const model = await train(studyOf(study));
+  const model = await train(studyOf(study), { ingredients: { alignment } });
+  if (alignment && model.info.aligned.length === 0) throw new Error('The fit kept no warp');
   const file = (files['/model'] = await pack(model));
   model.dispose();
   const cut = hasCut ? (await measure(openElement, 'cut')).move : undefined;
@@ -117,7 +118,8 @@ try {
       '/triangles': bytesOf(Uint32Array.from(triangles)),
     });
     results.push({
-      own: await measureElement(study, dimensions === 3),
+      own: await measureElement(study, dimensions === 3, false),
+      aligned: await measureElement(study, false, true),
       peer: await measure(openPlotly, dimensions, shape?.[0]),
     });
   }
@@ -125,10 +127,13 @@ try {
     ['A slider move, ms', ({ own }) => own.move],
     ['The same in Plotly.js', ({ peer }) => peer.move],
     ['**Plotly.js / ifc**', ({ own, peer }) => peer.move / own.move],
+    ['A move through a warp, ms', ({ aligned }) => aligned.move],
+    ['**Plotly.js / that**', ({ aligned, peer }) => peer.move / aligned.move],
     ['Moving the cut, ms', ({ own }) => own.cut],
     ['To the first picture, ms', ({ own }) => own.first],
     ['The same in Plotly.js', ({ peer }) => peer.first],
     ['The packed model, gzipped, MB', ({ own }) => own.size],
+    ['The same with a warp', ({ aligned }) => aligned.size],
   ].map(([name, figure]) => [
     name,
     ...results

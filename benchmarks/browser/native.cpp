@@ -1,9 +1,12 @@
 // The native side of the browser benchmark: the work of page.js, on one thread.
-// Given a model kind and a path, it writes the model there, and prints its times as JSON.
+// Given a model kind and a path, it writes the model there, and prints its times as JSON. Given
+// only a model, it prints the milliseconds of a prediction.
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <cstdio>
 #include <exception>
+#include <numbers>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -30,6 +33,25 @@ double least_milliseconds(const Work& work) {
   return *std::min_element(times.begin(), times.end());
 }
 
+double prediction_milliseconds(const ifc::Model& model) {
+  const std::size_t inputs = model.info().inputs.size();
+  std::vector<double> x(kQueries * inputs);
+  for (std::size_t j = 0; j < x.size(); ++j) {
+    const ifc::InputInfo& input = model.info().inputs[j % inputs];
+    x[j] = std::lerp(input.low, input.high,
+                     std::fmod(static_cast<double>(j * j) * std::numbers::phi, 1));
+  }
+  ifc::Workspace workspace(model, 1);
+  std::vector<float> y(workspace.field_size());
+  return least_milliseconds([&] {
+           for (std::size_t i = 0; i < kQueries; ++i) {
+             const double mesh = 32 + 96 * static_cast<double>(i) / kQueries;
+             workspace.predict(std::span(x).subspan(i * inputs, inputs), mesh, std::span(y));
+           }
+         }) /
+         kQueries;
+}
+
 void measure(const char* kind, const char* model_path) {
   const ifc::TrainOptions options{.model = ifc::parse_model_kind(kind)};
   const ifc::Task& heat = ifc::find_task("heat");
@@ -39,26 +61,20 @@ void measure(const char* kind, const char* model_path) {
   const ifc::Model model = ifc::train(dataset, options);
   ifc::save_model(model, model_path);
 
-  const std::size_t inputs = heat.inputs.size();
-  const std::vector<double> x = ifc::uniform_inputs(heat, kQueries, 1);
-  ifc::Workspace workspace(model, 1);
-  std::vector<float> y(workspace.field_size());
-  const double predict = least_milliseconds([&] {
-    for (std::size_t i = 0; i < kQueries; ++i) {
-      const double mesh = 32 + 96 * static_cast<double>(i) / kQueries;
-      workspace.predict(std::span(x).subspan(i * inputs, inputs), mesh, std::span(y));
-    }
-  });
   const std::string instructions(ifc::kernels::instruction_set_name());
   std::printf(R"({"instructions": "%s", "train": %g, "predict": %g})", instructions.c_str(), train,
-              predict / kQueries);
+              prediction_milliseconds(model));
 }
 
 }  // namespace
 
 int main(int count, char** words) {
   try {
-    if (count != 3) throw std::invalid_argument("usage: bench_browser_native KIND MODEL");
+    if (count == 2) {
+      std::printf("%g", prediction_milliseconds(ifc::load_model(words[1])));
+      return 0;
+    }
+    if (count != 3) throw std::invalid_argument("usage: bench_browser_native [KIND] MODEL");
     measure(words[1], words[2]);
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());

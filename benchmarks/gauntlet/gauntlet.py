@@ -8,11 +8,14 @@ from concurrent.futures import ProcessPoolExecutor
 
 import cokriging
 import held_back_problems
+import moving_held_back_problems
+import moving_problems
+import moving_tuning_problems
 import numpy as np
 import problems
 import tuning_problems
 from command import Fit, ifc
-from layouts import LAYOUTS, SPARSE_LAYOUTS, study, suits
+from layouts import LAYOUTS, MOVING_LAYOUTS, SPARSE_LAYOUTS, study, suits
 from levels import Array, Level, relative_error
 from numpy.typing import NDArray
 from page import table, write_block
@@ -24,8 +27,11 @@ SETS = {
     "gauntlet": (problems.PROBLEMS, LAYOUTS),
     "tuning": (tuning_problems.PROBLEMS, LAYOUTS + SPARSE_LAYOUTS),
     "held-back": (held_back_problems.PROBLEMS, LAYOUTS + SPARSE_LAYOUTS),
+    "moving": (moving_problems.PROBLEMS, MOVING_LAYOUTS),
+    "moving-tuning": (moving_tuning_problems.PROBLEMS, (*MOVING_LAYOUTS, "fine-only")),
+    "moving-held-back": (moving_held_back_problems.PROBLEMS, (*MOVING_LAYOUTS, "fine-only")),
 }
-PROBLEMS = problems.PROBLEMS | tuning_problems.PROBLEMS | held_back_problems.PROBLEMS
+PROBLEMS = {name: problem for own, _ in SETS.values() for name, problem in own.items()}
 
 Outcome = dict[str, float]
 
@@ -57,7 +63,9 @@ def run(name: str, layout: str, seed: int, validate: bool = True) -> Outcome:
     error, coverage, z = ask(fit, finest, finest.mesh)
     peers = (cokriging.fit(tidy[first:]) for first in range(len(tidy)))
     best = max(min(relative_error(peer(finest), finest.y) for peer in peers), EXACT)
-    outcome = {"gain": best / error, "coverage": coverage, "z": z}
+    unaligned = Fit(levels, *ONE_THREAD, "--without", "alignment")(finest)
+    by_warp = max(relative_error(unaligned, finest.y), EXACT) / error
+    outcome = {"gain": best / error, "warp": by_warp, "coverage": coverage, "z": z}
     if validate:
         report = json.loads(ifc("validate", fit.dataset, "--json", *ONE_THREAD))
         outcome["validate"] = error / max(report["expected"]["relative"], EXACT)
@@ -83,6 +91,8 @@ def summary(outcomes: list[Outcome]) -> dict[str, str]:
 
     return {
         "Gain": mean(column("gain")),
+        "By the warp": mean(column("warp")),
+        "Its least": f"{column('warp').min():.2f}",
         "Between": mean(column("between")),
         "Beyond": mean(column("beyond")),
         "Gain < 1/2": share(column("gain") < 0.5),
@@ -117,13 +127,13 @@ def measure(problem_set: str, validate: bool) -> tuple[str, str]:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description="The tuning set is never written to the docs.")
+    parser = argparse.ArgumentParser(description="The tuning sets are never written to the docs.")
     parser.add_argument("--set", choices=SETS, default="gauntlet")
     parser.add_argument("--no-validate", action="store_true", help="skip `ifc validate`")
     parser.add_argument("--print", action="store_true", help="leave the docs as they are")
     options = parser.parse_args()
     tables = measure(options.set, not options.no_validate)
     print(*tables, sep="\n\n")
-    if options.set != "tuning" and not (options.print or options.no_validate):
-        shown = tables if options.set == "gauntlet" else tables[1:]
+    if not options.set.endswith("tuning") and not (options.print or options.no_validate):
+        shown = tables if options.set in ("gauntlet", "moving") else tables[1:]
         write_block("accuracy.md", options.set, "\n\n".join(shown))

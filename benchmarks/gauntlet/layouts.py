@@ -17,6 +17,7 @@ LAYOUTS = (
     "unrelated-coarse",
     "fine-only",
 )
+MOVING_LAYOUTS = LAYOUTS[:3]
 SPARSE_LAYOUTS = ("two-level", "few-runs")
 MAX_CORNERS = 128
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 from levels import Array
+from scipy.fft import dstn, idstn
 from scipy.linalg import solve_banded
 
 Run = Callable[[Array, int], Array | float]
@@ -68,6 +69,15 @@ def diffuse_square(k: Array, source: Array) -> Array:
     bands[m - 1, 1:] = bands[m + 1, :-1] = -np.pad(across[:, 1:-1], ((0, 0), (0, 1))).ravel()[:-1]
     inner = solve_banded((m, m), bands, source[1:-1, 1:-1].ravel() / (n - 1) ** 2)
     return np.pad(inner.reshape(m, m), 1)
+
+
+def cool(source: Array, loss: float) -> Array:
+    """-Laplacian(v) + loss v = loss source in a square or a cube, with v = 0 on its sides."""
+    n = len(source)
+    rates = (2 * (n - 1) * np.sin(np.pi * nodes(n)[1:-1] / 2)) ** 2
+    operator = 1 + sum(np.ix_(*[rates] * source.ndim)) / loss
+    inner = source[(slice(1, -1),) * source.ndim]
+    return np.pad(idstn(dstn(inner, 1) / operator, 1), 1)
 
 
 def runge_kutta(rate: Rate, start: list[float], n: int, order: int) -> Array:

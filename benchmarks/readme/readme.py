@@ -48,6 +48,8 @@ def gauntlet() -> str:
     layouts = read_table(DOCS / "accuracy.md", "<!-- gauntlet -->")
     every, random = layouts["all"], layouts["random"]
     held_back = read_table(DOCS / "accuracy.md", "<!-- held-back -->")["all"]
+    moving = read_table(DOCS / "accuracy.md", "<!-- moving -->")
+    moving_held_back = read_table(DOCS / "accuracy.md", "<!-- moving-held-back -->")["all"]
     least = min(float(row["Gain"]) for row in layouts.values())
     return bullets(
         f"""Over [216 studies](docs/accuracy.md), among them sweeps, failed runs and useless coarse
@@ -58,6 +60,11 @@ def gauntlet() -> str:
         {random["Between"]} times between the levels, and by {random["Beyond"]} beyond them.""",
         f"""The 95% band covers under 80% in {every["Coverage < 80%"]} of the 216, and
         `ifc validate` is over 3 times too low in {every["`validate` 3 times too low"]}.""",
+        f"""Where [features move](docs/accuracy.md#moving-features), the error is
+        {moving["all"]["Gain"]} times lower than co-kriging's, and {moving_held_back["Gain"]} times
+        on six held-back problems. On random designs, an unseen mesh gains
+        {moving["random"]["Between"]} times between the levels, and {moving["random"]["Beyond"]}
+        beyond them.""",
     )
 
 
