@@ -81,4 +81,23 @@ TEST_CASE("A sign that follows the inputs is kept") {
   }
 }
 
+TEST_CASE("A sign that changes quickly with the inputs is kept") {
+  const auto is_kept = [](const auto& gain, const Sizes& runs) {
+    const auto field = [&](std::span<const double> x, const Position& p, double s) {
+      return gain(x) * mode_shape(1)(x, p, s);
+    };
+    return train(moving_study(even_line, 24, {field}, runs).train, {.fast = true})
+        .info()
+        .free_signs.empty();
+  };
+  const double rate = GENERATE(19.0, 25.0, 31.0);
+  const auto wave = [=](double at) { return std::copysign(1.0, std::sin(rate * at)); };
+  SECTION("along one input, at one level") {
+    CHECK(is_kept([&](auto x) { return wave(x[1]); }, {60}));
+  }
+  SECTION("in any way, where the levels agree on it") {
+    CHECK(is_kept([&](auto x) { return wave(x[0]) * wave(x[1]); }, {40, 14}));
+  }
+}
+
 }  // namespace ifc::testing

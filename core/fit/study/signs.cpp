@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
+#include <optional>
 
 #include "fit/constants.hpp"
 #include "fit/held_out.hpp"
@@ -31,34 +33,70 @@ std::vector<double> agreeing_signs(ConstView rows) {
   return signs;
 }
 
-bool separates(std::span<const double> keys, std::span<const double> signs) {
-  std::array<InputInfo, 2> ranges;
-  ranges.fill({.low = HUGE_VAL, .high = -HUGE_VAL});
-  for (std::size_t n = 0; n < keys.size(); ++n) {
-    InputInfo& own = ranges[signs[n] > 0 ? 1 : 0];
-    own = {.low = std::min(own.low, keys[n]), .high = std::max(own.high, keys[n])};
+/// How often the sign changes as the keys rise. Equal keys of either sign count as if shuffled.
+double count_changes(std::span<const double> keys, std::span<const double> signs) {
+  std::map<double, std::array<double, 2>> groups;
+  for (std::size_t n = 0; n < keys.size(); ++n) ++groups[keys[n]][signs[n] > 0 ? 1 : 0];
+  double changes = 0;
+  std::optional<double> before;
+  for (const auto& [key, counts] : groups) {
+    const double share = counts[1] / (counts[0] + counts[1]);
+    changes += 2 * counts[0] * share + (before ? std::lerp(share, 1 - share, *before) : 0);
+    before = share;
   }
-  return ranges[0].high < ranges[1].low || ranges[1].high < ranges[0].low;
+  return changes;
 }
 
-/// As the direction of a buckle or of a load may: by a threshold on an input, on a product of two
+/// Whether the sign changes once, or else less often than chance would give in any of so many
+/// trials (the runs test of Wald and Wolfowitz).
+bool sorts_signs(std::span<const double> keys, std::span<const double> signs, std::size_t trials) {
+  const auto runs = static_cast<double>(signs.size());
+  const double usual = runs * (1 - std::pow(mean(signs), 2)) / 2;
+  const double square = kStandardErrors * kStandardErrors + 2 * std::log(trials);
+  return count_changes(keys, signs) <=
+         std::max(usual - std::sqrt(square * usual * (usual - 1) / (runs - 1)), 1.0);
+}
+
+/// As the direction of a buckle or of a load may: by thresholds on an input, on a product of two
 /// or on a sum, or in any smooth way.
 bool follow_inputs(ConstView x, std::span<const double> signs) {
   std::vector<double> keys(x.rows);
   for (std::size_t i = 0; i < x.cols; ++i) {
     for (std::size_t k = i; k <= x.cols; ++k) {
       for (std::size_t n = 0; n < x.rows; ++n) keys[n] = x(n, i) * (k < x.cols ? x(n, k) : 1);
-      if (separates(keys, signs)) return true;
+      if (sorts_signs(keys, signs, k < x.cols ? x.cols * x.cols : x.cols)) return true;
     }
   }
   Matrix<double> values(ConstView{signs.data(), x.rows, 1});
   centre_columns(values);
   const RoughFit::Kernel flat{std::vector(x.cols, 0.1), 1e-3};
   if (x.rows > 2 * x.cols + 2 &&
-      separates(RoughFit(x, values, flat).predict(x).values.values(), signs))
+      count_changes(RoughFit(x, values, flat).predict(x).values.values(), signs) <= 1)
     return true;
   const Matrix<double> foretold = RoughFit(x, values).leave_one_out().values;
   return squared_norm(difference(foretold, values)) < (1 - kIrregularShare) * squared_norm(values);
+}
+
+/// However wildly a sign follows the inputs, the same inputs give it again on another mesh.
+bool recur_between_levels(const TrainingSet& design, const Runs& runs,
+                          std::span<const double> signs) {
+  return std::any_of(design.tiers.begin(), design.tiers.end(), [&](const RunRange& tier) {
+    std::vector<double> coarse, fine;
+    for (std::size_t a = 0; a < runs.size(); ++a) {
+      const auto twin = std::find_if(runs.begin(), runs.end(), [&](std::size_t run) {
+        return run - tier.first < tier.count && runs[a] >= tier.end() &&
+               same_input(design, run, runs[a]);
+      });
+      if (twin == runs.end()) continue;
+      coarse.push_back(signs[static_cast<std::size_t>(twin - runs.begin())]);
+      fine.push_back(signs[a]);
+    }
+    if (fine.empty()) return false;
+    // By chance, the correlation of n pairs is about 1 / sqrt(n).
+    const double pairs = static_cast<double>(fine.size()), a = mean(coarse), b = mean(fine);
+    return pairs * std::pow(kernels::dot(coarse, fine) / pairs - a * b, 2) >
+           kStandardErrors * kStandardErrors * (1 - a * a) * (1 - b * b);
+  });
 }
 
 /// Either each level has a sign of its own, or several runs of a level differ as if by chance.
@@ -76,7 +114,7 @@ bool are_arbitrary(const TrainingSet& design, const Runs& runs, std::span<const 
   if (odd == 0)
     return std::abs(std::reduce(signs.begin(), signs.end())) < static_cast<double>(signs.size());
   // One or two may as well have failed, which the judgement of runs decides.
-  return odd + 1 >= kMinRuns &&
+  return odd + 1 >= kMinRuns && !recur_between_levels(design, runs, signs) &&
          !follow_inputs(gather_rows(design.x_view(), picked(runs, mixed)),
                         picked(std::vector(signs.begin(), signs.end()), mixed));
 }
