@@ -167,8 +167,9 @@ struct StencilError {
 ///
 /// Inside the mesh they are those of the Delaunay simplex, which lies on the query's side of a hole
 /// or slit. Just outside it, or just inside a hole, a plane through the nearest nodes is extended.
-/// Further out they are convex, so that values stay bounded. A line has no holes: a solver that
-/// crowds its samples up to a peak may leave a gap after it. The mesh must be about 1 across.
+/// Further out they are convex, so that values stay bounded. A gap in a line may be a hole, or
+/// follow samples that crowd up to a peak, so a plane reaches only the half step into it that a
+/// cell's centre stands for. The mesh must be about 1 across.
 MeshStencil find_stencil(const PointTree& mesh, std::size_t dimensions, const Position& query) {
   std::array<Neighbour, kMaxNeighbours> storage{};
   const auto nearest =
@@ -191,8 +192,11 @@ MeshStencil find_stencil(const PointTree& mesh, std::size_t dimensions, const Po
   // large gain: the cells are stretched, or the query is far from the mesh.
   const MeshStencil plane = fit_plane(nearest, query);
   const StencilError plane_error(plane, query);
-  const bool is_within_line = dimensions == 1 && query[0] > 0 && query[0] < 1;
-  if (!is_within_line && plane_error.gain <= kMaxPlaneGain && plane_error.slope <= 0.1 * area) {
+  const double step =
+      nearest.size() > 1 ? nearest[1].node->position[0] - nearest[0].node->position[0] : 0;
+  const bool is_in_gap = dimensions == 1 && query[0] > 0 && query[0] < 1 &&
+                         4 * nearest[0].distance_squared > step * step;
+  if (!is_in_gap && plane_error.gain <= kMaxPlaneGain && plane_error.slope <= 0.1 * area) {
     const bool plane_is_better =
         plane_error.slope + plane_error.curvature < local_error.slope + local_error.curvature;
     return plane_is_better ? plane : local;

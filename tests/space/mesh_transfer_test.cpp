@@ -145,6 +145,18 @@ TEST_CASE("on a line, samples that crowd up to a peak do not rise on into the ga
   CHECK_THAT(result, Catch::Approx(std::vector{4.9, 4.0}));
 }
 
+TEST_CASE("values do not cross a gap between two rods, to the centres of finer cells") {
+  Grid centres{{20}};
+  std::vector<double> values;
+  for (int cell = 0; cell < 20; ++cell) {
+    centres.coords.push_back(0.02 + 0.04 * cell + (cell < 10 ? 0 : 0.2));
+    values.push_back(cell < 10 ? cell : -9);
+  }
+  std::vector<double> result(2);
+  Transfer(centres, {{2}, {0.39, 0.61}}, Centering::node).apply(values, result, {});
+  CHECK_THAT(result, Catch::Approx(std::vector{9.25, -9.0}));
+}
+
 TEST_CASE("coincident nodes keep their values, in any order and with duplicates") {
   auto nodes = mapped(shaken_lattice(15, 2), on_annulus);
   const Grid reversed = mesh_of({nodes.rbegin(), nodes.rend()}, 2);
