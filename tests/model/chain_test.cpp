@@ -251,19 +251,22 @@ struct Case {
 };
 
 /// Each combination on a regular grid and on two other meshes, so that each mesh meets several.
+/// A third of them come again with a warp.
 void for_each_case(const std::function<void(Case&)>& check) {
   const std::vector<Grid> meshes = all_meshes();
   for (unsigned links = 0; links <= kEveryLink; ++links) {
     for (const std::size_t mesh : {links % 3, 3 + links / 2, 3 + (5 * links + 3) % 8}) {
-      Random random(links, mesh);
-      const double label = (links & kPlaces) != 0 || random.below(2) == 0 ? 11 : 16;
-      const unsigned warp = (links / 4 + mesh) % 3 == 0 ? unsigned{kWarp} : 0;
-      Case own{random_model(meshes[mesh], links | warp, random),
-               {random.uniform(), random.uniform()},
-               label,
-               random};
-      CAPTURE(links, warp, mesh, label);
-      check(own);
+      for (const unsigned warp : {0U, unsigned{kWarp}}) {
+        if (warp != 0 && (links / 4 + mesh) % 3 != 0) continue;
+        Random random(links, mesh);
+        const double label = (links & kPlaces) != 0 || random.below(2) == 0 ? 11 : 16;
+        Case own{random_model(meshes[mesh], links | warp, random),
+                 {random.uniform(), random.uniform()},
+                 label,
+                 random};
+        CAPTURE(links, warp, mesh, label);
+        check(own);
+      }
     }
   }
 }
