@@ -1,10 +1,11 @@
 // Times a 64 x 64 prediction with and without a warp, and puts the table in docs/alignment.md.
 import { execFileSync } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { checkout, launch, openPage, serve } from '../../tests/support/browser.mjs';
 import { studyOf } from './drawing-studies.mjs';
+import { publish, table } from './page-block.mjs';
 
 const { train } = await import(join(checkout, 'dist/train.js'));
 const { trainingSet } = await import(join(checkout, 'dist/simulators.js'));
@@ -78,17 +79,8 @@ try {
       ]);
     }
   }
-  const table = [
-    ['A 64 × 64 prediction', 'Aligned, µs', 'Unaligned, µs', 'Ratio'],
-    ['---', '--:', '--:', '--:'],
-    ...rows,
-  ]
-    .map((row) => `| ${row.join(' | ')} |`)
-    .join('\n');
-  console.log(table);
-  const doc = join(checkout, 'docs/alignment.md');
-  const section = /(?<=<!-- prediction-cost -->\n)[^]*(?=<!-- \/prediction-cost -->)/;
-  writeFileSync(doc, readFileSync(doc, 'utf8').replace(section, `\n${table}\n\n`));
+  const titles = ['A 64 × 64 prediction', 'Aligned, µs', 'Unaligned, µs', 'Ratio'];
+  publish('alignment.md', table(titles, rows), 'prediction-cost');
 } finally {
   rmSync(folder, { recursive: true });
   await Promise.all([browser.close(), server.close()]);

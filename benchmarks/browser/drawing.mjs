@@ -1,9 +1,10 @@
 // Times the element beside Plotly.js, and puts the table in docs/embedding.md.
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { checkout, launch, openPage, serve } from '../../tests/support/browser.mjs';
 import { cases, hotSpot, studyOf } from './drawing-studies.mjs';
+import { publish, table } from './page-block.mjs';
 
 const moves = 30;
 const titles = {
@@ -140,13 +141,7 @@ try {
       .map(figure)
       .map((value) => (value ? Number(value.toPrecision(value < 100 ? 2 : 3)) : '')),
   ]);
-  const table = [['', ...Object.values(titles)], ['---', '--:', '--:', '--:'], ...rows]
-    .map((row) => `| ${row.join(' | ')} |`)
-    .join('\n');
-  console.log(table);
-  const doc = join(checkout, 'docs/embedding.md');
-  const section = /(?<=<!-- drawing -->\n)[^]*(?=<!-- \/drawing -->)/;
-  writeFileSync(doc, readFileSync(doc, 'utf8').replace(section, `\n${table}\n\n`));
+  publish('embedding.md', table(['', ...Object.values(titles)], rows), 'drawing');
 } finally {
   await Promise.all([browser.close(), server.close()]);
 }

@@ -1,12 +1,13 @@
 // Times the package in Chromium beside TensorFlow.js and native code, and puts the tables in
 // docs/javascript.md. scripts/bench-browser.sh builds what it needs.
 import { execFileSync } from 'node:child_process';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { join } from 'node:path';
 import { build } from 'esbuild';
 import { checkout, launch, openPage, serve } from '../../tests/support/browser.mjs';
 import { downloadTable } from './downloads.mjs';
+import { publish } from './page-block.mjs';
 
 const kinds = ['gpode', 'gpode-plain'];
 const native = {};
@@ -34,10 +35,7 @@ try {
   const results = await page.evaluate((list) => globalThis.measure(list), kinds);
   const downloads = await downloadTable(browser, files['/gpode.safetensors']);
   const tables = `${report(results, await browser.version())}\n\n${downloads}`;
-  console.log(tables);
-  const doc = join(checkout, 'docs/javascript.md');
-  const section = /(?<=<!-- npm run bench -->\n)[^]*(?=<!-- end -->)/;
-  writeFileSync(doc, readFileSync(doc, 'utf8').replace(section, `\n${tables}\n\n`));
+  publish('javascript.md', tables, 'npm run bench', 'end');
 } finally {
   await Promise.all([browser.close(), server.close()]);
 }

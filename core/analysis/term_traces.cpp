@@ -9,24 +9,6 @@
 namespace ifc {
 namespace {
 
-template <class Real>
-double mean_of(std::span<const Real> values) {
-  return std::reduce(values.begin(), values.end(), 0.0) /
-         static_cast<double>(std::max<std::size_t>(values.size(), 1));
-}
-
-/// In the standardised fields.
-TermTraces own_traces(const OutputPart& part, double gain) {
-  TermTraces result{&part, {}};
-  for (std::size_t k = 0; k < part.posterior.terms.size(); ++k) {
-    const std::span<const float> root = part.posterior.terms[k].root.values();
-    result.traces.push_back(gain *
-                            (kernels::dot(root, root) + mean_of<float>(part.decoding.left_out[k])) *
-                            static_cast<double>(part.decoding.scale.channels()));
-  }
-  return result;
-}
-
 /// Adds each term's, from the band that it alone gives at the run that was last evaluated.
 void add_warp_traces(const Warp& warp, WarpEvaluator& evaluator, WarpSampler& sampler, double share,
                      std::span<TermTraces> all) {
@@ -49,8 +31,9 @@ void add_warp_traces(const Warp& warp, WarpEvaluator& evaluator, WarpSampler& sa
         if (part > 0 && part != c + 1) continue;
         const float* field = evaluator.fields().row(c);
         sampler.values(field);
-        all[part].traces[k] +=
-            share * mean_of(sampler.variances(field, of_field.data())) / sizes(k, 0);
+        const std::span<const float> variances = sampler.variances(field, of_field.data());
+        all[part].traces[k] += share * std::reduce(variances.begin(), variances.end(), 0.0) /
+                               static_cast<double>(variances.size()) / sizes(k, 0);
       }
     }
   }
@@ -66,13 +49,16 @@ std::vector<TermTraces> term_traces(const ModelParts& model, ConstView x, double
     // What stays in place is a small part of an aligned channel's variation.
     const auto c = static_cast<std::size_t>(
         std::find(aligned.begin(), aligned.end(), channels[k][0]) - aligned.begin());
-    const double share =
-        c < aligned.size() ? model.outputs[k].decoding.scale.unit[0] / model.warp->units[c] : 1;
-    all.push_back(own_traces(model.outputs[k], share * share));
+    const FieldScale& scale = model.outputs[k].decoding.scale;
+    const double share = c < aligned.size() ? scale.unit[0] / model.warp->units[c] : 1;
+    all.push_back({&model.outputs[k], model.outputs[k].traces()});
+    kernels::scale(share * share * static_cast<double>(scale.channels()), all.back().traces,
+                   all.back().traces);
   }
   if (!model.warp) return all;
   const Warp& warp = *model.warp;
-  for (const OutputPart& part : warp.parts) all.push_back(own_traces(part, 0));
+  for (const OutputPart& part : warp.parts)
+    all.push_back({&part, std::vector<double>(part.posterior.terms.size())});
   WarpEvaluator evaluator(warp, model.encoding, model.info);
   WarpSampler sampler(warp.frame, Matrix<float>(evaluator.points()));
   Matrix<float> values(1, model.info.channel_count() * model.info.grid.nodes());

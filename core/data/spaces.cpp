@@ -146,6 +146,10 @@ Names FieldSpace::names() const {
   return names;
 }
 
+std::string FieldSpace::phrase(const Places& channels) const {
+  return info.channels.empty() ? "the field" : listed(picked(info.channels, channels));
+}
+
 std::size_t FieldSpace::find(const std::string& name) const {
   const Names all = names();
   if (all.empty() && name.empty()) return 0;

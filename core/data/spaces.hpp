@@ -18,6 +18,14 @@ using Places = std::vector<std::size_t>;
 /// From `first` on.
 Places consecutive_places(std::size_t count, std::size_t first = 0);
 
+/// The values at some places. None stay none.
+template <class Value>
+std::vector<Value> picked(const std::vector<Value>& values, const Places& places) {
+  std::vector<Value> result(values.empty() ? 0 : places.size());
+  for (std::size_t k = 0; k < result.size(); ++k) result[k] = values[places[k]];
+  return result;
+}
+
 /// Whether a value is beyond a range by more than a float, or a printed table, would round it.
 bool lies_outside(double value, double low, double high);
 
@@ -49,7 +57,9 @@ struct FieldSpace {
   [[nodiscard]] std::size_t channels(Derived derived = Derived::all) const;
   /// Empty for one field without a name.
   [[nodiscard]] Names names() const;
-  /// That one field is called "". Throws an Error that lists the names.
+  /// Some channels, in a sentence.
+  [[nodiscard]] std::string phrase(const Places& channels) const;
+  /// A field without a name is called "". Throws an Error that lists the names.
   [[nodiscard]] std::size_t find(const std::string& name) const;
 
   /// The box that holds the mesh, in every shape that it was trained on.

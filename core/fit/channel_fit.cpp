@@ -108,20 +108,14 @@ bool ChannelFit::beats(const ChannelFit& other, double gain) const {
          gain * (square() - squares[best]) < other.square() - other.squares[best];
 }
 
-void for_batches(std::span<const std::size_t> runs,
-                 const std::function<void(std::span<const std::size_t>)>& visit) {
-  constexpr std::size_t kBatch = 12;
-  for (std::size_t first = 0; first < runs.size(); first += kBatch)
-    visit(runs.subspan(first, std::min(kBatch, runs.size() - first)));
-}
-
 std::vector<double> held_out_squares(const ChannelRuns& channel, std::span<const FitResult> results,
                                      double in_unit) {
   std::vector<double> squares(channel.study->runs.size());
   Runs held = results[0].held_out;
   std::sort(held.begin(), held.end());
   held.erase(std::unique(held.begin(), held.end()), held.end());
-  for_batches(held, [&](std::span<const std::size_t> runs) {
+  parallel_blocks(nullptr, held.size(), kDecodedRuns, [&](std::size_t first, std::size_t count) {
+    const std::span<const std::size_t> runs(&held[first], count);
     channel.add_squares(channel.outputs.errors(results, runs), runs, in_unit, squares);
   });
   return squares;

@@ -57,9 +57,8 @@ struct ChannelFit {
   [[nodiscard]] bool beats(const ChannelFit& other, double gain) const;
 };
 
-/// Calls visit(some runs) for a few of them at a time.
-void for_batches(std::span<const std::size_t> runs,
-                 const std::function<void(std::span<const std::size_t>)>& visit);
+/// So many runs' whole fields are decoded at a time.
+inline constexpr std::size_t kDecodedRuns = 12;
 
 /// As ChannelFit::squares, for a fit of the channel's own study.
 std::vector<double> held_out_squares(const ChannelRuns& channel, std::span<const FitResult> results,

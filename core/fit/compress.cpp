@@ -115,9 +115,7 @@ void span_rows(ConstFloatView fields, std::span<const std::size_t> rows, Trainin
     const std::size_t width = std::min(kWideBlock, data.outputs - column);
     Matrix<double> basis(width, data.components);
     kernels::transpose(Matrix<double>(data.basis_view().col_range(column, width)), basis);
-    parallel_for(executor, (data.runs + kRunBlock - 1) / kRunBlock, [&](std::size_t block) {
-      const std::size_t first = block * kRunBlock;
-      const std::size_t count = std::min(kRunBlock, data.runs - first);
+    parallel_blocks(executor, data.runs, kRunBlock, [&](std::size_t first, std::size_t count) {
       kernels::multiply(Matrix<double>(fields.block(first, column, count, width)), basis,
                         scores.row_range(first, count), {.alpha = share, .beta = 1});
     });

@@ -71,7 +71,7 @@ class MisfitTerm {
   void add_missed_remainders(const TrainingSet& data, const Remainder& remainder) {
     Misses missed;
     std::vector<double> field(data.outputs);
-    for (const std::size_t run : tried_runs(data)) {
+    for (const std::size_t run : sampled_runs(data, kMaxTried)) {
       const double band = remainder(run, field);
       const double miss =
           squared_distance(predict(data.x_view().row_range(run, 1), data.spacing[run]), field);
@@ -89,15 +89,7 @@ class MisfitTerm {
   }
 
  private:
-  static constexpr std::size_t kBatch = 32;
-
-  static Runs tried_runs(const TrainingSet& data) {
-    constexpr std::size_t kMaxTried = 512;
-    Runs runs = interleaved_runs(data.tiers);
-    runs.resize(std::min(runs.size(), kMaxTried));
-    std::sort(runs.begin(), runs.end());
-    return runs;
-  }
+  static constexpr std::size_t kBatch = 32, kMaxTried = 512;
 
   void add_worst(const TrainingSet& data, Misses missed, const Remainder& field_of) {
     constexpr std::size_t kMaxRegions = 64;
@@ -124,14 +116,8 @@ class MisfitTerm {
     const Matrix<double> rotation(product<float>(data.basis_view(), decoding.basis.rows,
                                                  {.transpose_b = true, .alpha = 1 / outputs})
                                       .view());
-    std::vector<double> traces;
-    for (std::size_t k = 0; k < decoding.left_out.size(); ++k) {
-      const std::span<const float> root = part_.posterior.terms[k].root.values();
-      traces.push_back(kernels::dot(root, root) +
-                       std::reduce(decoding.left_out[k].begin(), decoding.left_out[k].end(), 0.0) /
-                           outputs);
-    }
-    const Runs runs = tried_runs(data);
+    const std::vector<double> traces = part_.traces();
+    const Runs runs = sampled_runs(data, kMaxTried);
     Misses missed;
     for (std::size_t first = 0, end = 0; first < runs.size(); first = end) {
       const double spacing = data.spacing[runs[first]];

@@ -94,9 +94,7 @@ NodeMoments node_moments(ConstFloatView fields, std::span<const double> run_scal
   const auto pull = [&](std::size_t n) { return 1 / (run_scales[n] * run_scales[n]); };
   double pulls = 0;
   for (std::size_t n = 0; n < fields.rows; ++n) pulls += pull(n);
-  parallel_for(executor, (fields.cols + kBlock - 1) / kBlock, [&](std::size_t block) {
-    const std::size_t first = block * kBlock;
-    const std::size_t count = std::min(kBlock, fields.cols - first);
+  parallel_blocks(executor, fields.cols, kBlock, [&](std::size_t first, std::size_t count) {
     std::array<double, kBlock> sum{};
     std::array<double, kBlock> pulled{};
     std::array<double, kBlock> squares{};

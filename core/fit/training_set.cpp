@@ -85,6 +85,13 @@ Runs nearest_others(const TrainingSet& data, std::size_t run, const Runs& candid
   return found;
 }
 
+Runs sampled_runs(const TrainingSet& data, std::size_t most) {
+  Runs runs = interleaved_runs(data.tiers);
+  runs.resize(std::min(runs.size(), most));
+  std::sort(runs.begin(), runs.end());
+  return runs;
+}
+
 Runs design_runs(const TrainingSet& data) {
   Runs runs = interleaved_runs(data.tiers);
   runs.resize(std::min(runs.size(), std::max<std::size_t>(64, 3 * data.components / 2)));

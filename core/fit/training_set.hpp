@@ -74,6 +74,9 @@ struct TrainingSet {
 /// part is a sample in which the few fine runs are not crowded out.
 Runs interleaved_runs(std::span<const RunRange> groups, std::uint64_t seed = 0);
 
+/// The first `most` of those from all a set's tiers, in the set's order.
+Runs sampled_runs(const TrainingSet& data, std::size_t most);
+
 /// The first `most` of the candidates, in their order in the set, passing over repeats: runs with
 /// the input, fidelity and field of an earlier one. A repeat would look like a prediction without
 /// error.

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/message.hpp"
-#include "base/text.hpp"
 #include "fit/constants.hpp"
 #include "fit/ensemble/ensemble_fit.hpp"
 #include "fit/misfit_band.hpp"
@@ -244,9 +242,7 @@ void TransformSearch::apply(ModelParts& model) {
         "the study is too large to look for features that move; fewer runs or channels would allow "
         "it");
   const auto tell = [&](const Places& channels, const char* what) {
-    if (channels.empty()) return;
-    info.made_of.push_back(message(
-        what, info.channels.empty() ? "the field" : listed(picked(info.channels, channels))));
+    if (!channels.empty()) info.made_of.push_back(what + FieldSpace{info}.phrase(channels));
   };
   tell(info.logarithmic, "the logarithm of ");
   tell(info.aligned, logarithmic_axis_ ? "a warp that aligns, on a logarithmic axis, what moves in "

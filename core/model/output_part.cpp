@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace ifc {
 
@@ -25,6 +26,17 @@ void OutputPart::save(const PartWriter& file) const {
   if (unused > 0) file.numbers("unused", {static_cast<double>(unused)});
   posterior.save(file.part("posterior"));
   decoding.save(file.part("decoding"));
+}
+
+std::vector<double> OutputPart::traces() const {
+  std::vector<double> result;
+  for (std::size_t k = 0; k < posterior.terms.size(); ++k) {
+    const std::span<const float> root = posterior.terms[k].root.values(),
+                                 rest = decoding.left_out[k];
+    result.push_back(kernels::dot(root, root) + std::reduce(rest.begin(), rest.end(), 0.0) /
+                                                    static_cast<double>(decoding.outputs()));
+  }
+  return result;
 }
 
 Scores::Scores(const Encoding& encoding, std::span<const OutputPart> parts, std::size_t batch)

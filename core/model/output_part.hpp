@@ -17,6 +17,9 @@ struct OutputPart {
   static OutputPart load(const PartReader& file, std::size_t inputs, std::size_t channels,
                          std::size_t nodes);
   void save(const PartWriter& file) const;
+
+  /// Each term's mean variance over the standardised outputs, per unit of it.
+  [[nodiscard]] std::vector<double> traces() const;
 };
 
 // These are scratch memory for one thread. What they are built from must outlive them, and only

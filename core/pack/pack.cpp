@@ -243,17 +243,20 @@ class Packing final : public Job<std::vector<std::byte>> {
     if (parts_.warp) bands_ = aligned_bands(parts_);
   }
 
+  Roundings plan(OutputPart& part, const Allowance& allowance, const Grid& outputs) const {
+    return plan_rounding(
+        part, with_midpoints(trial_queries(parts_.info, parts_.encoding), part.posterior),
+        allowance, neighbour_lags(outputs));
+  }
+
   void plan_part(std::size_t k) {
-    OutputPart& part = parts_.outputs[k];
     Allowance allowance{options_.tolerance};
     for (std::size_t c = 0; c < bands_.size(); ++c) {
       // What stays in place may have next to no band of its own.
       if (parts_.info.aligned[c] == parts_.columns(1)[k][0])
         allowance = {options_.tolerance / 2, options_.tolerance / 2 * bands_[c]};
     }
-    plans_[message("output.", k, ".")] = plan_rounding(
-        part, with_midpoints(trial_queries(parts_.info, parts_.encoding), part.posterior),
-        allowance, neighbour_lags(parts_.info.grid));
+    plans_[message("output.", k, ".")] = plan(parts_.outputs[k], allowance, parts_.info.grid);
   }
 
   /// Both kinds of part have their widest bands where no prediction reads them. So the map, which
@@ -269,10 +272,7 @@ class Packing final : public Job<std::vector<std::byte>> {
       Allowance allowance{kShareForMap * options_.tolerance};
       if (k > 0)
         allowance.least = allowance.most = options_.tolerance * bands_[k - 1] / warp.units[k - 1];
-      OutputPart& part = warp.parts[k];
-      plans_[message("warp.", k, ".")] = plan_rounding(
-          part, with_midpoints(trial_queries(parts_.info, parts_.encoding), part.posterior),
-          allowance, neighbour_lags(coefficients));
+      plans_[message("warp.", k, ".")] = plan(warp.parts[k], allowance, coefficients);
     }
     parts_.warp = std::make_shared<Warp>(std::move(warp));
   }

@@ -144,12 +144,4 @@ inline constexpr std::size_t kNodeBlock = 384;
 void add_node_squares(ConstFloatView scores, ConstFloatView basis, FloatView scratch,
                       std::span<float> sums);
 
-/// The values at some places. None stay none.
-template <class Value>
-std::vector<Value> picked(const std::vector<Value>& values, const Places& places) {
-  std::vector<Value> result(values.empty() ? 0 : places.size());
-  for (std::size_t k = 0; k < result.size(); ++k) result[k] = values[places[k]];
-  return result;
-}
-
 }  // namespace ifc

@@ -154,8 +154,8 @@ void Raster::find_holes(const Grid& grid, const Grid& knots, Executor* executor)
   constexpr std::size_t kBlock = 4096;
   const std::unique_ptr<MeshSampler> sampler = sample_mesh(grid);
   std::vector<float> gaps(knots.nodes());
-  parallel_for(executor, (gaps.size() + kBlock - 1) / kBlock, [&](std::size_t block) {
-    for (std::size_t j = block * kBlock; j < std::min(gaps.size(), (block + 1) * kBlock); ++j) {
+  parallel_blocks(executor, gaps.size(), kBlock, [&](std::size_t first, std::size_t count) {
+    for (std::size_t j = first; j < first + count; ++j) {
       const Position knot = node_position(knots, j);
       const Stencil stencil = sampler->at(knot, MeshSampler::Ask::whether_outside);
       double least = stencil.outside ? HUGE_VAL : 0;

@@ -16,13 +16,6 @@ constexpr std::array<std::size_t, 3> kMaxRuns{160, 100, 80};
 constexpr std::array<std::size_t, 3> kMaxImageIntervals{1024, 96, 32};
 constexpr std::array<double, 3> kMaxMapIntervals{24, 6, 3};
 
-Runs registered_runs(const TrainingSet& design, std::size_t axes) {
-  Runs runs = interleaved_runs(design.tiers);
-  runs.resize(std::min(runs.size(), kMaxRuns[axes - 1]));
-  std::sort(runs.begin(), runs.end());
-  return runs;
-}
-
 /// From rows of (axes, coefficients) to columns of (coefficients, axes), and back.
 Matrix<double> as_columns(ConstView maps, std::size_t axes) {
   const Matrix<double> columns = transposed(maps);
@@ -87,7 +80,7 @@ Registration::Registration(const TrainingSet& design, const Raster& raster, std:
       raster_(raster),
       logarithm_unit_(logarithm_unit),
       executor_(executor),
-      runs_(registered_runs(design, raster.lattice.axes)),
+      runs_(sampled_runs(design, kMaxRuns[raster.lattice.axes - 1])),
       completion_(design, runs_),
       image_(raster.lattice.with_at_most(kMaxImageIntervals[raster.lattice.axes - 1])),
       to_image_(blur_factors(raster.lattice, image_, 0), 1),

@@ -115,8 +115,7 @@ void Completion::complete(const Lattice& lattice, ConstFloatView gaps,
   const std::vector<float> reaches = reaches_of(lattice, gaps, channels);
   const std::size_t runs = runs_.size();
   const Matrix<float> precision(precision_.view());
-  parallel_for(executor, (gaps.cols + kBlock - 1) / kBlock, [&](std::size_t block) {
-    const std::size_t first = block * kBlock, count = std::min(kBlock, gaps.cols - first);
+  parallel_blocks(executor, gaps.cols, kBlock, [&](std::size_t first, std::size_t count) {
     std::vector<Matrix<float>> pulls;
     for (const FloatView channel : channels)
       pulls.push_back(product<float>(precision, channel.col_range(first, count)));

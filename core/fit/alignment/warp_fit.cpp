@@ -36,9 +36,10 @@ WarpFit::WarpFit(const ModelParts& model, std::vector<ChannelRuns> channels,
       registration_(design_, raster_, channels_.size(), logarithm_unit(channels_),
                     options.executor),
       all_runs_(consecutive_places(design_.runs)) {
-  for_batches(registration_.runs(), [this](std::span<const std::size_t> runs) {
-    steps.once([=, this] { take_images(runs); });
-  });
+  steps.in_batches(registration_.runs().size(), kDecodedRuns,
+                   [this](std::size_t first, std::size_t count) {
+                     take_images({&registration_.runs()[first], count});
+                   });
   steps.repeat([this] { return registration_.steps.step(); });
   add_fits();
 }
@@ -103,14 +104,13 @@ void WarpFit::add_fit(Parts& parts, const TrainOptions& options) {
 
 void WarpFit::add_run_batches(const std::function<void(std::span<const std::size_t>)>& work) {
   constexpr std::size_t kRunsInTask = 8, kTasks = 4;
-  steps.in_batches(
-      all_runs_.size(), kTasks * kRunsInTask, [=, this](std::size_t first, std::size_t count) {
-        parallel_for(
-            options_.executor, (count + kRunsInTask - 1) / kRunsInTask, [&](std::size_t k) {
-              const auto rest = std::span(all_runs_).subspan(first, count).subspan(k * kRunsInTask);
-              work(rest.first(std::min(rest.size(), kRunsInTask)));
-            });
-      });
+  steps.in_batches(all_runs_.size(), kTasks * kRunsInTask,
+                   [=, this](std::size_t first, std::size_t count) {
+                     parallel_blocks(options_.executor, count, kRunsInTask,
+                                     [&](std::size_t at, std::size_t own) {
+                                       work({&all_runs_[first + at], own});
+                                     });
+                   });
 }
 
 /// A regression serves its largest outputs best, so each coefficient counts as the fields feel it.

@@ -52,7 +52,7 @@ void note_signs(const PreparedStudy& prepared, ModelInfo& info) {
   for (const auto& [channels, negated] : prepared.free_signs) {
     const Places& places = info.free_signs.emplace_back(picked(learned, channels));
     info.training.warnings.push_back(message(
-        "the sign of ", info.channels.empty() ? "the field" : listed(picked(info.channels, places)),
+        "the sign of ", FieldSpace{info}.phrase(places),
         " looks arbitrary, as a mode shape's is, so ", negated.size(),
         negated.size() == 1 ? " run is" : " runs are",
         " negated, and errors are measured up to the sign (--without free-signs keeps them)"));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 
 namespace ifc {
@@ -26,6 +27,13 @@ void parallel_for(Executor* executor, std::size_t count, const Body& body) {
   executor->run(
       count, [](const void* context, std::size_t i) { (*static_cast<const Body*>(context))(i); },
       &body);
+}
+
+/// Likewise runs body(first, count) for stretches of `total` items, each of at most `block`.
+template <class Body>
+void parallel_blocks(Executor* executor, std::size_t total, std::size_t block, const Body& body) {
+  parallel_for(executor, (total + block - 1) / block,
+               [&](std::size_t k) { body(k * block, std::min(block, total - k * block)); });
 }
 
 }  // namespace ifc
