@@ -17,6 +17,7 @@ endfunction()
 
 ifc_link_headers(IFC_EIGEN_DIR Eigen libeigen3-dev)
 ifc_link_headers(IFC_JSON_DIR nlohmann nlohmann-json3-dev)
+ifc_link_headers(IFC_PEGTL_DIR tao tao-pegtl-dev)
 ifc_link_headers(IFC_RAPIDXML_DIR rapidxml librapidxml-dev)
 ifc_link_headers(IFC_XTENSOR_DIR xtensor libxtensor-dev)
 ifc_link_headers(IFC_XTL_DIR xtl xtl-dev)

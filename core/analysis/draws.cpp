@@ -6,26 +6,29 @@
 #include "base/options.hpp"
 #include "ifc/limits.hpp"
 #include "ifc/quantities.hpp"
+#include "model/history.hpp"
 #include "numerics/dense.hpp"
 
 namespace ifc {
 namespace {
 
 /// A last column holds a standard normal, for a decoding's whole term.
-Matrix<float> draw_score_errors(const OutputPart& part, ConstView sizes, std::size_t count,
-                                Random& random) {
+Matrix<float> draw_score_errors(const OutputPart& part, Scores& scores, std::size_t place,
+                                std::size_t count, Random& random) {
+  const ConstView sizes = scores.variances(place);
   const Posterior& posterior = part.posterior;
   Matrix<float> errors(count, posterior.shape.scores + 1);
   for (std::size_t n = 0; part.decoding.whole_term < sizes.rows && n < count; ++n)
     errors(n, posterior.shape.scores) = static_cast<float>(random.normal());
-  for (std::size_t k = 0; k < sizes.rows; ++k) {
-    const Matrix<float>& root = posterior.terms[k].root;
-    if (sizes(k, 0) == 0 || root.size() == 0) continue;
-    Matrix<float> normals(count, root.rows());
+  const auto add = [&](ConstFloatView root, double size) {
+    if (size == 0 || root.rows == 0) return;
+    Matrix<float> normals(count, root.rows);
     for (float& value : normals.values()) value = static_cast<float>(random.normal());
-    kernels::multiply(normals, root, errors.view().col_range(0, root.cols()),
-                      {.alpha = std::sqrt(sizes(k, 0)), .beta = 1});
-  }
+    kernels::multiply(normals, root, errors.view().col_range(0, root.cols),
+                      {.alpha = std::sqrt(size), .beta = 1});
+  };
+  for (std::size_t k = 0; k < sizes.rows; ++k) add(posterior.terms[k].root, sizes(k, 0));
+  if (HistoryReader* history = scores.history(place)) add(history->errors(), 1);
   return errors;
 }
 
@@ -61,7 +64,8 @@ Matrix<double> decode_errors(const Decoding& decoding, ConstFloatView score_erro
 Matrix<float> draw_part(const Warp& warp, WarpEvaluator& evaluator, std::size_t k,
                         const float* mean, std::size_t count, Random& random) {
   const ConstView sizes = evaluator.scores().variances(k);
-  const Matrix<float> scores = draw_score_errors(warp.parts[k], sizes, count, random);
+  const Matrix<float> scores =
+      draw_score_errors(warp.parts[k], evaluator.scores(), k, count, random);
   Matrix<float> drawn(
       decode_errors(warp.parts[k].decoding, scores, sizes, evaluator.scores().spacing(), random)
           .view());
@@ -139,7 +143,7 @@ void draw(Chain& chain, const Frame& frame, ConstView decoded, const Places& cha
       }
       const ConstView sizes = chain.scores().variances(k);
       if (score_errors.size() == 0)
-        score_errors = draw_score_errors(model.outputs[k], sizes, result.rows, random);
+        score_errors = draw_score_errors(model.outputs[k], chain.scores(), k, result.rows, random);
       if (places.empty()) continue;
       const Matrix<double> errors = decode_errors(decoding.select({c}, own_nodes), score_errors,
                                                   sizes, frame.spacing, random);
@@ -155,12 +159,17 @@ void draw(Chain& chain, const Frame& frame, ConstView decoded, const Places& cha
 }
 
 std::vector<double> draw_fields(const Model& model, std::span<const double> x, double label,
-                                std::size_t count, std::uint64_t seed, Derived derived) {
+                                std::size_t count, std::uint64_t seed, Derived derived,
+                                std::span<const double> times) {
   const ModelInfo& info = model.info();
+  if (!times.empty()) require_times(info, times);
+  if (!times.empty() && !info.is_series()) fail("the draws of a history are at its own times");
+  if (times.empty()) times = info.times;
+  const std::size_t instants = std::max<std::size_t>(times.size(), 1);
   const std::size_t inputs = info.inputs.size();
   Chain chain(model.parts(), info.grid, 1, derived);
   const std::size_t size = chain.field_size();
-  const std::size_t runs = count_runs(info, x);
+  const std::size_t runs = count_runs(info, x) * instants;
   if (static_cast<double>(runs) * static_cast<double>(count) * static_cast<double>(size) >
       limits::kFieldValues) {
     fail(count, " draws of ", runs, " fields are past the limit of ", limits::kFieldValues,
@@ -171,9 +180,10 @@ std::vector<double> draw_fields(const Model& model, std::span<const double> x, d
   Matrix<double> decoded(1, size);
   std::vector<double> result(runs * count * size);
   for (std::size_t run = 0; run < runs && count > 0; ++run) {
-    Random random(seed + run);
-    draw(chain, chain.decode(x.subspan(run * inputs, inputs), spacing, {decoded}), decoded,
-         FieldSpace{info}.learned(), consecutive_places(info.grid.nodes()), random,
+    Random random(seed + run / instants);
+    if (!times.empty()) chain.set_time(times[run % instants]);
+    draw(chain, chain.decode(x.subspan(run / instants * inputs, inputs), spacing, {decoded}),
+         decoded, FieldSpace{info}.learned(), consecutive_places(info.grid.nodes()), random,
          {&result[run * count * size], count, size});
   }
   return result;
@@ -183,7 +193,7 @@ std::vector<double> draw_fields(const Model& model, std::span<const double> x, d
                                 const DrawOptions& options) {
   check_options(options);
   return draw_fields(model, x, label, options.count, options.seed,
-                     options.derived ? Derived::all : Derived::as_trained);
+                     options.derived ? Derived::all : Derived::as_trained, options.time);
 }
 
 }  // namespace ifc

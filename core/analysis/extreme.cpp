@@ -283,6 +283,12 @@ std::optional<Extreme::Point> Extreme::search(const RunField& field, const doubl
   return best;
 }
 
+Position Extreme::place(RunField& field) {
+  if (!best_point_) return node_position(field.mesh(), best_node_, model_.info.centering);
+  patches_->focus(best_point_->patch, by_channel(field.decoded.row_range(0, 1), field.frame.nodes));
+  return patches_->position(best_point_->place);
+}
+
 void Extreme::find(RunField& field, std::span<double> answers) {
   if (model_.shape) {
     const Grid& mesh = field.mesh();
@@ -306,6 +312,8 @@ void Extreme::find(RunField& field, std::span<double> answers) {
     if (is_altered || field.with_band || answers.size() > 2) read_point(field, *peak, answers);
   }
   const bool is_between = peak && sign_ * answers[0] > at_node;
+  best_node_ = node;
+  best_point_ = is_between ? peak : std::nullopt;
   if (!is_between) {
     if (nodes_.empty()) refuse_empty_box(field.mesh());
     for (std::size_t row = 0; row < answers.size(); ++row)

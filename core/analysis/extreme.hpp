@@ -19,6 +19,8 @@ class Extreme {
 
   /// Fills a number for each of the field's rows.
   void find(RunField& field, std::span<double> answers);
+  /// Of the one that was last found, in that field.
+  Position place(RunField& field);
 
  private:
   struct Point {
@@ -51,6 +53,8 @@ class Extreme {
   std::vector<Point> starts_;
   bool seeks_decoded_ = false;  ///< Whether heights are read before the transforms.
   std::size_t reads_ = 0;
+  std::size_t best_node_ = 0;
+  std::optional<Point> best_point_;   ///< If it lay between the nodes.
   std::vector<double> point_;         ///< All the channels at one point.
   std::optional<Transfer> transfer_;  ///< To the last peak that lay between nodes.
 };

@@ -4,13 +4,6 @@
 #include <cmath>
 
 namespace ifc {
-namespace {
-
-[[noreturn]] void refuse_on_surface() {
-  fail("this model holds only the surface of the solid; ask the model from before it was packed");
-}
-
-}  // namespace
 
 Term::Term(const ModelParts& model, QuantityTerm text)
     : QuantityTerm(std::move(text)), place(FieldSpace{model.info}.find(channel)) {
@@ -63,7 +56,7 @@ FusedSum::FusedSum(const ModelParts& model, double spacing, const std::vector<Te
   const std::vector<Places> columns = model.columns(nodes);
   decodings_.reserve(columns.size());
   for (std::size_t k = 0; k < columns.size(); ++k) {
-    const auto& [posterior, decoding] = model.outputs[k];
+    const auto& [posterior, decoding, history] = model.outputs[k];
     const std::size_t own_nodes = decoding.scale.nodes();
     std::vector<std::pair<Term*, std::size_t>> read;  // With their channels among the part's.
     for (std::size_t c = 0; c < columns[k].size(); ++c) {
@@ -96,7 +89,7 @@ void FusedSum::add(Answer answer, Scores& scores, View column) {
     PartDecoder& decoder = decoders_[k];
     if (answer == Answer::values) decoder.decode(scores.means(parts_[k]), 1, own);
     if (answer == Answer::deviations)
-      decoder.decode_deviations(scores.variances(parts_[k]), 1, own);
+      decoder.decode_deviations(scores.variances(parts_[k]), 1, own, scores.history(parts_[k]));
     if (answer == Answer::slopes) decoder.decode_slopes(scores.slopes(parts_[k]), 1, own);
     for (std::size_t n = 0; n < column.rows; ++n) column(n, 0) += own_[n];
   }

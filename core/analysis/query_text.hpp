@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,6 +14,8 @@
 namespace ifc {
 
 // These throw an Error that says what was wanted.
+
+double finite_number(std::string_view text);
 
 /// Reads "a=1..2", "a=1..1e3 log", "a=5+-0.1", "a=5+-2%" or "a=3".
 InputInfo parse_range(std::string_view text);
@@ -29,6 +32,8 @@ struct QuantityTerm {
   std::string channel;  ///< The model's own spelling; empty for its one unnamed field.
   /// Infinite along the axes that it does not limit. A probe's is a point.
   BoundingBox box;
+  /// If it is the place of an extreme and not its value, along this axis.
+  std::optional<std::size_t> place_axis = {};
 
   [[nodiscard]] bool is_extreme() const {
     return statistic == Statistic::min || statistic == Statistic::max;
@@ -44,8 +49,5 @@ void naming_quantity(const std::string& text, const Work& work) {
     fail("the quantity ", in_quotes(text), ": ", fault.what());
   }
 }
-
-/// Reads such as "mean(p, x=0) - 0.5 * probe(p, 1, 2)".
-std::vector<QuantityTerm> parse_quantity(const ModelInfo& info, const std::string& text);
 
 }  // namespace ifc

@@ -6,6 +6,7 @@
 
 #include "base/message.hpp"
 #include "space/mesh_sampler.hpp"
+#include "space/point_rule.hpp"
 #include "space/quadrature.hpp"
 
 namespace ifc {
@@ -39,6 +40,7 @@ std::vector<double> sampled_weights(const Grid& grid, const BoundingBox& part) {
     count *= side;
     volume *= part.extent(k) / static_cast<double>(side);
   }
+  const bool is_turned = is_axisymmetric(grid);
   const auto sampler = sample_nodes(grid);
   std::vector<double> weights(grid.nodes());
   for (std::size_t sample = 0; sample < count; ++sample) {
@@ -49,7 +51,8 @@ std::vector<double> sampled_weights(const Grid& grid, const BoundingBox& part) {
       rest /= side;
     }
     const Stencil stencil = sampler->at(position, MeshSampler::Ask::whether_outside);
-    if (!stencil.outside) stencil.add_to(weights, volume);
+    if (!stencil.outside)
+      stencil.add_to(weights, volume * (is_turned ? circumference_at(grid, position) : 1));
   }
   return weights;
 }
@@ -61,13 +64,21 @@ void refuse_empty_box(const Grid& grid) {
        describe(bounding_box(grid), grid.dimensions()));
 }
 
+void refuse_on_surface() {
+  fail("this model holds only the surface of the solid; ask the model from before it was packed");
+}
+
 BoundingBox region_box(const Grid& grid, const BoundingBox& box) {
   return overlap(grid, bounding_box(grid), box);
 }
 
 RegionWeights::RegionWeights(const Grid& grid, Centering centering, const BoundingBox& box)
     : grid_(grid), centering_(centering), box_(box) {
-  if (grid.unstructured() && !grid.cells.empty()) clipper_.emplace(grid);
+  if (is_axisymmetric(grid) && (!grid.unstructured() || !grid.cells.empty())) {
+    turned_ = all_cells(as_mesh(grid, centering));
+  } else if (!grid.cells.empty()) {
+    clipper_.emplace(grid);
+  }
 }
 
 double RegionWeights::weigh(std::vector<double>& weights) {
@@ -77,7 +88,10 @@ double RegionWeights::weigh(std::vector<double>& weights) {
     // A box with depth that only touches the mesh is no section of it.
     if (box_.extent(k) > 0 && part.extent(k) == 0 && !whole.is_flat(k)) refuse_empty_box(grid_);
   }
-  if (clipper_) {
+  if (turned_) {
+    weights.assign(grid_.nodes(), 0);
+    gauss_points(as_mesh(grid_, centering_), *turned_, box_).add_node_weights(weights);
+  } else if (clipper_) {
     weights.resize(grid_.nodes());
     clipper_->weigh(whole, part, weights);
   } else {
@@ -85,6 +99,8 @@ double RegionWeights::weigh(std::vector<double>& weights) {
                                    : lattice_weights(grid_, centering_, part);
   }
   const double size = std::reduce(weights.begin(), weights.end());
+  if (size == 0 && turned_ && !weights.empty() && circumference_at(grid_, part.high) == 0)
+    fail("the axis of a body of revolution has no area; take a thin box round it, or a probe");
   if (!(size > 0)) refuse_empty_box(grid_);
   return size;
 }

@@ -23,6 +23,33 @@ struct Outputs {
 
 constexpr std::size_t kSampleBatch = 64;
 
+/// Of a series, the middles of some equal stretches of its steps. Otherwise any one time.
+std::vector<double> sampled_times(const ModelInfo& info) {
+  constexpr std::size_t kMaxTimes = 12;
+  std::vector<double> times(std::clamp<std::size_t>(info.times.size(), 1, kMaxTimes));
+  for (std::size_t k = 0; k < times.size() && info.is_series(); ++k)
+    times[k] = info.times[(2 * k + 1) * info.times.size() / (2 * times.size())];
+  return times;
+}
+
+/// The same outputs at each of those times in turn. `evaluate` takes a time first, and at most
+/// `batch` runs.
+Outputs at_sampled_times(const ModelInfo& info, const Places& groups, std::size_t batch,
+                         std::function<void(double, std::span<const double>, View)> evaluate) {
+  const std::vector<double> times = sampled_times(info);
+  Places all;
+  for (std::size_t k = 0; k < times.size(); ++k)
+    all.insert(all.end(), groups.begin(), groups.end());
+  return {all, [=, inputs = info.inputs.size(), width = groups.size(),
+                evaluate = std::move(evaluate)](std::span<const double> x, View y) {
+            parallel_blocks(nullptr, y.rows, batch, [&](std::size_t first, std::size_t count) {
+              for (std::size_t k = 0; k < times.size(); ++k)
+                evaluate(times[k], x.subspan(first * inputs, count * inputs),
+                         y.block(first, k * width, count, width));
+            });
+          }};
+}
+
 /// A node's value counts with the root of its volume.
 std::vector<double> node_gains(const ModelInfo& info) {
   const Grid& grid = info.grid;
@@ -68,15 +95,17 @@ Outputs fused_outputs(const ModelParts& model, double spacing) {
     }
   }
   const auto scores = std::make_shared<Scores>(model.encoding, model.outputs, kSampleBatch);
-  return {groups, [=](std::span<const double> x, View y) {
-            scores->ask(x, spacing);
-            std::size_t column = 0;
-            for (const auto& [part, root] : roots) {
-              kernels::multiply(scores->means(part).col_range(0, root.cols()), root,
-                                y.col_range(column, root.rows()), {.transpose_b = true});
-              column += root.rows();
-            }
-          }};
+  return at_sampled_times(
+      model.info, groups, scores->batch(), [=](double time, std::span<const double> x, View y) {
+        scores->set_time(time);
+        scores->ask(x, spacing);
+        std::size_t column = 0;
+        for (const auto& [part, root] : roots) {
+          kernels::multiply(scores->means(part).col_range(0, root.cols()), root,
+                            y.col_range(column, root.rows()), {.transpose_b = true});
+          column += root.rows();
+        }
+      });
 }
 
 /// The learned channels, through the whole chain.
@@ -86,17 +115,20 @@ Outputs field_outputs(const ModelParts& model, double label) {
   Places groups;
   for (const std::size_t channel : learned) groups.insert(groups.end(), gains.size(), channel);
   const auto chain = std::make_shared<Chain>(model, model.info.grid, 32, Derived::as_trained);
-  return {groups, [=, fields = std::vector<double>()](std::span<const double> x, View y) mutable {
-            const std::size_t nodes = gains.size();
-            fields.resize(y.rows * chain->field_size());
-            chain->predict<double>(x, label, fields, {});
-            for (std::size_t n = 0; n < y.rows; ++n) {
-              for (std::size_t c = 0; c < learned.size(); ++c) {
-                const double* own = &fields[n * chain->field_size() + learned[c] * nodes];
-                kernels::multiply_entries(gains, {own, nodes}, {&y(n, c * nodes), nodes});
-              }
-            }
-          }};
+  return at_sampled_times(
+      model.info, groups, kSampleBatch,
+      [=, fields = std::vector<double>()](double time, std::span<const double> x, View y) mutable {
+        chain->set_time(time);
+        const std::size_t nodes = gains.size();
+        fields.resize(y.rows * chain->field_size());
+        chain->predict<double>(x, label, fields, {});
+        for (std::size_t n = 0; n < y.rows; ++n) {
+          for (std::size_t c = 0; c < learned.size(); ++c) {
+            const double* own = &fields[n * chain->field_size() + learned[c] * nodes];
+            kernels::multiply_entries(gains, {own, nodes}, {&y(n, c * nodes), nodes});
+          }
+        }
+      });
 }
 
 /// Of two independent samples A and B of the inputs.
@@ -265,8 +297,17 @@ class SensitivityJob final : public Job<Sensitivity> {
       result_.high.push_back(range.high);
     }
     if (!options.quantity.empty()) quantity_.emplace(model_, Names{options.quantity});
+    if (quantity_ && !quantity_->times().empty()) {
+      fail("the quantity ", in_quotes(options.quantity),
+           " changes in time: give it one, as t=1, or take max(...) or mean(...) of it");
+    }
     const std::size_t channels = quantity_ ? 1 : FieldSpace{info}.learned().size();
-    const std::size_t formed = is_linear() ? 0 : info.grid.nodes() * channels;
+    // An instant of a series takes a tenth of a posterior, beside any field.
+    const std::size_t instants = !info.is_series() ? 1
+                                 : quantity_       ? info.times.size()
+                                                   : sampled_times(info).size();
+    const std::size_t formed =
+        instants * ((is_linear() ? 0 : info.grid.nodes() * channels) + (instants > 1 ? 100 : 0));
     result_.samples = options.samples > 0 ? options.samples : usual_samples(info, formed);
     return {{ranges}, result_.samples, options.seed};
   }
@@ -287,8 +328,12 @@ class SensitivityJob final : public Job<Sensitivity> {
                          : field_outputs(parts, result_.label);
     }
     return {{0}, [this, &quantity = *quantity_](std::span<const double> at, View y) {
-              result_.extrapolation.points_outside =
-                  quantity.predict(at, result_.label, {y.data, y.rows}).points_outside;
+              const Extrapolation own = quantity.predict(at, result_.label, {y.data, y.rows});
+              result_.extrapolation.points_outside = own.points_outside;
+              result_.extrapolation.times_outside += own.times_outside;
+              if (!std::isfinite(kernels::dot({y.data, y.rows}, {y.data, y.rows})))
+                fail("the quantity ", in_quotes(result_.quantity),
+                     " is not finite everywhere in the ranges; narrow them");
             }};
   }
 

@@ -51,12 +51,19 @@ std::vector<TermTraces> term_traces(const ModelParts& model, ConstView x, double
         std::find(aligned.begin(), aligned.end(), channels[k][0]) - aligned.begin());
     const FieldScale& scale = model.outputs[k].decoding.scale;
     const double share = c < aligned.size() ? scale.unit[0] / model.warp->units[c] : 1;
-    all.push_back({&model.outputs[k], model.outputs[k].traces()});
+    const OutputPart& fitted = model.outputs[k].fitted();
+    all.push_back({&fitted, fitted.traces()});
     kernels::scale(share * share * static_cast<double>(scale.channels()), all.back().traces,
                    all.back().traces);
   }
   if (!model.warp) return all;
   const Warp& warp = *model.warp;
+  if (model.info.is_series()) {
+    // The errors of its aligned fields hold those of its map.
+    for (const OutputPart& part : std::span(warp.parts).subspan(1))
+      all.push_back({&part.fitted(), part.fitted().traces()});
+    return all;
+  }
   for (const OutputPart& part : warp.parts)
     all.push_back({&part, std::vector<double>(part.posterior.terms.size())});
   WarpEvaluator evaluator(warp, model.encoding, model.info);

@@ -72,10 +72,10 @@ inline constexpr bool kIsOptional<std::optional<Value>> = true;
   void for_each_field(MaybeConst<Type> auto& self, const auto& visit)
 
 /// Lists the members of a struct. The structured binding fails to compile if one is left out.
-#define IFC_RECORD(Type, ...)                       \
-  IFC_FOR_EACH_FIELD(Type) {                        \
-    [[maybe_unused]] auto& [__VA_ARGS__] = self;    \
-    IFC_RESCAN_25(IFC_VISIT_MEMBERS(__VA_ARGS__, )) \
+#define IFC_RECORD(Type, ...)                                     \
+  IFC_FOR_EACH_FIELD(Type) {                                      \
+    [[maybe_unused]] auto& [__VA_ARGS__] = self;                  \
+    IFC_RESCAN_25(IFC_RESCAN_5(IFC_VISIT_MEMBERS(__VA_ARGS__, ))) \
   }
 
 // A macro cannot call itself, but each rescan expands one more deferred call.

@@ -12,6 +12,8 @@
 // those types from the structs.
 namespace ifc {
 
+IFC_FOR_EACH_FIELD(Region) { visit(Field{"name"}, self.name); }
+
 /// The coords and the cells are too large for JSON, which only counts the cells.
 IFC_FOR_EACH_FIELD(Grid) {
   visit(Field{"shape"}, self.shape);
@@ -23,6 +25,7 @@ IFC_FOR_EACH_FIELD(Grid) {
   visit(Field{"axis_names"}, self.axis_names);
   visit(Field{"axis_units"}, self.axis_units);
   visit(Field{"fixed_coords"}, self.fixed_coords);
+  visit(Field{"regions"}, self.regions);
 }
 
 /// A trained input has no kind to record: only the ranges of a design or a sample have.
@@ -39,9 +42,10 @@ IFC_RECORD(TrainSummary, stop_reason, iterations, loss, seed, warnings, notes)
 IFC_RECORD(Outlier, source, label, x, verdict, fitted)
 IFC_RECORD(ModelInfo, kind, rank, inputs, channels, fidelity_kind, levels, grid, centering,
            has_limit, order, training, made_of, options, data_digest, derived, shape_extent, packed,
-           bounds, surface, outliers, aligned, logarithmic, logarithmic_axis, free_signs)
+           bounds, surface, outliers, aligned, logarithmic, logarithmic_axis, free_signs, times,
+           time_span, time_unit, aligned_in_time)
 IFC_RECORD(Extrapolation, runs_outside_inputs, beyond_fidelities, points_outside,
-           runs_near_outliers)
+           runs_near_outliers, times_outside)
 
 IFC_RECORD(Progress, iteration, fraction, loss)
 

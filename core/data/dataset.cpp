@@ -8,12 +8,14 @@
 
 #include "base/message.hpp"
 #include "data/runs.hpp"
+#include "data/series.hpp"
 #include "data/spaces.hpp"
 #include "ifc/limits.hpp"
 #include "ifc/model_info.hpp"
 #include "space/cell_shape.hpp"
 #include "space/check_grid.hpp"
 #include "space/geometry.hpp"
+#include "space/regions.hpp"
 
 namespace ifc {
 namespace {
@@ -48,6 +50,11 @@ void check_level_sizes(const Dataset& dataset, std::size_t index) {
          " runs; give one row of inputs for each run");
   }
   check_grid(level.grid, y);
+  for (const Region& region : level.grid.regions) {
+    if (!is_sound(region, level.grid))
+      fail(y, " has a region \"", region.name, "\" that names what its mesh lacks");
+  }
+  check_count(level.grid.regions.size(), limits::kRegions, "regions", "; merge some");
   if (level.grid.nodes() > limits::kFieldValues / dataset.channel_count()) {
     fail(y, " has ", dataset.channel_count(), " channels of ", level.grid.nodes(),
          " nodes, and the limit is ", limits::kFieldValues, " values; train on fewer channels");
@@ -153,6 +160,7 @@ void check_structure(const Dataset& dataset) {
     check_level_label(dataset, index);
     check_level_sizes(dataset, index);
     check_like_first_level(dataset, index);
+    check_series(dataset, index);
     runs += dataset.levels[index].runs;
   }
   check_count(runs, limits::kRuns, "runs", "; use fewer coarse runs");
@@ -267,12 +275,15 @@ struct NonfiniteRuns {
   std::vector<std::size_t> rows;  ///< In order, each once.
   std::string places;
 
-  NonfiniteRuns(const Dataset& dataset, std::size_t index) {
+  /// A check leaves the steps of series to the fit, which has to read them anyway.
+  NonfiniteRuns(const Dataset& dataset, std::size_t index, bool reads_steps = false) {
     const Level& level = dataset.levels[index];
     rows = nonfinite_rows(level.x, level.runs);
     if (!rows.empty()) places = list_runs(rows, level.runs, x_name(dataset, index));
     const auto in_y =
-        std::visit([&](const auto& y) { return nonfinite_rows(y, level.runs); }, level.y);
+        reads_steps && !level.series.empty()
+            ? nonfinite_series(level, dataset.channel_count())
+            : std::visit([&](const auto& y) { return nonfinite_rows(y, level.runs); }, level.y);
     if (in_y.empty()) return;
     places +=
         message(rows.empty() ? "" : " and ", list_runs(in_y, level.runs, y_name(dataset, index)));
@@ -333,7 +344,7 @@ std::vector<std::string> drop_nonfinite_runs(Dataset& dataset) {
   std::vector<NonfiniteRuns> found;
   bool any_left = false;
   for (std::size_t index = 0; index < dataset.levels.size(); ++index) {
-    any_left |= found.emplace_back(dataset, index).rows.size() < dataset.levels[index].runs;
+    any_left |= found.emplace_back(dataset, index, true).rows.size() < dataset.levels[index].runs;
   }
   if (!any_left) {
     fail("every run holds NaN or Inf, starting with ", found[0].places,
@@ -347,6 +358,8 @@ std::vector<std::string> drop_nonfinite_runs(Dataset& dataset) {
     Level& level = dataset.levels[index];
     erase_rows(level.x, level.runs, rows);
     std::visit([&](auto& y) { erase_rows(y, level.runs, rows); }, level.y);
+    erase_rows(level.series, level.runs, rows);
+    erase_rows(level.run_sources, level.runs, rows);
     level.runs -= rows.size();
     messages.push_back(
         message("dropped ", found[index].places, " for NaN or Inf",

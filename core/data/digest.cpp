@@ -64,6 +64,7 @@ std::string data_digest(const Dataset& dataset) {
       NumberHash run = shared;
       run.add(inputs_of(dataset, {index, row}));
       std::visit([&](const auto& y) { run.add(std::span(y).subspan(row * size, size)); }, level.y);
+      if (!level.series.empty()) run.add(std::span(level.series[row]->times));
       sum += run.finish();
     }
   }

@@ -41,7 +41,11 @@ void require_runs_within(const Dataset& dataset, std::size_t channel, const Chan
       }
     }
   }
-  const double slack = kOvershoot * (most.value - least.value);
+  // One step of a series need not show that range.
+  const double size = dataset.has_series() ? std::max({std::abs(least.value), std::abs(most.value),
+                                                       std::abs(bounds.high.value_or(0))})
+                                           : 0;
+  const double slack = kOvershoot * std::max(most.value - least.value, size);
   const auto require = [&](bool holds, const Extreme& extreme, const char* side, double limit) {
     if (holds) return;
     fail(subject, " is ", extreme.value, " in run ", extreme.run.row + 1, " of ",

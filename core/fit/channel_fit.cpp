@@ -121,6 +121,32 @@ std::vector<double> held_out_squares(const ChannelRuns& channel, std::span<const
   return squares;
 }
 
+Matrix<double> predicted_at(const OutputPart& part, const TrainingSet& design) {
+  PosteriorEvaluator posterior(part.posterior, 1);
+  Decoder decoder(part.decoding, 1);
+  Matrix<double> result(design.runs, part.decoding.outputs());
+  for (std::size_t n = 0; n < design.runs; ++n) {
+    decoder.decode(posterior.mean(design.x_view().row_range(n, 1), design.spacing[n]),
+                   design.spacing[n], result.view().row_range(n, 1));
+  }
+  return result;
+}
+
+std::vector<OutputPart> by_channel(std::vector<OutputPart> parts) {
+  std::vector<OutputPart> result;
+  for (OutputPart& part : parts) {
+    const FieldScale& scale = part.decoding.scale;
+    for (std::size_t c = 0; c + 1 < scale.channels(); ++c)
+      result.push_back(
+          {part.posterior, part.decoding.select({c}, consecutive_places(scale.nodes()))});
+    if (scale.channels() > 1)
+      part.decoding =
+          part.decoding.select({scale.channels() - 1}, consecutive_places(scale.nodes()));
+    result.push_back(std::move(part));
+  }
+  return result;
+}
+
 TrainingSet part_of_values(TrainingSet design, std::vector<float> values, double offset,
                            double unit, const TrainOptions& options) {
   design.outputs = values.size() / design.runs;

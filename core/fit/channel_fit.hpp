@@ -64,6 +64,12 @@ inline constexpr std::size_t kDecodedRuns = 12;
 std::vector<double> held_out_squares(const ChannelRuns& channel, std::span<const FitResult> results,
                                      double in_unit);
 
+/// What a part predicts for each run of a design.
+Matrix<double> predicted_at(const OutputPart& part, const TrainingSet& design);
+
+/// The same outputs, with a part for each channel.
+std::vector<OutputPart> by_channel(std::vector<OutputPart> parts);
+
 /// A part with the runs of a design, whose fields are  offset + unit values.  `values` has a row
 /// for each run.
 TrainingSet part_of_values(TrainingSet design, std::vector<float> values, double offset,

@@ -113,6 +113,16 @@ inline constexpr double kEdgeReach = 0.08;
 /// most.
 inline constexpr double kMagnitudePower = 0.7, kLeastImportance = 0.02;
 
+// A warp of time. Shifts are shares of the span, and weights are beside the logarithm of the
+// misfit.
+
+/// Of the shifts' mean square, and of their curvature's.
+inline constexpr double kShiftWeight = 1e-2, kClockBending = 1e-3;
+/// A phase advances at least at this rate.
+inline constexpr double kSlowestClock = 0.1;
+/// Where runs are continued, a level's step has an offset with this share of its variance.
+inline constexpr double kStepOffsetShare = 0.1;
+
 // Outliers
 
 /// An outlier's error is this many times the worst of the others'. Real tails have no such gap.

@@ -68,6 +68,13 @@ struct FitResult : OutputPart {
   std::vector<std::size_t> held_out = {};
   Matrix<double> errors = {};
   bool is_sweep = false;  ///< Whether whole values of an input were left out at once.
+
+  void describe_as(const FitResult& other) {
+    order = other.order;
+    has_limit = other.has_limit;
+    rank = other.rank;
+    made_of = other.made_of;
+  }
 };
 
 /// The training of one model kind. It is built from a study's parts, which outlive it, and the

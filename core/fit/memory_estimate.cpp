@@ -8,6 +8,7 @@
 #include "fit/regression/stage_plan.hpp"
 #include "fit/study/correspondence.hpp"
 #include "ifc/train.hpp"
+#include "model/history.hpp"
 
 namespace ifc {
 
@@ -43,6 +44,17 @@ std::size_t estimate_training_memory(const Dataset& dataset, const TrainOptions&
     bytes += runs * (8 * outputs + 32 * static_cast<double>(finest.points().size()));
   } else if (!find_channel_groups(dataset.channels).empty()) {
     bytes += held;
+  }
+  if (dataset.has_series()) {
+    // A block of steps, and the modes twice; then their amplitudes in several forms.
+    double steps = 0;
+    for (const Level& level : dataset.levels) {
+      for (const auto& series : level.series) steps += static_cast<double>(series->times.size());
+    }
+    const double modes =
+        std::min({steps, static_cast<double>(kMaxModes), static_cast<double>(finest.nodes())});
+    bytes += 4 * outputs * (64 + 2 * modes) +
+             32 * steps * modes * static_cast<double>(dataset.channel_count());
   }
   const auto filter = [&](double size) {
     return 8 * size * (8 * size + (2 * stages + 3) * all_components);

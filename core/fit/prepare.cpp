@@ -24,18 +24,6 @@ namespace ifc {
 
 namespace {
 
-/// True when each label is the number of nodes along an axis, which then has one cell fewer.
-bool labels_count_nodes(const Dataset& dataset, Centering centering) {
-  const auto counts = [](const Level& level) {
-    return !level.grid.unstructured() &&
-           std::any_of(level.grid.shape.begin(), level.grid.shape.end(), [&](std::size_t length) {
-             return static_cast<double>(length) == level.label;
-           });
-  };
-  return centering == Centering::node &&
-         std::all_of(dataset.levels.begin(), dataset.levels.end(), counts);
-}
-
 const Grid& finest_grid(const Dataset& dataset, const Level& last) {
   const Grid* finest = &last.grid;
   for (const Level& level : dataset.levels) {
@@ -45,8 +33,9 @@ const Grid& finest_grid(const Dataset& dataset, const Level& last) {
 }
 
 /// Sets the runs, their levels and spacings, and the unscaled inputs.
-void gather_runs(const Dataset& dataset, const PreparedStudy& study, TrainingSet& data) {
-  for (const RunId run : study.runs) {
+void gather_runs(const Dataset& dataset, std::span<const RunId> runs, bool counts_nodes,
+                 TrainingSet& data) {
+  for (const RunId run : runs) {
     const double label = dataset.levels[run.level].label;
     if (data.labels.empty() || label != data.labels.back()) {
       data.labels.push_back(label);
@@ -57,8 +46,7 @@ void gather_runs(const Dataset& dataset, const PreparedStudy& study, TrainingSet
     const std::span<const double> x = inputs_of(dataset, run);
     data.x.insert(data.x.end(), x.begin(), x.end());
   }
-  data.encoding.fidelity = FidelityScale::fit(dataset.fidelity_kind, data.labels,
-                                              labels_count_nodes(dataset, study.centering));
+  data.encoding.fidelity = FidelityScale::fit(dataset.fidelity_kind, data.labels, counts_nodes);
   for (std::size_t t = 0; t < data.levels.size(); ++t) {
     data.levels[t].spacing = data.encoding.fidelity.spacing(data.labels[t]);
     data.spacing.resize(data.levels[t].end(), data.levels[t].spacing);
@@ -110,18 +98,6 @@ void scale_inputs(TrainingSet& data) {
   data.encoding.drift.rates = Matrix<double>(data.inputs, 2);
 }
 
-/// A training set with the study's runs, and as yet no outputs.
-TrainingSet design_of(const Dataset& dataset, const PreparedStudy& study, ModelKind kind) {
-  // The default fits every node exactly, and its weights only steer the choice of priors. The
-  // paper's models have a limited rank, and would neglect quiet nodes.
-  TrainingSet design{.inputs = dataset.levels.front().input_count(),
-                     .variance_floor = kind == ModelKind::gpode ? kVarianceFloor : 0.01};
-  gather_runs(dataset, study, design);
-  design.tiers = group_into_tiers(design.levels);
-  scale_inputs(design);
-  return design;
-}
-
 /// Of that design, with outputs [first, end) of a field on the grid.
 TrainingSet part_of(TrainingSet part, const Grid& grid, std::size_t first, std::size_t end) {
   part.first_output = first;
@@ -141,9 +117,47 @@ void share_runs(Executor* executor, std::size_t count, const Task& task) {
 
 }  // namespace
 
+bool labels_count_nodes(const Dataset& dataset, Centering centering) {
+  const auto counts = [](const Level& level) {
+    return !level.grid.unstructured() &&
+           std::any_of(level.grid.shape.begin(), level.grid.shape.end(), [&](std::size_t length) {
+             return static_cast<double>(length) == level.label;
+           });
+  };
+  return centering == Centering::node &&
+         std::all_of(dataset.levels.begin(), dataset.levels.end(), counts);
+}
+
+TrainingSet design_of(const Dataset& dataset, std::span<const RunId> runs, bool counts_nodes) {
+  TrainingSet design{.inputs = dataset.levels.front().input_count(),
+                     .variance_floor = kVarianceFloor};
+  gather_runs(dataset, runs, counts_nodes, design);
+  design.tiers = group_into_tiers(design.levels);
+  scale_inputs(design);
+  return design;
+}
+
+void choose_grid(const Dataset& dataset, const TrainOptions& options, PreparedStudy& study,
+                 Steps& steps) {
+  const bool checks_axes = options.model == ModelKind::gpode && !trusts(options, Trust::axes);
+  study.centering = checks_axes ? find_centering(dataset) : dataset.centering;
+  study.grid = finest_grid(dataset, dataset.levels[study.runs.back().level]);
+  if (trusts(options, Trust::axes) || !is_meshed_run_by_run(dataset)) return;
+  steps.repeat([&study, own_nodes = study.grid.nodes(),
+                refinement = std::make_shared<GridRefinement>(dataset, study.grid, study.centering,
+                                                              options.executor)]() mutable {
+    if (!refinement->steps.step()) refinement.reset();
+    study.added_nodes = study.grid.nodes() - own_nodes;
+    return refinement != nullptr;
+  });
+}
+
 Preparation::Preparation(const Dataset& dataset, const TrainOptions& options,
-                         std::vector<RunId> runs)
-    : study{.runs = std::move(runs)}, dataset_(dataset), options_(options) {
+                         std::vector<RunId> runs, std::optional<bool> counts_nodes)
+    : study{.runs = std::move(runs)},
+      dataset_(dataset),
+      options_(options),
+      counts_nodes_(counts_nodes) {
   steps.once([this] { lay_out(); });
 }
 
@@ -160,23 +174,9 @@ Preparation::Preparation(const Dataset& dataset, const TrainOptions& options,
 }
 
 void Preparation::lay_out() {
-  const bool is_default = options_.model == ModelKind::gpode;
   if (study.runs.empty()) study.runs = runs_by_fineness(dataset_);
-  const bool checks_axes = is_default && !trusts(options_, Trust::axes);
-  study.centering = checks_axes ? find_centering(dataset_) : dataset_.centering;
-  study.grid = finest_grid(dataset_, dataset_.levels[study.runs.back().level]);
-  const std::size_t own_nodes = study.grid.nodes();
-  if (!trusts(options_, Trust::axes) && is_meshed_run_by_run(dataset_)) {
-    steps.repeat([refinement = std::make_shared<GridRefinement>(
-                      dataset_, study.grid, study.centering, options_.executor)]() mutable {
-      if (!refinement->steps.step()) refinement.reset();
-      return refinement != nullptr;
-    });
-  }
-  steps.once([this, own_nodes] {
-    study.added_nodes = study.grid.nodes() - own_nodes;
-    begin_reading();
-  });
+  choose_grid(dataset_, options_, study, steps);
+  steps.once([this] { begin_reading(); });
 }
 
 void Preparation::begin_reading() {
@@ -207,7 +207,11 @@ void Preparation::add_compression() {
 void Preparation::divide() {
   source_ = nullptr;
   const std::size_t outputs = dataset_.channel_count() * study.grid.nodes();
-  const TrainingSet design = design_of(dataset_, study, options_.model);
+  TrainingSet design = design_of(
+      dataset_, study.runs, counts_nodes_.value_or(labels_count_nodes(dataset_, study.centering)));
+  // The default fits every node exactly, and its weights only steer the choice of priors. The
+  // paper's models have a limited rank, and would neglect quiet nodes.
+  if (options_.model != ModelKind::gpode) design.variance_floor = 0.01;
   const bool is_parted = options_.model == ModelKind::gpode && options_.ingredients.parted_outputs;
   study.parts.clear();
   std::size_t first = 0;
@@ -334,12 +338,11 @@ void Preparation::leave_out_outliers() {
   if (sound.empty()) return;
   const auto label = [&](std::size_t row) { return dataset_.levels[study.runs[row].level].label; };
   Runs kept = sound;
-  std::vector<RunId> readings;
   std::size_t contradicted = 0;
   for (const auto& [row, judgement] : found) {
     OutlierRun& outlier =
         study.outliers.emplace_back(OutlierRun{study.runs[row], label(row), judgement});
-    readings.push_back(study.runs[row]);
+    outlier.reading = outlier.run;
     if (judgement.fitted) kept.insert(std::lower_bound(kept.begin(), kept.end(), row), row);
     // Each takes a field of memory here, and time in every band.
     constexpr std::size_t kMaxContradicted = 256;
@@ -347,7 +350,7 @@ void Preparation::leave_out_outliers() {
         (judgement.verdict == Verdict::contradicted && ++contradicted > kMaxContradicted))
       continue;
     Runs near = nearest_others(layout.data(), row, sound, kRegionNeighbours);
-    if (judgement.fitted) readings.back() = study.runs[near.empty() ? sound[0] : near[0]];
+    if (judgement.fitted) outlier.reading = study.runs[near.empty() ? sound[0] : near[0]];
     near.insert(near.begin(), row);
     outlier.points = {near.size(), layout.data().inputs};
     for (std::size_t k = 0; k < near.size(); ++k)
@@ -364,9 +367,14 @@ void Preparation::leave_out_outliers() {
     study.runs = picked(study.runs, kept);
     divide();
   }
-  for (std::size_t k = 0; k < readings.size(); ++k) {
+  read_outliers(std::move(study.outliers));
+}
+
+void Preparation::read_outliers(std::vector<OutlierRun> outliers) {
+  study.outliers = std::move(outliers);
+  for (std::size_t k = 0; k < study.outliers.size(); ++k) {
     if (study.outliers[k].points.size() == 0) continue;
-    steps.once([this, k, run = readings[k]] {
+    steps.once([this, k, run = study.outliers[k].reading] {
       std::vector<double> scratch;
       transfer_from(dataset_.levels[run.level]);
       read(run, study.outliers[k].other_reading, scratch);

@@ -38,7 +38,8 @@ struct OutlierRun {
   /// Its inputs, and then those of the nearest sound runs, the nearest first.
   Matrix<double> points = {};
   std::vector<double> witnesses = {};  ///< The labels of the sound runs at its inputs.
-  /// On the finest grid: its values, or if it is fitted, those of the nearest sound run.
+  /// Itself, or if it is fitted, the nearest sound run; and that one's values on the finest grid.
+  RunId reading = {};
   std::vector<double> other_reading = {};
 };
 
@@ -78,12 +79,24 @@ void standardise(PartFields& fields, const TrainOptions& options, TrainingSet& p
 /// Factors standardised fields into the part's scores and basis, which takes over their memory.
 void compress(PartFields fields, TrainingSet& part, Executor* executor);
 
+/// True when each label is the number of nodes along an axis, which then has one cell fewer.
+bool labels_count_nodes(const Dataset& dataset, Centering centering);
+
+/// A training set with some runs, from coarse to fine, and as yet no outputs.
+TrainingSet design_of(const Dataset& dataset, std::span<const RunId> runs, bool counts_nodes);
+
+/// For a study that has its runs. Its grid and centering hold once any steps that this adds are
+/// done.
+void choose_grid(const Dataset& dataset, const TrainOptions& options, PreparedStudy& study,
+                 Steps& steps);
+
 /// The steps from a dataset, which must have passed check(), to a PreparedStudy.
 class Preparation {
  public:
   /// The dataset must live until the steps are done. It takes all its runs, unless some are given,
-  /// from coarse to fine.
-  Preparation(const Dataset& dataset, const TrainOptions& options, std::vector<RunId> runs = {});
+  /// from coarse to fine. Its grids show whether the labels count nodes, unless that is given.
+  Preparation(const Dataset& dataset, const TrainOptions& options, std::vector<RunId> runs = {},
+              std::optional<bool> counts_nodes = {});
   /// For other channels of the runs that a study kept, on its grid: a part for each.
   Preparation(const Dataset& dataset, const TrainOptions& options, const PreparedStudy& like,
               const Grid& grid);
@@ -93,6 +106,9 @@ class Preparation {
   PreparedStudy study;
   /// Set once the study's outliers are known.
   bool screened = false;
+
+  /// Gives the study these, and adds the steps that read their values.
+  void read_outliers(std::vector<OutlierRun> outliers);
 
  private:
   void lay_out();
@@ -110,6 +126,7 @@ class Preparation {
 
   const Dataset& dataset_;
   TrainOptions options_;
+  std::optional<bool> counts_nodes_;
   std::vector<PartFields> fields_;
   const Grid* source_ = nullptr;  ///< Of the transfer.
   std::optional<Transfer> transfer_;

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <optional>
 
+#include "data/series.hpp"
 #include "data/spaces.hpp"
 #include "model/evaluation.hpp"
 #include "numerics/dense.hpp"
@@ -12,13 +13,21 @@
 namespace ifc {
 namespace {
 
+constexpr std::size_t kSampledSteps = 6;
+
+/// A series takes a level of its own, whose y holds a few of its steps.
 void append_run(const Dataset& dataset, RunId run, const Places& nodes, Level& to) {
   const Level& from = dataset.levels[run.level];
   const std::span<const double> x = inputs_of(dataset, run);
   to.x.insert(to.x.end(), x.begin(), x.end());
   ++to.runs;
   std::vector<double> field(dataset.channel_count() * from.grid.nodes());
-  from.read_field(run.row, field);
+  if (from.series.empty()) {
+    from.read_field(run.row, field);
+  } else {
+    to.series = {thinned(from.series[run.row], kSampledSteps)};
+    field = std::get<std::vector<double>>(read_steps(*to.series[0], field.size(), false));
+  }
   auto& y = std::get<std::vector<double>>(to.y);
   for (std::size_t first = 0; first < field.size(); first += from.grid.nodes()) {
     for (const std::size_t node : nodes) y.push_back(field[first + node]);
@@ -50,8 +59,10 @@ std::vector<Level> sample_runs(const Dataset& dataset, std::span<const RunId> ru
                                const ModelInfo& info) {
   constexpr std::size_t kValuesOfLabel = std::size_t{1} << 18U, kMaxRuns = 256;
   const auto label = [&](RunId run) { return dataset.levels[run.level].label; };
-  const std::size_t most = std::clamp<std::size_t>(
-      kValuesOfLabel / (dataset.channel_count() * info.grid.nodes()), 1, kMaxRuns);
+  const std::size_t most =
+      std::clamp<std::size_t>(kValuesOfLabel / (dataset.channel_count() * info.grid.nodes()) /
+                                  (info.is_series() ? kSampledSteps : 1),
+                              1, kMaxRuns);
   std::vector<Level> sample;
   std::optional<std::size_t> last_level;
   Places nodes;
@@ -60,7 +71,7 @@ std::vector<Level> sample_runs(const Dataset& dataset, std::span<const RunId> ru
     const std::size_t count = std::min(end - first, most);
     for (std::size_t k = 0; k < count; ++k) {
       const RunId run = runs[first + (2 * k + 1) * (end - first) / (2 * count)];
-      if (last_level != run.level) {
+      if (last_level != run.level || info.is_series()) {
         sample.push_back({.label = label(run), .grid = dataset.levels[run.level].grid});
         nodes = keep_nodes_within(info, sample.back().grid);
       }
@@ -83,6 +94,7 @@ std::vector<LevelInfo> training_errors(const Model& model, std::span<const Level
     for (; level != sample.end() && level->label == info.label; ++level) {
       if (!workspace || level->grid != (level - 1)->grid)
         workspace.emplace(model, level->grid, std::min<std::size_t>(level->runs, 32));
+      if (!level->series.empty()) workspace->set_times(level->series[0]->times);
       std::vector<double> truth = std::get<std::vector<double>>(level->y);
       std::vector<double> errors(truth.size());
       workspace->predict(level->x, info.label, std::span(errors));
@@ -90,12 +102,12 @@ std::vector<LevelInfo> training_errors(const Model& model, std::span<const Level
       for (std::size_t first = 0; first < truth.size(); first += size)
         match_signs(model.info(), {&errors[first], size}, {&truth[first], size});
       kernels::axpy(-1, truth, errors);
-      for (std::size_t k = 0; k < level->runs * channels; ++k) {
+      for (std::size_t k = 0; k < truth.size() / nodes; ++k) {
         double& sum = info.rms_error[k % channels];
         sum = std::hypot(sum, norm<double>(std::span(errors).subspan(k * nodes, nodes)));
       }
       whole = std::hypot(whole, norm<double>(truth));
-      values += static_cast<double>(level->runs * nodes);
+      values += static_cast<double>(truth.size()) / static_cast<double>(channels);
     }
     info.relative_error = whole > 0 ? norm<double>(info.rms_error) / whole : 0;
     kernels::scale(1 / std::sqrt(std::max(values, 1.0)), info.rms_error, info.rms_error);

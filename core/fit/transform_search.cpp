@@ -29,22 +29,6 @@ Dataset logarithms_of(const Dataset& dataset, const Places& channels) {
   return result;
 }
 
-/// The same outputs, with a part for each channel.
-std::vector<OutputPart> by_channel(std::vector<OutputPart> parts) {
-  std::vector<OutputPart> result;
-  for (OutputPart& part : parts) {
-    const FieldScale& scale = part.decoding.scale;
-    for (std::size_t c = 0; c + 1 < scale.channels(); ++c)
-      result.push_back(
-          {part.posterior, part.decoding.select({c}, consecutive_places(scale.nodes()))});
-    if (scale.channels() > 1)
-      part.decoding =
-          part.decoding.select({scale.channels() - 1}, consecutive_places(scale.nodes()));
-    result.push_back(std::move(part));
-  }
-  return result;
-}
-
 }  // namespace
 
 bool suits_logarithms(const Dataset& dataset, const PreparedStudy& study, std::size_t channel) {
@@ -211,11 +195,7 @@ void TransformSearch::describe(std::span<FitResult> plain) const {
       if (study_.parts[k].first_output - channel.values.outputs.first >=
           channel.values.outputs.count)
         continue;
-      const FitResult& main = fit.aligned ? *fit.aligned : *fit.in_place;
-      plain[k].order = main.order;
-      plain[k].has_limit = main.has_limit;
-      plain[k].rank = main.rank;
-      plain[k].made_of = main.made_of;
+      plain[k].describe_as(fit.aligned ? *fit.aligned : *fit.in_place);
     }
   }
 }

@@ -47,9 +47,11 @@ class ErrorEstimate {
       ends(0, i) = info.inputs[i].low, ends(1, i) = info.inputs[i].high;
     const Matrix<double> x = spread_over_ranges(ends, 128);
     Workspace workspace(model, 1);
-    FieldComparison run{.predicted = std::vector<double>(workspace.field_size())};
-    run.deviation = run.predicted;
+    FieldComparison run;
     for (std::size_t n = 0; n < x.rows(); ++n) {
+      if (info.is_series()) workspace.set_times({&info.times[n * info.times.size() / x.rows()], 1});
+      run.predicted.resize(workspace.field_size());
+      run.deviation.resize(run.predicted.size());
       workspace.predict(x.row(n), info.finest_label(), run.predicted, run.deviation);
       run.truth = run.predicted;
       add(run, ranges_);
@@ -100,8 +102,8 @@ class ErrorEstimate {
       const auto own = [&](const std::vector<double>& field) {
         return std::span(field).subspan(c * nodes, nodes);
       };
-      const auto count = static_cast<double>(nodes);
-      channels[c].runs += 1;
+      const double count = static_cast<double>(nodes) / run.share;
+      channels[c].runs += run.share;
       channels[c].field += kernels::dot(own(run.truth), own(run.truth)) / count;
       channels[c].error += squared_distance(own(run.predicted), own(run.truth)) / count;
       channels[c].band += kernels::dot(own(run.deviation), own(run.deviation)) / count;
@@ -127,9 +129,10 @@ class Validator::State {
         extrapolation_(model_),
         estimate_(dataset.channel_count()) {
     LearnedStudy& learned = learned_.emplace(dataset, options_);
-    if (options_.ingredients.failed_runs && !trusts(options_, Trust::runs)) {
-      screening_.repeat([&] { return learned.steps.step(); });
-      screening_.once([&] { preparation_.emplace(learned.fields(), options_); });
+    const bool screens = options_.ingredients.failed_runs && !trusts(options_, Trust::runs);
+    if (screens || dataset.has_series()) screening_.repeat([&] { return learned.steps.step(); });
+    if (screens) {
+      screening_.once([&] { learned.begin_preparation(preparation_); });
       screening_.repeat(
           [this] { return preparation_.value().steps.step() && !preparation_.value().screened; });
     }
@@ -214,6 +217,7 @@ class Validator::State {
       plan_ = ValidationPlan(dataset_, folds_, left_out);
     }
     preparation_.reset();
+    if (const SeriesStudy* series = learned_.value().series()) modes_ = series->modes;
     learned_.reset();
     runs_.resize(plan_.finest().size());
     // A fold has fewer runs to judge by, and must not reach other verdicts.
@@ -222,12 +226,15 @@ class Validator::State {
 
   /// The other fits need not seek what the model itself does without.
   void keep_to_transforms_of(const ModelInfo& info) {
-    options_.ingredients.alignment = !info.aligned.empty();
+    options_.ingredients.alignment = !info.aligned.empty() || !info.aligned_in_time.empty();
     options_.ingredients.logarithms = !info.logarithmic.empty() || info.logarithmic_axis;
     options_.ingredients.free_signs = !info.free_signs.empty();
   }
 
-  void start_fit() { trainer_.emplace(plan_.training_runs(plan_.fits()[fits_done_]), options_); }
+  void start_fit() {
+    trainer_ = Trainer(std::make_shared<Dataset>(plan_.training_runs(plan_.fits()[fits_done_])),
+                       options_, modes_);
+  }
 
   void score(const Model& model, const PlannedFit& fit) {
     const ModelInfo& info = model.info();
@@ -237,28 +244,32 @@ class Validator::State {
       const RunId run = plan_.finest()[i];
       if (!plan_.holds_out(fit, run)) continue;
       const Level& level = dataset_.levels[run.level];
-      const auto compare_at = [&](double label) -> const FieldComparison& {
-        return predictor.compare(level, run.row, inputs_of(dataset_, run), label);
+      const auto add_at = [&](double label, ErrorTally& tally) {
+        predictor.compare(level, run.row, inputs_of(dataset_, run), label,
+                          [&](const FieldComparison& field) { tally.add(field); });
       };
       const double label = spans_fidelities ? level.label : info.finest_label();
       if (fit.scope == FitScope::all) {
-        record(i, compare_at(label));
+        record(i, predictor, label);
       } else if (fit.scope == FitScope::fine) {
-        fine_only_.add(compare_at(label));
+        add_at(label, fine_only_);
       } else {
-        coarse_only_.add(compare_at(info.finest_label()));
-        if (spans_fidelities) extrapolation_.add(compare_at(label));
+        add_at(info.finest_label(), coarse_only_);
+        if (spans_fidelities) add_at(label, extrapolation_);
       }
     }
   }
 
-  void record(std::size_t index, const FieldComparison& comparison) {
-    model_.add(comparison);
-    estimate_.add_held_out(comparison);
-    ErrorTally alone(dataset_.channel_count());
-    alone.add(comparison);
+  void record(std::size_t index, RunPredictor& predictor, double label) {
     const RunId run = plan_.finest()[index];
     const auto x = inputs_of(dataset_, run);
+    ErrorTally alone(dataset_.channel_count());
+    predictor.compare(dataset_.levels[run.level], run.row, x, label,
+                      [&](const FieldComparison& field) {
+                        model_.add(field);
+                        estimate_.add_held_out(field);
+                        alone.add(field);
+                      });
     runs_[index] = {.source = x_name(dataset_, run.level),
                     .row = run.row + 1,
                     .label = dataset_.levels[run.level].label,
@@ -274,6 +285,7 @@ class Validator::State {
   std::optional<LearnedStudy> learned_;
   std::optional<Preparation> preparation_;
   Steps screening_;
+  std::shared_ptr<const SeriesModes> modes_;  ///< So that series are read once for all the fits.
   ValidationPlan plan_;
   std::size_t fits_done_ = 0;
   std::optional<Trainer> trainer_;

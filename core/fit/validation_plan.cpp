@@ -123,9 +123,15 @@ Dataset ValidationPlan::training_runs(const PlannedFit& fit) const {
     const auto pick_fields = [&](const auto& y) -> FieldValues {
       return pick_rows(y, level.runs, rows);
     };
-    part.levels.push_back({level.label, rows.size(), pick_rows(level.x, level.runs, rows),
-                           std::visit(pick_fields, level.y), level.grid, level.x_source,
-                           level.y_source});
+    part.levels.push_back({level.label,
+                           rows.size(),
+                           pick_rows(level.x, level.runs, rows),
+                           std::visit(pick_fields, level.y),
+                           level.grid,
+                           level.x_source,
+                           level.y_source,
+                           {},
+                           pick_rows(level.series, level.runs, rows)});
   }
   return part;
 }

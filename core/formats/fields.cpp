@@ -6,6 +6,7 @@
 #include "formats/level_builder.hpp"
 #include "formats/names.hpp"
 #include "formats/positions.hpp"
+#include "formats/vtk/collections.hpp"
 #include "formats/vtk/flattening.hpp"
 #include "formats/vtk/vtk_field.hpp"
 #include "ifc/limits.hpp"
@@ -102,6 +103,8 @@ void FieldReader::finish(Dataset& dataset) const {
   unnamed_.require_none();
   dataset.channels = names_;
   if (!note_.empty()) dataset.notes.push_back(note_);
+  if (!series_note_.empty()) dataset.notes.push_back(series_note_);
+  dataset.time_unit = time_unit_;
   complex_.finish(dataset);
   dataset.notes.insert(dataset.notes.end(), vtk_notes_.begin(), vtk_notes_.end());
   if (chooses_axes_) vtk::agree_on_axes(dataset);
@@ -161,10 +164,9 @@ Fields FieldReader::read_runs(Array array, const FieldLayout& layout, Grid coord
   return {array.shape[0], complex_.take_values(array, names_), std::move(grid), array.source};
 }
 
-Fields FieldReader::read_vtk_run(Storage& storage, const std::string& path,
-                                 const FieldLayout& layout) {
-  vtk::Field field =
-      vtk::to_field(vtk::read_file(*storage.open(path), path), declared_ ? names_ : Names());
+Fields FieldReader::read_vtk_run(Storage& storage, const std::vector<std::string>& parts) {
+  const std::string& path = parts[0];
+  vtk::Field field = vtk::to_field(vtk::read_blocks(storage, parts), declared_ ? names_ : Names());
   if (note_.empty()) {
     note_ = message(file_name(path), " has ", field.reading);
     if (declared_ || names_.empty()) names_ = field.channels;
@@ -191,12 +193,19 @@ Fields FieldReader::read_vtk_run(Storage& storage, const std::string& path,
   for (const std::string& note : field.notes) {
     if (std::count(vtk_notes_.begin(), vtk_notes_.end(), note) == 0) vtk_notes_.push_back(note);
   }
-  Level run{.runs = 1, .y = std::move(field.values), .grid = std::move(field.grid)};
+  return {1, std::move(field.values), std::move(field.grid), path};
+}
+
+Fields FieldReader::with_stated_axes(Fields field, const FieldLayout& layout) {
+  Level run{.runs = 1,
+            .y = std::move(field.values),
+            .grid = std::move(field.grid),
+            .series = std::move(field.series)};
   const std::size_t stated_axes = std::max(layout.axes.size(), layout.extent.size() / 2);
   chooses_axes_ = stated_axes == 0;
   if (!chooses_axes_) vtk::take_axes_of({Shape(stated_axes, 1)}, run, names_);
   apply_axes(layout, run.grid);
-  return {1, std::move(run.y), std::move(run.grid), path};
+  return {1, std::move(run.y), std::move(run.grid), field.source, std::move(run.series)};
 }
 
 void FieldReader::adopt_channels(const Array& table) {
@@ -209,13 +218,20 @@ void FieldReader::adopt_channels(const Array& table) {
   declared_ = true;
 }
 
-Grid FieldReader::read_node_columns(RunArray& run, const FieldLayout& layout, bool needs_nodes) {
+Grid FieldReader::read_node_columns(RunArray& run, const FieldLayout& layout, bool needs_nodes,
+                                    std::vector<double>& row_times) {
   Array& table = run.array;
   adopt_channels(table);
   const ColumnRoles roles =
       node_columns_.find_roles(run, declared_ ? names_ : Names(), layout.axes);
   if (roles.channels.empty())
     fail(table.source, " has only columns that label its rows, and no data");
+  if (roles.time) {
+    if (!needs_nodes)
+      fail(table.source, " has its nodes at several times, so it must give their positions alone");
+    row_times = column_of(table, *roles.time);
+    time_unit_ = run.units.empty() ? unit_in(table.columns[*roles.time]) : run.units[*roles.time];
+  }
   Grid grid = needs_nodes ? nodes_of(run, roles, roles_) : Grid();
   if (note_.empty()) note_ = describe_reading(run, roles, grid);
   for (const std::size_t column : roles.channels) {
@@ -237,16 +253,25 @@ Grid FieldReader::read_node_columns(RunArray& run, const FieldLayout& layout, bo
   return grid;
 }
 
-Fields FieldReader::read_run(Storage& storage, const std::string& reference,
-                             const FieldLayout& layout, Grid coords) {
-  if (vtk::is_vtk(reference)) return read_vtk_run(storage, reference, layout);
+Fields FieldReader::read_file(Storage& storage, const std::string& reference,
+                              const FieldLayout& layout, Grid coords,
+                              const std::vector<double>& times) {
+  if (vtk::is_vtk(reference)) {
+    if (!times.empty())
+      fail(
+          reference,
+          " holds one time, but \"times\" are stated: name a .pvd or a pattern such as step_*.vtu");
+    return with_stated_axes(read_vtk_run(storage, {reference}), layout);
+  }
   RunArray run = read_run_array(storage, reference);
+  if (!times.empty()) return read_steps(std::move(run.array), times, layout, std::move(coords));
+  std::vector<double> row_times;
   if (!layout.columns.empty()) rename_columns(run, layout.columns);
   Array& array = run.array;
   if (are_numbered(array.columns) && run.cells.empty()) array.columns.clear();
   if (!array.columns.empty()) {
     const bool needs_nodes = !coords.unstructured() && !layout.shape;
-    Grid own = read_node_columns(run, layout, needs_nodes);
+    Grid own = read_node_columns(run, layout, needs_nodes, row_times);
     if (needs_nodes) coords = std::move(own);
   }
   const bool has_header = !array.columns.empty();
@@ -274,7 +299,8 @@ Fields FieldReader::read_run(Storage& storage, const std::string& reference,
   }
   array.shape.insert(array.shape.begin(), 1);
   array.columns.clear();
-  return read_runs(std::move(array), layout, std::move(coords));
+  Fields rows = read_runs(std::move(array), layout, std::move(coords));
+  return row_times.empty() ? rows : fold_rows(std::move(rows), row_times);
 }
 
 }  // namespace ifc::formats

@@ -75,6 +75,19 @@ class MemoryStorage final : public formats::Storage {
     return open(place_of(path) + "/" + member);
   }
 
+  /// Bare names stand for those of any folder.
+  std::vector<std::string> list_folder(const std::string& folder) override {
+    const std::string start = (holds(simplified(folder)) ? simplified(folder) : "") + "/";
+    std::vector<std::string> names;
+    for (auto file = files_.lower_bound(start);
+         file != files_.end() && file->first.starts_with(start); ++file)
+      names.push_back(
+          file->first.substr(start.size(), file->first.find('/', start.size()) - start.size()));
+    std::sort(names.begin(), names.end());
+    names.erase(std::unique(names.begin(), names.end()), names.end());
+    return names;
+  }
+
   Array read_matlab(const std::string& path, const std::string& /*variable*/) override {
     fail(path, " is a MATLAB file, which only the ifc command reads: train there, or save the ",
          "arrays as .npy or CSV");
@@ -160,6 +173,8 @@ Dataset copy_views(const DatasetView& view, formats::StudyRoles& roles) {
     coords.cells = level.cells;
     formats::LevelHeading heading{place, level.fidelity_kind, level.labels, /*in_manifest=*/false};
     heading.fixed_coords = level.fixed_coords;
+    heading.regions = level.regions;
+    if (level.times) heading.layout.times = formats::copy_view(*level.times, place + ".times");
     heading.layout.extent = level.extent;
     heading.layout.axes = printable_names(level.axes, "axes");
     heading.layout.cell_centred = level.cell_centred;
@@ -175,6 +190,7 @@ Dataset copy_views(const DatasetView& view, formats::StudyRoles& roles) {
   dataset.states_centering = view.centering.has_value();
   dataset.bounds = view.bounds;
   dataset.trust = view.trust;
+  dataset.time_unit = printable(view.time_unit);
   return dataset;
 }
 

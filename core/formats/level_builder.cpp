@@ -152,20 +152,32 @@ void LevelBuilder::add_stacked(const LevelHeading& level, Array x, Array y, cons
 
   const std::vector<double> labels = take_labels(level, x.shape[0]);
   std::vector<double> inputs = to_doubles(std::move(x.values));
-  if (const std::size_t runs = labels.size(); holds_each_run(
-          coords, level.layout, runs, element_count(y.shape) / runs / fields_.channel_count())) {
-    const std::size_t nodes = coords.nodes() / runs;
+  const std::size_t runs = labels.size(),
+                    steps = level.layout.times && y.shape.size() > 1 ? y.shape[1] : 1;
+  const auto with_places = [&](Fields fields) {
+    if (!level.fixed_coords.empty()) fields.grid.fixed_coords = level.fixed_coords;
+    if (!level.regions.empty()) fields.grid.regions = level.regions;
+    return fields;
+  };
+  const bool moves = holds_each_run(
+      coords, level.layout, runs, element_count(y.shape) / runs / steps / fields_.channel_count());
+  if (moves || level.layout.times) {
     return collect(x, inputs, labels, [&](std::size_t run) {
       Array own{
           y.shape, row_of(y.values, run, runs), {}, message(y.source, ", run ", run + 1), y.format};
       if (y.imaginary) own.imaginary = row_of(*y.imaginary, run, runs);
+      Grid nodes =
+          moves ? Grid{{coords.nodes() / runs}, slice_of(coords.coords, run, runs), coords.cells}
+                : coords;
       own.shape[0] = 1;
-      return fields_.read_runs(std::move(own), level.layout,
-                               {{nodes}, slice_of(coords.coords, run, runs), coords.cells});
+      if (!level.layout.times)
+        return with_places(fields_.read_runs(std::move(own), level.layout, std::move(nodes)));
+      own.shape.erase(own.shape.begin());
+      return with_places(fields_.read_steps(std::move(own), stated_times(level.layout, run, runs),
+                                            level.layout, std::move(nodes)));
     });
   }
-  Fields fields = fields_.read_runs(std::move(y), level.layout, coords);
-  if (!level.fixed_coords.empty()) fields.grid.fixed_coords = level.fixed_coords;
+  Fields fields = with_places(fields_.read_runs(std::move(y), level.layout, coords));
   if (std::count(labels.begin(), labels.end(), labels[0]) == std::ssize(labels)) {
     dataset_.levels.push_back({labels[0], fields.runs, std::move(inputs), std::move(fields.values),
                                std::move(fields.grid), x.source, fields.source});
@@ -189,8 +201,10 @@ void LevelBuilder::add_each(const LevelHeading& level, Array x, Storage& storage
              : "");
   }
   collect(x, to_doubles(std::move(x.values)), take_labels(level, x.shape[0]), [&](std::size_t run) {
-    return at_place(level.place,
-                    [&] { return fields_.read_run(storage, files[run], level.layout, coords); });
+    return at_place(level.place, [&] {
+      return fields_.read_run(storage, files[run], level.layout, coords,
+                              stated_times(level.layout, run, runs));
+    });
   });
 }
 
@@ -215,7 +229,7 @@ void RunCollector::add(double label, std::span<const double> x, Fields field,
   auto [same, end] = groups_by_label_.equal_range(label);
   same = std::find_if(same, end, [&](const auto& entry) {
     const Group& group = groups_[entry.second];
-    return group.level.grid == field.grid &&
+    return group.level.grid == field.grid && group.level.series.empty() == field.series.empty() &&
            value_count(group.fields[0]) == value_count(field.values);
   });
   const std::size_t index = finite && same != end ? same->second : groups_.size();
@@ -229,6 +243,7 @@ void RunCollector::add(double label, std::span<const double> x, Fields field,
   ++group.level.runs;
   group.level.run_sources.push_back(field.source);
   group.level.x.insert(group.level.x.end(), x.begin(), x.end());
+  group.level.series.insert(group.level.series.end(), field.series.begin(), field.series.end());
   group.fields.push_back(std::move(field.values));
 }
 

@@ -25,7 +25,12 @@ struct FieldLayout {
   std::vector<std::string> axes = {};  ///< Titles such as "x [mm]".
   std::optional<Array> cell_table = {};
   bool cell_centred = false;  ///< Where there are as many cells as points.
+  /// Of the first axis of a run's array, or of its files: one row, or one for each run.
+  std::optional<Array> times = {};
 };
+
+/// Those of one among some runs, without any NaN at their end. Empty if none are stated.
+std::vector<double> stated_times(const FieldLayout& layout, std::size_t run, std::size_t runs);
 
 /// Fields in the order that a Level holds them.
 struct Fields {
@@ -33,6 +38,7 @@ struct Fields {
   FieldValues values;
   Grid grid;
   std::string source;
+  std::vector<std::shared_ptr<const Series>> series = {};
 };
 
 /// Works out the grids and the channels of all the fields of one dataset.
@@ -43,9 +49,12 @@ class FieldReader {
 
   /// `array` has the runs along its first axis. `coords` is empty for a regular grid.
   Fields read_runs(Array array, const FieldLayout& layout, Grid coords);
-  /// The file is one run's field, a table with one row for each node, or a VTK file.
+  /// The file is one run's field, a table with one row for each node, or a VTK file; or several
+  /// steps of those. `times` are its stated ones.
   Fields read_run(Storage& storage, const std::string& reference, const FieldLayout& layout,
-                  Grid coords);
+                  Grid coords, const std::vector<double>& times);
+  /// One run, with those times along the first axis.
+  Fields read_steps(Array steps, std::vector<double> times, const FieldLayout& layout, Grid coords);
 
   [[nodiscard]] std::size_t channel_count() const {
     return std::max<std::size_t>(names_.size(), 1);
@@ -54,9 +63,19 @@ class FieldReader {
   void finish(Dataset& dataset) const;
 
  private:
-  Fields read_vtk_run(Storage& storage, const std::string& path, const FieldLayout& layout);
-  /// Leaves the columns of channels, and returns the nodes if the table gives them.
-  Grid read_node_columns(RunArray& run, const FieldLayout& layout, bool needs_nodes);
+  struct Again;
+
+  Fields read_file(Storage& storage, const std::string& reference, const FieldLayout& layout,
+                   Grid coords, const std::vector<double>& times);
+  Fields read_step_files(Storage& storage, const std::string& reference, const FieldLayout& layout,
+                         const Grid& coords, const std::vector<double>& times);
+  Fields read_vtk_run(Storage& storage, const std::vector<std::string>& parts);
+  Fields with_stated_axes(Fields run, const FieldLayout& layout);
+  /// Leaves the columns of channels, and returns the nodes if the table gives them. If those recur
+  /// at several times, it fills the time of each row.
+  Grid read_node_columns(RunArray& run, const FieldLayout& layout, bool needs_nodes,
+                         std::vector<double>& row_times);
+  static Fields fold_rows(Fields rows, const std::vector<double>& row_times);
   /// Takes the model's channels for stated if the header has them all.
   void adopt_channels(const Array& table);
   void select_channels(Array& table);
@@ -70,7 +89,8 @@ class FieldReader {
   ComplexChannels complex_;
   std::map<std::string, std::string> units_;  ///< From rows of units.
   std::optional<Centering> centering_;
-  std::string note_;  ///< On the first file.
+  std::string note_, series_note_;  ///< On the first file, and the first series.
+  std::string time_unit_;
   UnnamedNodeWatch unnamed_;
   Names vtk_notes_;
   bool chooses_axes_ = false;  ///< For VTK files, unless a manifest states them.
@@ -86,6 +106,7 @@ struct LevelHeading {
   bool y_in_columns = false;
   FieldLayout layout = {};
   std::vector<std::optional<double>> fixed_coords = {};  ///< For arrays, which have none.
+  std::vector<Region> regions = {};                      ///< Likewise.
 };
 
 /// The rules by which arrays become the levels of a dataset, whether they come from files or views.

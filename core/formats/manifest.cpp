@@ -26,6 +26,7 @@ struct LevelEntry : LevelHeading {
   std::vector<std::string> run_files;  ///< one file for each.
   std::string coords;
   std::string cells;
+  std::string times_file;
 };
 
 /// The contents of dataset.json.
@@ -33,41 +34,19 @@ struct Manifest {
   std::optional<Centering> centering;
   std::vector<ChannelBounds> bounds;
   std::vector<Trust> trust;
+  std::string time_unit, times_file;
   std::vector<LevelEntry> levels;
   std::string run_table;    ///< In place of levels.
   RunTableOptions options;  ///< The inputs and the channels serve levels too.
 };
-
-Json parse_manifest_json(const std::string& text, const std::string& path) {
-  constexpr int kDeepest = 16;
-  std::vector<std::set<std::string>> open_objects;
-  const auto inspect = [&](int depth, Json::parse_event_t event, const Json& value) {
-    if (depth > kDeepest) fail(path, " is nested too deeply to be a manifest");
-    if (event == Json::parse_event_t::object_start) open_objects.emplace_back();
-    if (event == Json::parse_event_t::object_end) open_objects.pop_back();
-    if (event == Json::parse_event_t::key) {
-      const auto key = value.get<std::string>();
-      if (!open_objects.back().insert(key).second) {
-        fail(path, " has the key ", in_quotes(key), " twice in one object: keep one");
-      }
-    }
-    return true;
-  };
-  try {
-    return Json::parse(text, inspect, /*allow_exceptions=*/true, /*ignore_comments=*/true);
-  } catch (const Json::exception& error) {
-    const std::string_view cause = error.what();
-    fail(path, " is not valid JSON: ", printable(cause.substr(cause.find(' ') + 1, 300)));
-  }
-}
 
 /// One object of the manifest, whose every key must be known.
 class Section {
  public:
   Section(const Json& json, std::string place, std::vector<std::string> keys)
       : json_(json), place_(std::move(place)) {
-    keys.insert(keys.end(),
-                {"shape", "order", "columns", "runs_in_columns", "extent", "axes", "description"});
+    keys.insert(keys.end(), {"shape", "order", "columns", "runs_in_columns", "extent", "axes",
+                             "times", "description"});
     if (!json.is_object()) fail(place_, " must be an object, { ... }, with keys of ", listed(keys));
     for (const auto& item : json.items()) {
       if (std::find(keys.begin(), keys.end(), item.key()) != keys.end()) continue;
@@ -133,7 +112,18 @@ class Section {
 };
 
 /// Reads the keys that a level may take over from the top of the manifest.
-void read_storage_keys(const Section& section, LevelEntry& entry) {
+void read_storage_keys(const Section& section, const std::string& path, LevelEntry& entry) {
+  if (section.has("times")) {
+    const Json& times = section.at("times");
+    const bool is_list =
+        times.is_array() && !times.empty() &&
+        std::all_of(times.begin(), times.end(), [](const Json& time) { return time.is_number(); });
+    entry.times_file =
+        is_list ? "" : resolve(path, section.text("times", "a list of numbers, or a file of them"));
+    if (is_list)
+      entry.layout.times = {
+          {times.size()}, times.get<std::vector<double>>(), {}, section.place() + ": \"times\""};
+  }
   if (section.has("shape")) {
     const Json& shape = section.at("shape");
     const auto is_length = [](const Json& length) {
@@ -223,16 +213,16 @@ void read_levels(const Section& top, const std::string& path, const LevelEntry& 
     }
     if (level.has("coords")) entry.coords = resolve(path, level.text("coords"));
     if (level.has("cells")) entry.cells = resolve(path, level.text("cells"));
-    read_storage_keys(level, entry);
+    read_storage_keys(level, path, entry);
     manifest.levels.push_back(std::move(entry));
   }
 }
 
 Manifest parse_manifest(const std::string& text, const std::string& path) {
-  const Json json = parse_manifest_json(text, path);
-  const Section top(
-      json, path,
-      {"levels", "runs", "inputs", "outputs", "channels", "centering", "bounds", "trust"});
+  const Json json = parse_user_json(text, path);
+  const Section top(json, path,
+                    {"levels", "runs", "inputs", "outputs", "channels", "centering", "bounds",
+                     "trust", "time_unit"});
   Manifest manifest;
   manifest.options.inputs = top.names("inputs", limits::kInputs);
   manifest.options.outputs = top.names("outputs", limits::kChannels);
@@ -246,7 +236,10 @@ Manifest parse_manifest(const std::string& text, const std::string& path) {
     at_place(path, [&] { read_json(top.at("trust"), "trust", manifest.trust); });
   LevelEntry defaults;
   defaults.layout.cell_centred = manifest.centering == Centering::cell;
-  read_storage_keys(top, defaults);
+  read_storage_keys(top, path, defaults);
+  manifest.times_file = defaults.times_file;
+  if (top.has("time_unit"))
+    manifest.time_unit = printable(top.text("time_unit", "a unit such as \"s\""));
   manifest.options.layout = defaults.layout;
 
   if (top.has("levels") == top.has("runs")) {
@@ -300,6 +293,7 @@ void read_level(Storage& storage, LevelEntry entry, LabelledTables& inputs, Labe
     require_real(labels, "labels");
     entry.labels = to_doubles(std::move(labels.values));
   }
+  if (!entry.times_file.empty()) entry.layout.times = array(entry.times_file);
   if (!entry.cells.empty()) entry.layout.cell_table = array(entry.cells);
   const Grid coords = entry.coords.empty()
                           ? Grid()
@@ -315,6 +309,29 @@ void read_level(Storage& storage, LevelEntry entry, LabelledTables& inputs, Labe
 }
 
 }  // namespace
+
+Json parse_user_json(const std::string& text, const std::string& path) {
+  constexpr int kDeepest = 16;
+  std::vector<std::set<std::string>> open_objects;
+  const auto inspect = [&](int depth, Json::parse_event_t event, const Json& value) {
+    if (depth > kDeepest) fail(path, " is nested too deeply, past the limit of ", kDeepest);
+    if (event == Json::parse_event_t::object_start) open_objects.emplace_back();
+    if (event == Json::parse_event_t::object_end) open_objects.pop_back();
+    if (event == Json::parse_event_t::key) {
+      const auto key = value.get<std::string>();
+      if (!open_objects.back().insert(key).second) {
+        fail(path, " has the key ", in_quotes(key), " twice in one object: keep one");
+      }
+    }
+    return true;
+  };
+  try {
+    return Json::parse(text, inspect, /*allow_exceptions=*/true, /*ignore_comments=*/true);
+  } catch (const Json::exception& error) {
+    const std::string_view cause = error.what();
+    fail(path, " is not valid JSON: ", printable(cause.substr(cause.find(' ') + 1, 300)));
+  }
+}
 
 std::vector<ChannelBounds> parse_bounds(const Json& json, const std::string& place) {
   std::vector<ChannelBounds> bounds;
@@ -337,7 +354,10 @@ std::vector<ChannelBounds> parse_bounds(const Json& json, const std::string& pla
 }
 
 Dataset read_manifest(Storage& storage, const std::string& path, StudyRoles& roles) {
-  const Manifest manifest = parse_manifest(read_text(*storage.open(path), path), path);
+  Manifest manifest = parse_manifest(read_text(*storage.open(path), path), path);
+  if (!manifest.times_file.empty() && !manifest.run_table.empty())
+    manifest.options.layout.times =
+        at_place(path, [&] { return read_array(storage, manifest.times_file); });
   LevelBuilder builder(manifest.options.inputs, manifest.options.channels, roles);
   LabelledTables inputs(manifest.options.inputs, roles.model().inputs, roles);
   LabelledTables outputs(manifest.options.channels, roles.model().channels, roles);
@@ -352,6 +372,7 @@ Dataset read_manifest(Storage& storage, const std::string& path, StudyRoles& rol
   outputs.add_note(dataset, "\"channels\"");
   dataset.bounds = manifest.bounds;
   dataset.trust = manifest.trust;
+  if (!manifest.time_unit.empty()) dataset.time_unit = manifest.time_unit;
   if (!manifest.centering) return dataset;
   if (dataset.states_centering && dataset.centering != *manifest.centering) {
     fail(path, " has the \"centering\" ", name(*manifest.centering),

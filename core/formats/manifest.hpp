@@ -21,6 +21,10 @@ struct RunTableOptions {
 Dataset read_run_table(Storage& storage, const std::string& path, const RunTableOptions& options,
                        StudyRoles& roles);
 
+/// It may have comments. Throws an Error that names the file, also for deep nesting or a repeated
+/// key.
+Json parse_user_json(const std::string& text, const std::string& path);
+
 /// Reads the value of "bounds": {"c": [0, 1], "p": [0, null]}, or one pair for every channel.
 std::vector<ChannelBounds> parse_bounds(const Json& json, const std::string& place);
 

@@ -139,6 +139,7 @@ bool RunColumns::take_role(std::size_t column) {
   if (fidelity_heading(word)) role = &label;
   if (is_file_heading(word)) role = &file;
   if (is_one_of(word, {"coords", "coordsfile"})) role = &coords;
+  if (word == "timesfile") role = &times;
   if (word == "cost") role = &cost;
   if (role == nullptr) return false;
   if (*role) {

@@ -30,6 +30,7 @@ class RunColumns {
   std::optional<std::size_t> label;
   std::optional<std::size_t> file;
   std::optional<std::size_t> coords;
+  std::optional<std::size_t> times;
   std::optional<std::size_t> cost;
   Names notes;
 

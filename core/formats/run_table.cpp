@@ -79,13 +79,14 @@ class RunFiles {
         layout_(options.layout),
         reader_(options.channels, roles) {}
 
-  Fields read(const Row& row, const RunColumns& columns, std::span<const double> run) {
+  Fields read(const Row& row, const RunColumns& columns, std::span<const double> run,
+              std::size_t index, std::size_t rows) {
     const std::string name(row.cell(columns.file.value_or(0)));
     if (name.empty()) fail(sheet_.place(row), " names no file. Start it with # to leave it out");
     const std::string path = resolve(sheet_.source(), name);
     const auto [first, added] = uses_.try_emplace(path, row.line, run);
     const auto [line, earlier] = first->second;
-    if (!added && !std::equal(run.begin(), run.end(), earlier.begin())) {
+    if (!added && !shares_one_file && !std::equal(run.begin(), run.end(), earlier.begin())) {
       fail(sheet_.place(row), " names the file ", in_quotes(name), " of line ", line,
            ", which is another run. Correct one of them");
     }
@@ -95,11 +96,24 @@ class RunFiles {
       if (unread && !coords_name.empty()) {
         coords->second = read_mesh(storage_, resolve(sheet_.source(), coords_name));
       }
-      return reader_.read_run(storage_, path, layout_, coords->second);
+      if (!columns.times)
+        return reader_.read_run(storage_, path, layout_, coords->second,
+                                stated_times(layout_, index, rows));
+      FieldLayout own = layout_;
+      own.times =
+          read_array(storage_, resolve(sheet_.source(), std::string(row.cell(*columns.times))));
+      return reader_.read_run(storage_, path, own, coords->second, stated_times(own, 0, 1));
     });
   }
 
-  void finish(Dataset& dataset) const { reader_.finish(dataset); }
+  void finish(Dataset& dataset) const {
+    reader_.finish(dataset);
+    if (shares_one_file)
+      dataset.notes.emplace_back("every run names the same file, so no input has any effect");
+  }
+
+  /// That is no slip of one row.
+  bool shares_one_file = false;
 
  private:
   Storage& storage_;
@@ -139,13 +153,17 @@ Dataset read_run_table(Storage& storage, const std::string& path, const RunTable
     complex.finish(dataset);
   }
   RunFiles files(storage, sheet, options, roles);
+  files.shares_one_file =
+      columns.file && rows.size() > 2 && std::all_of(rows.begin(), rows.end(), [&](const Row* row) {
+        return row->cell(*columns.file) == rows[0]->cell(*columns.file);
+      });
   RunCollector collector;
   for (std::size_t i = 0; i < rows.size(); ++i) {
     const auto run = std::span(numbers).subspan(i * width, width);
     const std::size_t count = outputs.size() / rows.size();
     const auto own = std::span(outputs).subspan(i * count, count);
     const std::string place = sheet.place(*rows[i]);
-    Fields field = columns.file ? files.read(*rows[i], columns, run)
+    Fields field = columns.file ? files.read(*rows[i], columns, run, i, rows.size())
                                 : Fields{1, std::vector<double>(own.begin(), own.end()), {}, place};
     collector.add(run[0], run.subspan(1), std::move(field), place);
     storage.note_read(i + 1, rows.size());

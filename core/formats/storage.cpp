@@ -11,6 +11,8 @@
 #include "formats/positions.hpp"
 #include "formats/row_labels.hpp"
 #include "formats/sheet.hpp"
+#include "formats/step_files.hpp"
+#include "formats/vtk/collections.hpp"
 #include "formats/vtk/vtk_field.hpp"
 
 namespace ifc::formats {
@@ -77,7 +79,7 @@ RunArray read_run_array(Storage& storage, const std::string& reference) {
 
 Grid read_mesh(Storage& storage, const std::string& reference) {
   if (!vtk::is_vtk(reference)) return to_coords(read_array(storage, reference));
-  Grid grid = vtk::to_grid(vtk::read_file(*storage.open(reference), reference));
+  Grid grid = vtk::to_grid(vtk::read_blocks(storage, {reference}));
   if (grid.unstructured()) return grid;
   fail(reference,
        " is a regular grid, and has no coords: give its \"shape\" and \"extent\" instead");
@@ -90,9 +92,9 @@ Array read_array(Storage& storage, const std::string& reference, const Names& st
   if (has_extension(path, ".npz")) return read_npz(storage, path, name);
   if (has_extension(path, ".mat")) return storage.read_matlab(path, name);
   if (has_extension(path, ".npy")) return read_npy(*storage.open(path), path);
-  if (vtk::is_vtk(path)) {
-    fail(path,
-         " is a VTK file, which holds one run: name it in a run table, or in a list as \"y\": "
+  if (vtk::is_vtk(path) || names_steps(path)) {
+    fail(path, vtk::is_vtk(path) ? " is a VTK file" : " is a series",
+         ", which holds one run: name it in a run table, or in a list as \"y\": "
          "[\"...\"]");
   }
   return read_as_text(storage, path, [&](std::string text) {
@@ -103,7 +105,8 @@ Array read_array(Storage& storage, const std::string& reference, const Names& st
 }
 
 Dataset read_dataset(Storage& storage, const std::string& path, const ModelColumns& model) {
-  if (is_binary_array(path) || vtk::is_vtk(path) || has_extension(path, ".safetensors")) {
+  if (is_binary_array(path) || vtk::is_vtk(path) || names_steps(path) ||
+      has_extension(path, ".safetensors")) {
     fail(path, " is not a dataset: name a dataset.json that lists the arrays, or a run table");
   }
   StudyRoles roles(model);

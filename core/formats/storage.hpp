@@ -35,6 +35,11 @@ class Storage {
   /// The names of an archive's members, such as "x.npy".
   virtual std::vector<std::string> list_zip(const std::string& path) = 0;
   virtual std::unique_ptr<Stream> open_zip(const std::string& path, const std::string& member) = 0;
+  /// The names in a folder, whose path is empty or ends in a slash. It may have none.
+  virtual std::vector<std::string> list_folder(const std::string& folder) = 0;
+  /// One that can open a run's files at any later time, and on several threads. Null if they are
+  /// only lent.
+  virtual std::shared_ptr<Storage> lasting(const std::string& /*path*/) { return nullptr; }
   /// `variable` is empty where the file should hold just one array.
   virtual Array read_matlab(const std::string& path, const std::string& variable) = 0;
   /// The array that a name stands for, if the host holds one in place of a file.

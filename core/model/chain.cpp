@@ -3,6 +3,8 @@
 #include <algorithm>
 
 #include "base/message.hpp"
+#include "data/series.hpp"
+#include "ifc/limits.hpp"
 
 namespace ifc {
 namespace {
@@ -31,6 +33,16 @@ std::size_t count_runs(const ModelInfo& info, std::span<const double> x, std::si
          results != wanted ? results : deviations);
   }
   return runs;
+}
+
+void require_times(const ModelInfo& info, std::span<const double> times) {
+  if (!info.is_series() && !is_time_line(info.grid))
+    fail("this model has no time: its runs were neither series of fields nor histories");
+  if (times.empty() || times.size() > limits::kSteps)
+    fail("give from 1 to ", limits::kSteps, " times, not ", times.size());
+  for (const double time : times) {
+    if (!std::isfinite(time)) fail("the time ", time, " is not a finite number");
+  }
 }
 
 Chain::Chain(const ModelParts& model, const Grid& output, std::size_t batch, Derived derived)
@@ -67,7 +79,7 @@ Chain::Chain(const ModelParts& model, const Grid& output, std::size_t batch, Der
   decoders_.reserve(columns.size());
   miss_decoders_.reserve(fused_.size() / 2);
   for (std::size_t k = 0; k < columns.size(); ++k) {
-    const auto& [posterior, decoding] = model.outputs[k];
+    const auto& [posterior, decoding, history] = model.outputs[k];
     decoders_.emplace_back(posterior, fused_.empty() ? decoding : fused_[2 * k], batch, columns[k]);
     if (!fused_.empty()) miss_decoders_.emplace_back(fused_[2 * k + 1], 1, columns[k]);
   }
@@ -122,6 +134,11 @@ const Grid& Chain::mesh(std::span<const double> x) {
   return mesh;
 }
 
+void Chain::set_time(double time) {
+  scores_.set_time(time);
+  if (warp_) warp_->scores().set_time(time);
+}
+
 bool Chain::stays_in_floats(double spacing) const {
   for (const auto& transform : model_.transforms.list) {
     for (std::size_t c = 0; c < frame_.channels && !transform->takes_floats(); ++c) {
@@ -144,7 +161,7 @@ void Chain::write_slopes(View result) {
 template <class Real>
 void Chain::write_deviations(MatrixView<Real> result) {
   for (std::size_t k = 0; k < decoders_.size(); ++k)
-    decoders_[k].decode_deviations(scores_.variances(k), scores_.spacing(), result);
+    decoders_[k].decode_deviations(scores_, k, result);
 }
 
 void Chain::transfer_rows(ConstView own, View result) {
@@ -263,6 +280,8 @@ Extrapolation Chain::predict(std::span<const double> x, double label, std::span<
 
 template Extrapolation Chain::predict(std::span<const double>, double, std::span<double>,
                                       std::span<double>);
+template Extrapolation Chain::predict(std::span<const double>, double, std::span<float>,
+                                      std::span<float>);
 
 void Chain::jacobian(std::span<const double> x, double label, std::span<double> slopes) {
   const std::size_t inputs = model_.info.inputs.size();
@@ -273,7 +292,7 @@ void Chain::jacobian(std::span<const double> x, double label, std::span<double> 
   for (std::size_t run = 0; run < runs; ++run) {
     const std::span<const double> own = x.subspan(run * inputs, inputs);
     const Fields fields{values, {}, {&slopes[run * inputs * values.cols()], inputs, values.cols()}};
-    if (frame_.on_own_nodes || !shape_) {
+    if ((frame_.on_own_nodes || !shape_) && !model_.info.is_series()) {
       model_.transforms.apply(decode(own, spacing, fields), fields);
       continue;
     }
@@ -282,48 +301,6 @@ void Chain::jacobian(std::span<const double> x, double label, std::span<double> 
                           predict<double>(at, label, y, {});
                         });
   }
-}
-
-class Workspace::State {
- public:
-  Model model;
-  Chain chain;
-};
-
-Workspace::Workspace(const Model& model, std::size_t batch)
-    : Workspace(model, model.info().grid, batch) {}
-
-Workspace::Workspace(const Model& model, const Grid& output, std::size_t batch, Derived derived)
-    : state_(new State{model, {model.parts(), output, batch, derived}}) {}
-
-Workspace::Workspace(Workspace&&) noexcept = default;
-Workspace& Workspace::operator=(Workspace&&) noexcept = default;
-Workspace::~Workspace() = default;
-
-std::size_t Workspace::field_size() const { return state_->chain.field_size(); }
-
-const Grid& Workspace::mesh(std::span<const double> x) { return state_->chain.mesh(x); }
-
-Extrapolation Workspace::predict(std::span<const double> x, double label, std::span<double> y,
-                                 std::span<double> deviation) {
-  return state_->chain.predict(x, label, y, deviation);
-}
-
-Extrapolation Workspace::predict(std::span<const double> x, double label, std::span<float> y,
-                                 std::span<float> deviation) {
-  return state_->chain.predict(x, label, y, deviation);
-}
-
-void Workspace::jacobian(std::span<const double> x, double label, std::span<double> slopes) {
-  state_->chain.jacobian(x, label, slopes);
-}
-
-std::vector<double> predict(const Model& model, std::span<const double> x,
-                            std::optional<double> label) {
-  Workspace workspace(model);
-  std::vector<double> y(x.size() / model.info().inputs.size() * workspace.field_size());
-  workspace.predict(x, label.value_or(model.info().finest_label()), y);
-  return y;
 }
 
 }  // namespace ifc

@@ -21,13 +21,18 @@ namespace ifc {
 std::size_t count_runs(const ModelInfo& info, std::span<const double> x, std::size_t each = 0,
                        std::size_t results = 0, std::size_t deviations = 0);
 
-/// A model's whole chain, on one output grid.
+/// Throws an Error unless the model has a time, and these are some.
+void require_times(const ModelInfo& info, std::span<const double> times);
+
+/// A model's whole chain, on one output grid, and for a series at one instant.
 class Chain {
  public:
   Chain(const ModelParts& model, const Grid& output, std::size_t batch, Derived derived);
 
   [[nodiscard]] const ModelParts& model() const { return model_; }
   [[nodiscard]] std::size_t field_size() const { return frame_.channels * frame_.nodes; }
+
+  void set_time(double time);
 
   // These are Workspace's.
   const Grid& mesh(std::span<const double> x);
@@ -88,7 +93,7 @@ class Chain {
 };
 
 /// Fills `slopes`, (inputs, outputs), by central differences of predict(x, y) about one run. It is
-/// for what depends on where points fall in a moving mesh.
+/// for what depends on where points fall in a moving mesh, or among a series' steps.
 template <class Predict>
 void central_differences(const ModelInfo& info, std::span<const double> x, View slopes,
                          const Predict& predict) {

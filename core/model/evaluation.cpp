@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "base/message.hpp"
 #include "base/record_json.hpp"
@@ -10,6 +11,7 @@
 #include "base/text.hpp"
 #include "data/match_names.hpp"
 #include "data/runs.hpp"
+#include "data/series.hpp"
 #include "data/spaces.hpp"
 #include "model/chain.hpp"
 #include "numerics/dense.hpp"
@@ -35,6 +37,12 @@ void check_comparable(const ModelInfo& info, const Dataset& truth) {
   if (truth.channel_count() != info.channel_count()) {
     fail("the dataset has ", truth.channel_count(), " channels but the model has ",
          info.channel_count(), "; name the same \"channels\" as in training");
+  }
+  if (truth.has_series() != info.is_series()) {
+    fail(info.is_series()
+             ? "the model's runs were series of fields, but the dataset's are single ones"
+             : "the dataset's runs are series of fields, but the model has no time",
+         "; give runs like those that it was trained on");
   }
   if (truth.fidelity_kind != info.fidelity_kind) {
     fail("the dataset's levels are labelled by ", name(truth.fidelity_kind), " but the model's by ",
@@ -103,9 +111,10 @@ DatasetColumns find_columns(const ModelInfo& info, const Dataset& dataset) {
   return columns;
 }
 
-void add_extrapolation(Extrapolation& all, const Extrapolation& more) {
-  all.runs_outside_inputs += more.runs_outside_inputs;
-  all.runs_near_outliers += more.runs_near_outliers;
+void add_extrapolation(Extrapolation& all, const Extrapolation& more, bool of_same_runs) {
+  all.runs_outside_inputs += of_same_runs ? 0 : more.runs_outside_inputs;
+  all.runs_near_outliers += of_same_runs ? 0 : more.runs_near_outliers;
+  all.times_outside += more.times_outside;
   all.beyond_fidelities = more.beyond_fidelities;
   all.points_outside = std::max(all.points_outside, more.points_outside);
 }
@@ -125,8 +134,8 @@ void match_signs(const ModelInfo& info, std::span<const double> predicted,
   }
 }
 
-FieldComparison& RunPredictor::compare(const Level& level, std::size_t row,
-                                       std::span<const double> x, double label) {
+void RunPredictor::compare(const Level& level, std::size_t row, std::span<const double> x,
+                           double label, const std::function<void(FieldComparison&)>& take) {
   FieldComparison& run = comparison_;
   const ModelInfo& info = model_.info();
   if (!workspace_ ||
@@ -136,19 +145,47 @@ FieldComparison& RunPredictor::compare(const Level& level, std::size_t row,
     workspace_.emplace(model_, with_axes_restored(level.grid, info.grid, info.centering), 1);
   }
   run.grid = &level.grid;
-  for (auto* field : {&run.truth, &run.predicted, &run.deviation}) {
-    field->resize(workspace_->field_size());
+  const Series* series = level.series.empty() ? nullptr : level.series[row].get();
+  const Series::Reader read =
+      series != nullptr ? series->open() : [&](std::size_t, std::span<double> field) {
+        level.read_field(row, field);
+      };
+  const std::size_t steps = series != nullptr ? series->times.size() : 1;
+  for (std::size_t step = 0; step < steps; ++step) {
+    if (series != nullptr) workspace_->set_times({&series->times[step], 1});
+    for (auto* field : {&run.truth, &run.predicted, &run.deviation})
+      field->resize(workspace_->field_size());
+    read(step, run.truth);
+    if (series != nullptr && !std::isfinite(norm<double>(run.truth)))
+      fail("NaN or Inf in ", step_name(*series, step),
+           "; mend that run, or ask to drop it (--drop-nonfinite)");
+    run.extrapolation =
+        workspace_->predict(x, label, std::span(run.predicted), std::span(run.deviation));
+    run.share = 1 / static_cast<double>(steps);
+    match_signs(info, run.predicted, run.truth);
+    set_mean(level, x, label);
+    take(run);
   }
-  level.read_field(row, run.truth);
-  run.extrapolation =
-      workspace_->predict(x, label, std::span(run.predicted), std::span(run.deviation));
-  match_signs(info, run.predicted, run.truth);
-  run.mean.resize(level.runs == 1 && level.grid.unstructured() ? run.truth.size() : 0);
-  if (run.mean.empty()) return run;
-  const Model& mean = mean_model_ ? *mean_model_ : mean_model_.emplace(mean_over_inputs(model_));
-  Workspace(mean, with_axes_restored(level.grid, info.grid, info.centering), 1)
-      .predict(x, label, std::span(run.mean));
-  return run;
+}
+
+void RunPredictor::set_mean(const Level& level, std::span<const double> x, double label) {
+  const ModelInfo& info = model_.info();
+  std::vector<double>& mean = comparison_.mean;
+  const bool is_alone = level.runs == 1 && level.grid.unstructured();
+  mean.assign(is_alone || info.is_series() ? comparison_.truth.size() : 0, 0);
+  if (info.is_series()) {
+    constexpr std::size_t kSamples = 8;
+    const Matrix<double> others = InputSpace{info.inputs}.sample(kSamples, 0);
+    std::vector<double> field(mean.size());
+    for (std::size_t n = 0; n < kSamples; ++n) {
+      workspace_.value().predict(others.row(n), label, field);
+      kernels::axpy(1.0 / kSamples, field, mean);
+    }
+  } else if (is_alone) {
+    const Model& model = mean_model_ ? *mean_model_ : mean_model_.emplace(mean_over_inputs(model_));
+    Workspace(model, with_axes_restored(level.grid, info.grid, info.centering), 1)
+        .predict(x, label, std::span(mean));
+  }
 }
 
 void ErrorTally::add(const FieldComparison& run) {
@@ -160,6 +197,7 @@ void ErrorTally::add(const FieldComparison& run) {
     group = groups_.insert(group, {run.grid, 0, std::vector<NodeSums>(run.truth.size())});
   }
   group->runs += 1;
+  has_steps_ = run.share < 1;
   for (std::size_t i = 0; i < run.truth.size(); ++i) {
     NodeSums& node = group->nodes[i];
     const double surprise = run.truth[i] - node.mean;
@@ -211,7 +249,7 @@ ErrorMetrics ErrorTally::metrics(std::size_t first_channel, std::size_t end_chan
       }
     }
   }
-  if (groups_.size() > 1 && off_mean > 0) scatter = off_mean;
+  if ((groups_.size() > 1 || has_steps_) && off_mean > 0) scatter = off_mean;
   constexpr double kUnknown = std::numeric_limits<double>::quiet_NaN();
   return {.relative = squared_error == 0 ? 0 : std::sqrt(squared_error / squared_truth),
           .rms = std::sqrt(squared_error / values),
@@ -253,12 +291,14 @@ class Evaluation final : public Job<std::vector<LevelErrors>> {
     std::vector<double> x;
     x.reserve(columns_.inputs.size());
     for (const std::size_t column : columns_.inputs) x.push_back(inputs_of(truth_, id)[column]);
-    FieldComparison& run = predictor_.compare(level, id.row, x, level.label);
-    reorder_channels(run.truth, columns_.channels);
-    tally_->add(run);
     LevelErrors& errors = result_.back();
     ++errors.runs;
-    add_extrapolation(errors.extrapolation, run.extrapolation);
+    predictor_.compare(
+        level, id.row, x, level.label, [&, is_later = false](FieldComparison& run) mutable {
+          reorder_channels(run.truth, columns_.channels);
+          tally_.value().add(run);
+          add_extrapolation(errors.extrapolation, run.extrapolation, std::exchange(is_later, true));
+        });
     if (done_ == runs_.size() || truth_.levels[runs_[done_].level].label != level.label) {
       errors.overall = tally_->overall();
       errors.channels = tally_->by_channel();

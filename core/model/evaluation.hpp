@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -27,9 +28,11 @@ struct FieldComparison {
   std::vector<double> truth;
   std::vector<double> predicted;
   std::vector<double> deviation;
-  /// The model's mean field over its inputs, for a run with a mesh of its own. Otherwise empty.
+  /// The model's mean field over its inputs, for a step or a run with a mesh of its own. Otherwise
+  /// empty.
   std::vector<double> mean;
   Extrapolation extrapolation;
+  double share = 1;  ///< Of its run: less for a step of a series.
 };
 
 /// Negates a true field, (channels, nodes), where its sign is arbitrary and the prediction's
@@ -41,11 +44,13 @@ class RunPredictor {
  public:
   explicit RunPredictor(Model model) : model_(std::move(model)) {}
 
-  /// The result holds until the next call, and `level` must outlive it.
-  FieldComparison& compare(const Level& level, std::size_t row, std::span<const double> x,
-                           double label);
+  /// Calls `take` with a run's field, or with each step of its series. `level` must outlive those.
+  void compare(const Level& level, std::size_t row, std::span<const double> x, double label,
+               const std::function<void(FieldComparison&)>& take);
 
  private:
+  void set_mean(const Level& level, std::span<const double> x, double label);
+
   Model model_;
   std::optional<Model> mean_model_;
   std::optional<Workspace> workspace_;
@@ -85,9 +90,11 @@ class ErrorTally {
   std::size_t channels_;
   std::vector<std::string> names_;
   std::vector<GridSums> groups_;
+  bool has_steps_ = false;
 };
 
-/// Counts in that of further runs, at the same fidelity and on the same points.
-void add_extrapolation(Extrapolation& all, const Extrapolation& more);
+/// Counts in that of further runs, at the same fidelity and on the same points; or that of further
+/// times of the same runs.
+void add_extrapolation(Extrapolation& all, const Extrapolation& more, bool of_same_runs = false);
 
 }  // namespace ifc

@@ -9,8 +9,10 @@
 #include "base/record_json.hpp"
 #include "base/results.hpp"
 #include "data/runs.hpp"
+#include "data/series.hpp"
 #include "ifc/limits.hpp"
 #include "space/check_grid.hpp"
+#include "space/regions.hpp"
 
 namespace ifc {
 
@@ -80,7 +82,18 @@ void check_info(const ModelInfo& info) {
   check_bounds(info);
   check_places(info, info.aligned);
   check_places(info, info.logarithmic);
+  check_places(info, info.aligned_in_time);
+  require_valid(info.times.size() <= limits::kSteps && rise_strictly(info.times), "times");
+  require_valid(info.time_span.size() == 2 || !info.is_series(), "time_span");
+  require_valid(info.grid.regions.size() <= limits::kRegions, "regions");
   for (const Places& channels : info.free_signs) check_places(info, channels);
+}
+
+/// Calls visit(name of its tensor, list) for each list of region k.
+void for_each_list(auto& region, std::size_t k, const auto& visit) {
+  visit(message("grid.region.", k, ".corners"), region.sides.nodes);
+  visit(message("grid.region.", k, ".ends"), region.sides.ends);
+  visit(message("grid.region.", k, ".cells"), region.cells);
 }
 
 void save_mesh(TensorFileWriter& file, const Grid& grid) {
@@ -93,6 +106,11 @@ void save_mesh(TensorFileWriter& file, const Grid& grid) {
     file.add("grid.cell_types", types, {cells.size()});
     file.add("grid.cell_nodes", cells.nodes, {cells.nodes.size()});
     file.add("grid.cell_ends", cells.ends, {cells.size()});
+  }
+  for (std::size_t k = 0; k < grid.regions.size(); ++k) {
+    for_each_list(grid.regions[k], k, [&](const std::string& name, const auto& list) {
+      if (!list.empty()) file.add(name, list, {list.size()});
+    });
   }
 }
 
@@ -108,6 +126,14 @@ void load_mesh(const TensorFileReader& file, Grid& grid) {
     grid.cells.ends = file.integers("grid.cell_ends", {kAny});
   }
   check_grid(grid, "the model file is damaged: its grid");
+  for (std::size_t k = 0; has_all_features() && k < grid.regions.size(); ++k) {
+    Region& region = grid.regions[k];
+    for_each_list(region, k, [&](const std::string& name, auto& list) {
+      if (file.contains(name)) list = file.integers(name, {kAny});
+    });
+    region.sides.types.assign(region.sides.ends.size(), CellType::polygon);
+    require_stored(is_sound(region, grid), "grid.region");
+  }
 }
 
 }  // namespace
@@ -130,17 +156,23 @@ void load_parts(const PartReader& file, ModelParts& model) {
   const std::size_t nodes = info.grid.nodes();
   const std::size_t total = FieldSpace{info}.learned().size() * nodes;
   model.encoding = Encoding::load(file.part("encoding"), info.inputs.size());
+  if (info.is_series() || file.has("timing.knots")) {
+    if (!has_all_features()) fail("this model has a time, which needs the full module");
+    file.require(info.is_series() || is_time_line(info.grid), "timing");
+    model.timing = std::make_shared<Timing>(Timing::load(file.part("timing"), info));
+  }
+  const std::shared_ptr<const Timing> of_series = info.is_series() ? model.timing : nullptr;
   for (std::size_t first = 0; first < total;) {
     const PartReader part = file.part("output").part(model.outputs.size());
     const std::size_t count = part.count(part.numbers<1>("count")[0], 1, total - first, "count");
     const bool whole = first % nodes == 0 && count % nodes == 0;
     part.require(whole || info.channel_count() == 1, "count");
     model.outputs.push_back(OutputPart::load(part, info.inputs.size(), whole ? count / nodes : 1,
-                                             whole ? nodes : count));
+                                             whole ? nodes : count, of_series));
     first += count;
   }
   if (!info.aligned.empty())
-    model.warp = std::make_shared<Warp>(Warp::load(file.part("warp"), info));
+    model.warp = std::make_shared<Warp>(Warp::load(file.part("warp"), info, of_series));
   if (!info.changes_shape()) return;
   const PartReader shape = file.part("shape");
   shape.require(!info.grid.cells.empty() && info.shape_extent.size() == 2 * info.grid.dimensions(),
@@ -157,6 +189,7 @@ Model load_model(std::span<const std::byte> bytes, std::span<const Transforms::K
   load_mesh(file, parts->info.grid);
   const PartReader root(file);
   if (file.version() < 3) {
+    require_valid(!parts->info.is_series(), "times");
     migrate(root, file.version(), *parts);
   } else {
     load_parts(root, *parts);
@@ -180,6 +213,7 @@ PartWriter add_model(TensorFileWriter& file, const ModelParts& model, bool to_be
     part.numbers("count", {static_cast<double>(output.decoding.outputs())});
     output.save(part);
   }
+  if (model.timing) model.timing->save(root.part("timing"));
   if (model.warp) model.warp->save(root.part("warp"));
   if (model.shape) {
     model.shape->encoding.save(root.part("shape.encoding"));

@@ -50,6 +50,7 @@ void keep_channel_info(ModelInfo& info, Places& kept) {
   };
   keep(info.aligned);
   keep(info.logarithmic);
+  keep(info.aligned_in_time);
   std::for_each(info.free_signs.begin(), info.free_signs.end(), keep);
   std::erase(info.free_signs, Places());
   info.channels = picked(info.channels, trained);
@@ -129,7 +130,7 @@ double ModelParts::spacing(double label) const {
 
 Extrapolation ModelParts::extrapolation(std::span<const double> x, double label) const {
   Extrapolation result{InputSpace{info.inputs}.count_outside(x), beyond_labels(info, label)};
-  const auto& [posterior, decoding] = outputs.front();
+  const auto& [posterior, decoding, history] = outputs.front().fitted();
   if (info.outliers.empty() || decoding.whole_term >= posterior.terms.size()) return result;
   const auto& member = posterior.terms[decoding.whole_term].member;
   const std::size_t inputs = info.inputs.size();
@@ -142,6 +143,24 @@ Extrapolation ModelParts::extrapolation(std::span<const double> x, double label)
     result.runs_near_outliers += member->is_near_outlier(row_span(scaled, 0), own_spacing) ? 1 : 0;
   }
   return result;
+}
+
+bool ModelParts::is_unseen(std::span<const double> scaled, double time) const {
+  if (timing) return timing->nearest_seen(scaled, time).excess != 0;
+  const BoundingBox box = bounding_box(info.grid);
+  return lies_outside(time, box.low[0], box.high[0]);
+}
+
+std::size_t ModelParts::count_unseen(std::span<const double> x,
+                                     std::span<const double> times) const {
+  const std::size_t inputs = info.inputs.size();
+  std::array<double, limits::kInputs> scaled;
+  std::size_t count = 0;
+  for (std::size_t first = 0; first < x.size(); first += inputs) {
+    encoding.scale_inputs(x.subspan(first, inputs), {scaled.data(), 1, inputs});
+    for (const double time : times) count += is_unseen({scaled.data(), inputs}, time) ? 1 : 0;
+  }
+  return count;
 }
 
 void ModelParts::keep_channels(const Names& names) {
@@ -165,13 +184,15 @@ void ModelParts::keep_channels(const Names& names) {
     std::erase_if(own, [&](std::size_t c) { return !holds(kept, channels[k][c]); });
     if (own.empty()) continue;
     remaining.push_back({std::move(outputs[k].posterior),
-                         outputs[k].decoding.select(own, consecutive_places(info.grid.nodes()))});
+                         outputs[k].decoding.select(own, consecutive_places(info.grid.nodes())),
+                         outputs[k].history});
   }
   outputs = std::move(remaining);
   Warp moving = warp ? *warp : Warp();
   for (std::size_t k = info.aligned.size(); k-- > 0;) {
     if (!holds(kept, info.aligned[k])) moving.drop_channel(k);
   }
+  if (timing && !info.is_series()) timing = std::make_shared<Timing>(timing->with_rates_of(kept));
   keep_channel_info(info, kept);
   warp = info.aligned.empty() ? nullptr : std::make_shared<Warp>(std::move(moving));
   transforms = transforms.select({info, kept, true});

@@ -28,6 +28,8 @@ struct ModelParts {
   std::shared_ptr<const ShapeModel> shape = {};
   /// Null unless some channels are aligned. Their outputs are then only what stays in place.
   std::shared_ptr<const Warp> warp = {};
+  /// Null but for series, and for a line along time whose runs have ends of their own.
+  std::shared_ptr<const Timing> timing = {};
 
   /// Whether a channel, or one that it is derived from, is aligned.
   [[nodiscard]] bool moves(std::size_t channel) const;
@@ -44,6 +46,12 @@ struct ModelParts {
   [[nodiscard]] double spacing(double label) const;
   /// Which parts of a query lie outside the training data. Throws an Error if x is not finite.
   [[nodiscard]] Extrapolation extrapolation(std::span<const double> x, double label) const;
+
+  /// Whether no run near some scaled inputs has seen a time.
+  [[nodiscard]] bool is_unseen(std::span<const double> scaled, double time) const;
+  /// How many of the times that is so for, over the runs of x.
+  [[nodiscard]] std::size_t count_unseen(std::span<const double> x,
+                                         std::span<const double> times) const;
 
   /// Keeps the named channels, and those that they are derived from.
   void keep_channels(const Names& names);

@@ -4,10 +4,12 @@
 #include <cmath>
 #include <numeric>
 
+#include "model/history.hpp"
+
 namespace ifc {
 
 OutputPart OutputPart::load(const PartReader& file, std::size_t inputs, std::size_t channels,
-                            std::size_t nodes) {
+                            std::size_t nodes, const std::shared_ptr<const Timing>& timing) {
   // More than any fit has, and few enough that a damaged file cannot exhaust the memory.
   constexpr std::size_t kMaxUnusedScores = 1024;
   const PartReader decoding = file.part("decoding");
@@ -18,6 +20,11 @@ OutputPart OutputPart::load(const PartReader& file, std::size_t inputs, std::siz
   }
   part.posterior = Posterior::load(file.part("posterior"), {inputs, scores});
   part.decoding.load_left_out(decoding, part.posterior.terms.size());
+  if (has_all_features() && timing) {
+    file.require(part.posterior.terms.size() == 1 && !part.decoding.basis.motion, "history");
+    file.require(!part.posterior.terms[0].member, "history");
+    part.history = std::make_shared<History>(History::load(file.part("history"), timing, scores));
+  }
   return part;
 }
 
@@ -26,7 +33,10 @@ void OutputPart::save(const PartWriter& file) const {
   if (unused > 0) file.numbers("unused", {static_cast<double>(unused)});
   posterior.save(file.part("posterior"));
   decoding.save(file.part("decoding"));
+  if (history) history->save(file.part("history"));
 }
+
+const OutputPart& OutputPart::fitted() const { return history ? history->amplitudes : *this; }
 
 std::vector<double> OutputPart::traces() const {
   std::vector<double> result;
@@ -40,9 +50,13 @@ std::vector<double> OutputPart::traces() const {
 }
 
 Scores::Scores(const Encoding& encoding, std::span<const OutputPart> parts, std::size_t batch)
-    : encoding_(encoding), x_(batch, encoding.input_gain.size()) {
+    : encoding_(encoding), x_(parts[0].history ? 1 : batch, encoding.input_gain.size()) {
   parts_.reserve(parts.size());
-  for (const OutputPart& part : parts) parts_.push_back({{part.posterior, batch}});
+  for (const OutputPart& part : parts) {
+    parts_.push_back({{part.posterior, x_.rows()}});
+    if (has_all_features() && part.history)
+      parts_.back().history = std::make_shared<HistoryReader>(*part.history);
+  }
 }
 
 void Scores::ask(std::span<const double> x, double spacing) {
@@ -55,14 +69,20 @@ void Scores::ask(std::span<const double> x, double spacing) {
 
 ConstView Scores::means(std::size_t part) {
   Part& own = parts_[part];
-  if (own.means.rows == 0) own.means = own.evaluator.mean(asked_, spacing_);
+  if (own.means.rows > 0) return own.means;
+  HistoryReader* reader = history(part);
+  if (reader != nullptr) reader->ask(asked_, spacing_, time_);
+  own.means = reader != nullptr ? reader->means() : own.evaluator.mean(asked_, spacing_);
   return own.means;
 }
 
 ConstView Scores::variances(std::size_t part) {
   Part& own = parts_[part];
-  if (own.variances.rows == 0)
-    own.variances = own.evaluator.variances(asked_, spacing_, means(part));
+  if (own.variances.rows > 0) return own.variances;
+  const ConstView centre = means(part);
+  HistoryReader* reader = history(part);
+  own.variances =
+      reader != nullptr ? reader->size() : own.evaluator.variances(asked_, spacing_, centre);
   return own.variances;
 }
 
@@ -85,6 +105,10 @@ PartDecoder::PartDecoder(const Posterior& posterior, const Decoding& decoding, s
       variances_(decoding.outputs()) {
   std::size_t rank = 0;
   for (const Posterior::Term& term : posterior.terms) rank = std::max(rank, term.root.rows());
+  if (has_all_features() && posterior.terms.size() == 1 && !posterior.terms[0].member) {
+    rank = std::max(rank, posterior.shape.scores);
+    of_history_.resize(decoding.outputs());
+  }
   scratch_ = Matrix<float>(rank, std::min(kNodeBlock, decoding.outputs()));
 }
 
@@ -101,9 +125,17 @@ std::span<const float> PartDecoder::profile(std::size_t term, double spacing) {
   return profile;
 }
 
+void PartDecoder::add_history(ConstFloatView root, double spacing) {
+  std::fill(of_history_.begin(), of_history_.end(), 0.0F);
+  add_node_squares(root, basis(spacing), scratch_, of_history_);
+  const std::vector<float>& weight = decoding().scale.weight;
+  for (std::size_t j = 0; j < weight.size(); ++j)
+    variances_[j] += static_cast<double>(weight[j]) * weight[j] * of_history_[j];
+}
+
 template <class Real>
 void PartDecoder::decode_deviations(ConstView term_variances, double spacing,
-                                    MatrixView<Real> deviations) {
+                                    MatrixView<Real> deviations, HistoryReader* history) {
   const FieldScale& scale = decoding().scale;
   const std::size_t nodes = scale.nodes();
   for (std::size_t n = 0; n < term_variances.cols; ++n) {
@@ -114,6 +146,7 @@ void PartDecoder::decode_deviations(ConstView term_variances, double spacing,
       kernels::restore_units({1, variances_.data(), term_variances(k, n), scale.weight.data()},
                              profile(k, spacing), variances_);
     }
+    if (has_all_features() && history != nullptr) add_history(history->root(), spacing);
     kernels::sqrt(variances_, variances_);
     for (std::size_t c = 0; c < scale.channels(); ++c) {
       const double unit = scale.units(c, spacing).b;
@@ -124,8 +157,8 @@ void PartDecoder::decode_deviations(ConstView term_variances, double spacing,
   }
 }
 
-template void PartDecoder::decode_deviations(ConstView, double, View);
-template void PartDecoder::decode_deviations(ConstView, double, FloatView);
+template void PartDecoder::decode_deviations(ConstView, double, View, HistoryReader*);
+template void PartDecoder::decode_deviations(ConstView, double, FloatView, HistoryReader*);
 
 void PartDecoder::decode_slopes(ConstView slopes, double spacing, View result) {
   for (std::size_t first = 0; first < slopes.rows; first += batch_) {

@@ -22,14 +22,15 @@ Decoding Warp::map_at_knots() const {
               });
 }
 
-Warp Warp::load(const PartReader& file, const ModelInfo& info) {
+Warp Warp::load(const PartReader& file, const ModelInfo& info,
+                const std::shared_ptr<const Timing>& timing) {
   Warp warp{WarpFrame::load(file, info.grid.dimensions())};
   warp.units = file.doubles("units", info.aligned.size());
   const Lattice& map = warp.frame.map;
   for (std::size_t k = 0; k <= warp.units.size(); ++k) {
     const std::size_t size =
         k == 0 ? map.axes * map.coefficients() : warp.frame.field.coefficients();
-    warp.parts.push_back(OutputPart::load(file.part(k), info.inputs.size(), 1, size));
+    warp.parts.push_back(OutputPart::load(file.part(k), info.inputs.size(), 1, size, timing));
   }
   return warp;
 }
@@ -56,7 +57,7 @@ WarpEvaluator::WarpEvaluator(const Warp& warp, const Encoding& encoding, const M
       map_spread_(map_),
       field_spread_(1, fields_.cols()) {
   decoders_.reserve(warp.parts.size() + 1);
-  for (const auto& [posterior, decoding] : warp.parts)
+  for (const auto& [posterior, decoding, history] : warp.parts)
     decoders_.emplace_back(posterior, decoding, 1);
   decoders_.emplace_back(warp.parts[0].posterior, map_values_, 1);
 }
@@ -70,7 +71,7 @@ void WarpEvaluator::add(std::span<const double> x, double spacing, MatrixView<Re
     decoders_[0].decode(scores_.means(0), spacing, in_one_row(map_));
     sampler_.place(map_);
     if (deviations.rows > 0) {
-      decoders_.back().decode_deviations(scores_.variances(0), spacing, in_one_row(map_spread_));
+      decoders_.back().decode_deviations(scores_, 0, in_one_row(map_spread_));
       sampler_.doubt_map(map_spread_);
     }
     for (std::size_t k = 0; k < channels_.size(); ++k) {
@@ -80,7 +81,7 @@ void WarpEvaluator::add(std::span<const double> x, double spacing, MatrixView<Re
       Real* own = &values(n, channels_[k] * nodes);
       for (const float value : sampler_.values(field.data)) *own++ += unit * value;
       if (deviations.rows == 0) continue;
-      decoders_[k + 1].decode_deviations(scores_.variances(k + 1), spacing, field_spread_.view());
+      decoders_[k + 1].decode_deviations(scores_, k + 1, field_spread_.view());
       own = &deviations(n, channels_[k] * nodes);
       for (const float variance : sampler_.variances(field.data, field_spread_.data())) {
         const Real in_place = *own / unit;

@@ -17,7 +17,8 @@ struct Warp {
   std::vector<OutputPart> parts = {};
   std::vector<double> units = {};  ///< Of each channel.
 
-  static Warp load(const PartReader& file, const ModelInfo& info);
+  static Warp load(const PartReader& file, const ModelInfo& info,
+                   const std::shared_ptr<const Timing>& timing);
   void save(const PartWriter& file) const;
 
   /// The map's values at its knots, which are far less in doubt than its coefficients.

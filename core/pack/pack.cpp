@@ -44,6 +44,11 @@ TrialQueries trial_queries(const ModelInfo& info, const Encoding& encoding) {
   return queries;
 }
 
+/// The n-th of some times that are spread over a series, after its start.
+double trial_time(const ModelInfo& info, std::size_t n, std::size_t count) {
+  return info.is_series() ? info.times[1 + n * (info.times.size() - 1) / count] : 0;
+}
+
 /// Adds points halfway between neighbouring runs. After a sweep, the model is accurate only there.
 TrialQueries with_midpoints(TrialQueries queries, const Posterior& posterior) {
   constexpr std::size_t kMaxMidpoints = 32;
@@ -84,6 +89,7 @@ Names extremes_at(const ModelParts& model, const Places& nodes) {
   for (const double spacing : queries.spacings) {
     for (std::size_t n = 0; n < queries.x.rows(); ++n) {
       const Fields fields{values, deviations};
+      chain.set_time(trial_time(info, n, queries.x.rows()));
       model.transforms.apply(chain.decode(queries.x.row(n), spacing, fields), fields);
       for (std::size_t k = 0; k < is_inside.size(); ++k) {
         const double sign = k % 2 == 0 ? -1 : 1;
@@ -167,6 +173,12 @@ Roundings mesh_roundings(const Grid& grid) {
   const Rounding positions{{position_scale(grid)}, {grid.dimensions()}};
   Roundings result{{"coords", positions}, {"corners", positions}};
   if (grid.cells.empty()) return result;
+  for (std::size_t k = 0; k < grid.regions.size(); ++k) {
+    for (const char* list : {".corners", ".ends", ".cells"}) {
+      if (grid.regions[k].cells.empty() != (list == std::string_view(".cells")))
+        result[message("region.", k, list)] = {{1}, {1, 4}};
+    }
+  }
   const std::size_t width = grid.cells.ends[0];
   // A brick is often cut into two triangles, or six tetrahedra, that follow each other.
   result["cell_nodes"] = {{1}, {1, width, 2 * width, 6 * width}};
@@ -182,18 +194,19 @@ std::vector<std::size_t> neighbour_lags(const Grid& grid) {
   return lags;
 }
 
-/// A low RMS deviation among the trials, before the transforms, for each aligned channel.
-std::vector<double> aligned_bands(const ModelParts& model) {
+/// A low RMS deviation among the trials, before the transforms, for each learned channel.
+std::vector<double> low_bands(const ModelParts& model) {
   constexpr std::size_t kRuns = 16;
   const TrialQueries queries = trial_queries(model.info, model.encoding);
   const std::size_t nodes = model.info.grid.nodes();
   Chain chain(model, model.info.grid, 1, Derived::as_trained);
   Matrix<double> values(1, chain.field_size()), deviations(values);
-  std::vector<double> bands(model.info.aligned.size(), HUGE_VAL);
+  std::vector<double> bands(model.info.channel_count(), HUGE_VAL);
   for (std::size_t n = 0; n < kRuns; ++n) {
+    chain.set_time(trial_time(model.info, n, kRuns));
     chain.decode(queries.x.row(n), queries.spacings[0], {values, deviations});
-    for (std::size_t k = 0; k < bands.size(); ++k) {
-      const double band = norm<double>({&deviations(0, model.info.aligned[k] * nodes), nodes});
+    for (const std::size_t k : FieldSpace{model.info}.learned()) {
+      const double band = norm<double>({&deviations(0, k * nodes), nodes});
       bands[k] = std::min(bands[k], band / std::sqrt(static_cast<double>(nodes)));
     }
   }
@@ -240,29 +253,34 @@ class Packing final : public Job<std::vector<std::byte>> {
     ModelInfo& info = parts_.info;
     info.packed = std::hypot(options_.tolerance, info.packed.value_or(0));
     plans_["grid."] = mesh_roundings(info.grid);
-    if (parts_.warp) bands_ = aligned_bands(parts_);
+    if (parts_.warp || info.is_series()) bands_ = low_bands(parts_);
   }
 
-  Roundings plan(OutputPart& part, const Allowance& allowance, const Grid& outputs) const {
-    return plan_rounding(
-        part, with_midpoints(trial_queries(parts_.info, parts_.encoding), part.posterior),
-        allowance, neighbour_lags(outputs));
+  /// `band` is a low one of its outputs, for a part with a history.
+  Roundings plan(OutputPart& part, const Allowance& allowance, const Grid& outputs,
+                 double band) const {
+    const TrialQueries queries =
+        with_midpoints(trial_queries(parts_.info, parts_.encoding), part.fitted().posterior);
+    return part.history ? plan_history_rounding(part, queries, allowance.tolerance, band,
+                                                neighbour_lags(outputs))
+                        : plan_rounding(part, queries, allowance, neighbour_lags(outputs));
   }
 
   void plan_part(std::size_t k) {
     Allowance allowance{options_.tolerance};
-    for (std::size_t c = 0; c < bands_.size(); ++c) {
-      // What stays in place may have next to no band of its own.
-      if (parts_.info.aligned[c] == parts_.columns(1)[k][0])
-        allowance = {options_.tolerance / 2, options_.tolerance / 2 * bands_[c]};
-    }
-    plans_[message("output.", k, ".")] = plan(parts_.outputs[k], allowance, parts_.info.grid);
+    const std::size_t channel =
+        parts_.columns(parts_.info.grid.nodes())[k][0] / parts_.info.grid.nodes();
+    const double band = bands_.empty() ? 0 : bands_[channel];
+    // What stays in place may have next to no band of its own.
+    if (parts_.moves(channel)) allowance = {options_.tolerance / 2, options_.tolerance / 2 * band};
+    plans_[message("output.", k, ".")] = plan(parts_.outputs[k], allowance, parts_.info.grid, band);
   }
 
   /// Both kinds of part have their widest bands where no prediction reads them. So the map, which
   /// is small, keeps many digits, and an aligned field is held to its channel's band.
   void plan_warp() {
-    constexpr double kShareForMap = 1.0 / 16;
+    // A share of the domain that stands for the band of a series' map.
+    constexpr double kFinestMove = 1e-3;
     Warp warp = *parts_.warp;
     for (std::size_t k = 0; k < warp.parts.size(); ++k) {
       const Lattice& lattice = k == 0 ? warp.frame.map : warp.frame.field;
@@ -270,9 +288,11 @@ class Packing final : public Job<std::vector<std::byte>> {
       for (std::size_t axis = 0; axis < lattice.axes; ++axis)
         coefficients.shape.push_back(lattice.intervals[axis] + 3);
       Allowance allowance{kShareForMap * options_.tolerance};
+      const double band =
+          k == 0 ? kFinestMove : bands_[parts_.info.aligned[k - 1]] / warp.units[k - 1];
       if (k > 0)
-        allowance.least = allowance.most = options_.tolerance * bands_[k - 1] / warp.units[k - 1];
-      plans_[message("warp.", k, ".")] = plan(warp.parts[k], allowance, coefficients);
+        allowance = {options_.tolerance, options_.tolerance * band, options_.tolerance * band};
+      plans_[message("warp.", k, ".")] = plan(warp.parts[k], allowance, coefficients, band);
     }
     parts_.warp = std::make_shared<Warp>(std::move(warp));
   }

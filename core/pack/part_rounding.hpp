@@ -34,4 +34,12 @@ struct Allowance {
 Roundings plan_rounding(OutputPart& part, const TrialQueries& queries, const Allowance& allowance,
                         const std::vector<std::size_t>& lags);
 
+/// A warp's map, or a clock, takes this share of the tolerance.
+inline constexpr double kShareForMap = 1.0 / 16;
+
+/// The same for a part with a history. Its amplitudes and its modes share the tolerance, and the
+/// modes take theirs of `band`, which is in physical units.
+Roundings plan_history_rounding(OutputPart& part, const TrialQueries& queries, double tolerance,
+                                double band, const std::vector<std::size_t>& lags);
+
 }  // namespace ifc

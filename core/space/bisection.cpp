@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <unordered_map>
+#include <utility>
 
 namespace ifc {
 namespace {
@@ -63,23 +64,37 @@ bool bisect_cells(Grid& mesh, const std::function<bool(const Position&, double)>
   }
   if (middles.empty()) return false;
 
-  Cells cells;
-  for (std::size_t k = 0; k < mesh.cells.size(); ++k) {
-    std::vector<Corners> pieces{{mesh.cells.nodes_of(k).begin(), mesh.cells.nodes_of(k).end()}};
-    while (!pieces.empty()) {
-      const CellEdge edge = longest_edge(mesh, dimensions, pieces.back(),
-                                         [&](std::uint64_t key) { return middles.contains(key); });
-      if (edge.square < 0) {
-        cells.add(mesh.cells.types[k], pieces.back());
-        pieces.pop_back();
-        continue;
+  // Gives where each one's pieces start, and their end.
+  const auto divide = [&](Cells& all) {
+    Cells cells;
+    Corners starts{0};
+    for (std::size_t k = 0; k < all.size(); ++k) {
+      std::vector<Corners> pieces{{all.nodes_of(k).begin(), all.nodes_of(k).end()}};
+      while (!pieces.empty()) {
+        const CellEdge edge = longest_edge(mesh, dimensions, pieces.back(), [&](std::uint64_t key) {
+          return middles.contains(key);
+        });
+        if (edge.square < 0) {
+          cells.add(all.types[k], pieces.back());
+          pieces.pop_back();
+          continue;
+        }
+        Corners half = pieces.back();
+        half[edge.a] = pieces.back()[edge.b] = middles[edge.key];
+        pieces.push_back(std::move(half));
       }
-      Corners half = pieces.back();
-      half[edge.a] = pieces.back()[edge.b] = middles[edge.key];
-      pieces.push_back(std::move(half));
+      starts.push_back(static_cast<std::uint32_t>(cells.size()));
+    }
+    all = std::move(cells);
+    return starts;
+  };
+  const Corners starts = divide(mesh.cells);
+  for (Region& region : mesh.regions) {
+    divide(region.sides);
+    for (const std::size_t cell : std::exchange(region.cells, {})) {
+      for (std::uint32_t k = starts[cell]; k < starts[cell + 1]; ++k) region.cells.push_back(k);
     }
   }
-  mesh.cells = std::move(cells);
   mesh.shape = {mesh.cell_centred() ? mesh.cells.size() : points.size() / dimensions};
   mesh.coords.resize(mesh.nodes() * dimensions);
   centre_nodes(mesh);

@@ -23,7 +23,7 @@ void append_node(std::string& line, const FieldSet& fields, std::size_t node) {
 }  // namespace
 
 FieldWriter csv_writer(const TextSink& sink, const FieldSet& fields) {
-  std::string header = "run";
+  std::string header = fields.times.empty() ? "run" : "run,t";
   for (std::size_t axis = 0; axis < fields.grid.dimensions(); ++axis) {
     header += ',';
     header += has_positions(fields.grid) ? csv_text(axis_title(fields.grid, axis))
@@ -31,12 +31,13 @@ FieldWriter csv_writer(const TextSink& sink, const FieldSet& fields) {
   }
   for (const std::string& name : fields.value_names()) header += "," + csv_text(name);
 
-  return [sink, header, &fields](std::size_t run, std::span<const double> field) {
+  return [sink, header, &fields](std::size_t index, std::span<const double> field) {
     constexpr std::size_t kBlockBytes = 1U << 16U;
     const std::size_t nodes = fields.grid.nodes();
-    std::string text = run == 0 ? header + "\n" : "";
+    std::string text = index == 0 ? header + "\n" : "";
     for (std::size_t node = 0; node < nodes; ++node) {
-      append_cell(text, run + 1);
+      append_cell(text, index / fields.instants() + 1);
+      if (!fields.times.empty()) append_cell(text, fields.times[index % fields.times.size()]);
       append_node(text, fields, node);
       for (std::size_t i = node; i < field.size(); i += nodes) append_cell(text, field[i]);
       text.back() = '\n';

@@ -22,6 +22,9 @@ struct FieldSet {
   Centering centering = Centering::node;
   /// Whether the grid's points are moved before each run is written.
   bool moves = false;
+  std::vector<double> times = {};  ///< Of each run's fields. Empty without an axis of time.
+
+  [[nodiscard]] std::size_t instants() const { return std::max<std::size_t>(times.size(), 1); }
 
   /// Tells the arrays of several runs in one file apart.
   [[nodiscard]] std::string run_suffix(std::size_t run) const {
@@ -30,9 +33,10 @@ struct FieldSet {
   [[nodiscard]] std::vector<std::string> value_names() const {
     return channels.empty() ? std::vector<std::string>{"value"} : channels;
   }
-  /// (runs, [channels,] grid...)
+  /// (runs, [times,] [channels,] grid...)
   [[nodiscard]] std::vector<std::size_t> shape() const {
     std::vector<std::size_t> lengths{runs};
+    if (!times.empty()) lengths.push_back(times.size());
     if (!channels.empty()) lengths.push_back(channels.size());
     lengths.insert(lengths.end(), grid.shape.begin(), grid.shape.end());
     return lengths;
@@ -42,16 +46,19 @@ struct FieldSet {
   }
 };
 
-/// Takes the field of each run in turn, (channels, nodes), so that they need not all be in memory.
-using FieldWriter = std::function<void(std::size_t run, std::span<const double> field)>;
+/// Takes the field of each run in turn, or of each of its times, (channels, nodes), so that they
+/// need not all be in memory.
+using FieldWriter = std::function<void(std::size_t index, std::span<const double> field)>;
 
 /// The extension chooses the format; an empty path means CSV on standard output. `fields` must
 /// outlive the writer. A VTK file holds one shape, so several go to NAME_1.vtu, NAME_2.vtu and so
-/// on.
+/// on. So do the runs of a .pvd, whose steps go to NAME_t0.vtu, NAME_t1.vtu and so on.
 FieldWriter open_field_writer(Session& session, const std::string& path, const FieldSet& fields);
 
 using TextSink = std::function<void(std::string_view)>;
 FieldWriter csv_writer(const TextSink& sink, const FieldSet& fields);
+/// Such as a name, for an attribute.
+std::string xml_text(const std::string& name);
 FieldWriter vtk_writer(AtomicFile& file, const FieldSet& fields);
 FieldWriter vtu_writer(AtomicFile& file, const FieldSet& fields);
 

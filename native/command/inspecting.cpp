@@ -39,6 +39,7 @@ std::vector<double> relative_gap(const Level& coarse, const Level& fine, const D
 /// For each level that ran the same inputs as the finest, how far its fields lie from that one's.
 /// This is the yardstick for a model's error at the finest level.
 std::string solver_errors(const Dataset& dataset) {
+  if (dataset.has_series()) return "";
   const ProgressBar bar("Comparing the levels");
   const std::vector<std::size_t> order = levels_by_fineness(dataset);
   const Level& finest = dataset.levels[order.back()];
@@ -94,13 +95,14 @@ void run(const FindSensitivity& arguments) {
   const Sensitivity result =
       run_sensitivity(model, options, chosen_label(arguments.label, model.info()));
   print(arguments.json ? as_json_text(result) + "\n" : summary(result));
-  const auto [runs, beyond, points, near_outliers] = result.extrapolation;
+  const auto [runs, beyond, points, near_outliers, times] = result.extrapolation;
   if (runs > 0)
     print_warning(message("extrapolating: ", runs, " of ", result.samples,
                           " samples outside the trained ranges"));
   if (beyond)
     print_warning("extrapolating: beyond the trained " + trained_fidelities(model.info()));
   if (points > 0) print_warning("extrapolating: a probe outside the domain");
+  warn_of_unseen_times(times, model.info());
   warn_of_outliers(near_outliers, counted(result.samples, "sample"));
 }
 

@@ -113,7 +113,8 @@ void add_predict(CLI::App& app) {
                            R"(  ifc predict heat.safetensors --x x.npy -o y.npy --std s.npy
   ifc predict heat.safetensors --x x.csv --mesh 128 --shape 128x128 -o y.npy
   ifc predict heat.safetensors --at 0.3,-0.6,0.05 --mesh inf -o limit.vtu
-  ifc predict heat.safetensors --x x.csv --quantity 'max(time=1)' --quantity 'mean()')");
+  ifc predict heat.safetensors --x x.csv --quantity 'max(time=1)' --quantity 'mean()'
+  ifc predict channel.safetensors --at 1,0.01 --time 0.5,1,1.5 -o flow.pvd)");
   add_path(command, "MODEL", predict.model, "A model file")->required();
   add_query(command, predict.query);
   add_label(command, predict.label);
@@ -125,9 +126,10 @@ void add_predict(CLI::App& app) {
   add_path(command, "--std", predict.deviation, "Also write the standard deviation of each value");
   add_path(command, "--positions", predict.positions,
            "Also write the nodes of each run's shape, as .npy");
-  auto* quantities = add_quantities(command, predict.quantities,
-                                    "A number in place of the field: mean(T), integral(T), min(T), "
-                                    "max(T), mean(T, x=0..2) or probe(T, 0.3, 0.5); repeatable");
+  auto* quantities =
+      add_quantities(command, predict.quantities,
+                     "A number in place of the field, such as max(T), mean(T, x=0..2), probe(T, "
+                     "0.3, 0.5), integral(p * n_x, on=wall) or when(max(T) > 350); repeatable");
   add_path(command, "--jacobian", predict.jacobian, "Also write the slopes in the inputs, as .npy");
   auto* draws = add_path(command, "--draws", predict.draws,
                          "Also write fields drawn from the posterior, as .npy");

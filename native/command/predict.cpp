@@ -11,6 +11,7 @@
 #include "formats/vtk/vtk_file.hpp"
 #include "ifc/limits.hpp"
 #include "ifc/quantities.hpp"
+#include "model/chain.hpp"
 #include "model/evaluation.hpp"
 #include "progress_bar.hpp"
 #include "query.hpp"
@@ -50,11 +51,13 @@ void warn_of_extrapolation(const Extrapolation& outside, std::span<const double>
                           counted(std::max(points, outside.points_outside), "point"),
                           " outside the domain"));
   }
+  warn_of_unseen_times(outside.times_outside, info);
   warn_of_outliers(outside.runs_near_outliers, counted(x.size() / info.inputs.size(), "run"));
 }
 
 FieldSet describe_output(Session& session, const Predict& arguments, const ModelInfo& info,
-                         std::size_t runs, bool derived) {
+                         std::size_t runs, const DrawOptions& options) {
+  const bool derived = options.derived;
   FieldSet fields{runs, output_grid(session, arguments, info), info.channels, info.centering,
                   info.changes_shape() && arguments.shape.empty() && arguments.coords.empty()};
   // A table lists a grid over nodes alone by its indices.
@@ -67,6 +70,13 @@ FieldSet describe_output(Session& session, const Predict& arguments, const Model
          " has no vector or stress to derive from: those are channels such as U_x and U_y");
   }
   if (derived) fields.channels = FieldSpace{info}.names();
+  fields.times = options.time.empty() ? info.times : options.time;
+  if (!options.time.empty() && !info.is_series()) {
+    require_times(info, options.time);
+    if (!arguments.shape.empty() || !arguments.coords.empty())
+      fail("the only axis of this model is time, so give --time without --shape or --coords");
+    fields.grid = {};
+  }
   return fields;
 }
 
@@ -77,17 +87,17 @@ AtomicFile& open_npy(Session& session, const std::string& path, const formats::S
   return file;
 }
 
-/// Writes (runs, count, field), where work(run) gives each run's fields.
+/// Writes (runs, [times,] count, field), where work(run) gives each run's fields.
 template <class Work>
 void write_stacks(Session& session, const std::string& path, const FieldSet& fields,
                   std::size_t count, std::string_view activity, const Work& work) {
   if (path.empty()) return;
-  require_memory(
-      path,
-      3.0 * sizeof(double) * static_cast<double>(count) * static_cast<double>(fields.field_size()),
-      "ask for less");
+  require_memory(path,
+                 3.0 * sizeof(double) * static_cast<double>(count * fields.instants()) *
+                     static_cast<double>(fields.field_size()),
+                 "ask for less");
   formats::Shape shape = fields.shape();
-  shape.insert(shape.begin() + 1, count);
+  shape.insert(shape.begin() + (fields.times.empty() ? 1 : 2), count);
   AtomicFile& file = open_npy(session, path, shape);
   ProgressBar bar(activity);
   for (std::size_t run = 0; run < fields.runs; ++run) {
@@ -102,7 +112,7 @@ void write_jacobians(Session& session, const std::string& path, const FieldSet& 
                      auto& predictor, std::span<const double> x, double label) {
   const std::size_t inputs = x.size() / std::max<std::size_t>(fields.runs, 1);
   write_stacks(session, path, fields, inputs, "Finding slopes", [&](std::size_t run) {
-    std::vector<double> slopes(inputs * fields.field_size());
+    std::vector<double> slopes(fields.instants() * inputs * fields.field_size());
     predictor.jacobian(x.subspan(run * inputs, inputs), label, slopes);
     return slopes;
   });
@@ -127,12 +137,15 @@ Extrapolation predict_in_batches(Quantities& quantities, std::size_t runs,
 }
 
 void predict_quantities(Session& session, const Predict& arguments, const Model& model,
-                        std::span<const double> x, double label) {
-  const FieldSet table{x.size() / model.info().inputs.size(), {}, arguments.quantities};
+                        std::span<const double> x, double label, std::span<const double> times) {
   Quantities quantities(model, arguments.quantities);
+  if (!times.empty()) quantities.set_times(times);
+  const FieldSet table{.runs = x.size() / model.info().inputs.size(),
+                       .channels = quantities.names(),
+                       .times = {quantities.times().begin(), quantities.times().end()}};
   const bool for_a_reader =
       arguments.output.empty() && arguments.deviation.empty() && prints_to_terminal();
-  std::vector<double> values(table.runs * quantities.size());
+  std::vector<double> values(table.runs * table.instants() * quantities.size());
   std::vector<double> deviations(for_a_reader || !arguments.deviation.empty() ? values.size() : 0);
   const Extrapolation outside =
       predict_in_batches(quantities, table.runs, x, label, values, deviations);
@@ -142,14 +155,23 @@ void predict_quantities(Session& session, const Predict& arguments, const Model&
     std::optional<ProgressBar> bar;
     if (!path.empty()) bar.emplace("Writing");
     const FieldWriter writer = open_field_writer(session, path, table);
-    for (std::size_t run = 0; run < table.runs; ++run)
-      writer(run, numbers.subspan(run * quantities.size(), quantities.size()));
+    for (std::size_t row = 0; row < table.runs * table.instants(); ++row)
+      writer(row, numbers.subspan(row * quantities.size(), quantities.size()));
   };
-  for_a_reader ? print(summary(arguments.quantities, values, deviations))
+  for_a_reader ? print(summary(table.channels, table.times, values, deviations))
                : write(arguments.output, values);
   if (!arguments.deviation.empty()) write(arguments.deviation, deviations);
   write_jacobians(session, arguments.jacobian, table, quantities, x, label);
   session.commit();
+  for (std::size_t q = 0; q < quantities.size(); ++q) {
+    std::size_t count = 0;
+    for (std::size_t j = q; j < values.size(); j += quantities.size())
+      count += std::isfinite(values[j]) ? 0 : 1;
+    if (count == 0) continue;
+    print_warning(message(in_quotes(table.channels[q]), " is not finite in ", count, " of ",
+                          counted(values.size() / quantities.size(), "result"),
+                          ": a condition never holds, or a formula has no value"));
+  }
   warn_of_extrapolation(outside, x, label, 0, model.info());
 }
 
@@ -176,33 +198,40 @@ void run(const Predict& arguments) {
   const double label = chosen_label(arguments.label, info);
   const Names names = names_of(info.inputs);
   const std::vector<double> x = read_query(session, arguments.query, names);
-  if (!arguments.quantities.empty()) return predict_quantities(session, arguments, model, x, label);
   DrawOptions draws;
   set_options(arguments.settings, draws);
-  FieldSet fields =
-      describe_output(session, arguments, info, x.size() / names.size(), draws.derived);
+  if (!arguments.quantities.empty())
+    return predict_quantities(session, arguments, model, x, label, draws.time);
+  FieldSet fields = describe_output(session, arguments, info, x.size() / names.size(), draws);
   if (formats::element_count(fields.grid.shape) > limits::kFieldValues / info.channel_count()) {
     fail("the output grid ", formats::shape_text(fields.grid.shape), " is past the limit of ",
          limits::kFieldValues, " values in a field");
   }
 
   constexpr std::size_t kBatchValues = 4'000'000;
-  const std::size_t size = fields.field_size();
+  // A series goes an instant at a time, so that its history need not fit in memory.
+  const std::size_t calls = info.is_series() ? fields.instants() : 1,
+                    rows = fields.instants() / calls;
+  const std::size_t size = rows * fields.field_size();
   const std::size_t batch =
-      std::clamp<std::size_t>(kBatchValues / size, 1, std::min<std::size_t>(fields.runs, 32));
+      info.is_series()
+          ? 1
+          : std::clamp<std::size_t>(kBatchValues / size, 1, std::min<std::size_t>(fields.runs, 32));
   require_memory("the prediction", 4.0 * sizeof(double) * static_cast<double>(batch * size),
                  "ask for a smaller grid");
-  const bool scalar = info.grid.shape.empty() && fields.grid.nodes() == 1;
+  const bool scalar =
+      fields.grid.shape.empty() || (info.grid.shape.empty() && fields.grid.nodes() == 1);
   const Derived derived = draws.derived ? Derived::all : Derived::as_trained;
   // A bar would break into a table that reaches the terminal, even through a pipe.
   std::optional<ProgressBar> bar;
   if (!arguments.output.empty() || prints_to_file()) bar.emplace("Predicting");
   Workspace workspace(model, scalar ? info.grid : fields.grid, batch, derived);
+  if (!fields.times.empty()) workspace.set_times(fields.times);
   write_jacobians(session, arguments.jacobian, fields, workspace, x, label);
   write_stacks(session, arguments.draws, fields, draws.count, "Drawing fields",
                [&](std::size_t run) {
                  return draw_fields(model, std::span(x).subspan(run * names.size(), names.size()),
-                                    label, draws.count, draws.seed + run, derived);
+                                    label, draws.count, draws.seed + run, derived, draws.time);
                });
 
   const FieldWriter write_mean = open_field_writer(session, arguments.output, fields);
@@ -213,22 +242,25 @@ void run(const Predict& arguments) {
   std::vector<double> means(batch * size);
   std::vector<double> deviations(write_deviation ? means.size() : 0);
   Extrapolation outside;
-  for (std::size_t first = 0; first < fields.runs; first += batch) {
-    const std::size_t count = std::min(batch, fields.runs - first);
+  for (std::size_t first = 0; first < fields.runs * calls; first += batch) {
+    const std::size_t count = std::min(batch, fields.runs * calls - first);
+    const auto inputs = std::span(x).subspan(first / calls * names.size(), count * names.size());
     const auto mean = std::span(means).first(count * size);
     const auto deviation = std::span(deviations).first(write_deviation ? count * size : 0);
-    const Extrapolation own = workspace.predict(
-        std::span(x).subspan(first * names.size(), count * names.size()), label, mean, deviation);
-    add_extrapolation(outside, own);
-    for (std::size_t i = 0; i < count; ++i) {
-      if (fields.moves)
-        fields.grid =
-            workspace.mesh(std::span(x).subspan((first + i) * names.size(), names.size()));
-      write_positions();
-      write_mean(first + i, mean.subspan(i * size, size));
-      if (write_deviation) write_deviation(first + i, deviation.subspan(i * size, size));
+    if (info.is_series()) workspace.set_times({&fields.times[first % calls], 1});
+    add_extrapolation(outside, workspace.predict(inputs, label, mean, deviation),
+                      first % calls > 0);
+    for (std::size_t i = 0; i < count * rows; ++i) {
+      if ((first * rows + i) % fields.instants() == 0) {
+        if (fields.moves)
+          fields.grid = workspace.mesh(inputs.subspan(i * names.size(), names.size()));
+        write_positions();
+      }
+      write_mean(first * rows + i, mean.subspan(i * size / rows, size / rows));
+      if (write_deviation)
+        write_deviation(first * rows + i, deviation.subspan(i * size / rows, size / rows));
     }
-    if (bar) bar->show(first + count, fields.runs);
+    if (bar) bar->show(first + count, fields.runs * calls);
   }
   session.commit();
   warn_of_extrapolation(outside, x, label, fields.grid.nodes(), info);

@@ -135,6 +135,12 @@ std::string summary(const ModelInfo& info, std::size_t max_parts) {
       facts.add({&part == info.made_of.data() ? "Made of" : "", part});
   }
   facts.add({"Field", field_text(info)});
+  if (info.is_series()) {
+    facts.add(
+        {"Times", message(info.times.size(), " from ", info.times.front(), " to ",
+                          info.times.back(), info.time_unit.empty() ? "" : " ", info.time_unit)});
+  }
+  if (!info.grid.regions.empty()) facts.add({"Regions", listed(names_of(info.grid.regions))});
   facts.add({"Training", message(counted(info.training.iterations, "iteration"), " (",
                                  name(info.training.stop_reason), "), seed ", info.training.seed)});
   if (info.packed) facts.add({"Packed", "to " + percentage(*info.packed) + " of its own error"});
@@ -225,6 +231,16 @@ std::string counted(std::size_t count, const std::string& noun) {
   return message(count, " ", noun, count == 1 ? "" : "s");
 }
 
+void warn_of_unseen_times(std::size_t count, const ModelInfo& info) {
+  if (count == 0) return;
+  const std::string span =
+      info.time_span.empty()
+          ? ""
+          : message(" (all the runs span ", info.time_span[0], " to ", info.time_span[1], ")");
+  print_warning(message("extrapolating: ", counted(count, "time"),
+                        " past the end of the runs nearby, or before their start", span));
+}
+
 void warn_of_outliers(std::size_t count, const std::string& all) {
   if (count == 0) return;
   print_warning(message(count, " of ", all, " near a training run that no other bears out. The ",
@@ -236,13 +252,20 @@ std::string trained_fidelities(const ModelInfo& info) {
   return info.levels.size() == 1 ? coarsest : message(coarsest, " to ", info.finest_label());
 }
 
-std::string summary(const std::vector<std::string>& quantities, std::span<const double> values,
-                    std::span<const double> deviations) {
+std::string summary(const std::vector<std::string>& quantities, std::span<const double> times,
+                    std::span<const double> values, std::span<const double> deviations) {
   TextTable table;
-  table.add({"run", "quantity", "value", "95% band"});
+  const auto add = [&](Names row) {
+    if (times.empty()) row.erase(row.begin() + 1);
+    table.add(row);
+  };
+  add({"run", "t", "quantity", "value", "95% band"});
+  const std::size_t instants = std::max<std::size_t>(times.size(), 1);
   for (std::size_t i = 0; i < values.size(); ++i) {
-    table.add({message(i / quantities.size() + 1), quantities[i % quantities.size()],
-               message(values[i]), "+- " + figure(kBand95 * deviations[i])});
+    const std::size_t row = i / quantities.size();
+    add({message(row / instants + 1), times.empty() ? "" : message(times[row % instants]),
+         quantities[i % quantities.size()], message(values[i]),
+         "+- " + figure(kBand95 * deviations[i])});
   }
   return table.text();
 }

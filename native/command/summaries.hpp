@@ -20,13 +20,14 @@ std::string outlier_table(const ModelInfo& info);
 std::string summary(const std::vector<LevelErrors>& errors, const ModelInfo& info);
 std::string summary(const Validation& validation);
 /// Quantities with their 95% bands, run by run.
-std::string summary(const std::vector<std::string>& quantities, std::span<const double> values,
-                    std::span<const double> deviations);
+std::string summary(const std::vector<std::string>& quantities, std::span<const double> times,
+                    std::span<const double> values, std::span<const double> deviations);
 std::string summary(const Sensitivity& sensitivity);
 std::string summary(const Design& design);
 
 /// Warns if any of the queries, `all` such as "5 runs", lie near an outlier.
 void warn_of_outliers(std::size_t count, const std::string& all);
+void warn_of_unseen_times(std::size_t count, const ModelInfo& info);
 
 /// Three significant digits, or a dash for what is not known.
 std::string figure(double value, const char* unit = "");

@@ -196,15 +196,6 @@ void write_vtk_values(AtomicFile& file, const Grid& grid, std::span<const double
 
 // VTK's XML format for unstructured grids, in base64.
 
-std::string xml_text(const std::string& name) {
-  std::string text;
-  for (const char letter : printable(name)) {
-    const bool is_markup = std::string_view("<>&\"'").find(letter) != std::string_view::npos;
-    text += is_markup ? message("&#", static_cast<int>(letter), ";") : std::string(1, letter);
-  }
-  return text;
-}
-
 template <class Number>
 void write_data_array(AtomicFile& file, const char* type, const std::string& name,
                       std::size_t components, const std::vector<Number>& values) {
@@ -284,6 +275,15 @@ void write_vtu_mesh(AtomicFile& file, const Grid& mesh) {
 }
 
 }  // namespace
+
+std::string xml_text(const std::string& name) {
+  std::string text;
+  for (const char letter : printable(name)) {
+    const bool is_markup = std::string_view("<>&\"'").find(letter) != std::string_view::npos;
+    text += is_markup ? message("&#", static_cast<int>(letter), ";") : std::string(1, letter);
+  }
+  return text;
+}
 
 FieldWriter vtk_writer(AtomicFile& file, const FieldSet& fields) {
   file.write(message("# vtk DataFile Version 3.0\n", vtk_title(fields.grid), "\nBINARY\n"));

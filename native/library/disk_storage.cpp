@@ -77,6 +77,14 @@ std::unique_ptr<formats::Stream> DiskStorage::open(const std::string& path) {
   return std::make_unique<FileStream>(path, readable_size(path, sources_));
 }
 
+std::vector<std::string> DiskStorage::list_folder(const std::string& folder) {
+  std::vector<std::string> names;
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator(folder + ".", ignored))
+    names.push_back(entry.path().filename().string());
+  return names;
+}
+
 void check_file_size(const std::string& source, std::uint64_t bytes) {
   if (bytes <= limits::kFileBytes) return;
   fail(source, " holds ", bytes >> 30U, " GiB, past the limit of ", limits::kFileBytes >> 30U,

@@ -20,6 +20,10 @@ class DiskStorage final : public formats::Storage {
   std::vector<std::string> list_zip(const std::string& path) override;
   std::unique_ptr<formats::Stream> open_zip(const std::string& path,
                                             const std::string& member) override;
+  std::vector<std::string> list_folder(const std::string& folder) override;
+  std::shared_ptr<Storage> lasting(const std::string& /*path*/) override {
+    return std::make_shared<DiskStorage>(nullptr);
+  }
   /// `variable` may lead into structs and cell arrays, as in "study.fields{2}".
   Array read_matlab(const std::string& path, const std::string& variable) override;
   void note_read(std::size_t done, std::size_t total) override {

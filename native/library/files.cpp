@@ -8,6 +8,7 @@
 #include "base/message.hpp"
 #include "base/record_json.hpp"
 #include "base/text.hpp"
+#include "data/series.hpp"
 #include "disk_storage.hpp"
 #include "formats/arrays.hpp"
 #include "formats/positions.hpp"
@@ -155,6 +156,8 @@ void write_dataset(const Dataset& dataset, const std::filesystem::path& manifest
   }
   for (const Trust check : dataset.trust) json["trust"].push_back(choice_name(check));
 
+  if (!dataset.time_unit.empty()) json["time_unit"] = dataset.time_unit;
+
   const std::string stem = manifest.stem().string();
   std::deque<AtomicFile> files;
   std::set<std::string> tags;
@@ -173,7 +176,14 @@ void write_dataset(const Dataset& dataset, const std::filesystem::path& manifest
     if (!dataset.channels.empty()) shape.push_back(dataset.channels.size());
     shape.insert(shape.end(), level.grid.shape.begin(), level.grid.shape.end());
     add("x", {level.runs, level.input_count()}, level.x);
-    std::visit([&](const auto& values) { add("y", shape, values); }, level.y);
+    if (level.series.empty()) {
+      std::visit([&](const auto& values) { add("y", shape, values); }, level.y);
+    } else {
+      const auto [times, steps] = stacked_series(level, dataset.channel_count());
+      shape.insert(shape.begin() + 1, times.size() / level.runs);
+      add("times", {level.runs, shape[1]}, times);
+      std::visit([&](const auto& values) { add("y", shape, values); }, steps);
+    }
     if (grid.unstructured()) add("coords", {grid.point_count(), grid.dimensions()}, grid.points());
     if (!grid.cells.empty()) {
       const Array table = cell_table(grid);

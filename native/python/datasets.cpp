@@ -49,6 +49,12 @@ class HeldStorage final : public formats::Storage {
                                             const std::string& member) override {
     return disk_.open_zip(path, member);
   }
+  std::vector<std::string> list_folder(const std::string& folder) override {
+    return disk_.list_folder(folder);
+  }
+  std::shared_ptr<Storage> lasting(const std::string& path) override {
+    return held_.contains(path) ? nullptr : disk_.lasting(path);
+  }
   Array read_matlab(const std::string& path, const std::string& variable) override {
     return disk_.read_matlab(path, variable);
   }

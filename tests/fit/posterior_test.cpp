@@ -139,7 +139,7 @@ TEST_CASE("The band is the scores' covariance through the basis, plus what that 
   const Model model = train(wave_study({{8, 20}, {16, 9}, {32, 4}}, {{15}}),
                             {.model = kind, .rank = 2, .iterations = 20});
   const Encoding& encoding = model.parts().encoding;
-  const auto& [posterior, decoding] = model.parts().outputs.at(0);
+  const auto& [posterior, decoding, history] = model.parts().outputs.at(0);
   PosteriorEvaluator evaluator(posterior, 1);
   BasisEvaluator basis(decoding.basis);
   Workspace workspace(model);

@@ -34,9 +34,6 @@ class AlignedRuns {
   std::vector<double> gains;
 
  private:
-  /// Where a run's map takes the knots of the aligned fields.
-  [[nodiscard]] Matrix<float> images_of_knots(std::size_t run) const;
-
   const Raster& raster_;
   Registration& registration_;
   std::span<const ChannelRuns> channels_;

@@ -32,14 +32,6 @@ Matrix<double> as_rows(ConstView maps, std::size_t axes) {
   return transposed(gather_rows(maps, order));
 }
 
-/// Takes the mean over the runs out of a covariance, or out of what a precision sees.
-Matrix<double> centred(Matrix<double> square) {
-  centre_columns(square);
-  square = transposed(square);
-  centre_columns(square);
-  return square;
-}
-
 /// The posterior mean of the part of the prior that goes with the spacing alone.
 Matrix<double> level_change(const RunPrior& prior, const TrainingSet& design, const Runs& runs) {
   const RunPrior of_levels{.step_offset = prior.step_offset,

@@ -12,14 +12,6 @@
 namespace ifc {
 namespace {
 
-/// Broad, so that the few runs that see a place can show how it follows the inputs.
-constexpr RunPrior kCompletionPrior{.offset = 100,
-                                    .linear = 1,
-                                    .rbf = 0.1,
-                                    .step_offset = 0.01,
-                                    .step_share = 0.03,
-                                    .nugget = 1e-3};
-
 /// About each knot, how far an edge's value holds: a share of the distance over which the runs that
 /// see the place change by as much as the runs differ.
 std::vector<float> reaches_of(const Lattice& lattice, ConstFloatView gaps,
@@ -99,6 +91,13 @@ Matrix<double> RunPrior::precision(const TrainingSet& design, const Runs& runs) 
   factor.factor_or_fail(result, 0, 0);
   factor.inverse(result);
   return result;
+}
+
+Matrix<double> centred(Matrix<double> square) {
+  centre_columns(square);
+  square = transposed(square);
+  centre_columns(square);
+  return square;
 }
 
 Completion::Completion(const TrainingSet& design, Runs runs)

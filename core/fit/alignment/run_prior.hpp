@@ -28,6 +28,17 @@ struct RunPrior {
   [[nodiscard]] Matrix<double> precision(const TrainingSet& design, const Runs& runs) const;
 };
 
+/// Broad, so that the few runs that see a place can show how it follows the inputs.
+inline constexpr RunPrior kCompletionPrior{.offset = 100,
+                                           .linear = 1,
+                                           .rbf = 0.1,
+                                           .step_offset = 0.01,
+                                           .step_share = 0.03,
+                                           .nugget = 1e-3};
+
+/// Takes the mean over the runs out of a covariance, or out of what a precision sees.
+Matrix<double> centred(Matrix<double> square);
+
 /// Where a run's map leaves the domain, its aligned field is the value at the edge, which is wrong
 /// by more the further out it is. This corrects such values by the runs that see the place.
 class Completion {

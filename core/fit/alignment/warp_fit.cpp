@@ -12,10 +12,21 @@
 namespace ifc {
 namespace {
 
-/// For what has no size apart from its origin.
-TrainOptions plainer(TrainOptions options) {
-  options.ingredients.size_and_shape = false;
-  return options;
+/// With gains, its outputs count as those say, and not by their own variance.
+TrainingSet part_with_gains(TrainingSet design, std::vector<float> values, double offset,
+                            double unit, std::span<const double> gains,
+                            const TrainOptions& options) {
+  if (!gains.empty()) design.variance_floor = 1e4;
+  for (std::size_t first = 0; first < values.size() && !gains.empty(); first += gains.size()) {
+    for (std::size_t j = 0; j < gains.size(); ++j)
+      values[first + j] *= static_cast<float>(gains[j]);
+  }
+  TrainingSet part = part_of_values(std::move(design), std::move(values), offset, unit, options);
+  for (std::size_t j = 0; j < gains.size(); ++j) {
+    part.field_scale.mean[j] /= gains[j];
+    part.field_scale.weight[j] /= static_cast<float>(gains[j]);
+  }
+  return part;
 }
 
 double logarithm_unit(std::span<const ChannelRuns> channels) {
@@ -24,6 +35,22 @@ double logarithm_unit(std::span<const ChannelRuns> channels) {
 }
 
 }  // namespace
+
+TrainOptions for_maps(TrainOptions options) {
+  options.ingredients.size_and_shape = false;
+  return options;
+}
+
+/// A regression serves its largest outputs best, so each coefficient counts as the fields feel it.
+TrainingSet map_part(const TrainingSet& design, const Registration& registration,
+                     const TrainOptions& options) {
+  std::vector<double> gains = registration.influences();
+  const double most = *std::max_element(gains.begin(), gains.end()) + 1e-300;
+  for (double& gain : gains) gain = std::sqrt(gain / most + 1e-3);
+  const std::span<const double> maps = registration.maps().values();
+  return part_with_gains(design_of_runs(design, registration.runs()), {maps.begin(), maps.end()}, 0,
+                         1, gains, options);
+}
 
 WarpFit::WarpFit(const ModelParts& model, std::vector<ChannelRuns> channels,
                  std::vector<double> units, bool logarithmic_axis, const TrainOptions& options)
@@ -56,9 +83,12 @@ void WarpFit::take_images(std::span<const std::size_t> runs) {
 }
 
 void WarpFit::add_fits() {
-  steps.once([this] { gather_maps(); });
-  add_fit(map_parts_, plainer(options_));
-  steps.once([this] { predict_maps(); });
+  steps.once([this] { map_parts_.sets.push_back(map_part(design_, registration_, options_)); });
+  add_fit(map_parts_, for_maps(options_));
+  steps.once([this] {
+    aligned_.emplace(model_.info, raster_, registration_, channels_,
+                     predicted_at(map_parts_.results[0], design_), options_.executor);
+  });
   steps.once([this] { aligned_.value().choose_detail(); });
   add_run_batches([this](auto runs) { aligned_.value().align(runs); });
   steps.once([this] { aligned_.value().complete(); });
@@ -66,31 +96,19 @@ void WarpFit::add_fits() {
   steps.once([this] { gather_fields(); });
   add_fit(field_parts_, options_);
   steps.once([this] { gather_rests(); });
-  TrainOptions for_rests = plainer(options_);
+  TrainOptions for_rests = for_maps(options_);
   for_rests.ingredients.ridge_kernel = false;
   add_fit(rest_parts_, for_rests);
   add_run_batches([this](auto runs) { measure(runs); });
   steps.once([this] { finish(); });
 }
 
-void WarpFit::add_part(Parts& parts, const Runs& runs, std::vector<float> values, double offset,
-                       double unit, std::span<const double> gains) {
-  TrainingSet design = design_of_runs(design_, runs);
-  // With gains, outputs count as those say, and not by their own variance.
-  if (!gains.empty()) design.variance_floor = 1e4;
-  design.first_output = parts.sets.size() * values.size() / runs.size();
-  for (std::size_t first = 0; first < values.size() && !gains.empty(); first += gains.size()) {
-    for (std::size_t j = 0; j < gains.size(); ++j)
-      values[first + j] *= static_cast<float>(gains[j]);
-  }
-  FieldScale& scale = parts.sets
-                          .emplace_back(part_of_values(std::move(design), std::move(values), offset,
-                                                       unit, options_))
-                          .field_scale;
-  for (std::size_t j = 0; j < gains.size(); ++j) {
-    scale.mean[j] /= gains[j];
-    scale.weight[j] /= static_cast<float>(gains[j]);
-  }
+void WarpFit::add_part(Parts& parts, std::vector<float> values, double offset, double unit,
+                       std::span<const double> gains) {
+  TrainingSet design = design_of_runs(design_, all_runs_);
+  design.first_output = parts.sets.size() * values.size() / design.runs;
+  parts.sets.push_back(
+      part_with_gains(std::move(design), std::move(values), offset, unit, gains, options_));
 }
 
 void WarpFit::add_fit(Parts& parts, const TrainOptions& options) {
@@ -113,33 +131,11 @@ void WarpFit::add_run_batches(const std::function<void(std::span<const std::size
                    });
 }
 
-/// A regression serves its largest outputs best, so each coefficient counts as the fields feel it.
-void WarpFit::gather_maps() {
-  std::vector<double> gains = registration_.influences();
-  const double most = *std::max_element(gains.begin(), gains.end()) + 1e-300;
-  for (double& gain : gains) gain = std::sqrt(gain / most + 1e-3);
-  const std::span<const double> maps = registration_.maps().values();
-  add_part(map_parts_, registration_.runs(), {maps.begin(), maps.end()}, 0, 1, gains);
-}
-
-void WarpFit::predict_maps() {
-  const FitResult& learned = map_parts_.results[0];
-  PosteriorEvaluator posterior(learned.posterior, 1);
-  Decoder decoder(learned.decoding, 1);
-  Matrix<double> maps(design_.runs, learned.decoding.outputs());
-  for (std::size_t n = 0; n < design_.runs; ++n) {
-    decoder.decode(posterior.mean(design_.x_view().row_range(n, 1), design_.spacing[n]),
-                   design_.spacing[n], maps.view().row_range(n, 1));
-  }
-  aligned_.emplace(model_.info, raster_, registration_, channels_, std::move(maps),
-                   options_.executor);
-}
-
 void WarpFit::gather_fields() {
   AlignedRuns& aligned = aligned_.value();
   frame = aligned.frame;
   for (std::vector<float>& own : aligned.fields)
-    add_part(field_parts_, all_runs_, std::move(own), 0, 1, aligned.gains);
+    add_part(field_parts_, std::move(own), 0, 1, aligned.gains);
 }
 
 /// A rest that is small beside the aligned field's error is not worth a basis.
@@ -154,7 +150,7 @@ void WarpFit::gather_rests() {
     std::vector<float>& own = aligned_.value().rests[c];
     const double rest = std::pow(norm<float>(own), 2) / static_cast<double>(own.size());
     if (rest < kNegligibleShare * error) std::fill(own.begin(), own.end(), 0.0F);
-    add_part(rest_parts_, all_runs_, std::move(own), channels_[c].offset, channels_[c].unit);
+    add_part(rest_parts_, std::move(own), channels_[c].offset, channels_[c].unit);
     fits.push_back({std::vector<double>(design_.runs), channels_[c].is_logarithm});
   }
 }

@@ -9,6 +9,13 @@
 
 namespace ifc {
 
+/// For what has no size apart from its origin.
+TrainOptions for_maps(TrainOptions options);
+
+/// The maps of the runs of a design that were registered.
+TrainingSet map_part(const TrainingSet& design, const Registration& registration,
+                     const TrainOptions& options);
+
 /// Fits a warp to some channels of a study. It registers some runs, learns their maps, aligns every
 /// run by the map that it has learned, and then learns the aligned fields and what they leave.
 class WarpFit {
@@ -41,15 +48,13 @@ class WarpFit {
     }
   };
 
-  void add_part(Parts& parts, const Runs& runs, std::vector<float> values, double offset,
-                double unit, std::span<const double> gains = {});
+  void add_part(Parts& parts, std::vector<float> values, double offset, double unit,
+                std::span<const double> gains = {});
   void add_fit(Parts& parts, const TrainOptions& options);
   void add_run_batches(const std::function<void(std::span<const std::size_t>)>& work);
 
   void take_images(std::span<const std::size_t> runs);
   void add_fits();
-  void gather_maps();
-  void predict_maps();
   void gather_fields();
   void gather_rests();
   void measure(std::span<const std::size_t> runs);

@@ -5,6 +5,7 @@
 #include "base/message.hpp"
 #include "base/record_json.hpp"
 #include "base/text.hpp"
+#include "space/regions.hpp"
 
 namespace ifc {
 namespace {
@@ -112,6 +113,11 @@ void give_account(const LearnedStudy& learned, const PreparedStudy& prepared, Mo
   add(warnings, learned.assumptions());
   notes = {count_runs(prepared, info.outliers)};
   add(notes, learned.given().notes);
+  if (learned.note_on_ends()) notes.push_back(*learned.note_on_ends());
+  if (is_axisymmetric(learned.given().levels[0].grid))
+    notes.emplace_back(
+        "the axes are r and z, so means and integrals are weighed by 2 pi r (other \"axes\" in a "
+        "manifest make it a plane)");
   note_derived(info, notes);
   note_signs(prepared, info);
   add(notes, learned.assumptions());

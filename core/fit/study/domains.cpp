@@ -122,8 +122,7 @@ void require_runs_share_domain(const Dataset& dataset) {
     }
     if (sign.empty()) continue;
     refuse(Trust::axes, "the domain differs between the runs: ", sign,
-           level.grid.dimensions() == 1 ? ". Cut histories to the same length; for" : ". For",
-           " a shape that changes, give each run's cells, as in a .vtu file");
+           ". For a shape that changes, give each run's cells, as in a .vtu file");
   }
 }
 

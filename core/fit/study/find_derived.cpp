@@ -30,29 +30,38 @@ bool is_stress(const std::string& name) {
   return word.find("stress") != word.npos || word.starts_with("sig") || word == "s" || word == "ss";
 }
 
+/// A formula's values in a field, (channels, nodes).
+std::vector<double> values_of(DerivedChannel formula, std::span<const double> field,
+                              std::size_t channels) {
+  const std::size_t nodes = field.size() / channels;
+  formula.channel = channels;
+  std::vector<double> all(field.begin(), field.end());
+  all.resize(field.size() + nodes);
+  make_derived({formula})->apply({1, channels + 1, nodes}, {all.data(), 1, all.size()});
+  return {all.end() - static_cast<std::ptrdiff_t>(nodes), all.end()};
+}
+
+bool agree(std::span<const double> exact, const double* values) {
+  // Of the largest value: a table may have only five digits.
+  const double rounding = 2e-4 * *std::max_element(exact.begin(), exact.end());
+  return std::equal(exact.begin(), exact.end(), values,
+                    [&](double a, double b) { return std::abs(a - b) <= rounding; });
+}
+
 /// Those of the candidates that hold the formula's values at every node of every run. There are
 /// none if those values are all zero.
-Places holders_of(const Dataset& dataset, DerivedChannel formula, Places candidates) {
-  // Of a run's largest value: a table may have only five digits.
-  constexpr double kRounding = 2e-4;
+Places holders_of(const Dataset& dataset, const DerivedChannel& formula, Places candidates) {
   const std::size_t channels = dataset.channels.size();
-  formula.channel = channels;
-  const auto transform = make_derived({formula});
   bool is_ever_positive = false;
   std::vector<double> field;
   for (const Level& level : dataset.levels) {
     const std::size_t nodes = level.grid.nodes();
     for (std::size_t row = 0; row < level.runs && !candidates.empty(); ++row) {
-      field.resize((channels + 1) * nodes);
-      level.read_field(row, std::span(field).first(channels * nodes));
-      transform->apply({1, channels + 1, nodes}, {field.data(), 1, field.size()});
-      const auto exact = std::span(field).last(nodes);
-      const double largest = *std::max_element(exact.begin(), exact.end());
-      is_ever_positive = is_ever_positive || largest > 0;
-      const auto agree = [&](double a, double b) { return std::abs(a - b) <= kRounding * largest; };
-      std::erase_if(candidates, [&](std::size_t c) {
-        return !std::equal(exact.begin(), exact.end(), &field[c * nodes], agree);
-      });
+      field.resize(channels * nodes);
+      level.read_field(row, field);
+      const std::vector<double> exact = values_of(formula, field, channels);
+      is_ever_positive = is_ever_positive || *std::max_element(exact.begin(), exact.end()) > 0;
+      std::erase_if(candidates, [&](std::size_t c) { return !agree(exact, &field[c * nodes]); });
     }
   }
   return is_ever_positive ? candidates : Places();
@@ -60,10 +69,18 @@ Places holders_of(const Dataset& dataset, DerivedChannel formula, Places candida
 
 }  // namespace
 
-std::vector<DerivedChannel> find_derived(const Dataset& dataset) {
+bool holds_formula(const DerivedChannel& derived, std::span<const double> field,
+                   std::size_t channels) {
+  return agree(values_of(derived, field, channels),
+               &field[derived.channel * field.size() / channels]);
+}
+
+std::vector<DerivedChannel> find_derived(const Dataset& dataset,
+                                         std::span<const std::size_t> refuted) {
   const Names& names = dataset.channels;
   const std::vector<ChannelGroup> groups = find_channel_groups(names);
   std::vector<bool> is_taken(names.size());
+  for (const std::size_t channel : refuted) is_taken[channel] = true;
   for (const ChannelGroup& group : groups) {
     for (const std::size_t channel : group.components) is_taken[channel] = true;
   }

@@ -4,9 +4,11 @@
 #include <map>
 #include <utility>
 
+#include "base/message.hpp"
 #include "fit/study/domains.hpp"
 #include "fit/study/find_derived.hpp"
 #include "fit/study/grid_reading.hpp"
+#include "fit/study/own_ends.hpp"
 #include "fit/study/same_units.hpp"
 #include "space/transfer.hpp"
 
@@ -17,11 +19,18 @@ std::vector<double>& values_of(Level& level) { return std::get<std::vector<doubl
 
 }  // namespace
 
-LearnedStudy::LearnedStudy(const Dataset& given, const TrainOptions& options)
-    : given_(given), executor_(options.executor) {
+LearnedStudy::LearnedStudy(const Dataset& given, const TrainOptions& options,
+                           std::shared_ptr<const SeriesModes> known)
+    : given_(given), options_(options), note_on_ends_(ifc::note_on_ends(given)) {
+  if (given.has_series() && options.model != ModelKind::gpode)
+    fail("the paper's models take no series of fields; use the default model");
   if (options.ingredients.derived_channels) derived_ = find_derived(given);
-  const bool checks_axes = !trusts(options, Trust::axes);
+  if (!given.has_series() && trusts(options, Trust::axes)) note_on_ends_.reset();
+  is_continued_ = note_on_ends_ && !given.has_series();
+  if (is_continued_) fields_ = continued_histories(given, options);
+  const bool checks_axes = !trusts(options, Trust::axes) && !is_continued_;
   if (!trusts(options, Trust::units)) {
+    if (!trusts(options, Trust::axes)) require_same_time_unit(given);
     require_meshes_refine(given);
     assumptions_ = require_same_units(given);
   }
@@ -35,8 +44,8 @@ LearnedStudy::LearnedStudy(const Dataset& given, const TrainOptions& options)
   }
   const bool has_cells = std::all_of(given.levels.begin(), given.levels.end(),
                                      [](const Level& level) { return !level.grid.cells.empty(); });
-  if (is_meshed_run_by_run(given) && has_cells) {
-    steps.repeat(find_correspondence(given, executor_, found_));
+  if (is_meshed_run_by_run(given) && has_cells && !is_continued_) {
+    steps.repeat(find_correspondence(given, options.executor, found_));
   } else if (checks_axes) {
     if (is_meshed_run_by_run(given)) require_runs_share_domain(given);
     require_levels_cover_finest(given);
@@ -45,6 +54,26 @@ LearnedStudy::LearnedStudy(const Dataset& given, const TrainOptions& options)
     if (found_) return lay_out_shapes();
     if (learned_.size() < given_.channel_count()) leave_out_derived();
   });
+  // This follows the steps that laying out the shapes adds.
+  if (given.has_series()) steps.once([this, known] { add_series(known); });
+}
+
+void LearnedStudy::add_series(std::shared_ptr<const SeriesModes> known) {
+  steps.once([this, known = std::move(known)] {
+    series_.emplace(SeriesStudy::Runs{given_, fields(), shapes_ ? &*shapes_ : nullptr,
+                                      [this](RunId run) { return given_run(run); }},
+                    options_, known);
+  });
+  steps.repeat([this] { return series_.value().steps.step(); });
+  steps.once([this] { derived_ = series_.value().modes->derived; });
+}
+
+void LearnedStudy::begin_preparation(std::optional<Preparation>& preparation) const {
+  if (!series_) return static_cast<void>(preparation.emplace(fields(), options_));
+  TrainOptions options = options_;
+  options.trust.push_back(Trust::axes);
+  options.ingredients.free_signs = false;
+  preparation.emplace(series_->histories, options, std::vector<RunId>(), series_->counts_nodes);
 }
 
 Dataset LearnedStudy::without_levels() const {
@@ -57,8 +86,8 @@ Dataset LearnedStudy::without_levels() const {
 }
 
 void LearnedStudy::leave_out_derived() {
-  Dataset& fields = fields_.emplace(without_levels());
-  for (const Level& level : given_.levels) {
+  Dataset kept_fields = without_levels();
+  for (const Level& level : fields().levels) {
     const std::size_t nodes = level.grid.nodes();
     const auto pick = [&]<class Values>(const Values& all) -> FieldValues {
       Values kept;
@@ -71,9 +100,10 @@ void LearnedStudy::leave_out_derived() {
       }
       return kept;
     };
-    fields.levels.push_back({level.label, level.runs, level.x, std::visit(pick, level.y),
-                             level.grid, level.x_source, level.y_source});
+    kept_fields.levels.push_back({level.label, level.runs, level.x, std::visit(pick, level.y),
+                                  level.grid, level.x_source, level.y_source});
   }
+  fields_ = std::move(kept_fields);
 }
 
 void LearnedStudy::lay_out_shapes() {
@@ -107,7 +137,7 @@ void LearnedStudy::lay_out_shapes() {
 
   steps.in_batches(
       first_runs.size(), kShapesInStep, [this, first_runs](std::size_t first, std::size_t count) {
-        parallel_for(executor_, count,
+        parallel_for(options_.executor, count,
                      [&](std::size_t k) { carry_to_reference(first + k, first_runs[first + k]); });
       });
 }

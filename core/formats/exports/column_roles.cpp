@@ -225,6 +225,10 @@ class RoleFinder {
     if (time < none && is_open(time)) {
       if (is_history) return {time};
       if (!places.empty() && study_.holds_in_all("long form", own == Timing::long_form)) {
+        if (axis_named(names_[time]) == "t") {
+          open_[roles_.time.emplace(time)] = kClosed;
+          return places;
+        }
         if (places.size() < limits::kAxes) return with_time(places, time);
         fail(run_.array.source, " holds a solid at several values of ", in_quotes(names_[time]),
              ": give each its own columns, or keep one");

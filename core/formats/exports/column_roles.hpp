@@ -14,6 +14,7 @@ struct ColumnRoles {
   Shape not_positions;      ///< Channels that are named as positions are, but move from run to run.
   bool are_stated = false;  ///< Whether the channels are just the stated ones.
   bool has_stated_axes = false;
+  std::optional<std::size_t> time = {};  ///< If the positions recur at each of its values.
 };
 
 /// Gives the columns of a study's tables of nodes their roles, by names and values together.

@@ -23,13 +23,12 @@ constexpr std::string_view kByParaView =
 
 constexpr auto kSolverFormats = std::to_array<SolverFormat>({
     {".foam ", "FoamFile", "part of an OpenFOAM case",
-     "run 'foamToVTK -latestTime' in the case, and name the internal.vtu that it writes"},
+     "run 'foamToVTK' in the case, and name the .series that it writes, or for one time a .vtm"},
     {".frd ", "    1C", "a CalculiX result", "convert it with 'ccx2paraview FILE vtu'"},
     {".msh ", "$MeshFormat", "a Gmsh or Fluent mesh", kByMeshio},
     {".xdmf .xmf .med .rmed .e .exo .ex2 .inp .bdf .nas .su2 .mesh .meshb .ply .stl .obj .h5m ", "",
      "a solver's own mesh or result", kByMeshio},
-    {".pvtu .pvtp .pvti .pvtr .pvts .vtm .pvd ", "<VTKFile", "a list of other VTK files",
-     kByParaView},
+    {".vtmb .vthb .vtpc .htg ", "<VTKFile", "another kind of VTK file", kByParaView},
     {".cgns .case .encas .cas .vtkhdf .plt .szplt .pos ", "#!TDV", "a solver's own result",
      kByParaView},
     {".odb ", "", "an Abaqus database", "export the field with Report > Field Output, as CSV"},

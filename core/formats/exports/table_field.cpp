@@ -75,13 +75,19 @@ void keep_channels(RunArray& run, const ColumnRoles& roles) {
 std::string describe_reading(const RunArray& run, const ColumnRoles& roles, const Grid& nodes) {
   const Array& table = run.array;
   const bool at_cells = belongs_to_cells(run, roles);
-  std::string note = message(
-      file_name(table.source), " has ", at_cells ? run.cells.size() : table.shape[0],
-      at_cells ? " cells" : " nodes", roles.positions.empty() ? " and no positions" : " at ",
-      listed(names_at(table.columns, roles.positions)));
+  std::string note =
+      message(file_name(table.source), " has ", at_cells ? run.cells.size() : table.shape[0],
+              at_cells     ? " cells"
+              : roles.time ? " rows"
+                           : " nodes",
+              roles.positions.empty() ? " and no positions" : " at ",
+              listed(names_at(table.columns, roles.positions)));
   if (nodes.unstructured() && nodes.dimensions() < roles.positions.size())
     note += message(", of which only ", listed(nodes.axis_names),
                     nodes.dimensions() == 1 ? " varies" : " vary");
+  if (roles.time)
+    note += message(", as a series over ", in_quotes(table.columns[*roles.time]),
+                    " (a manifest's \"axes\" can make that a position)");
   if (!at_cells && channels_at_cells(run, roles) > 0)
     note += ", with the cells' values averaged to them";
   for (const std::string& remark : run.remarks) note += "; " + remark;

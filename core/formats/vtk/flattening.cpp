@@ -8,12 +8,14 @@
 
 #include "base/message.hpp"
 #include "data/channel_groups.hpp"
+#include "data/series.hpp"
 #include "formats/arrays.hpp"
 #include "formats/names.hpp"
 #include "space/boundary.hpp"
 #include "space/cell_shape.hpp"
 #include "space/fixed_axes.hpp"
 #include "space/geometry.hpp"
+#include "space/regions.hpp"
 #include "space/submesh.hpp"
 
 namespace ifc::formats::vtk {
@@ -117,30 +119,63 @@ std::vector<std::uint32_t> nodes_above(const Grid& grid, const std::vector<bool>
   return above;
 }
 
-/// In every run, to single precision. A component is measured against its whole vector or tensor.
+/// To single precision. A component is measured against its whole vector or tensor.
+bool faces_agree(std::span<const double> field, std::span<const ChannelGroup> groups,
+                 const std::vector<std::uint32_t>& above) {
+  const std::size_t nodes = above.size();
+  std::vector<double> sizes(field.size() / nodes);
+  for (std::size_t i = 0; i < field.size(); ++i)
+    sizes[i / nodes] = std::max(sizes[i / nodes], std::abs(field[i]));
+  for (const ChannelGroup& group : groups) {
+    double largest = 0;
+    for (const std::size_t channel : group.components) largest = std::max(largest, sizes[channel]);
+    for (const std::size_t channel : group.components) sizes[channel] = largest;
+  }
+  for (std::size_t i = 0; i < field.size(); ++i) {
+    const double other = field[i - i % nodes + above[i % nodes]];
+    if (std::abs(field[i] - other) > 1e-6 * sizes[i / nodes]) return false;
+  }
+  return true;
+}
+
+/// In every run.
 bool faces_agree(const Level& level, const Names& channels, const std::vector<bool>& is_low) {
   const std::vector<std::uint32_t> above = nodes_above(level.grid, is_low);
   const std::vector<ChannelGroup> groups = find_channel_groups(channels);
-  const std::size_t nodes = above.size();
-  const std::size_t count = std::max<std::size_t>(channels.size(), 1);
-  std::vector<double> field(count * nodes);
+  std::vector<double> field(std::max<std::size_t>(channels.size(), 1) * above.size());
   for (std::size_t run = 0; run < level.runs; ++run) {
     level.read_field(run, field);
-    std::vector<double> sizes(count);
-    for (std::size_t i = 0; i < field.size(); ++i)
-      sizes[i / nodes] = std::max(sizes[i / nodes], std::abs(field[i]));
-    for (const ChannelGroup& group : groups) {
-      double largest = 0;
-      for (const std::size_t channel : group.components)
-        largest = std::max(largest, sizes[channel]);
-      for (const std::size_t channel : group.components) sizes[channel] = largest;
-    }
-    for (std::size_t i = 0; i < field.size(); ++i) {
-      const double other = field[i - i % nodes + above[i % nodes]];
-      if (std::abs(field[i] - other) > 1e-6 * sizes[i / nodes]) return false;
-    }
+    if (!faces_agree(field, groups, above)) return false;
   }
   return true;
+}
+
+/// Lets a level's series give only some nodes of the lower face, as long as the upper one agrees.
+void keep_face_of_series(Level& level, std::size_t axis, const Names& channels,
+                         std::vector<std::uint32_t> kept) {
+  struct Face {
+    std::vector<std::uint32_t> kept, above;
+    std::vector<ChannelGroup> groups;
+  };
+  const auto face = std::make_shared<const Face>(
+      Face{std::move(kept), nodes_above(level.grid, low_points(level.grid, axis)),
+           find_channel_groups(channels)});
+  for (std::shared_ptr<const Series>& series : level.series) {
+    const auto open = [face, whole = series]() -> Series::Reader {
+      return [face, whole, read = whole->open()](std::size_t step, std::span<double> field) {
+        const std::size_t count = face->kept.size(), nodes = face->above.size();
+        std::vector<double> all(field.size() / count * nodes);
+        read(step, all);
+        if (!faces_agree(all, face->groups, face->above)) {
+          fail(step_name(*whole, step), " differs between the faces of its one layer of cells; ",
+               R"(give "axes": ["x", "y", "z"] in a manifest)");
+        }
+        for (std::size_t j = 0; j < field.size(); ++j)
+          field[j] = all[j / count * nodes + face->kept[j % count]];
+      };
+    };
+    series = std::make_shared<Series>(Series{series->times, open, series->source});
+  }
 }
 
 /// If the level is one cell thick along the axis, the cells of its lower face. A regular grid has
@@ -161,7 +196,7 @@ std::optional<Cells> thin_face(const Level& level, std::size_t axis, const Names
   return sides;
 }
 
-void keep_face(Level& level, std::size_t axis, Cells sides) {
+void keep_face(Level& level, std::size_t axis, const Names& channels, Cells sides) {
   Grid& grid = level.grid;
   const BoundingBox box = bounding_box(grid);
   if (grid.unstructured()) {
@@ -176,6 +211,9 @@ void keep_face(Level& level, std::size_t axis, Cells sides) {
       values = std::move(kept);
     };
     at_cells ? put_values_at_cells(face.grid) : std::visit(keep_values, level.y);
+    if (!at_cells && !level.series.empty())
+      keep_face_of_series(level, axis, channels, face.origins);
+    keep_crossing_sides(face.grid.regions = std::move(grid.regions), face.origins);
     face.grid.axis_names = std::move(grid.axis_names);
     face.grid.axis_units = std::move(grid.axis_units);
     face.grid.fixed_coords = std::move(grid.fixed_coords);
@@ -200,7 +238,7 @@ bool flatten_along(const std::string& name, Dataset& dataset) {
     if (!face) return false;
     cuts.push_back({&level, axis, *std::move(face)});
   }
-  for (Cut& cut : cuts) keep_face(*cut.level, cut.axis, std::move(cut.face));
+  for (Cut& cut : cuts) keep_face(*cut.level, cut.axis, dataset.channels, std::move(cut.face));
   return !cuts.empty();
 }
 
@@ -233,7 +271,8 @@ void take_axes_of(const Grid& like, Level& level, const Names& channels) {
   for (std::size_t axis = level.grid.dimensions();
        axis-- > 0 && level.grid.dimensions() > like.dimensions();) {
     if (!like.fixed_coords.empty() && !like.fixed_coords[spatial_axis(level.grid, axis)]) continue;
-    if (auto face = thin_face(level, axis, channels)) keep_face(level, axis, *std::move(face));
+    if (auto face = thin_face(level, axis, channels))
+      keep_face(level, axis, channels, *std::move(face));
   }
 }
 

@@ -160,6 +160,9 @@ class LegacyReader {
       array.components = text_.count(data_ == nullptr ? limits::kFieldValues : limits::kChannels);
       const std::size_t rows = text_.count();
       const bool holds_numbers = text_.read_array(array, rows, text_.word());
+      if (data_ == nullptr && holds_numbers && names_time(array.name) &&
+          value_count(array.values) == 1)
+        file_.time = to_doubles(array.values)[0];
       keep(std::move(array), holds_numbers && rows == rows_);
     }
   }

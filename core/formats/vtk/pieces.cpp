@@ -148,7 +148,8 @@ File join_lattices(const std::vector<File>& pieces) {
 File join_pieces(std::vector<File> pieces) {
   if (pieces.size() == 1) return std::move(pieces[0]);
   for (const File& piece : pieces) {
-    if (hold_like_arrays(piece, pieces[0], &File::point_data) &&
+    if (piece.lattice.has_value() == pieces[0].lattice.has_value() &&
+        hold_like_arrays(piece, pieces[0], &File::point_data) &&
         hold_like_arrays(piece, pieces[0], &File::cell_data)) {
       continue;
     }

@@ -11,6 +11,7 @@
 #include "base/text.hpp"
 #include "data/channel_groups.hpp"
 #include "formats/positions.hpp"
+#include "formats/vtk/patches.hpp"
 #include "formats/vtk/polyhedra.hpp"
 #include "formats/vtk/vtk_mesh.hpp"
 #include "ifc/limits.hpp"
@@ -115,22 +116,31 @@ std::vector<Real> mesh_values(const Mesh& mesh, std::span<const Component> compo
   return values;
 }
 
-/// `for_values` is false where only the mesh is wanted.
-Field field_of(File& file, const std::vector<Component>& components, bool for_values) {
-  const auto all_have = [&](const DataArray* Component::*place) {
-    return std::all_of(components.begin(), components.end(),
-                       [&](const Component& own) { return own.*place != nullptr; });
-  };
-  // Where both have every value, the cells' are the solver's own, and the points' are averages.
-  const bool at_cells = !components.empty() && all_have(&Component::at_cells);
-  const bool averages = !at_cells && !all_have(&Component::at_points);
-  const bool is_image = is_plain_image(file) && !averages;
-  Mesh mesh =
-      is_image ? image_mesh(file.lattice.value_or(Lattice()), at_cells)
-               : take_mesh(file, std::span(components).first(for_values ? components.size() : 0));
-  if (!is_image && (at_cells || averages) && mesh.cell_rows.empty()) {
-    fail(file.source, " has values for its vertices only: write them as point data");
+bool all_have(std::span<const Component> components, const DataArray* Component::*place) {
+  return std::all_of(components.begin(), components.end(),
+                     [&](const Component& own) { return own.*place != nullptr; });
+}
+
+/// Where a file's values lie.
+struct Layout {
+  /// It takes the file's points and cells. `for_values` is false where only the mesh is wanted.
+  Layout(File& file, std::span<const Component> components, bool for_values)
+      // Where both have every value, the cells' are the solver's own, and the points' are averages.
+      : at_cells(!components.empty() && all_have(components, &Component::at_cells)),
+        averages(!at_cells && !all_have(components, &Component::at_points)),
+        is_image(is_plain_image(file) && !averages),
+        mesh(is_image ? image_mesh(file.lattice.value_or(Lattice()), at_cells)
+                      : take_mesh(file, components.first(for_values ? components.size() : 0))) {
+    if (!is_image && (at_cells || averages) && mesh.cell_rows.empty())
+      fail(file.source, " has values for its vertices only: write them as point data");
   }
+
+  bool at_cells, averages, is_image;
+  Mesh mesh;
+};
+
+Field field_of(File& file, const std::vector<Component>& components, bool for_values) {
+  auto [at_cells, averages, is_image, mesh] = Layout(file, components, for_values);
   const std::size_t nodes = at_cells ? mesh.cell_rows.size() : mesh.grid.nodes();
   if (nodes > limits::kFieldValues / std::max<std::size_t>(components.size(), 1)) {
     fail(file.source, " is past the limit of ", limits::kFieldValues,
@@ -155,7 +165,9 @@ Field field_of(File& file, const std::vector<Component>& components, bool for_va
     field.centering = at_cells ? Centering::cell : Centering::node;
     field.grid = std::move(mesh.grid);
   } else {
+    std::vector<Region> regions = regions_of(file, mesh);
     field.grid = without_constant_axes(at_cells ? cell_centred_grid(mesh) : std::move(mesh.grid));
+    field.grid.regions = std::move(regions);
   }
   field.reading =
       message(field.grid.nodes(), at_cells ? " cells" : " points", " in ", field.grid.dimensions(),
@@ -175,6 +187,47 @@ Field to_field(File file, const Names& wanted) {
   Field field = field_of(file, components, true);
   if (!left_out.empty()) field.reading += "; left out " + listed(left_out);
   return field;
+}
+
+struct StepReader::Known {
+  File geometry;
+  std::vector<std::uint8_t> point_flags, cell_flags;
+  Layout layout;
+};
+
+StepReader::StepReader(File step, Names channels) : channels_(std::move(channels)) {
+  Names left_out;
+  const std::vector<Component> components = choose_components(step, channels_, left_out);
+  known_ = std::make_shared<Known>(Known{{step.source, step.points, step.cells, step.lattice},
+                                         ghost_flags(step.point_data),
+                                         ghost_flags(step.cell_data),
+                                         {step, components, true}});
+}
+
+bool StepReader::read(File step, std::span<double> field) const {
+  const auto& [geometry, point_flags, cell_flags, layout] = *known_;
+  if (step.points != geometry.points || step.cells != geometry.cells ||
+      step.lattice != geometry.lattice || ghost_flags(step.point_data) != point_flags ||
+      ghost_flags(step.cell_data) != cell_flags)
+    return false;
+  std::vector<Component> components;
+  try {
+    Names left_out;
+    components = choose_components(step, channels_, left_out);
+  } catch (const Error& fault) {
+    fail(fault.what(),
+         ". Every step needs the same values: list those as \"channels\" in a manifest, or leave "
+         "that step out");
+  }
+  if (!layout.averages &&
+      !all_have(components, layout.at_cells ? &Component::at_cells : &Component::at_points)) {
+    fail(step.source, " lacks values at its ", layout.at_cells ? "cells" : "points", " that ",
+         geometry.source, " has: write every step alike");
+  }
+  const std::vector<double> values = mesh_values<double>(layout.mesh, components, layout.at_cells);
+  if (values.size() != field.size()) return false;
+  std::copy(values.begin(), values.end(), field.begin());
+  return true;
 }
 
 Grid to_grid(File file) {

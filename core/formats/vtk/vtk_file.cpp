@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "formats/names.hpp"
 #include "ifc/limits.hpp"
+#include "space/boundary.hpp"
 
 namespace ifc::formats::vtk {
 
@@ -39,9 +40,36 @@ std::size_t Lattice::cell_count() const {
 }
 
 bool is_vtk(std::string_view path) {
-  constexpr std::array kExtensions{".vtu", ".vtp", ".vti", ".vtr", ".vts", ".vtk"};
-  return std::any_of(kExtensions.begin(), kExtensions.end(),
+  constexpr std::array kExtensions{".vtu", ".vtp", ".vti", ".vtr", ".vts", ".vtk", ".vtm"};
+  return is_parallel(path) ||
+         std::any_of(kExtensions.begin(), kExtensions.end(),
                      [&](const char* extension) { return has_extension(path, extension); });
+}
+
+bool is_parallel(std::string_view path) {
+  return is_one_of(lowercase(path.substr(std::min(path.rfind('.'), path.size()))),
+                   {".pvtu", ".pvtp", ".pvti", ".pvtr", ".pvts"});
+}
+
+void spell_out_lattice(File& file, const Lattice& lattice) {
+  const auto [nx, ny, nz] = lattice.points;
+  const Position start = lattice.start();
+  for (std::size_t point = file.points.size() / 3; point < lattice.point_count(); ++point) {
+    const std::array index{point % nx, point / nx % ny, point / nx / ny};
+    for (std::size_t k = 0; k < 3; ++k) {
+      double position = start[k];
+      for (std::size_t j = 0; j < 3; ++j) {
+        position +=
+            lattice.direction[3 * k + j] * lattice.spacing[j] * static_cast<double>(index[j]);
+      }
+      file.points.push_back(lattice.ticks[k].empty() ? position : lattice.ticks[k][index[k]]);
+    }
+  }
+  file.cells = lattice_cells(Grid{{nz, ny, nx}});
+  // Those go along z first, which is left-handed.
+  for (std::size_t i = 0; nx > 1 && ny > 1 && i < file.cells.nodes.size(); i += 4) {
+    std::swap(file.cells.nodes[i + 1], file.cells.nodes[i + 3]);
+  }
 }
 
 File read_file(Stream& stream, const std::string& path) {

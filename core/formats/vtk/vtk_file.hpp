@@ -41,6 +41,8 @@ struct Lattice {
   /// A rectilinear grid's positions along each axis.
   std::array<std::vector<double>, 3> ticks = {};
 
+  bool operator==(const Lattice&) const = default;
+
   /// From the first and the last index along each axis. Throws an Error unless it has points, and
   /// is within the limits.
   void set_extent(std::span<const double> ends, const std::string& source);
@@ -48,6 +50,14 @@ struct Lattice {
   [[nodiscard]] Position start() const;
   [[nodiscard]] std::size_t point_count() const { return points[0] * points[1] * points[2]; }
   [[nodiscard]] std::size_t cell_count() const;
+};
+
+/// A named block of a .vtm: faces on points of their own, or else some rows of the mesh's cells.
+struct Patch {
+  std::string name;
+  std::vector<double> points;
+  Cells faces;
+  std::uint32_t first = 0, end = 0;
 };
 
 /// A VTK file's contents as they stand. Each array has a row for every point or cell, and the
@@ -62,10 +72,23 @@ struct File {
   Names passed_over =
       {};            ///< Arrays at points or cells that do not hold a row of numbers for each.
   Names notes = {};  ///< What was left out, in words that suit every file of a study.
+  std::optional<double> time = {};
+  std::vector<Patch> patches = {};
 };
 
-/// By its extension.
+// By its extension.
+
+/// A file of one mesh at one time, or a list of its blocks or its pieces.
 bool is_vtk(std::string_view path);
+bool is_parallel(std::string_view path);
+inline bool is_list(std::string_view path) {
+  return is_parallel(path) || has_extension(path, ".vtm") || has_extension(path, ".pvd");
+}
+
+inline bool names_time(std::string_view array) { return array == "TimeValue" || array == "TIME"; }
+
+/// Gives a lattice its points and its cells.
+void spell_out_lattice(File& file, const Lattice& lattice);
 
 File read_file(Stream& stream, const std::string& path);
 /// `stream` is asked whether there is memory for what is compressed.

@@ -9,7 +9,6 @@
 #include "base/message.hpp"
 #include "formats/vtk/cell_types.hpp"
 #include "formats/vtk/polyhedra.hpp"
-#include "space/boundary.hpp"
 #include "space/cell_shape.hpp"
 #include "space/check_grid.hpp"
 #include "space/fixed_axes.hpp"
@@ -26,27 +25,6 @@ std::vector<std::uint32_t> first_rows(std::size_t count) {
   rows.resize(count);
   std::iota(rows.begin(), rows.end(), 0);
   return rows;
-}
-
-void spell_out_lattice(File& file, const Lattice& lattice) {
-  const auto [nx, ny, nz] = lattice.points;
-  const Position start = lattice.start();
-  for (std::size_t point = file.points.size() / 3; point < lattice.point_count(); ++point) {
-    const std::array index{point % nx, point / nx % ny, point / nx / ny};
-    for (std::size_t k = 0; k < 3; ++k) {
-      double position = start[k];
-      for (std::size_t j = 0; j < 3; ++j) {
-        position +=
-            lattice.direction[3 * k + j] * lattice.spacing[j] * static_cast<double>(index[j]);
-      }
-      file.points.push_back(lattice.ticks[k].empty() ? position : lattice.ticks[k][index[k]]);
-    }
-  }
-  file.cells = lattice_cells(Grid{{nz, ny, nx}});
-  // Those go along z first, which is left-handed.
-  for (std::size_t i = 0; nx > 1 && ny > 1 && i < file.cells.nodes.size(); i += 4) {
-    std::swap(file.cells.nodes[i + 1], file.cells.nodes[i + 3]);
-  }
 }
 
 std::size_t dimensions_of(CellType type) { return find_shape(type)->dimensions; }
@@ -203,7 +181,7 @@ Mesh take_mesh(File& file, std::span<const Component> components) {
   const std::size_t earlier_notes = file.notes.size();
   CellConverter ours = take_visible_cells(file);
   if (ours.cells.empty()) return cloud_of(file);
-  const CellConverter lower = take_lower_cells(ours);
+  CellConverter lower = take_lower_cells(ours);
   if (ours.cells.nodes.empty()) fail(file.source, " is damaged: its cells have no points");
 
   Submesh kept = extract_cells(lower.cells.empty() ? std::exchange(file.points, {}) : file.points,
@@ -215,6 +193,7 @@ Mesh take_mesh(File& file, std::span<const Component> components) {
   const bool is_sound = !has_polyhedra || fill_polyhedra(mesh.grid);
   check_grid(mesh.grid, file.source);
   if (!lower.cells.empty()) leave_out_lower_cells(lower, mesh, components, file);
+  mesh.lower = std::move(lower);
   if (mesh.point_rows.size() < points && file.notes.size() == earlier_notes)
     file.notes.emplace_back("points that belong to no line, face or solid are left out");
   if (!is_sound) {

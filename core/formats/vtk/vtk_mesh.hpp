@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "formats/vtk/cell_types.hpp"
 #include "formats/vtk/components.hpp"
 
 namespace ifc::formats::vtk {
@@ -16,6 +17,8 @@ struct Mesh {
   std::vector<std::uint32_t> point_rows;
   std::vector<std::uint32_t> cell_rows;
   Cells unsound = {};  ///< The cells, where the grid cannot hold them.
+  CellConverter lower =
+      {};  ///< Those of a lower dimension, on the points that the file then keeps.
 
   [[nodiscard]] const Cells& cells() const { return unsound.empty() ? grid.cells : unsound; }
 };

@@ -1,6 +1,4 @@
 #include <algorithm>
-#include <memory>
-#include <rapidxml/rapidxml.hpp>
 #include <string_view>
 #include <vector>
 
@@ -10,33 +8,15 @@
 #include "formats/vtk/binary_blocks.hpp"
 #include "formats/vtk/faces.hpp"
 #include "formats/vtk/pieces.hpp"
+#include "formats/vtk/xml_document.hpp"
 #include "ifc/limits.hpp"
 #include "space/check_grid.hpp"
 
 namespace ifc::formats::vtk {
 namespace {
 
-using Node = rapidxml::xml_node<char>;
-
 /// At the points or the cells of a piece. Their names are compared in pairs.
 constexpr std::size_t kMaxArrays = 4096;
-
-std::string_view attribute(const Node* node, const char* name) {
-  const auto* found = node == nullptr ? nullptr : node->first_attribute(name);
-  return found == nullptr ? "" : std::string_view(found->value(), found->value_size());
-}
-
-const Node* child(const Node* node, const char* name) {
-  return node == nullptr ? nullptr : node->first_node(name);
-}
-
-/// Without a name, all of them.
-std::vector<const Node*> children(const Node* node, const char* name = nullptr) {
-  std::vector<const Node*> all;
-  for (node = child(node, name); node != nullptr; node = node->next_sibling(name))
-    all.push_back(node);
-  return all;
-}
 
 const Node* array_named(const Node* group, std::string_view name) {
   for (const Node* array : children(group)) {
@@ -64,7 +44,8 @@ class XmlReader {
     const bool is_lattice = is_one_of(kind_, {"ImageData", "RectilinearGrid", "StructuredGrid"});
     if (!is_lattice && !is_one_of(kind_, {"UnstructuredGrid", "PolyData"})) {
       fail(path_, " holds a ", in_quotes(kind_),
-           ", not one mesh: in ParaView, apply Merge Blocks and save it as .vtu");
+           ", not one mesh: give it its own extension, such as .vtm, or apply Merge Blocks in "
+           "ParaView");
     }
     if (whole_ == nullptr) fail_damaged(message("it has no ", kind_));
     std::vector<const Node*> nodes = children(whole_, "Piece");
@@ -85,8 +66,13 @@ class XmlReader {
                   piece);
       pieces.push_back(std::move(piece));
     }
-    if (pieces.empty()) fail(path_, " has no points");
-    return join_pieces(std::move(pieces));
+    File file = pieces.empty() ? File{path_} : join_pieces(std::move(pieces));
+    for (const Node* array : children(child(whole_, "FieldData"))) {
+      if (names_time(attribute(array, "Name")) && attribute(array, "NumberOfTuples") == "1" &&
+          NumberType::named(attribute(array, "type")))
+        file.time = numbers<double>(array, 1, "TimeValue")[0];
+    }
+    return file;
   }
 
  private:
@@ -321,80 +307,11 @@ class XmlReader {
   const std::string& path_;
 };
 
-/// The place of the underscore that starts the appended data, which is no XML.
-std::size_t find_appended_data(std::string_view text) {
-  for (std::size_t at = text.find('<'); at != text.npos; at = text.find('<', at + 1)) {
-    const std::string_view tag = text.substr(at);
-    if (tag.starts_with("<AppendedData")) return text.find('_', text.find('>', at));
-    if (tag.starts_with("<!--")) at = std::min(text.find("-->", at), text.size());
-  }
-  return text.npos;
-}
-
-/// The place of the > that ends a tag, which may hold others in its attributes' values.
-std::size_t end_of_tag(std::string_view xml, std::size_t at) {
-  at = xml.find_first_of("=>", xml.find_first_of(" \t\r\n>", at));
-  while (at != xml.npos && xml[at] == '=') {
-    at = xml.find_first_of("\"'", at);
-    if (at != xml.npos) at = xml.find_first_of("=>", xml.find(xml[at], at + 1));
-  }
-  return at;
-}
-
-/// The parser recurses, and takes far more memory for an element than its text does.
-void require_small_tree(std::string_view xml, const std::string& path) {
-  constexpr std::size_t kMaxElements = 2'000'000;
-  constexpr std::size_t kMaxDepth = 64;
-  constexpr std::array<std::array<std::string_view, 2>, 3> kAsides{
-      {{"<!--", "-->"}, {"<![CDATA[", "]]>"}, {"<?", "?>"}}};
-  std::size_t elements = 0;
-  std::size_t depth = 0;
-  for (std::size_t at = xml.find('<'); at != xml.npos; at = xml.find('<', at)) {
-    const std::string_view tag = xml.substr(at);
-    const auto* aside = std::find_if(kAsides.begin(), kAsides.end(),
-                                     [&](const auto& own) { return tag.starts_with(own[0]); });
-    if (aside != kAsides.end()) {
-      at = xml.find((*aside)[1], at + (*aside)[0].size());
-    } else if (tag.starts_with("<!")) {
-      at = xml.find_first_of("[>", at);
-      if (at != xml.npos && xml[at] == '[')
-        fail(path, " has declarations in its DOCTYPE, which are not supported: delete them");
-    } else if (tag.starts_with("</")) {
-      at = xml.find('>', at);
-      depth -= std::min<std::size_t>(depth, 1);
-    } else {
-      at = end_of_tag(xml, at);
-      if (at != xml.npos && xml[at - 1] != '/' && ++depth > kMaxDepth)
-        fail(path, " is past the limit of ", kMaxDepth, " XML elements within each other");
-      if (++elements > kMaxElements) {
-        fail(path, " is past the limit of ", kMaxElements,
-             " XML elements: merge its pieces in ParaView");
-      }
-    }
-  }
-}
-
 }  // namespace
 
 File read_xml(std::string text, const Stream& stream, const std::string& path) {
-  std::string head;
-  std::string_view appended;
-  if (const std::size_t mark = find_appended_data(text); mark != text.npos) {
-    head = text.substr(0, mark) + "</AppendedData></VTKFile>";
-    appended = std::string_view(text).substr(mark + 1);
-  }
-  std::string& xml = head.empty() ? text : head;
-  require_small_tree(xml, path);
-  const auto document = std::make_unique<rapidxml::xml_document<char>>();
-  try {
-    document->parse<rapidxml::parse_no_data_nodes>(xml.data());
-  } catch (const rapidxml::parse_error& error) {
-    fail(path, " is cut short, or is not a VTK file: ", error.what(), " at byte ",
-         error.where<char>() - xml.data());
-  }
-  const Node* root = document->first_node("VTKFile");
-  if (root == nullptr) fail(path, " is not a VTK file");
-  return XmlReader(root, appended, stream, path).read();
+  const XmlDocument document(std::move(text), path);
+  return XmlReader(document.root, document.appended, stream, path).read();
 }
 
 }  // namespace ifc::formats::vtk

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -22,6 +24,17 @@ enum class FidelityKind {
 /// Fields stay in the precision that they came in, so large float files take no extra memory.
 using FieldValues = std::variant<std::vector<double>, std::vector<float>>;
 
+/// One run's fields over time. They need not be in memory: a fit reads each step in turn.
+struct Series {
+  /// Fills one step's field, (channels, nodes), or throws an Error. Threads may call it at once.
+  using Reader = std::function<void(std::size_t step, std::span<double> field)>;
+
+  std::vector<double> times;  ///< Two or more, rising.
+  /// Whatever reading needs is held only as long as the result.
+  std::function<Reader()> open;
+  std::string source = {};  ///< For messages.
+};
+
 /// Runs that share a fidelity and a grid. Several levels may carry the same label.
 struct Level {
   double label = 0;
@@ -33,6 +46,8 @@ struct Level {
   std::string x_source = {};
   std::string y_source = {};
   std::vector<std::string> run_sources = {};  ///< Optional: the file or the line of each run.
+  /// Empty, or one for each run. y then holds one step of each, from its middle.
+  std::vector<std::shared_ptr<const Series>> series = {};
 
   [[nodiscard]] std::size_t input_count() const { return runs == 0 ? 0 : x.size() / runs; }
   /// One number of y.
@@ -76,7 +91,9 @@ struct Dataset {
   std::vector<ChannelBounds> bounds = {};
   /// These checks are skipped, as well as those that a fit's options name.
   std::vector<Trust> trust = {};
+  std::string time_unit = {};  ///< Of its series. It is a label: nothing is converted.
 
+  [[nodiscard]] bool has_series() const { return !levels.empty() && !levels[0].series.empty(); }
   [[nodiscard]] std::size_t channel_count() const { return channels.empty() ? 1 : channels.size(); }
 };
 

@@ -70,6 +70,10 @@ struct LevelView {
   std::vector<double> extent = {};           ///< As in a Grid.
   std::vector<std::string> axes = {};        ///< Titles such as "x [mm]".
   std::vector<std::optional<double>> fixed_coords = {};  ///< As in a Grid.
+  std::vector<Region> regions = {};                      ///< Likewise.
+  /// For series: (times), or (runs, times) with NaN after a run's last. y is then (runs, times,
+  /// ...).
+  std::optional<ArrayView> times = {};
 };
 
 struct DatasetView {
@@ -79,6 +83,7 @@ struct DatasetView {
   std::vector<std::string> channels = {};
   std::vector<ChannelBounds> bounds = {};
   std::vector<Trust> trust = {};
+  std::string time_unit = {};
 };
 
 /// Copies arrays into a dataset, by the rules for the shapes in a manifest. Messages call them

@@ -63,6 +63,13 @@ struct Cells {
   bool operator==(const Cells&) const = default;
 };
 
+/// A named part of a mesh, such as a wall or an inlet.
+struct Region {
+  std::string name;
+  Cells sides = {};                       ///< Of the mesh's boundary, by their corners.
+  std::vector<std::uint32_t> cells = {};  ///< Or else the numbers of some of its cells.
+};
+
 /// The mesh that one channel of a field is given on, with a value at each node. Without coords it
 /// is a regular grid. With corners, its nodes are the centres of its cells. All but the shape are
 /// optional.
@@ -84,6 +91,7 @@ struct Grid {
   /// Where a plane or a line lay in its file: x, y and z, with none for those that are its axes. A
   /// slice at z = 3 has (none, none, 3). Empty if that is not known.
   std::vector<std::optional<double>> fixed_coords = {};
+  std::vector<Region> regions = {};
 
   [[nodiscard]] std::size_t nodes() const {
     std::size_t count = 1;
@@ -103,7 +111,7 @@ struct Grid {
   [[nodiscard]] std::size_t point_count() const {
     return cell_centred() ? corners.size() / dimensions() : nodes();
   }
-  /// A plane is the same mesh wherever it lay.
+  /// A plane is the same mesh wherever it lay, and whatever its parts are called.
   bool operator==(const Grid& other) const {
     return shape == other.shape && coords == other.coords && cells == other.cells &&
            extent == other.extent && axis_names == other.axis_names &&

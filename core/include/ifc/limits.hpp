@@ -11,6 +11,10 @@ inline constexpr std::size_t kLevels = kRuns;  ///< Every run may have a mesh si
 inline constexpr std::size_t kInputs = 1'000;
 inline constexpr std::size_t kChannels = 1'000;
 inline constexpr std::size_t kAxes = 3;
+inline constexpr std::size_t kSteps = 1'000'000;  ///< Of one run, or of one query.
+inline constexpr std::size_t kRegions = 1'000;
+inline constexpr std::size_t kFormulaLength = 10'000;
+inline constexpr std::size_t kFormulaNesting = 32;
 /// Values in one field: channels times nodes.
 inline constexpr std::size_t kFieldValues = 200'000'000;
 /// The size of one data or model file.

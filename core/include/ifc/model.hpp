@@ -46,6 +46,8 @@ struct Extrapolation {
   std::size_t points_outside = 0;
   /// Where the band also covers a run that the others do not bear out.
   std::size_t runs_near_outliers = 0;
+  /// Of all the runs' times, past the end of the training runs nearby, or before their start.
+  std::size_t times_outside = 0;
 };
 
 /// Which of a model's derived channels a prediction holds.
@@ -67,24 +69,31 @@ class Workspace {
   Workspace& operator=(Workspace&&) noexcept;
   ~Workspace();
 
-  /// Values per run: channels times the output grid's nodes.
+  /// Each run's results are then at these times: (runs, times, ...). A series starts with its own,
+  /// and as many others make no heap allocation. For a line along time, they replace the output
+  /// grid. Throws an Error for any other model.
+  void set_times(std::span<const double> times);
+  /// Empty where the results have no axis of time.
+  [[nodiscard]] std::span<const double> times() const;
+
+  /// Values per run: any times, times the channels, times the output grid's nodes.
   [[nodiscard]] std::size_t field_size() const;
 
   /// The finest trained grid, in the shape for one run's inputs. It holds until the next call of
   /// this or of predict(). Makes no heap allocation.
   const Grid& mesh(std::span<const double> x);
 
-  /// Fills y, (runs, channels, nodes), for inputs x, (runs, inputs), in physical units, and
-  /// `deviation` likewise with a standard deviation unless it is empty. `label` is a mesh, spacing
-  /// or fidelity as in the training data; an infinite mesh or a zero spacing is the converged
-  /// limit. Makes no heap allocation.
+  /// Fills y, (runs, [times,] channels, nodes), for inputs x, (runs, inputs), in physical units,
+  /// and `deviation` likewise with a standard deviation unless it is empty. `label` is a mesh,
+  /// spacing or fidelity as in the training data; an infinite mesh or a zero spacing is the
+  /// converged limit. Makes no heap allocation.
   Extrapolation predict(std::span<const double> x, double label, std::span<double> y,
                         std::span<double> deviation = {});
   Extrapolation predict(std::span<const double> x, double label, std::span<float> y,
                         std::span<float> deviation = {});
 
-  /// Fills `slopes`, (runs, inputs, channels, nodes), with the prediction's derivative in each
-  /// input.
+  /// Fills `slopes`, (runs, [times,] inputs, channels, nodes), with the prediction's derivative in
+  /// each input.
   void jacobian(std::span<const double> x, double label, std::span<double> slopes);
 
  private:

@@ -132,7 +132,15 @@ struct ModelInfo {
   bool logarithmic_axis = false;
   /// Groups of channels, by their places, whose common sign is arbitrary, as a mode shape's is.
   std::vector<std::vector<std::size_t>> free_signs = {};
+  /// If the runs are series, the finest level's own times. Predictions are at those by default.
+  std::vector<double> times = {};
+  /// For series and for a line along time: the first and the last time of any run.
+  std::vector<double> time_span = {};
+  std::string time_unit = {};
+  /// The places of the channels whose events are aligned by a warp of time.
+  std::vector<std::size_t> aligned_in_time = {};
 
+  [[nodiscard]] bool is_series() const { return !times.empty(); }
   [[nodiscard]] bool changes_shape() const { return !shape_extent.empty(); }
   [[nodiscard]] std::size_t channel_count() const { return channels.empty() ? 1 : channels.size(); }
   [[nodiscard]] double finest_label() const { return levels.back().label; }

@@ -61,6 +61,7 @@
   OPTION(std::optional<double>, label, {}, "Whichever of those the model was trained with")
 
 #define IFC_FIELD_OPTIONS(OPTION, LOCAL)                                                           \
+  OPTION(std::vector<double>, time, {}, "For a transient; by default the finest level's own times") \
   OPTION(bool, derived, false, "Adds each vector's magnitude and each stress's von Mises value")
 
 #define IFC_PREDICT_OPTIONS(OPTION, LOCAL)                                                         \

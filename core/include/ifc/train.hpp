@@ -9,6 +9,8 @@
 
 namespace ifc {
 
+struct SeriesModes;
+
 struct Progress {
   std::size_t iteration = 0;
   double fraction = 0;  ///< Of the most work that the fit may take, from 0 to 1.
@@ -19,7 +21,7 @@ struct Progress {
 class Trainer {
  public:
   /// Checks the dataset and the options; all long work is left to step(). Move the dataset in, or
-  /// share it, to save a copy. It is let go once the runs are prepared.
+  /// share it, to save a copy. It is let go once the runs are prepared, unless they are series.
   explicit Trainer(Dataset dataset, const TrainOptions& options = {});
   explicit Trainer(std::shared_ptr<const Dataset> dataset, const TrainOptions& options = {});
   Trainer(Trainer&&) noexcept;
@@ -36,6 +38,10 @@ class Trainer {
   [[nodiscard]] Model model();
 
  private:
+  friend class Validator;
+  Trainer(std::shared_ptr<const Dataset> dataset, const TrainOptions& options,
+          std::shared_ptr<const SeriesModes> known);
+
   class State;
   std::unique_ptr<State> state_;
 };

@@ -1,0 +1,69 @@
+#include "analysis/formula/extent.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace ifc {
+namespace {
+
+void choose_region(const Grid& grid, const std::string& name, Extent& extent) {
+  if (extent.on_boundary || extent.region) fail("a statistic takes one region; add up several");
+  const Names regions = names_of(grid.regions);
+  // The dots and signs of a number are no separators.
+  const auto same = std::find(regions.begin(), regions.end(), name);
+  extent.region = same != regions.end()         ? std::optional<std::size_t>(same - regions.begin())
+                  : name.find('=') == name.npos ? find_names({name}, regions, "the model")[0]
+                                                : std::nullopt;
+  extent.on_boundary = !extent.region && lowercase(name) == "boundary";
+  if (!extent.region && !extent.on_boundary) {
+    fail("there is no region ", in_quotes(name), ", only \"boundary\"",
+         regions.empty() ? ", since the runs' files named none" : ", " + listed(regions));
+  }
+  if (grid.shape.empty() || (grid.unstructured() && grid.cells.empty()))
+    fail("the field has no cells, and so no boundary");
+}
+
+}  // namespace
+
+Names axis_names(const Grid& grid) {
+  Names names = grid.axis_names;
+  while (names.size() < grid.dimensions()) names.emplace_back(1, "xyz"[names.size()]);
+  return names;
+}
+
+Extent read_extent(const ModelInfo& info, const Names& settings, bool takes_times) {
+  const Grid& grid = info.grid;
+  Names axes;
+  for (std::size_t k = 0; k < grid.dimensions(); ++k) axes.push_back(axis_title(grid, k));
+  Extent extent;
+  for (const std::string& setting : settings) {
+    const std::size_t equals = setting.find('=');
+    const std::string key(trimmed(std::string_view(setting).substr(0, equals)));
+    std::string_view value = trimmed(std::string_view(setting).substr(equals + 1));
+    const bool is_time = takes_times && (key == "t" || key == "time");
+    const auto axis = is_time ? std::nullopt : find_names({key}, axes, "the model")[0];
+    const auto numbers = [&](const Region& own) { return own.name.starts_with(key + "="); };
+    if (!axis && (key == "on" || std::any_of(grid.regions.begin(), grid.regions.end(), numbers))) {
+      if (value.size() > 1 && value.front() == '"' && value.back() == '"')
+        value = value.substr(1, value.size() - 2);
+      choose_region(grid, message(key == "on" ? "" : key + "=", value), extent);
+      continue;
+    }
+    if (!axis && !is_time) {
+      fail("there is no axis ", in_quotes(key), axes.empty() ? "" : ", only " + listed(axes),
+           takes_times ? ", and t" : "");
+    }
+    if (axis ? std::isfinite(extent.box.low[axis.value_or(0)]) : extent.times.has_value())
+      fail(in_quotes(key), " is given twice");
+    const InputInfo range = parse_range(setting);
+    if (axis) extent.box.low[*axis] = range.low, extent.box.high[*axis] = range.high;
+    if (is_time) extent.times = {range.low, range.high};
+  }
+  return extent;
+}
+
+bool limits_space(const Extent& extent) {
+  return extent.on_boundary || extent.region || !(extent.box == Extent().box);
+}
+
+}  // namespace ifc
