@@ -167,19 +167,22 @@ std::size_t HistoryReader::write_regression_errors() {
 }
 
 /// The rows are the terms that a third to a sixth step add to the interpolant through the stored
-/// steps. Where each pair is q times the one before, the rest is about q^2 times the first. Where
-/// they hardly fall, the steps miss what happens between them, which can be more than any term.
+/// steps. Where the second pair is q times the first, the rest is about q^2 times the first. But
+/// where q is as for a jump within this step, the steps miss what happens, and that is more.
 void HistoryReader::write_step_errors(View rows) {
-  constexpr double kResolved = 0.15, kMostGain = 2;
+  constexpr double kJumpGain = 2.5;
   const std::span<const double> steps = history_.timing->knots;
   if (!(time_ > steps.front() && time_ < steps.back())) return;
   const TimeStencil widest = time_stencil(steps, time_);
   for (std::size_t k = 0; k < widest.count; ++k)
     read_mean(steps[widest.first + k], at_steps_.row(k));
+  std::array<double, kStepRows> of_jump{};
   const auto add = [&](double factor, const TimeStencil& stencil, std::size_t row) {
-    for (std::size_t k = 0; k < stencil.count; ++k)
-      kernels::axpy(factor * stencil.weights[k], at_steps_.row(stencil.first - widest.first + k),
-                    row_span(rows, row));
+    for (std::size_t k = 0; k < stencil.count; ++k) {
+      const double weight = factor * stencil.weights[k];
+      kernels::axpy(weight, at_steps_.row(stencil.first - widest.first + k), row_span(rows, row));
+      of_jump[row] += steps[stencil.first + k] > time_ ? weight : 0;
+    }
   };
   if (widest.count == 2) {
     const double bend = widest.weights[0] * widest.weights[1];
@@ -191,9 +194,13 @@ void HistoryReader::write_step_errors(View rows) {
   }
   const double early = squared_norm(rows.row_range(0, 2)),
                late = squared_norm(rows.row_range(2, 2));
-  const double q = widest.count > 4 && early > 0 ? std::sqrt(late / early) : 1;
+  if (!(early > 0 && late > 0)) return;
+  const double q = std::sqrt(late / early);
+  const double ratio =
+      q * std::hypot(of_jump[0], of_jump[1]) / (std::hypot(of_jump[2], of_jump[3]) + 1e-300);
+  const double likeness = std::min(ratio, 1 / ratio);
   for (std::size_t k = 0; k < kStepRows; ++k) {
-    const double gain = k < 2 ? std::min(q * q * (1 + std::pow(q / kResolved, 3)), kMostGain)
+    const double gain = k < 2 ? std::min(q * q, 1.0) + kJumpGain * std::pow(likeness, 3)
                               : std::min(std::sqrt(q), 1.0);
     kernels::scale(gain, row_span(rows, k), row_span(rows, k));
   }

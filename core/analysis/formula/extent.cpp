@@ -41,23 +41,28 @@ Extent read_extent(const ModelInfo& info, const Names& settings, bool takes_time
     const std::string key(trimmed(std::string_view(setting).substr(0, equals)));
     std::string_view value = trimmed(std::string_view(setting).substr(equals + 1));
     const bool is_time = takes_times && (key == "t" || key == "time");
-    const auto axis = is_time ? std::nullopt : find_names({key}, axes, "the model")[0];
+    const std::size_t place = find_names({key}, axes, "the model")[0].value_or(axes.size());
+    const bool is_axis = place < axes.size();
     const auto numbers = [&](const Region& own) { return own.name.starts_with(key + "="); };
-    if (!axis && (key == "on" || std::any_of(grid.regions.begin(), grid.regions.end(), numbers))) {
+    if (!is_axis &&
+        (key == "on" || std::any_of(grid.regions.begin(), grid.regions.end(), numbers))) {
       if (value.size() > 1 && value.front() == '"' && value.back() == '"')
         value = value.substr(1, value.size() - 2);
       choose_region(grid, message(key == "on" ? "" : key + "=", value), extent);
       continue;
     }
-    if (!axis && !is_time) {
+    if (!is_axis && !is_time) {
       fail("there is no axis ", in_quotes(key), axes.empty() ? "" : ", only " + listed(axes),
            takes_times ? ", and t" : "");
     }
-    if (axis ? std::isfinite(extent.box.low[axis.value_or(0)]) : extent.times.has_value())
+    if (is_time ? extent.times.has_value() : std::isfinite(extent.box.low[place]))
       fail(in_quotes(key), " is given twice");
     const InputInfo range = parse_range(setting);
-    if (axis) extent.box.low[*axis] = range.low, extent.box.high[*axis] = range.high;
-    if (is_time) extent.times = {range.low, range.high};
+    if (is_time) {
+      extent.times = {range.low, range.high};
+    } else {
+      extent.box.low[place] = range.low, extent.box.high[place] = range.high;
+    }
   }
   return extent;
 }

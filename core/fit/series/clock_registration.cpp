@@ -130,7 +130,7 @@ ClockRegistration::Comparison ClockRegistration::compare(const Curve& a,
 
   // Run b at a's phases, its slopes in the phase, and how the gap in phase follows the shifts.
   const std::size_t count = end - first, width = a.values.cols();
-  Matrix<double> values(count, width), slopes(count, width), moves(count, 2 * kKnots + 1);
+  Matrix<double> values(count, width), slopes(count, width), moves(count + 1, 2 * kKnots + 1);
   for (std::size_t n = 0, j = b.first; n < count; ++n) {
     while (j + 1 < b.last && phases_b[j + 1] < phases_a[first + n]) ++j;
     const double gain = 1 / (phases_b[j + 1] - phases_b[j]);
@@ -160,6 +160,16 @@ ClockRegistration::Comparison ClockRegistration::compare(const Curve& a,
     for (double& move : moves.row(n)) move *= root;
     moves(n, 2 * kKnots) = pull / root;
   }
+  // Runs that leave one state at once start at one phase. That counts as much as all their steps.
+  const double leaving = squared_distance(a.values.row(a.first), a.values.row(a.first + 1));
+  const double apart = squared_distance(a.values.row(a.first), b.values.row(b.first));
+  const double hold =
+      std::sqrt(leaving * std::exp(-apart / (leaving + 1e-300))) * std::pow(weights.rows, 1.5);
+  for (std::size_t k = 0; k < kKnots; ++k) {
+    moves(count, k) = hold * weights(a.first, k);
+    moves(count, kKnots + k) = -hold * weights(b.first, k);
+  }
+  moves(count, 2 * kKnots) = hold * (phases_b[b.first] - phases_a[a.first]);
   result.terms = product(moves.view().col_range(0, 2 * kKnots), moves,
                          {.transpose_a = true, .alpha = 1 / static_cast<double>(weights.rows)});
   return result;

@@ -153,24 +153,28 @@ ChannelFit HistoryFit::measure(const PreparedStudy& study, std::span<const FitRe
       add_interpolant(knots_, {history.data(), knots_.size(), width_},
                       std::clamp(place, knots_.front(), knots_.back()), sum);
     };
-    const std::size_t count = std::min(places.size(), kMaxSteps);
-    Matrix<double> misses(count, width_), made(1, width_);
-    double missed = 0;
-    for (std::size_t n = 0; n < count; ++n) {
-      const std::size_t j = n * places.size() / count;
-      made.fill(0);
-      add(values, others[j], made.values());
-      kernels::scale(-1, made.values(), misses.row(n));
-      made.fill(0);
-      add(values, places[j], made.values());
-      kernels::axpy(1, made.values(), misses.row(n));
+    Places some(std::min(places.size(), fields.square_at_nodes ? kMaxSteps / 10 : kMaxSteps));
+    Matrix<double> misses(some.size(), width_), unfitted = misses;
+    double left = 0;
+    for (std::size_t n = 0; n < some.size(); ++n) {
+      const std::size_t j = some[n] = (2 * n + 1) * places.size() / (2 * some.size());
+      add(values, others[j], misses.row(n));
+      add(values, places[j], unfitted.row(n));
+      kernels::combine(1, unfitted.row(n), -1, misses.row(n), misses.row(n));
       add(errors, places[j], misses.row(n));
-      missed += squared_distance(own.row(j), made.values().first(own.cols())) +
-                left_out * kernels::dot(own.row(j), own.row(j));
+      kernels::axpy(-1, own.row(j), unfitted.row(n).first(own.cols()));
+      left += left_out * kernels::dot(own.row(j), own.row(j)) / static_cast<double>(some.size());
     }
-    runs.add_squares({misses.data(), 1, misses.size()}, run, 1 / unit, fit.squares);
+    const auto square = [&](const Matrix<double>& rows) {
+      const ConstView changes = rows.view().col_range(0, own.cols());
+      return fields.square_at_nodes
+                 ? fields.square_at_nodes(chosen_[channel], run[0], some, changes)
+                 : squared_norm(changes) / static_cast<double>(some.size());
+    };
+    const double error = std::sqrt(square(misses));
+    runs.add_squares({&error, 1, 1}, run, 1 / basis.unit, fit.squares);
     fit.squares[run[0]] +=
-        basis.unit * basis.unit * missed / static_cast<double>(count * held.size());
+        basis.unit * basis.unit * (square(unfitted) + left) / static_cast<double>(held.size());
   });
   return fit;
 }

@@ -135,9 +135,31 @@ std::shared_ptr<const Series> MovingSeries::aligned(RunId run) const {
   return std::make_shared<Series>(Series{given->times, open, given->source});
 }
 
+/// A map may stretch a feature, and takes much of an aligned field out of sight.
+double MovingSeries::square_at_nodes(std::size_t k, std::size_t run, const Places& some,
+                                     ConstView changes) const {
+  if (k >= channels.size()) return squared_norm(changes) / static_cast<double>(some.size());
+  const ModalRuns& runs = modes_.value();
+  const SnapshotBasis& of_maps = runs.bases.back();
+  const Matrix<float> amplitudes(
+      gather_rows(runs.amplitudes(run, runs.bases.size() - 1), some).view());
+  Matrix<float> maps = product<float>(amplitudes, of_maps.modes(), {.alpha = of_maps.unit});
+  const Matrix<float> splines = product<float>(Matrix<float>(changes), runs.bases[k].modes());
+  WarpSampler sampler(frame, nodes_);
+  double sum = 0;
+  for (std::size_t n = 0; n < some.size(); ++n) {
+    for (std::size_t j = 0; j < maps.cols(); ++j)
+      maps(n, j) += static_cast<float>(of_maps.reference[j]);
+    sampler.place({&maps(n, 0), frame.map.axes, frame.map.coefficients()});
+    sum += std::pow(norm<float>(sampler.values(&splines(n, 0))), 2);
+  }
+  return sum / static_cast<double>(some.size() * nodes_.cols());
+}
+
 ModalFields MovingSeries::fields() const {
   return {&modes_.value(), consecutive_places(2 * channels.size() + 1),
-          consecutive_places(context_.runs.size())};
+          consecutive_places(context_.runs.size()),
+          std::bind_front(&MovingSeries::square_at_nodes, this)};
 }
 
 }  // namespace ifc

@@ -44,6 +44,8 @@ class MovingSeries {
   /// Of one of the channels in a step.
   [[nodiscard]] std::vector<double> standardised(std::span<const double> step, std::size_t k) const;
   [[nodiscard]] std::shared_ptr<const Series> aligned(RunId run) const;
+  [[nodiscard]] double square_at_nodes(std::size_t k, std::size_t run, const Places& some,
+                                       ConstView changes) const;
 
   const HistoryFit::Context& context_;
   const ModelInfo& info_;

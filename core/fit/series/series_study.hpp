@@ -26,6 +26,10 @@ struct ModalFields {
   const ModalRuns* modes;
   Places fields;
   Places places;  ///< Of each of the study's runs among them.
+  /// If the fields are not on the nodes, this turns some small changes of field k's amplitudes, at
+  /// those steps of a run, into their mean square there.
+  std::function<double(std::size_t k, std::size_t run, const Places& steps, ConstView changes)>
+      square_at_nodes = {};
 
   [[nodiscard]] const SnapshotBasis& basis(std::size_t k) const { return modes->bases[fields[k]]; }
   [[nodiscard]] std::span<const double> times(std::size_t run) const {
