@@ -10,10 +10,10 @@ needs() {
 
 ifc-surrogate compiles its WebAssembly from C++ when it is built from source, and $1.
 It needs Emscripten 3.1.6 or later, CMake, Ninja, and the headers of Eigen, xtensor,
-nlohmann_json and RapidXml. On Debian or Ubuntu:
+nlohmann_json, RapidXml and PEGTL. On Debian or Ubuntu:
 
   sudo apt-get install emscripten cmake ninja-build libeigen3-dev libxtensor-dev \\
-    nlohmann-json3-dev librapidxml-dev
+    nlohmann-json3-dev librapidxml-dev tao-pegtl-dev
 
 A tarball made by "npm pack" on a machine that has them installs without any.
 TEXT

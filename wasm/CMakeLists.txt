@@ -1,8 +1,10 @@
 # What a prediction downloads is compiled for size, but for the kernels, which hold the hot loops.
-foreach(layer numerics space data formats transform posterior model pack analysis)
+foreach(layer numerics space formats transform posterior model pack analysis)
   target_compile_options(ifc_${layer} PRIVATE -Os)
 endforeach()
-target_compile_options(ifc_base PRIVATE -Oz)
+foreach(layer base data)
+  target_compile_options(ifc_${layer} PRIVATE -Oz)
+endforeach()
 set(layers ifc_base ifc_numerics ifc_space ifc_data ifc_transform ifc_posterior
            ifc_model ifc_morph ifc_fit ifc_pack ifc_analysis ifc_simulators ifc_formats)
 set_target_properties(ifc_kernels ifc_simd_baseline ${layers} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
@@ -28,14 +30,23 @@ function(ifc_module name)
   set_target_properties(${name} PROPERTIES SUFFIX .wasm)
 endfunction()
 
-ifc_module(predict SOURCES abi/host_numbers.cpp abi/model.cpp abi/names.cpp abi/predict.cpp DEPENDS ifc_model)
-# The host's exp, log and pow spare the C library's tables. The hot loops use the kernels' own.
-target_link_options(predict PRIVATE -Oz -sMALLOC=emmalloc -sJS_MATH -Wl,--wrap=strtod)
-# Binaryen finds more to shrink when it runs again.
-target_link_options(predict PRIVATE -sBINARYEN_EXTRA_PASSES=--converge,-Oz)
+set(predicting abi/host_numbers.cpp abi/model.cpp abi/names.cpp abi/predict.cpp)
+ifc_module(predict SOURCES ${predicting} abi/steady.cpp DEPENDS ifc_model)
+ifc_module(transient SOURCES ${predicting} abi/times.cpp DEPENDS ifc_model)
+find_program(WASM_OPT wasm-opt HINTS ${EMSCRIPTEN_ROOT_PATH}/../bin REQUIRED)
+foreach(module predict transient)
+  # The host's exp, log and pow spare the C library's tables. The hot loops use the kernels' own.
+  target_link_options(${module} PRIVATE -Oz -sMALLOC=emmalloc -sJS_MATH -Wl,--wrap=strtod)
+  # Binaryen finds more to shrink when it runs again, and Emscripten's last passes undo some.
+  add_custom_command(TARGET ${module} POST_BUILD
+    COMMAND ${WASM_OPT} --enable-simd --enable-exception-handling --enable-bulk-memory --enable-sign-ext
+            --enable-nontrapping-float-to-int --traps-never-happen -Oz --converge
+            $<TARGET_FILE:${module}> -o $<TARGET_FILE:${module}>)
+endforeach()
 ifc_module(train SOURCES abi/dataset.cpp abi/names.cpp abi/schema.cpp abi/simulate.cpp abi/train.cpp
            DEPENDS ifc_ifc)
 ifc_module(solid SOURCES abi/solid.cpp DEPENDS ifc_space ifc_base)
 target_link_options(solid PRIVATE -sMALLOC=emmalloc)
-ifc_module(analysis SOURCES abi/analysis.cpp abi/model.cpp abi/names.cpp DEPENDS ifc_analysis)
+ifc_module(analysis SOURCES abi/analysis.cpp abi/model.cpp abi/names.cpp abi/times.cpp
+           DEPENDS ifc_analysis)
 target_link_options(analysis PRIVATE -Os -sMALLOC=emmalloc)

@@ -40,11 +40,12 @@ const shareIndex = {
   },
 };
 
-/** The 3D view and the quantities are files of their own, which a page fetches only at need. */
+/** The 3D view, time and the quantities are files of their own, which a page fetches at need. */
 const separateParts = {
   name: 'separate-parts',
   setup({ onResolve }) {
     onResolve({ filter: /\/solid\/view\.js$/ }, () => ({ path: './solid.js', external: true }));
+    onResolve({ filter: /^\.\/transient\.js$/ }, ({ path }) => ({ path, external: true }));
     onResolve({ filter: /^ifc-surrogate\/analysis$/ }, () => ({
       path: './analysis.js',
       external: true,
@@ -78,6 +79,7 @@ const inputs = await Promise.all([
   bundle(['wasm/src/train.ts', 'wasm/src/simulators.ts'], { splitting: true, chunkNames: 'pool' }),
   bundle({ element: 'web/element/index.ts' }),
   bundle({ analysis: 'wasm/src/analysis.ts' }),
+  bundle({ transient: 'wasm/src/transient.ts' }),
   bundle({ solid: 'web/solid/view.ts' }),
 ]);
 writeFileSync('dist/THIRD-PARTY-NOTICES.txt', thirdPartyNotices(inputs.flat()));

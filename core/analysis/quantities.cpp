@@ -66,13 +66,14 @@ class Quantities::State {
     }
     for (std::size_t k = 0; k < formulas_.size(); ++k) {
       for (std::size_t row = 0; row < runs * instants(); ++row) {
-        if (row % instants() == 0)
-          formulas_[k].set_run(x.subspan(row / instants() * inputs_, inputs_), label);
-        const auto [value, deviation] = formulas_[k].at(time_of(row), !deviations.empty());
+        formulas_[k].set_run(x.subspan(row / instants() * inputs_, inputs_), label,
+                             !deviations.empty());
+        const auto [value, deviation] = formulas_[k].at(time_of(row));
         values[row * names.size() + formula_places_[k]] = value;
         if (!deviations.empty()) deviations[row * names.size() + formula_places_[k]] = deviation;
+        if (row % instants() == 0) outside.times_outside += formulas_[k].times_outside();
       }
-      formulas_[k].note_extrapolation(outside);
+      outside.points_outside += formulas_[k].points_outside();
     }
     if (is_timed_) outside.times_outside += model_.parts().count_unseen(x, times);
     return outside;
@@ -95,11 +96,9 @@ class Quantities::State {
       for (std::size_t k = 0; k < formulas_.size(); ++k) {
         central_differences(info(), own, result.col_range(formula_places_[k], 1),
                             [&](std::span<const double> at, std::span<double> y) {
-                              formulas_[k].set_run(at, label);
-                              y[0] = formulas_[k].at(time_of(row), false).value;
+                              formulas_[k].set_run(at, label, false);
+                              y[0] = formulas_[k].at(time_of(row)).value;
                             });
-        Extrapolation ignored;
-        formulas_[k].note_extrapolation(ignored);
       }
     }
   }

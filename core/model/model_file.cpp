@@ -82,11 +82,12 @@ void check_info(const ModelInfo& info) {
   check_bounds(info);
   check_places(info, info.aligned);
   check_places(info, info.logarithmic);
+  for (const Places& channels : info.free_signs) check_places(info, channels);
+  if (!has_all_features()) return;
   check_places(info, info.aligned_in_time);
   require_valid(info.times.size() <= limits::kSteps && rise_strictly(info.times), "times");
   require_valid(info.time_span.size() == 2 || !info.is_series(), "time_span");
   require_valid(info.grid.regions.size() <= limits::kRegions, "regions");
-  for (const Places& channels : info.free_signs) check_places(info, channels);
 }
 
 /// Calls visit(name of its tensor, list) for each list of region k.

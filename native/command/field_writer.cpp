@@ -3,7 +3,6 @@
 #include "base/message.hpp"
 #include "formats/arrays.hpp"
 #include "formats/storage.hpp"
-#include "terminal.hpp"
 
 namespace ifc::command {
 namespace {
@@ -27,29 +26,27 @@ void write_alone(AtomicFile& file, const FieldSet& fields, VtkWriter open,
   file.finish();
 }
 
-FieldWriter file_for_each_shape(Session& session, const std::filesystem::path& path,
+FieldWriter file_for_each_shape(const CreateFile& create, const std::filesystem::path& path,
                                 const FieldSet& fields, VtkWriter open) {
-  return [&session, &fields, path, open](std::size_t run, std::span<const double> field) {
+  return [create, &fields, path, open](std::size_t run, std::span<const double> field) {
     const auto own = path.parent_path() / (stem_for(path, fields, run) + path.extension().string());
-    write_alone(session.create(own.string()), fields, open, field);
+    write_alone(create(own.string()), fields, open, field);
   };
 }
 
-FieldWriter pvd_writer(Session& session, const std::filesystem::path& path,
+FieldWriter pvd_writer(const CreateFile& create, const std::filesystem::path& path,
                        const FieldSet& fields) {
   if (fields.times.empty() || fields.grid.shape.empty())
     fail(path.string(),
          " would be a series of fields, but this prediction is none: end the name in .npy, .csv or "
          ".vtu");
-  return [&session, &fields, path](std::size_t index, std::span<const double> field) {
+  return [create, &fields, path](std::size_t index, std::span<const double> field) {
     const std::string stem = stem_for(path, fields, index / fields.instants());
     const auto step_file = [&](std::size_t step) { return message(stem, "_t", step, ".vtu"); };
     const std::size_t step = index % fields.instants();
-    write_alone(session.create((path.parent_path() / step_file(step)).string()), fields, vtu_writer,
-                field);
+    write_alone(create((path.parent_path() / step_file(step)).string()), fields, vtu_writer, field);
     if (step > 0) return;
-    AtomicFile& list =
-        session.create((path.parent_path() / (stem + path.extension().string())).string());
+    AtomicFile& list = create((path.parent_path() / (stem + path.extension().string())).string());
     list.write(
         "<?xml version=\"1.0\"?>\n<VTKFile type=\"Collection\" version=\"1.0\">\n<Collection>\n");
     for (std::size_t k = 0; k < fields.times.size(); ++k) {
@@ -66,19 +63,19 @@ FieldWriter pvd_writer(Session& session, const std::filesystem::path& path,
 
 }  // namespace
 
-FieldWriter open_field_writer(Session& session, const std::string& path, const FieldSet& fields) {
-  if (path.empty()) return csv_writer(print, fields);
-  if (formats::has_extension(path, ".pvd")) return pvd_writer(session, path, fields);
+FieldWriter open_field_writer(const CreateFile& create, const std::string& path,
+                              const FieldSet& fields) {
+  if (formats::has_extension(path, ".pvd")) return pvd_writer(create, path, fields);
   const bool is_xml = formats::has_extension(path, ".vtu");
   if (is_xml || formats::has_extension(path, ".vtk")) {
     if (fields.times.size() > 1)
       fail(path, " can hold one time, but there are ", fields.times.size(),
            ": end the name in .pvd, or give one --time");
     const VtkWriter open = is_xml ? vtu_writer : vtk_writer;
-    return fields.moves ? file_for_each_shape(session, path, fields, open)
-                        : open(session.create(path), fields);
+    return fields.moves ? file_for_each_shape(create, path, fields, open)
+                        : open(create(path), fields);
   }
-  AtomicFile& file = session.create(path);
+  AtomicFile& file = create(path);
   if (formats::has_extension(path, ".npy")) return npy_writer(file, fields);
   if (formats::has_extension(path, ".csv")) {
     return csv_writer([&file](std::string_view text) { file.write(text); }, fields);

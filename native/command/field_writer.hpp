@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "base/text.hpp"
+#include "ifc/atomic_file.hpp"
 #include "ifc/grid.hpp"
-#include "session.hpp"
 
 namespace ifc::command {
 
@@ -50,10 +50,14 @@ struct FieldSet {
 /// need not all be in memory.
 using FieldWriter = std::function<void(std::size_t index, std::span<const double> field)>;
 
-/// The extension chooses the format; an empty path means CSV on standard output. `fields` must
-/// outlive the writer. A VTK file holds one shape, so several go to NAME_1.vtu, NAME_2.vtu and so
-/// on. So do the runs of a .pvd, whose steps go to NAME_t0.vtu, NAME_t1.vtu and so on.
-FieldWriter open_field_writer(Session& session, const std::string& path, const FieldSet& fields);
+/// Opens a file, which its caller commits once all is written.
+using CreateFile = std::function<AtomicFile&(const std::string& path)>;
+
+/// The extension chooses the format. `fields` must outlive the writer. A VTK file holds one shape,
+/// so several go to NAME_1.vtu, NAME_2.vtu and so on. So do the runs of a .pvd, whose steps go to
+/// NAME_t0.vtu, NAME_t1.vtu and so on.
+FieldWriter open_field_writer(const CreateFile& create, const std::string& path,
+                              const FieldSet& fields);
 
 using TextSink = std::function<void(std::string_view)>;
 FieldWriter csv_writer(const TextSink& sink, const FieldSet& fields);

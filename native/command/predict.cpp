@@ -154,7 +154,7 @@ void predict_quantities(Session& session, const Predict& arguments, const Model&
       fail("quantities are no field: end the name ", path, " in .npy or .csv");
     std::optional<ProgressBar> bar;
     if (!path.empty()) bar.emplace("Writing");
-    const FieldWriter writer = open_field_writer(session, path, table);
+    const FieldWriter writer = session.open_fields(path, table);
     for (std::size_t row = 0; row < table.runs * table.instants(); ++row)
       writer(row, numbers.subspan(row * quantities.size(), quantities.size()));
   };
@@ -234,10 +234,9 @@ void run(const Predict& arguments) {
                                     label, draws.count, draws.seed + run, derived, draws.time);
                });
 
-  const FieldWriter write_mean = open_field_writer(session, arguments.output, fields);
-  const FieldWriter write_deviation = arguments.deviation.empty()
-                                          ? nullptr
-                                          : open_field_writer(session, arguments.deviation, fields);
+  const FieldWriter write_mean = session.open_fields(arguments.output, fields);
+  const FieldWriter write_deviation =
+      arguments.deviation.empty() ? nullptr : session.open_fields(arguments.deviation, fields);
   const auto write_positions = open_position_writer(session, arguments.positions, fields);
   std::vector<double> means(batch * size);
   std::vector<double> deviations(write_deviation ? means.size() : 0);

@@ -7,6 +7,7 @@
 #include "formats/base64.hpp"
 #include "formats/storage.hpp"
 #include "ifc/pack.hpp"
+#include "ifc/quantities.hpp"
 #include "progress_bar.hpp"
 #include "session.hpp"
 #include "summaries.hpp"
@@ -59,13 +60,23 @@ Validation validate_as_trained(const Model& model, const Dataset& dataset,
   return validation;
 }
 
-/// Of the whole field, and of each quantity.
+/// Of the whole field, and of each quantity that is one finite number for every run.
 std::vector<Sensitivity> sensitivities(const Model& model,
                                        const std::vector<std::string>& quantities) {
   std::vector<Sensitivity> results;
   if (model.info().inputs.size() > 1) results.push_back(run_sensitivity(model));
-  for (const std::string& quantity : quantities)
-    results.push_back(run_sensitivity(model, {quantity}));
+  const Names names = Quantities(model, quantities).names();
+  std::string definitions;
+  for (std::size_t k = 0; k < names.size(); ++k) {
+    const std::string whole = definitions + quantities[k];
+    if (names[k] != quantities[k]) definitions = whole + "; ";
+    if (!Quantities(model, {whole}).times().empty()) continue;
+    try {
+      results.emplace_back(run_sensitivity(model, {whole})).quantity = names[k];
+    } catch (const Error& cause) {
+      print_warning(message("no sensitivities are shown, since ", cause.what()));
+    }
+  }
   return results;
 }
 

@@ -65,6 +65,12 @@ AtomicFile& Session::create_model(const std::string& path) {
   return file;
 }
 
+FieldWriter Session::open_fields(const std::string& path, const FieldSet& fields) {
+  if (path.empty()) return csv_writer(print, fields);
+  return open_field_writer([this](const std::string& own) -> AtomicFile& { return create(own); },
+                           path, fields);
+}
+
 void Session::commit() {
   const ProgressBar bar("Writing");
   for (AtomicFile& file : files_) file.finish();

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "field_writer.hpp"
 #include "ifc/atomic_file.hpp"
 #include "ifc/files.hpp"
 
@@ -24,6 +25,8 @@ class Session {
   AtomicFile& create(const std::string& path);
   /// Refuses the name of a data file, which a slip might otherwise replace.
   AtomicFile& create_model(const std::string& path);
+  /// An empty path means CSV on standard output.
+  FieldWriter open_fields(const std::string& path, const FieldSet& fields);
   void commit();
 
  private:

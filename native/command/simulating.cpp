@@ -79,7 +79,7 @@ void run(const Simulate& arguments) {
                         task.centering};
   require_memory("the simulation", solution_bytes(task, arguments.mesh, fields.runs),
                  "use fewer runs at a time");
-  const FieldWriter write = open_field_writer(session, arguments.output, fields);
+  const FieldWriter write = session.open_fields(arguments.output, fields);
 
   const Level level = [&] {
     SolverPool pool(arguments.threads, fields.runs);

@@ -1,4 +1,5 @@
 #include <chrono>
+#include <deque>
 #include <span>
 
 #include "base/results.hpp"
@@ -34,7 +35,7 @@ py::tuple arrays_of(const Grid& grid) {
 
 py::tuple flags_of(const Extrapolation& outside) {
   return py::make_tuple(outside.runs_outside_inputs, outside.beyond_fidelities,
-                        outside.points_outside, outside.runs_near_outliers);
+                        outside.points_outside, outside.runs_near_outliers, outside.times_outside);
 }
 
 /// Steps a Trainer or a Validator to its end. Now and then it reports, and lets Ctrl-C in.
@@ -112,25 +113,30 @@ Grid grid_of(const std::vector<std::size_t>& shape, const py::handle& coords) {
   return {shape, {values.begin(), values.end()}};
 }
 
-/// One run's field, on the grid that the workspace was made for.
-void write_vtu(const Model& model, Workspace& workspace, const py::handle& x, const Lengths& shape,
-               const py::handle& coords, bool derived, const py::handle& values,
-               const std::string& path) {
+/// One run's fields, on the workspace's grid and at its times.
+void write_fields(const Model& model, Workspace& workspace, const py::handle& x,
+                  const Lengths& shape, const py::handle& coords, bool derived,
+                  const py::handle& values, const std::string& path) {
   const ModelInfo& info = model.info();
   const BoundingBox box = FieldSpace{info}.domain();
   command::FieldSet fields{1,
                            shape ? with_axes_of(info.grid, box, grid_of(*shape, coords))
                                  : workspace.mesh(Numbers(x).as<const double>()),
                            derived ? FieldSpace{info}.names() : info.channels, info.centering};
+  if (info.is_series()) fields.times.assign(workspace.times().begin(), workspace.times().end());
   // Without an extent it would be written as a picture, whose first axis is not x.
   Grid& grid = fields.grid;
   while (!grid.unstructured() && grid.extent.size() < 2 * grid.dimensions())
     grid.extent.insert(grid.extent.end(), {0, 1});
   const Numbers field(values);
   unlocked([&, numbers = field.as<const double>()] {
-    AtomicFile file(path);
-    command::vtu_writer(file, fields)(0, numbers);
-    file.commit();
+    std::deque<AtomicFile> files;
+    const command::FieldWriter write = command::open_field_writer(
+        [&](const std::string& own) -> AtomicFile& { return files.emplace_back(own); }, path,
+        fields);
+    for (std::size_t k = 0; k < fields.instants(); ++k)
+      write(k, numbers.subspan(k * fields.field_size(), fields.field_size()));
+    for (AtomicFile& file : files) file.commit();
   });
 }
 
@@ -155,7 +161,7 @@ void bind_model(py::module_& module) {
              return bytes_of(
                  unlocked([&] { return pack(model, options_from<PackOptions>(settings)); }));
            })
-      .def("write_vtu", &write_vtu)
+      .def("write_fields", &write_fields)
       .def("column_warnings",
            [](const Model& model, const Dataset& truth) {
              return find_columns(model.info(), truth).warnings;
@@ -204,6 +210,11 @@ Extrapolation predict_as(Predictor& predictor, const Numbers& x, double label, c
 template <class Predictor>
 py::class_<Predictor> bind_predictor(py::module_& module, const char* name) {
   return py::class_<Predictor>(module, name)
+      .def("set_times",
+           [](Predictor& predictor, const py::handle& times) {
+             predictor.set_times(Numbers(times).as<const double>());
+           })
+      .def("time_count", [](const Predictor& predictor) { return predictor.times().size(); })
       .def("predict",
            [](Predictor& predictor, const py::handle& x, double label, const py::handle& y,
               const py::handle& deviation) {

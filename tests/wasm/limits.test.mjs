@@ -8,9 +8,9 @@ import { flat, spread, waveDataset } from './support.mjs';
 
 const model = await train(waveDataset(), { iterations: 20 });
 
-test('the download for predicting is one file of at most 130 KB gzipped', (t) => {
+test('the download for predicting a steady field is one file of at most 130 KB gzipped', (t) => {
   const script = readFileSync(new URL(import.meta.resolve('ifc-surrogate')));
-  assert.doesNotMatch(script.toString(), /\bimport\s*[("{*]/);
+  assert.deepEqual(script.toString().match(/\bimport\s*[("{*][^)]*/g), ['import("./transient.js"']);
   const size = gzipSync(script).length;
   t.diagnostic(`${size} bytes`);
   assert.ok(size <= 130_000, `${size} bytes`);

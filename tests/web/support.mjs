@@ -48,7 +48,7 @@ export function plateWithHole(cells) {
 export function packageFiles() {
   const read = (name) => readFileSync(join(checkout, 'dist', name));
   return Object.fromEntries(
-    ['element.js', 'index.js', 'solid.js', 'analysis.js'].map((name) => [
+    ['element.js', 'index.js', 'solid.js', 'analysis.js', 'transient.js'].map((name) => [
       `/ifc-surrogate/${name}`,
       read(name),
     ]),

@@ -15,6 +15,20 @@ IFC_EXPORT Handle* ifc_quantities(Handle* model, const char* texts) {
   });
 }
 
+IFC_EXPORT const char* ifc_quantities_names(Handle* quantities) {
+  return guarded([&] { return reply_json(unbox<Quantities>(quantities).names()); });
+}
+
+/// Sets any times that are given. Gives those that the results are at.
+IFC_EXPORT const std::uintptr_t* ifc_quantities_times(Handle* handle, const double* times,
+                                                      std::size_t count) {
+  return guarded([&] {
+    Quantities& quantities = unbox<Quantities>(handle);
+    if (times != nullptr) quantities.set_times({times, count});
+    return reply_arrays(quantities.times());
+  });
+}
+
 /// `deviations` may be null. Gives the numbers of an Extrapolation.
 IFC_EXPORT const double* ifc_quantities_predict(Handle* quantities, const double* x,
                                                 std::size_t size, double label, double* values,
@@ -43,10 +57,11 @@ IFC_EXPORT bool ifc_jacobian(Handle* workspace, const double* x, std::size_t siz
 }
 
 IFC_EXPORT bool ifc_draw(Handle* model, const double* x, std::size_t size, double label,
-                         double* fields, std::size_t draws, std::size_t seed, Derived derived) {
+                         double* fields, std::size_t draws, std::size_t seed, Derived derived,
+                         const double* times, std::size_t count) {
   return guarded([&] {
     const std::vector<double> drawn =
-        draw_fields(unbox<Model>(model), {x, size}, label, draws, seed, derived);
+        draw_fields(unbox<Model>(model), {x, size}, label, draws, seed, derived, {times, count});
     std::copy(drawn.begin(), drawn.end(), fields);
     return true;
   });

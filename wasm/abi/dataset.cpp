@@ -7,6 +7,7 @@
 
 #include "base/results.hpp"
 #include "boundary.hpp"
+#include "data/series.hpp"
 #include "formats/arrays.hpp"
 #include "ifc/formats.hpp"
 #include "ifc/model.hpp"
@@ -28,6 +29,12 @@ struct CellPlaces {
   ArrayPlace ends;
 };
 
+struct RegionPlaces {
+  std::string name;
+  CellPlaces sides;
+  ArrayPlace cells;
+};
+
 struct LevelPlaces {
   FidelityKind fidelity_kind = FidelityKind::mesh;
   std::vector<double> labels;
@@ -40,6 +47,8 @@ struct LevelPlaces {
   std::vector<double> extent;
   std::vector<std::string> axes;
   std::vector<std::optional<double>> fixed_coords;
+  std::vector<RegionPlaces> regions;
+  std::optional<ArrayPlace> times;
 };
 
 struct DatasetPlaces {
@@ -50,6 +59,7 @@ struct DatasetPlaces {
   std::vector<std::string> notes;
   std::vector<ChannelBounds> bounds;
   std::vector<Trust> trust;
+  std::string time_unit;
 };
 
 struct FilePlace {
@@ -60,9 +70,10 @@ struct FilePlace {
 
 IFC_RECORD(ArrayPlace, address, value_size, shape)
 IFC_RECORD(CellPlaces, types, nodes, ends)
+IFC_RECORD(RegionPlaces, name, sides, cells)
 IFC_RECORD(LevelPlaces, fidelity_kind, labels, x, y, coords, cells, cell_table, cell_centred,
-           extent, axes, fixed_coords)
-IFC_RECORD(DatasetPlaces, levels, centering, inputs, channels, notes, bounds, trust)
+           extent, axes, fixed_coords, regions, times)
+IFC_RECORD(DatasetPlaces, levels, centering, inputs, channels, notes, bounds, trust, time_unit)
 IFC_RECORD(FilePlace, name, address, size)
 
 namespace {
@@ -91,14 +102,25 @@ std::vector<Value> copy_of(const ArrayPlace& place) {
   return {values.begin(), values.end()};
 }
 
+Cells cells_at(const CellPlaces& cells) {
+  return {copy_of<CellType>(cells.types), copy_of<std::uint32_t>(cells.nodes),
+          copy_of<std::uint32_t>(cells.ends)};
+}
+
+CellPlaces cell_places(const Cells& cells) {
+  return {place_of(cells.types, {cells.size()}), place_of(cells.nodes, {cells.nodes.size()}),
+          place_of(cells.ends, {cells.size()})};
+}
+
 LevelView level_view(const LevelPlaces& level) {
   LevelView view{level.fidelity_kind, level.labels, view_of(level.x), view_of(level.y)};
   if (level.coords) view.coords = view_of(*level.coords);
   if (level.cell_table) view.cell_table = view_of(*level.cell_table);
-  if (const auto& cells = level.cells) {
-    view.cells = {copy_of<CellType>(cells->types), copy_of<std::uint32_t>(cells->nodes),
-                  copy_of<std::uint32_t>(cells->ends)};
-  }
+  if (level.cells) view.cells = cells_at(*level.cells);
+  if (level.times) view.times = view_of(*level.times);
+  for (const RegionPlaces& region : level.regions)
+    view.regions.push_back(
+        {region.name, cells_at(region.sides), copy_of<std::uint32_t>(region.cells)});
   view.cell_centred = level.cell_centred;
   view.extent = level.extent;
   view.axes = level.axes;
@@ -106,23 +128,25 @@ LevelView level_view(const LevelPlaces& level) {
   return view;
 }
 
-LevelPlaces level_places(const Level& level, const Dataset& dataset) {
+LevelPlaces level_places(const Level& level, const StackedSeries& series, const Dataset& dataset) {
   const Grid& grid = level.grid;
   std::vector<std::size_t> shape{level.runs};
+  if (dataset.has_series()) shape.push_back(series.times.size() / level.runs);
   if (!dataset.channels.empty()) shape.push_back(dataset.channels.size());
   shape.insert(shape.end(), grid.shape.begin(), grid.shape.end());
 
   LevelPlaces places{dataset.fidelity_kind,
                      {level.label},
                      place_of(level.x, {level.runs, level.input_count()}),
-                     std::visit([&](const auto& y) { return place_of(y, shape); }, level.y)};
+                     std::visit([&](const auto& y) { return place_of(y, shape); },
+                                dataset.has_series() ? series.steps : level.y)};
+  if (dataset.has_series()) places.times = place_of(series.times, {level.runs, shape[1]});
   if (grid.unstructured())
     places.coords = place_of(grid.points(), {grid.point_count(), grid.dimensions()});
-  if (const Cells& cells = grid.cells; !cells.empty()) {
-    places.cells = {place_of(cells.types, {cells.size()}),
-                    place_of(cells.nodes, {cells.nodes.size()}),
-                    place_of(cells.ends, {cells.size()})};
-  }
+  if (!grid.cells.empty()) places.cells = cell_places(grid.cells);
+  for (const Region& region : grid.regions)
+    places.regions.push_back(
+        {region.name, cell_places(region.sides), place_of(region.cells, {region.cells.size()})});
   places.cell_centred = grid.cell_centred();
   places.extent = grid.extent;
   places.fixed_coords = grid.fixed_coords;
@@ -151,8 +175,8 @@ IFC_EXPORT Handle* ifc_dataset_read(const char* files, const char* entry,
 IFC_EXPORT Handle* ifc_dataset_make(const char* arrays) {
   return guarded([&] {
     const auto places = parsed<DatasetPlaces>(arrays);
-    DatasetView view{{},          places.centering, places.inputs, places.channels, places.bounds,
-                     places.trust};
+    DatasetView view{{},           places.centering, places.inputs, places.channels, places.bounds,
+                     places.trust, places.time_unit};
     for (const LevelPlaces& level : places.levels) view.levels.push_back(level_view(level));
     Dataset dataset = make_dataset(view);
     dataset.notes.insert(dataset.notes.begin(), places.notes.begin(), places.notes.end());
@@ -169,8 +193,19 @@ IFC_EXPORT const char* ifc_dataset_check(Handle* dataset) {
   return guarded([&] { return reply_json(check(unbox<Dataset>(dataset))); });
 }
 
-/// Gives a DatasetPlaces, whose arrays last as long as the dataset.
-IFC_EXPORT const char* ifc_dataset_arrays(Handle* handle) {
+/// Each level's series, as arrays.
+IFC_EXPORT Handle* ifc_dataset_stack(Handle* handle) {
+  return guarded([&] {
+    const Dataset& dataset = unbox<Dataset>(handle);
+    std::vector<StackedSeries> all(dataset.levels.size());
+    for (std::size_t k = 0; dataset.has_series() && k < all.size(); ++k)
+      all[k] = stacked_series(dataset.levels[k], dataset.channel_count());
+    return box(std::move(all));
+  });
+}
+
+/// Gives a DatasetPlaces, whose arrays last as long as the dataset and its stack.
+IFC_EXPORT const char* ifc_dataset_arrays(Handle* handle, Handle* stack) {
   return guarded([&] {
     const Dataset& dataset = unbox<Dataset>(handle);
     DatasetPlaces places{{},
@@ -179,8 +214,11 @@ IFC_EXPORT const char* ifc_dataset_arrays(Handle* handle) {
                          dataset.channels,
                          dataset.notes,
                          dataset.bounds,
-                         dataset.trust};
-    for (const Level& level : dataset.levels) places.levels.push_back(level_places(level, dataset));
+                         dataset.trust,
+                         dataset.time_unit};
+    const auto& series = unbox<std::vector<StackedSeries>>(stack);
+    for (std::size_t k = 0; k < series.size(); ++k)
+      places.levels.push_back(level_places(dataset.levels[k], series[k], dataset));
     return reply_json(places);
   });
 }

@@ -6,8 +6,8 @@ import {
   type DrawOptions as CoreDrawOptions,
 } from '../../build-wasm/schema.js';
 import { checkKeys, gatherRuns, product } from './arrays.js';
-import { startEngine, type Address, type Engine } from './engine.js';
-import { chooseLabel, fieldShape, LABEL_KEYS } from './query.js';
+import { startEngine, type Address, type Arena, type Engine } from './engine.js';
+import { chooseLabel, chooseTimes, fieldShape, LABEL_KEYS } from './query.js';
 import { coreSettings } from './settings.js';
 import type {
   Extrapolation,
@@ -17,32 +17,39 @@ import type {
   ModelInfo,
   NdArray,
   PredictOptions,
+  Timed,
 } from './types.js';
 import { outputGrid, Workspaces, type PredictEngine } from './workspaces.js';
 
 type AnalysisEngine = Engine<
   | 'ifc_model_load'
   | 'ifc_quantities'
-  | `ifc_quantities_${'predict' | 'jacobian'}`
+  | `ifc_quantities_${'names' | 'times' | 'predict' | 'jacobian'}`
   | 'ifc_jacobian'
   | 'ifc_draw'
 >;
 
 export interface QuantityValues extends NdArray<Float64Array> {
+  /** Each one's name, as in "peak = max(T)", or else its text. */
+  names: string[];
   std?: Float64Array;
   extrapolation: Extrapolation;
 }
 
 export interface JacobianOptions
-  extends Labelled, Pick<PredictOptions, 'shape' | 'coords' | 'derived'> {
+  extends Labelled, Timed, Pick<PredictOptions, 'shape' | 'coords' | 'derived'> {
   /** In place of the field. */
   quantities?: readonly string[];
 }
 
-export interface DrawOptions extends Labelled, Partial<CoreDrawOptions> {}
+export interface DrawOptions extends Labelled, Timed, Partial<Omit<CoreDrawOptions, 'time'>> {}
 
 // Enough for a dashboard's few lists of quantities.
 const KEPT_LISTS = 8;
+
+function timesIn(copy: Arena['copy'], times: NdArray<Float64Array> | undefined): number[] {
+  return times ? [copy(times.values), times.values.length] : [0, 0];
+}
 
 /** What one Analysis holds in WebAssembly memory. */
 class Holdings {
@@ -56,19 +63,28 @@ class Holdings {
     this.workspaces = new Workspaces(engine as unknown as PredictEngine, model);
   }
 
-  quantities(texts: readonly string[]): Address {
+  /** Gives their handle, and the axis of times that their results have, if any. */
+  quantities(
+    texts: readonly string[],
+    times: NdArray<Float64Array> | undefined,
+  ): [Address, readonly number[]] {
+    const { engine } = this;
     if (!Array.isArray(texts))
       throw new TypeError('quantities must be an array, such as ["max(T)"]');
-    const key = JSON.stringify(texts);
+    const key = JSON.stringify([texts, !times]);
     const handle =
       this.#lists.get(key) ??
-      this.engine.withMemory(({ text }) =>
-        this.engine.call('ifc_quantities', this.model, text(key)),
+      engine.withMemory(({ text }) =>
+        engine.call('ifc_quantities', this.model, text(JSON.stringify(texts))),
       );
     this.#lists.delete(key);
     this.#keepLast(KEPT_LISTS - 1);
     this.#lists.set(key, handle);
-    return handle;
+    const reply = engine.withMemory(({ copy }) =>
+      engine.call('ifc_quantities_times', handle, ...timesIn(copy, times)),
+    );
+    const [{ length }] = engine.arrays(reply, Float64Array);
+    return [handle, times?.shape ?? (length ? [length] : [])];
   }
 
   release(): void {
@@ -97,20 +113,23 @@ class Analysis {
     forgotten.register(this, holdings, this);
   }
 
-  /** Numbers such as "max(T)" or "mean(p, x=0) - mean(p, x=1)": ([runs,] quantities). */
+  /**
+   * Formulas such as "max(T)" or "when(max(T) > 350)": ([runs,] [times,] quantities). Without
+   * `time`, there is an axis of times only if one of them changes in time.
+   */
   quantities(
     texts: readonly string[],
     inputs: Inputs,
-    options: Labelled & { std?: boolean } = {},
+    options: Labelled & Timed & { std?: boolean } = {},
   ): QuantityValues {
-    checkKeys(options, [...LABEL_KEYS, 'std'], 'option');
+    checkKeys(options, [...LABEL_KEYS, 'time', 'std'], 'option');
     const { engine } = this.#require();
-    const handle = this.#require().quantities(texts);
+    const [handle, instants] = this.#quantities(texts, options);
     let extrapolation!: Extrapolation;
     const { values, shape } = this.#fill(
       inputs,
       options,
-      [texts.length],
+      [...instants, texts.length],
       options.std ? 2 : 1,
       (query, place, count) => {
         const deviations = options.std ? place + count * Float64Array.BYTES_PER_ELEMENT : 0;
@@ -129,24 +148,28 @@ class Analysis {
     return {
       values: values.slice(0, count),
       shape,
+      names: engine.json('ifc_quantities_names', handle),
       extrapolation,
       ...(options.std && { std: values.slice(count) }),
     };
   }
 
-  /** The slopes in the inputs: ([runs,] inputs, ...the field or the quantities). */
+  /** The slopes in the inputs: ([runs,] [times,] inputs, ...the field or the quantities). */
   jacobian(inputs: Inputs, options: JacobianOptions = {}): NdArray<Float64Array> {
-    checkKeys(options, [...LABEL_KEYS, 'shape', 'coords', 'derived', 'quantities'], 'option');
+    checkKeys(
+      options,
+      [...LABEL_KEYS, 'shape', 'coords', 'derived', 'time', 'quantities'],
+      'option',
+    );
     const holdings = this.#require();
     const { quantities, derived = false } = options;
     const grid = outputGrid(options.shape, options.coords);
-    const handle = quantities
-      ? holdings.quantities(quantities)
-      : holdings.workspaces.get(grid, 1, derived);
-    const each = [
-      this.#info.inputs.length,
-      ...(quantities ? [quantities.length] : fieldShape(this.#info, grid, derived)),
-    ];
+    const times = chooseTimes(options, this.#info);
+    const own = quantities ? [quantities.length] : fieldShape(this.#info, grid, derived, times);
+    const [handle, instants] = quantities
+      ? this.#quantities(quantities, options)
+      : [holdings.workspaces.get(grid, 1, derived, times), times?.shape ?? []];
+    const each = [...instants, this.#info.inputs.length, ...own];
     return this.#fill(inputs, options, each, 1, (query, place, count) =>
       holdings.engine.call(
         quantities ? 'ifc_quantities_jacobian' : 'ifc_jacobian',
@@ -158,14 +181,33 @@ class Analysis {
     );
   }
 
-  /** Fields from the posterior, on the finest trained grid: ([runs,] count, ...the field). */
+  /** Fields from the posterior, on the finest trained grid: ([runs,] [times,] count, ...the field). */
   draw(inputs: Inputs, options: DrawOptions = {}): NdArray<Float64Array> {
     checkKeys(options, [...LABEL_KEYS, ...Object.keys(DRAW_RULES)], 'option');
     const { engine, model } = this.#require();
-    const { count, seed, derived } = { ...DRAW_DEFAULTS, ...coreSettings(options, DRAW_RULES) };
-    const each = [count, ...fieldShape(this.#info, undefined, derived)];
+    const { count, seed, derived } = {
+      ...DRAW_DEFAULTS,
+      ...coreSettings({ ...options, time: undefined }, DRAW_RULES),
+    };
+    const times = chooseTimes(options, this.#info);
+    const each = [
+      ...(times?.shape ?? []),
+      count,
+      ...fieldShape(this.#info, undefined, derived, times),
+    ];
     return this.#fill(inputs, options, each, 1, (query, place) =>
-      engine.call('ifc_draw', model, ...query, place, count, seed, Number(derived)),
+      engine.withMemory(({ copy }) =>
+        engine.call(
+          'ifc_draw',
+          model,
+          ...query,
+          place,
+          count,
+          seed,
+          Number(derived),
+          ...timesIn(copy, times),
+        ),
+      ),
     );
   }
 
@@ -179,6 +221,11 @@ class Analysis {
   #require(): Holdings {
     if (!this.#holdings) throw new Error('This analysis has been disposed of');
     return this.#holdings;
+  }
+
+  #quantities(texts: readonly string[], options: Timed): [Address, readonly number[]] {
+    const times = options.time === undefined ? undefined : chooseTimes(options, this.#info);
+    return this.#require().quantities(texts, times);
   }
 
   /** `work` fills that many arrays, one after the other, with `each` for every run. */

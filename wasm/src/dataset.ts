@@ -1,6 +1,14 @@
 import { asNumber, checkKeys, describe, flatten, isList } from './arrays.js';
 import { bytesOf } from './engine.js';
-import type { Cells, DataFile, Dataset, DatasetSource, Level, ReadOptions } from './train-types.js';
+import type {
+  Cells,
+  DataFile,
+  Dataset,
+  DatasetSource,
+  Level,
+  ReadOptions,
+  Region,
+} from './train-types.js';
 import type { ArrayInput, FloatArray, NdArray } from './types.js';
 import {
   MOST_FILE_BYTES,
@@ -30,11 +38,31 @@ function checkedCells({ types, nodes, ends }: Cells, name: string): Cells {
   throw new TypeError(`${name} needs types, nodes and ends, each a Uint32Array`);
 }
 
+function rawRegion(region: Region, place: string): Required<Region> {
+  checkKeys(region, ['name', 'sides', 'cells'], 'region key');
+  const none = new Uint32Array();
+  const { name, sides = { types: none, nodes: none, ends: none }, cells = none } = region;
+  if (!(cells instanceof Uint32Array)) throw new TypeError(`${place}.cells must be a Uint32Array`);
+  return { name, sides: checkedCells(sides, `${place}.sides`), cells };
+}
+
 function rawLevel(level: Level, index: number): RawDataset['levels'][number] {
   const place = `levels[${index}]`;
   checkKeys(
     level,
-    [...FIDELITY_KEYS, 'x', 'y', 'coords', 'cells', 'cellCentred', 'extent', 'axes', 'fixedCoords'],
+    [
+      ...FIDELITY_KEYS,
+      'x',
+      'y',
+      'times',
+      'coords',
+      'cells',
+      'cellCentred',
+      'regions',
+      'extent',
+      'axes',
+      'fixedCoords',
+    ],
     'level key',
   );
   const kinds = FIDELITY_KEYS.filter((key) => (level[key] ?? null) !== null);
@@ -49,10 +77,12 @@ function rawLevel(level: Level, index: number): RawDataset['levels'][number] {
     labels: finiteLabels(level[kinds[0]], `${place}.${kinds[0]}`),
     x: flatten(level.x, `${place}.x`),
     y: flatten(level.y, `${place}.y`),
+    times: optional(level.times, 'times'),
     coords: optional(level.coords, 'coords'),
     cells: isCellList(cells) ? checkedCells(cells, `${place}.cells`) : null,
     cellTable: isCellList(cells) ? null : optional(cells, 'cells'),
     cellCentred: level.cellCentred ?? false,
+    regions: (level.regions ?? []).map((region, k) => rawRegion(region, `${place}.regions[${k}]`)),
     extent: Array.from(optional(level.extent, 'extent')?.values ?? []),
     axes: level.axes ?? [],
     fixedCoords: level.fixedCoords ?? [],
@@ -79,7 +109,7 @@ function rawBounds(bounds: NonNullable<Dataset['bounds']>): RawDataset['bounds']
 function rawDataset(dataset: Dataset): RawDataset {
   checkKeys(
     dataset,
-    ['levels', 'inputs', 'channels', 'centering', 'bounds', 'trust', 'notes'],
+    ['levels', 'inputs', 'channels', 'centering', 'timeUnit', 'bounds', 'trust', 'notes'],
     'dataset key',
   );
   if (!Array.isArray(dataset.levels)) throw new TypeError('levels must be an array of levels');
@@ -93,6 +123,7 @@ function rawDataset(dataset: Dataset): RawDataset {
     inputs: inputs ?? [],
     channels: channels ?? [],
     centering: centering ?? undefined,
+    timeUnit: dataset.timeUnit ?? '',
     bounds: rawBounds(dataset.bounds ?? {}),
     trust: dataset.trust ?? [],
     notes: dataset.notes ?? [],

@@ -7,25 +7,40 @@ import type { PredictEngine } from './workspaces.js';
 
 export type * from './types.js';
 
-let starting: Promise<PredictEngine> | undefined;
-let running: PredictEngine | undefined;
+let steady: Promise<PredictEngine> | undefined;
+let transient: Promise<PredictEngine> | undefined;
+const running = new Set<PredictEngine>();
+
+async function open(file: Uint8Array, engine: PredictEngine): Promise<Model> {
+  running.add(engine);
+  try {
+    return new WasmModel(engine, file);
+  } catch (error) {
+    // A page of steady models is spared the code for time.
+    if (!`${error}`.endsWith('needs the full module')) throw error;
+  }
+  const { default: full } = await import('./transient.js').catch((cause: unknown) => {
+    throw new Error('A model with a time needs transient.js, beside index.js', { cause });
+  });
+  return open(file, await (transient ??= startEngine(full)));
+}
 
 /** Reads a model file, as written by `ifc train` or `model.save()`. */
 export async function load(source: ModelSource, { signal }: Cancellable = {}): Promise<Model> {
-  starting ??= startEngine(packed);
-  const [engine, { bytes, name }] = await Promise.all([starting, readModelFile(source, signal)]);
-  running = engine;
+  steady ??= startEngine(packed);
+  const [engine, { bytes, name }] = await Promise.all([steady, readModelFile(source, signal)]);
   signal?.throwIfAborted();
-  try {
-    return new WasmModel(engine, bytes);
-  } catch (error) {
-    if (name && error instanceof Error)
-      throw new Error(`${name}: ${error.message}`, { cause: error });
-    throw error;
-  }
+  return open(bytes, engine).catch((error: Error) => {
+    throw name ? new Error(`${name}: ${error.message}`, { cause: error }) : error;
+  });
 }
 
 /** The bytes of the WebAssembly memory that all models share. `reserved` never shrinks. */
 export function memoryUsage(): { used: number; reserved: number } {
-  return { used: running?.get('ifc_memory_used') ?? 0, reserved: running?.buffer.byteLength ?? 0 };
+  const usage = { used: 0, reserved: 0 };
+  for (const engine of running) {
+    usage.used += engine.get('ifc_memory_used');
+    usage.reserved += engine.buffer.byteLength;
+  }
+  return usage;
 }

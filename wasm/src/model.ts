@@ -1,7 +1,7 @@
 import { extrapolationAt, PREDICT_RULES } from '../../build-wasm/schema.js';
 import { checkKeys, gatherRuns, product, type Runs } from './arrays.js';
 import type { Address } from './engine.js';
-import { chooseLabel, fieldShape, LABEL_KEYS } from './query.js';
+import { chooseLabel, chooseTimes, fieldShape, LABEL_KEYS } from './query.js';
 import type {
   Cells,
   Extrapolation,
@@ -103,10 +103,11 @@ export class WasmModel implements Model {
     const grid = outputGrid(options.shape, options.coords);
 
     const { info } = this;
-    const field = fieldShape(info, grid, options.derived);
+    const times = chooseTimes(options, info);
+    const field = [...(times?.shape ?? []), ...fieldShape(info, grid, options.derived, times)];
     const fieldSize = product(field);
     const piece = runs.count > 1 ? Math.min(PIECE_RUNS, Math.ceil(PIECE_VALUES / fieldSize)) : 1;
-    const workspace = workspaces.get(grid, piece, !!options.derived);
+    const workspace = workspaces.get(grid, piece, !!options.derived, times);
 
     const shape = [...runs.shape, ...field];
     const arrays = outputs(options, shape);
@@ -182,6 +183,7 @@ export class WasmModel implements Model {
       beyondFidelities: false,
       pointsOutside: 0,
       runsNearOutliers: 0,
+      timesOutside: 0,
     };
 
     engine.withMemory(({ allocate, copy }) => {
@@ -207,6 +209,7 @@ export class WasmModel implements Model {
         extrapolation.beyondFidelities = own.beyondFidelities;
         extrapolation.runsOutsideInputs += own.runsOutsideInputs;
         extrapolation.runsNearOutliers += own.runsNearOutliers;
+        extrapolation.timesOutside += own.timesOutside;
         extrapolation.pointsOutside = Math.max(extrapolation.pointsOutside, own.pointsOutside);
         arrays.forEach((array, i) =>
           array.set(new Values(buffer, buffers[i], count * fieldSize), first * fieldSize),

@@ -30,18 +30,30 @@ export type {
 
 export type { Cells };
 
+/** A named part of a mesh, which a quantity takes as `on=NAME`. */
+export interface Region {
+  name: string;
+  /** Faces on the boundary, or edges in two dimensions. */
+  sides?: Cells;
+  /** The numbers of some cells. */
+  cells?: Uint32Array;
+}
+
 /** Runs that share a fidelity and a grid. */
 export interface Level extends Fidelity {
   /** (runs, inputs) */
   x: ArrayInput;
-  /** (runs, [channels,] up to three axes), or (runs, [channels,] nodes) with coords. */
+  /** (runs, [times,] [channels,] up to three axes); with coords, the nodes are one axis. */
   y: ArrayInput;
+  /** Makes each run a series: (times), or (runs, times) with NaN past a run's end. */
+  times?: ArrayInput;
   /** The nodes of an unstructured mesh, (nodes, 1 to 3); or those of each run, (runs, nodes, 1 to 3). */
   coords?: ArrayInput;
   /** Its elements, or a row of node numbers for each. If y has a value for each, it belongs to it. */
   cells?: Cells | ArrayInput;
   /** Says that y belongs to the cells, where they are as many as the nodes. */
   cellCentred?: boolean;
+  regions?: readonly Region[];
   /** The low and the high end of each axis of a regular grid. */
   extent?: ArrayInput;
   /** Titles such as "x [mm]". */
@@ -59,6 +71,7 @@ export interface Dataset {
   inputs?: readonly string[];
   channels?: readonly string[];
   centering?: Centering;
+  timeUnit?: string;
   /** The physical limits of some channels, by name; or one pair for every channel. */
   bounds?: Limits | Readonly<Record<string, Limits>>;
   /** Checks to skip, since the data is as given. */
@@ -70,6 +83,7 @@ export interface Dataset {
 export interface FlatLevel extends Level {
   x: NdArray<Float64Array>;
   y: NdArray<FloatArray>;
+  times?: NdArray<Float64Array>;
   coords?: NdArray<Float64Array>;
   cells?: Cells;
 }

@@ -52,8 +52,16 @@ export interface ModelInfo extends core.ModelInfo {
 
 export type Labelled = { [Key in keyof core.LabelOptions]?: number };
 
+export interface Timed {
+  /**
+   * For a transient. An array adds an axis after the runs, and a number adds none. By default a
+   * series is at its own `info.times`.
+   */
+  time?: number | ArrayLike<number>;
+}
+
 export interface PredictOptions<Out extends FloatArray = Float32Array>
-  extends Labelled, Partial<Omit<core.PredictOptions, 'std'>> {
+  extends Labelled, Timed, Partial<Omit<core.PredictOptions, 'std' | 'time'>> {
   /** The regular grid to predict on, in place of the finest trained. */
   shape?: readonly number[];
   /** The nodes to predict at, (nodes, 1 to 3). */
@@ -66,7 +74,7 @@ export interface PredictOptions<Out extends FloatArray = Float32Array>
 
 export interface Prediction<Out extends FloatArray = Float32Array> {
   values: Out;
-  /** The runs (for a batch), the channels (if the model has any), then the grid. */
+  /** The runs (for a batch), any times, the channels (if the model has any), then the grid. */
   shape: number[];
   std?: Out;
   /** Where the model's own nodes lie, if its shape changes: ([runs,] nodes, 1 to 3). */

@@ -1,6 +1,6 @@
 import { asWhole, flatten, isList, product } from './arrays.js';
 import type { Address, Engine } from './engine.js';
-import type { ArrayInput } from './types.js';
+import type { ArrayInput, NdArray } from './types.js';
 
 export type PredictEngine = Engine<
   | 'ifc_memory_used'
@@ -8,6 +8,7 @@ export type PredictEngine = Engine<
   | 'ifc_model_info'
   | 'ifc_model_mesh'
   | 'ifc_workspace'
+  | 'ifc_set_times'
   | 'ifc_shape'
   | 'ifc_predict'
 >;
@@ -45,6 +46,7 @@ interface Workspace {
   grid?: OutputGrid;
   batch: number;
   derived: boolean;
+  timed: boolean;
   handle: Address;
 }
 
@@ -62,18 +64,33 @@ export class Workspaces {
     readonly model: Address,
   ) {}
 
-  get(grid: OutputGrid | undefined, batch: number, derived: boolean): Address {
+  get(
+    grid: OutputGrid | undefined,
+    batch: number,
+    derived: boolean,
+    times: NdArray<Float64Array> | undefined,
+  ): Address {
+    const timed = !!times;
     const index = this.#recent.findIndex(
       (kept) =>
         kept.batch === batch &&
         kept.derived === derived &&
+        kept.timed === timed &&
         !kept.grid === !grid &&
         sameValues(kept.grid?.shape, grid?.shape) &&
         sameValues(kept.grid?.coords, grid?.coords),
     );
     const workspace =
-      index < 0 ? this.#create(grid, batch, derived) : this.#recent.splice(index, 1)[0];
+      index < 0
+        ? { grid, batch, derived, timed, handle: this.#create(grid, batch, derived) }
+        : this.#recent.splice(index, 1)[0];
     this.#recent.push(workspace);
+    const { engine } = this;
+    if (times) {
+      engine.withMemory(({ copy }) =>
+        engine.call('ifc_set_times', workspace.handle, copy(times.values), times.values.length),
+      );
+    }
     return workspace.handle;
   }
 
@@ -86,9 +103,9 @@ export class Workspaces {
     while (this.#recent.length > count) this.engine.release(this.#recent.shift()!.handle);
   }
 
-  #create(grid: OutputGrid | undefined, batch: number, derived: boolean): Workspace {
+  #create(grid: OutputGrid | undefined, batch: number, derived: boolean): Address {
     this.#keepLast(grid && product(grid.shape) > LARGE_NODES ? 0 : KEPT_WORKSPACES - 1);
-    const handle = this.engine.withMemory(({ copy }) => {
+    return this.engine.withMemory(({ copy }) => {
       const shape = grid ? [copy(Uint32Array.from(grid.shape)), grid.shape.length] : [0, 0];
       const coords = grid?.coords ? [copy(grid.coords), grid.coords.length] : [0, 0];
       return this.engine.call(
@@ -100,6 +117,5 @@ export class Workspaces {
         ...coords,
       );
     });
-    return { grid, batch, derived, handle };
   }
 }

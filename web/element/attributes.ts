@@ -1,11 +1,13 @@
 import type { Colormap } from '../plot/colour.js';
 import type { Scale } from '../plot/picture.js';
 import { BaseElement } from './base.js';
-import { parseLabel } from './settings.js';
+import { parseLabel, usualPlaySeconds } from './settings.js';
 
 const text = (value: string | null): string | undefined => value ?? undefined;
 const number = (value: string | null): number | undefined =>
   value === null ? undefined : parseLabel(value);
+const seconds = (value: string | null): number | undefined =>
+  value === '' ? usualPlaySeconds : number(value);
 const flag = (value: string | null): boolean => value !== null;
 
 const parsers = {
@@ -19,6 +21,9 @@ const parsers = {
   slice: number,
   sliceAxis: number,
   cut: number,
+  time: number,
+  play: seconds,
+  probe: text,
   quantities: text,
   deform: text,
   deformScale: number,
@@ -52,6 +57,12 @@ export class FieldAttributes extends BaseElement {
   declare sliceAxis: number | undefined;
   /** That place as a coordinate. */
   declare cut: number | undefined;
+  /** Of a series: the instant on show, by default the last. */
+  declare time: number | undefined;
+  /** Plays a series in a loop of so many seconds; 0 is paused. */
+  declare play: number | undefined;
+  /** The place whose history is drawn, such as "1, 0.25", or "none". */
+  declare probe: string | undefined;
   /** Numbers to show with the plot, such as "max(T); mean(T, x=0..2)". */
   declare quantities: string | undefined;
   /** The vector that moves the drawn mesh, and how many times over. */

@@ -6,6 +6,11 @@ export function allChannels({ channels, derived }: ModelInfo): string[] {
   return [...channels, ...extra.map(({ name }) => name)];
 }
 
+/** Whether a prediction holds this one of `allChannels` only on request. */
+export function isDerived({ channels }: ModelInfo, channel: number): boolean {
+  return channel >= Math.max(1, channels.length);
+}
+
 /** The vectors that could move the nodes of its mesh: the channels of each, by name. */
 export function displacements({ grid, channels, derived }: ModelInfo): Map<string, number[]> {
   const movable = grid.unstructured && !grid.cellCentred && grid.dimensions > 1;

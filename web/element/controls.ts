@@ -5,6 +5,7 @@ import { Choice } from '../ui/choice.js';
 import { html } from '../ui/dom.js';
 import { Slider } from '../ui/slider.js';
 import { allChannels } from './channels.js';
+import { TimeBar } from './player.js';
 import type { Result } from './result.js';
 import type { SettingName, Settings } from './settings.js';
 import { ShapeControls, type Choose } from './shape-controls.js';
@@ -27,6 +28,8 @@ function fidelitySlider(info: ModelInfo, choose: Choose): Slider {
 /** The sliders and switches of one model. */
 export class Controls {
   readonly root: HTMLElement;
+  /** Goes under the plot. */
+  readonly time: TimeBar | undefined;
   readonly #channels: string[];
   readonly #inputs: Slider[];
   readonly #fidelity: Slider | undefined;
@@ -36,7 +39,7 @@ export class Controls {
   readonly #view: Choice<Settings['view']>;
   readonly #shape: ShapeControls;
 
-  constructor(info: ModelInfo, choose: Choose) {
+  constructor(info: ModelInfo, choose: Choose, togglePlay: () => void) {
     const { inputs, levels, fidelityKind } = info;
     const chooser = (name: SettingName) => (value: string) => choose({ [name]: value });
     this.#channels = allChannels(info);
@@ -68,6 +71,7 @@ export class Controls {
       ],
       chooser('view'),
     );
+    this.time = info.times.length > 0 ? new TimeBar(info, choose, togglePlay) : undefined;
     this.#shape = new ShapeControls(choose);
     const hasLimit = info.hasLimit && fidelityKind !== 'fidelity';
     this.root = html(
@@ -96,6 +100,8 @@ export class Controls {
     const dimensions = dimensionsOf(drawn);
     this.#inputs.forEach((slider, i) => (slider.flagged = outsideInputs[i]));
     if (this.#fidelity) this.#fidelity.flagged = result.prediction.extrapolation.beyondFidelities;
+    const { time = NaN, play } = result.settings;
+    this.time?.show(time, play > 0, result.prediction.extrapolation.timesOutside > 0);
     this.#view.root.hidden = dimensions === 0;
     this.#channel.root.hidden = picture.shape?.length === 0 || this.#channels.length < 2;
     this.#shape.showCut(drawn);

@@ -5,8 +5,10 @@ import { messageOf } from '../ui/dom.js';
 import { FieldAttributes } from './attributes.js';
 import { adoptEarlyProperties } from './base.js';
 import { Controls } from './controls.js';
+import { Player } from './player.js';
 import { predictFor, type Result } from './result.js';
-import { parseLabel, readSettings, settingNames } from './settings.js';
+import { parseLabel, readSettings, settingNames, usualPlaySeconds } from './settings.js';
+import type { Choose } from './shape-controls.js';
 import { leaseModel, type Lease } from './shared-models.js';
 import { FieldView } from './view.js';
 
@@ -38,8 +40,20 @@ export class IfcFieldElement extends FieldAttributes {
   declare addEventListener: Listen & HTMLElement['addEventListener'];
   declare removeEventListener: Listen & HTMLElement['removeEventListener'];
 
-  readonly #view = new FieldView(this.attachShadow({ mode: 'open' }), (probe) => {
-    if (this.#result) this.#emit('probe', probe);
+  readonly #view = new FieldView(
+    this.attachShadow({ mode: 'open' }),
+    (probe) => {
+      if (this.#result) this.#emit('probe', probe);
+    },
+    ({ position }) => {
+      const { time, probe } = this.#result?.settings ?? {};
+      if (time !== undefined && probe !== 'none' && !this.hideControls)
+        this.#choose({ probe: position.join() });
+    },
+  );
+  readonly #player = new Player(this, (time) => {
+    this.chosen.set('time', String(time));
+    this.#update();
   });
   #given: Model | undefined;
   #source: { src: string; lease: Lease; model?: Model; error?: unknown } | undefined;
@@ -117,6 +131,7 @@ export class IfcFieldElement extends FieldAttributes {
 
   disconnectedCallback(): void {
     this.#view.plot.disconnect();
+    this.#player.run(undefined);
     this.#releaseTimer = setTimeout(() => this.#useSource(undefined), releaseDelay);
   }
 
@@ -175,6 +190,13 @@ export class IfcFieldElement extends FieldAttributes {
       if (this.#source?.error) throw this.#source.error;
       if (model && controls) {
         const settings = readSettings(this.read, model.info);
+        // Somebody who asks for less motion starts it by hand.
+        if (
+          !this.chosen.has('play') &&
+          settings.play &&
+          matchMedia('(prefers-reduced-motion)').matches
+        )
+          settings.play = 0;
         controls.showQuery(settings);
         this.#result = predictFor(model, settings, previous);
         this.#view.showResult(this.#result);
@@ -189,10 +211,30 @@ export class IfcFieldElement extends FieldAttributes {
       this.#view.showMessage(this.#error.message, true);
     }
 
+    const { time = NaN, play: seconds } = this.#result?.settings ?? {};
+    this.#player.run(model && seconds ? { span: model.info.timeSpan, seconds, time } : undefined);
     const [prediction, error] = [this.prediction, this.error];
     if (model && isNewModel) this.#emit('load');
     if (prediction && prediction !== previous?.prediction) this.#emit('predict', prediction);
     if (error && error.message !== previousError?.message) this.#emit('error', error);
+  }
+
+  readonly #choose: Choose = (texts, done = true) => {
+    const changed = Object.entries(texts).filter(([name, text]) => text !== this.read(name));
+    if (changed.length > 0) {
+      for (const [name, text] of changed) this.chosen.set(name, text);
+      this.#update();
+      this.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
+    }
+    if (done) this.dispatchEvent(new Event('change', { bubbles: true }));
+  };
+
+  #togglePlay(): void {
+    const seconds = Number(this.getAttribute('play')) || usualPlaySeconds;
+    const wanted = this.#result?.settings.play ? 0 : seconds;
+    // The attribute may already say so, and be held back for less motion.
+    this.chosen.set('play', '');
+    this.#choose({ play: String(wanted) });
   }
 
   /** A retrained model of the same problem keeps the controls, and what was set with them. */
@@ -205,18 +247,11 @@ export class IfcFieldElement extends FieldAttributes {
       info.fidelityKind,
       labels,
       info.hasLimit,
+      info.times.length > 0 && [info.timeSpan, info.timeUnit],
     ]);
     if (this.#controls?.layout !== layout) {
       this.chosen.clear();
-      const controls = new Controls(info, (texts, done = true) => {
-        const changed = Object.entries(texts).filter(([name, text]) => text !== this.read(name));
-        if (changed.length > 0) {
-          for (const [name, text] of changed) this.chosen.set(name, text);
-          this.#update();
-          this.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
-        }
-        if (done) this.dispatchEvent(new Event('change', { bubbles: true }));
-      });
+      const controls = new Controls(info, this.#choose, () => this.#togglePlay());
       this.#controls = { layout, controls };
     }
     return this.#controls.controls;

@@ -2,7 +2,7 @@
 import { range } from 'd3-array';
 import type { Model, ModelInfo } from 'ifc-surrogate';
 
-import { boundsOfPoints, flatAxis, longestSide } from '../plot/geometry.js';
+import { boundsOfPoints, flatAxis, longestSide, positionOf } from '../plot/geometry.js';
 import type { Picture } from '../plot/picture.js';
 import type { Range } from '../ui/numbers.js';
 import { allChannels, displacements } from './channels.js';
@@ -29,14 +29,31 @@ function domainOf({ info, coords, corners }: Model): readonly Range[] | undefine
   );
 }
 
-function geometryOf({ model, settings, prediction }: Result, shape: number[]): Partial<Picture> {
+/** The model's axes that a picture has. A grid with too few skips the one that a mesh is flat along. */
+function axesOf({ model, settings }: Result): number[] {
+  const { dimensions } = model.info.grid;
+  const domain = domainOf(model);
+  const skipped =
+    domain && (settings.shape?.length ?? dimensions) < dimensions ? flatAxis(domain) : -1;
+  return range(dimensions).filter((axis) => axis !== skipped);
+}
+
+/** The model's own coordinates of a node, whatever extent its picture is labelled with. */
+export function placeOfNode(result: Result, picture: Picture, node: number): number[] {
+  if (picture.coords) return positionOf(picture, node);
+  const domain = domainOf(result.model);
+  const axes = axesOf(result);
+  const own = positionOf({ ...picture, extent: domain && axes.map((axis) => domain[axis]) }, node);
+  return domain?.map(([low], axis) => own[axes.indexOf(axis)] ?? low) ?? own;
+}
+
+function geometryOf(result: Result): Partial<Picture> {
+  const { model, settings, prediction } = result;
   const { info } = model;
   const { look } = settings;
   const domain = domainOf(model);
   const isMesh = info.grid.unstructured && !settings.shape;
-  // A grid with too few axes skips the one that a mesh is flat along.
-  const skipped = domain && !isMesh && shape.length < domain.length ? flatAxis(domain) : -1;
-  const axes = range(info.grid.dimensions).filter((axis) => axis !== skipped);
+  const axes = axesOf(result);
   const [names, units] = [
     axes.map((k) => axisName(info, k)),
     axes.map((k) => info.grid.axisUnits[k]),
@@ -120,7 +137,7 @@ export function pictureOf(result: Result): Picture {
   const name = channels.at(settings.channel);
   const common = {
     ...settings.look,
-    ...geometryOf(result, shape),
+    ...geometryOf(result),
     shape,
     centering: model.info.centering,
     displacement: displacementOf(result, nodes),

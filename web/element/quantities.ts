@@ -17,15 +17,15 @@ export class QuantityTiles {
     this.root.hidden = !wanted;
     if (wanted?.model !== this.#source?.model) this.#use(wanted?.model);
     if (!wanted || !this.#source) return;
-    const { quantities, inputs, label } = wanted.settings;
+    const { quantities, inputs, label, time } = wanted.settings;
     try {
       if (this.#source.problem) throw this.#source.problem;
-      const { values, std } =
-        this.#source.analysis?.quantities(quantities, inputs, { label, std: true }) ?? {};
-      fill(
-        this.root,
-        ...quantities.map((text, i) => scalarTile(text, values?.[i] ?? NaN, std?.[i])),
-      );
+      const {
+        values,
+        std,
+        names = quantities,
+      } = this.#source.analysis?.quantities(quantities, inputs, { label, time, std: true }) ?? {};
+      fill(this.root, ...names.map((name, i) => scalarTile(name, values?.[i] ?? NaN, std?.[i])));
     } catch (error) {
       fill(this.root, html('div', { class: 'scalar', role: 'status' }, messageOf(error)));
     }

@@ -1,6 +1,6 @@
 import type { Model, Prediction } from 'ifc-surrogate';
 
-import { allChannels } from './channels.js';
+import { allChannels, isDerived } from './channels.js';
 import type { Settings } from './settings.js';
 
 export interface Result {
@@ -23,16 +23,16 @@ function onFirstRead(object: object, key: string, work: () => unknown): void {
 /** Predicts anew only if the query has changed. */
 export function predictFor(model: Model, settings: Settings, previous: Result | undefined): Result {
   const { info } = model;
-  const { inputs, label, shape, channel, view } = settings;
-  const derived = channel >= Math.max(1, info.channels.length);
-  const query = [inputs, label, shape, derived].join(';');
+  const { inputs, label, shape, channel, view, time } = settings;
+  const derived = isDerived(info, channel);
+  const query = [inputs, label, shape, derived, time].join(';');
   if (previous?.model === model && previous.query === query) return { ...previous, settings };
 
   const channels = Math.max(1, (derived ? allChannels(info) : info.channels).length);
   const size = (shape ?? info.shape).reduce((a, b) => a * b, channels);
   // Doubles keep a small signal on a large offset.
   const predict = (std: boolean, out: Float64Array = new Float64Array(size)) =>
-    model.predict(inputs, { label, shape, derived, std, out });
+    model.predict(inputs, { label, shape, derived, time, std, out });
   if (size <= mostEagerValues) {
     const prediction = predict(true);
     return { model, settings, query, prediction, values: prediction.values };

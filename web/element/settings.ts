@@ -17,6 +17,9 @@ export const settingNames = [
   'slice',
   'slice-axis',
   'cut',
+  'time',
+  'play',
+  'probe',
   'quantities',
   'deform',
   'deform-scale',
@@ -38,6 +41,11 @@ export interface Settings {
   shape: number[] | undefined;
   channel: number;
   view: 'mean' | 'std';
+  /** Undefined unless the model is a series. */
+  time: number | undefined;
+  /** The seconds that a loop takes, or 0. */
+  play: number;
+  probe: number[] | 'none' | undefined;
   quantities: string[];
   deform: string | undefined;
   deformScale: number | undefined;
@@ -46,6 +54,7 @@ export interface Settings {
 
 type Read = (name: SettingName) => string | null;
 
+export const usualPlaySeconds = 6;
 const mostNodes = 2 ** 24;
 
 function refuse(name: string, text: string, expected: string): never {
@@ -133,6 +142,19 @@ function readSlice(text: string): number {
   return slice >= 0 && slice <= 1 ? slice : refuse('slice', text, 'a number from 0 to 1');
 }
 
+function readPlay(text: string): number {
+  const seconds = text === '' ? usualPlaySeconds : finite('play', text);
+  return seconds >= 0 ? seconds : refuse('play', text, 'the seconds that a loop takes');
+}
+
+function readProbe(text: string): number[] | 'none' {
+  if (text === 'none') return text;
+  const place = list(text).map((item) => Number(item || NaN));
+  return place.every(Number.isFinite)
+    ? place
+    : refuse('probe', text, 'a place such as "1, 0.25", or none');
+}
+
 /** Throws an Error that names the attribute at fault. */
 export function readSettings(read: Read, info: ModelInfo): Settings {
   const optional = <T>(name: SettingName, parse: (text: string) => T): T | undefined => {
@@ -143,6 +165,8 @@ export function readSettings(read: Read, info: ModelInfo): Settings {
     optional(name, (text) => oneOf(name, text, values));
   const number = (name: SettingName): number | undefined =>
     optional(name, (text) => finite(name, text));
+  for (const name of info.times.length > 0 ? [] : (['time', 'play', 'probe'] as const))
+    optional(name, (text) => refuse(name, text, 'a model whose runs are series of fields'));
   const axis = choice('slice-axis', ['0', '1', '2', 'none']);
   const deform = choice('deform', [...displacements(info).keys(), 'none']);
   return {
@@ -151,6 +175,9 @@ export function readSettings(read: Read, info: ModelInfo): Settings {
     shape: optional('shape', readShape),
     channel: optional('channel', (text) => readChannel(text, allChannels(info))) ?? 0,
     view: choice('view', ['mean', 'std']) ?? 'mean',
+    time: number('time') ?? info.times.at(-1),
+    play: optional('play', readPlay) ?? 0,
+    probe: optional('probe', readProbe),
     quantities: (read('quantities') ?? '')
       .split(';')
       .map((text) => text.trim())

@@ -4,6 +4,7 @@ import { plotStyles } from '../plot/styles.js';
 import { adoptStyles, html, setText } from '../ui/dom.js';
 import { controlStyles, drawingStyles, themeStyles } from '../ui/styles.js';
 import type { Controls } from './controls.js';
+import { History } from './history.js';
 import { pictureOf } from './model-picture.js';
 import { QuantityTiles } from './quantities.js';
 import type { Result } from './result.js';
@@ -37,6 +38,15 @@ const styles = /* css */ `
 .quantities { flex: none; margin-top: 8px; }
 .quantities .scalar { flex: 1 1 0; padding: 6px 12px; }
 .quantities strong { font-size: 1.35em; }
+.time { display: grid; grid-template-columns: auto 1fr; gap: 10px; align-items: center; flex: none; margin-top: 6px; }
+.play {
+  display: grid; place-content: center; width: 36px; height: 36px; padding: 0; border: 0;
+  border-radius: 50%; background: var(--accent); color: var(--ifc-on-accent, white); cursor: pointer;
+}
+.play::before { content: ''; width: 14px; height: 14px; background: currentColor; forced-color-adjust: none; clip-path: polygon(15% 0, 100% 50%, 15% 100%); }
+.play.playing::before { clip-path: polygon(10% 0, 40% 0, 40% 100%, 60% 100%, 60% 0, 90% 0, 90% 100%, 10% 100%); }
+.history { display: flex; flex-direction: column; flex: none; margin: 6px 0 0; }
+.history figcaption { color: var(--muted); font-size: 11px; font-variant-numeric: tabular-nums; text-align: center; }
 .extras { display: contents; }
 `;
 
@@ -47,10 +57,15 @@ export class FieldView {
   readonly #warning = html('p', { class: 'warning', part: 'warning', role: 'status' });
   readonly #layout = html('div', { class: 'layout' });
   readonly #quantities = new QuantityTiles();
+  readonly #history = new History();
   #controls: Controls | undefined;
 
-  constructor(root: ShadowRoot, onProbe: (probe: Probe | undefined) => void) {
-    this.plot = new FieldPlot(onProbe);
+  constructor(
+    root: ShadowRoot,
+    onProbe: (probe: Probe | undefined) => void,
+    onPick: (probe: Probe) => void,
+  ) {
+    this.plot = new FieldPlot(onProbe, onPick);
     adoptStyles(root, themeStyles, drawingStyles, controlStyles, plotStyles, styles);
     this.#layout.append(
       html(
@@ -59,6 +74,7 @@ export class FieldView {
         this.plot.root,
         this.plot.caption,
         this.#warning,
+        this.#history.root,
         this.#quantities.root,
         this.#message,
       ),
@@ -69,13 +85,16 @@ export class FieldView {
   setControls(controls: Controls | undefined): void {
     if (controls === this.#controls) return;
     this.#controls?.root.remove();
+    this.#controls?.time?.root.remove();
     this.#controls = controls;
     if (controls) this.#layout.append(controls.root);
+    if (controls?.time) this.#history.root.before(controls.time.root);
   }
 
   /** Takes the field away, since it no longer answers the query. */
   showMessage(text: string, isError = false): void {
     this.plot.show(undefined);
+    this.#history.hide();
     this.#quantities.show(undefined);
     setText(this.#warning, '');
     setText(this.#message, text);
@@ -84,7 +103,7 @@ export class FieldView {
 
   showResult(result: Result): void {
     const { inputs, fidelityKind } = result.model.info;
-    const { runsOutsideInputs, beyondFidelities, runsNearOutliers } =
+    const { runsOutsideInputs, beyondFidelities, runsNearOutliers, timesOutside } =
       result.prediction.extrapolation;
     const values = result.settings.inputs;
     const outside = inputs.map(
@@ -92,8 +111,11 @@ export class FieldView {
     );
     const names = inputs.filter((_, i) => outside[i]).map((input) => input.name);
     if (beyondFidelities) names.push(fidelityKind);
+    if (timesOutside > 0) names.push('time');
 
     const picture = { ...pictureOf(result), peak: !!this.#controls };
+    if (result.settings.time === undefined) this.#history.hide();
+    else Object.assign(picture, this.#history.show(result, picture, !!this.#controls));
     this.plot.show(picture);
     this.#quantities.show(result);
     this.#controls?.showResult(result, picture, outside);

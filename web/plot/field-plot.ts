@@ -40,6 +40,14 @@ function scalarTiles(picture: Picture): HTMLElement[] {
   );
 }
 
+/** Hides the mark for a node of -1, and for one that is out of view. */
+function markNode(mark: HTMLElement, drawn: Drawn | undefined, node: number, size: number): void {
+  const [x, y] = (node >= 0 && drawn?.locate(node)) || [NaN, NaN];
+  const { left = 0, top = 0, width = 0, height = 0 } = drawn?.box ?? {};
+  mark.hidden = !(Math.min(x - left, left + width - x, y - top, top + height - y) > -1);
+  if (!mark.hidden) place(mark, { left: x, top: y, width: size, height: size });
+}
+
 /** Draws any picture, follows its container's size, and reads out the value under the pointer. */
 export class FieldPlot {
   readonly #frame = new ColourFrame();
@@ -48,6 +56,7 @@ export class FieldPlot {
   readonly #scalars = html('div', { class: 'scalars' });
   readonly #wait = html('div', { class: 'wait', role: 'status' });
   readonly #summit = html('div', { class: 'summit', hidden: true });
+  readonly #pin = html('div', { class: 'pin', hidden: true });
   readonly #ring = html('div', { class: 'ring', hidden: true });
   readonly #readout = html('div', { class: 'readout', part: 'readout', role: 'status' });
   readonly root = html(
@@ -58,6 +67,7 @@ export class FieldPlot {
     this.#scalars,
     this.#wait,
     this.#summit,
+    this.#pin,
     this.#ring,
     this.#readout,
   );
@@ -72,6 +82,7 @@ export class FieldPlot {
     },
   });
   readonly #onProbe: (probe: Probe | undefined) => void;
+  readonly #onPick: ((probe: Probe) => void) | undefined;
   readonly #resizes = new ResizeObserver(() => {
     this.#size = undefined;
     this.#draw();
@@ -95,8 +106,10 @@ export class FieldPlot {
   #onScreen = true;
   #stale = false;
 
-  constructor(onProbe: (probe: Probe | undefined) => void) {
+  /** `onPick` hears of a place that was clicked, or chosen with Enter. */
+  constructor(onProbe: (probe: Probe | undefined) => void, onPick?: (probe: Probe) => void) {
     this.#onProbe = onProbe;
+    this.#onPick = onPick;
     this.root.append(this.#gestures.buttons);
     this.#listen();
   }
@@ -129,9 +142,9 @@ export class FieldPlot {
 
     const values = picture?.values ?? [];
     const extremes = extremesOf(values);
-    this.#range = rangeOf(values, extremes);
-    this.#peak =
-      picture?.peak && kind !== 'scalars' ? extremes[-this.#range[0] > this.#range[1] ? 0 : 1] : -1;
+    const [low, high] = rangeOf(values, extremes);
+    this.#range = rangeOf([low, high, ...(picture?.covers ?? [])]);
+    this.#peak = picture?.peak && kind !== 'scalars' ? extremes[-low > high ? 0 : 1] : -1;
     setText(this.caption, picture && this.#peak >= 0 ? this.#peakText(picture) : '');
     if (!picture) this.#heatMap.reset();
     this.#draw();
@@ -160,19 +173,16 @@ export class FieldPlot {
     this.#frame.root.hidden = this.#gestures.buttons.hidden = !drawn?.steering;
     this.root.classList.toggle('free', !!drawn?.steering?.free);
 
-    const summit = this.#peak < 0 ? undefined : drawn?.locate(this.#peak);
-    if (!drawn) this.#summit.hidden = true;
+    markNode(this.#summit, drawn, this.#peak, 7);
+    markNode(this.#pin, drawn, picture?.pin ?? -1, 12);
     if (drawn) {
-      const { left, top, width, height } = drawn.box;
+      const { left, top, width } = drawn.box;
       place(this.#gestures.buttons, {
         left: left + width - 80,
         top: top + 4,
         width: 76,
         height: 24,
       });
-      const [x, y] = summit ?? [NaN, NaN];
-      this.#summit.hidden = !(Math.min(x - left, left + width - x, y - top, top + height - y) > -1);
-      if (summit) place(this.#summit, { left: x, top: y, width: 7, height: 7 });
     }
     this.#probe(picture && this.#cursor);
   }
@@ -242,6 +252,11 @@ export class FieldPlot {
     this.#onProbe(found?.probe);
   }
 
+  #pick(): void {
+    const found = this.#cursor && this.#drawn?.probe(...this.#cursor);
+    if (found) this.#onPick?.(found.probe);
+  }
+
   #listen(): void {
     const point = (event: PointerEvent): void => {
       if (!this.#drawn || (event.type === 'pointermove' && this.#gestures.active)) return;
@@ -256,11 +271,14 @@ export class FieldPlot {
       // A finger leaves when it lifts, which is just when its owner can see the read-out.
       if (event.pointerType !== 'touch') this.#probe(undefined);
     });
+    // A drag that steers has taken the cursor away, and so picks nothing.
+    this.root.addEventListener('click', ({ target }) => target === this.root && this.#pick());
     this.root.addEventListener('blur', () => {
       this.#probe(undefined);
     });
     this.root.addEventListener('keydown', (event) => {
       if (event.key === 'Escape') this.#probe(undefined);
+      if (event.key === 'Enter') this.#pick();
       const arrow = arrows[event.key];
       if (!arrow || !this.#drawn || event.altKey || event.metaKey) return;
       event.preventDefault();

@@ -91,6 +91,26 @@ export function positionOf(picture: Picture, node: number): number[] {
   });
 }
 
+export function nearestNode(picture: Picture, position: readonly number[]): number {
+  const { coords, values, shape = [values.length] } = picture;
+  const bounds = boundsOf(picture);
+  if (!coords) {
+    return shape.reduce((node, length, axis) => {
+      const share = (position[axis] - bounds[axis][0]) / (bounds[axis][1] - bounds[axis][0]) || 0;
+      const index = picture.centering === 'cell' ? share * length - 0.5 : share * (length - 1);
+      return node * length + clamp(Math.round(index), 0, length - 1);
+    }, 0);
+  }
+  let [nearest, least] = [0, Infinity];
+  for (let node = 0; node < values.length; node++) {
+    let square = 0;
+    for (let k = 0; k < bounds.length; k++)
+      square += (coords[node * bounds.length + k] - position[k]) ** 2;
+    if (square < least) [nearest, least] = [node, square];
+  }
+  return nearest;
+}
+
 /** Between points that follow each other in `order`: the cells' numbers, or the points' own. */
 const shortestEdge = remembered((order: ArrayLike<number>, picture: Picture) => {
   const points = picture.corners ?? picture.coords ?? [];

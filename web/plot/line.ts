@@ -39,10 +39,15 @@ export function drawLine(drawing: SVGSVGElement, size: Size, picture: Picture): 
   const series: Series[] = [{ mark: 'line', x: xs, y: shifted(0) }];
   if (std) series.unshift({ mark: 'band', x: xs, y: upper, lower });
 
+  // Without an x it draws nothing, yet the axis makes room for it.
+  if (picture.covers) series.push({ mark: 'band', x: [NaN, NaN], y: picture.covers });
+
   const fixed = min !== undefined || max !== undefined;
   const yRange: Range = [
-    min !== undefined && (min > 0 || !log) ? min : rangeOf(lower)[0],
-    max ?? rangeOf(upper)[1],
+    min !== undefined && (min > 0 || !log)
+      ? min
+      : rangeOf([...lower, ...(picture.covers ?? [])])[0],
+    max ?? rangeOf([...upper, ...(picture.covers ?? [])])[1],
   ];
   const across: Range | undefined = coords ? undefined : (picture.extent?.[0] ?? [0, 1]);
   const { x, y, box } = drawChart(drawing, size, {

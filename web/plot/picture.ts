@@ -42,6 +42,8 @@ export interface Picture {
   /** The ends of the colour bar, or of a line's vertical axis. They default to the values'. */
   min?: number | undefined;
   max?: number | undefined;
+  /** Values that those default ends also cover, to keep them still in an animation. */
+  covers?: Range | undefined;
   /** Of the values, and of a line's axis. A logarithmic one needs them all to be positive. */
   scale?: Scale | undefined;
   axisScale?: Scale | undefined;
@@ -52,6 +54,8 @@ export interface Picture {
   cut?: number | undefined;
   /** Marks the value that is largest in size, and says where it is. */
   peak?: boolean | undefined;
+  /** A node to mark with a ring. */
+  pin?: number | undefined;
   /** With one axis: a coordinate to mark with a vertical line. */
   marker?: number | undefined;
 }

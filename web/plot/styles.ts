@@ -28,6 +28,10 @@ export const plotStyles = /* css */ `
   position: absolute; width: 7px; height: 7px; margin: -3.5px; transform: rotate(45deg);
   background: white; box-shadow: 0 0 0 1px black;
 }
+.pin {
+  position: absolute; margin: -6px; border-radius: 50%; border: 3px solid var(--second);
+  box-shadow: 0 0 0 1.5px white, inset 0 0 0 1px white;
+}
 .peak {
   margin: 2px 0 0; color: var(--muted); font-size: 11px; font-variant-numeric: tabular-nums;
   text-align: center; white-space: nowrap; overflow: hidden; text-overflow: ellipsis; flex: none;

@@ -1,4 +1,4 @@
-import type { Model } from 'ifc-surrogate';
+import type { Model, ModelInfo } from 'ifc-surrogate';
 
 import { html, type Child } from '../ui/dom.js';
 import { formatCount, formatNumber, formatPercent, formatWithin } from '../ui/numbers.js';
@@ -10,9 +10,14 @@ function outputOf({ info, coords }: Model): string {
   return info.shape.length > 0 ? info.shape.join(' × ') : 'scalar';
 }
 
+function timeFact({ times, timeSpan, timeUnit }: ModelInfo): [string, string, string] {
+  const span = timeSpan.map((time) => formatNumber(time)).join(' to ');
+  return ['Time', `${span} ${timeUnit}`.trim(), formatCount(times.length, 'step')];
+}
+
 /** What a model is, and what it was trained on. */
 export function summary(model: Model): Child[] {
-  const { kind, rank, inputs, channels, levels, fidelityKind, order, training, madeOf } =
+  const { kind, rank, inputs, channels, levels, fidelityKind, order, training, madeOf, times } =
     model.info;
   const iterations = formatCount(training.iterations, 'iteration');
   const runs = levels.reduce((sum, level) => sum + level.runs, 0);
@@ -29,6 +34,7 @@ export function summary(model: Model): Child[] {
       ['Model', kind, rank > 0 ? `rank ${rank}, ${iterations}` : iterations],
       ['Trained on', formatCount(runs, 'run'), `at ${formatCount(levels.length, 'level')}`],
       ['Output', outputOf(model), channels.join(', ')],
+      ...(times.length > 0 ? [timeFact(model.info)] : []),
       orderFact(order),
     ]),
     list('How its study was read', training.notes),

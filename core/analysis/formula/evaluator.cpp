@@ -33,17 +33,23 @@ FormulaEvaluator::FormulaEvaluator(const Model& model, std::shared_ptr<const For
       instant_(model, *formula_, text_),
       scaled_(model.info().inputs.size()) {}
 
-void FormulaEvaluator::set_run(std::span<const double> x, double label) {
-  instant_.set_run(x_ = x, label);
+void FormulaEvaluator::set_run(std::span<const double> x, double label, bool with_band) {
+  if (label == label_ && with_band == with_band_ &&
+      std::equal(x.begin(), x.end(), x_.begin(), x_.end()))
+    return;
+  x_.assign(x.begin(), x.end());
+  instant_.set_run(x_, label_ = label);
+  with_band_ = with_band;
+  times_outside_ = 0;
   model_.parts().encoding.scale_inputs(x, {scaled_.data(), 1, scaled_.size()});
   timeless_.clear();
 }
 
 /// A draw for which a formula has no value, as for a root of what is nearly zero, does not count.
-FormulaEvaluator::Answer FormulaEvaluator::at(double time, bool with_band) {
+FormulaEvaluator::Answer FormulaEvaluator::at(double time) {
   Lanes lanes;
   naming_quantity(
-      text_, [&] { lanes = evaluate_at(*formula_, time, with_band ? instant_.most_lanes() : 1); });
+      text_, [&] { lanes = evaluate_at(*formula_, time, with_band_ ? instant_.most_lanes() : 1); });
   double square = 0, count = 0;
   for (const double drawn : std::span(lanes).subspan(1)) {
     if (std::isnan(drawn)) continue;
@@ -51,11 +57,6 @@ FormulaEvaluator::Answer FormulaEvaluator::at(double time, bool with_band) {
     ++count;
   }
   return {lanes[0], std::sqrt(square / count)};
-}
-
-void FormulaEvaluator::note_extrapolation(Extrapolation& outside) {
-  outside.points_outside += instant_.points_outside();
-  outside.times_outside += std::exchange(times_outside_, 0);
 }
 
 Lanes FormulaEvaluator::evaluate_at(const Formula& formula, double time, std::size_t lanes) {

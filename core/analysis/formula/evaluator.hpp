@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <map>
 #include <memory>
 #include <span>
@@ -14,18 +15,18 @@ class FormulaEvaluator {
  public:
   FormulaEvaluator(const Model& model, std::shared_ptr<const Formula> formula, std::string text);
 
-  /// x must last until the next call.
-  void set_run(std::span<const double> x, double label);
+  /// The same run again keeps what has been taken over time.
+  void set_run(std::span<const double> x, double label, bool with_band);
 
   struct Answer {
     double value, deviation;
   };
-  Answer at(double time, bool with_band);
+  Answer at(double time);
 
   [[nodiscard]] bool forms_no_field(double label) const { return instant_.forms_no_field(label); }
-  /// Adds what it has met since the last call: its points outside, and the ends of its own ranges
-  /// of time that no run nearby has seen.
-  void note_extrapolation(Extrapolation& outside);
+  [[nodiscard]] std::size_t points_outside() const { return instant_.points_outside(); }
+  /// The ends of its own ranges of time that no run near this one has seen.
+  [[nodiscard]] std::size_t times_outside() const { return times_outside_; }
 
  private:
   Lanes evaluate(const Formula& formula, std::size_t lanes);
@@ -43,8 +44,9 @@ class FormulaEvaluator {
   std::shared_ptr<const Formula> formula_;
   std::string text_;
   Instant instant_;
-  std::span<const double> x_;
-  std::vector<double> scaled_;
+  std::vector<double> x_, scaled_;
+  double label_ = NAN;
+  bool with_band_ = false;
   /// Of the parts that have been taken over time, for this run.
   std::map<const Formula*, Lanes> timeless_;
   std::size_t times_outside_ = 0;

@@ -335,14 +335,17 @@ FormulaReader::Named FormulaReader::read(const std::string& text) {
   naming_quantity(text, [&] {
     Names known = FieldSpace{info_}.names();
     for (const InputInfo& input : info_.inputs) known.push_back(input.name);
-    const Syntax syntax = parse_formula(text, known);
-    const bool defines = syntax.kind == Syntax::Kind::definition;
-    result.formula = Compiler(info_, defined_).compile(defines ? syntax.parts[0] : syntax, false);
-    if (!defines) return;
-    result.name = syntax.text;
-    if (std::count(known.begin(), known.end(), syntax.text) > 0 ||
-        !defined_.emplace(syntax.text, result.formula).second)
-      fail("the name ", in_quotes(syntax.text), " is taken");
+    const std::vector<Syntax> all = parse_formulas(text, known);
+    for (const Syntax& syntax : all) {
+      const bool defines = syntax.kind == Syntax::Kind::definition;
+      if (!defines && &syntax != &all.back())
+        fail("only a definition, such as a = max(T), may come before a semicolon");
+      result = {defines ? syntax.text : text,
+                Compiler(info_, defined_).compile(defines ? syntax.parts[0] : syntax, false)};
+      if (defines && (std::count(known.begin(), known.end(), syntax.text) > 0 ||
+                      !defined_.emplace(syntax.text, result.formula).second))
+        fail("the name ", in_quotes(syntax.text), " is taken");
+    }
   });
   return result;
 }

@@ -38,7 +38,7 @@ struct Builder {
   const Names& known;
   std::vector<Syntax> stack = {};
   std::vector<std::size_t> calls = {};  ///< The places of those that are open.
-  std::size_t nesting = 0;
+  std::size_t nesting = 0, finished = 0;
 };
 
 bool is_letter(char letter) {
@@ -181,8 +181,9 @@ struct End : peg::eof {
 };
 struct Defined : Word {};
 struct Formula
-    : peg::seq<Gap, peg::opt<peg::at<Token<Word>, Assignment>, Token<Defined>, Token<Assignment>>,
-               Need<Either>, Need<End>> {};
+    : peg::seq<peg::opt<peg::at<Token<Word>, Assignment>, Token<Defined>, Token<Assignment>>,
+               Need<Either>> {};
+struct Formulas : peg::seq<Gap, peg::list<Formula, Token<peg::one<';'>>>, Need<End>> {};
 
 template <class Rule>
 struct Build : peg::nothing<Rule> {};
@@ -220,6 +221,10 @@ struct Build<Prefixed> {
   static void apply0(Builder& builder) { builder.close(builder.stack.size() - 2); }
 };
 template <>
+struct Build<Formula> {
+  static void apply0(Builder& builder) { builder.close(builder.finished++); }
+};
+template <>
 struct Build<OpenCall> {
   static void apply0(Builder& builder) {
     builder.stack.back().kind = Syntax::Kind::call;
@@ -237,16 +242,15 @@ struct Build<Call> {
 }  // namespace
 }  // namespace grammar
 
-Syntax parse_formula(std::string_view text, const Names& known) {
+std::vector<Syntax> parse_formulas(std::string_view text, const Names& known) {
   if (text.size() > limits::kFormulaLength)
     fail("it is past the limit of ", limits::kFormulaLength, " characters");
   namespace peg = tao::pegtl;
   grammar::Builder builder{known};
   peg::memory_input<peg::tracking_mode::lazy, peg::eol::lf, const char*> input(text.data(),
                                                                                text.size(), "");
-  static_cast<void>(peg::parse<grammar::Formula, grammar::Build>(input, builder));
-  builder.close(0);
-  return std::move(builder.stack[0]);
+  static_cast<void>(peg::parse<grammar::Formulas, grammar::Build>(input, builder));
+  return std::move(builder.stack);
 }
 
 }  // namespace ifc

@@ -24,8 +24,9 @@ struct Syntax {
   std::size_t depth = 1;
 };
 
-/// The `known` names may hold spaces, brackets and signs. Throws an Error that says where the text
-/// goes wrong, or that it is past the limits.
-Syntax parse_formula(std::string_view text, const Names& known);
+/// Gives each of the text's formulas, which semicolons part. The `known` names may hold spaces,
+/// brackets and signs. Throws an Error that says where the text goes wrong, or that it is past the
+/// limits.
+std::vector<Syntax> parse_formulas(std::string_view text, const Names& known);
 
 }  // namespace ifc

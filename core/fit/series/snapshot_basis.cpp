@@ -11,7 +11,7 @@ namespace ifc {
 namespace {
 
 /// Of a run's square. Sums of floats resolve little less.
-constexpr double kTolerance = 1e-10;
+constexpr double kLeftOver = 1e-10;
 constexpr std::size_t kSpareModes = 64, kStretch = 1024;
 
 /// The means of the products of a's rows with b's. Short stretches in float are summed in double,
@@ -135,7 +135,7 @@ void SnapshotBasis::add(FloatView block, std::span<const double> sizes, double s
   if (scale == 0) return;
   scales_.push_back(scale);
   const std::span<Snapshot> own = std::span(snapshots_).last(sizes.size());
-  const double tolerance = std::max(kTolerance, std::pow(rounding_ / scale, 2));
+  const double tolerance = std::max(kLeftOver, std::pow(rounding_ / scale, 2));
   std::size_t done = 0;
   do {
     project(block, done, own, executor);
@@ -167,7 +167,7 @@ void SnapshotBasis::keep_at_most(std::size_t most, Executor* executor) {
   const FloatView all{modes_.data(), count_, reference.size()};
   mix(eigen.vectors, all, all, executor);
   std::size_t kept = count_;
-  for (; kept > 1 && (kept > most || eigen.values[kept - 1] < kTolerance); --kept) {
+  for (; kept > 1 && (kept > most || eigen.values[kept - 1] < kLeftOver); --kept) {
     add_squares(std::max(eigen.values[kept - 1], 0.0), all.row(kept - 1), left_out);
     least_square_ = std::max(least_square_, eigen.values[kept - 1]);
   }

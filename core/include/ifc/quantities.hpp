@@ -15,8 +15,8 @@ namespace ifc {
 class Quantities {
  public:
   /// Each is such as "max(T)", "mean(T, x=0..2)", "integral(T)", "probe(T, 0.3, 0.5)", or any
-  /// formula of those. One such as "peak = max(T)" names itself for the later ones. Throws an Error
-  /// that says what is wrong with one.
+  /// formula of those. One such as "peak = max(T)" names itself for the later ones, and "a =
+  /// max(T); a / 2" is one quantity. Throws an Error that says what is wrong with one.
   Quantities(const Model& model, const std::vector<std::string>& quantities);
   Quantities(Quantities&&) noexcept;
   Quantities& operator=(Quantities&&) noexcept;

@@ -3,6 +3,7 @@
 The core then reads it as it would from disk.
 """
 
+import json
 import os
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -46,6 +47,22 @@ def is_path(value: object) -> bool:
     return isinstance(value, str | os.PathLike)
 
 
+def is_steps(run: object) -> bool:
+    """Whether it is a mesh, a frame or a file for each of its times."""
+    first = run[0] if isinstance(run, list | tuple) and run else None
+    return is_path(first) or is_mesh(first) or is_frame(first)
+
+
+def padded_times(times: Any, name: str) -> NDArray[Any]:
+    """Rows of different lengths end in NaN, as in a manifest's file."""
+    rows = times.tolist() if getattr(times, "dtype", None) == np.dtype(object) else times
+    if not isinstance(rows, list | tuple) or not any(np.ndim(row) for row in rows):
+        return as_reals(times, name)
+    rows = [np.atleast_1d(as_reals(row, name)) for row in rows]
+    most = max(map(len, rows))
+    return np.array([np.append(row, np.full(most - len(row), np.nan)) for row in rows])
+
+
 def plain_bounds(bounds: Any) -> Any:
     """As a manifest has them, where no limit is null."""
     if isinstance(bounds, Mapping):
@@ -72,7 +89,7 @@ def each_run(y: Any) -> list[Any] | None:
     if not is_list or len(y) == 0:
         return None
     runs = [with_named_index(run) for run in y]
-    if any(is_path(run) or is_mesh(run) or Columns.of(run, "a run") for run in runs):
+    if any(is_path(own) or is_mesh(own) or is_steps(own) or Columns.of(own, "a run") for own in runs):
         return runs
     return runs if len({np.shape(run) for run in runs}) > 1 else None
 
@@ -87,11 +104,14 @@ class Manifest:
         self.table: RunTable | None = None
         self._shared_coords: dict[int, str] = {}
 
+        self._has_times = False
+        self._hold_times(self.keys, "times")
         if "levels" in self.keys:
             levels = self.keys["levels"]
             self.keys["levels"] = [self._level(own, f"levels[{k}]") for k, own in enumerate(levels)]
         if "runs" in self.keys and not is_path(self.keys["runs"]):
             self.table = RunTable(self.keys["runs"])
+            self._has_times |= self.table.times is not None
             text = self.table.text(self._hold_run, self._hold_coords)
             self.keys["runs"] = self._hold(NAME, text.encode)
         self.keys.update(self.order.names)
@@ -116,6 +136,7 @@ class Manifest:
             "coords": partial(self._hold_coords, stated=level.get("axes")),
             "cells": lambda cells, name: self._hold_array(name, as_reals(cells, name)),
         }
+        self._hold_times(level, f"{place}.times")
         for key, hold in holders.items():
             if key in level and not is_path(level[key]):
                 level[key] = hold(level[key], f"{place}.{key}")
@@ -130,6 +151,21 @@ class Manifest:
 
     def _hold_array(self, name: str, array: NDArray[Any], stacked: bool = False) -> str:
         return self._hold(name, lambda: HeldArray(np.ascontiguousarray(array), was_stacked=stacked))
+
+    def _hold_times(self, keys: dict[str, Any], name: str) -> None:
+        self._has_times |= "times" in keys
+        if "times" in keys and not is_path(keys["times"]):
+            keys["times"] = self._hold_array(name, padded_times(keys["times"], name))
+
+    def _hold_steps(self, steps: Sequence[Any], name: str) -> str:
+        if not self._has_times:
+            raise Error(f'{name} is a list of steps: state their "times"')
+        # The stated times take the place of these.
+        files = [
+            {"name": self._hold_run(step, f"{name}[{k}]"), "time": k}
+            for k, step in enumerate(steps)
+        ]
+        return self._hold(f"{name}.series", json.dumps({"files": files}, default=os.fspath).encode)
 
     def _hold_labels(self, labels: Any, name: str) -> Any:
         if is_mesh(labels):
@@ -166,6 +202,8 @@ class Manifest:
     def _hold_run(self, run: Any, name: str) -> Any:
         if is_path(run):
             return run
+        if is_steps(run):
+            return self._hold_steps(run, name)
         if is_mesh(run):
             return self._hold(f"{name}.vtu", partial(as_vtk_file, run))
         run = with_named_index(run)

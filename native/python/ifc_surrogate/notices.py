@@ -14,7 +14,7 @@ class DataWarning(UserWarning):
 
 
 class ExtrapolationWarning(UserWarning):
-    """A query lies outside the trained inputs, fidelities or domain, or near an outlier."""
+    """A query lies outside the trained inputs, fidelities, domain or times, or near an outlier."""
 
 
 def warn(message: str, category: type[Warning]) -> None:
@@ -30,10 +30,10 @@ def warn_of_data(messages: Iterable[str]) -> None:
         warn(message, DataWarning)
 
 
-def warn_of_extrapolation(flags: tuple[int, bool, int, int]) -> None:
+def warn_of_extrapolation(flags: tuple[int, bool, int, int, int]) -> None:
     """The text names no numbers, so that an optimiser's loop gives it only once."""
-    places = ("inputs", "fidelities", "domain")
-    outside = " and ".join(place for place, flag in zip(places, flags[:3], strict=True) if flag)
+    places = {"inputs": 0, "fidelities": 1, "domain": 2, "times": 4}
+    outside = " and ".join(place for place, k in places.items() if flags[k])
     if outside:
         warn(f"outside the trained {outside}", ExtrapolationWarning)
     if flags[3]:

@@ -1,4 +1,4 @@
-"""The inputs and the positions that a model is asked about."""
+"""The inputs, the times and the positions that a model is asked about."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -53,6 +53,16 @@ def query_inputs(x: Any, inputs: Sequence[str], kind: str) -> Array:
         wanted = f"the {len(inputs)} inputs {list(inputs)}"
         raise Error(f"a query's last axis must hold {wanted}, but it is {runs.shape}")
     return runs
+
+
+def query_times(time: Any) -> Array | None:
+    """One time, with no axis, or a list of them."""
+    if time is None:
+        return None
+    times = np.asarray(as_reals(time, "time"), np.float64)
+    if times.ndim > 1:
+        raise Error(f"time must be a number or a list of them, but it has the shape {times.shape}")
+    return times
 
 
 def axis_titles(grid: Result) -> list[str]:

@@ -60,6 +60,9 @@ class RunTable:
                 'a mapping without "levels" is a run table, with one entry for each run in every '
                 f"column, but this one has {lengths}"
             )
+        timed = (own for own in names if _core.keyword(own) in ("times", "timesfile"))
+        self.times = next((own for own in timed if any(map(is_field, self.columns[own]))), None)
+        """The column that holds each run's own times."""
         index = row_labels(frame) if is_frame(frame) else None
         self.rows: Sequence[Any] = range(max(lengths.values())) if index is None else list(index)
 
@@ -69,6 +72,8 @@ class RunTable:
         for name, cells in self.columns.items():
             if not any(map(is_field, cells)):
                 columns[name] = cells
+            elif name == self.times:
+                columns["times_file"] = self._held(name, cells, hold_field)
             elif _core.keyword(name) in ("coords", "coordsfile"):
                 columns[name] = self._held(name, cells, hold_coords)
             else:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 Result = dict[str, Any]
-LISTS = ("mesh", "spacing", "fidelity", "costs", "runs", "channels", "ranges", "trust")
+LISTS = ("mesh", "spacing", "fidelity", "costs", "runs", "channels", "ranges", "trust", "time")
 
 
 def range_text(name: str, span: Any) -> str:

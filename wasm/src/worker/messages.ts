@@ -17,10 +17,12 @@ export interface RawLevel<Values, Numbers> {
   labels: number[];
   x: Values;
   y: Values;
+  times: Values | null;
   coords: Values | null;
   cells: Record<keyof Cells, Numbers> | null;
   cellTable: Values | null;
   cellCentred: boolean;
+  regions: { name: string; sides: Record<keyof Cells, Numbers>; cells: Numbers }[];
   extent: number[];
   axes: readonly string[];
   fixedCoords: readonly (number | null)[];

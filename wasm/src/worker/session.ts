@@ -3,11 +3,11 @@ import type { Address, Arena, Engine } from '../engine.js';
 import type { Cells, FlatDataset } from '../train-types.js';
 import type { FloatArray, NdArray } from '../types.js';
 import { expandArchives } from './archives.js';
-import type { DataRequest, JobEvent, RawDataset } from './messages.js';
+import type { DataRequest, JobEvent, RawDataset, RawLevel } from './messages.js';
 
 type Functions<Group extends string, Names extends string> = `ifc_${Group}_${Names}`;
 export type TrainFunction =
-  | Functions<'dataset', 'read' | 'make' | 'drop_nonfinite' | 'check' | 'arrays'>
+  | Functions<'dataset', 'read' | 'make' | 'drop_nonfinite' | 'check' | 'stack' | 'arrays'>
   | Functions<'trainer', 'step' | 'progress' | 'file'>
   | Functions<'validator', 'step' | 'progress' | 'result'>
   | Functions<'file', 'data' | 'size'>
@@ -24,6 +24,13 @@ function mapCells<From, To>(
   convert: (array: From) => To,
 ): Record<keyof Cells, To> {
   return { types: convert(types), nodes: convert(nodes), ends: convert(ends) };
+}
+
+function mapRegion<From>(
+  { name, sides, cells }: RawLevel<unknown, From>['regions'][number],
+  convert: (array: From) => unknown,
+): object {
+  return { name, sides: mapCells(sides, convert), cells: convert(cells) };
 }
 
 // Often enough for a smooth progress bar.
@@ -89,20 +96,36 @@ export class Session {
   }
 
   copyDataset(dataset: Address): FlatDataset {
-    const { notes, bounds, trust, ...reply } = this.engine.json<RawDataset<ArrayPlace, ArrayPlace>>(
-      'ifc_dataset_arrays',
-      dataset,
-    );
+    const { notes, bounds, trust, timeUnit, ...reply } = this.engine.json<
+      RawDataset<ArrayPlace, ArrayPlace>
+    >('ifc_dataset_arrays', dataset, this.open('ifc_dataset_stack', dataset));
     const copyNumbers = ({ address, shape }: ArrayPlace): Uint32Array =>
       new Uint32Array(this.engine.buffer, address, shape[0]).slice();
     const levels = reply.levels.map(
-      ({ fidelityKind, labels, x, y, coords, cells, cellCentred, extent, axes, fixedCoords }) => ({
+      ({
+        fidelityKind,
+        labels,
+        x,
+        y,
+        times,
+        coords,
+        cells,
+        cellCentred,
+        regions,
+        extent,
+        axes,
+        fixedCoords,
+      }) => ({
         [fidelityKind]: labels[0],
         x: this.#copyArray(x),
         y: this.#copyArray(y),
+        ...(times && { times: this.#copyArray(times) }),
         ...(coords && { coords: this.#copyArray(coords) }),
         ...(cells && { cells: mapCells(cells, copyNumbers) }),
         ...(cellCentred && { cellCentred }),
+        ...(regions.length > 0 && {
+          regions: regions.map((region) => mapRegion(region, copyNumbers)),
+        }),
         ...(extent.length > 0 && { extent }),
         ...(axes.length > 0 && { axes }),
         ...(fixedCoords.length > 0 && { fixedCoords }),
@@ -115,6 +138,7 @@ export class Session {
       ...reply,
       levels,
       ...(bounds.length > 0 && { bounds: limits[''] ?? limits }),
+      ...(timeUnit && { timeUnit }),
       ...(trust?.length && { trust }),
       ...(notes?.length && { notes }),
     } as FlatDataset;
@@ -129,27 +153,32 @@ export class Session {
     return new Uint8Array(bytes);
   }
 
-  #makeDataset(arrays: RawDataset, copy: Arena['copy']): Address {
+  #makeDataset({ timeUnit, ...arrays }: RawDataset, copy: Arena['copy']): Address {
     const place = ({ values, shape }: NdArray<FloatArray | Uint32Array>): object => ({
       address: copy(values),
       value_size: values.BYTES_PER_ELEMENT,
       shape,
     });
+    const placeNumbers = (values: Uint32Array): object => place({ values, shape: [values.length] });
     const levels = arrays.levels.splice(0).map((level) => ({
       fidelity_kind: level.fidelityKind,
       labels: level.labels,
       x: place(level.x),
       y: place(level.y),
+      times: level.times && place(level.times),
       coords: level.coords && place(level.coords),
-      cells:
-        level.cells && mapCells(level.cells, (values) => place({ values, shape: [values.length] })),
+      cells: level.cells && mapCells(level.cells, placeNumbers),
+      regions: level.regions.map((region) => mapRegion(region, placeNumbers)),
       cell_table: level.cellTable && place(level.cellTable),
       cell_centred: level.cellCentred,
       extent: level.extent,
       axes: level.axes,
       fixed_coords: level.fixedCoords,
     }));
-    return this.open('ifc_dataset_make', JSON.stringify({ ...arrays, levels }));
+    return this.open(
+      'ifc_dataset_make',
+      JSON.stringify({ ...arrays, time_unit: timeUnit, levels }),
+    );
   }
 
   #copyArray({ address, valueSize, shape }: ArrayPlace): NdArray<FloatArray> {
