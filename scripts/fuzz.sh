@@ -8,7 +8,7 @@ source scripts/common.sh
 
 seconds=${1:-600}
 shift || true
-(($# > 0)) || set -- npy table manifest run_table vtk_xml vtk_legacy export arguments model quantity matlab_name
+(($# > 0)) || set -- npy table manifest run_table vtk_xml vtk_legacy series export arguments model quantity matlab_name
 
 build_preset fuzz "${@/#/fuzz_}"
 

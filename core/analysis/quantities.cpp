@@ -51,8 +51,10 @@ class Quantities::State {
     Extrapolation outside = model_.parts().extrapolation(x, label);
     // Without times, the sums take all the runs at once.
     const std::size_t batch = times.empty() ? runs : 1;
-    std::vector<double> own(batch * sum_places_.size()),
-        own_deviations(deviations.empty() ? 0 : own.size());
+    const std::size_t size = batch * sum_places_.size();
+    scratch_.resize(2 * size);
+    const std::span own(scratch_.data(), size),
+        own_deviations(scratch_.data() + size, deviations.empty() ? 0 : size);
     for (std::size_t first = 0; sums_ && first < runs * instants(); first += batch) {
       sums_->set_time(time_of(first));
       const auto some = x.subspan(first / instants() * inputs_, batch * inputs_);
@@ -117,7 +119,7 @@ class Quantities::State {
   std::size_t inputs_;
   bool is_timed_ = false;
   std::optional<TermSums> sums_;
-  std::vector<double> constants_;
+  std::vector<double> constants_, scratch_;
   std::deque<FormulaEvaluator> formulas_;
   Places sum_places_, formula_places_;
 };

@@ -12,21 +12,33 @@
 namespace ifc {
 namespace {
 
-/// One way round for the edges of a plane, and for faces. The end of a line faces away from its
-/// cell.
-Position normal_at(const Grid& mesh, const Element& element, const ElementPoint& point,
-                   std::size_t owner) {
+/// One way round for the edges of a plane, and for faces.
+Position normal_at(const Grid& mesh, const Element& element, const ElementPoint& point) {
   const std::size_t dimensions = element.shape->dimensions;
   if (dimensions + 1 != mesh.dimensions()) return {};
   const auto& [along, across, unused] = point.tangents;
-  Position normal = dimensions == 2 ? cross_product(along, across) : Position{along[1], -along[0]};
-  if (dimensions == 0) {
-    const auto ends = mesh.cells.nodes_of(owner);
-    normal = {2 * point.position[0] - mesh.points()[ends[0]] - mesh.points()[ends[1]]};
-  }
+  const Position normal =
+      dimensions == 2 ? cross_product(along, across) : Position{along[1], -along[0]};
   Position unit{};
   if (const double length = length_of(normal); length > 0) add_scaled(unit, 1 / length, normal);
   return unit;
+}
+
+/// Of a solid or a plane element, by Newton's steps from a reference point nearby.
+ElementPoint point_at(const Element& element, Position reference, const Position& target) {
+  constexpr int kSteps = 3;
+  for (int step = 0; step < kSteps; ++step) {
+    const ElementPoint point = element.at(reference);
+    std::array<Position, 3> axes = point.tangents;
+    if (element.shape->dimensions == 2) axes[2] = {0, 0, 1};
+    const double volume = inner_product(axes[0], cross_product(axes[1], axes[2]));
+    for (std::size_t k = 0; k < 3 && volume != 0; ++k) {
+      reference[k] += inner_product(difference(target, point.position),
+                                    cross_product(axes[(k + 1) % 3], axes[(k + 2) % 3])) /
+                      volume;
+    }
+  }
+  return element.at(reference);
 }
 
 class RuleBuilder {
@@ -81,7 +93,7 @@ class RuleBuilder {
       rule_.shares.push_back(mesh_.cell_centred() ? 1 : point.functions[i].value);
     }
     rule_.add(weight * (is_turned_ ? circumference_at(mesh_, point.position) : 1), point.position,
-              normal_at(mesh_, element, point, owner_));
+              normal_at(mesh_, element, point));
   }
 
   void add_whole(const Element& element) {
@@ -112,6 +124,8 @@ class RuleBuilder {
     }
   }
 
+  /// A piece of a cell that fills its space keeps to the cut. One of a side follows the side's
+  /// curve.
   void add_piece(const Element& element, const Subdivision& parts,
                  const Subdivision::Corners& corners, const CutSimplex& piece) {
     constexpr std::array kSimplicesInCube{1.0, 1.0, 2.0, 6.0};
@@ -119,11 +133,15 @@ class RuleBuilder {
     if (rule.empty())
       rule = piece.dimensions == 0 ? std::vector<SimplexPoint>{{{1}, 1}}
                                    : simplex_rule(piece.dimensions, 2);
+    const bool fills = element.shape->dimensions == mesh_.dimensions() && mesh_.dimensions() > 1;
     const Position origin = parts.reference(corners, piece.vertices[0].place);
     for (const auto& [shares, weight] : rule) {
-      const ElementPoint point = element.at(parts.reference(corners, piece.at(shares).place));
-      std::array<Position, 3> edges{};
-      for (std::size_t i = 0; i < piece.dimensions; ++i) {
+      const CutVertex own = piece.at(shares);
+      const Position reference = parts.reference(corners, own.place);
+      const ElementPoint point =
+          fills ? point_at(element, reference, own.position) : element.at(reference);
+      std::array<Position, 3> edges = fills ? piece.edges() : std::array<Position, 3>{};
+      for (std::size_t i = 0; i < piece.dimensions && !fills; ++i) {
         const Position edge =
             difference(parts.reference(corners, piece.vertices[i + 1].place), origin);
         for (std::size_t k = 0; k < element.shape->dimensions; ++k)
@@ -148,6 +166,36 @@ class RuleBuilder {
   std::vector<CutSimplex> pieces_, scratch_;
   PointRule rule_;
 };
+
+BoundingBox with_margin(const Grid& mesh, BoundingBox box) {
+  const BoundingBox whole = bounding_box(mesh);
+  for (std::size_t k = 0; k < box.low.size(); ++k) {
+    box.low[k] -= kSideMargin * whole.extent(k);
+    box.high[k] += kSideMargin * whole.extent(k);
+  }
+  return box;
+}
+
+bool are_ends(const MeshPart& part) { return part.elements.types.at(0) == CellType::vertex; }
+
+/// The end of a line faces away from its cell.
+PointRule end_points(const Grid& mesh, const MeshPart& part, const BoundingBox& box) {
+  const BoundingBox wide = with_margin(mesh, box);
+  const auto at = [&](std::size_t point) {
+    return position_in(mesh.points(), mesh.dimensions(), point);
+  };
+  PointRule rule;
+  for (std::size_t k = 0; k < part.owners.size(); ++k) {
+    const Position position = at(part.elements.nodes[k]);
+    if (wide.distance_squared(position) > 0) continue;
+    const auto ends = mesh.cells.nodes_of(part.owners[k]);
+    rule.nodes.push_back(mesh.cell_centred() ? part.owners[k] : part.elements.nodes[k]);
+    rule.shares.push_back(1);
+    rule.add(is_axisymmetric(mesh) ? circumference_at(mesh, position) : 1, position,
+             {std::copysign(1.0, 2 * position[0] - at(ends[0])[0] - at(ends[1])[0])});
+  }
+  return rule;
+}
 
 double size_of(const PointRule& rule) {
   return std::reduce(rule.weights.begin(), rule.weights.end());
@@ -183,6 +231,7 @@ double circumference_at(const Grid& mesh, const Position& position) {
 /// or a step it is the larger.
 PointRule gauss_points(const Grid& mesh, const MeshPart& part, const BoundingBox& box) {
   constexpr double kNudge = 0.2;
+  if (are_ends(part)) return end_points(mesh, part, box);
   PointRule whole = RuleBuilder(mesh, box, 0).build(part, false);
   const bool is_flat = box.extent(0) == 0 || box.extent(1) == 0 || box.extent(2) == 0;
   if (whole.size() > 0 || !is_flat) return whole;
@@ -202,25 +251,19 @@ PointRule gauss_points(const Grid& mesh, const MeshPart& part, const BoundingBox
 }
 
 PointRule node_points(const Grid& mesh, const MeshPart& part, const BoundingBox& box) {
-  const BoundingBox whole = bounding_box(mesh);
-  const auto is_inside = [&](const Position& position) {
-    for (std::size_t k = 0; k < mesh.dimensions(); ++k) {
-      const double margin = kSideMargin * whole.extent(k);
-      if (position[k] < box.low[k] - margin || position[k] > box.high[k] + margin) return false;
-    }
-    return true;
-  };
+  if (are_ends(part)) return end_points(mesh, part, box);
+  const BoundingBox wide = with_margin(mesh, box);
   PointRule rule;
   for_each_piece(part.elements, [&](std::size_t k, std::size_t piece) {
     const Element element(mesh, part.elements, k, piece);
     const std::size_t count = element.shape->nodes();
-    const Position normal = normal_at(mesh, element, element.at(kInsideEveryCell), part.owners[k]);
+    const Position normal = normal_at(mesh, element, element.at(kInsideEveryCell));
     Position centre{};
     for (std::size_t i = 0; i < count; ++i)
       add_scaled(centre, 1 / static_cast<double>(count), element.positions[i]);
     for (std::size_t i = 0; i < (mesh.cell_centred() ? 1 : count); ++i) {
       const Position& position = mesh.cell_centred() ? centre : element.positions[i];
-      if (!is_inside(position)) continue;
+      if (wide.distance_squared(position) > 0) continue;
       rule.nodes.push_back(mesh.cell_centred() ? part.owners[k] : element.nodes[i]);
       rule.shares.push_back(1);
       rule.add(0, position, normal);

@@ -40,8 +40,11 @@ MeshPart sides_where(const Grid& mesh, const PointList& welds, const Test& choos
   PointList owners;
   const Cells sides = boundary(mesh, &owners);
   std::vector<PointList> corners;
-  for (std::size_t k = 0; k < sides.size(); ++k)
-    corners.push_back(welded(sides.nodes_of(k).first(find_shape(sides.types[k])->corners), welds));
+  for (std::size_t k = 0; k < sides.size(); ++k) {
+    const CellType type = sides.types[k];
+    const std::size_t count = type == CellType::vertex ? 1 : find_shape(type)->corners;
+    corners.push_back(welded(sides.nodes_of(k).first(count), welds));
+  }
   const auto keeps = choose(corners);
   MeshPart part;
   for (std::size_t k = 0; k < sides.size(); ++k) {

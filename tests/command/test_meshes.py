@@ -188,4 +188,5 @@ class SolverFilesTest(CommandTest):
             np.testing.assert_array_equal(history.points[:, 0], 20 * np.arange(1, rows + 1))
             np.testing.assert_allclose(history.point_data["probe4"], np.loadtxt("a" + name)[:, 5])
         write_table([[0, 0, 1, "aprobes_p"], [1, 1, 1, "aprobes_p_short"]])
-        self.assert_refused("Cut histories to the same length", "train", "runs.csv")
+        self.train("runs.csv")
+        self.assertIn("span different times", self.ifc("info", "m.safetensors").stdout)

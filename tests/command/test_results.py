@@ -49,7 +49,7 @@ class Results(CommandTest):
             ("use --mesh", "--at", "1,1", "--spacing", 0.1),
             ("past the limit", "--at", "1,1", "--shape", "100000x100000"),
             ("one to three lengths", "--at", "1,1", "--shape", "8x"),
-            (r"\.npy, \.csv, \.vtu or \.vtk", "--at", "1,1", "-o", "y.xlsx"),
+            (r"\.npy, \.csv, \.vtu, \.vtk or \.pvd", "--at", "1,1", "-o", "y.xlsx"),
         ]:
             self.assert_refused(cause, "predict", "m.safetensors", *flags)
 

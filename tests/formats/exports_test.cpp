@@ -82,8 +82,10 @@ TEST_CASE("A history that a solver is still writing is refused at its last line"
 TEST_CASE("The values tell a time from a temperature") {
   CHECK(read_exports({"x,t\n0,1\n1,2\n2,3\n"}).channels == Names{"t"});
   CHECK(read_exports({"T,x\n1,0\n2,1\n3,2\n"}).channels == Names{"T"});
-  const Dataset long_form = read_exports({"t,x,u\n0,0,1\n0,1,2\n5,0,3\n5,1,4\n"});
-  CHECK(long_form.levels[0].grid.axis_names == Names{"t", "x"});
+  const std::string long_form = "t,x,u\n0,0,1\n0,1,2\n5,0,3\n5,1,4\n";
+  CHECK(read_exports({long_form}).levels[0].series.at(0)->times == Numbers{0, 5});
+  CHECK(read_exports({long_form}, R"("axes": ["t", "x"],)").levels[0].grid.axis_names ==
+        Names{"t", "x"});
   const Dataset wide_form =
       read_exports({"% x  u (m) @ t=0, a=1  u (m) @ t=5, a=1\n0  1  3\n1  2  4\n"});
   CHECK(wide_form.channels == Names{"u (m) @ t=0", "u (m) @ t=5"});

@@ -257,7 +257,6 @@ TEST_CASE("A solver's own format is refused with the command that converts it") 
       {"part.msh", "$MeshFormat\n4.1 0 8\n$EndMeshFormat\n", "meshio convert part.msh"},
       {"U", "FoamFile\n{\n version 2.0;\n}\n", "foamToVTK"},
       {"job.odb", std::string("\0\1\2", 3), "Field Output"},
-      {"all.vtm", "<VTKFile type='vtkMultiBlockDataSet'/>", "MergeBlocks"},
   }));
   CHECK_THROWS_WITH(read_folder({{"runs.csv", "a,mesh,file\n1,2," + name}, {name, bytes}}),
                     Contains(cure));

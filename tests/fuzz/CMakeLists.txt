@@ -17,7 +17,7 @@ target_link_libraries(test_fuzz_seeds PRIVATE ifc_test_main ifc_fuzz_targets)
 ifc_register_cases(fuzz test_fuzz_seeds)
 
 if(IFC_BUILD_FUZZERS)
-  foreach(name npy table manifest run_table vtk_xml vtk_legacy export arguments model quantity matlab_name)
+  foreach(name npy table manifest run_table vtk_xml vtk_legacy series export arguments model quantity matlab_name)
     add_executable(fuzz_${name} entry.cpp)
     ifc_configure(fuzz_${name})
     target_compile_definitions(fuzz_${name} PRIVATE IFC_FUZZ_TARGET="${name}")

@@ -7,6 +7,7 @@
 
 #include "analysis/query_text.hpp"
 #include "base/tensor_file.hpp"
+#include "data/series.hpp"
 #include "ifc/pack.hpp"
 #include "ifc/quantities.hpp"
 #include "ifc/train.hpp"
@@ -94,6 +95,25 @@ Dataset moving_dataset() {
   return {{level}};
 }
 
+/// A switch that needs a clock, on two cells with named parts.
+Dataset switching_dataset() {
+  Grid line{{3}, {0, 0.5, 1}, {{CellType::line, CellType::line}, {0, 1, 1, 2}, {2, 4}}};
+  line.regions = {{"end", {{CellType::vertex}, {2}, {1}}}, {"zone=1", {}, {0}}};
+  Level level{2, 8, {}, {}, line};
+  for (std::size_t run = 0; run < level.runs; ++run) {
+    level.x.push_back(static_cast<double>(run));
+    std::vector<double> times, steps;
+    for (std::size_t step = 0; step < 24 - run % 2; ++step) {
+      times.push_back(static_cast<double>(step));
+      for (const double place : line.coords)
+        steps.push_back((1 + place) * std::tanh(times.back() - 4 - 2.1 * level.x.back()));
+    }
+    std::get<0>(level.y).insert(std::get<0>(level.y).end(), &steps[36], &steps[39]);
+    level.series.push_back(held_series(times, steps));
+  }
+  return {.levels = {level}, .inputs = {"a"}, .channels = {"T"}};
+}
+
 std::string as_seed(std::string file) {
   std::uint64_t length = 0;
   std::memcpy(&length, file.data(), sizeof length);
@@ -136,6 +156,7 @@ std::vector<std::string> model_seeds() {
   }
   seeds.push_back(as_seed(train({{lone}}, {.fast = true})));
   seeds.push_back(as_seed(pack(train(moving_dataset(), {.ingredients = {.neural_ode = false}}))));
+  seeds.push_back(as_seed(pack(train(switching_dataset()))));
   // Each path of the migration, and what it leads to.
   for (const std::string name :
        {"format1/staged-graded", "format1/staged-network", "format1/gpode-svi", "format1/ode2",
@@ -148,20 +169,30 @@ std::vector<std::string> model_seeds() {
   return seeds;
 }
 
-/// The input is a quantity, or a range after a colon.
+/// The input is a quantity, or one of a series after an @, or a range after a colon.
 void ask_quantity(std::string text) {
   if (text.starts_with(':')) {
     const InputInfo range = parse_range(text.erase(0, 1));
     return static_cast<void>(InputSpace{{&range, 1}}.rounded_at(0, 1));
   }
   static const Model model = train(stretching_dataset(), {.fast = true});
+  static const Model series = train(switching_dataset(), {.fast = true});
+  const bool is_timed = text.starts_with('@');
+  Quantities quantities(is_timed ? series : model, {text.substr(is_timed ? 1 : 0)});
+  if (is_timed) quantities.set_times(std::array{7.5});
   std::array<double, 1> value{};
   std::array<double, 1> deviation{};
-  Quantities(model, {text}).predict(std::array{2.0}, 2, value, deviation);
+  quantities.predict(std::array{2.0}, 2, value, deviation);
 }
 
 std::vector<std::string> quantity_seeds() {
-  return {"max(U_x, x=0..1) - 2*mean(U_magnitude)", "U_y(0.5)", ":a=1..2 log", ":b=5+-2%"};
+  return {"max(U_x, x=0..1) - 2*mean(U_magnitude)",
+          "U_y(0.5)",
+          ":a=1..2 log",
+          ":b=5+-2%",
+          "f = integral(\"U_x\" * n_x); -f^2 / sqrt(1.4e0 + argmax(U_y))",
+          "@when(T(1) > 0 and max(T) < a, t=0..9)",
+          "@mean(T * t, on=end, t=1..4) + min(T, zone=1)"};
 }
 
 }  // namespace

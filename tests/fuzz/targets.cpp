@@ -4,6 +4,7 @@
 
 #include "formats/export_samples.hpp"
 #include "formats/folder.hpp"
+#include "formats/series_samples.hpp"
 #include "formats/vtk_samples.hpp"
 #include "typed_values.hpp"
 
@@ -46,6 +47,31 @@ void parse_run_file(const std::string& name, const std::string& input) {
   Dataset dataset = testing::read_folder({{"runs.csv", "a,mesh,file\n1,2," + name}, {name, input}});
   drop_nonfinite_runs(dataset);
   check(dataset);
+}
+
+/// The input is the name of a run and then the files below, with form feeds between them.
+void parse_series(const std::string& input) {
+  testing::Folder folder;
+  std::size_t start = 0;
+  for (const char* name :
+       {"runs.csv", "a.pvd", "a.series", "a.vtm", "a.pvtu", "1.vtu", "2.vtu", "b.vtp"}) {
+    const std::size_t end = std::min(input.find('\f', start), input.size());
+    folder[name] = input.substr(start, end - start);
+    start = std::min(end + 1, input.size());
+  }
+  folder["runs.csv"].insert(0, "a,mesh,file\n1,2,");
+  Dataset dataset = testing::read_folder(folder, "runs.csv");
+  drop_nonfinite_runs(dataset);
+  check(dataset);
+}
+
+Seeds series_seeds() {
+  using namespace testing;
+  const std::string files = message("\f", pvd_of({{"0", "1.vtu"}, {"0.5", "a.vtm"}}), "\f",
+                                    series_of({{"1", "a.vtm"}, {"2e0", "1.vtu"}}), "\f",
+                                    strip_vtm("2.vtu", "b.vtp"), "\f", strip_pvtu("1.vtu", "2.vtu"),
+                                    "\f", strip_vtu(0), "\f", strip_vtu(1), "\f", inlet_vtp());
+  return {"a.pvd" + files, "a.series" + files, "a.vtm" + files, "a.pvtu" + files, "*.vtu" + files};
 }
 
 Seeds vtk_xml_seeds() {
@@ -99,6 +125,7 @@ Seeds export_seeds() {
   for (const auto& history : testing::openfoam_histories()) seeds.push_back(std::get<0>(history));
   for (const std::string& text : testing::exports_of_complex_values()) seeds.push_back(text);
   for (const std::string& text : testing::tecplot_rectangles()) seeds.push_back(text);
+  seeds.emplace_back("t [s],x,T\n0,0,1\n0,1,2\n5,1,6\n5,0,5\n");
   seeds.emplace_back(
       "VARIABLES=x y z p\nZONE N=6 E=2 ET=BRICK F=FEBLOCK\n0 1 0 0 1 0 0 0 1 0 0 1 3*0 3*1 6*2\n1 "
       "2 3 3 4 5 6 6 1 2 3 3 4*4");
@@ -135,6 +162,7 @@ Seeds manifest_seeds() {
       "\f0 1\n1 2\f0 3\n1 4",
       R"({"levels":[{"mesh":2,"x":"x.npy","y":"a","coords":"z.npz:p","cells":"b","axes":["x [m]","y"]}]})"
       "\f1 2 3 4\n5 6 7 8\f2 1 0 -1\n0 1 3 2",
+      R"({"time_unit":"s","levels":[{"mesh":2,"x":"x.npy","y":"y.npy","times":[0,2]}]})",
       R"({"runs":"a","outputs":["d","l"]})"
       "\fE,mesh,d,l\n1,8,2,3\n2,9,4,5"};
   // NOLINTEND(bugprone-suspicious-missing-comma)
@@ -164,6 +192,7 @@ std::vector<Target> targets() {
       {"run_table", [](std::string input) { parse_folder("runs.csv", input); }, run_table_seeds},
       {"vtk_xml", [](std::string input) { parse_run_file("a.vtu", input); }, vtk_xml_seeds},
       {"vtk_legacy", [](std::string input) { parse_run_file("a.vtk", input); }, vtk_legacy_seeds},
+      {"series", [](std::string input) { parse_series(input); }, series_seeds},
       {"export", [](std::string input) { parse_run_file("a.txt", input); }, export_seeds},
       {"arguments",
        [](std::string input) {

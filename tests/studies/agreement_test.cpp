@@ -158,15 +158,17 @@ TEST_CASE("Meshes that lie far apart are refused, unless the axes are trusted") 
   CHECK_NOTHROW(train(dataset, {.fast = true, .trust = {Trust::axes}}));
 }
 
-TEST_CASE("Histories are aligned in time, and refused where one ends early") {
+TEST_CASE("Histories are aligned in time, and one may end early if its axis is called t") {
   Dataset dataset;
   for (const double rate : {1.0, 1.1, 1.2, 1.3}) dataset.levels.push_back(history(0.1, 6, rate));
   for (const double rate : {1.0, 1.15, 1.3}) dataset.levels.push_back(history(0.05, 4, rate));
   CHECK(predict(train(dataset, {.fast = true}), std::array{1.2}).back() ==
         Approx(std::sin(4.8)).margin(0.01));
   dataset.levels[1] = history(0.1, 3, 1.1);
-  CHECK_THROWS_WITH(Trainer(dataset),
-                    Contains("[0, 3]") && Contains("Cut histories to the same length"));
+  CHECK_THROWS_WITH(Trainer(dataset), Contains("[0, 3]") && Contains("call the axis \"t\""));
+  for (Level& level : dataset.levels) level.grid.axis_names = {"t"};
+  CHECK(predict(train(dataset, {.fast = true}), std::array{1.2})[70] ==
+        Approx(std::sin(4.2)).margin(0.03));
 }
 
 }  // namespace ifc::testing

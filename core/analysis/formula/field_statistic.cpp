@@ -9,12 +9,29 @@
 #include "space/quadrature.hpp"
 
 namespace ifc {
+namespace {
+
+/// Of a formula through a section, which is small enough for Gauss points.
+bool is_flux(const Formula& formula, const ModelInfo& info) {
+  const Grid& grid = info.grid;
+  std::size_t planes = 0;
+  for (std::size_t k = 0; k < grid.dimensions(); ++k)
+    planes += formula.extent.box.extent(k) == 0 ? 1 : 0;
+  return planes > 0 && planes < grid.dimensions() && !formula.as_term(info) &&
+         (formula.statistic == Statistic::mean || formula.statistic == Statistic::integral) &&
+         (grid.unstructured() ? !grid.cells.empty() && !grid.cell_centred()
+                              : info.centering == Centering::node);
+}
+
+}  // namespace
 
 FieldStatistic::FieldStatistic(const Formula& formula, const ModelInfo& info)
     : formula_(formula), info_(info) {
   const Extent& extent = formula.extent;
   if (info.surface && !formula.as_term(info)) refuse_on_surface();
-  if (!extent.on_boundary && !extent.region && !formula.parts[0]->has_normals) return;
+  if (!extent.on_boundary && !extent.region && !formula.parts[0]->has_normals &&
+      !is_flux(formula, info))
+    return;
   const Grid mesh = as_mesh(info.grid, info.centering);
   if (mesh.cells.empty()) fail("the field has no cells, and so no boundary");
   part_ = extent.region        ? part_of(mesh, mesh.regions[*extent.region])

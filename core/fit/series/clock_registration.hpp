@@ -36,7 +36,8 @@ class ClockRegistration {
   [[nodiscard]] Matrix<double> shifts() const;
 
   /// One pair's mean square, and its Gauss-Newton terms in a's shifts and then b's: the matrix,
-  /// with minus half the gradient as a last column. The gain is taken as fixed.
+  /// with minus half the gradient as a last column. The gain is taken as fixed, and the terms
+  /// are weighed by the share of the span in which both runs are seen.
   struct Comparison {
     double square = 0;
     Matrix<double> terms = {};

@@ -122,7 +122,9 @@ void require_runs_share_domain(const Dataset& dataset) {
     }
     if (sign.empty()) continue;
     refuse(Trust::axes, "the domain differs between the runs: ", sign,
-           ". For a shape that changes, give each run's cells, as in a .vtu file");
+           level.grid.dimensions() == 1 ? ". If they are histories, call the axis \"t\"; for"
+                                        : ". For",
+           " a shape that changes, give each run's cells, as in a .vtu file");
   }
 }
 

@@ -181,7 +181,10 @@ class RoleFinder {
     for (std::size_t row = 1; row < own.size(); ++row)
       steps_back += own[row] < own[row - 1] ? 1 : 0;
     const bool advances = times > 1 && steps_back <= (time == leading() ? own.size() / 10 : 0);
-    return advances && states <= 2 * times ? Timing::history : Timing::neither;
+    if (advances && states <= 2 * times) return Timing::history;
+    // Places that move from one time to the next must not make the time a channel.
+    return advances && time == leading() && is_plainly_time(time) ? Timing::long_form
+                                                                  : Timing::neither;
   }
 
   void close_moving_columns(Shape& channels) {

@@ -1,0 +1,3 @@
+add_executable(bench_read_series read_series.cpp)
+ifc_configure(bench_read_series)
+target_link_libraries(bench_read_series PRIVATE ifc_native)
