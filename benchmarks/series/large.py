@@ -16,6 +16,8 @@ SIDE = 37
 RUNS = 50
 STUDIES = [(".pvd", 10), (".pvd", 100), (".npy", 100), (".npy", 1000)]
 WAVES = 24
+# Or else glibc hands each step's memory back, and reading takes several times as long as it need.
+KEPT_HEAP = ("MALLOC_MMAP_THRESHOLD_=33554432", "MALLOC_TRIM_THRESHOLD_=67108864")
 
 
 def heated_block(x: Array, times: Array) -> Array:
@@ -110,7 +112,7 @@ def measure() -> str:
         with tempfile.TemporaryDirectory() as folder:
             write_study(Path(folder), form, steps)
             model = Path(folder, "model.safetensors")
-            reading = cost(IFC.with_name("bench_read_series"), folder)[0]
+            reading = cost("env", *KEPT_HEAP, IFC.with_name("bench_read_series"), folder)[0]
             seconds, peak = cost(IFC, "train", folder, "-o", model)
             sizes = [f"{size:.0f} MB" for size in (RUNS * steps * SIDE**3 * 4e-6, peak)]
             times = [f"{reading:.2f} s", f"{seconds:.2f} s"]

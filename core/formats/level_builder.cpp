@@ -144,7 +144,8 @@ std::vector<double> LevelBuilder::take_labels(const LevelHeading& level, std::si
   return labels;
 }
 
-void LevelBuilder::add_stacked(const LevelHeading& level, Array x, Array y, const Grid& coords) {
+void LevelBuilder::add_stacked(const LevelHeading& level, Array x, Array y, const Grid& coords,
+                               const std::optional<NpyRows>& rows) {
   if (y.shape.empty()) y.shape = {1};
   if (level.y_in_columns) move_axis(y, y.shape.size() - 1, 0);
   shape_inputs(level, x, y.shape[0]);
@@ -163,18 +164,22 @@ void LevelBuilder::add_stacked(const LevelHeading& level, Array x, Array y, cons
       coords, level.layout, runs, element_count(y.shape) / runs / steps / fields_.channel_count());
   if (moves || level.layout.times) {
     return collect(x, inputs, labels, [&](std::size_t run) {
-      Array own{
-          y.shape, row_of(y.values, run, runs), {}, message(y.source, ", run ", run + 1), y.format};
-      if (y.imaginary) own.imaginary = row_of(*y.imaginary, run, runs);
+      const std::string source = message(y.source, ", run ", run + 1);
       Grid nodes =
           moves ? Grid{{coords.nodes() / runs}, slice_of(coords.coords, run, runs), coords.cells}
                 : coords;
+      std::vector<double> times = stated_times(level.layout, run, runs);
+      if (rows)
+        return with_places(fields_.read_steps(*rows, run, source, std::move(times), level.layout,
+                                              std::move(nodes)));
+      Array own{y.shape, row_of(y.values, run, runs), {}, source, y.format};
+      if (y.imaginary) own.imaginary = row_of(*y.imaginary, run, runs);
       own.shape[0] = 1;
-      if (!level.layout.times)
+      if (times.empty())
         return with_places(fields_.read_runs(std::move(own), level.layout, std::move(nodes)));
       own.shape.erase(own.shape.begin());
-      return with_places(fields_.read_steps(std::move(own), stated_times(level.layout, run, runs),
-                                            level.layout, std::move(nodes)));
+      return with_places(
+          fields_.read_steps(std::move(own), std::move(times), level.layout, std::move(nodes)));
     });
   }
   Fields fields = with_places(fields_.read_runs(std::move(y), level.layout, coords));

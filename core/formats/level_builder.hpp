@@ -55,6 +55,9 @@ class FieldReader {
                   Grid coords, const std::vector<double>& times);
   /// One run, with those times along the first axis.
   Fields read_steps(Array steps, std::vector<double> times, const FieldLayout& layout, Grid coords);
+  /// The same, with its steps left in a file. `run` counts only if that holds several.
+  Fields read_steps(const NpyRows& rows, std::size_t run, const std::string& source,
+                    std::vector<double> times, const FieldLayout& layout, Grid coords);
 
   [[nodiscard]] std::size_t channel_count() const {
     return std::max<std::size_t>(names_.size(), 1);
@@ -117,8 +120,9 @@ class LevelBuilder {
                StudyRoles& roles);
 
   /// `y` holds all the runs. `coords` is empty for a regular grid, and may hold the nodes of each
-  /// run in turn.
-  void add_stacked(const LevelHeading& level, Array x, Array y, const Grid& coords);
+  /// run in turn. With `rows`, which hold the steps of series, y has only a shape and a source.
+  void add_stacked(const LevelHeading& level, Array x, Array y, const Grid& coords,
+                   const std::optional<NpyRows>& rows = {});
   /// There is a file for each run.
   void add_each(const LevelHeading& level, Array x, Storage& storage,
                 const std::vector<std::string>& files, const Grid& coords);

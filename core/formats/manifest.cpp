@@ -305,7 +305,13 @@ void read_level(Storage& storage, LevelEntry entry, LabelledTables& inputs, Labe
   if (!entry.layout.columns.empty()) {
     fail(entry.place, R"(: "columns" describes files of single runs, so "y" must be a list)");
   }
-  builder.add_stacked(entry, std::move(x), outputs.read(storage, entry.y, entry.place), coords);
+  const std::optional<NpyRows> rows = at_place(entry.place, [&] {
+    return entry.layout.times && !entry.y_in_columns ? NpyRows::open(storage, entry.y, 2)
+                                                     : std::nullopt;
+  });
+  Array y =
+      rows ? Array{rows->shape, {}, {}, entry.y} : outputs.read(storage, entry.y, entry.place);
+  builder.add_stacked(entry, std::move(x), std::move(y), coords, rows);
 }
 
 }  // namespace

@@ -148,11 +148,10 @@ FieldValues read_npy_values(Stream& stream, const NpyHeader& header) {
   return halves;
 }
 
-}  // namespace
-
-Array read_npy(Stream& stream, const std::string& source) {
+/// Checks that the values fill the rest of the file.
+NpyHeader read_whole_header(Stream& stream, const std::string& source) {
   std::uint64_t remaining = stream.size();
-  const NpyHeader header = read_npy_header(stream, source, remaining);
+  NpyHeader header = read_npy_header(stream, source, remaining);
   const std::uint64_t count = element_count(header.shape);
   if (count == 0) fail(source, " is empty: its shape is ", shape_text(header.shape));
   const std::size_t item_size = header.parts * header.type.size;
@@ -164,6 +163,39 @@ Array read_npy(Stream& stream, const std::string& source) {
     fail(source, " goes on after its array of shape ", shape_text(header.shape),
          ": save each array to a file of its own");
   }
+  return header;
+}
+
+}  // namespace
+
+std::optional<NpyRows> NpyRows::open(Storage& storage, const std::string& reference,
+                                     std::size_t axes) {
+  constexpr std::size_t kLeastValues = 4096;
+  std::shared_ptr<Storage> lasting =
+      has_extension(reference, ".npy") ? storage.lasting(reference) : nullptr;
+  if (!lasting) return {};
+  const NpyHeader header = read_whole_header(*storage.open(reference), reference);
+  const Shape& shape = header.shape;
+  if (header.column_major || header.parts == 2 || shape.size() <= axes ||
+      element_count(Shape(&shape[axes], shape.data() + shape.size())) < kLeastValues)
+    return {};
+  return NpyRows{std::move(lasting), reference, shape, axes};
+}
+
+Array NpyRows::row(std::size_t index) const {
+  const std::unique_ptr<Stream> stream = storage->open(path);
+  NpyHeader header = read_whole_header(*stream, path);
+  if (header.shape != shape || header.column_major || header.parts == 2)
+    fail(path, " changed while it was in use");
+  header.shape.assign(&shape[axes - 1], shape.data() + shape.size());
+  header.shape[0] = 1;
+  stream->skip(std::uint64_t{index} * element_count(header.shape) * header.type.size);
+  return {header.shape, read_npy_values(*stream, header), {}, path, ArrayFormat::npy};
+}
+
+Array read_npy(Stream& stream, const std::string& source) {
+  const NpyHeader header = read_whole_header(stream, source);
+  const std::uint64_t count = element_count(header.shape);
   const std::uint64_t held = header.type.fits_float() ? 4 : 8;
   stream.admit(count * held * header.parts * (header.column_major || header.parts == 2 ? 2 : 1));
   Array array{header.shape, read_npy_values(stream, header), {}, source, ArrayFormat::npy};

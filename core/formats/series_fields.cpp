@@ -32,6 +32,16 @@ FieldValues rows_of(const FieldValues& values, std::size_t rows, std::size_t fir
       values);
 }
 
+/// Rows after a run's last time are padding, which its times must have too.
+void require_steps(const Shape& shape, const std::string& source, std::size_t times,
+                   const FieldLayout& layout) {
+  if (!shape.empty() &&
+      (shape[0] == times || (shape[0] > times && shape[0] == layout.times.value().shape.back())))
+    return;
+  fail(source, " has shape ", shape_text(shape), " for a run, but its first axis must hold the ",
+       times, " \"times\"");
+}
+
 /// `steps` has a field for each time, and perhaps more.
 Fields one_run(std::vector<double> times, Fields steps) {
   check_times(times, steps.source);
@@ -62,13 +72,39 @@ std::vector<double> stated_times(const FieldLayout& layout, std::size_t run, std
 
 Fields FieldReader::read_steps(Array steps, std::vector<double> times, const FieldLayout& layout,
                                Grid coords) {
-  // Rows after a run's last time are padding, which its times must have too.
-  const std::size_t padded = layout.times.value().shape.back();
-  if (steps.shape.empty() || (steps.shape[0] != times.size() && steps.shape[0] != padded)) {
-    fail(steps.source, " has shape ", shape_text(steps.shape),
-         " for a run, but its first axis must hold the ", times.size(), " \"times\"");
-  }
+  require_steps(steps.shape, steps.source, times.size(), layout);
   return one_run(std::move(times), read_runs(std::move(steps), layout, std::move(coords)));
+}
+
+Fields FieldReader::read_steps(const NpyRows& rows, std::size_t run, const std::string& source,
+                               std::vector<double> times, const FieldLayout& layout, Grid coords) {
+  const Shape steps(&rows.shape[rows.axes - 1], rows.shape.data() + rows.shape.size());
+  require_steps(steps, source, times.size(), layout);
+  const std::size_t first = run * steps[0];
+  Array middle = rows.row(first + times.size() / 2);
+  middle.source = source;
+  // Reading a step only rearranges its values, so a step of their numbers shows how.
+  std::vector<double> places(value_count(middle.values));
+  std::iota(places.begin(), places.end(), 0.0);
+  places =
+      to_doubles(read_runs({middle.shape, std::move(places), {}, source}, layout, coords).values);
+  if (std::is_sorted(places.begin(), places.end())) places = std::vector<double>();
+
+  const auto read = [rows, first,
+                     order = std::make_shared<const std::vector<double>>(std::move(places))](
+                        std::size_t step, std::span<double> field) {
+    std::visit(
+        [&](const auto& values) {
+          if (order->empty()) std::copy(values.begin(), values.end(), field.begin());
+          for (std::size_t j = 0; j < order->size(); ++j)
+            field[j] = values[static_cast<std::size_t>((*order)[j])];
+        },
+        rows.row(first + step).values);
+  };
+  Fields result = read_runs(std::move(middle), layout, std::move(coords));
+  result.series = {
+      std::make_shared<Series>(Series{std::move(times), [read] { return read; }, source})};
+  return result;
 }
 
 /// Every time must have the same points, in any order.
@@ -192,6 +228,8 @@ Fields FieldReader::read_run(Storage& storage, const std::string& reference,
   // A smaller series is not worth reading twice.
   constexpr std::size_t kHeldValues = std::size_t{1} << 16U;
   if (names_steps(reference)) return read_step_files(storage, reference, layout, coords, times);
+  if (const auto rows = times.empty() ? std::nullopt : NpyRows::open(storage, reference, 1))
+    return read_steps(*rows, 0, reference, times, layout, std::move(coords));
   Fields run = read_file(storage, reference, layout, coords, times);
   const std::shared_ptr<Storage> lasting =
       run.series.empty() ? nullptr : storage.lasting(reference);

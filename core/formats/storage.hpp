@@ -23,6 +23,8 @@ class Stream {
   [[nodiscard]] virtual std::uint64_t size() const = 0;
   /// Fills all of `bytes` or throws an Error. Callers stay within size().
   virtual void read(std::span<std::byte> bytes) = 0;
+  /// Likewise passes over some bytes. Only the files of a lasting Storage need to.
+  virtual void skip(std::uint64_t /*bytes*/) { fail("this file can only be read in order"); }
   /// Throws an Error if the host cannot hold that many more bytes for this file.
   virtual void admit(std::uint64_t /*bytes*/) const {}
 };
@@ -92,6 +94,22 @@ bool has_extension(std::string_view path, std::string_view extension);
 /// Reads numbers of any type, byte order and storage order. float16, float32 and complex64 give
 /// floats, and the rest doubles.
 Array read_npy(Stream& stream, const std::string& source);
+
+/// A .npy file whose rows are read one at a time, whenever they are needed and on any thread.
+struct NpyRows {
+  /// Its first `axes` axes count the rows. There is none for any other reference, for a file that
+  /// is only lent, for complex numbers, for Fortran's order, and for rows that are not worth it.
+  static std::optional<NpyRows> open(Storage& storage, const std::string& reference,
+                                     std::size_t axes);
+
+  /// With a first axis of one.
+  [[nodiscard]] Array row(std::size_t index) const;
+
+  std::shared_ptr<Storage> storage;
+  std::string path;
+  std::vector<std::size_t> shape;
+  std::size_t axes;
+};
 
 /// What precedes the values in a .npy file of floats or doubles (`item_size` 4 or 8).
 std::string npy_header(std::span<const std::size_t> shape, std::size_t item_size);

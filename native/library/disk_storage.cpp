@@ -28,6 +28,10 @@ class FileStream final : public formats::Stream {
     fail("cannot read ", path_, ": ",
          std::ferror(file_.get()) != 0 ? std::strerror(errno) : "it shrank while it was read");
   }
+  void skip(std::uint64_t bytes) override {
+    if (std::fseek(file_.get(), static_cast<long>(bytes), SEEK_CUR) != 0)
+      fail("cannot read ", path_, ": ", std::strerror(errno));
+  }
 
  private:
   struct Close {

@@ -73,12 +73,11 @@ SnapshotBasis::SnapshotBasis(std::vector<double> own_reference, double rounding)
     modes_.reserve((kMaxModes + kSpareModes) * reference.size());
 }
 
-double SnapshotBasis::normalise(std::span<const double> field, std::span<float> row) const {
-  std::vector<double> gaps(field.size());
-  kernels::combine(1, field, -1, reference, gaps);
-  const double size = norm<double>(gaps) / std::sqrt(static_cast<double>(gaps.size()));
+double SnapshotBasis::normalise(std::span<double> field, std::span<float> row) const {
+  kernels::axpy(-1, reference, field);
+  const double size = norm<double>(field) / std::sqrt(static_cast<double>(field.size()));
   const double gain = size > 1e-300 ? 1 / size : 0;
-  for (std::size_t j = 0; j < row.size(); ++j) row[j] = static_cast<float>(gain * gaps[j]);
+  for (std::size_t j = 0; j < row.size(); ++j) row[j] = static_cast<float>(gain * field[j]);
   return gain > 0 ? size : 0;
 }
 
@@ -141,8 +140,11 @@ void SnapshotBasis::add(FloatView block, std::span<const double> sizes, double s
     project(block, done, own, executor);
     done = count_;
   } while (extend(block, own, tolerance, executor));
-  for (std::size_t n = 0; n < own.size(); ++n)
-    add_squares(own[n].weight * own[n].weight, block.row(n), left_out);
+  parallel_blocks(executor, block.cols, 4 * kStretch, [&](std::size_t first, std::size_t count) {
+    for (std::size_t n = 0; n < own.size(); ++n)
+      add_squares(own[n].weight * own[n].weight, &block(n, first),
+                  std::span(left_out).subspan(first, count));
+  });
   if (count_ > kMaxModes) keep_at_most(kMaxModes - kSpareModes / 2, executor);
 }
 

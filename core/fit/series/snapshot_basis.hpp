@@ -19,8 +19,9 @@ class SnapshotBasis {
   /// Differences below `rounding` are not worth a mode.
   SnapshotBasis(std::vector<double> own_reference, double rounding);
 
-  /// Fills a row of a block, and gives its size. Threads may call it at once.
-  double normalise(std::span<const double> field, std::span<float> row) const;
+  /// Fills a row of a block from a field, which it overwrites, and gives its size. Threads may call
+  /// it at once.
+  double normalise(std::span<double> field, std::span<float> row) const;
   /// Takes such rows, which it overwrites. `scale` is the size of their run.
   void add(FloatView block, std::span<const double> sizes, double scale, Executor* executor);
   /// Puts the modes in order, the most important first.
