@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Rewrites the tables of docs/javascript.md: Chromium beside TensorFlow.js and native code.
-# Then that of docs/embedding.md: drawing beside Plotly.js; and that of docs/alignment.md.
+# Then that of docs/embedding.md: drawing beside Plotly.js; and those of docs/alignment.md
+# and docs/transients.md.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/common.sh
@@ -14,3 +15,4 @@ source scripts/common.sh
 node benchmarks/browser/run.mjs
 node benchmarks/browser/drawing.mjs
 node benchmarks/browser/alignment.mjs
+node benchmarks/browser/series.mjs

@@ -32,11 +32,11 @@ endfunction()
 
 set(predicting abi/host_numbers.cpp abi/model.cpp abi/names.cpp abi/predict.cpp)
 ifc_module(predict SOURCES ${predicting} abi/steady.cpp DEPENDS ifc_model)
-ifc_module(transient SOURCES ${predicting} abi/times.cpp DEPENDS ifc_model)
+ifc_module(transient SOURCES ${predicting} DEPENDS ifc_model)
 find_program(WASM_OPT wasm-opt HINTS ${EMSCRIPTEN_ROOT_PATH}/../bin REQUIRED)
 foreach(module predict transient)
   # The host's exp, log and pow spare the C library's tables. The hot loops use the kernels' own.
-  target_link_options(${module} PRIVATE -Oz -sMALLOC=emmalloc -sJS_MATH -Wl,--wrap=strtod)
+  target_link_options(${module} PRIVATE -Oz -sMALLOC=emmalloc -sJS_MATH -Wl,--wrap=strtod,--wrap=snprintf)
   # Binaryen finds more to shrink when it runs again, and Emscripten's last passes undo some.
   add_custom_command(TARGET ${module} POST_BUILD
     COMMAND ${WASM_OPT} --enable-simd --enable-exception-handling --enable-bulk-memory --enable-sign-ext
@@ -47,6 +47,5 @@ ifc_module(train SOURCES abi/dataset.cpp abi/names.cpp abi/schema.cpp abi/simula
            DEPENDS ifc_ifc)
 ifc_module(solid SOURCES abi/solid.cpp DEPENDS ifc_space ifc_base)
 target_link_options(solid PRIVATE -sMALLOC=emmalloc)
-ifc_module(analysis SOURCES abi/analysis.cpp abi/model.cpp abi/names.cpp abi/times.cpp
-           DEPENDS ifc_analysis)
+ifc_module(analysis SOURCES abi/analysis.cpp abi/model.cpp abi/names.cpp DEPENDS ifc_analysis)
 target_link_options(analysis PRIVATE -Os -sMALLOC=emmalloc)

@@ -37,7 +37,7 @@ export async function downloadTable(browser, heat) {
 | To predict | ${parts('index')} |
 | The element | ${parts('element')} more |
 | The 3D view | ${parts('solid')} more |
-| A model with a time | ${parts('transient')} more |
+| Series of fields | ${parts('transient')} more |
 | Quantities, Jacobians and draws | ${parts('analysis')} more |
 | To train and simulate | ${parts('train', 'simulators', 'pool', 'worker')} more |
 | All the code of the README's page | ${size(...(await readmeScripts(browser, packed)))} |

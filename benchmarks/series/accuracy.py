@@ -67,7 +67,14 @@ def score(problem: Transient, seed: int, folder: Path) -> list[float]:
     ]
     start = time.perf_counter()
     as_input = predicted(folder, write(rows, folder), with_times(new, asked), [])[0]
-    return [error(values), error(unaligned), error(as_input), covered, seconds, time.perf_counter() - start]
+    return [
+        error(values),
+        error(unaligned),
+        error(as_input),
+        covered,
+        seconds,
+        time.perf_counter() - start,
+    ]
 
 
 def measure() -> str:

@@ -25,12 +25,26 @@ def heated_block(x: Array, times: Array) -> Array:
     waves = np.pi * np.arange(WAVES)
     shapes = np.cos(np.outer(np.linspace(0, 1, SIDE), waves))
     centre, width = (0.3 + 0.2 * x[0], 0.5, 0.1), 0.12 + 0.06 * x[1]
-    a, b, c = (np.cos(waves * at) * np.exp(-((waves * width) ** 2) / 2) * (1 + (waves > 0)) for at in centre)
-    rates = 0.5 + (0.02 + 0.04 * x[2]) * (waves[:, None, None] ** 2 + waves[:, None] ** 2 + waves**2)
+    a, b, c = (
+        np.cos(waves * at) * np.exp(-((waves * width) ** 2) / 2) * (1 + (waves > 0))
+        for at in centre
+    )
+    rates = 0.5 + (0.02 + 0.04 * x[2]) * (
+        waves[:, None, None] ** 2 + waves[:, None] ** 2 + waves**2
+    )
     source = a[:, None, None] * b[:, None] * c / rates
     return np.stack(
         [
-            300 + 20 * np.einsum("abc,ia,jb,kc->ijk", -source * np.expm1(-rates * t), shapes, shapes, shapes, optimize=True).ravel()
+            300
+            + 20
+            * np.einsum(
+                "abc,ia,jb,kc->ijk",
+                -source * np.expm1(-rates * t),
+                shapes,
+                shapes,
+                shapes,
+                optimize=True,
+            ).ravel()
             for t in times
         ]
     )
@@ -40,10 +54,24 @@ def heated_block(x: Array, times: Array) -> Array:
 def vtu_around_values() -> tuple[bytes, bytes]:
     """What comes before and after the values in a file of hexahedra with raw appended data."""
     numbers = np.arange(SIDE**3, dtype=np.int32).reshape(SIDE, SIDE, SIDE)
-    corners = [(0, 0, 0), (1, 0, 0), (1, 1, 0), (0, 1, 0), (0, 0, 1), (1, 0, 1), (1, 1, 1), (0, 1, 1)]
-    cells = np.stack([numbers[i:, j:, k:][: SIDE - 1, : SIDE - 1, : SIDE - 1].ravel() for i, j, k in corners], 1)
+    corners = [
+        (0, 0, 0),
+        (1, 0, 0),
+        (1, 1, 0),
+        (0, 1, 0),
+        (0, 0, 1),
+        (1, 0, 1),
+        (1, 1, 1),
+        (0, 1, 1),
+    ]
+    cells = np.stack(
+        [numbers[i:, j:, k:][: SIDE - 1, : SIDE - 1, : SIDE - 1].ravel() for i, j, k in corners], 1
+    )
     arrays = [
-        ('Float32" NumberOfComponents="3', np.argwhere(numbers >= 0).astype(np.float32) / np.float32(SIDE - 1)),
+        (
+            'Float32" NumberOfComponents="3',
+            np.argwhere(numbers >= 0).astype(np.float32) / np.float32(SIDE - 1),
+        ),
         ('Int32" Name="connectivity', cells),
         ('Int32" Name="offsets', 8 * np.arange(1, len(cells) + 1, dtype=np.int32)),
         ('UInt8" Name="types', np.full(len(cells), 12, np.uint8)),
@@ -117,7 +145,10 @@ def measure() -> str:
             sizes = [f"{size:.0f} MB" for size in (RUNS * steps * SIDE**3 * 4e-6, peak)]
             times = [f"{reading:.2f} s", f"{seconds:.2f} s"]
             rows.append([form, str(steps), *sizes, *times, f"{test_error(model):.2%}"])
-    return table(["Runs as", "Steps", "Values as floats", "Peak memory", "Reading", "Training", "Error"], rows)
+    return table(
+        ["Runs as", "Steps", "Values as floats", "Peak memory", "Reading", "Training", "Error"],
+        rows,
+    )
 
 
 if __name__ == "__main__":

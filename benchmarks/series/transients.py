@@ -51,7 +51,10 @@ def ignition(u: Array, n: int, times: Array) -> Array:
     seed = 10 ** (-1 - 2 * u[:, :1]) * np.exp(-((np.linspace(0, 1, n) / 0.1) ** 2))
     speed, diffusion = 25 + 15 * u[:, 1:2], 0.003 + 0.002 * u[:, 2:3]
     return march(
-        seed, lambda y, _: diffusion * curvature(y) + speed * y * (1 - y), min(0.004, 80 / n**2), times
+        seed,
+        lambda y, _: diffusion * curvature(y) + speed * y * (1 - y),
+        min(0.004, 80 / n**2),
+        times,
     )
 
 
@@ -78,7 +81,11 @@ def tube(u: Array, n: int, times: Array) -> Array:
         p = 0.4 * (q[:, 2] - q[:, 1] * speed / 2)
         flux = np.stack([q[:, 1], q[:, 1] * speed + p, (q[:, 2] + p) * speed], 1)
         fastest = (abs(speed) + np.sqrt(1.4 * p / q[:, 0]))[:, None]
-        face = flux[..., 1:] + flux[..., :-1] - np.maximum(fastest[..., 1:], fastest[..., :-1]) * np.diff(q)
+        face = (
+            flux[..., 1:]
+            + flux[..., :-1]
+            - np.maximum(fastest[..., 1:], fastest[..., :-1]) * np.diff(q)
+        )
         return np.pad(-0.11 * (n - 1) * np.diff(face), ((0, 0), (0, 0), (1, 1)))
 
     return march(np.stack([density, 0 * density, pressure / 0.4], 1), rate, 1 / n, times)[:, :, 0]
@@ -92,7 +99,9 @@ def heated_plate(
     def rate(y: Array, t: float) -> Array:
         along, across = (np.exp(-(((x - centre) / 0.07) ** 2)) for centre in place(t))
         spread = curvature(y) + curvature(y.swapaxes(1, 2)).swapaxes(1, 2)
-        return 0.003 * spread + (1 + u[:, 2, None, None]) * along[:, :, None] * across[:, None] - 3 * y
+        return (
+            0.003 * spread + (1 + u[:, 2, None, None]) * along[:, :, None] * across[:, None] - 3 * y
+        )
 
     return march(np.zeros((len(u), n, n)), rate, 0.02, times)
 
@@ -105,7 +114,10 @@ def spot(u: Array, n: int, times: Array) -> Array:
 def weld(u: Array, n: int, times: Array) -> Array:
     """A torch that crosses a plate at its own speed and slant."""
     return heated_plate(
-        u, n, times, lambda t: (0.15 + (0.4 + 0.3 * u[:, :1]) * t, 0.5 + 0.6 * (u[:, 1:2] - 0.5) * t)
+        u,
+        n,
+        times,
+        lambda t: (0.15 + (0.4 + 0.3 * u[:, :1]) * t, 0.5 + 0.6 * (u[:, 1:2] - 0.5) * t),
     )
 
 
@@ -135,7 +147,9 @@ def swing(u: Array, n: int, times: Array) -> Array:
 def steepening(u: Array, n: int, times: Array) -> Array:
     """Burgers' hump, which breaks into a shock."""
     x = np.linspace(0, 1, n)
-    hump = (0.5 + 0.5 * u[:, :1]) * np.exp(-(((x - 0.2 - 0.2 * u[:, 1:2]) / (0.07 + 0.04 * u[:, 2:3])) ** 2))
+    hump = (0.5 + 0.5 * u[:, :1]) * np.exp(
+        -(((x - 0.2 - 0.2 * u[:, 1:2]) / (0.07 + 0.04 * u[:, 2:3])) ** 2)
+    )
     return march(hump, lambda y, _: -(n - 1) * np.diff(y**2 / 2, prepend=0), 0.5 / n, times)
 
 
@@ -144,7 +158,9 @@ def seasons(u: Array, n: int, times: Array) -> Array:
     skin = np.exp(-np.linspace(0, 1, n) / 0.1)
 
     def rate(y: Array, t: float) -> Array:
-        return (0.01 + 0.02 * u[:, :1]) * curvature(y) + skin * (u[:, 1:2] + (1 + u[:, 2:3]) * np.sin(19 * t))
+        return (0.01 + 0.02 * u[:, :1]) * curvature(y) + skin * (
+            u[:, 1:2] + (1 + u[:, 2:3]) * np.sin(19 * t)
+        )
 
     return march(np.zeros((len(u), n)), rate, 15 / n**2, times)
 

@@ -6,6 +6,7 @@
 #include "data/runs.hpp"
 #include "ifc/limits.hpp"
 #include "space/geometry.hpp"
+#include "space/time_stencil.hpp"
 
 namespace ifc {
 
@@ -13,6 +14,14 @@ LineTimes::LineTimes(const Grid& grid, Centering centering) {
   std::map<double, std::size_t> last;
   for (std::size_t j = 0; j < grid.nodes(); ++j) last[node_position(grid, j, centering)[0]] = j;
   for (const auto& [time, node] : last) times.push_back(time), nodes.push_back(node);
+}
+
+double LineTimes::at(double time, const double* values, std::size_t knots) const {
+  const auto [first, count, weights] =
+      time_stencil(times, std::clamp(time, times.front(), times.back()), knots);
+  double sum = 0;
+  for (std::size_t k = 0; k < count; ++k) sum += weights[k] * values[nodes[first + k]];
+  return sum;
 }
 
 void check_times(std::span<const double> times, const std::string& source) {

@@ -28,6 +28,9 @@ inline bool is_time_line(const Grid& grid) {
 struct LineTimes {
   LineTimes(const Grid& grid, Centering centering);
 
+  /// The polynomial through that many of a channel's values. Past either end it is held.
+  [[nodiscard]] double at(double time, const double* values, std::size_t knots = 2) const;
+
   std::vector<double> times;
   std::vector<std::size_t> nodes;
 };

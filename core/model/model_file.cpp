@@ -158,7 +158,8 @@ void load_parts(const PartReader& file, ModelParts& model) {
   const std::size_t total = FieldSpace{info}.learned().size() * nodes;
   model.encoding = Encoding::load(file.part("encoding"), info.inputs.size());
   if (info.is_series() || file.has("timing.knots")) {
-    if (!has_all_features()) fail("this model has a time, which needs the full module");
+    if (info.is_series() && !has_all_features())
+      fail("this model is of series, which needs the full module");
     file.require(info.is_series() || is_time_line(info.grid), "timing");
     model.timing = std::make_shared<Timing>(Timing::load(file.part("timing"), info));
   }

@@ -8,8 +8,8 @@
 
 namespace ifc {
 
-/// False only in the WebAssembly module for steady models, which so leaves out the code for time
-/// and for regions.
+/// False only in the WebAssembly module that every page downloads, which so leaves out the code for
+/// series and for regions.
 bool has_all_features();
 
 /// Which times a study's runs have seen.

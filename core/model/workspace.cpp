@@ -3,69 +3,71 @@
 #include <optional>
 
 #include "base/message.hpp"
+#include "data/series.hpp"
 #include "model/chain.hpp"
 
 namespace ifc {
 
-/// A series is predicted an instant at a time. A line along time is read at the times as at any
-/// other points, and then has its two axes swapped.
+/// A series is predicted an instant at a time. A line along time is predicted whole, and then read
+/// at the times.
 class Workspace::State {
  public:
   State(const Model& model, const Grid& output, std::size_t batch, Derived derived)
-      : model_(model), batch_(batch), derived_(derived) {
+      : model_(model),
+        derived_(derived),
+        times_(model.info().times),
+        scaled_(model.info().inputs.size()) {
     chain_.emplace(model.parts(), output, batch, derived);
-    if (!has_all_features()) return;
-    const ModelInfo& info = model.info();
-    times_ = info.times;
-    scaled_.resize(info.inputs.size());
-    for (std::size_t j = 0; !info.is_series() && model.parts().timing && j < output.nodes(); ++j)
+    for (std::size_t j = 0; !is_series() && model.parts().timing && j < output.nodes(); ++j)
       along_line_.push_back(node_position(output, j)[0]);
   }
 
   Chain& chain() { return *chain_; }
   [[nodiscard]] std::span<const double> times() const { return times_; }
   [[nodiscard]] std::size_t field_size() const {
-    return chain_->field_size() * (is_series() ? times_.size() : 1);
+    return std::max<std::size_t>(times_.size(), 1) *
+           (line_ ? whole_.rows() / 2 : chain_->field_size());
   }
 
   void set_times(std::span<const double> times) {
-    require_times(model_.info(), times);
-    if (std::equal(times.begin(), times.end(), times_.begin(), times_.end())) return;
+    const ModelInfo& info = model_.info();
+    require_times(info, times);
     times_.assign(times.begin(), times.end());
-    if (is_series()) return;
-    chain_.emplace(model_.parts(), Grid{{times.size()}, times_}, batch_, derived_);
-    along_line_ = times_;
-    swapped_.resize(field_size());
+    if (is_series() || line_) return;
+    chain_.emplace(model_.parts(), info.grid, 1, derived_);
+    line_.emplace(info.grid, info.centering);
+    whole_ = {2 * chain_->field_size() / info.grid.nodes(), info.grid.nodes()};
   }
 
   template <class Real>
   Extrapolation predict(std::span<const double> x, double label, std::span<Real> y,
                         std::span<Real> deviation) {
-    if (is_series()) return predict_instants(x, label, y, deviation);
+    if (!times_.empty()) return predict_at_times(x, label, y, deviation);
     Extrapolation outside = chain().predict(x, label, y, deviation);
-    if (!has_all_features()) return outside;
-    if (!along_line_.empty()) outside.times_outside = model_.parts().count_unseen(x, along_line_);
-    if (model_.parts().timing && !deviation.empty()) widen_unseen(x, deviation);
-    if (times_.empty()) return outside;
-    outside.points_outside = 0;
-    for (const std::span<Real> all : {y, deviation})
-      swap_axes(all, field_size() / times_.size(), times_.size());
+    if (along_line_.empty()) return outside;
+    outside.times_outside = model_.parts().count_unseen(x, along_line_);
+    for (std::size_t j = 0; j < deviation.size(); ++j) {
+      const auto own = x.subspan(j / field_size() * scaled_.size(), scaled_.size());
+      const double drift = unseen_change(own, along_line_[j % along_line_.size()],
+                                         j % field_size() / along_line_.size());
+      deviation[j] = std::hypot(deviation[j], static_cast<Real>(drift));
+    }
     return outside;
   }
 
   void jacobian(std::span<const double> x, double label, std::span<double> slopes) {
-    const std::size_t inputs = model_.info().inputs.size(), size = chain().field_size();
-    if (!is_series()) {
-      chain().jacobian(x, label, slopes);
-      if (times_.empty()) return;
-      swapped_.resize(inputs * size);
-      return swap_axes(slopes, inputs * size / times_.size(), times_.size());
-    }
+    if (times_.empty()) return chain().jacobian(x, label, slopes);
+    const std::size_t inputs = scaled_.size(), size = inputs * field_size() / times_.size();
     const std::size_t runs = count_runs(model_.info(), x, inputs * field_size(), slopes.size());
+    Matrix<double> of_line(line_ ? size : 0, whole_.cols());
     for (std::size_t k = 0; k < runs * times_.size(); ++k) {
-      chain().set_time(times_[k % times_.size()]);
-      chain().jacobian(x.subspan(k / times_.size() * inputs, inputs), label,
-                       slopes.subspan(k * inputs * size, inputs * size));
+      const std::span<const double> own = x.subspan(k / times_.size() * inputs, inputs);
+      const double time = times_[k % times_.size()];
+      chain().set_time(time);
+      if (!line_) chain().jacobian(own, label, slopes.subspan(k * size, size));
+      if (line_ && k % times_.size() == 0) chain().jacobian(own, label, of_line.values());
+      for (std::size_t j = 0; line_ && j < size; ++j)
+        slopes[k * size + j] = line_->at(time, &of_line(j, 0));
     }
   }
 
@@ -73,59 +75,61 @@ class Workspace::State {
   [[nodiscard]] bool is_series() const { return has_all_features() && model_.info().is_series(); }
 
   template <class Real>
-  Extrapolation predict_instants(std::span<const double> x, double label, std::span<Real> y,
+  Extrapolation predict_at_times(std::span<const double> x, double label, std::span<Real> y,
                                  std::span<Real> deviation) {
     const ModelParts& model = model_.parts();
     const std::size_t runs = count_runs(model.info, x, field_size(), y.size(), deviation.size());
-    const std::size_t inputs = scaled_.size(), size = chain().field_size();
+    const std::size_t inputs = scaled_.size(), size = field_size() / times_.size();
     Extrapolation outside = model.extrapolation(x, label);
     outside.times_outside = model.count_unseen(x, times_);
-    for (std::size_t run = 0, first = 0; run < runs; ++run) {
-      const std::span<const double> own = x.subspan(run * inputs, inputs);
-      for (const double time : times_) {
+    for (std::size_t k = 0; k < runs * times_.size(); ++k) {
+      const std::span<const double> own = x.subspan(k / times_.size() * inputs, inputs);
+      const double time = times_[k % times_.size()];
+      const std::span<Real> values = y.subspan(k * size, size);
+      const std::span<Real> band =
+          deviation.empty() ? deviation : deviation.subspan(k * size, size);
+      if (is_series()) {
         chain().set_time(time);
-        const Extrapolation there =
-            chain().predict(own, label, y.subspan(first, size),
-                            deviation.empty() ? deviation : deviation.subspan(first, size));
-        outside.points_outside = std::max(outside.points_outside, there.points_outside);
-        first += size;
+        outside.points_outside = std::max(outside.points_outside,
+                                          chain().predict(own, label, values, band).points_outside);
+        continue;
+      }
+      if (k % times_.size() == 0) {
+        const std::span<double> all = whole_.values();
+        chain().predict(own, label, all.first(all.size() / 2),
+                        all.last(band.empty() ? 0 : all.size() / 2));
+      }
+      for (std::size_t c = 0; c < size; ++c) {
+        values[c] = static_cast<Real>(line_.value().at(time, &whole_(c, 0)));
+        if (!band.empty()) band[c] = static_cast<Real>(line_deviation(own, time, c));
       }
     }
     return outside;
   }
 
-  /// Past the end of the runs nearby, a line may go on as they were going.
-  template <class Real>
-  void widen_unseen(std::span<const double> x, std::span<Real> deviation) {
-    const ModelParts& model = model_.parts();
-    const std::size_t inputs = scaled_.size(), nodes = along_line_.size();
-    for (std::size_t run = 0; run < x.size() / inputs; ++run) {
-      model.encoding.scale_inputs(x.subspan(run * inputs, inputs), {scaled_.data(), 1, inputs});
-      for (std::size_t j = 0; j < nodes; ++j) {
-        const auto [seen, excess, rates] = model.timing->nearest_seen(scaled_, along_line_[j]);
-        for (std::size_t c = 0; c < model.info.channel_count(); ++c) {
-          Real& own = deviation[run * field_size() + c * nodes + j];
-          own = std::hypot(own, static_cast<Real>(excess * rates[c]));
-        }
-      }
-    }
+  /// Between two steps, the doubt is how far the cubic through four lies from the straight line.
+  double line_deviation(std::span<const double> x, double time, std::size_t channel) {
+    const LineTimes& line = line_.value();
+    const double bend = line.at(time, &whole_(channel, 0), 4) - line.at(time, &whole_(channel, 0));
+    return std::hypot(std::hypot(line.at(time, &whole_(whole_.rows() / 2 + channel, 0)), bend),
+                      unseen_change(x, time, channel));
   }
 
-  /// Of each block of (rows, columns).
-  template <class Real>
-  void swap_axes(std::span<Real> all, std::size_t rows, std::size_t columns) {
-    for (std::size_t first = 0; first < all.size(); first += rows * columns) {
-      std::copy_n(&all[first], rows * columns, swapped_.begin());
-      for (std::size_t j = 0; j < rows * columns; ++j)
-        all[first + j] = static_cast<Real>(swapped_[j % rows * columns + j / rows]);
-    }
+  /// Past the end of the runs nearby, a line may go on as they were going.
+  double unseen_change(std::span<const double> x, double time, std::size_t channel) {
+    const ModelParts& model = model_.parts();
+    if (!model.timing || channel >= model.info.channel_count()) return 0;
+    model.encoding.scale_inputs(x, {scaled_.data(), 1, x.size()});
+    const Timing::Seen seen = model.timing->nearest_seen(scaled_, time);
+    return seen.excess * seen.rates[channel];
   }
 
   Model model_;
-  std::size_t batch_;
   Derived derived_;
   std::optional<Chain> chain_;
-  std::vector<double> times_, along_line_, scaled_, swapped_;
+  std::vector<double> times_, scaled_, along_line_;
+  std::optional<LineTimes> line_;
+  Matrix<double> whole_;  ///< Each channel of that line, and then their deviations.
 };
 
 Workspace::Workspace(const Model& model, std::size_t batch)

@@ -74,7 +74,7 @@ std::vector<Sensitivity> sensitivities(const Model& model,
     try {
       results.emplace_back(run_sensitivity(model, {whole})).quantity = names[k];
     } catch (const Error& cause) {
-      print_warning(message("no sensitivities are shown, since ", cause.what()));
+      print_warning(message("one quantity has no sensitivities, since ", cause.what()));
     }
   }
   return results;

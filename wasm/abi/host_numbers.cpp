@@ -1,11 +1,27 @@
-// The C library's strtod works in quadruple precision, and is a twentieth of the download for
-// predicting. That reads only whole numerals, which the host rounds alike.
+// The C library's strtod and snprintf work in quadruple precision, and are a twelfth of the
+// download for predicting. The host reads and writes those numbers instead.
+#include <cstdarg>
 #include <cstring>
 
 extern "C" double ifc_parse_number(const char* text);
+extern "C" int ifc_write_number(char* text, double value, bool is_letter);
 
-// NOLINTNEXTLINE(bugprone-reserved-identifier,readability-identifier-naming): the linker's name.
+// NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): the linker's names.
+
+/// Only whole numerals are read, which the host rounds alike.
 extern "C" double __wrap_strtod(const char* text, char** end) {
   if (end != nullptr) *end = std::strchr(const_cast<char*>(text), '\0');
   return ifc_parse_number(text);
 }
+
+/// Only two things are written: "%.6g" in a message, and a control letter in JSON, as "\u001f".
+extern "C" int __wrap_snprintf(char* text, std::size_t /*size*/, const char* format, ...) {
+  std::va_list arguments;
+  va_start(arguments, format);
+  const bool is_letter = std::strchr(format, 'g') == nullptr;
+  const double value = is_letter ? va_arg(arguments, int) : va_arg(arguments, double);
+  va_end(arguments);
+  return ifc_write_number(text, value, is_letter);
+}
+
+// NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)

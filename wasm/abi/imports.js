@@ -4,4 +4,5 @@ mergeInto(LibraryManager.library, {
   ifc_on_progress: function () {},
   ifc_inflate: function () {},
   ifc_parse_number: function () {},
+  ifc_write_number: function () {},
 });

@@ -22,4 +22,11 @@ IFC_EXPORT Handle* ifc_workspace(Handle* handle, std::size_t batch, Derived deri
   });
 }
 
+IFC_EXPORT bool ifc_set_times(Handle* workspace, const double* times, std::size_t count) {
+  return guarded([&] {
+    unbox<Workspace>(workspace).set_times({times, count});
+    return true;
+  });
+}
+
 }  // namespace ifc::abi

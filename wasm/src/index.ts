@@ -16,11 +16,11 @@ async function open(file: Uint8Array, engine: PredictEngine): Promise<Model> {
   try {
     return new WasmModel(engine, file);
   } catch (error) {
-    // A page of steady models is spared the code for time.
+    // A page without series is spared their code.
     if (!`${error}`.endsWith('needs the full module')) throw error;
   }
   const { default: full } = await import('./transient.js').catch((cause: unknown) => {
-    throw new Error('A model with a time needs transient.js, beside index.js', { cause });
+    throw new Error('A model of series needs transient.js, beside index.js', { cause });
   });
   return open(file, await (transient ??= startEngine(full)));
 }

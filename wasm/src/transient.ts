@@ -1,2 +1,2 @@
-// The entry of dist/transient.js: the module that predicts for a model with a time.
+// The entry of dist/transient.js: the module that predicts series of fields.
 export { default } from 'transient.wasm';

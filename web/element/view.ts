@@ -45,6 +45,7 @@ const styles = /* css */ `
 }
 .play::before { content: ''; width: 14px; height: 14px; background: currentColor; forced-color-adjust: none; clip-path: polygon(15% 0, 100% 50%, 15% 100%); }
 .play.playing::before { clip-path: polygon(10% 0, 40% 0, 40% 100%, 60% 100%, 60% 0, 90% 0, 90% 100%, 10% 100%); }
+.figure:has(.playing) :is(.summit, .peak) { visibility: hidden; }
 .history { display: flex; flex-direction: column; flex: none; margin: 6px 0 0; }
 .history figcaption { color: var(--muted); font-size: 11px; font-variant-numeric: tabular-nums; text-align: center; }
 .extras { display: contents; }

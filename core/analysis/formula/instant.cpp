@@ -4,8 +4,6 @@
 #include <cmath>
 
 #include "analysis/draws.hpp"
-#include "data/series.hpp"
-#include "space/time_stencil.hpp"
 
 namespace ifc {
 
@@ -27,11 +25,7 @@ void Instant::gather(const Formula& formula, std::vector<TermSums::Terms>& terms
     for (const std::size_t own : derived != nullptr ? derived->components : Places{formula.index})
       channels_.push_back(own);
   }
-  if (formula.is_timed && !info.is_series() && line_times_.empty()) {
-    LineTimes line(info.grid, info.centering);
-    line_times_ = std::move(line.times);
-    line_nodes_ = std::move(line.nodes);
-  }
+  if (formula.is_timed && !info.is_series() && !line_) line_.emplace(info.grid, info.centering);
   if (formula.kind != Formula::Kind::in_space || leaves_.contains(&formula)) return;
   const std::optional<QuantityTerm> term = formula.as_term(info);
   leaves_.emplace(&formula,
@@ -42,7 +36,7 @@ void Instant::gather(const Formula& formula, std::vector<TermSums::Terms>& terms
 /// The rules then number only the nodes that some of them read.
 void Instant::cover() {
   const ModelInfo& info = model_.info();
-  std::vector<std::uint32_t> places(info.grid.nodes(), line_times_.empty() ? 0 : 1);
+  std::vector<std::uint32_t> places(info.grid.nodes(), line_ ? 1 : 0);
   for (auto& [formula, leaf] : leaves_) {
     leaf.field.cover(info.changes_shape() ? field_.value().mesh() : info.grid);
     for (const std::size_t node : leaf.field.rule.nodes) places[node] = 1;
@@ -81,7 +75,7 @@ std::size_t Instant::most_lanes() const {
 }
 
 bool Instant::forms_no_field(double label) const {
-  return line_times_.empty() && leaves_.size() == (sums_ ? sums_->size() : 0) &&
+  return !line_ && leaves_.size() == (sums_ ? sums_->size() : 0) &&
          (!sums_ || sums_->is_linear(label));
 }
 
@@ -147,13 +141,9 @@ Lanes Instant::statistic(const Formula& formula, const std::map<const Formula*, 
 
 Lanes Instant::history(std::size_t channel, std::size_t lanes) {
   const ConstView all = fields(lanes);
-  const auto [first, count, weights] =
-      time_stencil(line_times_, std::clamp(time_, line_times_.front(), line_times_.back()), 2);
   Lanes result(lanes);
-  for (std::size_t n = 0; n < lanes; ++n) {
-    for (std::size_t k = 0; k < count; ++k)
-      result[n] += weights[k] * all(n, channel * nodes_.size() + line_nodes_[first + k]);
-  }
+  for (std::size_t n = 0; n < lanes; ++n)
+    result[n] = line_.value().at(time_, &all(n, channel * nodes_.size()));
   return result;
 }
 

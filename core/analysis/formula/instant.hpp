@@ -9,6 +9,7 @@
 #include "analysis/formula/field_statistic.hpp"
 #include "analysis/run_field.hpp"
 #include "analysis/term_sums.hpp"
+#include "data/series.hpp"
 
 namespace ifc {
 
@@ -39,7 +40,7 @@ class Instant {
   /// Of a line along time, between its nodes.
   Lanes history(std::size_t channel, std::size_t lanes);
   /// The rising times of such a line's nodes.
-  [[nodiscard]] std::span<const double> line_times() const { return line_times_; }
+  [[nodiscard]] std::span<const double> line_times() const { return line_.value().times; }
 
  private:
   struct Leaf {
@@ -60,8 +61,7 @@ class Instant {
   Places channels_;  ///< The learned ones that it reads.
   std::optional<TermSums> sums_;
   std::optional<RunField> field_;
-  std::vector<double> line_times_;
-  Places line_nodes_;
+  std::optional<LineTimes> line_;
 
   std::span<const double> x_;
   double label_ = NAN, time_ = NAN;

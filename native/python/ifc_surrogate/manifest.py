@@ -89,7 +89,9 @@ def each_run(y: Any) -> list[Any] | None:
     if not is_list or len(y) == 0:
         return None
     runs = [with_named_index(run) for run in y]
-    if any(is_path(own) or is_mesh(own) or is_steps(own) or Columns.of(own, "a run") for own in runs):
+    if any(
+        is_path(own) or is_mesh(own) or is_steps(own) or Columns.of(own, "a run") for own in runs
+    ):
         return runs
     return runs if len({np.shape(run) for run in runs}) > 1 else None
 

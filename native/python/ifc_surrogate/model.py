@@ -115,7 +115,13 @@ class Model:
         self, texts: Texts, x: Inputs, *, std: Literal[False] = ..., **label: Any
     ) -> Array: ...
     def quantities(
-        self, texts: Texts, x: Inputs, *, std: bool = False, time: ArrayLike | None = None, **label: Any
+        self,
+        texts: Texts,
+        x: Inputs,
+        *,
+        std: bool = False,
+        time: ArrayLike | None = None,
+        **label: Any,
     ) -> Array | tuple[Array, Array]:
         """Formulas such as "max(T)" or "when(max(T) > 350)": ([runs,] [times,] [quantities]).
 
@@ -155,7 +161,9 @@ class Model:
         """
         runs = self._runs(x)
         own = {key: options.pop(key, None) for key in ("seed", "derived")}
-        times = query_times(self.times if (time := options.pop("time", None)) is None and self.times else time)
+        times = query_times(
+            self.times if (time := options.pop("time", None)) is None and self.times else time
+        )
         settings = as_json({"count": count, "time": times, **own})
         count, fields = self._core.draw(runs, self._core.label(options), settings)
         each = self._field_shape(self.info["grid"]["shape"], bool(own["derived"]))
@@ -312,7 +320,9 @@ class Model:
 
     def _quantities(self, texts: Texts, time: Any) -> tuple[_core.Quantities, tuple[int, ...]]:
         listed = (texts,) if isinstance(texts, str) else tuple(texts)
-        quantities = self._kept((listed, time is None), lambda: _core.Quantities(self._core, listed))
+        quantities = self._kept(
+            (listed, time is None), lambda: _core.Quantities(self._core, listed)
+        )
         return quantities, () if isinstance(texts, str) else (len(listed),)
 
 
