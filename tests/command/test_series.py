@@ -49,7 +49,8 @@ class Series(CommandTest):
             mesh = meshio.read(step.get("file"))
             columns, rows = np.rint(mesh.points[:, :2] * [10, 8]).astype(int).T
             np.testing.assert_allclose(mesh.point_data["value"].ravel(), field[rows, columns], 1e-6)
-        Path("runs.csv").write_text("a,mesh,file\n0,9,a&b.pvd\n1,9,a&b.pvd\n")
+        self.ifc("predict", "m.safetensors", *query, "-o", "c.pvd")
+        Path("runs.csv").write_text("a,mesh,file\n0,9,a&b.pvd\n1,9,c.pvd\n")
         self.train("runs.csv")
         again = self.predict("--at", "0.5").reshape(3, -1)
         np.testing.assert_allclose(np.sort(again), np.sort(values.reshape(3, -1)), 1e-5)

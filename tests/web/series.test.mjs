@@ -103,14 +103,14 @@ test('somebody who asks for less motion starts it by hand', async () => {
 });
 
 test("a click moves the probe, whose history is in the model's own place", async () => {
-  await open('src="series" extent="10 20, 0 2" probe="10, 2"');
+  await open('src="series" extent="10 11, 0 2" probe="10, 2"');
   const ticks = () =>
     page.$$eval(inside('.history text'), (all) => all.map((text) => Number(text.textContent) || 0));
   assert.match(await textOf(page, inside('.history')), /At y = 10, x = 2, .*time \[s\]/);
   assert.ok(await page.$(inside('.history .band')));
   assert.equal(Math.max(...(await ticks())), 2);
   await page.mouse.click(...(await pointOn(page, inside('.frame'), 0.01, 0.01)));
-  assert.equal(await get('probe'), '20,0');
+  assert.equal(await get('probe'), '11,0');
   assert.ok(Math.max(...(await ticks())) >= 5);
 
   await set({ probe: 'none' });

@@ -141,8 +141,10 @@ export async function startEngine<Name extends string>(
     emscripten_notify_memory_growth() {},
     environ_sizes_get: () => NOT_SUPPORTED,
     ifc_parse_number: (text: Address): number => Number(engine.text(text >>> 0)),
-    ifc_write_number(place: Address, value: number, isLetter: number): number {
-      const text = isLetter ? `\\u${value.toString(16).padStart(4, '0')}` : +value.toPrecision(6);
+    ifc_write_number(place: Address, value: number, digits: number): number {
+      const text = digits
+        ? +value.toPrecision(digits)
+        : `\\u${value.toString(16).padStart(4, '0')}`;
       return (
         new TextEncoder().encodeInto(`${text}\0`, new Uint8Array(engine.buffer, place >>> 0))
           .written - 1
