@@ -50,6 +50,7 @@ test('predicts on the finest grid by default, and at any mesh, shape or nodes', 
     runsOutsideInputs: 0,
     beyondFidelities: false,
     pointsOutside: 0,
+    timesOutside: 0,
     runsNearOutliers: 0,
   });
   assertClose(values, truth(8, gridNodes(8, 9)), 0.003);
