@@ -95,7 +95,7 @@ def write_pvd(path: Path, times: Array, fields: Array) -> None:
     entries = ""
     for step, values in enumerate(fields):
         name = f"{path.stem}-{step}.vtu"
-        path.with_name(name).write_bytes(before + values.tobytes() + after)
+        path.with_name(name).write_bytes(before + values.astype(np.float32).tobytes() + after)
         entries += f'<DataSet timestep="{times[step]}" file="{name}"/>'
     path.write_text(f'<VTKFile type="Collection"><Collection>{entries}</Collection></VTKFile>')
 
@@ -104,11 +104,11 @@ def write_study(folder: Path, form: str, steps: int) -> None:
     times = np.linspace(0, 1, steps)
     lines = ["place,size,conduction,mesh,file"]
     for run, x in enumerate(np.random.default_rng(20).uniform(0, 1, (RUNS, 3))):
-        path, fields = folder / f"{run}{form}", heated_block(x, times).astype(np.float32)
+        path, fields = folder / f"{run}{form}", heated_block(x, times)
         if form == ".pvd":
             write_pvd(path, times, fields)
         else:
-            np.save(path, fields.reshape(steps, SIDE, SIDE, SIDE))
+            np.save(path, fields.astype(np.float32).reshape(steps, SIDE, SIDE, SIDE))
         lines.append(f"{x[0]},{x[1]},{x[2]},{SIDE},{path.name}")
     (folder / "runs.csv").write_text("\n".join(lines))
     (folder / "dataset.json").write_text(json.dumps({"runs": "runs.csv", "times": times.tolist()}))

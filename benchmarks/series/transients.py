@@ -1,4 +1,4 @@
-"""Transient problems. Each gives (runs, times, nodes...) on n nodes an axis, at times from 0 to 1."""
+"""Transient problems. Each gives (runs, times, nodes...) on n nodes an axis, for times in 0..1."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -31,7 +31,7 @@ def march(state: Array, rate: Callable[[Array, float], Array], step: float, time
 def curvature(y: Array) -> Array:
     """Along the last axis, with no flux at its ends."""
     wide = np.concatenate([y[..., 1:2], y, y[..., -2:-1]], -1)
-    return np.diff(wide, 2) * (y.shape[-1] - 1) ** 2
+    return np.diff(wide, 2) * (y.shape[-1] - 1.0) ** 2
 
 
 def soak(u: Array, n: int, times: Array) -> Array:
@@ -150,7 +150,7 @@ def steepening(u: Array, n: int, times: Array) -> Array:
     hump = (0.5 + 0.5 * u[:, :1]) * np.exp(
         -(((x - 0.2 - 0.2 * u[:, 1:2]) / (0.07 + 0.04 * u[:, 2:3])) ** 2)
     )
-    return march(hump, lambda y, _: -(n - 1) * np.diff(y**2 / 2, prepend=0), 0.5 / n, times)
+    return march(hump, lambda y, _: (1.0 - n) * np.diff(y**2 / 2, prepend=0), 0.5 / n, times)
 
 
 def seasons(u: Array, n: int, times: Array) -> Array:

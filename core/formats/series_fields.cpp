@@ -102,16 +102,17 @@ Fields FieldReader::read_steps(const NpyRows& rows, std::size_t run, const std::
         rows.row(first + step).values);
   };
   Fields result = read_runs(std::move(middle), layout, std::move(coords));
-  result.series = {
-      std::make_shared<Series>(Series{std::move(times), [read] { return read; }, source})};
+  result.series = {std::make_shared<Series>(
+      Series{std::move(times), [read] { return Series::Reader(read); }, source})};
   return result;
 }
 
 /// Every time must have the same points, in any order.
 Fields FieldReader::fold_rows(Fields rows, const std::vector<double>& row_times) {
-  if (!std::all_of(row_times.begin(), row_times.end(),
-                   [](double time) { return std::isfinite(time); }))
-    fail(rows.source, " has a row whose time is missing");
+  for (std::size_t row = 0; row < row_times.size(); ++row) {
+    if (!std::isfinite(row_times[row]))
+      fail(rows.source, " has no finite time in row ", row + 1, " of its numbers");
+  }
   const Grid& all = rows.grid;
   Shape order(all.nodes());
   std::iota(order.begin(), order.end(), 0);

@@ -43,7 +43,8 @@ StepFiles steps_of_series(const std::string& text, const std::string& path) {
   for (const Json& entry : *files) {
     if (!entry.is_object() || !entry.value("name", Json()).is_string() ||
         !entry.value("time", Json()).is_number())
-      fail(path, ": step ", steps.times.size() + 1, R"( needs a "name" and a "time")");
+      fail(path, ": step ", steps.times.size() + 1,
+           R"( needs a "name", and a number as its "time")");
     steps.times.push_back(entry["time"].get<double>());
     steps.files.push_back({resolve(path, entry["name"].get<std::string>())});
   }

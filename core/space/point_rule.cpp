@@ -236,7 +236,7 @@ PointRule gauss_points(const Grid& mesh, const MeshPart& part, const BoundingBox
   const bool is_flat = box.extent(0) == 0 || box.extent(1) == 0 || box.extent(2) == 0;
   if (whole.size() > 0 || !is_flat) return whole;
   PointRule before = RuleBuilder(mesh, box, -kNudge).build(part, true);
-  const PointRule after = RuleBuilder(mesh, box, kNudge).build(part, true);
+  PointRule after = RuleBuilder(mesh, box, kNudge).build(part, true);
   if (size_of(after) < 0.999 * size_of(before)) return before;
   if (size_of(before) < 0.999 * size_of(after)) return after;
   for (std::size_t k = 0, i = 0; k < after.size(); ++k) {

@@ -123,7 +123,7 @@ Lanes FormulaEvaluator::over_time(const Formula& formula, std::size_t lanes) {
   const double sign = formula.statistic == Statistic::min ? -1 : 1;
   Matrix<double> values(lanes, times.size());
   for (std::size_t k = 0; k < times.size(); ++k) {
-    const Lanes own = evaluate_at(*formula.parts[0], times[k], lanes);
+    Lanes own = evaluate_at(*formula.parts[0], times[k], lanes);
     if (formula.kind == Kind::at_time) return own;
     for (std::size_t n = 0; n < lanes; ++n) values(n, k) = sign * own[n];
   }

@@ -191,6 +191,7 @@ void ClockRegistration::improve(double bending) {
     }
   });
   std::vector<double> squares;
+  squares.reserve(comparisons.size());
   for (const Comparison& own : comparisons) squares.push_back(own.square);
   // No pair that happens to agree may rule the rest.
   const double floor = 0.1 * median(squares) + 1e-12;

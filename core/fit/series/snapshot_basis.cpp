@@ -111,7 +111,9 @@ bool SnapshotBasis::extend(ConstFloatView rests, std::span<const Snapshot> own, 
     gram.data()[j] *= own[j / own.size()].weight * own[j % own.size()].weight;
   const SymmetricEigen eigen = symmetric_eigen(gram);
   const double mean = square / static_cast<double>(own.size());
-  if (own.size() > 2 * kLeading && mean < kSmall && eigen.values[0] < kLeading * mean) return false;
+  if (static_cast<double>(own.size()) > 2 * kLeading && mean < kSmall &&
+      eigen.values[0] < kLeading * mean)
+    return false;
   Matrix<double> mixture =
       leading_directions(eigen, std::max(least, kResolved * eigen.values[0]), room);
   if (mixture.rows() == 0) return false;

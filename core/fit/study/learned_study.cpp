@@ -20,7 +20,7 @@ std::vector<double>& values_of(Level& level) { return std::get<std::vector<doubl
 }  // namespace
 
 LearnedStudy::LearnedStudy(const Dataset& given, const TrainOptions& options,
-                           std::shared_ptr<const SeriesModes> known)
+                           const std::shared_ptr<const SeriesModes>& known)
     : given_(given), options_(options), note_on_ends_(ifc::note_on_ends(given)) {
   if (given.has_series() && options.model != ModelKind::gpode)
     fail("the paper's models take no series of fields; use the default model");
@@ -58,8 +58,8 @@ LearnedStudy::LearnedStudy(const Dataset& given, const TrainOptions& options,
   if (given.has_series()) steps.once([this, known] { add_series(known); });
 }
 
-void LearnedStudy::add_series(std::shared_ptr<const SeriesModes> known) {
-  steps.once([this, known = std::move(known)] {
+void LearnedStudy::add_series(const std::shared_ptr<const SeriesModes>& known) {
+  steps.once([this, known] {
     series_.emplace(SeriesStudy::Runs{given_, fields(), shapes_ ? &*shapes_ : nullptr,
                                       [this](RunId run) { return given_run(run); }},
                     options_, known);

@@ -18,7 +18,7 @@ class LearnedStudy {
   /// `given` must have passed check(), and outlive this. Throws an Error if its levels do not
   /// belong together. Series are not read again if their modes are `known`.
   LearnedStudy(const Dataset& given, const TrainOptions& options,
-               std::shared_ptr<const SeriesModes> known = {});
+               const std::shared_ptr<const SeriesModes>& known = {});
   LearnedStudy(const LearnedStudy&) = delete;
 
   /// The rest holds once these are done.
@@ -48,7 +48,7 @@ class LearnedStudy {
   }
 
  private:
-  void add_series(std::shared_ptr<const SeriesModes> known);
+  void add_series(const std::shared_ptr<const SeriesModes>& known);
   void leave_out_derived();
   void lay_out_shapes();
   void carry_to_reference(std::size_t index, RunId first);

@@ -90,6 +90,7 @@ Dataset continued_histories(const Dataset& dataset, const TrainOptions& options)
   std::vector<LineTimes> lines;
   for (const Level& level : dataset.levels) lines.emplace_back(level.grid, dataset.centering);
   std::vector<std::span<const double>> times;
+  times.reserve(runs.size());
   for (const RunId run : runs) times.emplace_back(lines[run.level].times);
   Histories all(runs.size(), dataset.channel_count(), CommonTimes(design, times).knots, 1);
   for (std::size_t n = 0; n < runs.size(); ++n) {

@@ -36,7 +36,7 @@ class Mesh(NamedTuple):
     cell_ends: NDArray[np.uint32]
 
 
-def at_times(predictor: _core.Workspace | _core.Quantities, time: Any) -> tuple[int, ...]:
+def at_times(predictor: "_core._Predictor", time: Any) -> tuple[int, ...]:
     """Sets any times that are given. Gives the axis of times that its results have, if any."""
     times = query_times(time)
     if times is not None:
