@@ -112,11 +112,11 @@ TrainOptions for_positions(const TrainOptions& options) {
 class Trainer::State {
  public:
   State(std::shared_ptr<const Dataset> given, const TrainOptions& options,
-        std::shared_ptr<const SeriesModes> known)
+        const std::shared_ptr<const SeriesModes>& known)
       : given_(std::move(given)),
         options_(with_trust(options, *given_)),
         info_(describe_study(*given_, options_)) {
-    LearnedStudy& learned = learned_.emplace(*given_, options_, std::move(known));
+    LearnedStudy& learned = learned_.emplace(*given_, options_, known);
     steps_.repeat([&] { return learned.steps.step(); });
     steps_.once([&] { learned.begin_preparation(preparation_); });
     steps_.repeat([this] { return prepare(study_); });
@@ -314,8 +314,8 @@ Trainer::Trainer(Dataset dataset, const TrainOptions& options)
 Trainer::Trainer(std::shared_ptr<const Dataset> dataset, const TrainOptions& options)
     : Trainer(std::move(dataset), options, nullptr) {}
 Trainer::Trainer(std::shared_ptr<const Dataset> dataset, const TrainOptions& options,
-                 std::shared_ptr<const SeriesModes> known)
-    : state_(std::make_unique<State>(std::move(dataset), options, std::move(known))) {}
+                 const std::shared_ptr<const SeriesModes>& known)
+    : state_(std::make_unique<State>(std::move(dataset), options, known)) {}
 Trainer::Trainer(Trainer&&) noexcept = default;
 Trainer& Trainer::operator=(Trainer&&) noexcept = default;
 Trainer::~Trainer() = default;

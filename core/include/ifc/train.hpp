@@ -40,7 +40,7 @@ class Trainer {
  private:
   friend class Validator;
   Trainer(std::shared_ptr<const Dataset> dataset, const TrainOptions& options,
-          std::shared_ptr<const SeriesModes> known);
+          const std::shared_ptr<const SeriesModes>& known);
 
   class State;
   std::unique_ptr<State> state_;
