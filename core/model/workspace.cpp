@@ -46,11 +46,11 @@ class Workspace::State {
     Extrapolation outside = chain().predict(x, label, y, deviation);
     if (along_line_.empty()) return outside;
     outside.times_outside = model_.parts().count_unseen(x, along_line_);
-    for (std::size_t j = 0; j < deviation.size(); ++j) {
-      const auto own = x.subspan(j / field_size() * scaled_.size(), scaled_.size());
-      const double drift = unseen_change(own, along_line_[j % along_line_.size()],
-                                         j % field_size() / along_line_.size());
-      deviation[j] = std::hypot(deviation[j], static_cast<Real>(drift));
+    const std::size_t inputs = scaled_.size(), nodes = along_line_.size();
+    for (std::size_t run = 0; run < deviation.size() / field_size(); ++run) {
+      for (std::size_t j = 0; j < nodes; ++j)
+        widen_unseen(x.subspan(run * inputs, inputs), along_line_[j],
+                     &deviation[run * field_size() + j], nodes);
     }
     return outside;
   }
@@ -101,27 +101,32 @@ class Workspace::State {
       }
       for (std::size_t c = 0; c < size; ++c) {
         values[c] = static_cast<Real>(line_.value().at(time, &whole_(c, 0)));
-        if (!band.empty()) band[c] = static_cast<Real>(line_deviation(own, time, c));
+        if (!band.empty()) band[c] = static_cast<Real>(line_deviation(time, c));
       }
+      if (!band.empty()) widen_unseen(own, time, band.data(), 1);
     }
     return outside;
   }
 
   /// Between two steps, the doubt is how far the cubic through four lies from the straight line.
-  double line_deviation(std::span<const double> x, double time, std::size_t channel) {
+  double line_deviation(double time, std::size_t channel) {
     const LineTimes& line = line_.value();
     const double bend = line.at(time, &whole_(channel, 0), 4) - line.at(time, &whole_(channel, 0));
-    return std::hypot(std::hypot(line.at(time, &whole_(whole_.rows() / 2 + channel, 0)), bend),
-                      unseen_change(x, time, channel));
+    return std::hypot(line.at(time, &whole_(whole_.rows() / 2 + channel, 0)), bend);
   }
 
-  /// Past the end of the runs nearby, a line may go on as they were going.
-  double unseen_change(std::span<const double> x, double time, std::size_t channel) {
+  /// Past the end of the runs nearby, a line may go on as they were going. The channels' deviations
+  /// lie `stride` apart.
+  template <class Real>
+  void widen_unseen(std::span<const double> x, double time, Real* deviations, std::size_t stride) {
     const ModelParts& model = model_.parts();
-    if (!model.timing || channel >= model.info.channel_count()) return 0;
+    if (!model.timing) return;
     model.encoding.scale_inputs(x, {scaled_.data(), 1, x.size()});
     const Timing::Seen seen = model.timing->nearest_seen(scaled_, time);
-    return seen.excess * seen.rates[channel];
+    for (std::size_t c = 0; c < model.info.channel_count(); ++c) {
+      Real& own = deviations[c * stride];
+      own = std::hypot(own, static_cast<Real>(seen.excess * seen.rates[c]));
+    }
   }
 
   Model model_;
