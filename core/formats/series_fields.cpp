@@ -138,7 +138,7 @@ Fields FieldReader::fold_rows(Fields rows, const std::vector<double>& row_times)
         continue;
       refuse_changed_mesh(message(rows.source, " at time ", time), message("at time ", times[0]),
                           ". To read its rows as points in space and time, list the time among the "
-                          "\"axes\" of a manifest");
+                          "\"axes\" of a manifest; if it is a result, among its \"channels\"");
     }
     for (std::size_t start = 0; start < given.size(); start += order.size()) {
       for (const std::size_t place : places) values.push_back(given[start + order[first + place]]);
