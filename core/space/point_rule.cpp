@@ -223,8 +223,7 @@ void PointRule::add_node_weights(std::span<double> sums) const {
 }
 
 double circumference_at(const Grid& mesh, const Position& position) {
-  const std::string& first = mesh.axis_names[0];
-  return 2 * std::numbers::pi * std::abs(position[first == "r" || first == "R" ? 0 : 1]);
+  return 2 * std::numbers::pi * std::abs(position[radial_axis(mesh)]);
 }
 
 /// A section that runs between cells is the mean of those just before and just after it. At a wall

@@ -13,6 +13,11 @@ bool is_sound(const Region& region, const Grid& grid);
 /// Whether it is the half plane of a body of revolution: its two axes are called r and z.
 bool is_axisymmetric(const Grid& grid);
 
+/// Which of such a plane's axes is r.
+inline std::size_t radial_axis(const Grid& grid) {
+  return grid.axis_names[0] == "r" || grid.axis_names[0] == "R" ? 0 : 1;
+}
+
 /// Some cells of a mesh, or some of their sides.
 struct MeshPart {
   Cells elements;

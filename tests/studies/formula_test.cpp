@@ -85,6 +85,19 @@ TEST_CASE("Axes called r and z are weighed by 2 pi r, on each type of cell") {
   CHECK(formula_of(model_on(mesh, slanted), "integral(u)") == exactly(0.5));
 }
 
+TEST_CASE("A plane through the axis of revolution does not count its body twice") {
+  Grid mesh = filled_cube(filling_of(CellType::quad), 3, [](Position p) {
+    return Position{2 * p[0] - 1, p[1]};
+  });
+  mesh.axis_names = {"r", "z"};
+  const Model pipe = model_on(mesh, slanted);
+  CHECK_THROWS_WITH(formula_of(pipe, "integral(u, z=0)"),
+                    Catch::Contains("give one side, as r=0..1"));
+  CHECK(formula_of(pipe, "integral(u, z=0, r=0..1)") ==
+        exactly(2 * std::numbers::pi * (0.5 + 2.0 / 3)));
+  CHECK(formula_of(pipe, "mean(u, z=0)") == exactly(1));
+}
+
 TEST_CASE("A region is a part of the boundary or of the body, and outlasts the file") {
   Grid mesh = filled_cube(filling_of(CellType::quad), 2, [](Position p) { return p; });
   Region right{"right wall"};

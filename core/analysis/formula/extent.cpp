@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "space/clip.hpp"
+#include "space/regions.hpp"
+
 namespace ifc {
 namespace {
 
@@ -65,6 +68,20 @@ Extent read_extent(const ModelInfo& info, const Names& settings, bool takes_time
     }
   }
   return extent;
+}
+
+void require_half_plane(const Grid& grid, const Extent& extent) {
+  if (!is_axisymmetric(grid)) return;
+  const std::size_t r = radial_axis(grid);
+  const BoundingBox whole = bounding_box(grid);
+  const double low = std::max(whole.low[r], extent.box.low[r]),
+               high = std::min(whole.high[r], extent.box.high[r]);
+  if (std::min(-low, high) > kSideMargin * whole.extent(r)) {
+    fail(
+        "the plane crosses the axis of revolution, so the body would count twice: give one side, "
+        "as ",
+        grid.axis_names[r], "=0..", high);
+  }
 }
 
 bool limits_space(const Extent& extent) {

@@ -11,6 +11,9 @@ Names axis_names(const Grid& grid);
 /// "t=1..2". Throws an Error that says what was wanted.
 Extent read_extent(const ModelInfo& info, const Names& settings, bool takes_times);
 
+/// Throws an Error if an integral over it would take both sides of an axis of revolution.
+void require_half_plane(const Grid& grid, const Extent& extent);
+
 bool limits_space(const Extent& extent);
 
 }  // namespace ifc

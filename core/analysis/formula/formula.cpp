@@ -269,6 +269,7 @@ class Compiler {
       fail("name the axis of the place, as in ", kStatistics[place], "(T, ", axes_[0], ")");
     if (gives_place && !asks_time && extent.times && (*extent.times)[0] != (*extent.times)[1])
       fail("the place of an extreme takes one time");
+    if (how.statistic == Statistic::integral) require_half_plane(info_.grid, extent);
     // A shell faces one way by itself.
     const Cells& cells = info_.grid.cells;
     const bool is_shell = !cells.empty() && cell_dimensions(cells) < info_.grid.dimensions();
