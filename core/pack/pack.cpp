@@ -7,6 +7,7 @@
 #include "ifc/pack.hpp"
 #include "model/chain.hpp"
 #include "numerics/dense.hpp"
+#include "pack/history_rounding.hpp"
 #include "pack/part_rounding.hpp"
 #include "space/boundary.hpp"
 #include "space/cell_shape.hpp"

@@ -37,9 +37,14 @@ Roundings plan_rounding(OutputPart& part, const TrialQueries& queries, const All
 /// A warp's map, or a clock, takes this share of the tolerance.
 inline constexpr double kShareForMap = 1.0 / 16;
 
-/// The same for a part with a history. Its amplitudes and its modes share the tolerance, and the
-/// modes take theirs of `band`, which is in physical units.
-Roundings plan_history_rounding(OutputPart& part, const TrialQueries& queries, double tolerance,
-                                double band, const std::vector<std::size_t>& lags);
+/// Fields are floats, which hold no more than this of what their scores add.
+inline constexpr double kFloatResolution = 1e-7;
+
+/// Rounds the roots of `variances`, in a few steps to each channel's typical one.
+Rounding deviation_rounding(const std::vector<float>& variances, std::size_t channels,
+                            const std::vector<std::size_t>& lags);
+
+/// A power of two leaves round numbers, such as those on a wall, exactly as they were.
+double binary_scale(double least);
 
 }  // namespace ifc
