@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <vector>
+#include <set>
 
 #include "analysis/design_levels.hpp"
 #include "analysis/query_text.hpp"
@@ -12,7 +13,8 @@
 #include "base/text.hpp"
 #include "data/match_names.hpp"
 #include "data/runs.hpp"
-#include "data/spaces.hpp"
+#include "data/constraint_text.hpp"
+#include "data/input_sampler.hpp"
 #include "ifc/design.hpp"
 #include "ifc/limits.hpp"
 #include "numerics/dense.hpp"
@@ -82,29 +84,65 @@ double separation(const Matrix<double>& shares, const std::vector<std::size_t>& 
   return sum;
 }
 
-/// The best of some even sequences, stretched so that its runs reach both ends of every range.
-Matrix<double> spread_shares(const std::vector<std::size_t>& runs, std::size_t inputs,
-                             std::uint64_t seed) {
-  constexpr std::uint64_t kTries = 40;
-  const std::size_t count = *std::max_element(runs.begin(), runs.end());
-  Matrix<double> best = even_points(count, inputs, seed * kTries);
-  double widest = separation(best, runs);
-  for (std::uint64_t k = 1; k < kTries; ++k) {
-    Matrix<double> other = even_points(count, inputs, seed * kTries + k);
-    const double own = separation(other, runs);
-    if (own > widest) best = std::move(other);
-    widest = std::max(widest, own);
+/// Deals out each free category's words in rounds, so that even a few fine runs have them all.
+void deal_words(const InputSpace& space, Matrix<double>& shares, std::uint64_t seed) {
+  Random random(seed, 1);
+  for (std::size_t i = 0; i < shares.cols(); ++i) {
+    Places words = consecutive_places(space.is_tied(i) ? 0 : space.inputs[i].values.size());
+    for (std::size_t n = 0; n < shares.rows() && !words.empty(); ++n) {
+      if (n % words.size() == 0) random.shuffle(words);
+      shares(n, i) = (static_cast<double>(words[n % words.size()]) + 0.5) / static_cast<double>(words.size());
+    }
   }
-  for (std::size_t i = 0; i < inputs && count > 1; ++i) {
+}
+
+/// So that its runs reach both ends of every range that has ends, and no constraint.
+void stretch(const InputSpace& space, View shares) {
+  for (std::size_t i = 0; i < shares.cols && shares.rows > 1; ++i) {
+    if (space.inputs[i].kind > InputKind::whole || space.is_tied(i)) continue;
     double low = 1;
     double high = 0;
-    for (std::size_t n = 0; n < count; ++n) {
-      low = std::min(low, best(n, i));
-      high = std::max(high, best(n, i));
+    for (std::size_t n = 0; n < shares.rows; ++n) {
+      low = std::min(low, shares(n, i));
+      high = std::max(high, shares(n, i));
     }
-    for (std::size_t n = 0; n < count; ++n) best(n, i) = (best(n, i) - low) / (high - low);
+    for (std::size_t n = 0; n < shares.rows; ++n) shares(n, i) = (shares(n, i) - low) / (high - low);
   }
+}
+
+/// The best of some even sequences.
+Matrix<double> spread_shares(const InputSampler& sampler, const std::vector<std::size_t>& runs,
+                             std::uint64_t seed) {
+  const std::uint64_t tries = sampler.space().constraints.empty() ? 40 : 8;
+  const std::size_t count = *std::max_element(runs.begin(), runs.end());
+  Matrix<double> best;
+  double widest = 0;
+  for (std::uint64_t k = 0; k < tries; ++k) {
+    Matrix<double> other = sampler.shares(count, seed * tries + k);
+    deal_words(sampler.space(), other, seed * tries + k);
+    const double own = separation(other, runs);
+    if (k == 0 || own > widest) best = std::move(other), widest = own;
+  }
+  stretch(sampler.space(), best);
   return best;
+}
+
+/// Whole numbers and words may give one run twice, and then further ones take its place. There may
+/// be fewer than are wanted.
+std::vector<std::vector<double>> distinct_inputs(const InputSampler& sampler, ConstView shares,
+                                                 std::uint64_t seed) {
+  constexpr std::size_t kSpares = 16;
+  std::vector<std::vector<double>> inputs;
+  std::set<std::vector<double>> seen;
+  const auto take = [&](const Matrix<double>& x) {
+    for (std::size_t n = 0; n < x.rows() && inputs.size() < shares.rows; ++n) {
+      const auto [run, is_new] = seen.emplace(x.row(n).begin(), x.row(n).end());
+      if (is_new) inputs.push_back(*run);
+    }
+  };
+  take(sampler.runs(shares));
+  if (inputs.size() < shares.rows) take(sampler.sample(kSpares * shares.rows, seed));
+  return inputs;
 }
 
 }  // namespace
@@ -120,7 +158,7 @@ Design plan(const PlanOptions& options) {
   if (!levels) fail("give the levels as a list of mesh, spacing or fidelity");
   if (options.runs.empty() == (options.budget == 0))
     fail("give either a budget or the runs at each level");
-  Design design{names_of(ranges), levels->kind};
+  Design design{.inputs = names_of(ranges), .fidelity_kind = levels->kind, .runs = {}, .cost_unit = {}, .ranges = ranges, .where = options.where};
   for (const std::string& name : design.inputs) {
     if (std::count(design.inputs.begin(), design.inputs.end(), name) > 1)
       fail("the range of ", in_quotes(name), " is given twice");
@@ -143,12 +181,15 @@ Design plan(const PlanOptions& options) {
          " levels");
   }
 
-  const Matrix<double> shares = spread_shares(runs, ranges.size(), options.seed);
+  InputSpace space{ranges};
+  for (const std::string& text : options.where) add_constraints(space, text);
+  const InputSampler sampler(space, true);
+  const auto inputs = distinct_inputs(sampler, spread_shares(sampler, runs, options.seed), options.seed);
   for (const std::size_t t : order) {
-    for (std::size_t n = 0; n < runs[t]; ++n) {
-      PlannedRun& run = design.runs.emplace_back(PlannedRun{{}, labels[t], costs[t]});
-      for (std::size_t i = 0; i < ranges.size(); ++i)
-        run.x.push_back(InputSpace{ranges}.rounded_at(i, shares(n, i)));
+    if (runs[t] > inputs.size() && !options.runs.empty())
+      fail("these ranges hold only ", inputs.size(), " different runs, not ", runs[t]);
+    for (std::size_t n = 0; n < std::min(runs[t], inputs.size()); ++n) {
+      design.runs.push_back({inputs[n], labels[t], costs[t]});
       design.cost += costs[t];
     }
   }

@@ -10,18 +10,14 @@
 #include "data/spaces.hpp"
 #include "ifc/model_info.hpp"
 #include "space/geometry.hpp"
+#include "formats/ranges.hpp"
+#include "data/input_space.hpp"
 
 namespace ifc {
 
-// These throw an Error that says what was wanted.
-
-double finite_number(std::string_view text);
-
-/// Reads "a=1..2", "a=1..1e3 log", "a=5+-0.1", "a=5+-2%" or "a=3".
-InputInfo parse_range(std::string_view text);
-
-/// A model's trained ranges, but for those that `texts` name.
-std::vector<InputInfo> input_ranges(const ModelInfo& info, const std::vector<std::string>& texts);
+/// A study's own inputs and constraints, narrowed or widened by some ranges and further
+/// constraints. A range that gives only two ends keeps the input's kind, if they suit it.
+InputSpace asked_space(InputSpace space, const Names& ranges, const Names& where);
 
 enum class Statistic { mean, integral, min, max, probe };
 

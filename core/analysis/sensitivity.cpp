@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <utility>
 
 #include "analysis/query_text.hpp"
 #include "base/options.hpp"
@@ -11,6 +12,7 @@
 #include "model/chain.hpp"
 #include "numerics/dense.hpp"
 #include "space/quadrature.hpp"
+#include "analysis/sobol_samples.hpp"
 
 namespace ifc {
 namespace {
@@ -131,26 +133,13 @@ Outputs field_outputs(const ModelParts& model, double label) {
       });
 }
 
-/// Of two independent samples A and B of the inputs.
-struct SamplePair {
-  SamplePair(const InputSpace& space, std::size_t count, std::uint64_t seed)
-      : a(count, space.inputs.size()), b(a) {
-    const Matrix<double> shares = even_points(count, 2 * a.cols(), seed);
-    for (std::size_t j = 0; j < a.size(); ++j) {
-      a.values()[j] = space.at(j % a.cols(), shares.values()[2 * j]);
-      b.values()[j] = space.at(j % a.cols(), shares.values()[2 * j + 1]);
-    }
-  }
-
-  Matrix<double> a, b;
-};
-
 /// With C as A but for input i from B, first = E (f_B - E f)(f_C - f_A) / V (Saltelli, 2010), and
-/// total = E (f_C - f_A)^2 / 2V (Jansen, 1999). Each group that varies counts equally.
+/// total = E (f_C - f_A)^2 / 2V (Jansen, 1999). A tied input has first = 1 - E (f_D - f_A)^2 / 2V,
+/// where D has only that input of A's. Each group that varies counts equally.
 class SobolSums {
  public:
   /// The samples must outlive it.
-  SobolSums(Outputs outputs, const SamplePair& x)
+  SobolSums(Outputs outputs, const SobolSamples& x)
       : outputs_(std::move(outputs)),
         x_(x),
         width_(outputs_.groups.size()),
@@ -174,7 +163,7 @@ class SobolSums {
   void add_batch() {
     const ConstView a = x_.a.view().row_range(done_, std::min(at_a_.rows(), x_.a.rows() - done_));
     const ConstView b = x_.b.view().row_range(done_, a.rows);
-    done_ += a.rows;
+    const std::size_t first = std::exchange(done_, done_ + a.rows);
     evaluate(a, at_a_);
     evaluate(b, at_b_);
     for (std::size_t n = 0; n < a.rows; ++n) {
@@ -185,14 +174,21 @@ class SobolSums {
       }
     }
     for (std::size_t i = 0; i < a.cols; ++i) {
-      Matrix<double> mixed(a);
-      copy(b.col_range(i, 1), mixed.view().col_range(i, 1));
-      evaluate(mixed, at_c_);
+      evaluate(x_.with_other(i, first, a.rows), at_c_);
+      const bool is_tied = x_.is_tied(i);
       for (std::size_t n = 0; n < a.rows; ++n) {
         for (std::size_t j = 0; j < width_; ++j) {
           const double change = at_c_(n, j) - at_a_(n, j);
-          sums_(1 + 2 * i, j) += at_b_(n, j) * change;
+          sums_(1 + 2 * i, j) += is_tied ? 0 : at_b_(n, j) * change;
           sums_(2 + 2 * i, j) += change * change / 2;
+        }
+      }
+      if (!is_tied) continue;
+      evaluate(x_.with_only(i, first, a.rows), at_c_);
+      for (std::size_t n = 0; n < a.rows; ++n) {
+        for (std::size_t j = 0; j < width_; ++j) {
+          sums_(1 + 2 * i, j) += (std::pow(at_a_(n, j) - centre_[j] - at_b_(n, j), 2) -
+                                  std::pow(at_a_(n, j) - at_c_(n, j), 2)) / 2;
         }
       }
     }
@@ -214,7 +210,7 @@ class SobolSums {
     };
     for (std::size_t i = 0; i < x_.a.cols(); ++i) {
       result.total.push_back(std::min(share(2 + 2 * i), 1.0));
-      result.first.push_back(std::clamp(share(1 + 2 * i), 0.0, result.total.back()));
+      result.first.push_back(std::clamp(share(1 + 2 * i), 0.0, x_.is_tied(i) ? 1 : result.total.back()));
     }
   }
 
@@ -224,7 +220,7 @@ class SobolSums {
   }
 
   Outputs outputs_;
-  const SamplePair& x_;
+  const SobolSamples& x_;
   std::size_t width_;
   Matrix<double> at_a_, at_b_, at_c_;
   std::vector<double> centre_, values_;
@@ -288,13 +284,15 @@ class SensitivityJob final : public Job<Sensitivity> {
  private:
   Sensitivity take_result() override { return std::move(result_); }
 
-  SamplePair draw_samples(const SensitivityOptions& options) {
+  SobolSamples draw_samples(const SensitivityOptions& options) {
     check_options(options);
     const ModelInfo& info = model_.info();
-    const std::vector<InputInfo> ranges = input_ranges(info, options.ranges);
-    for (const InputInfo& range : ranges) {
-      result_.low.push_back(range.low);
-      result_.high.push_back(range.high);
+    InputSpace space = asked_space(model_.parts().input_space(), options.ranges, options.where);
+    for (std::size_t i = 0; i < space.inputs.size(); ++i) {
+      result_.low.push_back(ends_of(space.inputs[i])[0]);
+      result_.high.push_back(ends_of(space.inputs[i])[1]);
+      result_.ranges.push_back(space.inputs[i]);
+      if (space.is_tied(i)) result_.tied.push_back(space.inputs[i].name);
     }
     if (!options.quantity.empty()) quantity_.emplace(model_, Names{options.quantity});
     if (quantity_ && !quantity_->times().empty()) {
@@ -309,7 +307,7 @@ class SensitivityJob final : public Job<Sensitivity> {
     const std::size_t formed =
         instants * ((is_linear() ? 0 : info.grid.nodes() * channels) + (instants > 1 ? 100 : 0));
     result_.samples = options.samples > 0 ? options.samples : usual_samples(info, formed);
-    return {{ranges}, result_.samples, options.seed};
+    return {std::move(space), result_.samples, options.seed};
   }
 
   [[nodiscard]] bool is_linear() const {
@@ -340,7 +338,7 @@ class SensitivityJob final : public Job<Sensitivity> {
   Model model_;
   Sensitivity result_;
   std::optional<Quantities> quantity_;
-  SamplePair x_;
+  SobolSamples x_;
   std::optional<SobolSums> sums_;
 };
 

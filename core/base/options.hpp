@@ -21,6 +21,7 @@ IFC_OPTIONS(PackOptions, IFC_PACK_OPTIONS)
 IFC_OPTIONS(SensitivityOptions, IFC_SENSITIVITY_OPTIONS)
 IFC_OPTIONS(PlanOptions, IFC_PLAN_OPTIONS)
 IFC_OPTIONS(SuggestOptions, IFC_SUGGEST_OPTIONS)
+IFC_OPTIONS(RunOptions, IFC_RUN_OPTIONS)
 
 /// Throws an Error for an option outside its range.
 void check_options(const Record auto& options) {

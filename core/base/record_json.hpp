@@ -19,6 +19,7 @@ namespace ifc {
 
 IFC_CHOICE(ModelKind, "gpode", "gpode-plain", "ode2", "gpode-svi")
 IFC_CHOICE(FidelityKind, "mesh", "spacing", "fidelity")
+IFC_CHOICE(InputKind, "real", "whole", "periodic", "category")
 IFC_CHOICE(Centering, "node", "cell")
 IFC_CHOICE(Trust, "units", "axes", "runs")
 IFC_CHOICE(Verdict, "absurd", "contradicted", "doubtful")

@@ -28,13 +28,7 @@ IFC_FOR_EACH_FIELD(Grid) {
   visit(Field{"regions"}, self.regions);
 }
 
-/// A trained input has no kind to record: only the ranges of a design or a sample have.
-IFC_FOR_EACH_FIELD(InputInfo) {
-  visit(Field{"name"}, self.name);
-  visit(Field{"low"}, self.low);
-  visit(Field{"high"}, self.high);
-}
-
+IFC_RECORD(InputInfo, name, low, high, kind, logarithmic, categories, values, stated, quantiles)
 IFC_RECORD(ChannelBounds, channel, low, high, outputs)
 IFC_RECORD(LevelInfo, label, runs, relative_error, rms_error)
 IFC_RECORD(DerivedChannel, name, channel, components, normals)
@@ -43,7 +37,7 @@ IFC_RECORD(Outlier, source, label, x, verdict, fitted)
 IFC_RECORD(ModelInfo, kind, rank, inputs, channels, fidelity_kind, levels, grid, centering,
            has_limit, order, training, made_of, options, data_digest, derived, shape_extent, packed,
            bounds, surface, outliers, aligned, logarithmic, logarithmic_axis, free_signs, times,
-           time_span, time_unit, aligned_in_time)
+           time_span, time_unit, aligned_in_time, where, region)
 IFC_RECORD(Extrapolation, runs_outside_inputs, beyond_fidelities, points_outside,
            runs_near_outliers, times_outside)
 
@@ -61,9 +55,9 @@ IFC_RECORD(ValidationProgress, fits_done, fits, fraction)
 
 IFC_RECORD(Spread, mean, deviation, lower, upper, error)
 IFC_RECORD(Sensitivity, quantity, label, inputs, low, high, first, total, spread, samples,
-           extrapolation)
+           extrapolation, ranges, tied)
 IFC_RECORD(PlannedRun, x, label, cost, error_left)
-IFC_RECORD(Design, inputs, fidelity_kind, runs, cost, cost_unit)
+IFC_RECORD(Design, inputs, fidelity_kind, runs, cost, cost_unit, ranges, where, error_label, left_by_pending)
 
 IFC_RECORD(TaskInput, name, low, high)
 IFC_RECORD(Task, name, description, inputs, axes, channels, centering, meshes, runs, test_runs,

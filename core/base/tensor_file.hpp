@@ -12,7 +12,7 @@
 namespace ifc {
 
 /// The version that this build writes, and the newest that it reads.
-inline constexpr int kFormatVersion = 5;
+inline constexpr int kFormatVersion = 6;
 
 using TensorShape = std::vector<std::size_t>;
 

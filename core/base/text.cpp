@@ -1,6 +1,9 @@
 #include "base/text.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cstdio>
+#include <cstdlib>
 
 #include "base/json.hpp"
 #include "base/message.hpp"
@@ -40,6 +43,18 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
     pieces.push_back(text.substr(start, text.find_first_of(separators, start) - start));
   }
   return pieces;
+}
+
+double to_digits(double value, int digits) {
+  std::array<char, 32> text{};
+  std::snprintf(text.data(), text.size(), "%.*g", digits, value);
+  return std::strtod(text.data(), nullptr);
+}
+
+std::string in_double_quotes(std::string_view text) {
+  std::string result = "\"";
+  for (const char letter : text) result.append(letter == '"' ? 2 : 1, letter);
+  return result + '"';
 }
 
 std::string in_quotes(std::string_view text) {

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <map>
 #include <utility>
+#include <numeric>
 
 #include "base/message.hpp"
 #include "data/runs.hpp"
@@ -16,6 +17,7 @@
 #include "space/check_grid.hpp"
 #include "space/geometry.hpp"
 #include "space/regions.hpp"
+#include "base/text.hpp"
 
 namespace ifc {
 namespace {
@@ -171,6 +173,12 @@ void check_structure(const Dataset& dataset) {
     fail("the dataset names ", dataset.inputs.size(), " inputs but ", x_name(dataset, 0), " has ",
          inputs, "; give one name for each column",
          dataset.inputs.size() == dataset.levels[0].runs ? ", or transpose it" : "");
+  }
+  for (const auto* list : {&dataset.pending, &dataset.failed}) {
+    for (const UnfinishedRun& run : *list) {
+      if (run.x.size() != inputs || !std::isfinite(std::reduce(run.x.begin(), run.x.end(), run.label)))
+        fail("a pending or failed run needs a finite label, and ", inputs, " finite inputs");
+    }
   }
   check_distinct_names(dataset.inputs, "inputs");
   check_distinct_names(dataset.channels, "channels");
@@ -336,6 +344,12 @@ std::vector<std::string> check(const Dataset& dataset) {
   std::vector<std::string> warnings;
   warn_of_weak_levels(dataset, warnings);
   warn_of_repeats(dataset, warnings);
+  Names missing;
+  for (const UnfinishedRun& run : dataset.pending) {
+    if (!run.missing_file.empty()) missing.push_back(run.missing_file);
+  }
+  if (!missing.empty())
+    warnings.push_back(message("left out as pending, since there is no such file: ", listed(missing)));
   return warnings;
 }
 
@@ -356,6 +370,11 @@ std::vector<std::string> drop_nonfinite_runs(Dataset& dataset) {
     const std::vector<std::size_t>& rows = found[index].rows;
     if (rows.empty()) continue;
     Level& level = dataset.levels[index];
+    for (const std::size_t row : rows) {
+      const std::span<const double> x = inputs_of(dataset, {index, row});
+      if (std::isfinite(std::reduce(x.begin(), x.end())))
+        dataset.failed.push_back({level.label, {x.begin(), x.end()}});
+    }
     erase_rows(level.x, level.runs, rows);
     std::visit([&](auto& y) { erase_rows(y, level.runs, rows); }, level.y);
     erase_rows(level.series, level.runs, rows);

@@ -7,19 +7,9 @@
 #include "base/message.hpp"
 #include "base/text.hpp"
 #include "data/runs.hpp"
-#include "numerics/random.hpp"
 
 namespace ifc {
 namespace {
-
-std::size_t prime_after(std::size_t number) {
-  for (std::size_t divisor = 2, next = number + 1;; ++divisor) {
-    if (divisor * divisor > next) return next;
-    if (next % divisor != 0) continue;
-    ++next;
-    divisor = 1;
-  }
-}
 
 void require_runs_within(const Dataset& dataset, std::size_t channel, const ChannelBounds& bounds,
                          const std::string& subject) {
@@ -71,70 +61,6 @@ bool lies_outside(double value, double low, double high) {
   const double size = std::max(std::abs(low), std::abs(high));
   const double slack = kRounding * (high > low ? std::min(size, 1e3 * (high - low)) : size);
   return value < low - slack || value > high + slack;
-}
-
-double InputSpace::at(std::size_t i, double share) const {
-  const auto& [name, low, high, kind] = inputs[i];
-  return kind == InputKind::logarithmic ? low * std::pow(high / low, share)
-                                        : std::lerp(low, high, share);
-}
-
-double InputSpace::rounded_at(std::size_t i, double share) const {
-  const double low = inputs[i].low;
-  const double high = inputs[i].high;
-  const double value = at(i, share);
-  const double width =
-      inputs[i].kind == InputKind::logarithmic ? value * std::log(high / low) : high - low;
-  if (!(width > 0)) return value;
-  const double digits = 3 - std::floor(std::log10(width));
-  const double power = std::pow(10, std::abs(digits));
-  const auto of_steps = [&](double steps) { return digits > 0 ? steps / power : steps * power; };
-  const double steps = std::round(digits > 0 ? value * power : value / power);
-  const double inward = of_steps(steps) < low ? 1 : of_steps(steps) > high ? -1 : 0;
-  return std::clamp(of_steps(steps + inward), low, high);
-}
-
-Matrix<double> InputSpace::sample(std::size_t count, std::uint64_t seed, double stretch) const {
-  Matrix<double> x = even_points(count, inputs.size(), seed);
-  for (std::size_t j = 0; j < x.size(); ++j) {
-    double& value = x.values()[j];
-    value = at(j % x.cols(), std::clamp(0.5 + stretch * (value - 0.5), 0.0, 1.0));
-  }
-  return x;
-}
-
-std::size_t InputSpace::count_outside(std::span<const double> x) const {
-  std::size_t count = 0;
-  for (std::size_t run = 0; run * inputs.size() < x.size(); ++run) {
-    bool outside = false;
-    for (std::size_t i = 0; i < inputs.size(); ++i) {
-      const double value = x[run * inputs.size() + i];
-      if (!std::isfinite(value)) {
-        fail("input \"", inputs[i].name, "\" of query ", run + 1, " is ", value,
-             "; inputs must be finite");
-      }
-      outside = outside || lies_outside(value, inputs[i].low, inputs[i].high);
-    }
-    count += outside ? 1 : 0;
-  }
-  return count;
-}
-
-Matrix<double> even_points(std::size_t count, std::size_t dimensions, std::uint64_t seed) {
-  Matrix<double> points(count, dimensions);
-  Random random(seed);
-  for (std::size_t j = 0, base = 2; j < dimensions; ++j, base = prime_after(base)) {
-    Places digits = consecutive_places(base);
-    double weight = 1;
-    for (std::size_t place = 1; place < count; place *= base) {
-      random.shuffle(digits);
-      weight /= static_cast<double>(base);
-      for (std::size_t n = 0; n < count; ++n)
-        points(n, j) += weight * static_cast<double>(digits[n / place % base]);
-    }
-    for (std::size_t n = 0; n < count; ++n) points(n, j) += weight * random.uniform();
-  }
-  return points;
 }
 
 std::size_t FieldSpace::channels(Derived derived) const {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <span>
 #include <string>
 #include <vector>
@@ -28,26 +27,6 @@ std::vector<Value> picked(const std::vector<Value>& values, const Places& places
 
 /// Whether a value is beyond a range by more than a float, or a printed table, would round it.
 bool lies_outside(double value, double low, double high);
-
-/// What values the inputs take. Checks, samples and designs all go through it.
-struct InputSpace {
-  std::span<const InputInfo> inputs;
-
-  /// Input i at a share of its range, from 0 to 1.
-  [[nodiscard]] double at(std::size_t i, double share) const;
-  /// The same with no more digits than tell a thousand such values apart, for people to type.
-  [[nodiscard]] double rounded_at(std::size_t i, double share) const;
-
-  /// Evenly spread runs, (count, inputs). A `stretch` above 1 pushes some onto the ranges' ends.
-  [[nodiscard]] Matrix<double> sample(std::size_t count, std::uint64_t seed,
-                                      double stretch = 1) const;
-
-  /// How many runs of x lie outside. Throws an Error if x is not finite.
-  [[nodiscard]] std::size_t count_outside(std::span<const double> x) const;
-};
-
-/// Scrambled Halton points in the unit cube. Any first few of them are evenly spread.
-Matrix<double> even_points(std::size_t count, std::size_t dimensions, std::uint64_t seed);
 
 /// A model's fields, (channels, nodes). The channels are those of its runs, and then the derived
 /// ones that the runs lacked. One that is not derived is learned.

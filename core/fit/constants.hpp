@@ -61,6 +61,10 @@ inline constexpr double kOffsetVariance = 10;
 inline constexpr double kLengthInGaps = 2;
 /// A warp's range passes the runs' by this share, so that it cannot set one run apart.
 inline constexpr double kWarpMargin = 0.1;
+/// What a word of a category adds to its scaled column. The column then spreads like any other.
+inline constexpr double kWordGain = 0.6;
+/// At this, nothing is left of the correlation between two words.
+inline constexpr double kMaxWordLogRate = 3;
 /// A node counts by its variance plus this share of the mean one, so that quiet nodes are not
 /// noise.
 inline constexpr double kVarianceFloor = 0.3;

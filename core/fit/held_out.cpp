@@ -110,7 +110,7 @@ TrainingSet design_of_runs(const TrainingSet& data, const Runs& runs) {
           .x = {x.values().begin(), x.values().end()},
           .spacing = picked(data.spacing, runs),
           .levels = without_held(data.levels, left_out),
-          .input_ranges = data.input_ranges,
+          .space = data.space,
           .tiers = without_held(data.tiers, left_out),
           .variance_floor = data.variance_floor};
 }

@@ -19,6 +19,7 @@
 #include "ifc/parallel.hpp"
 #include "numerics/dense.hpp"
 #include "posterior/misfit_member.hpp"
+#include "data/follow_runs.hpp"
 
 namespace ifc {
 
@@ -30,72 +31,6 @@ const Grid& finest_grid(const Dataset& dataset, const Level& last) {
     if (level.label == last.label && level.grid.nodes() > finest->nodes()) finest = &level.grid;
   }
   return *finest;
-}
-
-/// Sets the runs, their levels and spacings, and the unscaled inputs.
-void gather_runs(const Dataset& dataset, std::span<const RunId> runs, bool counts_nodes,
-                 TrainingSet& data) {
-  for (const RunId run : runs) {
-    const double label = dataset.levels[run.level].label;
-    if (data.labels.empty() || label != data.labels.back()) {
-      data.labels.push_back(label);
-      data.levels.push_back({.first = data.runs});
-    }
-    ++data.levels.back().count;
-    ++data.runs;
-    const std::span<const double> x = inputs_of(dataset, run);
-    data.x.insert(data.x.end(), x.begin(), x.end());
-  }
-  data.encoding.fidelity = FidelityScale::fit(dataset.fidelity_kind, data.labels, counts_nodes);
-  for (std::size_t t = 0; t < data.levels.size(); ++t) {
-    data.levels[t].spacing = data.encoding.fidelity.spacing(data.labels[t]);
-    data.spacing.resize(data.levels[t].end(), data.levels[t].spacing);
-  }
-}
-
-/// Many levels are binned evenly in log s.
-std::vector<RunRange> group_into_tiers(const std::vector<RunRange>& levels) {
-  if (levels.size() <= TrainingSet::max_tiers) return levels;
-  constexpr auto kBins = static_cast<double>(TrainingSet::max_tiers);
-  std::vector<RunRange> tiers;
-  double last_bin = -1;
-  for (const RunRange& level : levels) {
-    const double depth = std::log(level.spacing) / std::log(levels.back().spacing);
-    const double bin = std::min(std::floor(depth * kBins), kBins - 1);
-    if (tiers.empty() || bin > last_bin) tiers.push_back({level.first, 0, 0});
-    last_bin = bin;
-    tiers.back().count += level.count;
-    tiers.back().spacing += static_cast<double>(level.count) * std::log(level.spacing);
-  }
-  for (RunRange& tier : tiers)
-    tier.spacing = std::exp(tier.spacing / static_cast<double>(tier.count));
-  return tiers;
-}
-
-void scale_inputs(TrainingSet& data) {
-  const View x{data.x.data(), data.runs, data.inputs};
-  const auto runs = static_cast<double>(data.runs);
-  for (std::size_t i = 0; i < data.inputs; ++i) {
-    InputInfo range{.low = x(0, i), .high = x(0, i)};
-    double centre = 0;
-    for (std::size_t n = 0; n < data.runs; ++n) {
-      range.low = std::min(range.low, x(n, i));
-      range.high = std::max(range.high, x(n, i));
-      centre += x(n, i) / runs;
-    }
-    const double width = range.high - range.low;
-    const bool varies = width > 1e-12 * std::abs(centre);
-    double square = 0;
-    for (std::size_t n = 0; varies && n < data.runs; ++n) {
-      square += std::pow((x(n, i) - centre) / width, 2) / runs;
-    }
-    data.input_ranges.push_back(range);
-    data.encoding.input_centre.push_back(centre);
-    data.encoding.input_gain.push_back(varies ? Encoding::kInputSpread / (width * std::sqrt(square))
-                                              : 0);
-  }
-  data.encoding.scale_inputs(data.x, x);
-  data.encoding.drift.rates = Matrix<double>(data.inputs, 2);
 }
 
 /// Of that design, with outputs [first, end) of a field on the grid.
@@ -117,26 +52,6 @@ void share_runs(Executor* executor, std::size_t count, const Task& task) {
 
 }  // namespace
 
-bool labels_count_nodes(const Dataset& dataset, Centering centering) {
-  const auto counts = [](const Level& level) {
-    return !level.grid.unstructured() &&
-           std::any_of(level.grid.shape.begin(), level.grid.shape.end(), [&](std::size_t length) {
-             return static_cast<double>(length) == level.label;
-           });
-  };
-  return centering == Centering::node &&
-         std::all_of(dataset.levels.begin(), dataset.levels.end(), counts);
-}
-
-TrainingSet design_of(const Dataset& dataset, std::span<const RunId> runs, bool counts_nodes) {
-  TrainingSet design{.inputs = dataset.levels.front().input_count(),
-                     .variance_floor = kVarianceFloor};
-  gather_runs(dataset, runs, counts_nodes, design);
-  design.tiers = group_into_tiers(design.levels);
-  scale_inputs(design);
-  return design;
-}
-
 void choose_grid(const Dataset& dataset, const TrainOptions& options, PreparedStudy& study,
                  Steps& steps) {
   const bool checks_axes = options.model == ModelKind::gpode && !trusts(options, Trust::axes);
@@ -152,10 +67,11 @@ void choose_grid(const Dataset& dataset, const TrainOptions& options, PreparedSt
   });
 }
 
-Preparation::Preparation(const Dataset& dataset, const TrainOptions& options,
+Preparation::Preparation(const Dataset& dataset, InputSpace space, const TrainOptions& options,
                          std::vector<RunId> runs, std::optional<bool> counts_nodes)
     : study{.runs = std::move(runs)},
       dataset_(dataset),
+      space_(std::move(space)),
       options_(options),
       counts_nodes_(counts_nodes) {
   steps.once([this] { lay_out(); });
@@ -208,7 +124,7 @@ void Preparation::divide() {
   source_ = nullptr;
   const std::size_t outputs = dataset_.channel_count() * study.grid.nodes();
   TrainingSet design = design_of(
-      dataset_, study.runs, counts_nodes_.value_or(labels_count_nodes(dataset_, study.centering)));
+      dataset_, space_, study.runs, counts_nodes_.value_or(labels_count_nodes(dataset_, study.centering)));
   // The default fits every node exactly, and its weights only steer the choice of priors. The
   // paper's models have a limited rank, and would neglect quiet nodes.
   if (options_.model != ModelKind::gpode) design.variance_floor = 0.01;
@@ -352,7 +268,7 @@ void Preparation::leave_out_outliers() {
     Runs near = nearest_others(layout.data(), row, sound, kRegionNeighbours);
     if (judgement.fitted) outlier.reading = study.runs[near.empty() ? sound[0] : near[0]];
     near.insert(near.begin(), row);
-    outlier.points = {near.size(), layout.data().inputs};
+    outlier.points = {near.size(), space_.inputs.size()};
     for (std::size_t k = 0; k < near.size(); ++k)
       std::copy_n(inputs_of(dataset_, study.runs[near[k]]).begin(), outlier.points.cols(),
                   &outlier.points(k, 0));
@@ -383,7 +299,7 @@ void Preparation::read_outliers(std::vector<OutlierRun> outliers) {
 }
 
 PreparedStudy prepare(const Dataset& dataset, const TrainOptions& options) {
-  Preparation preparation(dataset, options);
+  Preparation preparation(dataset, follow_runs(dataset).space, options);
   while (preparation.steps.step()) {
   }
   return std::move(preparation.study);

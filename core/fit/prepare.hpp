@@ -13,6 +13,7 @@
 #include "ifc/dataset.hpp"
 #include "ifc/options.hpp"
 #include "space/transfer.hpp"
+#include "fit/design_of.hpp"
 
 namespace ifc {
 
@@ -79,12 +80,6 @@ void standardise(PartFields& fields, const TrainOptions& options, TrainingSet& p
 /// Factors standardised fields into the part's scores and basis, which takes over their memory.
 void compress(PartFields fields, TrainingSet& part, Executor* executor);
 
-/// True when each label is the number of nodes along an axis, which then has one cell fewer.
-bool labels_count_nodes(const Dataset& dataset, Centering centering);
-
-/// A training set with some runs, from coarse to fine, and as yet no outputs.
-TrainingSet design_of(const Dataset& dataset, std::span<const RunId> runs, bool counts_nodes);
-
 /// For a study that has its runs. Its grid and centering hold once any steps that this adds are
 /// done.
 void choose_grid(const Dataset& dataset, const TrainOptions& options, PreparedStudy& study,
@@ -95,7 +90,7 @@ class Preparation {
  public:
   /// The dataset must live until the steps are done. It takes all its runs, unless some are given,
   /// from coarse to fine. Its grids show whether the labels count nodes, unless that is given.
-  Preparation(const Dataset& dataset, const TrainOptions& options, std::vector<RunId> runs = {},
+  Preparation(const Dataset& dataset, InputSpace space, const TrainOptions& options, std::vector<RunId> runs = {},
               std::optional<bool> counts_nodes = {});
   /// For other channels of the runs that a study kept, on its grid: a part for each.
   Preparation(const Dataset& dataset, const TrainOptions& options, const PreparedStudy& like,
@@ -125,6 +120,7 @@ class Preparation {
   void read(RunId run, std::vector<double>& field, std::vector<double>& scratch) const;
 
   const Dataset& dataset_;
+  InputSpace space_;
   TrainOptions options_;
   std::optional<bool> counts_nodes_;
   std::vector<PartFields> fields_;

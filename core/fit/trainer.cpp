@@ -36,9 +36,7 @@ ModelInfo describe_study(const Dataset& dataset, const TrainOptions& options) {
   info.options.emplace(options).executor = nullptr;
   info.bounds = checked_bounds(dataset);
   info.data_digest = data_digest(dataset);
-  for (std::size_t i = 0; i < dataset.levels.front().input_count(); ++i) {
-    info.inputs.push_back({dataset.inputs.empty() ? message("x", i + 1) : dataset.inputs[i]});
-  }
+  info.where = dataset.where;
   return info;
 }
 
@@ -123,7 +121,7 @@ class Trainer::State {
     steps_.once([&] {
       // The shapes take only the runs that the fields kept.
       if (learned.shapes())
-        preparation_.emplace(*learned.shapes(), for_positions(options_), study_.runs);
+        preparation_.emplace(*learned.shapes(), learned.inputs().space, for_positions(options_), study_.runs);
     });
     steps_.repeat([this] { return preparation_ && prepare(shapes_); });
     steps_.once([this] { begin_fits(); });
@@ -195,6 +193,8 @@ class Trainer::State {
     const TrainingSet& design = study_.parts.front();
     for (std::size_t t = 0; t < design.levels.size(); ++t)
       info_.levels.push_back({design.labels[t], design.levels[t].count});
+    info_.inputs = design.space->inputs;
+    info_.region = learned.inputs().region;
     const bool is_default = options_.model == ModelKind::gpode && series == nullptr;
     if (is_default && options_.ingredients.matched_walls)
       wall_inputs_ = wall_trial_inputs(dataset, study_);
@@ -202,10 +202,6 @@ class Trainer::State {
     info_.grid = std::move(study_.grid);
     describe_times(runs);
     sample_ = sample_runs(*given_, runs, info_);
-    for (std::size_t i = 0; i < info_.inputs.size(); ++i) {
-      info_.inputs[i].low = study_.parts.front().input_ranges[i].low;
-      info_.inputs[i].high = study_.parts.front().input_ranges[i].high;
-    }
     for (std::size_t c = 0;
          is_default && options_.ingredients.logarithms && c < dataset.channel_count(); ++c) {
       if (suits_logarithms(dataset, study_, c)) positive_.push_back(c);
@@ -256,6 +252,7 @@ class Trainer::State {
                  const SeriesSearch* series) {
     auto model = std::make_shared<ModelParts>(ModelParts{info_, study_.parts.front().encoding});
     ModelInfo& info = model->info;
+    model->constraints = study_.parts.front().space->constraints;
     if (search != nullptr) search->describe(results);
     if (series != nullptr) series->describe(results);
     record_choices(results, study_.parts, learned_channels_, part_nodes_, info);

@@ -7,6 +7,7 @@
 
 #include "numerics/dense.hpp"
 #include "numerics/random.hpp"
+#include "data/input_sampler.hpp"
 
 namespace ifc {
 
@@ -98,19 +99,10 @@ Runs design_runs(const TrainingSet& data) {
   return runs;
 }
 
-Matrix<double> spread_over_ranges(ConstView x, std::size_t count) {
-  Matrix<double> points(count, x.cols);
-  std::vector<double> places(count);
-  std::iota(places.begin(), places.end(), 0.5);
-  Random random(0);
-  for (std::size_t i = 0; i < x.cols; ++i) {
-    const Matrix<double> column(x.col_range(i, 1));
-    const auto [low, high] = std::minmax_element(column.values().begin(), column.values().end());
-    const double stride = (*high - *low) / static_cast<double>(count);
-    random.shuffle(places);
-    for (std::size_t n = 0; n < count; ++n) points(n, i) = *low + stride * places[n];
-  }
-  return points;
+Matrix<double> probes_of(const TrainingSet& data, std::size_t count) {
+  Matrix<double> scaled(count, data.inputs);
+  data.encoding.scale_inputs(InputSampler(data.space->widened()).probes(count).values(), scaled);
+  return scaled;
 }
 
 Matrix<double> joint_scores(std::span<const TrainingSet> parts) {

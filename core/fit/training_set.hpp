@@ -9,6 +9,7 @@
 #include "numerics/matrix.hpp"
 #include "transform/decoding.hpp"
 #include "transform/encoding.hpp"
+#include "data/input_space.hpp"
 
 namespace ifc {
 
@@ -30,7 +31,7 @@ struct TrainingSet {
   FieldScale field_scale;
 
   std::size_t runs = 0;
-  std::size_t inputs = 0;
+  std::size_t inputs = 0;  ///< The encoding's columns.
   /// Of a whole field, (channels, nodes), it holds d outputs from the first: whole channels, or
   /// some nodes of one.
   std::size_t first_output = 0;
@@ -45,7 +46,8 @@ struct TrainingSet {
   /// The runs at each distinct fidelity. There may be as many as runs.
   std::vector<RunRange> levels;
   std::vector<double> labels;  ///< Of each level.
-  std::vector<InputInfo> input_ranges;
+  /// Spanned by the study's runs.
+  std::shared_ptr<const InputSpace> space;
   /// At most max_tiers groups of neighbouring levels, one level each where that is possible.
   /// Whatever a model keeps per level, such as a noise variance, it keeps per tier.
   std::vector<RunRange> tiers;
@@ -96,9 +98,8 @@ Runs nearest_others(const TrainingSet& data, std::size_t run, const Runs& candid
 /// Enough runs to show every direction that a model's predictions span.
 Runs design_runs(const TrainingSet& data);
 
-/// A Latin hypercube in the box that the rows of x span. It reaches the ends of each range, where
-/// much of a model's error lies.
-Matrix<double> spread_over_ranges(ConstView x, std::size_t count);
+/// Scaled inputs over all that a model may be asked, (count, inputs).
+Matrix<double> probes_of(const TrainingSet& data, std::size_t count);
 
 /// The scores of all the parts of a study, side by side.
 Matrix<double> joint_scores(std::span<const TrainingSet> parts);

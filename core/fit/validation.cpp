@@ -14,6 +14,8 @@
 #include "ifc/validate.hpp"
 #include "model/evaluation.hpp"
 #include "numerics/dense.hpp"
+#include "model/failure_map.hpp"
+#include "data/constraint_text.hpp"
 
 namespace ifc {
 
@@ -40,12 +42,9 @@ class ErrorEstimate {
   explicit ErrorEstimate(std::size_t channels) : held_(channels), ranges_(channels) {}
 
   /// Samples the band of the model of all the runs.
-  void survey(const Model& model) {
+  void survey(const Model& model, const FailureMap& failures) {
     const ModelInfo& info = model.info();
-    Matrix<double> ends(2, info.inputs.size());
-    for (std::size_t i = 0; i < ends.cols(); ++i)
-      ends(0, i) = info.inputs[i].low, ends(1, i) = info.inputs[i].high;
-    const Matrix<double> x = spread_over_ranges(ends, 128);
+    const Matrix<double> x = failures.probes(InputSampler(model.parts().input_space().widened()), 128);
     Workspace workspace(model, 1);
     FieldComparison run;
     for (std::size_t n = 0; n < x.rows(); ++n) {
@@ -122,7 +121,8 @@ class Validator::State {
         options_(with_trust(checked_training(options), dataset)),
         warnings_(check(dataset)),
         folds_(options.folds),
-        plan_(dataset, folds_),
+        compares_(options.compares),
+ plan_(dataset, folds_, compares_),
         model_(dataset.channel_count(), dataset.channels),
         coarse_only_(model_),
         fine_only_(model_),
@@ -150,7 +150,7 @@ class Validator::State {
       if (const PlannedFit& fit = plan_.fits()[fits_done_]; fit.sees_every_run()) {
         order_ = model.info().order;
         keep_to_transforms_of(model.info());
-        estimate_.survey(model);
+        estimate_.survey(model, FailureMap(model.parts(), dataset_));
       } else {
         score(model, fit);
       }
@@ -207,17 +207,18 @@ class Validator::State {
   void plan_without_outliers() {
     if (preparation_) {
       const std::vector<OutlierRun>& outliers = preparation_->study.outliers;
-      for (std::string& warning : describe_outliers(name_outliers(learned_.value(), outliers)))
+      for (std::string& warning : describe_outliers(name_outliers(learned_.value(), outliers), learned_.value().inputs().space))
         warnings_.push_back(std::move(warning));
       std::vector<RunId> left_out;
       for (const OutlierRun& outlier : outliers) {
         if (!outlier.judgement.fitted) left_out.push_back(learned_.value().given_run(outlier.run));
       }
       std::sort(left_out.begin(), left_out.end());
-      plan_ = ValidationPlan(dataset_, folds_, left_out);
+      plan_ = ValidationPlan(dataset_, folds_, compares_, left_out);
     }
     preparation_.reset();
     if (const SeriesStudy* series = learned_.value().series()) modes_ = series->modes;
+    inputs_ = learned_.value().inputs();
     learned_.reset();
     runs_.resize(plan_.finest().size());
     // A fold has fewer runs to judge by, and must not reach other verdicts.
@@ -232,8 +233,12 @@ class Validator::State {
   }
 
   void start_fit() {
-    trainer_ = Trainer(std::make_shared<Dataset>(plan_.training_runs(plan_.fits()[fits_done_])),
-                       options_, modes_);
+    const auto runs = std::make_shared<Dataset>(plan_.training_runs(plan_.fits()[fits_done_]));
+    runs->ranges = inputs_.space.inputs;
+    runs->where = inputs_.region;
+    runs->where.insert(runs->where.end(), dataset_.where.begin(), dataset_.where.end());
+    runs->where.emplace_back(kAnywhere);
+    trainer_ = Trainer(runs, options_, modes_);
   }
 
   void score(const Model& model, const PlannedFit& fit) {
@@ -282,10 +287,12 @@ class Validator::State {
   TrainOptions options_;
   std::vector<std::string> warnings_;
   std::size_t folds_;
+  bool compares_;
   std::optional<LearnedStudy> learned_;
   std::optional<Preparation> preparation_;
   Steps screening_;
   std::shared_ptr<const SeriesModes> modes_;  ///< So that series are read once for all the fits.
+  StudyInputs inputs_;  ///< Every fit takes them as all the runs show them.
   ValidationPlan plan_;
   std::size_t fits_done_ = 0;
   std::optional<Trainer> trainer_;

@@ -21,7 +21,7 @@ std::vector<Value> pick_rows(const std::vector<Value>& values, std::size_t runs,
 
 }  // namespace
 
-ValidationPlan::ValidationPlan(const Dataset& dataset, std::size_t most_folds,
+ValidationPlan::ValidationPlan(const Dataset& dataset, std::size_t most_folds, bool compares,
                                std::vector<RunId> failed)
     : dataset_(&dataset),
       failed_(std::move(failed)),
@@ -39,6 +39,7 @@ ValidationPlan::ValidationPlan(const Dataset& dataset, std::size_t most_folds,
         "there are too few runs to validate: each fit needs 2 runs with other inputs than those "
         "left out; add more runs");
   }
+  if (!compares) return;
   if (std::find(level_is_fine_.begin(), level_is_fine_.end(), false) == level_is_fine_.end()) {
     notes_.emplace_back("with one level there is no coarse-only or fine-only fit to compare with");
     return;

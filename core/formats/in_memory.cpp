@@ -153,6 +153,12 @@ Dataset read_dataset(std::span<const NamedFile> files, const std::string& entry,
   return formats::read_dataset(storage, formats::choose_entry(paths, "the files given"), model);
 }
 
+ModelColumns columns_of(const ModelInfo& model) {
+  ModelColumns columns{names_of(model.inputs), model.channels, model.inputs};
+  std::erase_if(columns.categories, [](const InputInfo& own) { return own.categories.empty(); });
+  return columns;
+}
+
 Array read_array(const NamedFile& file) {
   MemoryStorage storage({&file, 1});
   return formats::read_array(storage, file.name);
@@ -190,6 +196,10 @@ Dataset copy_views(const DatasetView& view, formats::StudyRoles& roles) {
   dataset.states_centering = view.centering.has_value();
   dataset.bounds = view.bounds;
   dataset.trust = view.trust;
+  for (const std::string& text : view.ranges) dataset.ranges.push_back(parse_range(text));
+  dataset.where = view.where;
+  dataset.pending = view.pending;
+  dataset.failed = view.failed;
   dataset.time_unit = printable(view.time_unit);
   return dataset;
 }

@@ -14,6 +14,8 @@
 #include "formats/row_labels.hpp"
 #include "ifc/limits.hpp"
 #include "ifc/model_info.hpp"
+#include "formats/categories.hpp"
+#include "formats/ranges.hpp"
 
 namespace ifc::formats {
 namespace {
@@ -222,7 +224,7 @@ Manifest parse_manifest(const std::string& text, const std::string& path) {
   const Json json = parse_user_json(text, path);
   const Section top(json, path,
                     {"levels", "runs", "inputs", "outputs", "channels", "centering", "bounds",
-                     "trust", "time_unit"});
+                     "trust", "time_unit", "ranges", "where"});
   Manifest manifest;
   manifest.options.inputs = top.names("inputs", limits::kInputs);
   manifest.options.outputs = top.names("outputs", limits::kChannels);
@@ -232,6 +234,11 @@ Manifest parse_manifest(const std::string& text, const std::string& path) {
         top.choice("centering", "node", "cell") ? Centering::cell : Centering::node;
   }
   if (top.has("bounds")) manifest.bounds = parse_bounds(top.at("bounds"), path);
+  if (top.has("ranges"))
+    manifest.options.ranges = at_place(path, [&] { return parse_ranges(top.at("ranges")); });
+  manifest.options.where = top.has("where") && top.at("where").is_string()
+                               ? Names{top.text("where", "a constraint")}
+                               : top.texts("where", limits::kInputs);
   if (top.has("trust"))
     at_place(path, [&] { read_json(top.at("trust"), "trust", manifest.trust); });
   LevelEntry defaults;
@@ -260,14 +267,22 @@ Manifest parse_manifest(const std::string& text, const std::string& path) {
   return manifest;
 }
 
+Manifest open_manifest(Storage& storage, const std::string& path) {
+  Manifest manifest = parse_manifest(read_text(*storage.open(path), path), path);
+  if (!manifest.times_file.empty() && !manifest.run_table.empty())
+    manifest.options.layout.times =
+        at_place(path, [&] { return read_array(storage, manifest.times_file); });
+  return manifest;
+}
+
 /// Reads the levels' tables of inputs or of outputs, and gathers the columns that label their rows.
 class LabelledTables {
  public:
-  LabelledTables(const Names& listed, const Names& trained, StudyRoles& roles)
-      : stated_(listed.empty() ? trained : listed), roles_(roles) {}
+  LabelledTables(const Names& listed, const Names& trained, StudyRoles& roles, WordReader words = {})
+      : stated_(listed.empty() ? trained : listed), roles_(roles), words_(std::move(words)) {}
 
   Array read(Storage& storage, const std::string& reference, const std::string& place) {
-    Array table = at_place(place, [&] { return read_array(storage, reference, stated_, &roles_); });
+    Array table = at_place(place, [&] { return read_array(storage, reference, stated_, &roles_, words_); });
     left_out_.insert(table.left_out.begin(), table.left_out.end());
     return table;
   }
@@ -280,6 +295,7 @@ class LabelledTables {
  private:
   const Names& stated_;
   StudyRoles& roles_;
+  WordReader words_;
   std::set<std::string> left_out_;
 };
 
@@ -359,13 +375,20 @@ std::vector<ChannelBounds> parse_bounds(const Json& json, const std::string& pla
   return bounds;
 }
 
+std::optional<RunTableSource> find_run_table(Storage& storage, const std::string& path) {
+  if (!has_extension(path, ".json")) return RunTableSource{path};
+  Manifest manifest = open_manifest(storage, path);
+  if (manifest.run_table.empty()) return {};
+  return RunTableSource{manifest.run_table, std::move(manifest.options)};
+}
+
 Dataset read_manifest(Storage& storage, const std::string& path, StudyRoles& roles) {
-  Manifest manifest = parse_manifest(read_text(*storage.open(path), path), path);
-  if (!manifest.times_file.empty() && !manifest.run_table.empty())
-    manifest.options.layout.times =
-        at_place(path, [&] { return read_array(storage, manifest.times_file); });
+  const Manifest manifest = open_manifest(storage, path);
+  std::vector<InputInfo> ranges = manifest.options.ranges;
+  add_unstated(ranges, roles.model().categories);
+  Categories categories(ranges, manifest.options.inputs);
   LevelBuilder builder(manifest.options.inputs, manifest.options.channels, roles);
-  LabelledTables inputs(manifest.options.inputs, roles.model().inputs, roles);
+  LabelledTables inputs(manifest.options.inputs, roles.model().inputs, roles, categories.reader());
   LabelledTables outputs(manifest.options.channels, roles.model().channels, roles);
   for (std::size_t i = 0; i < manifest.levels.size(); ++i) {
     read_level(storage, manifest.levels[i], inputs, outputs, builder);
@@ -374,6 +397,10 @@ Dataset read_manifest(Storage& storage, const std::string& path, StudyRoles& rol
   Dataset dataset = manifest.run_table.empty()
                         ? builder.finish()
                         : read_run_table(storage, manifest.run_table, manifest.options, roles);
+  if (manifest.run_table.empty()) {
+    categories.finish(dataset);
+    dataset.where = manifest.options.where;
+  }
   inputs.add_note(dataset, "\"inputs\"");
   outputs.add_note(dataset, "\"channels\"");
   dataset.bounds = manifest.bounds;

@@ -15,7 +15,17 @@ struct RunTableOptions {
   std::vector<std::string> outputs;  ///< Columns of scalar outputs, in place of field files.
   std::vector<std::string> channels;
   FieldLayout layout;
+  std::vector<InputInfo> ranges = {};
+  std::vector<std::string> where = {};
 };
+
+struct RunTableSource {
+  std::string path;
+  RunTableOptions options = {};
+};
+
+/// The run table at `path`, or the one that the manifest there names. Nothing if that has levels.
+std::optional<RunTableSource> find_run_table(Storage& storage, const std::string& path);
 
 /// Reads a table with one row for each run: its inputs, its mesh and its field file.
 Dataset read_run_table(Storage& storage, const std::string& path, const RunTableOptions& options,

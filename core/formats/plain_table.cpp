@@ -25,6 +25,8 @@ bool is_digits(std::string_view cell) {
   return !cell.empty() && cell.find_first_not_of("0123456789") == cell.npos;
 }
 
+bool is_unit(std::string_view cell) { return cell == "-" || cell.find_first_of("[(") == 0; }
+
 bool starts_like_number(std::string_view cell) {
   const std::size_t start = cell.find_first_not_of("+-.");
   const bool full_width = cell >= "\xEF\xBC\x90" && cell < "\xEF\xBC\x9A";
@@ -42,7 +44,30 @@ bool is_data(const Row& row, const Row* above) {
   return true;
 }
 
-std::size_t find_first_data_row(const Sheet& sheet) {
+/// The row under a header, or under its units, above a column that the reader takes for categories.
+std::optional<std::size_t> find_first_row_with_words(const Sheet& sheet, const WordReader& reader) {
+  const std::vector<Row>& rows = sheet.rows();
+  const Rows body = body_rows(sheet, 0);
+  const auto is_header = [&](const Row* row) {
+    return row->cells.size() >= body.back()->cells.size() &&
+           std::none_of(row->cells.begin(), row->cells.end(), is_number);
+  };
+  auto first = std::find_if(body.begin(), body.end(), is_header);
+  if (!reader.holds || first == body.end()) return {};
+  const WordColumns words{reader, {(*first)->cells.begin(), (*first)->cells.end()}};
+  if (++first != body.end() && is_header(*first) &&
+      std::any_of((*first)->cells.begin(), (*first)->cells.end(), is_unit))
+    ++first;
+  for (std::size_t column = 0; column < words.names.size(); ++column) {
+    const Rows below(first, body.end());
+    if (!holds_label_words(below, column, words.names[column]) && words.holds(below, column))
+      return *first - rows.data();
+  }
+  return {};
+}
+
+std::size_t find_first_data_row(const Sheet& sheet, const WordReader& words) {
+  if (const auto first = find_first_row_with_words(sheet, words)) return *first;
   const std::vector<Row>& rows = sheet.rows();
   for (std::size_t i = 0; i < rows.size(); ++i) {
     if (!is_data(rows[i], i == 0 ? nullptr : &rows[i - 1])) continue;
@@ -86,8 +111,6 @@ void refuse_damaged_first_row(const Sheet& sheet, std::size_t first, std::size_t
          " is not a number. Correct it, or start the line with # to leave it out");
   }
 }
-
-bool is_unit(std::string_view cell) { return cell == "-" || cell.find_first_of("[(") == 0; }
 
 /// The name of each column, or nothing.
 std::vector<std::string_view> find_header(const Sheet& sheet, std::size_t first, const Rows& body,
@@ -160,9 +183,9 @@ bool is_one_column_with_decimal_commas(const Sheet& sheet, std::size_t first, co
 
 }  // namespace
 
-Array read_table(const Sheet& sheet) {
+Array read_table(const Sheet& sheet, const WordReader& words) {
   const std::string& source = sheet.source();
-  const std::size_t first = find_first_data_row(sheet);
+  const std::size_t first = find_first_data_row(sheet, words);
   const Rows body = body_rows(sheet, first);
 
   if (is_one_column_with_decimal_commas(sheet, first, body)) {
@@ -198,7 +221,7 @@ Array read_table(const Sheet& sheet) {
     }
   }
   if (columns.empty()) fail(source, " has only columns that label its rows, and no data");
-  Array table = read_numbers(sheet, body, columns);
+  Array table = read_numbers(sheet, body, columns, {words, words.holds ? Names(header.begin(), header.end()) : Names()});
   table.columns = std::move(names);
   table.left_out = std::move(labels);
   const auto is_name = [](const std::string& name) { return is_words(name) || may_be_label(name); };

@@ -12,6 +12,7 @@
 #include "formats/numbers.hpp"
 #include "formats/row_labels.hpp"
 #include "ifc/model_info.hpp"
+#include "formats/ranges.hpp"
 
 namespace ifc::formats {
 namespace {
@@ -28,20 +29,19 @@ bool names_size_or_cost(std::string_view name) {
 }
 
 /// Whether no two labels share a value of this input, and it rises or falls with them.
-bool restates_labels(const Dataset& dataset, std::size_t input) {
+bool restates_labels(const std::vector<UnfinishedRun>& runs, std::size_t input, std::string_view name) {
   struct Range {
     double low = HUGE_VAL;
     double high = -HUGE_VAL;
     std::size_t runs = 0;
   };
   std::map<double, Range> ranges;
-  for (const Level& level : dataset.levels) {
-    Range& range = ranges[level.label];
-    range.runs += level.runs;
-    for (std::size_t i = input; i < level.x.size(); i += dataset.inputs.size()) {
-      range.low = std::min(range.low, level.x[i]);
-      range.high = std::max(range.high, level.x[i]);
-    }
+  for (const UnfinishedRun& run : runs) {
+    if (std::isnan(run.label)) continue;
+    Range& range = ranges[run.label];
+    ++range.runs;
+    range.low = std::min(range.low, run.x[input]);
+    range.high = std::max(range.high, run.x[input]);
   }
   bool rises = true, falls = true, is_fixed = true;
   std::size_t max_runs = 0;
@@ -53,7 +53,7 @@ bool restates_labels(const Dataset& dataset, std::size_t input) {
     max_runs = std::max(max_runs, range.runs);
     last = &range;
   }
-  const bool is_named = names_size_or_cost(dataset.inputs[input]);
+  const bool is_named = names_size_or_cost(name);
   return rises != falls &&
          ((is_fixed && max_runs > 2) || (is_named && max_runs + ranges.size() > 4));
 }
@@ -74,11 +74,15 @@ bool is_file_heading(std::string_view name) {
   return is_one_of(keyword(name), {"file", "filename", "fieldfile"});
 }
 
+bool is_statement(std::string_view heading) {
+  return heading.starts_with(kRangeHeading) || heading.starts_with(kWhereHeading);
+}
+
 RunColumns::RunColumns(const Sheet& sheet, const Row& header, const Rows& rows,
                        const RunTableOptions& options, const ModelColumns& model)
-    : place_(sheet.place(header)) {
+    : ranges(options.ranges), where(options.where), place_(sheet.place(header)) {
   for (const std::string_view cell : header.cells) {
-    names.push_back(printable(cell));
+    names.push_back(printable(without_guard(cell)));
     if (!cell.empty() && std::count(names.begin(), names.end(), names.back()) > 1) {
       fail(place_, ": two columns are called ", in_quotes(cell), ". Rename one");
     }
@@ -99,7 +103,7 @@ RunColumns::RunColumns(const Sheet& sheet, const Row& header, const Rows& rows,
   }
   refuse_totals(sheet, rows, names[0]);
   if (!label) fail(place_, ": no column is left for the mesh, spacing or fidelity");
-  if (options.inputs.empty()) choose_inputs(sheet, rows, open, model.inputs);
+  if (options.inputs.empty()) choose_inputs(sheet, rows, open, model.inputs, categories(options, model));
   if (file.has_value() == !outputs.empty()) {
     fail(place_, ": a run table needs either a column called file, with each run's field file, ",
          "or scalar outputs: a column called output, or the \"outputs\" of a manifest");
@@ -117,6 +121,28 @@ Shape RunColumns::numeric() const {
   return columns;
 }
 
+bool RunColumns::is_input(const std::string& name) const {
+  return std::any_of(inputs.begin(), inputs.end(), [&](std::size_t own) { return names[own] == name; });
+}
+
+Categories RunColumns::categories(const RunTableOptions& options, const ModelColumns& model) const {
+  std::vector<InputInfo> all = ranges;
+  add_unstated(all, model.categories);
+  return Categories(std::move(all), options.inputs);
+}
+
+WordColumns RunColumns::words(Categories& categories) const {
+  WordColumns result{categories.reader(), Names(names.size())};
+  for (const std::size_t column : inputs) result.names[column] = names[column];
+  return result;
+}
+
+void RunColumns::take_statement(const std::string& heading) {
+  const std::string text = heading.substr(kRangeHeading.size());
+  if (heading.starts_with(kWhereHeading)) return where.push_back(text);
+  add_unstated(ranges, {at_place(place_, [&] { return parse_range(text); })});
+}
+
 Shape RunColumns::listed_columns(const Names& wanted) const {
   Shape columns;
   for (const std::optional<std::size_t> column : find_names(wanted, names, place_)) {
@@ -131,6 +157,8 @@ Shape RunColumns::listed_columns(const Names& wanted) const {
 
 bool RunColumns::take_role(std::size_t column) {
   const std::string word = keyword(names[column]);
+  if (is_statement(names[column])) return take_statement(names[column]), true;
+  if (word == "status" && !status) status = column;
   if (word == "output") {
     outputs.push_back(column);
     return true;
@@ -151,29 +179,38 @@ bool RunColumns::take_role(std::size_t column) {
 }
 
 void RunColumns::choose_inputs(const Sheet& sheet, const Rows& rows, const Shape& open,
-                               const Names& trained) {
+                               const Names& trained, Categories categories) {
+  const Shape ranged = named_columns(names_of(ranges), names, place_);
+  const WordColumns any_words{categories.reader(), names};
   const bool has_all_trained = !trained.empty() && inputs.size() == trained.size();
   Shape left_out;
   for (const std::size_t column : open) {
     const auto has_number = [&](const Row* row) { return is_number(row->cell(column)); };
-    if (holds_label_words(rows, column, names[column]) ||
+    if (contains(ranged, column)) {
+      inputs.push_back(column);
+    } else if (holds_label_words(rows, column, names[column]) ||
         (has_all_trained && !std::all_of(rows.begin(), rows.end(), has_number))) {
       left_out.push_back(column);
-    } else if (std::any_of(rows.begin(), rows.end(), has_number)) {
+    } else if (std::any_of(rows.begin(), rows.end(), has_number) || any_words.holds(rows, column)) {
       inputs.push_back(column);
     } else {
-      fail(place_, ": the column ", in_quotes(names[column]), " holds no numbers, so it cannot be ",
-           "an input. Call it file if it names the fields, or notes to have it ignored, or list ",
-           "the \"inputs\" in a manifest");
+      fail(place_, ": the column ", in_quotes(names[column]), " holds no numbers, and no words that ",
+           "recur as categories do. Call it file if it names the fields, or notes to have it ",
+           "ignored; or in a manifest list the \"inputs\", or give its categories among the \"ranges\"");
     }
   }
   std::sort(inputs.begin(), inputs.end());
 
-  Array table = read_numbers(sheet, rows, numeric());
+  Array table = read_numbers(sheet, rows, numeric(), words(categories));
   const std::vector<double> levels = column_of(table, 0);
   table = columns_between(std::move(table), 1, 1 + inputs.size());
   table.columns = names_at(names, inputs);
-  const RunLabels labels = find_run_labels(table, levels, trained);
+  Names stated = trained;
+  for (const std::size_t column : inputs) {
+    const bool is_stated = contains(ranged, column) || any_words.holds(rows, column);
+    if (is_stated && !find_names({names[column]}, stated, place_)[0]) stated.push_back(names[column]);
+  }
+  const RunLabels labels = find_run_labels(table, levels, stated);
   for (const std::size_t place : labels.columns) left_out.push_back(inputs[place]);
   std::sort(left_out.begin(), left_out.end());
   std::erase_if(inputs, [&](std::size_t column) { return contains(left_out, column); });
@@ -187,7 +224,7 @@ void RunColumns::choose_inputs(const Sheet& sheet, const Rows& rows, const Shape
   for (const std::size_t column : inputs) {
     if (names[column].empty()) fail(place_, ": column ", column + 1, " has no name");
   }
-  if (cost && !has_all_trained && is_cost_an_input(sheet, rows)) {
+  if (cost && !has_all_trained && is_cost_an_input(sheet, rows, words(categories))) {
     inputs.insert(std::upper_bound(inputs.begin(), inputs.end(), *cost), *cost);
     notes.push_back(message("took ", in_quotes(names[*cost]),
                             " for an input, and not for what a run ",
@@ -197,10 +234,10 @@ void RunColumns::choose_inputs(const Sheet& sheet, const Rows& rows, const Shape
 }
 
 /// What a run took is positive, and differs between the meshes of one setting. An input does not.
-bool RunColumns::is_cost_an_input(const Sheet& sheet, const Rows& rows) const {
+bool RunColumns::is_cost_an_input(const Sheet& sheet, const Rows& rows, const WordColumns& words) const {
   Shape columns = {label.value_or(0), cost.value_or(0)};
   columns.insert(columns.end(), inputs.begin(), inputs.end());
-  const std::vector<double> numbers = to_doubles(read_numbers(sheet, rows, columns).values);
+  const std::vector<double> numbers = to_doubles(read_numbers(sheet, rows, columns, words).values);
   if (!std::all_of(numbers.begin(), numbers.end(),
                    [](double value) { return std::isfinite(value); }))
     return false;
@@ -225,18 +262,17 @@ bool RunColumns::is_cost_an_input(const Sheet& sheet, const Rows& rows) const {
          (costs.size() > 1 && (*costs.begin() < 0 || (nested > 1 && shared == nested)));
 }
 
-void leave_out_mesh_restatements(Dataset& dataset, const Names& stated) {
-  const Shape kept = named_columns(stated, dataset.inputs, "the run table");
-  for (std::size_t input = dataset.inputs.size(); input-- > 0 && dataset.inputs.size() > 1;) {
-    if (contains(kept, input) || !restates_labels(dataset, input)) continue;
-    dataset.notes.push_back(message("left out the column ", in_quotes(dataset.inputs[input]),
-                                    ", which only restates the ", name(dataset.fidelity_kind),
-                                    kHowToKeep));
-    for (Level& level : dataset.levels) {
-      std::size_t place = 0;
-      std::erase_if(level.x, [&](double) { return place++ % dataset.inputs.size() == input; });
-    }
-    dataset.inputs.erase(dataset.inputs.begin() + static_cast<std::ptrdiff_t>(input));
+void RunColumns::leave_out_mesh_restatements(std::vector<UnfinishedRun>& runs, const Names& stated) {
+  const Shape kept = named_columns(stated, names, place_);
+  const Shape ranged = named_columns(names_of(ranges), names, place_);
+  for (std::size_t input = inputs.size(); input-- > 0 && inputs.size() > 1;) {
+    const std::size_t column = inputs[input];
+    if (contains(kept, column) || contains(ranged, column) || !restates_labels(runs, input, names[column]))
+      continue;
+    notes.push_back(message("left out the column ", in_quotes(names[column]),
+                            ", which only restates the ", keyword(names[label.value_or(0)]), kHowToKeep));
+    for (UnfinishedRun& run : runs) run.x.erase(run.x.begin() + static_cast<std::ptrdiff_t>(input));
+    inputs.erase(inputs.begin() + static_cast<std::ptrdiff_t>(input));
   }
 }
 

@@ -6,69 +6,10 @@
 #include "base/message.hpp"
 #include "formats/level_builder.hpp"
 #include "formats/manifest.hpp"
-#include "formats/numbers.hpp"
-#include "formats/row_labels.hpp"
-#include "formats/run_columns.hpp"
-#include "formats/sheet.hpp"
-#include "ifc/dataset.hpp"
-#include "ifc/limits.hpp"
+#include "formats/run_sheet.hpp"
 
 namespace ifc::formats {
 namespace {
-
-std::size_t find_run_table_header(const Sheet& sheet) {
-  const std::vector<Row>& rows = sheet.rows();
-  std::optional<std::size_t> header;
-  int best = 0;
-  // A title or a comment may have the word "mesh" in it too, so the likeliest line wins.
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    const auto has = [&](const auto& test) {
-      return std::any_of(rows[i].cells.begin(), rows[i].cells.end(), test);
-    };
-    if (has(is_number)) {
-      if (header && !rows[i].comment) break;
-    } else if (has(is_fidelity_heading) && rows[i].cells.size() > 1) {
-      const int likelihood = (has(is_file_heading) ? 2 : 0) + (rows[i].comment ? 0 : 1);
-      if (likelihood >= best) header = i;
-      best = std::max(best, likelihood);
-    }
-  }
-  if (!header) {
-    fail(sheet.source(), " is not a run table: it needs a header with a column called mesh ",
-         "(larger is finer), spacing (smaller is finer) or fidelity, one called file, and one ",
-         "for each input");
-  }
-  return *header;
-}
-
-Rows run_rows(const Sheet& sheet, std::size_t header_index) {
-  const Row& header = sheet.rows()[header_index];
-  Rows rows = body_rows(sheet, header_index + 1);
-  const auto is_unit = [](std::string_view cell) {
-    return !is_number(cell) && cell.find('.') == cell.npos;
-  };
-  if (!rows.empty() && std::all_of(rows[0]->cells.begin(), rows[0]->cells.end(), is_unit)) {
-    rows.erase(rows.begin());
-  }
-  if (rows.empty()) fail(sheet.source(), " has a header but no runs");
-  if (rows.size() > limits::kRuns) {
-    fail(sheet.source(), " has ", rows.size(), " runs, past the limit of ", limits::kRuns);
-  }
-  if (header.cells.size() > limits::kInputs + limits::kChannels) {
-    fail(sheet.place(header), " has ", header.cells.size(), " columns, past the limit of ",
-         limits::kInputs, " inputs and ", limits::kChannels, " outputs");
-  }
-  std::size_t needed = header.cells.size();
-  while (needed > 0 && may_be_label(header.cells[needed - 1])) --needed;
-  for (const Row* row : rows) {
-    if (row->cells.size() <= header.cells.size() && row->written >= needed) continue;
-    fail(sheet.place(*row), " has ", row->cells.size(), row->cells.size() == 1 ? " cell" : " cells",
-         ", but the header has ", header.cells.size(),
-         ". Quote any cell that holds the delimiter, and start a line that ",
-         "is not a run with #");
-  }
-  return rows;
-}
 
 /// Reads the files that the rows name.
 class RunFiles {
@@ -79,18 +20,21 @@ class RunFiles {
         layout_(options.layout),
         reader_(options.channels, roles) {}
 
-  Fields read(const Row& row, const RunColumns& columns, std::span<const double> run,
-              std::size_t index, std::size_t rows) {
-    const std::string name(row.cell(columns.file.value_or(0)));
-    if (name.empty()) fail(sheet_.place(row), " names no file. Start it with # to leave it out");
+  Fields read(const RunSheet::Run& run, const RunColumns& columns, std::size_t index,
+              std::size_t rows) {
+    const Row& row = *run.row;
+    const std::string name(without_guard(row.cell(columns.file.value_or(0))));
     const std::string path = resolve(sheet_.source(), name);
-    const auto [first, added] = uses_.try_emplace(path, row.line, run);
-    const auto [line, earlier] = first->second;
-    if (!added && !shares_one_file && !std::equal(run.begin(), run.end(), earlier.begin())) {
-      fail(sheet_.place(row), " names the file ", in_quotes(name), " of line ", line,
+    const RunSheet::Run& first = *uses_.try_emplace(path, &run).first->second;
+    if (&first != &run && !shares_one_file && (first.label != run.label || first.x != run.x)) {
+      fail(sheet_.place(row), " names the file ", in_quotes(name), " of line ", first.row->line,
            ", which is another run. Correct one of them");
     }
-    return at_place(sheet_.place(row), [&] {
+    return at_place(sheet_.place(row), [&] { return read_file(path, row, columns, index, rows); });
+  }
+
+  Fields read_file(const std::string& path, const Row& row, const RunColumns& columns,
+                   std::size_t index, std::size_t rows) {
       const std::string coords_name(columns.coords ? row.cell(*columns.coords) : "");
       const auto [coords, unread] = coords_.try_emplace(coords_name);
       if (unread && !coords_name.empty()) {
@@ -103,7 +47,6 @@ class RunFiles {
       own.times =
           read_array(storage_, resolve(sheet_.source(), std::string(row.cell(*columns.times))));
       return reader_.read_run(storage_, path, own, coords->second, stated_times(own, 0, 1));
-    });
   }
 
   void finish(Dataset& dataset) const {
@@ -121,64 +64,77 @@ class RunFiles {
   const FieldLayout& layout_;
   FieldReader reader_;
   std::map<std::string, Grid> coords_;
-  std::map<std::string, std::pair<std::size_t, std::span<const double>>> uses_;
+  std::map<std::string, const RunSheet::Run*> uses_;
 };
 
 }  // namespace
 
-Dataset read_run_table(Storage& storage, const std::string& path, const RunTableOptions& options,
-                       StudyRoles& roles) {
-  const Sheet sheet(read_text(*storage.open(path), path), path, is_fidelity_heading);
-  const std::size_t header = find_run_table_header(sheet);
-  const Rows rows = run_rows(sheet, header);
-  const RunColumns columns(sheet, sheet.rows()[header], rows, options, roles.model());
+Dataset read_runs(Storage& storage, const RunSheet& table, const RunTableOptions& options,
+                  StudyRoles& roles) {
+  const Sheet& sheet = table.sheet;
+  const RunColumns& columns = table.columns;
+  Dataset dataset = table.outline();
+  Rows done;
+  for (const RunSheet::Run& run : table.runs) {
+    if (run.state == RunState::done) done.push_back(run.row);
+  }
+  if (done.empty()) {
+    const std::string missing = dataset.pending.empty() ? "" : dataset.pending[0].missing_file;
+    fail(sheet.source(), " has no run that is done: ",
+         missing.empty() ? "fill in each one's file, or have 'ifc run' make them"
+                         : "there is no file " + resolve(sheet.source(), missing));
+  }
 
-  const Shape numeric = columns.numeric();
-  Array table = read_numbers(sheet, rows, numeric);
-  const std::size_t width = 1 + columns.inputs.size();
-  Array settings = columns_between(table, 0, width);
-  require_real(settings, "inputs");
-  const std::vector<double> numbers = to_doubles(std::move(settings.values));
-
-  Dataset dataset;
-  dataset.fidelity_kind = fidelity_heading(columns.names[numeric[0]]).value_or(FidelityKind::mesh);
-  dataset.inputs = names_at(columns.names, columns.inputs);
-  dataset.notes = columns.notes;
   if (columns.outputs.size() > 1) dataset.channels = names_at(columns.names, columns.outputs);
   ComplexChannels complex(roles);
   std::vector<double> outputs;
   if (!columns.file) {
-    table = columns_between(std::move(table), width, numeric.size());
-    outputs = to_doubles(complex.take_values(table, dataset.channels));
+    // The inputs too may show which the decimal mark is.
+    const Shape numeric = columns.numeric();
+    const WordReader words{[&](const auto& name, auto) { return columns.is_input(name); },
+                           [](const auto&, auto) { return 0.0; }};
+    Array values = columns_between(read_numbers(sheet, done, numeric, {words, columns.names}),
+                                   numeric.size() - columns.outputs.size(), numeric.size());
+    outputs = to_doubles(complex.take_values(values, dataset.channels));
     complex.finish(dataset);
   }
   RunFiles files(storage, sheet, options, roles);
   files.shares_one_file =
-      columns.file && rows.size() > 2 && std::all_of(rows.begin(), rows.end(), [&](const Row* row) {
-        return row->cell(*columns.file) == rows[0]->cell(*columns.file);
+      columns.file && done.size() > 2 && std::all_of(done.begin(), done.end(), [&](const Row* row) {
+        return row->cell(*columns.file) == done[0]->cell(*columns.file);
       });
   RunCollector collector;
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    const auto run = std::span(numbers).subspan(i * width, width);
-    const std::size_t count = outputs.size() / rows.size();
-    const auto own = std::span(outputs).subspan(i * count, count);
-    const std::string place = sheet.place(*rows[i]);
-    Fields field = columns.file ? files.read(*rows[i], columns, run, i, rows.size())
+  const std::size_t count = outputs.size() / done.size();
+  for (std::size_t i = 0, k = 0; i < table.runs.size(); ++i) {
+    const RunSheet::Run& run = table.runs[i];
+    if (run.state != RunState::done) continue;
+    const auto own = std::span(outputs).subspan(k * count, count);
+    const std::string place = sheet.place(*run.row);
+    Fields field = columns.file ? files.read(run, columns, i, table.runs.size())
                                 : Fields{1, std::vector<double>(own.begin(), own.end()), {}, place};
-    collector.add(run[0], run.subspan(1), std::move(field), place);
-    storage.note_read(i + 1, rows.size());
+    collector.add(run.label, run.x, std::move(field), place);
+    storage.note_read(++k, done.size());
   }
-  std::move(collector).move_to(dataset, path);
-
-  if (columns.cost) {
-    const std::vector<double> costs = column_of(read_numbers(sheet, rows, {*columns.cost}), 0);
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      if (costs[i] > 0) dataset.costs.push_back({numbers[i * width], costs[i]});
-    }
-  }
+  std::move(collector).move_to(dataset, sheet.source());
   if (columns.file) files.finish(dataset);
-  if (options.inputs.empty()) leave_out_mesh_restatements(dataset, roles.model().inputs);
   return dataset;
+}
+
+Dataset read_one_run(Storage& storage, const RunSheet& table, std::size_t run, const std::string& path,
+                     const RunTableOptions& options, StudyRoles& roles) {
+  RunFiles files(storage, table.sheet, options, roles);
+  const RunSheet::Run& own = table.runs[run];
+  RunCollector collector;
+  collector.add(own.label, own.x, files.read_file(path, *own.row, table.columns, run, table.runs.size()), path);
+  Dataset dataset{.fidelity_kind = table.outline().fidelity_kind};
+  std::move(collector).move_to(dataset, path);
+  files.finish(dataset);
+  return dataset;
+}
+
+Dataset read_run_table(Storage& storage, const std::string& path, const RunTableOptions& options,
+                       StudyRoles& roles) {
+  return read_runs(storage, RunSheet(storage, path, options, roles.model()), options, roles);
 }
 
 }  // namespace ifc::formats

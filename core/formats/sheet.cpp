@@ -22,7 +22,7 @@ class RowScanner {
   [[nodiscard]] std::size_t open_quote() const { return open_quote_; }
 
   Row next_row() {
-    Row row{.line = line_};
+    Row row{.line = line_, .text = rest_};
     skip_padding();
     if (rest_.starts_with('#') || rest_.starts_with('%')) {
       row.comment = !is_spreadsheet_error(rest_.substr(0, rest_.find_first_of(",;| \t\r\n")));
@@ -33,6 +33,8 @@ class RowScanner {
       const bool quoted = rest_.starts_with('"');
       row.cells.push_back(trimmed(quoted ? quoted_cell(row.comment) : bare_cell()));
     } while (skip_delimiter());
+    row.remark = rest_.substr(0, rest_.find_first_of("\r\n"));
+    row.text.remove_suffix(rest_.size() - row.remark.size());
     skip_line();
 
     row.written = row.cells.size();
@@ -190,6 +192,20 @@ Sheet::Sheet(std::string text, std::string source, HeadingTest is_heading)
 }
 
 std::string Sheet::place(const Row& row) const { return message(source_, ", line ", row.line); }
+
+std::string with_guard(std::string_view text) {
+  return message(text.find_first_of("=+-@") == 0 ? "'" : "", text);
+}
+
+std::string_view without_guard(std::string_view cell) {
+  return cell.substr(cell.starts_with('\'') && cell.find_first_of("=+-@") == 1 ? 1 : 0);
+}
+
+std::string as_cell(std::string_view text, std::string_view delimiters) {
+  const bool is_plain = text.find_first_of(delimiters) == text.npos &&
+                        text.find_first_of("\"#\r\n") == text.npos && !text.starts_with('%');
+  return is_plain ? std::string(text) : in_double_quotes(text);
+}
 
 Rows body_rows(const Sheet& sheet, std::size_t first) {
   Rows rows;

@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "formats/numbers.hpp"
 #include "formats/sheet.hpp"
+#include "formats/storage.hpp"
 
 namespace ifc::formats {
 namespace {
@@ -19,6 +20,8 @@ struct Witness {
   }
   explicit operator bool() const { return row != nullptr; }
 };
+
+}  // namespace
 
 char choose_decimal_mark(const Sheet& sheet, const Rows& rows, const Shape& columns) {
   const auto has_comma = [](const Row* row) {
@@ -60,14 +63,33 @@ char choose_decimal_mark(const Sheet& sheet, const Rows& rows, const Shape& colu
   return semicolons ? ',' : '.';
 }
 
-}  // namespace
+bool WordColumns::holds(const Rows& rows, std::size_t column) const {
+  const auto has_word = [&](const Row* row) {
+    return !row->cell(column).empty() && !is_number(row->cell(column));
+  };
+  if (column >= names.size() || names[column].empty() ||
+      std::none_of(rows.begin(), rows.end(), has_word))
+    return false;
+  std::vector<std::string_view> cells;
+  for (const Row* row : rows) cells.push_back(row->cell(column));
+  return reader.holds(names[column], cells);
+}
 
-Array read_numbers(const Sheet& sheet, const Rows& rows, const Shape& columns) {
+Array read_numbers(const Sheet& sheet, const Rows& rows, const Shape& columns,
+                   const WordColumns& words) {
+  Shape of_words = columns;
+  std::erase_if(of_words, [&](std::size_t column) { return !words.holds(rows, column); });
   const char decimal_mark = choose_decimal_mark(sheet, rows, columns);
   std::vector<double> values, imaginary;
   values.reserve(rows.size() * columns.size());
   for (const Row* row : rows) {
     for (const std::size_t column : columns) {
+      if (contains(of_words, column)) {
+        values.push_back(at_place(sheet.place(*row), [&] {
+          return words.reader.value(words.names[column], row->cell(column));
+        }));
+        continue;
+      }
       if (const auto value = parse_number(row->cell(column), decimal_mark)) {
         values.push_back(*value);
         continue;

@@ -77,6 +77,16 @@ RunArray read_run_array(Storage& storage, const std::string& reference) {
                       [&](std::string text) { return read_run_text(std::move(text), path); });
 }
 
+bool lacks_run(Storage& storage, const std::string& reference) {
+  const std::size_t star = reference.find('*');
+  if (star == std::string::npos) return storage.lacks(split_reference(reference).first);
+  const std::size_t start = reference.rfind('/', star) + 1;
+  const Names names = storage.list_folder(reference.substr(0, start));
+  return storage.lacks(reference) && std::none_of(names.begin(), names.end(), [&](const auto& name) {
+    return name.starts_with(reference.substr(start, star - start));
+  });
+}
+
 Grid read_mesh(Storage& storage, const std::string& reference) {
   if (!vtk::is_vtk(reference)) return to_coords(read_array(storage, reference));
   Grid grid = vtk::to_grid(vtk::read_blocks(storage, {reference}));
@@ -86,7 +96,7 @@ Grid read_mesh(Storage& storage, const std::string& reference) {
 }
 
 Array read_array(Storage& storage, const std::string& reference, const Names& stated,
-                 StudyRoles* study) {
+                 StudyRoles* study, const WordReader& words) {
   if (auto held = storage.held_array(reference)) return std::move(held->array);
   const auto [path, name] = split_reference(reference);
   if (has_extension(path, ".npz")) return read_npz(storage, path, name);
@@ -98,7 +108,7 @@ Array read_array(Storage& storage, const std::string& reference, const Names& st
          "[\"...\"]");
   }
   return read_as_text(storage, path, [&](std::string text) {
-    Array table = read_table(Sheet(std::move(text), reference));
+    Array table = read_table(Sheet(std::move(text), reference), words);
     leave_out_labels(table, stated, study);
     return table;
   });

@@ -13,6 +13,7 @@
 #include "formats/exports/run_text.hpp"
 #include "formats/study_roles.hpp"
 #include "ifc/formats.hpp"
+#include "formats/sheet.hpp"
 
 namespace ifc::formats {
 
@@ -34,6 +35,8 @@ class Storage {
  public:
   virtual ~Storage() = default;
   virtual std::unique_ptr<Stream> open(const std::string& path) = 0;
+  /// Whether it is sure that there is no such file, nor any that the name could be a slip for.
+  virtual bool lacks(const std::string& /*path*/) { return false; }
   /// The names of an archive's members, such as "x.npy".
   virtual std::vector<std::string> list_zip(const std::string& path) = 0;
   virtual std::unique_ptr<Stream> open_zip(const std::string& path, const std::string& member) = 0;
@@ -56,10 +59,13 @@ Array copy_view(const ArrayView& view, const std::string& source);
 /// Reads "x.npy", "x.csv", "runs.npz:x" or "runs.mat:X". A table loses the columns that label its
 /// rows, as leave_out_labels() has it.
 Array read_array(Storage& storage, const std::string& reference, const Names& stated = {},
-                 StudyRoles* study = nullptr);
+                 StudyRoles* study = nullptr, const WordReader& words = {});
 
 /// The same for the file of one run, which may be a solver's text export.
 RunArray read_run_array(Storage& storage, const std::string& reference);
+
+/// Whether the file of a run, or every file of its pattern, is yet to be made.
+bool lacks_run(Storage& storage, const std::string& reference);
 
 /// The nodes of a mesh, from an array of their positions, or with its cells from a VTK file.
 Grid read_mesh(Storage& storage, const std::string& reference);

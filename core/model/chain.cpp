@@ -124,7 +124,7 @@ const Grid& Chain::mesh(std::span<const double> x) {
   const ModelInfo& info = model_.info;
   if (x.size() != info.inputs.size())
     fail("a shape needs the ", info.inputs.size(), " inputs of one run");
-  static_cast<void>(InputSpace{info.inputs}.count_outside(x));
+  static_cast<void>(model_.count_outside(x));
   if (!shape_) return info.grid;
   auto& [scores, decoder, mesh] = *shape_;
   scores.ask(x, model_.shape->encoding.fidelity.spacing(info.finest_label()));

@@ -102,7 +102,11 @@ void central_differences(const ModelInfo& info, std::span<const double> x, View 
   std::vector<double> moved(x.begin(), x.end());
   std::vector<double> below(slopes.cols);
   for (std::size_t i = 0; i < x.size(); ++i) {
-    const double step = kStep * (info.inputs[i].high - info.inputs[i].low);
+    const InputInfo& input = info.inputs[i];
+    const double width = input.logarithmic
+                             ? std::max(x[i], input.low) * std::log(input.high / input.low)
+                             : input.high - input.low;
+    const double step = input.kind == InputKind::category ? 0 : kStep * width;
     const std::span<double> row = row_span(slopes, i);
     moved[i] = x[i] - step;
     predict(moved, std::span(below));

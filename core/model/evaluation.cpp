@@ -16,6 +16,7 @@
 #include "model/chain.hpp"
 #include "numerics/dense.hpp"
 #include "space/fixed_axes.hpp"
+#include "data/input_sampler.hpp"
 
 namespace ifc {
 
@@ -79,7 +80,7 @@ Model mean_over_inputs(const Model& model) {
   mean.transforms = Transforms::stated_by(mean.info);
   const std::size_t nodes = parts.info.grid.nodes();
   Workspace workspace(model, 1);
-  const Matrix<double> x = InputSpace{parts.info.inputs}.sample(kSamples, 0);
+  const Matrix<double> x = InputSampler(parts.input_space().widened()).sample(kSamples, 0);
   std::vector<double> field(workspace.field_size()), sum(field.size());
   for (std::size_t n = 0; n < kSamples; ++n) {
     workspace.predict(x.row(n), parts.info.finest_label(), field);
@@ -88,7 +89,7 @@ Model mean_over_inputs(const Model& model) {
   for (const std::size_t c : FieldSpace{parts.info}.learned()) {
     const double* own = &sum[c * nodes];
     mean.outputs.push_back(
-        {{{parts.info.inputs.size(), 1}},
+        {{{parts.encoding.columns(), 1}},
          {{{0}, {0}, {own, own + nodes}, std::vector<float>(nodes, 1)}, {{1, nodes}}}});
   }
   return Model(std::make_shared<ModelParts>(std::move(mean)));
@@ -108,7 +109,27 @@ DatasetColumns find_columns(const ModelInfo& info, const Dataset& dataset) {
   }
   columns.channels =
       columns_by_name(info.channels, dataset.channels, info.channel_count(), columns.warnings);
+  const Names names = dataset.inputs.empty() ? names_of(info.inputs) : dataset.inputs;
+  for (const auto place : find_names(picked(names, columns.inputs), names_of(dataset.ranges), "\"ranges\"")) {
+    const bool has_words = place && !dataset.ranges[*place].categories.empty();
+    columns.categories.push_back(has_words ? &dataset.ranges[*place] : nullptr);
+  }
   return columns;
+}
+
+std::vector<double> inputs_for(const ModelInfo& info, const DatasetColumns& columns,
+                               std::span<const double> x) {
+  std::vector<double> result;
+  for (std::size_t i = 0; i < info.inputs.size(); ++i) {
+    const double value = result.emplace_back(x[columns.inputs[i]]);
+    if (columns.categories[i] == nullptr) continue;
+    const std::string word = value_text(*columns.categories[i], value);
+    if (word == message(value)) continue;
+    if (info.inputs[i].categories.empty())
+      fail("the model's ", in_quotes(info.inputs[i].name), " is a number, not ", in_quotes(word));
+    result.back() = category_value(info.inputs[i], word);
+  }
+  return result;
 }
 
 void add_extrapolation(Extrapolation& all, const Extrapolation& more, bool of_same_runs) {
@@ -175,7 +196,7 @@ void RunPredictor::set_mean(const Level& level, std::span<const double> x, doubl
   mean.assign(is_alone || info.is_series() ? comparison_.truth.size() : 0, 0);
   if (info.is_series()) {
     constexpr std::size_t kSamples = 8;
-    const Matrix<double> others = InputSpace{info.inputs}.sample(kSamples, 0);
+    const Matrix<double> others = sample_ranges(info.inputs, kSamples, 0);
     std::vector<double> field(mean.size());
     for (std::size_t n = 0; n < kSamples; ++n) {
       workspace_.value().predict(others.row(n), label, field);
@@ -288,9 +309,7 @@ class Evaluation final : public Job<std::vector<LevelErrors>> {
       tally_.emplace(info_.channel_count(), info_.channels);
       result_.push_back({.label = level.label});
     }
-    std::vector<double> x;
-    x.reserve(columns_.inputs.size());
-    for (const std::size_t column : columns_.inputs) x.push_back(inputs_of(truth_, id)[column]);
+    const std::vector<double> x = inputs_for(info_, columns_, inputs_of(truth_, id));
     LevelErrors& errors = result_.back();
     ++errors.runs;
     predictor_.compare(

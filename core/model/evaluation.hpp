@@ -17,10 +17,15 @@ struct DatasetColumns {
   std::vector<std::size_t> channels;
   /// For those that are taken in their order, although their names differ.
   std::vector<std::string> warnings;
+  /// For each of the inputs, the dataset's words. Null if it has none.
+  std::vector<const InputInfo*> categories;
 };
 
 /// Throws an Error unless the dataset is sound, and can be compared with the model.
 DatasetColumns find_columns(const ModelInfo& info, const Dataset& dataset);
+
+/// A run's inputs in the model's order, and with the model's values for any words.
+std::vector<double> inputs_for(const ModelInfo& info, const DatasetColumns& columns, std::span<const double> x);
 
 /// A true field beside a model's prediction of it, each (channels, nodes).
 struct FieldComparison {

@@ -105,7 +105,8 @@ void migrate_format_1(const PartReader& file, ModelParts& model) {
   file.require(info.derived.empty() && !info.changes_shape(), "info");
   const std::size_t inputs = info.inputs.size();
   Decoding& decoding = model.outputs.emplace_back().decoding;
-  model.encoding = Encoding::load(file.part("scaling"), inputs);
+  model.encoding = Encoding::load(file.part("scaling"), info.inputs);
+  file.require(model.encoding.columns() == inputs, "info");
   decoding.scale = FieldScale::load(file.part("scaling"), info.channel_count(), info.grid.nodes());
 
   const FidelityCurve curve = FidelityCurve::load(file.part("curve"));

@@ -69,7 +69,11 @@ void check_places(const ModelInfo& info, const Places& channels) {
 
 void check_info(const ModelInfo& info) {
   require_valid(!info.inputs.empty() && info.inputs.size() <= limits::kInputs, "inputs");
-  for (const InputInfo& input : info.inputs) require_valid(input.low <= input.high, "inputs");
+  for (const InputInfo& input : info.inputs) {
+    require_valid(input.low <= input.high && (input.stated.size() | 2U) == 2 &&
+                      (input.kind == InputKind::category) != input.values.empty() && input.values.size() == input.categories.size(),
+                  "inputs");
+  }
   require_valid(info.channels.size() <= limits::kChannels, "channels");
   check_info_levels(info);
   check_derived(info);
@@ -156,12 +160,20 @@ void load_parts(const PartReader& file, ModelParts& model) {
   const ModelInfo& info = model.info;
   const std::size_t nodes = info.grid.nodes();
   const std::size_t total = FieldSpace{info}.learned().size() * nodes;
-  model.encoding = Encoding::load(file.part("encoding"), info.inputs.size());
+  model.encoding = Encoding::load(file.part("encoding"), info.inputs);
+  const std::size_t columns = model.encoding.columns();
+  for (std::size_t k = 0;; ++k) {
+    const PartReader own = file.part("constraint").part(k);
+    if (!own.has("program")) break;
+    const auto [is_equality, is_guessed, slack] = own.numbers<3>("settings");
+    model.constraints.push_back(
+        {own.doubles("program", PartReader::kAny), is_equality != 0, is_guessed != 0, slack});
+  }
   if (info.is_series() || file.has("timing.knots")) {
     if (info.is_series() && !has_all_features())
       fail("this model is of series, which needs the full module");
     file.require(info.is_series() || is_time_line(info.grid), "timing");
-    model.timing = std::make_shared<Timing>(Timing::load(file.part("timing"), info));
+    model.timing = std::make_shared<Timing>(Timing::load(file.part("timing"), info, columns));
   }
   const std::shared_ptr<const Timing> of_series = info.is_series() ? model.timing : nullptr;
   for (std::size_t first = 0; first < total;) {
@@ -169,19 +181,19 @@ void load_parts(const PartReader& file, ModelParts& model) {
     const std::size_t count = part.count(part.numbers<1>("count")[0], 1, total - first, "count");
     const bool whole = first % nodes == 0 && count % nodes == 0;
     part.require(whole || info.channel_count() == 1, "count");
-    model.outputs.push_back(OutputPart::load(part, info.inputs.size(), whole ? count / nodes : 1,
+    model.outputs.push_back(OutputPart::load(part, columns, whole ? count / nodes : 1,
                                              whole ? nodes : count, of_series));
     first += count;
   }
   if (!info.aligned.empty())
-    model.warp = std::make_shared<Warp>(Warp::load(file.part("warp"), info, of_series));
+    model.warp = std::make_shared<Warp>(Warp::load(file.part("warp"), info, columns, of_series));
   if (!info.changes_shape()) return;
   const PartReader shape = file.part("shape");
   shape.require(!info.grid.cells.empty() && info.shape_extent.size() == 2 * info.grid.dimensions(),
                 "extent");
   model.shape = std::make_shared<ShapeModel>(
-      ShapeModel{Encoding::load(shape.part("encoding"), info.inputs.size()),
-                 OutputPart::load(shape, info.inputs.size(), 1, info.grid.points().size())});
+      ShapeModel{Encoding::load(shape.part("encoding"), info.inputs),
+                 OutputPart::load(shape, columns, 1, info.grid.points().size())});
 }
 
 Model load_model(std::span<const std::byte> bytes, std::span<const Transforms::Kind> kinds) {
@@ -208,6 +220,12 @@ PartWriter add_model(TensorFileWriter& file, const ModelParts& model, bool to_be
   save_mesh(file, model.info.grid);
   PartWriter root(file, to_be_rounded);
   model.encoding.save(root.part("encoding"));
+  for (std::size_t k = 0; k < model.constraints.size(); ++k) {
+    const auto& [program, is_equality, is_guessed, slack] = model.constraints[k];
+    const PartWriter part = root.part("constraint").part(k);
+    part.numbers("program", program);
+    part.numbers("settings", {is_equality ? 1.0 : 0.0, is_guessed ? 1.0 : 0.0, slack});
+  }
   model.transforms.save(root.part("transform"));
   for (std::size_t k = 0; k < model.outputs.size(); ++k) {
     const OutputPart& output = model.outputs[k];

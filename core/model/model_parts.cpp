@@ -128,14 +128,30 @@ double ModelParts::spacing(double label) const {
   return spacing;
 }
 
+std::size_t ModelParts::count_outside(std::span<const double> x) const {
+  const std::size_t inputs = info.inputs.size();
+  std::size_t count = 0;
+  for (; x.size() >= inputs; x = x.subspan(inputs)) {
+    bool outside = false;
+    for (std::size_t i = 0, column = 0; i < inputs; column += encoding.forms[i++].columns()) {
+      outside |= is_untrained(info.inputs[i], x[i]);
+      outside |= info.inputs[i].kind == InputKind::category &&
+                 encoding.input_centre[column + word_of(info.inputs[i], x[i])] == 0;
+    }
+    for (const Constraint& constraint : constraints) outside |= !constraint.admits(x.first(inputs));
+    count += outside ? 1 : 0;
+  }
+  return count;
+}
+
 Extrapolation ModelParts::extrapolation(std::span<const double> x, double label) const {
-  Extrapolation result{InputSpace{info.inputs}.count_outside(x), beyond_labels(info, label)};
+  Extrapolation result{count_outside(x), beyond_labels(info, label)};
   const auto& [posterior, decoding, history] = outputs.front().fitted();
   if (info.outliers.empty() || decoding.whole_term >= posterior.terms.size()) return result;
   const auto& member = posterior.terms[decoding.whole_term].member;
   const std::size_t inputs = info.inputs.size();
   std::array<double, limits::kInputs> buffer{};
-  const View scaled{buffer.data(), 1, inputs};
+  const View scaled{buffer.data(), 1, encoding.columns()};
   const double own_spacing = spacing(label);
   for (std::size_t first = 0; member && first + inputs <= x.size(); first += inputs) {
     encoding.scale_inputs(x.subspan(first, inputs), scaled);
@@ -157,8 +173,8 @@ std::size_t ModelParts::count_unseen(std::span<const double> x,
   std::array<double, limits::kInputs> scaled;
   std::size_t count = 0;
   for (std::size_t first = 0; first < x.size(); first += inputs) {
-    encoding.scale_inputs(x.subspan(first, inputs), {scaled.data(), 1, inputs});
-    for (const double time : times) count += is_unseen({scaled.data(), inputs}, time) ? 1 : 0;
+    encoding.scale_inputs(x.subspan(first, inputs), {scaled.data(), 1, encoding.columns()});
+    for (const double time : times) count += is_unseen({scaled.data(), encoding.columns()}, time) ? 1 : 0;
   }
   return count;
 }

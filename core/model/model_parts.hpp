@@ -8,6 +8,7 @@
 #include "ifc/model.hpp"
 #include "model/warp.hpp"
 #include "transform/transform.hpp"
+#include "data/input_space.hpp"
 
 namespace ifc {
 
@@ -30,6 +31,13 @@ struct ModelParts {
   std::shared_ptr<const Warp> warp = {};
   /// Null but for series, and for a line along time whose runs have ends of their own.
   std::shared_ptr<const Timing> timing = {};
+  /// Those of its info.
+  std::vector<Constraint> constraints = {};
+
+  [[nodiscard]] InputSpace input_space() const { return {info.inputs, constraints}; }
+  /// How many runs of x lie outside the region that the training runs fill. Throws an Error for a
+  /// value that no run could have.
+  [[nodiscard]] std::size_t count_outside(std::span<const double> x) const;
 
   /// Whether a channel, or one that it is derived from, is aligned.
   [[nodiscard]] bool moves(std::size_t channel) const;

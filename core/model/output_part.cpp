@@ -50,7 +50,7 @@ std::vector<double> OutputPart::traces() const {
 }
 
 Scores::Scores(const Encoding& encoding, std::span<const OutputPart> parts, std::size_t batch)
-    : encoding_(encoding), x_(parts[0].history ? 1 : batch, encoding.input_gain.size()) {
+    : encoding_(encoding), x_(parts[0].history ? 1 : batch, encoding.columns()), first_(encoding.forms.size()) {
   parts_.reserve(parts.size());
   for (const OutputPart& part : parts) {
     parts_.push_back({{part.posterior, x_.rows()}});
@@ -61,7 +61,8 @@ Scores::Scores(const Encoding& encoding, std::span<const OutputPart> parts, std:
 
 void Scores::ask(std::span<const double> x, double spacing) {
   spacing_ = spacing;
-  asked_ = x_.view().row_range(0, x.size() / x_.cols());
+  asked_ = x_.view().row_range(0, x.size() / first_.size());
+  std::copy_n(x.begin(), std::min(x.size(), first_.size()), first_.begin());
   encoding_.scale_inputs(x, asked_);
   encoding_.drift.align(spacing, asked_);
   for (Part& part : parts_) part.means = part.variances = {};
@@ -90,9 +91,7 @@ Matrix<double> Scores::slopes(std::size_t part) {
   PosteriorEvaluator& evaluator = parts_[part].evaluator;
   Matrix<double> result(x_.cols(), evaluator.scores());
   evaluator.jacobian(asked_.row_range(0, 1), spacing_, result);
-  for (std::size_t i = 0; i < result.rows(); ++i)
-    kernels::scale(encoding_.slope(i, spacing_), result.row(i), result.row(i));
-  return result;
+  return encoding_.input_slopes(first_, spacing_, result);
 }
 
 PartDecoder::PartDecoder(const Posterior& posterior, const Decoding& decoding, std::size_t batch,

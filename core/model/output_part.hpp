@@ -72,6 +72,7 @@ class Scores {
   const Encoding& encoding_;
   std::vector<Part> parts_;
   Matrix<double> x_;
+  std::vector<double> first_;  ///< The first run, as it was asked.
   View asked_;
   double spacing_ = 1, time_ = 0;
 };

@@ -12,8 +12,7 @@ namespace ifc {
 // Weak, so that a program's own definition takes its place.
 [[gnu::weak]] bool has_all_features() { return true; }
 
-Timing Timing::load(const PartReader& file, const ModelInfo& info) {
-  const std::size_t inputs = info.inputs.size();
+Timing Timing::load(const PartReader& file, const ModelInfo& info, std::size_t inputs) {
   const std::size_t rates = info.is_series() ? 0 : info.channel_count();
   Timing timing{file.doubles("knots", PartReader::kAny),
                 file.matrix("runs", PartReader::kAny, inputs + 2 + rates), inputs};

@@ -21,7 +21,7 @@ struct Timing {
   Matrix<double> runs;
   std::size_t inputs = 0;
 
-  static Timing load(const PartReader& file, const ModelInfo& info);
+  static Timing load(const PartReader& file, const ModelInfo& info, std::size_t inputs);
   void save(const PartWriter& file) const;
   [[nodiscard]] Timing with_rates_of(const Places& channels) const;
 

@@ -37,7 +37,7 @@ void require_trained_ranges(const ModelInfo& info, const Dataset& dataset) {
       }
     }
     const InputInfo& input = info.inputs[i];
-    if (low == input.low && high == input.high) continue;
+    if ((low == input.low && high == input.high) || input.kind > InputKind::whole) continue;
     fail("the model's \"", input.name, "\" ran from ", input.low, " to ", input.high, ", not from ",
          low, " to ", high);
   }

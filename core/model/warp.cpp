@@ -22,7 +22,7 @@ Decoding Warp::map_at_knots() const {
               });
 }
 
-Warp Warp::load(const PartReader& file, const ModelInfo& info,
+Warp Warp::load(const PartReader& file, const ModelInfo& info, std::size_t inputs,
                 const std::shared_ptr<const Timing>& timing) {
   Warp warp{WarpFrame::load(file, info.grid.dimensions())};
   warp.units = file.doubles("units", info.aligned.size());
@@ -30,7 +30,7 @@ Warp Warp::load(const PartReader& file, const ModelInfo& info,
   for (std::size_t k = 0; k <= warp.units.size(); ++k) {
     const std::size_t size =
         k == 0 ? map.axes * map.coefficients() : warp.frame.field.coefficients();
-    warp.parts.push_back(OutputPart::load(file.part(k), info.inputs.size(), 1, size, timing));
+    warp.parts.push_back(OutputPart::load(file.part(k), inputs, 1, size, timing));
   }
   return warp;
 }

@@ -17,7 +17,7 @@ struct Warp {
   std::vector<OutputPart> parts = {};
   std::vector<double> units = {};  ///< Of each channel.
 
-  static Warp load(const PartReader& file, const ModelInfo& info,
+  static Warp load(const PartReader& file, const ModelInfo& info, std::size_t inputs,
                    const std::shared_ptr<const Timing>& timing);
   void save(const PartWriter& file) const;
 

@@ -16,7 +16,7 @@ class Workspace::State {
       : model_(model),
         derived_(derived),
         times_(model.info().times),
-        scaled_(model.info().inputs.size()) {
+        scaled_(model.parts().encoding.columns()) {
     chain_.emplace(model.parts(), output, batch, derived);
     for (std::size_t j = 0; !is_series() && model.parts().timing && j < output.nodes(); ++j)
       along_line_.push_back(node_position(output, j)[0]);
@@ -121,7 +121,7 @@ class Workspace::State {
   void widen_unseen(std::span<const double> x, double time, Real* deviations, std::size_t stride) {
     const ModelParts& model = model_.parts();
     if (!model.timing) return;
-    model.encoding.scale_inputs(x, {scaled_.data(), 1, x.size()});
+    model.encoding.scale_inputs(x, {scaled_.data(), 1, scaled_.size()});
     const Timing::Seen seen = model.timing->nearest_seen(scaled_, time);
     for (std::size_t c = 0; c < model.info.channel_count(); ++c) {
       Real& own = deviations[c * stride];

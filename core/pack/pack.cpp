@@ -13,6 +13,7 @@
 #include "space/cell_shape.hpp"
 #include "space/geometry.hpp"
 #include "space/submesh.hpp"
+#include "data/input_sampler.hpp"
 
 namespace ifc {
 
@@ -35,10 +36,11 @@ bool is_solid(const Grid& grid) {
 }
 
 /// The levels, or some that span them, from the finest; and a mesh twice as fine.
-TrialQueries trial_queries(const ModelInfo& info, const Encoding& encoding) {
+TrialQueries trial_queries(const ModelParts& model, const Encoding& encoding) {
   constexpr std::size_t kRuns = 64;
+  const ModelInfo& info = model.info;
   // A fifth of the values lie on the ends of their ranges, where outputs are largest and smallest.
-  TrialQueries queries{encoding, InputSpace{info.inputs}.sample(kRuns, 0, 1.25), {}};
+  TrialQueries queries{encoding, InputSampler(model.input_space().widened()).sample(kRuns, 0, 1.25), {}};
   for (const double label : spanning_labels(info))
     queries.spacings.insert(queries.spacings.begin(), encoding.fidelity.spacing(label));
   if (info.levels.size() > 1) queries.spacings.push_back(queries.spacings[0] / 2);
@@ -66,15 +68,13 @@ TrialQueries with_midpoints(TrialQueries queries, const Posterior& posterior) {
     const double* nearest = own;
     double least = HUGE_VAL;
     for (std::size_t other = 0; other < runs.rows; ++other) {
-      const double square = squared_distance({own, x.cols()}, row_span(runs, other));
+      const double square = squared_distance({own, encoding.columns()}, row_span(runs, other));
       if (square > 0 && square < least)
         std::tie(least, nearest) = std::pair(square, runs.row(other));
     }
-    for (std::size_t i = 0; i < x.cols(); ++i) {
-      const double gain = encoding.input_gain[i];
-      x(queries.x.rows() + n, i) =
-          encoding.input_centre[i] + (gain != 0 ? (own[i] + nearest[i]) / 2 / gain : 0);
-    }
+    std::vector<double> middle(encoding.columns());
+    kernels::combine(0.5, {own, middle.size()}, 0.5, {nearest, middle.size()}, middle);
+    encoding.restore_inputs(middle, x.row(queries.x.rows() + n));
   }
   queries.x = std::move(x);
   return queries;
@@ -83,7 +83,7 @@ TrialQueries with_midpoints(TrialQueries queries, const Posterior& posterior) {
 /// Those extremes, such as "max(T)", that these nodes reach in every trial, to within the band.
 Names extremes_at(const ModelParts& model, const Places& nodes) {
   const ModelInfo& info = model.info;
-  const TrialQueries queries = trial_queries(info, model.encoding);
+  const TrialQueries queries = trial_queries(model, model.encoding);
   Chain chain(model, info.grid, 1, Derived::all);
   Matrix<double> values(1, chain.field_size()), deviations(values);
   std::vector<bool> is_inside(2 * FieldSpace{info}.channels());
@@ -198,7 +198,7 @@ std::vector<std::size_t> neighbour_lags(const Grid& grid) {
 /// A low RMS deviation among the trials, before the transforms, for each learned channel.
 std::vector<double> low_bands(const ModelParts& model) {
   constexpr std::size_t kRuns = 16;
-  const TrialQueries queries = trial_queries(model.info, model.encoding);
+  const TrialQueries queries = trial_queries(model, model.encoding);
   const std::size_t nodes = model.info.grid.nodes();
   Chain chain(model, model.info.grid, 1, Derived::as_trained);
   Matrix<double> values(1, chain.field_size()), deviations(values);
@@ -261,7 +261,7 @@ class Packing final : public Job<std::vector<std::byte>> {
   Roundings plan(OutputPart& part, const Allowance& allowance, const Grid& outputs,
                  double band) const {
     const TrialQueries queries =
-        with_midpoints(trial_queries(parts_.info, parts_.encoding), part.fitted().posterior);
+        with_midpoints(trial_queries(parts_, parts_.encoding), part.fitted().posterior);
     return part.history ? plan_history_rounding(part, queries, allowance.tolerance, band,
                                                 neighbour_lags(outputs))
                         : plan_rounding(part, queries, allowance, neighbour_lags(outputs));
@@ -301,7 +301,7 @@ class Packing final : public Job<std::vector<std::byte>> {
   void plan_shape() {
     const Grid& grid = parts_.info.grid;
     ShapeModel shape = *parts_.shape;
-    TrialQueries own = trial_queries(parts_.info, shape.encoding);
+    TrialQueries own = trial_queries(parts_, shape.encoding);
     own.spacings.resize(1);
     const double step = 1 / position_scale(grid);
     const Allowance allowance{options_.tolerance, step,

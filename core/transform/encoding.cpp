@@ -5,6 +5,10 @@
 #include <limits>
 #include <numbers>
 
+#include "data/input_space.hpp"
+#include "ifc/limits.hpp"
+#include "kernels/kernels.hpp"
+
 namespace ifc {
 
 namespace {
@@ -69,12 +73,47 @@ void InputDrift::align(double spacing, View scaled) const {
   }
 }
 
-Encoding Encoding::load(const PartReader& file, std::size_t inputs) {
+InputForm InputForm::of(const InputInfo& input) {
+  // A query this far below the runs is answered like any other outside them.
+  constexpr double kLeastShare = 0.1;
+  const auto [low, high] = ends_of(input);
+  if (input.kind == InputKind::category)
+    return {one_hot, 0, input.values};
+  if (input.kind == InputKind::periodic) return {circle, high - low};
+  return {input.logarithmic ? logarithm : plain, kLeastShare * std::min(low, input.low)};
+}
+
+double InputForm::value(double x, std::size_t column) const {
+  if (kind == logarithm) return std::log(std::max(x, size)) + std::min(x / size - 1, 0.0);
+  if (kind == one_hot) return x == words[column] ? 1 : 0;
+  if (kind == plain) return x;
+  return std::cos(2 * std::numbers::pi * (x / size - static_cast<double>(column) / 4));
+}
+
+double InputForm::slope(double x, std::size_t column) const {
+  if (kind == circle) return 2 * std::numbers::pi / size * value(x + size / 4, column);
+  return kind == logarithm ? 1 / std::max(x, size) : kind == plain ? 1 : 0;
+}
+
+double InputForm::restore(const double* values) const {
+  if (kind == one_hot)
+    return words[std::max_element(values, values + columns()) - values];
+  if (kind == circle) return std::atan2(values[1], values[0]) * size / (2 * std::numbers::pi);
+  return kind == logarithm ? std::exp(*values) : *values;
+}
+
+Encoding Encoding::load(const PartReader& file, const std::vector<InputInfo>& inputs) {
+  std::vector<InputForm> forms(inputs.size());
+  std::size_t columns = 0;
+  for (std::size_t i = 0; i < inputs.size(); ++i)
+    columns += (forms[i] = InputForm::of(inputs[i])).columns();
+  file.require(columns <= limits::kInputs, "input_gain");
   const auto [exponential, coarsest, origin, rate] = file.numbers<4>("fidelity");
   return {{exponential != 0, coarsest, origin, rate},
-          file.doubles("input_centre", inputs),
-          file.doubles("input_gain", inputs),
-          {file.numbers<1>("drift_finest")[0], file.matrix("drift_rates", inputs, 2)}};
+          file.doubles("input_centre", columns),
+          file.doubles("input_gain", columns),
+          {file.numbers<1>("drift_finest")[0], file.matrix("drift_rates", columns, 2)},
+          std::move(forms)};
 }
 
 void Encoding::save(const PartWriter& file) const {
@@ -87,11 +126,36 @@ void Encoding::save(const PartWriter& file) const {
 }
 
 void Encoding::scale_inputs(std::span<const double> x, View scaled) const {
+  const double* input = x.data();
   for (std::size_t n = 0; n < scaled.rows; ++n) {
-    for (std::size_t i = 0; i < scaled.cols; ++i) {
-      scaled(n, i) = (x[n * scaled.cols + i] - input_centre[i]) * input_gain[i];
+    std::size_t j = 0;
+    for (const InputForm& form : forms) {
+      for (std::size_t k = 0; k < form.columns(); ++k, ++j)
+        scaled(n, j) = (form.value(*input, k) - input_centre[j]) * input_gain[j];
+      ++input;
     }
   }
+}
+
+void Encoding::restore_inputs(std::span<const double> scaled, std::span<double> x) const {
+  std::vector<double> values = input_centre;
+  for (std::size_t j = 0; j < columns(); ++j)
+    values[j] += input_gain[j] != 0 ? scaled[j] / input_gain[j] : 0;
+  for (std::size_t i = 0, j = 0; i < forms.size(); j += forms[i++].columns())
+    x[i] = forms[i].restore(&values[j]);
+}
+
+Matrix<double> Encoding::input_slopes(std::span<const double> x, double spacing,
+                                      ConstView slopes) const {
+  Matrix<double> result(forms.size(), slopes.cols);
+  for (std::size_t i = 0, j = 0; i < forms.size(); ++i) {
+    for (std::size_t k = 0; k < forms[i].columns(); ++k, ++j) {
+      const double stretch = 1 + (spacing - drift.finest) * drift.rates(j, 1);
+      kernels::axpy(forms[i].slope(x[i], k) * input_gain[j] * stretch, row_span(slopes, j),
+                    result.row(i));
+    }
+  }
+  return result;
 }
 
 }  // namespace ifc

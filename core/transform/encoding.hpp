@@ -42,26 +42,52 @@ struct InputDrift {
   void align(double spacing, View scaled) const;
 };
 
+/// How an input becomes one or more of a posterior's columns.
+struct InputForm {
+  enum Kind {
+    plain,
+    logarithm,  ///< It goes on as a straight line below `size`.
+    circle,     ///< A cosine and a sine, with the period `size`.
+    one_hot,    ///< A column for each of the `words`.
+  };
+  Kind kind = plain;
+  double size = 0;
+  std::vector<double> words = {};
+
+  static InputForm of(const InputInfo& input);
+  [[nodiscard]] std::size_t columns() const {
+    return kind == one_hot ? words.size() : kind == circle ? 2 : 1;
+  }
+  [[nodiscard]] double value(double x, std::size_t column) const;
+  [[nodiscard]] double slope(double x, std::size_t column) const;
+  /// The input that gives the nearest columns to these.
+  [[nodiscard]] double restore(const double* values) const;
+};
+
 /// Maps a query to a posterior's coordinates. It is learned from the training runs alone.
 struct Encoding {
-  /// The standard deviation of each scaled input.
+  /// The standard deviation of each scaled column.
   static constexpr double kInputSpread = 0.3;
 
   FidelityScale fidelity;
-  /// scaled x = (x - input_centre) * input_gain; the gain of a constant input is 0.
+  /// A scaled column is (its value - input_centre) * input_gain; the gain of a constant one is 0.
+  /// A word's centre is its share of the runs.
   std::vector<double> input_centre;
   std::vector<double> input_gain;
   InputDrift drift;
+  std::vector<InputForm> forms = std::vector<InputForm>(input_gain.size());  ///< Of each input.
 
-  static Encoding load(const PartReader& file, std::size_t inputs);
+  static Encoding load(const PartReader& file, const std::vector<InputInfo>& inputs);
   void save(const PartWriter& file) const;
 
-  /// Of scaled input i in the input itself, with the drift.
-  [[nodiscard]] double slope(std::size_t i, double spacing) const {
-    return input_gain[i] * (1 + (spacing - drift.finest) * drift.rates(i, 1));
-  }
-  /// Without the drift.
+  [[nodiscard]] std::size_t columns() const { return input_gain.size(); }
+  /// x is (runs, inputs), and the result (runs, columns), without the drift.
   void scale_inputs(std::span<const double> x, View scaled) const;
+  /// The inverse, for one run.
+  void restore_inputs(std::span<const double> scaled, std::span<double> x) const;
+  /// Turns one run's slopes in the scaled columns, with the drift, into those in its inputs.
+  [[nodiscard]] Matrix<double> input_slopes(std::span<const double> x, double spacing,
+                                            ConstView slopes) const;
 };
 
 }  // namespace ifc

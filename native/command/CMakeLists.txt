@@ -19,7 +19,7 @@ set_source_files_properties(${embedded} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
 ifc_folder_sources(sources ${CMAKE_CURRENT_SOURCE_DIR})
 add_executable(ifc_command ${sources} ${embedded})
 ifc_configure(ifc_command)
-target_include_directories(ifc_command PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(ifc_command PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ../library)
 target_compile_definitions(ifc_command PRIVATE IFC_VERSION="${PROJECT_VERSION}")
 # The work is in the libraries; optimising CLI11 harder only slows the build.
 target_compile_options(ifc_command PRIVATE $<IF:$<CONFIG:Debug>,-O0,-O1>)

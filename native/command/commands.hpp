@@ -73,6 +73,16 @@ struct Suggest : DesignArguments {
   bool drop_nonfinite = false;
 };
 
+struct Run {
+  std::string table;
+  std::vector<std::string> program;  ///< With its arguments.
+  std::string time_limit;
+  std::string output = "model.safetensors";
+  Json settings = Json::object();
+  bool json = false;
+  std::string own_name;  ///< Of this command, as it was started.
+};
+
 struct Eval {
   std::string model;
   std::string dataset;
@@ -130,6 +140,7 @@ void run(const Predict& arguments);
 void run(const FindSensitivity& arguments);
 void run(const Plan& arguments);
 void run(const Suggest& arguments);
+void run(const Run& arguments);
 void run(const Eval& arguments);
 void run(const Validate& arguments);
 void run(const Info& arguments);

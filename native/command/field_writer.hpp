@@ -11,6 +11,7 @@
 #include "base/text.hpp"
 #include "ifc/atomic_file.hpp"
 #include "ifc/grid.hpp"
+#include "formats/sheet.hpp"
 
 namespace ifc::command {
 
@@ -68,12 +69,7 @@ FieldWriter vtu_writer(AtomicFile& file, const FieldSet& fields);
 
 /// A name as a cell that a spreadsheet shows as text, and never runs as a formula.
 inline std::string csv_text(const std::string& name) {
-  std::string text(trimmed(printable(name)));
-  if (text.find_first_of("=+-@") == 0) text.insert(0, 1, '\'');
-  if (text.find_first_of(",;\"") == std::string::npos) return text;
-  std::string cell = "\"";
-  for (const char letter : text) cell.append(letter == '"' ? 2 : 1, letter);
-  return cell + '"';
+  return formats::text_cell(trimmed(printable(name)));
 }
 
 /// In the fewest digits that read back exactly.

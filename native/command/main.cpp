@@ -10,6 +10,7 @@
 #include "ifc/simulators.hpp"
 #include "option_flags.hpp"
 #include "terminal.hpp"
+#include "supervisor.hpp"
 
 namespace ifc::command {
 namespace {
@@ -150,33 +151,53 @@ void add_sensitivity(CLI::App& app) {
   command.add_flag("--json", find.json, "Print JSON");
 }
 
-void add_design_output(CLI::App& command, DesignArguments& design) {
-  add_path(command, "-o,--output", design.output,
-           "A new run table, as .csv (default: standard output)");
+void add_design_output(CLI::App& command, DesignArguments& design, const char* help) {
+  add_path(command, "-o,--output", design.output, help);
   command.add_flag("--json", design.json, "Print JSON, with each run's cost");
 }
 
 void add_plan(CLI::App& app) {
   auto [command, plan] = add_command<Plan>(
-      app, "plan", "Write a first run table, to fill in",
+      app, "plan", "Write a first run table",
       R"(  ifc plan --ranges load=1..5,radius=0.1..0.4 --mesh 16,32,64 --budget 12 -o runs.csv
-  ifc plan --ranges 'rate=0.01..10 log' --spacing 4,1 --runs 20,4)");
+  ifc plan --ranges 'rate=0.01..10 log' --spacing 4,1 --runs 20,4
+  ifc plan --ranges 'fins=2..6 int,metal=steel|brass,a=0..1,b=0..1' --where 'a + b < 1' --mesh 8,32 --budget 9)");
   add_option_flags<PlanOptions>(command, plan.settings);
-  add_design_output(command, plan);
+  add_design_output(command, plan, "A new run table, as .csv (default: standard output)");
 }
 
 void add_suggest(CLI::App& app) {
   auto [command, suggest] = add_command<Suggest>(
       app, "suggest", "Choose the next runs, for the most error removed per cost",
-      R"(  ifc suggest runs.csv --count 8 -o next.csv
+      R"(  ifc suggest runs.csv --count 8 -o runs.csv
   ifc suggest heat --count 3 --mesh 64
   ifc suggest runs.csv --budget 600 --costs 2,15,120)");
   add_path(command, "DATASET", suggest.dataset, kDatasetHelp)->required();
   add_option_flags<SuggestOptions>(command, suggest.settings);
   add_path(command, "--trained", suggest.model, "The dataset's model, which spares training one");
-  add_design_output(command, suggest);
+  add_design_output(command, suggest, "The dataset's run table, to add to it; or another .csv (default: standard output)");
   add_threads(command, suggest.threads);
   add_drop_nonfinite(command, suggest.drop_nonfinite);
+}
+
+void add_run(CLI::App& app, const char* own_name) {
+  auto [command, run] = add_command<Run>(
+      app, "run", "Make a table's pending runs with your solver, and more until a target is met",
+      R"(  ifc run runs.csv --result 'runs/{run}.vtu' --jobs 4 -- ./solve {load} {radius} {mesh} {result}
+  ifc run runs.csv --result 'runs/{run}.vtu' --target 0.01 --budget 8h -- srun solve.sh {load} {mesh} {result}
+
+An argument may hold {NAME} of any column, {mesh}, {run} and {result}. The same call resumes a study.)");
+  run.own_name = own_name;
+  add_path(command, "TABLE", run.table, "A run table, or a manifest that names one")->required();
+  command.add_option("PROGRAM", run.program, "After --, the solver and its arguments. No shell reads them")
+      ->type_name("")
+      ->required();
+  add_path(command, "-o,--output", run.output, "The model file")->capture_default_str();
+  add_option_flags<RunOptions>(command, run.settings);
+  command.add_option("--time-limit", run.time_limit, "A run that takes longer has failed: such as 90s or 2h")
+      ->type_name("TIME");
+  add_option_flags<TrainOptions>(command, run.settings);
+  command.add_flag("--json", run.json, "Print JSON, with the error against the cost");
 }
 
 void add_eval(CLI::App& app) {
@@ -270,8 +291,10 @@ int parse_and_run(int argc, char** argv) {
   CLI::App app("Learns simulation fields from many coarse runs and a few fine ones.", "ifc");
   app.set_version_flag("--version", "ifc " IFC_VERSION);
   app.require_subcommand(0, 1);
+  add_plan(app);
+  add_run(app, argv[0]);
   for (const auto add :
-       {add_plan, add_train, add_predict, add_eval, add_validate, add_suggest, add_sensitivity,
+       {add_train, add_predict, add_eval, add_validate, add_suggest, add_sensitivity,
         add_info, add_report, add_pack, add_simulate, add_dataset}) {
     add(app);
   }
@@ -308,6 +331,7 @@ int parse_and_run(int argc, char** argv) {
 }  // namespace ifc::command
 
 int main(int argc, char** argv) {
+  if (argc > 4 && argv[1] == ifc::command::kSupervise) return ifc::command::supervise(argv + 2);
   ifc::command::stop_cleanly_on_signals();
   try {
     return ifc::command::parse_and_run(argc, argv);

@@ -27,16 +27,22 @@ void warn_of_outside_inputs(std::size_t runs_outside, std::span<const double> x,
   const std::size_t inputs = info.inputs.size();
   const auto excess = [&](std::size_t i) {
     const InputInfo& input = info.inputs[i % inputs];
-    const double distance = std::max(input.low - x[i], x[i] - input.high);
-    return distance > 0 ? distance / (input.high - input.low) : 0;
+    const double distance = std::max({input.low - x[i], x[i] - input.high, 1e-300});
+    return is_untrained(input, x[i]) ? distance / (input.high - input.low) : 0;
   };
   std::size_t worst = 0;
   for (std::size_t i = 0; i < x.size(); ++i) worst = excess(i) > excess(worst) ? i : worst;
   const InputInfo& input = info.inputs[worst % inputs];
-  print_warning(message("extrapolating: ", runs_outside, " of ", counted(x.size() / inputs, "run"),
-                        " outside the trained ranges. The farthest is run ", worst / inputs + 1,
+  const std::string start = message("extrapolating: ", runs_outside, " of ", counted(x.size() / inputs, "run"));
+  if (excess(worst) > 0) {
+    return print_warning(message(start, " outside the trained ranges. The farthest is run ", worst / inputs + 1,
                         ", with ", input.name, " = ", x[worst], " (trained from ", input.low,
-                        " to ", input.high, ")"));
+                        " to ", input.high, input.kind == InputKind::whole ? ", on whole numbers)" : ")"));
+  }
+  std::string region;
+  for (const std::string& text : constraints_of(info)) region += message(region.empty() ? ": " : "; ", text);
+  print_warning(region.empty() ? start + " with a category that no training run had"
+                               : message(start, " outside the region that the training runs fill", region));
 }
 
 void warn_of_extrapolation(const Extrapolation& outside, std::span<const double> x, double label,
@@ -197,7 +203,7 @@ void run(const Predict& arguments) {
   const ModelInfo& info = model.info();
   const double label = chosen_label(arguments.label, info);
   const Names names = names_of(info.inputs);
-  const std::vector<double> x = read_query(session, arguments.query, names);
+  const std::vector<double> x = read_query(session, arguments.query, info.inputs);
   DrawOptions draws;
   set_options(arguments.settings, draws);
   if (!arguments.quantities.empty())

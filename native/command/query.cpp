@@ -83,15 +83,16 @@ double chosen_label(const Json& settings, const ModelInfo& info) {
 }
 
 std::vector<double> read_query(Session& session, const QueryArguments& query,
-                               const std::vector<std::string>& names) {
+                               const std::vector<InputInfo>& inputs) {
+  const Names names = names_of(inputs);
   if (!query.file.empty())
-    return ordered_inputs(session.read_array(query.file, names), names, false);
+    return ordered_inputs(session.read_inputs(query.file, inputs), names, false);
   if (query.typed.empty()) {
     fail("give the inputs with --x FILE or --at VALUES. They are ", listed(names));
   }
   std::vector<double> x;
   for (const std::string& text : query.typed) {
-    const std::vector<double> run = ordered_inputs(parse_run(text), names, true);
+    const std::vector<double> run = ordered_inputs(parse_run(text, inputs), names, true);
     x.insert(x.end(), run.begin(), run.end());
   }
   return x;

@@ -13,7 +13,7 @@ double chosen_label(const Json& settings, const ModelInfo& info);
 
 /// Finite inputs, (runs, inputs), with the columns in the order of `names`.
 std::vector<double> read_query(Session& session, const QueryArguments& query,
-                               const std::vector<std::string>& names);
+                               const std::vector<InputInfo>& inputs);
 
 /// The grid that --shape or --coords names, or else the model's own.
 Grid output_grid(Session& session, const Predict& arguments, const ModelInfo& info);

@@ -24,12 +24,17 @@ Dataset Session::read_dataset(const std::string& path, bool drop_nonfinite,
 
 Dataset Session::read_test_set(const std::string& path, bool drop_nonfinite,
                                const ModelInfo& model) {
-  return read_dataset(path, drop_nonfinite, {names_of(model.inputs), model.channels});
+  return read_dataset(path, drop_nonfinite, columns_of(model));
 }
 
-Array Session::read_array(const std::string& path, const std::vector<std::string>& kept) {
+Array Session::read_array(const std::string& path) {
   const ProgressBar bar("Reading");
-  return ifc::read_array(path, &inputs_, kept);
+  return ifc::read_array(path, &inputs_);
+}
+
+Array Session::read_inputs(const std::string& path, const std::vector<InputInfo>& inputs) {
+  const ProgressBar bar("Reading");
+  return ifc::read_inputs(path, inputs, &inputs_);
 }
 
 Grid Session::read_mesh(const std::string& path, const Grid& like) {

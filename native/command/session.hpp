@@ -18,7 +18,8 @@ class Session {
   Dataset read_dataset(const std::string& path, bool drop_nonfinite,
                        const ModelColumns& model = {});
   Dataset read_test_set(const std::string& path, bool drop_nonfinite, const ModelInfo& model);
-  Array read_array(const std::string& path, const std::vector<std::string>& kept = {});
+  Array read_array(const std::string& path);
+  Array read_inputs(const std::string& path, const std::vector<InputInfo>& inputs);
   Grid read_mesh(const std::string& path, const Grid& like);
   Model load_model(const std::string& path);
 

@@ -72,7 +72,9 @@ void run(const Simulate& arguments) {
   const Task& task = find_task(arguments.task);
   Session session;
   const Names names = names_of(task.inputs);
-  const std::vector<double> x = read_query(session, arguments.query, names);
+  std::vector<InputInfo> inputs;
+  for (const auto& [name, low, high] : task.inputs) inputs.push_back({std::string(name), low, high});
+  const std::vector<double> x = read_query(session, arguments.query, inputs);
   const FieldSet fields{x.size() / names.size(),
                         {{arguments.mesh, arguments.mesh}},
                         {task.channels.begin(), task.channels.end()},

@@ -10,6 +10,7 @@
 #include "base/record_json.hpp"
 #include "base/text.hpp"
 #include "terminal.hpp"
+#include "data/constraint_text.hpp"
 
 namespace ifc::command {
 namespace {
@@ -29,6 +30,14 @@ std::string field_text(const ModelInfo& info) {
     text += message(" ", name(info.centering), "s");
   }
   return info.channels.empty() ? text : message(listed(info.channels), ": ", text);
+}
+
+/// Its name, its ends, and what kind it is.
+Names range_cells(const InputInfo& input, double low, double high) {
+  std::string kind(input.kind == InputKind::real ? "" : choice_name(input.kind));
+  if (input.logarithmic) kind += kind.empty() ? "logarithmic" : ", logarithmic";
+  if (input.kind != InputKind::category) return {input.name, message(low), message(high), kind};
+  return {input.name, "", "", range_text(input).substr(input.name.size() + 1)};
 }
 
 std::string training_errors(const ModelInfo& info) {
@@ -106,6 +115,13 @@ std::string account(const std::vector<std::string>& notes) {
   return text.empty() ? text : "The study\n" + text + "\n";
 }
 
+Names constraints_of(const ModelInfo& info) {
+  Names texts = info.where;
+  std::erase(texts, kAnywhere);
+  texts.insert(texts.end(), info.region.begin(), info.region.end());
+  return texts;
+}
+
 std::string outlier_table(const ModelInfo& info) {
   if (info.outliers.empty()) return "";
   TextTable table;
@@ -116,7 +132,7 @@ std::string outlier_table(const ModelInfo& info) {
   for (const auto& [source, label, x, verdict, fitted] : info.outliers) {
     std::vector<std::string> row{source, std::string(choice_name(verdict)), fitted ? "yes" : "no",
                                  message(label)};
-    for (const double value : x) row.push_back(message(value));
+    for (std::size_t i = 0; i < std::min(x.size(), info.inputs.size()); ++i) row.push_back(value_text(info.inputs[i], x[i]));
     table.add(row);
   }
   return "\nOutliers\n" + table.text(2);
@@ -158,10 +174,10 @@ std::string summary(const ModelInfo& info, std::size_t max_parts) {
   if (info.order) facts.add({"Convergence", "order " + figure(*info.order)});
   TextTable inputs;
   inputs.add({"input", "from", "to"});
-  for (const InputInfo& input : info.inputs) {
-    inputs.add({input.name, message(input.low), message(input.high)});
-  }
-  return account(info.training.notes) + facts.text() + "\nTrained ranges\n" + inputs.text(2) +
+  for (const InputInfo& input : info.inputs) inputs.add(range_cells(input, input.low, input.high));
+  std::string ranges = inputs.text(2);
+  for (const std::string& text : constraints_of(info)) ranges += message("  where ", printable(text), "\n");
+  return account(info.training.notes) + facts.text() + "\nTrained ranges\n" + ranges +
          "\nError on the training runs (RMS in the units of the field)\n" + training_errors(info);
 }
 
@@ -275,12 +291,17 @@ std::string summary(const Sensitivity& sensitivity) {
   table.add({"input", "from", "to", "first-order", "total"});
   const auto share = [](double index) { return percentage(std::round(1000 * index) / 1000); };
   for (std::size_t i = 0; i < sensitivity.inputs.size(); ++i) {
-    table.add({sensitivity.inputs[i], message(sensitivity.low[i]), message(sensitivity.high[i]),
-               share(sensitivity.first[i]), share(sensitivity.total[i])});
+    Names row = range_cells(sensitivity.ranges[i], sensitivity.low[i], sensitivity.high[i]);
+    row.insert(row.begin() + 3, {share(sensitivity.first[i]), share(sensitivity.total[i])});
+    table.add(row);
   }
   std::string text =
       message("Shares of the variance of ",
               sensitivity.spread ? sensitivity.quantity : "the whole field", "\n", table.text(2));
+  if (!sensitivity.tied.empty()) {
+    text += message("\nConstraints tie ", listed(sensitivity.tied), " together. The first-order index of each includes what\n",
+                    "it tells of the others, and its total index only what they leave free: nothing, under an equality.\n");
+  }
   if (const std::optional<Spread>& spread = sensitivity.spread) {
     text +=
         message("\nIts mean is ", spread->mean, " and its standard deviation ",
@@ -299,8 +320,9 @@ std::string summary(const Design& design) {
                     name(design.fidelity_kind), " ", label);
   text += message(". They cost ", figure(design.cost), " ", design.cost_unit, ".\n");
   if (const std::optional<double>& left = design.runs.back().error_left) {
-    text += message("By the model's own band, they should remove ",
-                    percentage(std::round(100 * (1 - *left)) / 100), " of the error.\n");
+    text += message("They should remove about ", percentage(std::round(100 * (1 - *left)) / 100), " of the error at ",
+                    name(design.fidelity_kind), " ", design.error_label.value_or(0),
+                    design.left_by_pending < 1 ? " that the pending runs leave.\n" : ".\n");
   }
   return text;
 }

@@ -16,6 +16,9 @@ namespace ifc::command {
 /// A line for each note on how a study was understood, under a heading; or nothing.
 std::string account(const std::vector<std::string>& notes);
 std::string summary(const ModelInfo& info, std::size_t max_parts = SIZE_MAX);
+/// Those that were stated, and those that follow the runs.
+std::vector<std::string> constraints_of(const ModelInfo& info);
+
 std::string outlier_table(const ModelInfo& info);
 std::string summary(const std::vector<LevelErrors>& errors, const ModelInfo& info);
 std::string summary(const Validation& validation);

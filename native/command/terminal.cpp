@@ -23,14 +23,6 @@ void print_notice(const char* kind, std::string_view text) {
   print_note(message("ifc: ", kind, ": ", printable(text), "\n"));
 }
 
-void stop_for_signal(int signal) {
-  remove_unfinished_files();
-  wipe_bar();
-  // Dying of the signal tells a calling script that it should stop too.
-  std::signal(signal, SIG_DFL);
-  std::raise(signal);
-}
-
 std::size_t display_width(std::string_view text) {
   return std::count_if(text.begin(), text.end(), [](char byte) { return (byte & 0xC0) != 0x80; });
 }
@@ -56,6 +48,14 @@ void print_note(std::string_view text) {
 
 void print_warning(std::string_view text) { print_notice("warning", text); }
 void print_error(std::string_view text) { print_notice("error", text); }
+
+void stop_for_signal(int signal) {
+  remove_unfinished_files();
+  wipe_bar();
+  // Dying of the signal tells a calling script that it should stop too.
+  std::signal(signal, SIG_DFL);
+  std::raise(signal);
+}
 
 void stop_cleanly_on_signals() {
   for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGPIPE, SIGXCPU}) {

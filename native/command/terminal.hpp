@@ -18,7 +18,9 @@ void print_note(std::string_view text);
 void print_warning(std::string_view text);
 void print_error(std::string_view text);
 
-/// Makes Ctrl-C and its like delete unfinished files before they end the process.
+/// Deletes unfinished files, and dies of the signal.
+void stop_for_signal(int signal);
+/// Makes Ctrl-C and its like do that.
 void stop_cleanly_on_signals();
 
 /// Rows of cells in aligned columns.

@@ -8,18 +8,23 @@
 #include "base/text.hpp"
 #include "formats/numbers.hpp"
 #include "ifc/limits.hpp"
+#include "data/input_space.hpp"
 
 namespace ifc::command {
 
-Array parse_run(const std::string& text) {
+Array parse_run(const std::string& text, const std::vector<InputInfo>& inputs) {
   Array run{.source = "--at " + text};
   std::vector<double> values;
   for (std::string_view item : split(text, ",")) {
+    std::optional<std::size_t> place = values.size();
     if (const std::size_t equals = item.rfind('='); equals != item.npos) {
       run.columns.emplace_back(trimmed(item.substr(0, equals)));
       item.remove_prefix(equals + 1);
+      place = find_names({run.columns.back()}, names_of(inputs), run.source)[0];
     }
-    const std::optional<double> value = formats::parse_number(trimmed(item));
+    std::optional<double> value = formats::parse_number(trimmed(item));
+    if (place && *place < inputs.size() && !inputs[*place].categories.empty())
+      value = category_value(inputs[*place], trimmed(item));
     if (!value) fail(run.source, ": ", in_quotes(item), " is not a number");
     values.push_back(*value);
   }

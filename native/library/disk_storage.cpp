@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <cstring>
 #include <utility>
+#include <algorithm>
 
 #include "base/message.hpp"
 #include "base/text.hpp"
@@ -81,12 +82,29 @@ std::unique_ptr<formats::Stream> DiskStorage::open(const std::string& path) {
   return std::make_unique<FileStream>(path, readable_size(path, sources_));
 }
 
+bool DiskStorage::lacks(const std::string& path) {
+  std::error_code ignored;
+  return std::filesystem::status(path, ignored).type() == std::filesystem::file_type::not_found &&
+         similar_file_hint(path).empty();
+}
+
 std::vector<std::string> DiskStorage::list_folder(const std::string& folder) {
   std::vector<std::string> names;
   std::error_code ignored;
   for (const auto& entry : std::filesystem::directory_iterator(folder + ".", ignored))
     names.push_back(entry.path().filename().string());
   return names;
+}
+
+std::string entry_of(const std::filesystem::path& path) {
+  std::error_code ignored;
+  if (!std::filesystem::is_directory(path, ignored)) return path.string();
+  std::vector<std::string> files;
+  for (const auto& entry : std::filesystem::directory_iterator(path)) {
+    files.push_back(entry.path().string());
+  }
+  std::sort(files.begin(), files.end());
+  return formats::choose_entry(files, path.string());
 }
 
 void check_file_size(const std::string& source, std::uint64_t bytes) {

@@ -17,6 +17,7 @@ class DiskStorage final : public formats::Storage {
       : sources_(sources), progress_(std::move(progress)) {}
 
   std::unique_ptr<formats::Stream> open(const std::string& path) override;
+  bool lacks(const std::string& path) override;
   std::vector<std::string> list_zip(const std::string& path) override;
   std::unique_ptr<formats::Stream> open_zip(const std::string& path,
                                             const std::string& member) override;
@@ -34,6 +35,9 @@ class DiskStorage final : public formats::Storage {
   std::vector<std::filesystem::path>* sources_;
   ReadProgress progress_;
 };
+
+/// The manifest or run table at a path, or in it if that is a folder.
+std::string entry_of(const std::filesystem::path& path);
 
 /// Throws an Error if a file of this size is past the limit.
 void check_file_size(const std::string& source, std::uint64_t bytes);

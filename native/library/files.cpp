@@ -18,6 +18,7 @@
 #include "ifc/files.hpp"
 #include "space/check_grid.hpp"
 #include "space/geometry.hpp"
+#include "formats/categories.hpp"
 
 namespace ifc {
 namespace {
@@ -55,16 +56,7 @@ Array cell_table(const Grid& grid) {
 Dataset read_dataset(const std::filesystem::path& path, std::vector<std::filesystem::path>* sources,
                      const ModelColumns& model, const ReadProgress& progress) {
   native::DiskStorage storage(sources, progress);
-  std::error_code ignored;
-  if (!std::filesystem::is_directory(path, ignored)) {
-    return formats::read_dataset(storage, path.string(), model);
-  }
-  std::vector<std::string> files;
-  for (const auto& entry : std::filesystem::directory_iterator(path)) {
-    files.push_back(entry.path().string());
-  }
-  std::sort(files.begin(), files.end());
-  return formats::read_dataset(storage, formats::choose_entry(files, path.string()), model);
+  return formats::read_dataset(storage, native::entry_of(path), model);
 }
 
 void drop_folders_from_sources(Dataset& dataset, const std::string& entry) {
@@ -88,6 +80,17 @@ Array read_array(const std::filesystem::path& path, std::vector<std::filesystem:
                  const std::vector<std::string>& kept) {
   native::DiskStorage storage(sources);
   return formats::read_array(storage, path.string(), kept);
+}
+
+Array read_inputs(const std::filesystem::path& path, const std::vector<InputInfo>& inputs,
+                  std::vector<std::filesystem::path>* sources) {
+  native::DiskStorage storage(sources);
+  formats::Categories categories(inputs);
+  formats::WordReader words = categories.reader();
+  words.holds = [&](const std::string& name, auto cells) {
+    return find_names({name}, names_of(inputs), path.string())[0] && categories.holds(name, cells);
+  };
+  return formats::read_array(storage, path.string(), names_of(inputs), nullptr, words);
 }
 
 Grid read_mesh(const std::filesystem::path& path, std::vector<std::filesystem::path>* sources) {
@@ -156,6 +159,8 @@ void write_dataset(const Dataset& dataset, const std::filesystem::path& manifest
   }
   for (const Trust check : dataset.trust) json["trust"].push_back(choice_name(check));
 
+  for (const InputInfo& range : dataset.ranges) json["ranges"].push_back(range_text(range));
+  if (!dataset.where.empty()) json["where"] = dataset.where;
   if (!dataset.time_unit.empty()) json["time_unit"] = dataset.time_unit;
 
   const std::string stem = manifest.stem().string();

@@ -1,7 +1,7 @@
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(pybind11 2.10 CONFIG REQUIRED)
 
-Python_add_library(ifc_python MODULE WITH_SOABI datasets.cpp module.cpp python_files.cpp
+Python_add_library(ifc_python MODULE WITH_SOABI datasets.cpp module.cpp python_files.cpp running.cpp
                    ../command/csv_writer.cpp ../command/field_writer.cpp ../command/vtk_writer.cpp)
 target_include_directories(ifc_python PRIVATE ../command ../library)
 ifc_configure(ifc_python)

@@ -71,4 +71,7 @@ std::unique_ptr<formats::Stream> stream_of(py::object file, std::uint64_t size, 
 /// The class Dataset, and the core's rules for the names of columns.
 void bind_datasets(py::module_& module);
 
+/// A study that runs itself.
+void bind_running(py::module_& module);
+
 }  // namespace ifc::python

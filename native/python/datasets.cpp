@@ -9,6 +9,7 @@
 #include "formats/positions.hpp"
 #include "formats/row_labels.hpp"
 #include "ifc/files.hpp"
+#include "formats/categories.hpp"
 
 namespace ifc::python {
 namespace {
@@ -22,7 +23,7 @@ class HeldStorage final : public formats::Storage {
   explicit HeldStorage(const Held& held) : held_(held) {}
 
   std::optional<formats::RunArray> held_array(const std::string& path) override {
-    if (!held_.contains(path)) return {};
+    if (!held_.contains(path) || formats::has_extension(path, ".csv")) return {};
     const py::gil_scoped_acquire lock;
     const py::tuple item = held_.at(path)();
     const Numbers numbers(item[0]);
@@ -42,6 +43,7 @@ class HeldStorage final : public formats::Storage {
     const py::bytes bytes = held_.at(path)();
     return stream_of(py::module_::import("io").attr("BytesIO")(bytes), py::len(bytes), path);
   }
+  bool lacks(const std::string& path) override { return !held_.contains(path) && disk_.lacks(path); }
   std::vector<std::string> list_zip(const std::string& path) override {
     return disk_.list_zip(path);
   }
@@ -97,7 +99,7 @@ formats::Shape label_columns(const py::handle& numbers, const Names& names) {
 }  // namespace
 
 void bind_datasets(py::module_& module) {
-  py::class_<ModelColumns>(module, "ModelColumns").def(py::init<Names, Names>());
+  py::class_<ModelColumns>(module, "ModelColumns").def(py::init<>());
   py::class_<Dataset>(module, "Dataset")
       .def(py::init(&read_held))
       .def_static("read", &read_files, py::call_guard<py::gil_scoped_release>())
@@ -107,6 +109,9 @@ void bind_datasets(py::module_& module) {
   module.def("match_names", &match_names);
   module.def("taken_in_order", &taken_in_order);
   module.def("may_be_label", &formats::may_be_label);
+  module.def("holds_categories", [](const std::string& name, const Names& cells) {
+    return formats::Categories().holds(name, std::vector<std::string_view>(cells.begin(), cells.end()));
+  });
   module.def("label_columns", &label_columns);
   module.def("keyword", &keyword);
   module.def("axis_named", &formats::axis_named);

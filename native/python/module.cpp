@@ -4,7 +4,7 @@
 
 #include "base/results.hpp"
 #include "bindings.hpp"
-#include "data/spaces.hpp"
+#include "data/input_space.hpp"
 #include "field_writer.hpp"
 #include "ifc/files.hpp"
 #include "ifc/pack.hpp"
@@ -154,6 +154,11 @@ void bind_model(py::module_& module) {
           "write", [](const Model& model, const std::string& path) { save_model(model, path); },
           no_gil)
       .def("info", [](const Model& model) { return to_json(model.info()); })
+      .def("columns", [](const Model& model) { return columns_of(model.info()); })
+      .def("category_value",
+           [](const Model& model, std::size_t place, const std::string& word) {
+             return category_value(model.info().inputs.at(place), word);
+           })
       .def("file",
            [](const Model& model) { return bytes_of(unlocked([&] { return model.save(); })); })
       .def("pack",
@@ -255,6 +260,7 @@ PYBIND11_MODULE(_core, module) {
   bind_datasets(module);
   bind_studies(module);
   bind_model(module);
+  bind_running(module);
   bind_predictor<Workspace>(module, "Workspace")
       .def(py::init(&workspace_of))
       .def("mesh", [](Workspace& workspace, const py::handle& x) {

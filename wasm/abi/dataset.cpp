@@ -167,7 +167,7 @@ IFC_EXPORT Handle* ifc_dataset_read(const char* files, const char* entry,
     }
     if (size == 0) return box(read_dataset(named, entry));
     const Model model = Model::load({model_file, size});
-    return box(read_dataset(named, entry, {names_of(model.info().inputs), model.info().channels}));
+    return box(read_dataset(named, entry, columns_of(model.info())));
   });
 }
 

@@ -31,7 +31,7 @@ FormulaEvaluator::FormulaEvaluator(const Model& model, std::shared_ptr<const For
       formula_(std::move(formula)),
       text_(std::move(text)),
       instant_(model, *formula_, text_),
-      scaled_(model.info().inputs.size()) {}
+      scaled_(model.parts().encoding.columns()) {}
 
 void FormulaEvaluator::set_run(std::span<const double> x, double label, bool with_band) {
   if (label == label_ && with_band == with_band_ &&

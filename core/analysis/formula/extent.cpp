@@ -61,6 +61,7 @@ Extent read_extent(const ModelInfo& info, const Names& settings, bool takes_time
     if (is_time ? extent.times.has_value() : std::isfinite(extent.box.low[place]))
       fail(in_quotes(key), " is given twice");
     const InputInfo range = parse_range(setting);
+    if (range.kind == InputKind::category) fail(in_quotes(setting), " is not a number or a range");
     if (is_time) {
       extent.times = {range.low, range.high};
     } else {

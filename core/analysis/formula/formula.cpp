@@ -5,40 +5,17 @@
 #include <numbers>
 
 #include "analysis/formula/extent.hpp"
-#include "analysis/formula/syntax.hpp"
+#include "data/syntax.hpp"
 #include "data/series.hpp"
 #include "formats/numbers.hpp"
 #include "space/cell_shape.hpp"
+#include "data/functions.hpp"
 
 namespace ifc {
 namespace {
 
 using Node = std::shared_ptr<const Formula>;
 using Kind = Formula::Kind;
-
-struct NamedFunction {
-  std::string_view name;
-  std::size_t arguments;
-  Formula::Function function;
-};
-
-// clang-format off
-#define IFC_OF_ONE(name, value) {name, 1, [](double a, double /*b*/) -> double { return value; }}
-#define IFC_OF_TWO(name, value) {name, 2, [](double a, double b) -> double { return value; }}
-constexpr auto kFunctions = std::to_array<NamedFunction>({
-    IFC_OF_TWO("+", a + b), IFC_OF_TWO("-", a - b), IFC_OF_TWO("*", a * b), IFC_OF_TWO("/", a / b),
-    IFC_OF_TWO("^", b == 2 ? a * a : std::pow(a, b)), IFC_OF_ONE("+", a), IFC_OF_ONE("-", -a),
-    IFC_OF_TWO("<", a < b), IFC_OF_TWO("<=", a <= b), IFC_OF_TWO(">", a > b), IFC_OF_TWO(">=", a >= b),
-    IFC_OF_TWO("and", a != 0 && b != 0), IFC_OF_TWO("or", a != 0 || b != 0),
-    IFC_OF_TWO("min", std::min(a, b)), IFC_OF_TWO("max", std::max(a, b)),
-    IFC_OF_TWO("atan2", std::atan2(a, b)), IFC_OF_ONE("abs", std::abs(a)),
-    IFC_OF_ONE("sqrt", std::sqrt(a)), IFC_OF_ONE("exp", std::exp(a)), IFC_OF_ONE("log", std::log(a)),
-    IFC_OF_ONE("log10", std::log10(a)), IFC_OF_ONE("sin", std::sin(a)), IFC_OF_ONE("cos", std::cos(a)),
-    IFC_OF_ONE("tan", std::tan(a)), IFC_OF_ONE("tanh", std::tanh(a)),
-});
-#undef IFC_OF_ONE
-#undef IFC_OF_TWO
-// clang-format on
 
 constexpr std::array<std::string_view, 7> kStatistics{"mean",  "integral", "min",   "max",
                                                       "probe", "argmin",   "argmax"};
@@ -83,10 +60,8 @@ class Compiler {
       return as_value(named(syntax.text), syntax.text, in_statistic);
     const std::string word = lowercase(syntax.text);
     const auto is_setting = [](const Syntax& part) { return part.kind == Syntax::Kind::setting; };
-    const auto* function = std::find_if(kFunctions.begin(), kFunctions.end(), [&](const auto& own) {
-      return own.name == word && own.arguments == syntax.parts.size();
-    });
-    if (function != kFunctions.end() &&
+    const NamedFunction* function = find_function(word, syntax.parts.size());
+    if (function != nullptr &&
         std::none_of(syntax.parts.begin(), syntax.parts.end(), is_setting)) {
       std::vector<Node> parts;
       for (const Syntax& part : syntax.parts) parts.push_back(compile(part, in_statistic));

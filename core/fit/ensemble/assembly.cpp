@@ -23,7 +23,7 @@ class ExpectedErrors {
  public:
   explicit ExpectedErrors(const Ensemble& ensemble)
       : ensemble_(ensemble),
-        x_(spread_over_ranges(ensemble.data.x_view(), kProbes)),
+        x_(probes_of(ensemble.data, kProbes)),
         inputs_(kProbes, plan().x.cols()) {
     plan().curve.write_stage_inputs(x_, ensemble.data.finest_spacing(), inputs_);
     fields_ = ensemble.levels_at(inputs_).back();
@@ -115,7 +115,7 @@ class ExpectedErrors {
                                                  const Regression& regression) const {
     const std::vector<InputLimits>& limits = plan().stages[0].limits;
     if (std::none_of(limits.begin(), limits.end(),
-                     [](const InputLimits& own) { return own.has_two_values; }))
+                     [](const InputLimits& own) { return own.has_two_values && !own.is_word; }))
       return regression;
     return *std::find_if(
         set.regressions.begin(), set.regressions.end(),
@@ -209,7 +209,7 @@ void add_extrapolation_variance(const Ensemble& ensemble, std::size_t t, ConstVi
                        fields = gather_rows(ensemble.data.scores_view(), stage.sample);
   const std::vector<double> sizes = row_norms(
       divide_rows(difference(fields, ensemble.levels_at(runs)[t - 1]), ensemble.scales_of(fields)));
-  const Matrix<double> points = spread_over_ranges(plan.x, kProbes);
+  const Matrix<double> points = probes_of(ensemble.data, kProbes);
   InputKernel kernel = plan.kernel;
   double growth = 1;
   for (std::size_t i = 0; i < runs.cols(); ++i) {

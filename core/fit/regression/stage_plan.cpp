@@ -59,7 +59,7 @@ void guess_kernel(StagePlan& plan) {
   plan.linear_scale = 1 / (std::pow(Encoding::kInputSpread, 2) * std::max(varying, 1.0));
 }
 
-std::vector<InputLimits> limits_of(const InputKernel& kernel, ConstView x) {
+std::vector<InputLimits> limits_of(const InputKernel& kernel, const Encoding& encoding, ConstView x) {
   std::vector<InputLimits> limits;
   std::vector<double> values(x.rows);
   for (std::size_t i = 0; i < x.cols; ++i) {
@@ -70,6 +70,13 @@ std::vector<InputLimits> limits_of(const InputKernel& kernel, ConstView x) {
     const double length = kLengthInGaps * gap / kernel.axes(InputKernel::kWidth, i);
     limits.push_back({-std::log(2 * length * length),
                       gap > (1 - kNegligibleShare) * (values.back() - values.front())});
+  }
+  // Nothing lies between two words, so they may be quite unrelated.
+  auto next = limits.begin();
+  for (const InputForm& form : encoding.forms) {
+    for (std::size_t k = 0; k < form.columns(); ++k, ++next) {
+      if (form.kind == InputForm::one_hot) *next = {kMaxWordLogRate, true, true};
+    }
   }
   return limits;
 }
@@ -168,7 +175,7 @@ StagePlan::StagePlan(const TrainingSet& data, ConstView scores, bool fast) {
     Stage& stage = stages[t];
     stage.candidates = distinct_inputs(*this, t);
     stage.limits =
-        limits_of(kernel, x.view().row_range(stage.runs.first, x.rows() - stage.runs.first));
+        limits_of(kernel, data.encoding, x.view().row_range(stage.runs.first, x.rows() - stage.runs.first));
   }
 }
 

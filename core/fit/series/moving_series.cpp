@@ -59,7 +59,9 @@ void MovingSeries::choose_steps() {
       level.x.push_back(times[step]);
     }
   }
-  design_ = design_of(dataset, rows, context_.series.counts_nodes);
+  InputSpace with_time = *runs.space;
+  with_time.inputs.emplace_back();
+  design_ = design_of(dataset, std::move(with_time), rows, context_.series.counts_nodes);
 }
 
 std::vector<double> MovingSeries::standardised(std::span<const double> step, std::size_t k) const {

@@ -69,7 +69,7 @@ OutputPart part_of_modes(const HistoryFit& fit, std::size_t k, const OutputPart&
   for (std::size_t j = 0; j < knots * kept; ++j)
     columns.push_back(j / kept * (amplitudes.decoding.outputs() / knots) + j % kept);
   history.amplitudes.decoding = amplitudes.decoding.select({0}, columns);
-  return {{{model.info.inputs.size(), kept}, {{nullptr, SpacingTable::constant(1)}}},
+  return {{{model.encoding.columns(), kept}, {{nullptr, SpacingTable::constant(1)}}},
           {{{0}, {basis.unit}, basis.reference, std::vector<float>(modes.cols, 1)},
            {Matrix<float>(modes.row_range(0, kept))},
            {std::move(left_out)}},

@@ -123,7 +123,7 @@ ModalFields SeriesStudy::fields(std::span<const RunId> runs) const {
 void SeriesStudy::gather_histories() {
   counts_nodes = labels_count_nodes(runs_.meshes, modes->mesh.centering);
   const std::vector<RunId> runs = runs_by_fineness(runs_.meshes);
-  const TrainingSet design = design_of(runs_.meshes, runs, counts_nodes);
+  const TrainingSet design = design_of(runs_.meshes, runs_.space, runs, counts_nodes);
   const ModalFields own = fields(runs);
   std::vector<std::span<const double>> times;
   for (std::size_t n = 0; n < runs.size(); ++n) times.push_back(own.times(n));

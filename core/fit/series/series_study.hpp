@@ -52,6 +52,7 @@ class SeriesStudy {
     const Dataset& meshes;
     const Dataset* shapes;
     std::function<RunId(RunId)> given_run;
+    const InputSpace& space;
   };
 
   /// The datasets must outlive it. `known` may be null.

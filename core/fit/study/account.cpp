@@ -10,11 +10,11 @@
 namespace ifc {
 namespace {
 
-std::string with_inputs(const Outlier& outlier) {
+std::string with_inputs(const Outlier& outlier, const InputSpace& space) {
   constexpr std::size_t kMaxInputs = 6;
   std::string text = outlier.source + ", at ";
   for (std::size_t i = 0; i < std::min(outlier.x.size(), kMaxInputs); ++i)
-    text += message(i == 0 ? "(" : ", ", outlier.x[i]);
+    text += message(i == 0 ? "(" : ", ", value_text(space.inputs[i], outlier.x[i]));
   return text + (outlier.x.size() > kMaxInputs ? ", ...)" : ")");
 }
 
@@ -77,7 +77,7 @@ std::vector<Outlier> name_outliers(const LearnedStudy& study,
   return named;
 }
 
-std::vector<std::string> describe_outliers(std::span<const Outlier> outliers) {
+std::vector<std::string> describe_outliers(std::span<const Outlier> outliers, const InputSpace& space) {
   constexpr std::size_t kMaxNamed = 50;
   std::vector<std::string> lines;
   for (const bool fitted : {false, true}) {
@@ -88,7 +88,7 @@ std::vector<std::string> describe_outliers(std::span<const Outlier> outliers) {
       if (outlier.fitted != fitted) continue;
       any_doubtful = any_doubtful || outlier.verdict == Verdict::doubtful;
       if (++count > kMaxNamed) continue;
-      names += message(count == 1 ? "" : "; ", with_inputs(outlier), ", ", reason(outlier.verdict));
+      names += message(count == 1 ? "" : "; ", with_inputs(outlier, space), ", ", reason(outlier.verdict));
     }
     if (count == 0) continue;
     if (count > kMaxNamed)
@@ -109,10 +109,11 @@ void give_account(const LearnedStudy& learned, const PreparedStudy& prepared, Mo
   const auto add = [](Names& to, const Names& lines) {
     to.insert(to.end(), lines.begin(), lines.end());
   };
-  add(warnings, describe_outliers(info.outliers));
+  add(warnings, describe_outliers(info.outliers, learned.inputs().space));
   add(warnings, learned.assumptions());
   notes = {count_runs(prepared, info.outliers)};
   add(notes, learned.given().notes);
+  add(notes, learned.inputs().notes);
   if (learned.note_on_ends()) notes.push_back(*learned.note_on_ends());
   if (is_axisymmetric(learned.given().levels[0].grid))
     notes.emplace_back(

@@ -21,18 +21,18 @@ std::vector<double>& values_of(Level& level) { return std::get<std::vector<doubl
 
 LearnedStudy::LearnedStudy(const Dataset& given, const TrainOptions& options,
                            const std::shared_ptr<const SeriesModes>& known)
-    : given_(given), options_(options), note_on_ends_(ifc::note_on_ends(given)) {
+    : given_(given), inputs_(follow_runs(given)), options_(options), note_on_ends_(ifc::note_on_ends(given)) {
   if (given.has_series() && options.model != ModelKind::gpode)
     fail("the paper's models take no series of fields; use the default model");
   if (options.ingredients.derived_channels) derived_ = find_derived(given);
   if (!given.has_series() && trusts(options, Trust::axes)) note_on_ends_.reset();
   is_continued_ = note_on_ends_ && !given.has_series();
-  if (is_continued_) fields_ = continued_histories(given, options);
+  if (is_continued_) fields_ = continued_histories(given, inputs_.space, options);
   const bool checks_axes = !trusts(options, Trust::axes) && !is_continued_;
   if (!trusts(options, Trust::units)) {
     if (!trusts(options, Trust::axes)) require_same_time_unit(given);
     require_meshes_refine(given);
-    assumptions_ = require_same_units(given);
+    assumptions_ = require_same_units(given, inputs_.space);
   }
   if (checks_axes) {
     require_one_domain(given);
@@ -61,7 +61,7 @@ LearnedStudy::LearnedStudy(const Dataset& given, const TrainOptions& options,
 void LearnedStudy::add_series(const std::shared_ptr<const SeriesModes>& known) {
   steps.once([this, known] {
     series_.emplace(SeriesStudy::Runs{given_, fields(), shapes_ ? &*shapes_ : nullptr,
-                                      [this](RunId run) { return given_run(run); }},
+                                      [this](RunId run) { return given_run(run); }, inputs_.space},
                     options_, known);
   });
   steps.repeat([this] { return series_.value().steps.step(); });
@@ -69,11 +69,11 @@ void LearnedStudy::add_series(const std::shared_ptr<const SeriesModes>& known) {
 }
 
 void LearnedStudy::begin_preparation(std::optional<Preparation>& preparation) const {
-  if (!series_) return static_cast<void>(preparation.emplace(fields(), options_));
+  if (!series_) return static_cast<void>(preparation.emplace(fields(), inputs_.space, options_));
   TrainOptions options = options_;
   options.trust.push_back(Trust::axes);
   options.ingredients.free_signs = false;
-  preparation.emplace(series_->histories, options, std::vector<RunId>(), series_->counts_nodes);
+  preparation.emplace(series_->histories, inputs_.space, options, std::vector<RunId>(), series_->counts_nodes);
 }
 
 Dataset LearnedStudy::without_levels() const {

@@ -8,6 +8,7 @@
 #include "fit/series/series_study.hpp"
 #include "fit/study/correspondence.hpp"
 #include "ifc/model_info.hpp"
+#include "data/follow_runs.hpp"
 
 namespace ifc {
 
@@ -41,6 +42,7 @@ class LearnedStudy {
   /// As in ModelInfo.
   [[nodiscard]] std::vector<double> shape_extent() const;
 
+  [[nodiscard]] const StudyInputs& inputs() const { return inputs_; }
   [[nodiscard]] const Dataset& given() const { return given_; }
   /// A run of the fields, as it is numbered there.
   [[nodiscard]] RunId given_run(RunId run) const {
@@ -55,6 +57,7 @@ class LearnedStudy {
   [[nodiscard]] Dataset without_levels() const;
 
   const Dataset& given_;
+  StudyInputs inputs_;
   TrainOptions options_;
   std::optional<std::string> note_on_ends_;
   bool is_continued_ = false;

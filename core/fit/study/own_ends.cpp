@@ -84,9 +84,9 @@ std::optional<std::string> note_on_ends(const Dataset& dataset) {
                  "is flagged");
 }
 
-Dataset continued_histories(const Dataset& dataset, const TrainOptions& options) {
+Dataset continued_histories(const Dataset& dataset, const InputSpace& space, const TrainOptions& options) {
   const std::vector<RunId> runs = runs_by_fineness(dataset);
-  const TrainingSet design = design_of(dataset, runs, false);
+  const TrainingSet design = design_of(dataset, space, runs, false);
   std::vector<LineTimes> lines;
   for (const Level& level : dataset.levels) lines.emplace_back(level.grid, dataset.centering);
   std::vector<std::span<const double>> times;

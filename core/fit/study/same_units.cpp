@@ -222,7 +222,7 @@ void require_same_output_units(std::span<const LabelStep> steps, std::size_t cha
 
 }  // namespace
 
-std::vector<std::string> require_same_units(const Dataset& dataset) {
+std::vector<std::string> require_same_units(const Dataset& dataset, const InputSpace& space) {
   std::vector<std::vector<RunId>> labels;
   const auto label = [&](RunId run) { return dataset.levels[run.level].label; };
   for (const RunId run : runs_by_fineness(dataset)) {
@@ -236,8 +236,9 @@ std::vector<std::string> require_same_units(const Dataset& dataset) {
   }
   bool settles = false;
   for (const LabelStep& step : steps) {
-    for (std::size_t i = 0; i < dataset.levels[0].input_count(); ++i)
-      step.require_same_input_units(i);
+    for (std::size_t i = 0; i < space.inputs.size(); ++i) {
+      if (space.inputs[i].kind != InputKind::category) step.require_same_input_units(i);
+    }
     for (std::size_t c = 0; c < dataset.channel_count(); ++c)
       settles = settles || step.keeps_size(c);
   }

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "ifc/grid.hpp"
+#include "ifc/inputs.hpp"
 #include "ifc/options.hpp"
 
 namespace ifc {
@@ -64,6 +65,13 @@ struct RunCost {
   double cost = 0;
 };
 
+/// A run of the study that has no result.
+struct UnfinishedRun {
+  double label = 0;
+  std::vector<double> x;
+  std::string missing_file = {};  ///< If its result is named, but is not there.
+};
+
 /// The physical limits of a channel. No prediction leaves them.
 struct ChannelBounds {
   std::string channel;  ///< Empty for one field without a name; in a dataset, for every channel.
@@ -92,6 +100,12 @@ struct Dataset {
   /// These checks are skipped, as well as those that a fit's options name.
   std::vector<Trust> trust = {};
   std::string time_unit = {};  ///< Of its series. It is a label: nothing is converted.
+  /// Of any of the inputs, by name, as parse_range() gives them. The others follow the runs.
+  std::vector<InputInfo> ranges = {};
+  /// Constraints on the inputs, such as "a + b < 1". With "anywhere", none follow from the runs.
+  std::vector<std::string> where = {};
+  /// suggest() counts the first as made, and keeps away from the second.
+  std::vector<UnfinishedRun> pending = {}, failed = {};
 
   [[nodiscard]] bool has_series() const { return !levels.empty() && !levels[0].series.empty(); }
   [[nodiscard]] std::size_t channel_count() const { return channels.empty() ? 1 : channels.size(); }
@@ -102,7 +116,7 @@ struct Dataset {
 std::vector<std::string> check(const Dataset& dataset);
 
 /// Removes the runs that hold NaN or Inf, and returns one message per level that lost any. Its
-/// notes keep them too.
+/// notes keep them too, and they count as failed.
 std::vector<std::string> drop_nonfinite_runs(Dataset& dataset);
 
 }  // namespace ifc

@@ -7,7 +7,7 @@
 #include <variant>
 #include <vector>
 
-#include "ifc/dataset.hpp"
+#include "ifc/model_info.hpp"
 
 namespace ifc {
 
@@ -30,7 +30,10 @@ struct Array {
 struct ModelColumns {
   std::vector<std::string> inputs = {};
   std::vector<std::string> channels = {};
+  std::vector<InputInfo> categories = {};  ///< Those of the inputs that are such.
 };
+
+ModelColumns columns_of(const ModelInfo& model);
 
 /// A file held in memory. The host unzips archives: the array `x` of "runs.npz" is the file
 /// "runs.npz/x.npy".
@@ -84,6 +87,9 @@ struct DatasetView {
   std::vector<ChannelBounds> bounds = {};
   std::vector<Trust> trust = {};
   std::string time_unit = {};
+  std::vector<std::string> ranges = {};  ///< Such as "fins=2..6 int".
+  std::vector<std::string> where = {};
+  std::vector<UnfinishedRun> pending = {}, failed = {};
 };
 
 /// Copies arrays into a dataset, by the rules for the shapes in a manifest. Messages call them

@@ -32,16 +32,6 @@ std::string_view name(Centering centering);
 /// Throws an Error that lists the names.
 ModelKind parse_model_kind(std::string_view text);
 
-/// How samples and designs spread over an input's range.
-enum class InputKind { real, logarithmic };
-
-struct InputInfo {
-  std::string name;
-  double low = 0;  ///< The trained range.
-  double high = 0;
-  InputKind kind = InputKind::real;
-};
-
 /// All the training runs with one label.
 struct LevelInfo {
   double label = 0;  ///< The mesh, spacing or fidelity.
@@ -139,6 +129,10 @@ struct ModelInfo {
   std::string time_unit = {};
   /// The places of the channels whose events are aligned by a warp of time.
   std::vector<std::size_t> aligned_in_time = {};
+  /// The constraints on its inputs that its dataset stated.
+  std::vector<std::string> where = {};
+  /// Those that its runs keep to besides. A query outside either is flagged.
+  std::vector<std::string> region = {};
 
   [[nodiscard]] bool is_series() const { return !times.empty(); }
   [[nodiscard]] bool changes_shape() const { return !shape_extent.empty(); }

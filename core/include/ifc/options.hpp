@@ -52,7 +52,9 @@
   /* For every fit. */                                                                             \
   LOCAL(TrainOptions training = {})                                                                \
   OPTION(std::size_t, folds, 10, "The most groups that the finest runs are left out in",           \
-         2, kLargestCount)
+         2, kLargestCount)                                                                         \
+  /* Without it, the coarser runs and the finest ones are not fitted alone. */                     \
+  LOCAL(bool compares = true)
 
 #define IFC_LABEL_OPTIONS(OPTION, LOCAL)                                                           \
   OPTION(std::optional<double>, mesh, {}, "Any mesh, by default the finest; infinity is the limit") \
@@ -79,20 +81,30 @@
   OPTION(std::vector<std::string>, channels, {}, "The channels to keep; by default all")           \
   OPTION(bool, surface, false, "Keeps only the surface of a solid")
 
+#define IFC_WHERE_OPTION(OPTION)                                                                   \
+  OPTION(std::vector<std::string>, where, {},                                                      \
+         "Constraints, such as a + b < 1; anywhere lifts those that only follow the runs")
+
 #define IFC_SENSITIVITY_OPTIONS(OPTION, LOCAL)                                                     \
   OPTION(std::string, quantity, "", "Such as max(T); by default the whole field")                  \
   OPTION(std::vector<std::string>, ranges, {},                                                     \
-         "Such as a=1..2, b=5+-0.1, c=7+-2% or d=3; other inputs span their trained range")        \
+         "Such as a=1..2, b=5+-0.1, c=7+-2%, d=3 or e=steel; other inputs are as in the study")      \
+  IFC_WHERE_OPTION(OPTION)                                                                         \
   OPTION(std::size_t, samples, 0, "Each costs inputs + 2 predictions; 0 suits the model's size",   \
          0, 1'000'000)                                                                             \
   OPTION(std::uint64_t, seed, 0, "Chooses the samples")
 
-#define IFC_DESIGN_OPTIONS(OPTION, LOCAL)                                                          \
-  OPTION(std::vector<std::string>, ranges, {}, "The inputs' ranges, such as a=1..2 or b=1..1e3 log") \
+#define IFC_SPACE_OPTIONS(OPTION)                                                                  \
+  OPTION(std::vector<std::string>, ranges, {},                                                     \
+         "Such as a=1..2, b=1..1e3 log, fins=2..6 int, wind=0..360 periodic or metal=steel|brass") \
+  IFC_WHERE_OPTION(OPTION)                                                                         \
   OPTION(std::vector<double>, mesh, {}, "The meshes to run at")                                    \
   OPTION(std::vector<double>, spacing, {}, "Or their spacings")                                    \
   OPTION(std::vector<double>, fidelity, {}, "Or their fidelities")                                 \
-  OPTION(std::vector<double>, costs, {}, "Of one run at each of those, in any unit")               \
+  OPTION(std::vector<double>, costs, {}, "Of one run at each of those, in any unit")
+
+#define IFC_DESIGN_OPTIONS(OPTION, LOCAL)                                                          \
+  IFC_SPACE_OPTIONS(OPTION)                                                                        \
   OPTION(double, budget, 0, "The most to spend: in that unit, or else in finest runs", 0, 1e300)   \
   OPTION(std::uint64_t, seed, 0, "Chooses among designs that are about as good")
 
@@ -105,6 +117,19 @@
 #define IFC_SUGGEST_OPTIONS(OPTION, LOCAL)                                                         \
   IFC_DESIGN_OPTIONS(OPTION, LOCAL)                                                                \
   OPTION(std::size_t, count, 0, "The most runs; by default 5, or all that a budget allows", 0, 500)
+
+#define IFC_RUN_OPTIONS(OPTION, LOCAL)                                                             \
+  OPTION(std::string, result, "", "Where each run's file goes, such as runs/{run}.vtu")            \
+  OPTION(std::size_t, jobs, 1, "How many runs to make at once", 1, 10'000)                         \
+  OPTION(std::optional<double>, target, {},                                                        \
+         "Goes on suggesting runs until validation expects this relative error")                   \
+  OPTION(std::string, budget, "",                                                                  \
+         "Of the whole study: in finest runs, or the sum of the runs' times, such as 8h")          \
+  OPTION(bool, retry, false, "Makes the runs that failed again")                                   \
+  IFC_SPACE_OPTIONS(OPTION)                                                                        \
+  OPTION(std::size_t, threads, 0, "For the fits; 0 is one for each core", 0, 1024)                 \
+  /* For every fit. */                                                                             \
+  LOCAL(TrainOptions training = {})
 // clang-format on
 
 #define IFC_OPTION_MEMBER(Type, name, initial, ...) Type name = initial;
@@ -177,6 +202,11 @@ struct PlanOptions {
 /// Which further runs may be chosen. Ranges, meshes and costs default to the study's own.
 struct SuggestOptions {
   IFC_SUGGEST_OPTIONS(IFC_OPTION_MEMBER, IFC_LOCAL_MEMBER)
+};
+
+/// How a study runs itself. Its suggestions keep to the ranges and meshes that are given.
+struct RunOptions {
+  IFC_RUN_OPTIONS(IFC_OPTION_MEMBER, IFC_LOCAL_MEMBER)
 };
 
 }  // namespace ifc

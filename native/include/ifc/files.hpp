@@ -31,6 +31,10 @@ Array read_array(const std::filesystem::path& path,
                  std::vector<std::filesystem::path>* sources = nullptr,
                  const std::vector<std::string>& kept = {});
 
+/// The same for some inputs, whose categories may be words there.
+Array read_inputs(const std::filesystem::path& path, const std::vector<InputInfo>& inputs,
+                  std::vector<std::filesystem::path>* sources = nullptr);
+
 /// Reads a mesh to predict on: the nodes and cells of a VTK file, or an array of positions.
 Grid read_mesh(const std::filesystem::path& path,
                std::vector<std::filesystem::path>* sources = nullptr);

@@ -11,6 +11,7 @@ from .datasets import Dataset
 from .design import Design
 from .model import Mesh, Model, load
 from .notices import DataWarning, ExtrapolationWarning
+from .running import Study, run
 from .studies import plan, suggest, train, validate
 
 __version__ = _core.version
@@ -22,8 +23,10 @@ __all__ = [
     "ExtrapolationWarning",
     "Mesh",
     "Model",
+    "Study",
     "load",
     "plan",
+    "run",
     "suggest",
     "train",
     "validate",

@@ -14,8 +14,15 @@ Names = Mapping[str, Sequence[str]]
 """Under "inputs", "channels" and "axes"."""
 
 
+def is_category(columns: Columns, place: int) -> bool:
+    cells = np.ravel(columns[place]).tolist()
+    name = columns.names[place]
+    are_words = all(isinstance(cell, str) for cell in cells) and not _core.may_be_label(name)
+    return are_words and _core.holds_categories(name, cells)
+
+
 def usable_columns(key: str, columns: Columns) -> list[int]:
-    """Those that hold neither words nor a numbering."""
+    """Those that hold neither a numbering nor words, but for the categories of an input."""
     places = [k for k in range(len(columns.names)) if holds_numbers(columns[k])]
     if key == "axes":
         places = [k for k in places if not _core.names_numbering(columns.names[k])]
@@ -26,6 +33,8 @@ def usable_columns(key: str, columns: Columns) -> list[int]:
         if table.ndim == 2 and table.size:
             labels = _core.label_columns(np.ascontiguousarray(table.real, np.float64), names)
             places = [place for k, place in enumerate(places) if k not in labels]
+    if key == "inputs":
+        places = sorted(places + [k for k in range(len(columns.names)) if is_category(columns, k)])
     return places or [0]
 
 

@@ -61,11 +61,10 @@ def from_memory(manifest: Manifest, model: _core.ModelColumns) -> _core.Dataset:
 
 
 def open_dataset(
-    dataset: Dataset, drop_nonfinite: bool, expected: Names | None = None
+    dataset: Dataset, drop_nonfinite: bool, expected: tuple[Names, _core.ModelColumns] | None = None
 ) -> _core.Dataset:
     """`expected` has the inputs, channels and axes of the model that the runs are for."""
-    names = expected or {}
-    model = _core.ModelColumns(names.get("inputs", ()), names.get("channels", ()))
+    names, model = expected or ({}, _core.ModelColumns())
     if isinstance(dataset, str | os.PathLike):
         runs = _core.Dataset.read(os.fspath(dataset), model)
     else:

@@ -27,10 +27,11 @@ from .frames import (
     with_named_index,
 )
 from .meshes import as_vtk_file, is_mesh
-from .run_table import NAME, RunTable
+from .run_table import NAME, RunTable, table_text
+from .settings import range_texts
 
 KINDS = ("mesh", "spacing", "fidelity")
-LISTS = ("inputs", "outputs", "channels", "axes", "columns", "shape", "trust")
+LISTS = ("inputs", "outputs", "channels", "axes", "columns", "shape", "trust", "ranges", "where")
 
 
 class HeldArray(NamedTuple):
@@ -75,6 +76,8 @@ def plain_bounds(bounds: Any) -> Any:
 
 def plain_keys(given: Mapping[str, Any]) -> dict[str, Any]:
     keys = {key: value for key, value in given.items() if value is not None}
+    if "ranges" in keys:
+        keys["ranges"] = range_texts(keys["ranges"])
     keys.update({key: np.atleast_1d(keys[key]).tolist() for key in LISTS if key in keys})
     if "bounds" in keys:
         keys["bounds"] = plain_bounds(keys["bounds"])
@@ -151,6 +154,9 @@ class Manifest:
         self.held[name] = give
         return name
 
+    def _hold_text(self, name: str, text: str) -> str:
+        return self._hold(f"{name}.csv", text.encode)
+
     def _hold_array(self, name: str, array: NDArray[Any], stacked: bool = False) -> str:
         return self._hold(name, lambda: HeldArray(np.ascontiguousarray(array), was_stacked=stacked))
 
@@ -182,6 +188,9 @@ class Manifest:
             x = x.to_frame() if isinstance(x.name, str) else [x] if is_record(x) else x
         if columns := Columns.of(x, name):
             places = self.order.match("inputs", columns)
+            if not all(holds_numbers(columns[k]) for k in places):
+                table = dict(zip(self.order.names["inputs"], (columns[k] for k in places), strict=True))
+                return self._hold_text(name, table_text(table))
             x = np.atleast_2d(columns.stack(places, -1))
         return self._hold_array(name, as_reals(x, name))
 

@@ -50,7 +50,7 @@ class Model:
     """A surrogate from `train` or `load`. It never changes: threads may share it, and it pickles.
 
     Inputs `x` are one run's numbers or an array (runs, inputs), or either by name in a mapping or a
-    data frame. Results have a leading axis of runs only if `x` has. Every method takes the mesh=,
+    data frame. A category is given as its word. Results have a leading axis of runs only if `x` has. Every method takes the mesh=,
     spacing= or fidelity= to predict at, which is by default the finest trained.
 
     A transient's take time= too. A list of times adds an axis after the runs, and one time adds
@@ -72,7 +72,15 @@ class Model:
         self.times: tuple[float, ...] = tuple(self.info["times"])
         """Of a series, the finest level's own times. Otherwise empty."""
         axes = axis_titles(self.info["grid"])
-        self._names = {"inputs": self.inputs, "channels": self.channels, "axes": axes}
+        self._names = {"inputs": self.inputs, "channels": self.channels, "axes": axes}, core.columns()
+        self.categories: dict[str, tuple[str, ...]] = {
+            own["name"]: tuple(own["categories"]) for own in self.info["inputs"] if own["values"]
+        }
+        """The words of each input that is a category."""
+        self._words = {
+            self.inputs.index(name): partial(core.category_value, self.inputs.index(name))
+            for name in self.categories
+        }
         self._threads = threading.local()
 
     @overload
@@ -175,7 +183,8 @@ class Model:
         grid = self.info["grid"]
         if not grid["unstructured"]:
             return None
-        run = self._runs(np.mean(self.bounds, 1) if x is None else x)
+        middle = [(own["values"] or [(own["low"] + own["high"]) / 2])[0] for own in self.info["inputs"]]
+        run = self._runs(middle if x is None else x)
         arrays = self._workspace(None, None, False, False)[0].mesh(run)
         coords, corners = (np.frombuffer(own).reshape(-1, grid["dimensions"]) for own in arrays[:2])
         return Mesh(coords, corners, *(np.frombuffer(own, np.uint32) for own in arrays[2:]))
@@ -210,7 +219,7 @@ class Model:
         """Sobol indices, ["first"] and ["total"], of a quantity or of the whole field.
 
         `ranges` narrows the inputs, as in {"load": "5+-2%", "radius": (1, 2)}, and ["spread"] says
-        how far the quantity then varies. The other options are samples and seed.
+        how far the quantity then varies. The other options are where, samples and seed.
         """
         kinds = [kind for kind in ("mesh", "spacing", "fidelity", "label") if kind in options]
         label = self._core.label({kind: options.pop(kind) for kind in kinds})
@@ -247,7 +256,7 @@ class Model:
         return load, (self._core.file(),)
 
     def _runs(self, x: Any) -> Array:
-        return query_inputs(x, self.inputs, self.info["fidelity_kind"])
+        return query_inputs(x, self.inputs, self.info["fidelity_kind"], self._words)
 
     def _as_mesh(
         self, read: Callable[[str], Any], given: Any, x: Inputs, keys: dict[str, Any]

@@ -1,6 +1,6 @@
 """The inputs, the times and the positions that a model is asked about."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -13,9 +13,28 @@ from .notices import warn_of_data
 from .settings import Result
 
 DOUBLE = np.dtype(np.float64)
+Words = Mapping[int, Callable[[str], float]]
+"""For the place of each category among the inputs, the value of a word."""
 
 
-def named_inputs(columns: Columns, inputs: Sequence[str], kind: str) -> Any:
+def without_words(column: Any, value_of: Callable[[str], float]) -> Any:
+    """A table holds True and False as words."""
+    cells = np.array(column, object)
+    words = {cell for cell in cells.flat if isinstance(cell, str | bool | np.bool_)}
+    values = {word: value_of(str(word)) for word in words}
+    return np.reshape([values.get(cell, cell) for cell in cells.flat], cells.shape)
+
+
+def listed_inputs(x: Any, count: int, words: Words) -> Any:
+    if not words or getattr(x, "dtype", np.dtype(object)).kind in "fiu":
+        return x
+    cells = np.array(x, object, ndmin=1)
+    for place, value_of in words.items() if cells.shape[-1] == count else ():
+        cells[..., place] = without_words(cells[..., place], value_of)
+    return cells
+
+
+def named_inputs(columns: Columns, inputs: Sequence[str], kind: str, words: Words) -> Any:
     places = columns.find(inputs)
     if places is None and is_frame(columns.table):
         frame = with_named_index(columns.table)
@@ -35,10 +54,16 @@ def named_inputs(columns: Columns, inputs: Sequence[str], kind: str) -> Any:
             for name in spare
             if typed or name.lower() == kind
         )
-    return columns.stack(places, -1)
+    if not words:
+        return columns.stack(places, -1)
+    table = {
+        name: without_words(columns[place], words[k]) if k in words else columns[place]
+        for k, (name, place) in enumerate(zip(inputs, places, strict=True))
+    }
+    return Columns(table, inputs, columns.place).stack(range(len(inputs)), -1)
 
 
-def query_inputs(x: Any, inputs: Sequence[str], kind: str) -> Array:
+def query_inputs(x: Any, inputs: Sequence[str], kind: str, words: Words) -> Array:
     """([runs,] inputs), in doubles. `kind` is what labels the model's levels."""
     if type(x) is not np.ndarray or x.dtype is not DOUBLE or not x.flags.aligned:
         columns = Columns.of(x, "the query")
@@ -47,7 +72,8 @@ def query_inputs(x: Any, inputs: Sequence[str], kind: str) -> Array:
             if len(inputs) == 1 and not (columns and columns.find(inputs)):
                 name = x.name if isinstance(x.name, str) else inputs[0]
                 columns = Columns({name: x}, [name], "the query")
-        x = as_reals(named_inputs(columns, inputs, kind) if columns else x, "the query")
+        x = named_inputs(columns, inputs, kind, words) if columns else listed_inputs(x, len(inputs), words)
+        x = as_reals(x, "the query")
     runs = np.ascontiguousarray(x, np.float64)
     if runs.shape[-1] != len(inputs):
         wanted = f"the {len(inputs)} inputs {list(inputs)}"

@@ -4,7 +4,7 @@ import csv
 import io
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -42,6 +42,14 @@ def as_cell(cell: Any) -> str | float:
         return +cell
     # One line for each row, so that a line's number tells the row.
     return re.sub(r"[\r\n\0]", " ", os.fspath(cell) if isinstance(cell, os.PathLike) else str(cell))
+
+
+def table_text(columns: Mapping[str, Any]) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
+    writer.writerow(map(as_cell, columns))
+    writer.writerows(zip(*(map(as_cell, cells_of(own)) for own in columns.values()), strict=True))
+    return text.getvalue()
 
 
 class RunTable:
@@ -84,11 +92,7 @@ class RunTable:
                 dict(zip(fields, own, strict=True)) for own in zip(*fields.values(), strict=True)
             ]
             columns[f"file ({title})"] = self._held(title, fields.get(title, runs), hold_field)
-        text = io.StringIO()
-        writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
-        writer.writerow(map(as_cell, columns))
-        writer.writerows(zip(*(map(as_cell, cells) for cells in columns.values()), strict=True))
-        return text.getvalue()
+        return table_text(columns)
 
     def in_rows(self, message: str) -> str:
         """A message of the core's about the text, as one about the frame."""

@@ -55,7 +55,7 @@ def plan(ranges: Any, **options: Any) -> Design:
 
     >>> plan({"load": (1, 5), "rate": "0.01..10 log"}, mesh=[16, 32, 64], budget=12)
 
-    The options are mesh, spacing or fidelity; budget or runs; costs, dimensions and seed.
+    The options are mesh, spacing or fidelity; budget or runs; where, costs, dimensions and seed.
     """
     return Design(json.loads(_core.plan(as_json({"ranges": ranges, **options}))))
 
@@ -70,7 +70,7 @@ def suggest(
 ) -> Design:
     """The next runs, best first, each with the share of the error that should be left after it.
 
-    The options are count, budget, costs, ranges, seed, and mesh, spacing or fidelity. `trained` is
+    The options are count, budget, costs, ranges, where, seed, and mesh, spacing or fidelity. `trained` is
     the dataset's default model, which spares fitting one.
     """
     runs = open_dataset(dataset, drop_nonfinite, trained._names if trained else None)

@@ -1,14 +1,14 @@
-#include "analysis/formula/syntax.hpp"
+#include "data/syntax.hpp"
 
 #include <algorithm>
 #include <tao/pegtl/ascii.hpp>
 #include <tao/pegtl/memory_input.hpp>
 #include <tao/pegtl/parse.hpp>
 #include <tao/pegtl/rules.hpp>
+#include <cstdlib>
 
 #include "base/message.hpp"
 #include "base/text.hpp"
-#include "formats/numbers.hpp"
 #include "ifc/limits.hpp"
 
 namespace ifc {
@@ -46,6 +46,13 @@ bool is_letter(char letter) {
   return std::isalnum(code) != 0 || letter == '_' || code > 127;
 }
 
+bool is_numeral(std::string_view name) {
+  const std::string text(name);
+  char* end = nullptr;
+  std::strtod(text.c_str(), &end);
+  return *end == 0;
+}
+
 /// The length of the longest known name that starts the text and is more than one word. Case does
 /// not count, and a space is as good as an underscore.
 std::size_t known_length(std::string_view text, const Names& known) {
@@ -60,7 +67,7 @@ std::size_t known_length(std::string_view text, const Names& known) {
          {std::string_view(whole),
           trimmed(std::string_view(whole).substr(0, whole.find_first_of("[(", 1)))}) {
       if (name.size() < word || name.size() <= longest || name.size() > text.size() ||
-          formats::is_number(name) ||
+          is_numeral(name) ||
           (name.size() < text.size() && is_letter(name.back()) && is_letter(text[name.size()])))
         continue;
       if (std::equal(name.begin(), name.end(), text.begin(),
@@ -141,7 +148,7 @@ struct Close : Token<peg::one<')'>> {
   static constexpr const char* kWanted = "a closing bracket";
 };
 struct Assignment : peg::seq<peg::one<'='>, peg::not_at<peg::one<'='>>> {};
-struct Setting : peg::seq<peg::plus<peg::not_one<',', '(', ')', '<', '>', '='>>, Assignment,
+struct Setting : peg::seq<peg::plus<peg::not_one<',', '(', ')', '<', '>', '=', '!'>>, Assignment,
                           peg::star<peg::not_one<',', ')'>>> {};
 struct Argument : peg::sor<Setting, Either> {
   static constexpr const char* kWanted = "an argument";
@@ -170,9 +177,9 @@ struct Prefixed : peg::seq<Token<Operator<peg::one<'-', '+'>>>, Need<Signed>> {}
 struct Signed : Nested<peg::sor<Prefixed, Power>>, Operand {};
 struct Product : Chain<peg::one<'*', '/'>, Signed> {};
 struct Sum : Chain<peg::one<'+', '-'>, Product> {};
-struct Comparison
-    : peg::seq<Sum, peg::opt<Binary<peg::seq<peg::one<'<', '>'>, peg::opt<peg::one<'='>>>, Sum>>>,
-      Operand {};
+struct Relation : peg::sor<peg::seq<peg::one<'<', '>'>, peg::opt<peg::one<'='>>>,
+                           peg::seq<peg::one<'=', '!'>, peg::one<'='>>> {};
+struct Comparison : peg::seq<Sum, peg::opt<Binary<Relation, Sum>>>, Operand {};
 struct Both : Chain<peg::keyword<'a', 'n', 'd'>, Comparison> {};
 struct Either : Chain<peg::keyword<'o', 'r'>, Both> {};
 
