@@ -37,18 +37,26 @@ IntegratedVariance::IntegratedVariance(const ModelParts& model, const Matrix<dou
         std::vector<double> weights(targets);
         for (std::size_t n = 0; n < targets; ++n)
           weights[n] = trace * sizes(k, n) / (std::max(joint->variances[n], 0.0) + joint->noise[n]);
+        std::vector<double> pulls(targets);
+        double pulled = 0;
+        for (std::size_t n = 0; n < targets; ++n) {
+          const double variance = std::max(joint->variances[n], 0.0) + joint->noise[n];
+          pulls[n] = weights[n] * std::pow(variance, 1 - term.exponent);
+          pulled += pulls[n] * variance;
+        }
+        kernels::scale(pulled > 0 ? share / pulled : 0, pulls, pulls);
         Matrix<double> with_targets = joint->rows(0, targets);
-        terms_.push_back({std::move(joint), std::move(weights), std::move(with_targets)});
+        terms_.push_back({std::move(joint), std::move(weights), std::move(pulls), std::move(with_targets)});
       }
     }
   }
 
 std::vector<double> IntegratedVariance::gains() const {
     std::vector<double> result(points_);
-    for (const auto& [joint, weights, with_targets, learned] : terms_) {
+    for (const auto& [joint, weights, pulls, with_targets, learned] : terms_) {
       std::vector<double> sums(points_);
       for (std::size_t t = 0; t < weights.size(); ++t)
-        kernels::add_entry_products(weights[t], with_targets.row(t), with_targets.row(t), sums);
+        kernels::add_entry_products(pulls[t], with_targets.row(t), with_targets.row(t), sums);
       for (std::size_t n = 0; n < points_; ++n) {
         if (joint->variances[n] > 0) result[n] += sums[n] / (joint->variances[n] + joint->noise[n]);
       }
@@ -57,7 +65,7 @@ std::vector<double> IntegratedVariance::gains() const {
   }
 
 void IntegratedVariance::add_run(std::size_t point) {
-    for (auto& [joint, weights, with_targets, learned] : terms_) {
+    for (auto& [joint, weights, pulls, with_targets, learned] : terms_) {
       if (!(joint->variances[point] > 0)) continue;
       Matrix<double> covariance = joint->rows(point, 1);
       const std::span<double> row = covariance.values();

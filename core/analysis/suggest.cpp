@@ -19,8 +19,8 @@
 namespace ifc {
 namespace {
 
-constexpr std::size_t kTargets = 256;
-constexpr std::size_t kNewInputs = 384;
+constexpr std::size_t kTargets = 512;
+constexpr std::size_t kNewInputs = 768;
 constexpr std::size_t kMaxRepeatedInputs = 128;
 constexpr std::size_t kMaxPending = 512;
 
