@@ -73,6 +73,8 @@ inline constexpr double kVarianceFloor = 0.3;
 
 /// Errors over posterior variances. It pays for fitted priors and heavy tails, for 95% coverage.
 inline constexpr double kBandGain = 1.9;
+/// The same for a stage's errors at a finer run's new inputs, which are often at the edges.
+inline constexpr double kUnpairedGain = 3;
 /// Errors follow this power of the posterior variance: a kernel is less right about where than it
 /// believes.
 inline constexpr double kVarianceExponent = 0.5;

@@ -102,6 +102,10 @@ double InputForm::restore(const double* values) const {
   return kind == logarithm ? std::exp(*values) : *values;
 }
 
+Encoding Encoding::identity(std::size_t inputs) {
+  return {{}, std::vector(inputs, 0.0), std::vector(inputs, 1.0), {1, {inputs, 2}}, std::vector<InputForm>(inputs)};
+}
+
 Encoding Encoding::load(const PartReader& file, const std::vector<InputInfo>& inputs) {
   std::vector<InputForm> forms(inputs.size());
   std::size_t columns = 0;

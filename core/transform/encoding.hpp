@@ -75,8 +75,10 @@ struct Encoding {
   std::vector<double> input_centre;
   std::vector<double> input_gain;
   InputDrift drift;
-  std::vector<InputForm> forms = std::vector<InputForm>(input_gain.size());  ///< Of each input.
+  std::vector<InputForm> forms = {};  ///< Of each input.
 
+  /// For that many plain inputs that are scaled already.
+  static Encoding identity(std::size_t inputs);
   static Encoding load(const PartReader& file, const std::vector<InputInfo>& inputs);
   void save(const PartWriter& file) const;
 

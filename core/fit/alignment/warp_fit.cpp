@@ -212,9 +212,7 @@ void WarpFit::cover_runs(std::size_t channel) {
   const ModelInfo alone{.grid = {grid.shape, grid.coords, {}, grid.extent},
                         .centering = model_.info.centering,
                         .aligned = {0}};
-  const Encoding as_scaled{.input_centre = std::vector(design_.inputs, 0.0),
-                           .input_gain = std::vector(design_.inputs, 1.0),
-                           .drift = {.rates = {design_.inputs, 2}}};
+  const Encoding as_scaled = Encoding::identity(design_.inputs);
   WarpEvaluator moving(warp, as_scaled, alone);
 
   std::vector<OutlierRun> outliers = channels_[channel].study->outliers;

@@ -55,6 +55,7 @@ struct StageSample {
   Matrix<double> columns;
   /// The covariance of the coarser stage's error at these runs.
   Matrix<double> carried;
+  std::span<const std::size_t> unpaired = {};  ///< As in its StagePlan::Stage.
   /// The terms from kLinear on, each of about unit size. One that does not apply is empty.
   std::array<Matrix<double>, kTerms - kLinear> shapes;
 };

@@ -6,6 +6,7 @@
 
 #include "numerics/dense.hpp"
 #include "numerics/pivoted_cholesky.hpp"
+#include "fit/constants.hpp"
 
 namespace ifc {
 
@@ -146,6 +147,11 @@ void StageFilter::describe_next(StageSample& sample) {
   // condition() left a square root of the covariance; through it the result stays semidefinite.
   const View spread = whitened_.view().block(0, 0, features_, runs.size());
   kernels::multiply(normal_.view().block(0, 0, features_, features_), h, spread);
+  // Away from its runs the coarser stage errs by more than it believes, which is no part of the step.
+  sample.unpaired = plan_->stages[added_].unpaired;
+  for (std::size_t i = 0; i < features_; ++i) {
+    for (const std::size_t n : sample.unpaired) spread(i, n) *= std::sqrt(kUnpairedGain);
+  }
   kernels::gram_of_columns(spread, sample.carried);
 }
 

@@ -151,6 +151,11 @@ StagePlan::StagePlan(const TrainingSet& data, ConstView scores, bool fast) {
     Stage& stage = stages.emplace_back(Stage{runs, interleaved_runs(groups), {}});
     stage.sample = distinct_runs(data, scores, stage.order, sample_size);
     stage.folds = make_folds(data.x_view(), stage.sample);
+    for (std::size_t place = 0; stages.size() > 1 && place < stage.sample.size(); ++place) {
+      const Runs& coarser = stages[stages.size() - 2].order;
+      const auto is_paired = [&](std::size_t run) { return same_input(data, run, stage.sample[place]); };
+      if (std::none_of(coarser.begin(), coarser.end(), is_paired)) stage.unpaired.push_back(place);
+    }
     stage.held_out.first = held_out.size();
     for (const Runs& fold : stage.folds) {
       for (const std::size_t place : fold) held_out.push_back(stage.sample[place]);

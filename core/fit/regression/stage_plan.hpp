@@ -43,6 +43,8 @@ struct StagePlan {
     /// The runs that its features may be centred on: its own and finer ones, each input once, so
     /// that any leading part is a fair sample.
     Runs candidates = {};
+    /// The places in its sample of the runs whose inputs the stage before has no run at.
+    Runs unpaired = {};
     RunRange held_out = {};  ///< Its rows among the plan's held-out runs.
   };
 
