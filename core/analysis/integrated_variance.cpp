@@ -32,7 +32,7 @@ IntegratedVariance::IntegratedVariance(const ModelParts& model, const Matrix<dou
         if (!joint) continue;
         for (std::size_t n = 0; n < points_; ++n) {
           // A run teaches a term nothing where that has no part in it.
-          if (!(term.gain(spacings[n]) > 0)) joint->noise[n] = HUGE_VAL;
+          if (!(term.gain(spacings[n]) > 0) || !term.branch.takes(&scaled(n, 0))) joint->noise[n] = HUGE_VAL;
         }
         std::vector<double> weights(targets);
         for (std::size_t n = 0; n < targets; ++n)
@@ -40,6 +40,7 @@ IntegratedVariance::IntegratedVariance(const ModelParts& model, const Matrix<dou
         std::vector<double> pulls(targets);
         double pulled = 0;
         for (std::size_t n = 0; n < targets; ++n) {
+          if (!(weights[n] > 0)) continue;
           const double variance = std::max(joint->variances[n], 0.0) + joint->noise[n];
           pulls[n] = weights[n] * std::pow(variance, 1 - term.exponent);
           pulled += pulls[n] * variance;

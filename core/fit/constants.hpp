@@ -16,6 +16,9 @@ inline constexpr double kNegligibleShare = 0.05;
 /// A transform must lower the RMS error by this factor. Its own fit saw the held-out runs, and
 /// their errors have tails too heavy for a standard error.
 inline constexpr double kLeastGain = 1.7;
+/// Words share a fit if that lowers the mean square error by this factor. The allowance for optimism
+/// overstates the error of a word's few runs.
+inline constexpr double kSharingGain = 2;
 /// Logarithms are tried for values, or an axis, whose ends are this many times apart.
 inline constexpr double kLogarithmicSpan = 8;
 /// Fewer runs say nothing about the spread of their errors.
@@ -110,6 +113,8 @@ inline constexpr double kLevelWallWeight = 25;
 inline constexpr double kStrainWeight = 0.7;
 /// What each independent motion costs, for each factor of e in its square.
 inline constexpr double kMotionPrice = 0.1;
+/// Between how the maps of two words of a category follow the other inputs.
+inline constexpr double kWordCorrelation = 0.75;
 /// A blurred field is compared less its blur over this many times the width, which is background.
 inline constexpr double kBackgroundBlur = 3;
 /// An edge's value holds for this share of the distance over which the field changes by as much as

@@ -103,13 +103,8 @@ class Member {
 /// where c_k = gain_k(s) variance_k(x, s)^exponent_k size^2. Between two queries, Member::joint()
 /// takes the place of variance_k.
 struct Posterior {
-  struct Term {
-    /// Null for a variance that depends on the spacing alone: its mean is 0 and its variance 1.
-    std::shared_ptr<const Member> member;
-    SpacingTable gain;
-    Matrix<float> root = {};  ///< (any number, scores). Empty if the scores are certain.
-    double exponent = 1;
-  };
+  /// Each takes scratch memory the size of a field.
+  static constexpr std::size_t kMaxTerms = 128;
 
   /// size^2 = (|E z - origin| / unit)^2 + least^2, where the origin is the scores of a zero field.
   struct Sizes {
@@ -117,7 +112,28 @@ struct Posterior {
     double unit = 1;
     double least = 0;
 
+    static Sizes load(const PartReader& file, std::size_t scores);
+    void save(const PartWriter& file) const;
     [[nodiscard]] double square(std::span<const double> means) const;
+  };
+
+  /// Limits a term to the queries with one word of a category, and to some of the scores.
+  struct Branch {
+    std::size_t column = 0;  ///< The word's, which is positive for it alone.
+    std::size_t first = 0;
+    std::size_t scores = 0;  ///< 0 for a term of every query, and all the scores.
+    Sizes sizes = {};        ///< Of those scores.
+
+    [[nodiscard]] bool takes(const double* x) const { return scores == 0 || x[column] > 0; }
+  };
+
+  struct Term {
+    /// Null for a variance that depends on the spacing alone: its mean is 0 and its variance 1.
+    std::shared_ptr<const Member> member;
+    SpacingTable gain;
+    Matrix<float> root = {};  ///< (any number, scores). Empty if the scores are certain.
+    double exponent = 1;
+    Branch branch = {};
   };
 
   MemberShape shape;
@@ -145,6 +161,11 @@ class PosteriorEvaluator {
   void jacobian(ConstView x, double spacing, View slopes);
 
  private:
+  /// The columns of term k, in a matrix with one for each score.
+  [[nodiscard]] View scores_of(std::size_t k, View all) const;
+  /// How many rows of x from `first` on term k takes.
+  [[nodiscard]] std::size_t taken(std::size_t k, ConstView x, std::size_t first) const;
+
   const Posterior& posterior_;
   std::vector<std::unique_ptr<Member::Evaluator>> members_;  ///< Of each term; some are null.
   Matrix<double> mean_;

@@ -48,7 +48,9 @@ class ExpectedErrors {
           std::log(expected + kFloatSquare) / static_cast<double>(ensemble_.rivals.size());
     }
     const std::size_t runs = plan().stages[carrier().fit.first_stage].sample.size();
-    return kBandGain * optimism(2 * inputs_.cols(), runs) *
+    const std::vector<InputLimits>& limits = plan().stages[0].limits;
+    const auto varying = std::count_if(limits.begin(), limits.end(), [](const InputLimits& own) { return !own.is_idle; });
+    return kBandGain * optimism(2 * varying, runs) *
                std::sqrt(members * std::exp(log_rivals)) +
            kFloatSquare;
   }

@@ -6,6 +6,7 @@
 #include "fit/constants.hpp"
 #include "fit/ensemble/ensemble.hpp"
 #include "ifc/parallel.hpp"
+#include "fit/ensemble/wordwise_fit.hpp"
 
 namespace ifc {
 namespace {
@@ -186,7 +187,9 @@ class EnsembleFit final : public Fit {
 
 std::unique_ptr<Fit> make_ensemble_fit(std::span<const TrainingSet> parts,
                                        const TrainOptions& options) {
-  return std::make_unique<EnsembleFit>(parts, options);
+  return make_wordwise_fit(parts, options, [](auto own_parts, const TrainOptions& own) {
+    return std::make_unique<EnsembleFit>(own_parts, own);
+  });
 }
 
 }  // namespace ifc

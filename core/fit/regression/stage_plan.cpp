@@ -75,7 +75,7 @@ std::vector<InputLimits> limits_of(const InputKernel& kernel, const Encoding& en
   auto next = limits.begin();
   for (const InputForm& form : encoding.forms) {
     for (std::size_t k = 0; k < form.columns(); ++k, ++next) {
-      if (form.kind == InputForm::one_hot) *next = {kMaxWordLogRate, true, true};
+      if (form.kind == InputForm::one_hot) *next = {kMaxWordLogRate, true, true, !next->has_two_values};
     }
   }
   return limits;

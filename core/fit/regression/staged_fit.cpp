@@ -51,6 +51,7 @@ std::size_t free_parameters(const StagePlan& plan, std::size_t stage, const Inpu
   std::size_t count = KernelGram::parameter_count(kernel);
   for (const InputLimits& limits : plan.stages[stage].limits) {
     if (limits.has_two_values) count -= kernel.is_product() ? 3 : 1;
+    if (limits.is_idle) count -= 1 + kernel.ridges.rows();
   }
   return count;
 }

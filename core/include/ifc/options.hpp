@@ -34,7 +34,8 @@
   OPTION(bool, derived_channels, true, "A magnitude or von Mises value follows its components")  \
   OPTION(bool, alignment, true, "Features that move are aligned by a warp where that helps")       \
   OPTION(bool, logarithms, true, "Positive values, or a line's axis, may be taken as logarithms")  \
-  OPTION(bool, free_signs, true, "Runs whose sign is arbitrary, as a mode's is, are given one sign")
+  OPTION(bool, free_signs, true, "Runs whose sign is arbitrary, as a mode's is, are given one sign") \
+  OPTION(bool, separate_words, true, "Each word of a category is also fitted on its own")
 
 #define IFC_TRAIN_OPTIONS(OPTION, LOCAL)                                                           \
   OPTION(ModelKind, model, ModelKind::gpode, "The default model, or one of the paper's")           \
