@@ -28,7 +28,7 @@ def node_costs(problem: Problem) -> list[float]:
 
 def fit(problem: Problem, inputs: Inputs) -> tuple[list[dict[str, object]], ifc.Model]:
     levels = [{"mesh": n, "x": x, "y": problem.solve(x, n)} for n, x in inputs.items()]
-    return levels, ifc.train(levels)
+    return levels, ifc.train(levels, threads=1)
 
 
 def at_random(problem: Problem, seed: int, size: float) -> Inputs:
