@@ -24,9 +24,12 @@ SETS: Mapping[str, Mapping[str, Problem]] = {
     "Moving, held back": moving_held_back_problems.PROBLEMS,
 }
 PROBLEMS = {name: problem for own in SETS.values() for name, problem in own.items()}
-# The target is the true error of the first plan, grown this many times.
+# The target is the error that validation expects of the first plan, grown this many times.
 GROWTH = 4
 SLACK = 1.5
+
+Outcome = tuple[bool, float, float, float]
+"""Whether it said met; its true error over the target; and its cost and error over the plan's."""
 
 
 def planned(problem: Problem, seed: int, size: float) -> ifc.Design:
@@ -38,18 +41,19 @@ def planned(problem: Problem, seed: int, size: float) -> ifc.Design:
     )
 
 
-def error_of_plan(problem: Problem, design: ifc.Design) -> float:
+def errors_of_plan(problem: Problem, design: ifc.Design) -> tuple[float, float]:
+    """The expected one, and the true one."""
     runs = design["runs"]
     inputs = {n: np.array([own["x"] for own in runs if own["label"] == n]) for n in problem.meshes}
-    return error_of(problem, fit(problem, inputs)[1])
+    levels, model = fit(problem, inputs)
+    return ifc.validate(levels, threads=1)["expected"]["relative"], error_of(problem, model)
 
 
-def study(name: str, seed: int) -> tuple[float, float, bool]:
-    """The true error over the target, the cost over the grown plan's, and whether it said so."""
+def study(name: str, seed: int) -> Outcome:
     warnings.simplefilter("ignore")
     problem = PROBLEMS[name]
     grown, costs = planned(problem, seed, GROWTH), node_costs(problem)
-    target, spent = error_of_plan(problem, grown), grown["cost"] / costs[-1]
+    (target, truth), spent = errors_of_plan(problem, grown), grown["cost"] / costs[-1]
     with tempfile.TemporaryDirectory() as folder:
         planned(problem, seed, 1).to_csv(path := Path(folder, "runs.csv"))
         model, end, _, history = ifc.run(
@@ -60,19 +64,14 @@ def study(name: str, seed: int) -> tuple[float, float, bool]:
             costs=costs,
             threads=1,
         )
-    return error_of(problem, model) / target, history[-1]["cost"] / spent, end == "target met"
+    error = error_of(problem, model)
+    return end == "target met", error / target, history[-1]["cost"] / spent, error / truth
 
 
-def row(title: str, outcomes: list[tuple[float, float, bool]]) -> list[str]:
-    errors, costs, claimed = np.transpose(outcomes)
-    return [
-        title,
-        str(len(outcomes)),
-        f"{claimed.mean():.0%}",
-        f"{np.mean(errors <= SLACK):.0%}",
-        f"{np.exp(np.log(errors).mean()):.2f}",
-        f"{np.exp(np.log(costs).mean()):.2f}",
-    ]
+def row(title: str, outcomes: list[Outcome]) -> list[str]:
+    claimed, *ratios = np.transpose(outcomes)
+    shares = (f"{np.mean(own):.0%}" for own in (claimed, ratios[0] <= SLACK))
+    return [title, str(len(outcomes)), *shares, *(f"{np.exp(np.log(own).mean()):.2f}" for own in ratios)]
 
 
 def measure() -> str:
@@ -83,7 +82,7 @@ def measure() -> str:
         }
         outcomes = {title: [own.result() for own in each] for title, each in work.items()}
     outcomes["All"] = [own for each in outcomes.values() for own in each]
-    header = ["Problems", "Studies", "Said met", "Truly met", "Error / target", "Cost / grown"]
+    header = ["Problems", "Studies", "Said met", "Truly met", "Error / target", "Cost / plan's", "Error / plan's"]
     return table(header, [row(*item) for item in outcomes.items()])
 
 

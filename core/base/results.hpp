@@ -29,6 +29,12 @@ IFC_FOR_EACH_FIELD(Grid) {
 }
 
 IFC_RECORD(InputInfo, name, low, high, kind, logarithmic, categories, values, stated, quantiles)
+/// A missing file is told in a warning.
+IFC_FOR_EACH_FIELD(UnfinishedRun) {
+  visit(Field{"label"}, self.label);
+  visit(Field{"x"}, self.x);
+}
+
 IFC_RECORD(ChannelBounds, channel, low, high, outputs)
 IFC_RECORD(LevelInfo, label, runs, relative_error, rms_error)
 IFC_RECORD(DerivedChannel, name, channel, components, normals)
@@ -50,7 +56,7 @@ IFC_RECORD(HeldOutErrors, overall, channels)
 IFC_RECORD(HeldOutRun, source, row, label, x, relative, rms)
 IFC_RECORD(ExpectedError, relative, rms)
 IFC_RECORD(Validation, fidelity_kind, channels, label, folds, runs, expected, model,
-           median_relative, coarse_only, fine_only, extrapolation, order, notes)
+           median_relative, coarse_only, fine_only, extrapolation, order, notes, inputs)
 IFC_RECORD(ValidationProgress, fits_done, fits, fraction)
 
 IFC_RECORD(Spread, mean, deviation, lower, upper, error)

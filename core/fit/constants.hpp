@@ -85,6 +85,10 @@ inline constexpr double kVarianceExponent = 0.5;
 /// every place where one can arise.
 inline constexpr double kFieldShare = 0.1;
 
+/// A band that held-out runs exceed by at most this factor, in the square, still shows where the
+/// errors are large, once it is scaled to them.
+inline constexpr double kTrustedMiss = 4;
+
 /// The band widens near a run that the fit misses by this many deviations.
 inline constexpr double kMissedDeviations = 2.5;
 /// And by more than this share of the variance of the runs.

@@ -79,12 +79,12 @@ class ErrorEstimate {
     return result;
   }
 
-  /// A band can argue for less than their error only if it held on them, and the fit explains most
-  /// of their variation.
+  /// A band can argue for less than their error only if it was about right on them, and the fit
+  /// explains most of their variation.
   [[nodiscard]] ExpectedError result(const ErrorMetrics& errors) const {
     const ExpectedError by_band = result(true), measured = result(false);
     const bool held = std::all_of(held_.begin(), held_.end(),
-                                  [](const Squares& own) { return own.error <= own.band; });
+                                  [](const Squares& own) { return own.error <= kTrustedMiss * own.band; });
     return (held && errors.of_variation < 0.5) || by_band.relative > measured.relative ? by_band
                                                                                        : measured;
   }
@@ -188,7 +188,8 @@ class Validator::State {
         .fine_only = held_out_errors(fine_only_),
         .extrapolation = held_out_errors(extrapolation_),
         .order = order_,
-        .notes = warnings_};
+        .notes = warnings_,
+ .inputs = inputs_.space.inputs};
     std::vector<double> errors;
     errors.reserve(runs_.size());
     for (const HeldOutRun& run : runs_) errors.push_back(run.relative);

@@ -221,7 +221,7 @@ std::string summary(const Validation& validation) {
                   percentage(validation.expected.relative), " (RMS ", rms, ").\n");
   if (validation.expected.relative < 0.9 * validation.model.overall.relative) {
     text +=
-        "That is less than above, since the band held on those runs, and is narrower on "
+        "That is less than above, since the band was about right on those runs, and is narrower on "
         "average with all runs fitted.\n";
   }
   const auto worst = std::max_element(

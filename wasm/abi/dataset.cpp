@@ -60,6 +60,8 @@ struct DatasetPlaces {
   std::vector<ChannelBounds> bounds;
   std::vector<Trust> trust;
   std::string time_unit;
+  std::vector<std::string> ranges, where;
+  std::vector<UnfinishedRun> pending, failed;
 };
 
 struct FilePlace {
@@ -73,7 +75,7 @@ IFC_RECORD(CellPlaces, types, nodes, ends)
 IFC_RECORD(RegionPlaces, name, sides, cells)
 IFC_RECORD(LevelPlaces, fidelity_kind, labels, x, y, coords, cells, cell_table, cell_centred,
            extent, axes, fixed_coords, regions, times)
-IFC_RECORD(DatasetPlaces, levels, centering, inputs, channels, notes, bounds, trust, time_unit)
+IFC_RECORD(DatasetPlaces, levels, centering, inputs, channels, notes, bounds, trust, time_unit, ranges, where, pending, failed)
 IFC_RECORD(FilePlace, name, address, size)
 
 namespace {
@@ -176,7 +178,7 @@ IFC_EXPORT Handle* ifc_dataset_make(const char* arrays) {
   return guarded([&] {
     const auto places = parsed<DatasetPlaces>(arrays);
     DatasetView view{{},           places.centering, places.inputs, places.channels, places.bounds,
-                     places.trust, places.time_unit};
+                     places.trust, places.time_unit, places.ranges, places.where, places.pending, places.failed};
     for (const LevelPlaces& level : places.levels) view.levels.push_back(level_view(level));
     Dataset dataset = make_dataset(view);
     dataset.notes.insert(dataset.notes.begin(), places.notes.begin(), places.notes.end());
@@ -215,7 +217,8 @@ IFC_EXPORT const char* ifc_dataset_arrays(Handle* handle, Handle* stack) {
                          dataset.notes,
                          dataset.bounds,
                          dataset.trust,
-                         dataset.time_unit};
+                         dataset.time_unit, {}, dataset.where, dataset.pending, dataset.failed};
+    for (const InputInfo& range : dataset.ranges) places.ranges.push_back(range_text(range));
     const auto& series = unbox<std::vector<StackedSeries>>(stack);
     for (std::size_t k = 0; k < series.size(); ++k)
       places.levels.push_back(level_places(dataset.levels[k], series[k], dataset));

@@ -239,7 +239,7 @@ class Analysis {
     const { engine } = this.#require();
     const runs = gatherRuns(
       inputs,
-      this.#info.inputs.map(({ name }) => name),
+      this.#info.inputs,
       engine,
     );
     const shape = [...runs.shape, ...each];

@@ -1,5 +1,5 @@
 import type { Engine } from './engine.js';
-import type { ArrayInput, FloatArray, Inputs, NdArray } from './types.js';
+import type { ArrayInput, FloatArray, InputInfo, Inputs, NdArray } from './types.js';
 
 export function product(shape: readonly number[]): number {
   return shape.reduce((count, length) => count * length, 1);
@@ -126,8 +126,13 @@ function splitRows(input: NdArray): unknown[] {
   return Array.from({ length: runs }, (_, run) => values.subarray(run * width, (run + 1) * width));
 }
 
-/** Puts one query, or a batch of them, in the order of `names`. */
-export function gatherRuns(inputs: Inputs, names: readonly string[], finder: InputFinder): Runs {
+/** Puts one query, or a batch of them, in the order of `known`, with numbers for their words. */
+export function gatherRuns(
+  inputs: Inputs,
+  known: readonly (Pick<InputInfo, 'name'> & Partial<InputInfo>)[],
+  finder: InputFinder,
+): Runs {
+  const names = known.map(({ name }) => name);
   let batch: unknown[] | undefined;
   if (isNdArray(inputs)) batch = splitRows(inputs);
   else if (Array.isArray(inputs) && (!inputs.length || isObject(inputs[0]))) batch = inputs;
@@ -137,11 +142,15 @@ export function gatherRuns(inputs: Inputs, names: readonly string[], finder: Inp
   for (let run = 0; run < queries.length; run++) {
     const values = queryValues(queries[run], names, finder);
     for (let i = 0; i < names.length; i++) {
-      if (!Number.isFinite(values[i])) {
+      const { categories, values: numbers } = known[i];
+      const isWord = categories?.length && typeof values[i] === 'string';
+      const value = isWord ? numbers![categories.indexOf(values[i] as string)] : values[i];
+      if (!Number.isFinite(value)) {
         const place = `The input "${names[i]}"${batch ? ` of query ${run}` : ''}`;
-        throw new TypeError(`${place} must be a finite number, but is ${describe(values[i])}`);
+        const wanted = categories?.join(' or ') || 'a finite number';
+        throw new TypeError(`${place} must be ${wanted}, but is ${describe(values[i])}`);
       }
-      x[run * names.length + i] = values[i] as number;
+      x[run * names.length + i] = value as number;
     }
   }
   return { x, count: queries.length, shape: batch ? [batch.length] : [] };

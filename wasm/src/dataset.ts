@@ -109,7 +109,7 @@ function rawBounds(bounds: NonNullable<Dataset['bounds']>): RawDataset['bounds']
 function rawDataset(dataset: Dataset): RawDataset {
   checkKeys(
     dataset,
-    ['levels', 'inputs', 'channels', 'centering', 'timeUnit', 'bounds', 'trust', 'notes'],
+    ['levels', 'inputs', 'channels', 'centering', 'timeUnit', 'bounds', 'trust', 'notes', 'ranges', 'where', 'pending', 'failed'],
     'dataset key',
   );
   if (!Array.isArray(dataset.levels)) throw new TypeError('levels must be an array of levels');
@@ -127,6 +127,10 @@ function rawDataset(dataset: Dataset): RawDataset {
     bounds: rawBounds(dataset.bounds ?? {}),
     trust: dataset.trust ?? [],
     notes: dataset.notes ?? [],
+    ranges: dataset.ranges ?? [],
+    where: dataset.where ?? [],
+    pending: dataset.pending ?? [],
+    failed: dataset.failed ?? [],
   };
 }
 

@@ -59,7 +59,6 @@ export class WasmModel implements Model {
   readonly info: ModelInfo;
   readonly coords: NdArray<Float64Array> | null;
   readonly corners: NdArray<Float64Array> | null;
-  readonly #names: string[];
   #cells: Cells | null = null;
   // Keeping the file spares every page the download of the code that writes one.
   #live?: { workspaces: Workspaces; file: Uint8Array };
@@ -75,7 +74,6 @@ export class WasmModel implements Model {
     const info = engine.json<Omit<ModelInfo, 'shape'>>('ifc_model_info', model);
     const { grid } = info;
     this.info = deepFreeze({ ...info, shape: grid.shape });
-    this.#names = info.inputs.map(({ name }) => name);
 
     const [coords, corners] = this.#meshArrays();
     [this.coords, this.corners] = [coords, corners].map((points) =>
@@ -98,7 +96,7 @@ export class WasmModel implements Model {
   ): Prediction<Out> {
     const { workspaces } = this.#require();
     checkKeys(options, PREDICT_KEYS, 'option');
-    const runs = gatherRuns(inputs, this.#names, workspaces.engine);
+    const runs = gatherRuns(inputs, this.info.inputs, workspaces.engine);
     const label = chooseLabel(options, this.info);
     const grid = outputGrid(options.shape, options.coords);
 
@@ -146,7 +144,7 @@ export class WasmModel implements Model {
 
   #addShapes(prediction: Prediction<FloatArray>, workspace: Address, runs: Runs): void {
     const { engine } = this.#require().workspaces;
-    const inputs = this.#names.length;
+    const inputs = this.info.inputs.length;
     const keys = (['coords', 'corners'] as const).filter((key) => this[key]);
     const results = keys.map((key) => {
       const { values, shape } = this[key]!;
@@ -177,7 +175,7 @@ export class WasmModel implements Model {
     const { engine } = this.#require().workspaces;
     const Values = arrays[0] instanceof Float64Array ? Float64Array : Float32Array;
     const valueSize = Values.BYTES_PER_ELEMENT;
-    const inputs = this.#names.length;
+    const inputs = this.info.inputs.length;
     const extrapolation = {
       runsOutsideInputs: 0,
       beyondFidelities: false,

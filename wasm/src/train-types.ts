@@ -65,6 +65,12 @@ export interface Level extends Fidelity {
 /** A low and a high limit, with null or an infinity for none. */
 export type Limits = readonly [number | null, number | null];
 
+/** A run without a result: its mesh, spacing or fidelity, and its inputs. */
+export interface UnfinishedRun {
+  label: number;
+  x: readonly number[];
+}
+
 /** A dataset in memory, with the keys of `dataset.json`. */
 export interface Dataset {
   levels: readonly Level[];
@@ -78,6 +84,14 @@ export interface Dataset {
   trust?: readonly core.Trust[];
   /** How its files were understood. A model keeps it. */
   notes?: readonly string[];
+  /** Such as "fins=2..6 int". In `x`, the words of "metal=steel|brass" are 0 and 1. */
+  ranges?: readonly string[];
+  /** Constraints, such as "a + b < 1". */
+  where?: readonly string[];
+  /** `suggest` counts these as made. */
+  pending?: readonly UnfinishedRun[];
+  /** It keeps away from these. */
+  failed?: readonly UnfinishedRun[];
 }
 
 export interface FlatLevel extends Level {

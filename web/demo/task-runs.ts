@@ -16,13 +16,13 @@ interface Round {
 
 type Tell = (news: { status: string } | { fraction: number }) => void;
 
-function describe({ runs }: Design): string {
+function describe({ runs, errorLabel }: Design): string {
   const meshes = [...new Set(runs.map(({ label }) => label))].sort((a, b) => a - b);
   const counts = meshes.map(
     (mesh) => `${runs.filter(({ label }) => label === mesh).length} at mesh ${mesh}`,
   );
   const removed = Math.round(100 * (1 - (runs.at(-1)?.errorLeft ?? 1))) / 100;
-  return `Added ${counts.join(', ')}. The model expected them to remove ${formatPercent(removed)} of its error.`;
+  return `Added ${counts.join(', ')}. The model expected them to remove ${formatPercent(removed)} of its error at mesh ${errorLabel}.`;
 }
 
 /** A built-in task's runs: a first design, and the rounds of suggested runs that have grown it. */

@@ -3,6 +3,7 @@ import type { ModelInfo } from 'ifc-surrogate';
 import { dimensionsOf, squeeze, type Picture } from '../plot/picture.js';
 import { Choice } from '../ui/choice.js';
 import { html } from '../ui/dom.js';
+import { Menu } from '../ui/menu.js';
 import { Slider } from '../ui/slider.js';
 import { allChannels } from './channels.js';
 import { TimeBar } from './player.js';
@@ -31,7 +32,7 @@ export class Controls {
   /** Goes under the plot. */
   readonly time: TimeBar | undefined;
   readonly #channels: string[];
-  readonly #inputs: Slider[];
+  readonly #inputs: (Slider | Menu)[];
   readonly #fidelity: Slider | undefined;
   readonly #limit = html('input', { type: 'checkbox' });
   readonly #limitLabel: number;
@@ -43,13 +44,18 @@ export class Controls {
     const { inputs, levels, fidelityKind } = info;
     const chooser = (name: SettingName) => (value: string) => choose({ [name]: value });
     this.#channels = allChannels(info);
-    this.#inputs = inputs.map(
-      ({ name, low, high }) =>
-        new Slider({
-          name,
-          ends: [low, high],
-          onInput: (_, done) => choose({ inputs: this.#inputs.map((s) => s.value).join() }, done),
-        }),
+    const chooseInputs = (done = true): void =>
+      choose({ inputs: this.#inputs.map((control) => control.value).join() }, done);
+    this.#inputs = inputs.map(({ name, low, high, kind, logarithmic, categories, values }) =>
+      kind === 'category'
+        ? new Menu(name, categories, values, chooseInputs)
+        : new Slider({
+            name,
+            ends: [low, high],
+            log: logarithmic,
+            integer: kind === 'whole',
+            onInput: (_, done) => chooseInputs(done),
+          }),
     );
     this.#fidelity = levels.length > 1 ? fidelitySlider(info, choose) : undefined;
     this.#limitLabel = fidelityKind === 'spacing' ? 0 : Infinity;
@@ -77,7 +83,7 @@ export class Controls {
     this.root = html(
       'div',
       { class: 'controls', part: 'controls' },
-      ...this.#inputs.map((slider) => slider.root),
+      ...this.#inputs.map((control) => control.root),
       this.#fidelity?.root,
       hasLimit && html('label', { class: 'limit' }, this.#limit, 'Converged limit'),
       ...this.#shape.roots,
@@ -87,7 +93,7 @@ export class Controls {
   }
 
   showQuery({ inputs, label, channel, view }: Settings): void {
-    this.#inputs.forEach((slider, i) => (slider.value = inputs[i]));
+    this.#inputs.forEach((control, i) => (control.value = inputs[i]));
     if (this.#fidelity) this.#fidelity.value = label;
     this.#limit.checked = label === this.#limitLabel;
     this.#channel.select(this.#channels[channel]);
@@ -98,7 +104,9 @@ export class Controls {
   showResult(result: Result, picture: Picture, outsideInputs: boolean[]): void {
     const drawn = squeeze(picture);
     const dimensions = dimensionsOf(drawn);
-    this.#inputs.forEach((slider, i) => (slider.flagged = outsideInputs[i]));
+    this.#inputs.forEach((control, i) => {
+ if (control instanceof Slider) control.flagged = outsideInputs[i];
+});
     if (this.#fidelity) this.#fidelity.flagged = result.prediction.extrapolation.beyondFidelities;
     const { time = NaN, play } = result.settings;
     this.time?.show(time, play > 0, result.prediction.extrapolation.timesOutside > 0);

@@ -1,6 +1,7 @@
 import type { FidelityKind, Model, Prediction, Query } from 'ifc-surrogate';
 
 import type { Probe } from '../plot/picture.js';
+import { wordOf } from '../ui/inputs.js';
 import { messageOf } from '../ui/dom.js';
 import { FieldAttributes } from './attributes.js';
 import { adoptEarlyProperties } from './base.js';
@@ -76,11 +77,11 @@ export class IfcFieldElement extends FieldAttributes {
   }
 
   /** The inputs by name, once there is a model. Set them by name or by position. */
-  get inputs(): Record<string, number> | undefined {
+  get inputs(): Record<string, number | string> | undefined {
     const info = this.model?.info;
     if (!info) return undefined;
     const { inputs } = readSettings((name) => (name === 'inputs' ? this.read(name) : null), info);
-    return Object.fromEntries(info.inputs.map(({ name }, i) => [name, inputs[i]]));
+    return Object.fromEntries(info.inputs.map((input, i) => [input.name, wordOf(input, inputs[i]) ?? inputs[i]]));
   }
 
   set inputs(inputs: Query | string | undefined) {

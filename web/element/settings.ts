@@ -2,6 +2,7 @@ import type { FidelityKind, ModelInfo } from 'ifc-surrogate';
 
 import { colormaps } from '../plot/colour.js';
 import { scales, type Picture } from '../plot/picture.js';
+import { middleOf } from '../ui/inputs.js';
 import type { Range } from '../ui/numbers.js';
 import { allChannels, displacements } from './channels.js';
 
@@ -76,22 +77,29 @@ function list(text: string): string[] {
   return text.split(',').map((item) => item.trim());
 }
 
-/** "0.3, -0.6", or JSON: an array, or an object whose missing names take their mid-range. */
+/** "0.3, steel", or JSON: an array, or an object whose missing names take their mid-range. */
 function readInputs(text: string | null, { inputs }: ModelInfo): number[] {
   const names = inputs.map((input) => input.name);
-  const expected = `${names.length} numbers, or a JSON object with names among ${names.join(', ')}`;
-  const middles = inputs.map(({ low, high }) => (low + high) / 2);
+  const menus = inputs.filter(({ kind }) => kind === 'category');
+  const words = menus.map(({ name, categories }) => `; ${name} is ${categories.join(' or ')}`);
+  const expected = `${names.length} numbers, or a JSON object with names among ${names.join(', ')}${words.join('')}`;
+  const middles = inputs.map(middleOf);
   if (text === null) return middles;
   let given: unknown;
   try {
-    given = /^\s*[[{]/.test(text) ? JSON.parse(text) : list(text).map((item) => finite('', item));
+    given = /^\s*[[{]/.test(text) ? JSON.parse(text) : list(text).map((item, i) => (inputs[i].categories.includes(item) ? item : finite('', item)));
   } catch {
     refuse('inputs', text, expected);
   }
   const named = new Map(Array.isArray(given) ? [] : Object.entries(given as object));
-  const values: unknown[] = Array.isArray(given)
+  const items: unknown[] = Array.isArray(given)
     ? given
     : names.map((name, i) => (named.has(name) ? named.get(name) : middles[i]));
+  const values = items.map((item, i) =>
+    inputs.at(i)?.kind === 'category'
+      ? inputs[i].values.find((value, k) => item === value || item === inputs[i].categories[k])
+      : item,
+  );
   const known = [...named.keys()].every((name) => names.includes(name));
   const usable = known && values.length === names.length && values.every(Number.isFinite);
   return usable ? (values as number[]) : refuse('inputs', text, expected);

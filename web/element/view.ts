@@ -2,6 +2,7 @@ import { FieldPlot } from '../plot/field-plot.js';
 import type { Probe } from '../plot/picture.js';
 import { plotStyles } from '../plot/styles.js';
 import { adoptStyles, html, setText } from '../ui/dom.js';
+import { isUntrained } from '../ui/inputs.js';
 import { controlStyles, drawingStyles, themeStyles } from '../ui/styles.js';
 import type { Controls } from './controls.js';
 import { History } from './history.js';
@@ -103,14 +104,14 @@ export class FieldView {
   }
 
   showResult(result: Result): void {
-    const { inputs, fidelityKind } = result.model.info;
+    const { inputs, fidelityKind, where, region } = result.model.info;
     const { runsOutsideInputs, beyondFidelities, runsNearOutliers, timesOutside } =
       result.prediction.extrapolation;
     const values = result.settings.inputs;
-    const outside = inputs.map(
-      ({ low, high }, i) => runsOutsideInputs > 0 && (values[i] < low || values[i] > high),
-    );
+    const outside = inputs.map((input, i) => runsOutsideInputs > 0 && isUntrained(input, values[i]));
     const names = inputs.filter((_, i) => outside[i]).map((input) => input.name);
+    const breaksConstraint = runsOutsideInputs > 0 && names.length === 0;
+    const constraints = [...where, ...region].filter((text) => text !== 'anywhere').join('; ');
     if (beyondFidelities) names.push(fidelityKind);
     if (timesOutside > 0) names.push('time');
 
@@ -123,6 +124,7 @@ export class FieldView {
     setText(this.#message, '');
     const warnings = [
       ...(names.length > 0 ? [`Outside the trained range: ${names.join(', ')}`] : []),
+      ...(breaksConstraint ? [`Outside the trained region${constraints && ': '}${constraints}`] : []),
       ...(runsNearOutliers > 0 ? ['Near a training run that no other bears out'] : []),
     ];
     setText(this.#warning, warnings.join('. '));

@@ -1,8 +1,18 @@
-import type { Model, ModelInfo } from 'ifc-surrogate';
+import type { InputInfo, Model, ModelInfo } from 'ifc-surrogate';
 
 import { html, type Child } from '../ui/dom.js';
 import { formatCount, formatNumber, formatPercent, formatWithin } from '../ui/numbers.js';
 import { capitalised, facts, notes, orderFact, rmsHeadings, table } from './parts.js';
+
+function rangeCells({ name, low, high, kind }: InputInfo): string[] {
+  const ends = [low, high].map((end) => (kind === 'category' ? '' : formatWithin(end, [low, high])));
+  return [name, ...ends];
+}
+
+function kindOf({ kind, logarithmic, categories }: InputInfo): string {
+  const words = [...(kind === 'real' ? [] : [kind]), ...(logarithmic ? ['logarithmic'] : [])];
+  return (kind === 'category' ? categories : words).join(', ');
+}
 
 function outputOf({ info, coords }: Model): string {
   if (coords) return `${formatCount(coords.shape[0], 'node')}, ${coords.shape[1]}-D`;
@@ -19,6 +29,7 @@ function timeFact({ times, timeSpan, timeUnit }: ModelInfo): [string, string, st
 export function summary(model: Model): Child[] {
   const { kind, rank, inputs, channels, levels, fidelityKind, order, training, madeOf, times } =
     model.info;
+  const hasKinds = inputs.some(kindOf);
   const iterations = formatCount(training.iterations, 'iteration');
   const runs = levels.reduce((sum, level) => sum + level.runs, 0);
   const list = (title: string, lines: readonly string[]): Child =>
@@ -50,11 +61,8 @@ export function summary(model: Model): Child[] {
       { class: 'columns' },
       table(
         'Trained ranges',
-        ['Input', 'From', 'To'],
-        inputs.map(({ name, low, high }) => [
-          name,
-          ...[low, high].map((end) => formatWithin(end, [low, high])),
-        ]),
+        ['Input', 'From', 'To', ...(hasKinds ? ['Kind'] : [])],
+        inputs.map((input) => [...rangeCells(input), ...(hasKinds ? [kindOf(input)] : [])]),
       ),
       table(
         'Fit to the training runs (new inputs fare worse)',

@@ -1,14 +1,15 @@
 import type { Validation } from 'ifc-surrogate/train';
 
 import { html, type Child } from '../ui/dom.js';
+import { wordOf } from '../ui/inputs.js';
 import { formatCount, formatNumber, formatPercent } from '../ui/numbers.js';
 import { errorBar, errorTable, facts, notes, orderFact, rmsHeadings, table } from './parts.js';
 
-function heldOutRuns({ runs, channels }: Validation): HTMLElement {
+function heldOutRuns({ runs, channels, inputs }: Validation): HTMLElement {
   const largest = Math.max(...runs.map((run) => run.relative ?? 0));
   const rows = runs.map((run) => [
     `${run.source.replace(/^.*[/\\]/, '')}, row ${run.row}`,
-    run.x.map((value) => formatNumber(value)).join(', '),
+    run.x.map((value, i) => wordOf(inputs[i], value) ?? formatNumber(value)).join(', '),
     errorBar(run.relative, largest),
     ...run.rms.map((rms) => formatNumber(rms)),
   ]);

@@ -41,7 +41,7 @@ export const drawingStyles = /* css */ `
 
 export const controlStyles = /* css */ `
 .slider { display: grid; grid-template-columns: minmax(0, 1fr) auto; align-items: center; gap: 0 8px; }
-.slider .name { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; font-weight: 500; }
+.slider .name, .menu .name { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; font-weight: 500; }
 .slider [type=range], .slider .ends, .slider .marks { grid-column: 1 / -1; direction: ltr; }
 .slider .ends, .slider .marks { color: var(--muted); font-size: 11px; font-variant-numeric: tabular-nums; }
 .slider .ends { display: flex; justify-content: space-between; margin-top: -4px; line-height: 13px; pointer-events: none; }
@@ -78,6 +78,9 @@ ${['-webkit-slider-thumb', '-moz-range-thumb']
   content: ''; position: absolute; top: -7px; left: calc(50% - 1px + var(--shift)); width: 2px; height: 6px;
   border-radius: 1px; background: var(--muted);
 }
+.menu { display: flex; justify-content: space-between; align-items: center; align-self: start; gap: 8px; }
+.menu select { max-width: 70%; padding: 3px 6px; border: 0; border-radius: 6px; background: var(--wash); color: inherit; font: inherit; }
+.menu option { background: Canvas; color: CanvasText; }
 .choice { display: flex; flex-wrap: wrap; gap: 2px; padding: 2px; border-radius: 8px; background: var(--wash); }
 .choice .title { align-self: center; padding: 0 6px; color: var(--muted); }
 .choice label { position: relative; flex: auto; min-width: 0; cursor: pointer; }

@@ -147,8 +147,8 @@ export const jobs = {
     const { engine } = session;
     return engine.withMemory(({ text, copy }) => {
       const task = text(request.task);
-      const names = engine.json<Task>('ifc_task', task).inputs.map(({ name }) => name);
-      const { x, shape } = gatherRuns(request.inputs, names, engine);
+      const { inputs } = engine.json<Task>('ifc_task', task);
+      const { x, shape } = gatherRuns(request.inputs, inputs, engine);
       const start = performance.now();
       const dataset = session.open('ifc_simulate', task, copy(x), x.length, request.mesh);
       const milliseconds = performance.now() - start;

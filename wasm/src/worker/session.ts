@@ -96,7 +96,7 @@ export class Session {
   }
 
   copyDataset(dataset: Address): FlatDataset {
-    const { notes, bounds, trust, timeUnit, ...reply } = this.engine.json<
+    const { notes, bounds, trust, timeUnit, ranges, where, pending, failed, ...reply } = this.engine.json<
       RawDataset<ArrayPlace, ArrayPlace>
     >('ifc_dataset_arrays', dataset, this.open('ifc_dataset_stack', dataset));
     const copyNumbers = ({ address, shape }: ArrayPlace): Uint32Array =>
@@ -139,8 +139,9 @@ export class Session {
       levels,
       ...(bounds.length > 0 && { bounds: limits[''] ?? limits }),
       ...(timeUnit && { timeUnit }),
-      ...(trust?.length && { trust }),
-      ...(notes?.length && { notes }),
+      ...Object.fromEntries(
+        Object.entries({ trust, notes, ranges, where, pending, failed }).filter(([, list]) => list?.length),
+      ),
     } as FlatDataset;
   }
 
