@@ -6,7 +6,10 @@ source scripts/common.sh
 
 need peers solvers
 build_preset default ifc_command
-[[ -f build/lug/runs.csv ]] || "$IFC_PYTHON" examples/lug/solve.py build/lug
-build/bin/ifc train build/lug/runs.csv -o build/lug/lug.safetensors
-build/bin/ifc pack build/lug/lug.safetensors --channels stress_xx,U_magnitude --tolerance 0.3 \
-  -o web/demo/lug.safetensors
+root=$PWD
+export PATH=$root/build/bin:$PATH
+mkdir -p build/lug
+cd build/lug
+bash "$root/examples/lug/study.sh" runs --spacing 10,7,5 --runs 40,14,5
+ifc pack runs.safetensors --channels stress_xx,U_magnitude --tolerance 0.3 \
+  -o "$root/web/demo/lug.safetensors"

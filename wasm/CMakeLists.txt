@@ -30,13 +30,13 @@ function(ifc_module name)
   set_target_properties(${name} PROPERTIES SUFFIX .wasm)
 endfunction()
 
-set(predicting abi/host_numbers.cpp abi/model.cpp abi/names.cpp abi/predict.cpp)
+set(predicting abi/host_json.cpp abi/host_numbers.cpp abi/model.cpp abi/names.cpp abi/predict.cpp)
 ifc_module(predict SOURCES ${predicting} abi/steady.cpp DEPENDS ifc_model)
 ifc_module(transient SOURCES ${predicting} DEPENDS ifc_model)
 find_program(WASM_OPT wasm-opt HINTS ${EMSCRIPTEN_ROOT_PATH}/../bin REQUIRED)
 foreach(module predict transient)
   # The host's exp, log and pow spare the C library's tables. The hot loops use the kernels' own.
-  target_link_options(${module} PRIVATE -Oz -sMALLOC=emmalloc -sJS_MATH -Wl,--wrap=strtod,--wrap=snprintf)
+  target_link_options(${module} PRIVATE -Oz -sMALLOC=emmalloc -sJS_MATH -Wl,--wrap=snprintf)
   # Binaryen finds more to shrink when it runs again, and Emscripten's last passes undo some.
   add_custom_command(TARGET ${module} POST_BUILD
     COMMAND ${WASM_OPT} --enable-simd --enable-exception-handling --enable-bulk-memory --enable-sign-ext

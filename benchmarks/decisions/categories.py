@@ -1,20 +1,14 @@
 """One model of a category's three values, beside a separate model for each, on the same runs."""
 
-import warnings
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
 
-import held_back_problems
 import ifc_surrogate as ifc
 import numpy as np
-import problems
 from levels import Array, relative_error
 from page import publish, table
+from problem_sets import PROBLEMS, SEEDS, geometric_mean, over_sets
 from problems import Problem
 
-SEEDS = (20, 21, 22)
-SETS = {"The gauntlet": problems.PROBLEMS, "Held back": held_back_problems.PROBLEMS}
-PROBLEMS = {name: problem for own in SETS.values() for name, problem in own.items()}
 WORDS = 3
 
 Variant = Callable[[Array, int], Array]
@@ -55,20 +49,17 @@ def gain(name: str, seed: int, vary: Callable[[Problem, int], Variant]) -> float
     return relative_error(np.array(apart), truth) / relative_error(np.array(together), truth)
 
 
-def mean_gain(name: str, vary: Callable[[Problem, int], Variant]) -> float:
-    warnings.simplefilter("ignore")
-    return float(np.exp(np.mean(np.log([gain(name, seed, vary) for seed in SEEDS]))))
+def gains(name: str, seed: int) -> list[float]:
+    return [gain(name, seed, vary) for vary in (alike, unlike)]
 
 
 def measure() -> str:
     rows = []
-    with ProcessPoolExecutor() as pool:
-        for title, names in SETS.items():
-            row = [title]
-            for vary in alike, unlike:
-                gains = np.array(list(pool.map(mean_gain, names, [vary] * len(names))))
-                row += [f"{np.exp(np.log(gains).mean()):.2f}", f"{gains.min():.2f}"]
-            rows.append(row)
+    for title, own in over_sets(gains).items():
+        rows.append([title])
+        for column in own.T:
+            worst = min(map(geometric_mean, column.reshape(-1, len(SEEDS))))
+            rows[-1] += [f"{geometric_mean(column):.2f}", f"{worst:.2f}"]
     return table(["Problems", "Alike", "At worst", "Unlike", "At worst"], rows)
 
 

@@ -3,19 +3,23 @@
 import timeit
 import warnings
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import cache, partial
+from typing import Any
 
 import ifc_surrogate as ifc
 import numpy as np
 from levels import Array, relative_error
 from page import publish, table
-from problems import PROBLEMS, Problem
+from problem_sets import PROBLEMS, SEEDS, geometric_mean, over_sets
+from problems import Problem
 
-SEEDS = (30, 31, 32, 33, 34)
 BATCHES = 4  # For each time that the first study's cost is spent again.
 LARGE = 4
+FINEST_RUNS = 4
+SLACK = 1.5
 
 Inputs = dict[int, Array]
+Fit = tuple[list[dict[str, object]], ifc.Model]
 
 
 def node_costs(problem: Problem) -> list[float]:
@@ -26,7 +30,7 @@ def node_costs(problem: Problem) -> list[float]:
     ]
 
 
-def fit(problem: Problem, inputs: Inputs) -> tuple[list[dict[str, object]], ifc.Model]:
+def fit(problem: Problem, inputs: Inputs) -> Fit:
     levels = [{"mesh": n, "x": x, "y": problem.solve(x, n)} for n, x in inputs.items()]
     return levels, ifc.train(levels, threads=1)
 
@@ -43,33 +47,60 @@ def cost_of(inputs: Inputs, costs: Sequence[float]) -> float:
     return sum(len(x) * cost for x, cost in zip(inputs.values(), costs, strict=True))
 
 
+def with_suggested(
+    problem: Problem, inputs: Inputs, fitted: Fit, **options: Any
+) -> tuple[Inputs, float]:
+    """The runs with those suggested, and the share of the error that they should leave."""
+    ranges = {f"x{i + 1}": (0, 1) for i in range(problem.inputs)}
+    runs = ifc.suggest(fitted[0], trained=fitted[1], ranges=ranges, **options)["runs"]
+    more = {n: np.vstack([x, *(r["x"] for r in runs if r["label"] == n)]) for n, x in inputs.items()}
+    return more, runs[-1]["error_left"]
+
+
 def suggested(
     problem: Problem, seed: int, costs: Sequence[float], size: int = 2
-) -> Iterator[tuple[float, ifc.Model]]:
-    """The cost and the model after each batch, until the cost is `size` times the first."""
+) -> Iterator[tuple[float, float, ifc.Model]]:
+    """Each batch's cost so far, promise and model, until the cost is `size` times the first."""
     inputs = at_random(problem, seed, 1)
-    first = cost_of(inputs, costs)
-    ranges = {f"x{i + 1}": (0, 1) for i in range(problem.inputs)}
-    levels, model = fit(problem, inputs)
+    first, fitted = cost_of(inputs, costs), fit(problem, inputs)
     for batch in range(1, BATCHES * (size - 1) + 1):
         budget = first * (1 + batch / BATCHES) - cost_of(inputs, costs)
-        design = ifc.suggest(levels, trained=model, budget=budget, costs=costs, ranges=ranges)
-        for run in design["runs"]:
-            inputs[run["label"]] = np.vstack([inputs[run["label"]], run["x"]])
-        levels, model = fit(problem, inputs)
-        yield cost_of(inputs, costs), model
+        inputs, promise = with_suggested(problem, inputs, fitted, budget=budget, costs=costs)
+        fitted = fit(problem, inputs)
+        yield cost_of(inputs, costs), promise, fitted[1]
+
+
+@cache
+def test_set(problem: Problem) -> tuple[Array, Array]:
+    x = np.random.default_rng(0).random((400, problem.inputs))
+    return x, problem.solve(x, problem.meshes[-1])
 
 
 def error_of(problem: Problem, model: ifc.Model) -> float:
-    x = np.random.default_rng(0).random((512, problem.inputs))
-    truth = problem.solve(x, problem.meshes[-1])
+    x, truth = test_set(problem)
     return relative_error(model.predict(x).reshape(truth.shape), truth)
 
 
-def errors(problem: Problem, seed: int) -> list[float]:
-    *_, (_, grown) = suggested(problem, seed, node_costs(problem))
-    start, random = (fit(problem, at_random(problem, seed, size))[1] for size in (1, 2))
-    return [error_of(problem, model) for model in (start, random, grown)]
+def gains(name: str, seed: int) -> list[float]:
+    """Over random runs, and over the promise: for all meshes, and then for the finest alone."""
+    problem, finest = PROBLEMS[name], PROBLEMS[name].meshes[-1]
+    inputs = at_random(problem, seed, 1)
+    fitted = fit(problem, inputs)
+    at_first = error_of(problem, fitted[1])
+
+    def error(runs: Inputs) -> float:
+        return error_of(problem, fit(problem, runs)[1])
+
+    (_, promise, first), *_, (_, _, last) = suggested(problem, seed, node_costs(problem))
+    chosen, fine_promise = with_suggested(problem, inputs, fitted, count=FINEST_RUNS, mesh=finest)
+    drawn = np.random.default_rng([seed, 1]).random((FINEST_RUNS, problem.inputs))
+    fine = error(chosen)
+    return [
+        error(at_random(problem, seed, 2)) / error_of(problem, last),
+        promise * at_first / error_of(problem, first),
+        error({**inputs, finest: np.vstack([inputs[finest], drawn])}) / fine,
+        fine_promise * at_first / fine,
+    ]
 
 
 def heat_saving() -> str:
@@ -83,7 +114,7 @@ def heat_saving() -> str:
         target = error_of(heat, fit(heat, random)[1])
         first = cost_of(at_random(heat, seed, 1), costs)
         grown = suggested(heat, seed, costs, LARGE)
-        reached = next(cost for cost, model in grown if error_of(heat, model) <= target)
+        reached = next(cost for cost, _, model in grown if error_of(heat, model) <= target)
         spent.append([cost_of(random, costs) - first, reached - first])
     by_chance, by_choice = np.mean(spent, 0)
     return (
@@ -93,22 +124,15 @@ def heat_saving() -> str:
 
 
 def measure() -> str:
-    means = {
-        name: np.exp(np.log([errors(problem, seed) for seed in SEEDS]).mean(0))
-        for name, problem in PROBLEMS.items()
-    }
-    worst, *_, best = sorted(means, key=lambda name: means[name][1] / means[name][2])
-    means = {
-        "All": np.exp(np.log(list(means.values())).mean(0)),
-        f"Best: {best}": means[best],
-        f"Worst: {worst}": means[worst],
-    }
-    rows = [
-        [name, *(f"{100 * error:.2g}%" for error in own), f"{own[1] / own[2]:.2f}"]
-        for name, own in means.items()
-    ]
-    gains = table(["Problem", "At first", "Grown at random", "By `suggest`", "Gain"], rows)
-    return f"{gains}\n\n{heat_saving()}"
+    rows = []
+    for title, own in over_sets(gains).items():
+        row = [title]
+        for gain, over_promise in own.T.reshape(2, 2, -1):
+            is_kept = np.abs(np.log(over_promise)) <= np.log(SLACK)
+            row += [f"{geometric_mean(gain):.2f}", f"{is_kept.mean():.0%}"]
+        rows.append(row)
+    header = ["Problems", "Gain, any mesh", "Promise held", "Gain, finest mesh", "Promise held"]
+    return f"{table(header, rows)}\n\n{heat_saving()}"
 
 
 if __name__ == "__main__":

@@ -2,8 +2,8 @@
 
 import csv
 import json
+import os
 import subprocess
-import sys
 from pathlib import Path
 
 import meshio
@@ -15,6 +15,7 @@ from page import publish, table
 ROOT = Path(__file__).parents[2]
 FOLDER = ROOT / "build/lug"
 LENGTH, HALF_WIDTH = 80, 15
+INPUTS = 5
 MIDDLE = {"radius": 6.5, "position": 35, "thickness": 9}
 Shape = dict[str, float]
 
@@ -55,7 +56,7 @@ def von_mises(stress: Array) -> Array:
 
 
 def predict(folder: Path, run: dict[str, str], *flags: object) -> meshio.Mesh:
-    inputs = ",".join(list(run.values())[:-2])
+    inputs = ",".join(list(run.values())[:INPUTS])
     ifc("predict", folder / "model.safetensors", "--at", inputs, *flags, "-o", folder / "out.vtu")
     return meshio.read(folder / "out.vtu")
 
@@ -98,8 +99,11 @@ def shape_faults() -> tuple[float, int]:
 
 
 def solve_tutorial() -> None:
-    if not (FOLDER / "test.csv").exists():
-        subprocess.run([sys.executable, ROOT / "examples/lug/solve.py", FOLDER], check=True)
+    FOLDER.mkdir(exist_ok=True)
+    environment = {**os.environ, "PATH": f"{ROOT / 'build/bin'}:{os.environ['PATH']}"}
+    for study in ("runs --spacing 10,7,5 --runs 40,14,5", "test --spacing 5 --runs 8 --seed 1"):
+        command = ["bash", str(ROOT / "examples/lug/study.sh"), *study.split()]
+        subprocess.run(command, cwd=FOLDER, env=environment, check=True)
 
 
 def measure() -> str:

@@ -27,8 +27,9 @@ class IntegratedVariance {
  private:
   struct Term {
     std::unique_ptr<Member::Joint> joint;
-    std::vector<double> weights;               ///< Of each target's variance in the mean.
-    /// The same by the kernel's own variance, which the band evens out. Runs that it chooses do better.
+    std::vector<double> weights;  ///< Of each target's variance in the mean.
+    /// The same by the kernel's own variance, which the band evens out. Runs that it chooses do
+    /// better.
     std::vector<double> pulls;
     Matrix<double> with_targets;               ///< (targets, points)
     std::vector<Matrix<double>> learned = {};  ///< A row of the Cholesky factor for each run.

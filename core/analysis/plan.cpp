@@ -2,19 +2,19 @@
 #include <cmath>
 #include <numeric>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
-#include <set>
 
 #include "analysis/design_levels.hpp"
 #include "analysis/query_text.hpp"
 #include "base/message.hpp"
 #include "base/options.hpp"
 #include "base/text.hpp"
-#include "data/match_names.hpp"
-#include "data/runs.hpp"
 #include "data/constraint_text.hpp"
 #include "data/input_sampler.hpp"
+#include "data/match_names.hpp"
+#include "data/runs.hpp"
 #include "ifc/design.hpp"
 #include "ifc/limits.hpp"
 #include "numerics/dense.hpp"
@@ -91,7 +91,8 @@ void deal_words(const InputSpace& space, Matrix<double>& shares, std::uint64_t s
     Places words = consecutive_places(space.is_tied(i) ? 0 : space.inputs[i].values.size());
     for (std::size_t n = 0; n < shares.rows() && !words.empty(); ++n) {
       if (n % words.size() == 0) random.shuffle(words);
-      shares(n, i) = (static_cast<double>(words[n % words.size()]) + 0.5) / static_cast<double>(words.size());
+      shares(n, i) =
+          (static_cast<double>(words[n % words.size()]) + 0.5) / static_cast<double>(words.size());
     }
   }
 }
@@ -106,7 +107,8 @@ void stretch(const InputSpace& space, View shares) {
       low = std::min(low, shares(n, i));
       high = std::max(high, shares(n, i));
     }
-    for (std::size_t n = 0; n < shares.rows; ++n) shares(n, i) = (shares(n, i) - low) / (high - low);
+    for (std::size_t n = 0; n < shares.rows; ++n)
+      shares(n, i) = (shares(n, i) - low) / (high - low);
   }
 }
 
@@ -158,7 +160,12 @@ Design plan(const PlanOptions& options) {
   if (!levels) fail("give the levels as a list of mesh, spacing or fidelity");
   if (options.runs.empty() == (options.budget == 0))
     fail("give either a budget or the runs at each level");
-  Design design{.inputs = names_of(ranges), .fidelity_kind = levels->kind, .runs = {}, .cost_unit = {}, .ranges = ranges, .where = options.where};
+  Design design{.inputs = names_of(ranges),
+                .fidelity_kind = levels->kind,
+                .runs = {},
+                .cost_unit = {},
+                .ranges = ranges,
+                .where = options.where};
   for (const std::string& name : design.inputs) {
     if (std::count(design.inputs.begin(), design.inputs.end(), name) > 1)
       fail("the range of ", in_quotes(name), " is given twice");
@@ -184,7 +191,8 @@ Design plan(const PlanOptions& options) {
   InputSpace space{ranges};
   for (const std::string& text : options.where) add_constraints(space, text);
   const InputSampler sampler(space, true);
-  const auto inputs = distinct_inputs(sampler, spread_shares(sampler, runs, options.seed), options.seed);
+  const auto inputs =
+      distinct_inputs(sampler, spread_shares(sampler, runs, options.seed), options.seed);
   for (const std::size_t t : order) {
     if (runs[t] > inputs.size() && !options.runs.empty())
       fail("these ranges hold only ", inputs.size(), " different runs, not ", runs[t]);

@@ -11,10 +11,12 @@ namespace {
 /// Some of a category's words.
 InputInfo chosen_words(const InputInfo& trained, const InputInfo& range) {
   if (range.categories.empty() && range.low < range.high)
-    fail(in_quotes(trained.name), " is a category: give some of ", listed(trained.categories), ", between bars");
+    fail(in_quotes(trained.name), " is a category: give some of ", listed(trained.categories),
+         ", between bars");
   InputInfo chosen = trained;
   chosen.values.clear();
-  for (const std::string& word : range.categories.empty() ? Names{exact_text(range.low)} : range.categories)
+  for (const std::string& word :
+       range.categories.empty() ? Names{exact_text(range.low)} : range.categories)
     chosen.values.push_back(category_value(trained, word));
   chosen.categories.clear();
   for (const double value : chosen.values) chosen.categories.push_back(value_text(trained, value));

@@ -7,11 +7,11 @@
 
 #include "base/message.hpp"
 #include "base/text.hpp"
+#include "data/input_space.hpp"
 #include "data/spaces.hpp"
+#include "formats/ranges.hpp"
 #include "ifc/model_info.hpp"
 #include "space/geometry.hpp"
-#include "formats/ranges.hpp"
-#include "data/input_space.hpp"
 
 namespace ifc {
 

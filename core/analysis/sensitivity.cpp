@@ -6,13 +6,13 @@
 #include <utility>
 
 #include "analysis/query_text.hpp"
+#include "analysis/sobol_samples.hpp"
 #include "base/options.hpp"
 #include "data/match_names.hpp"
 #include "ifc/quantities.hpp"
 #include "model/chain.hpp"
 #include "numerics/dense.hpp"
 #include "space/quadrature.hpp"
-#include "analysis/sobol_samples.hpp"
 
 namespace ifc {
 namespace {
@@ -188,7 +188,8 @@ class SobolSums {
       for (std::size_t n = 0; n < a.rows; ++n) {
         for (std::size_t j = 0; j < width_; ++j) {
           sums_(1 + 2 * i, j) += (std::pow(at_a_(n, j) - centre_[j] - at_b_(n, j), 2) -
-                                  std::pow(at_a_(n, j) - at_c_(n, j), 2)) / 2;
+                                  std::pow(at_a_(n, j) - at_c_(n, j), 2)) /
+                                 2;
         }
       }
     }
@@ -210,7 +211,8 @@ class SobolSums {
     };
     for (std::size_t i = 0; i < x_.a.cols(); ++i) {
       result.total.push_back(std::min(share(2 + 2 * i), 1.0));
-      result.first.push_back(std::clamp(share(1 + 2 * i), 0.0, x_.is_tied(i) ? 1 : result.total.back()));
+      result.first.push_back(
+          std::clamp(share(1 + 2 * i), 0.0, x_.is_tied(i) ? 1 : result.total.back()));
     }
   }
 

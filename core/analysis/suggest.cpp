@@ -41,7 +41,8 @@ std::vector<PlannedRun> made_runs(const ModelInfo& info, const Dataset& dataset,
                                   const DatasetColumns& columns) {
   std::vector<PlannedRun> runs;
   for (const RunId run : runs_by_fineness(dataset))
-    runs.push_back({inputs_for(info, columns, inputs_of(dataset, run)), dataset.levels[run.level].label});
+    runs.push_back(
+        {inputs_for(info, columns, inputs_of(dataset, run)), dataset.levels[run.level].label});
   std::reverse(runs.begin(), runs.end());
   for (const UnfinishedRun& run : dataset.pending)
     runs.push_back({inputs_for(info, columns, run.x), run.label});
@@ -56,8 +57,9 @@ bool contains(const InputSpace& space, const Inputs& x) {
         (input.kind == InputKind::category && word_of(input, x[i]) == input.values.size()))
       return false;
   }
-  return std::all_of(space.constraints.begin(), space.constraints.end(),
-                     [&](const Constraint& own) { return own.is_equality ? own.admits(x) : own.margin(x) >= 0; });
+  return std::all_of(
+      space.constraints.begin(), space.constraints.end(),
+      [&](const Constraint& own) { return own.is_equality ? own.admits(x) : own.margin(x) >= 0; });
 }
 
 /// A regression is least sure at the edges of its ranges, so many candidates lie on those.
@@ -71,8 +73,9 @@ std::set<Inputs> candidate_inputs(const InputSpace& space, const std::vector<Pla
   const InputSampler sampler(space, true);
   for (std::size_t k = 0; k < kStretches; ++k) {
     // A study that grows gets new candidates each time.
-    const Matrix<double> x = sampler.sample(kNewInputs / kStretches, seed + kStretches * made.size() + k,
-                                            1 + static_cast<double>(k) / kStretches);
+    const Matrix<double> x =
+        sampler.sample(kNewInputs / kStretches, seed + kStretches * made.size() + k,
+                       1 + static_cast<double>(k) / kStretches);
     for (std::size_t n = 0; n < x.rows(); ++n) inputs.emplace(x.row(n).begin(), x.row(n).end());
   }
   return inputs;
@@ -94,15 +97,18 @@ class Suggesting final : public Job<Design> {
     for (InputInfo& input : space.inputs) input.quantiles.clear();
     const std::vector<double> labels = offered_labels(info, options);
     if (!options.costs.empty()) check_costs(options.costs, labels.size());
-    const LevelCosts costs = options.costs.empty() ? level_costs(dataset, labels, info.finest_label())
-                                                   : LevelCosts{options.costs, "in the unit given"};
-    design_ = {names_of(info.inputs), info.fidelity_kind, {}, 0, costs.unit, info.inputs, {}, info.finest_label()};
+    const LevelCosts costs = options.costs.empty()
+                                 ? level_costs(dataset, labels, info.finest_label())
+                                 : LevelCosts{options.costs, "in the unit given"};
+    design_ = {names_of(info.inputs), info.fidelity_kind, {}, 0, costs.unit, info.inputs, {},
+               info.finest_label()};
 
     const FailureMap failures(model.parts(), dataset);
     targets_ = failures.probes(InputSampler(space), kTargets);
     const DatasetColumns columns = find_columns(info, dataset);
     const std::vector<PlannedRun> made = made_runs(info, dataset, columns);
-    for (const PlannedRun& run : std::span(made).last(std::min(dataset.pending.size(), kMaxPending))) {
+    for (const PlannedRun& run :
+         std::span(made).last(std::min(dataset.pending.size(), kMaxPending))) {
       if (info.levels.size() > 1 || run.label == info.finest_label()) pending_.push_back(run);
     }
     std::set<std::pair<double, Inputs>> known;
@@ -122,7 +128,8 @@ class Suggesting final : public Job<Design> {
     if (has_ended_) return false;
     if (variance_) {
       has_ended_ = !choose_run(*variance_) || design_.runs.size() == count_;
-      if (design_.runs.empty()) throw NothingToSuggest("no new run fits within these ranges and this budget");
+      if (design_.runs.empty())
+        throw NothingToSuggest("no new run fits within these ranges and this budget");
       return !has_ended_;
     }
     IntegratedVariance& variance = variance_.emplace(variance_over_points());

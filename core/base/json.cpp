@@ -8,65 +8,15 @@
 #include "base/text.hpp"
 
 namespace ifc {
-namespace {
-
-/// Json::parse() would do, but it brings a second parser, for callbacks, into the download.
-class DocumentBuilder {
- public:
-  explicit DocumentBuilder(Json& document) : next_(&document) {}
-
-  bool null() { return put(nullptr); }
-  bool boolean(bool value) { return put(value); }
-  bool number_integer(Json::number_integer_t value) { return put(value); }
-  bool number_unsigned(Json::number_unsigned_t value) { return put(value); }
-  bool number_float(double value, const std::string& /*text*/) { return put(value); }
-  bool string(const std::string& value) { return put(value); }
-  bool start_object(std::size_t /*size*/) { return open(Json::value_t::object); }
-  bool start_array(std::size_t /*size*/) { return open(Json::value_t::array); }
-  bool end_object() { return close(); }
-  bool end_array() { return close(); }
-  bool key(const std::string& name) {
-    next_ = &(*open_.back())[name];
-    return true;
-  }
-  static bool binary(const Json::binary_t& /*bytes*/) { return false; }
-  static bool parse_error(std::size_t /*place*/, const std::string& /*token*/,
-                          const Json::exception& /*error*/) {
-    return false;
-  }
-
- private:
-  bool put(Json value) {
-    if (!open_.empty() && open_.back()->is_array()) next_ = &open_.back()->emplace_back();
-    *next_ = std::move(value);
-    return true;
-  }
-  bool open(Json::value_t kind) {
-    put(kind);
-    open_.push_back(next_);
-    return true;
-  }
-  bool close() {
-    open_.pop_back();
-    return true;
-  }
-
-  Json* next_;
-  std::vector<Json*> open_;
-};
-
-}  // namespace
-
 std::string json_text(const Json& value) {
   return value.dump(-1, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace);
 }
 
 // Neither the parser nor the destructor recurses, so any depth of nesting is safe.
-Json parse_json(std::string_view text) {
-  Json document;
-  DocumentBuilder builder(document);
-  if (!Json::sax_parse(text, &builder)) document = nullptr;
-  return document;
+// It is weak, since the download for predicting has its host's parser in its place.
+[[gnu::weak]] Json parse_json(std::string_view text) {
+  Json document = Json::parse(text, nullptr, /*allow_exceptions=*/false);
+  return document.is_discarded() ? Json() : std::move(document);
 }
 
 std::string_view name(ModelKind kind) { return choice_name(kind); }

@@ -63,7 +63,8 @@ IFC_RECORD(Spread, mean, deviation, lower, upper, error)
 IFC_RECORD(Sensitivity, quantity, label, inputs, low, high, first, total, spread, samples,
            extrapolation, ranges, tied)
 IFC_RECORD(PlannedRun, x, label, cost, error_left)
-IFC_RECORD(Design, inputs, fidelity_kind, runs, cost, cost_unit, ranges, where, error_label, left_by_pending)
+IFC_RECORD(Design, inputs, fidelity_kind, runs, cost, cost_unit, ranges, where, error_label,
+           left_by_pending)
 
 IFC_RECORD(TaskInput, name, low, high)
 IFC_RECORD(Task, name, description, inputs, axes, channels, centering, meshes, runs, test_runs,

@@ -98,7 +98,8 @@ int readable_version(const Json& metadata) {
       version->find_first_not_of("0123456789") != std::string::npos) {
     fail("the model file is damaged: its format version is no whole number from 1 up", kRecopy);
   }
-  const double number = std::strtod(version->c_str(), nullptr);
+  // Its first digits are enough to tell.
+  const auto number = parse_json(version->substr(0, 9)).get<double>();
   if (number > kFormatVersion) {
     fail("the model file has format version ", version->substr(0, 20),
          ", and this build reads up to ", kFormatVersion, "; use a newer release of ifc");

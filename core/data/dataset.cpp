@@ -4,10 +4,11 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <utility>
 #include <numeric>
+#include <utility>
 
 #include "base/message.hpp"
+#include "base/text.hpp"
 #include "data/runs.hpp"
 #include "data/series.hpp"
 #include "data/spaces.hpp"
@@ -17,7 +18,6 @@
 #include "space/check_grid.hpp"
 #include "space/geometry.hpp"
 #include "space/regions.hpp"
-#include "base/text.hpp"
 
 namespace ifc {
 namespace {
@@ -176,7 +176,8 @@ void check_structure(const Dataset& dataset) {
   }
   for (const auto* list : {&dataset.pending, &dataset.failed}) {
     for (const UnfinishedRun& run : *list) {
-      if (run.x.size() != inputs || !std::isfinite(std::reduce(run.x.begin(), run.x.end(), run.label)))
+      if (run.x.size() != inputs ||
+          !std::isfinite(std::reduce(run.x.begin(), run.x.end(), run.label)))
         fail("a pending or failed run needs a finite label, and ", inputs, " finite inputs");
     }
   }
@@ -349,7 +350,8 @@ std::vector<std::string> check(const Dataset& dataset) {
     if (!run.missing_file.empty()) missing.push_back(run.missing_file);
   }
   if (!missing.empty())
-    warnings.push_back(message("left out as pending, since there is no such file: ", listed(missing)));
+    warnings.push_back(
+        message("left out as pending, since there is no such file: ", listed(missing)));
   return warnings;
 }
 

@@ -8,9 +8,9 @@
 #include <numbers>
 
 #include "base/message.hpp"
+#include "base/text.hpp"
 #include "data/constraint_text.hpp"
 #include "data/input_sampler.hpp"
-#include "base/text.hpp"
 
 namespace ifc {
 namespace {
@@ -96,8 +96,9 @@ Names find_equalities(const InputSpace& space, Coordinates& coordinates, ConstVi
   for (Eigen::Index k = 0; k < x.cols(); ++k) {
     const Columns before = z(Eigen::all, free);
     const Eigen::VectorXd fit =
-        free.empty() ? Eigen::VectorXd()
-                     : (before.transpose() * before).ldlt().solve(before.transpose() * z.col(k)).eval();
+        free.empty()
+            ? Eigen::VectorXd()
+            : (before.transpose() * before).ldlt().solve(before.transpose() * z.col(k)).eval();
     const double left = free.empty() ? 1 : (z.col(k) - before * fit).norm();
     // Even steps of two inputs are in line for any number of runs, and nothing is told by a few.
     const auto spare = static_cast<double>(x.rows() - std::ssize(free) - 1);
@@ -129,7 +130,8 @@ class CornerSearch {
         sound_(coordinates.of(sound, kMaxSites)),
         failed_(coordinates.of(failed, kMaxSites)),
         even_(coordinates.of(InputSampler(space).sample(kMaxSites, 0))),
-        failed_share_(static_cast<double>(failed.rows) / static_cast<double>(failed.rows + sound.rows)) {}
+        failed_share_(static_cast<double>(failed.rows) /
+                      static_cast<double>(failed.rows + sound.rows)) {}
 
   /// Empty if there is none.
   [[nodiscard]] Eigen::VectorXd best(double chance) const {
@@ -196,7 +198,7 @@ class CornerSearch {
         random.shuffle(std::span(&mixed(0, k), static_cast<std::size_t>(mixed.rows())));
       beyond += static_cast<double>(((mixed * weights).array() > edge).count()) / kShuffles;
     }
-    return beyond > std::max(kLeastRuns, 1.5 * std::log(static_cast<double>(sound_.rows())) - 2);
+    return beyond > std::max(kLeastRuns, 2 * std::log(static_cast<double>(sound_.rows())) - 3);
   }
 
   /// Adds terms to a sum for as long as that makes the corner less likely.
@@ -242,8 +244,9 @@ Names add_filled_region(InputSpace& space, ConstView sound, ConstView failed, do
   Coordinates free;
   for (std::size_t i = 0; i < sound.cols && sound.rows > 0; ++i) {
     const InputInfo& input = space.inputs[i];
-    const bool is_set = std::any_of(space.constraints.begin(), space.constraints.end(),
-                                    [&](const Constraint& own) { return own.is_equality && own.involves(i); });
+    const bool is_set =
+        std::any_of(space.constraints.begin(), space.constraints.end(),
+                    [&](const Constraint& own) { return own.is_equality && own.involves(i); });
     if (input.kind > InputKind::whole || !(input.low < input.high) || is_set ||
         input.name.find_first_of("\"=") != std::string::npos || free.inputs.size() == kMaxRelated)
       continue;
@@ -275,9 +278,11 @@ Names add_filled_region(InputSpace& space, ConstView sound, ConstView failed, do
     if (weights.size() == 0) break;
     const Eigen::VectorXd sums = cornered.of(sound) * weights;
     const double edge = sums.maxCoeff(), room = 0.01 * spread_of(sums);
-    const bool turns = *std::find_if(weights.begin(), weights.end(), [](double w) { return w != 0; }) < 0;
-    texts.push_back(turns ? message(cornered.sum(space, -weights), " >= ", simplest_within(-edge - room, -edge))
-                          : message(cornered.sum(space, weights), " <= ", simplest_within(edge, edge + room)));
+    const bool turns =
+        *std::find_if(weights.begin(), weights.end(), [](double w) { return w != 0; }) < 0;
+    texts.push_back(
+        turns ? message(cornered.sum(space, -weights), " >= ", simplest_within(-edge - room, -edge))
+              : message(cornered.sum(space, weights), " <= ", simplest_within(edge, edge + room)));
     add_constraints(space, texts.back(), true);
   }
   return texts;

@@ -38,8 +38,8 @@ bool are_all_whole(const Values& values) {
   });
 }
 
-/// Such as 1, 2, 5, 10, or a sample that is far likelier to be even in its logarithm than in itself,
-/// and likelier than in its root: that is how the parts of a mixture lie.
+/// Such as 1, 2, 5, 10, or a sample that is far likelier to be even in its logarithm than in
+/// itself, and likelier than in its root: that is how the parts of a mixture lie.
 bool is_logarithmic(const Values& values) {
   // Within a narrower span it matters little. The gaps of 1, 2, 5 differ by less than the second.
   constexpr double kLeastSpan = 8, kUnevenGaps = 1.35;
@@ -152,7 +152,8 @@ std::vector<bool> take_statements(const Dataset& dataset, std::vector<InputInfo>
   const Names names = names_of(inputs);
   for (const InputInfo& range : dataset.ranges) {
     const auto place = find_names({range.name}, names, "the dataset")[0];
-    if (!place) fail("\"ranges\" names ", in_quotes(range.name), ", but the inputs are ", listed(names));
+    if (!place)
+      fail("\"ranges\" names ", in_quotes(range.name), ", but the inputs are ", listed(names));
     if (is_given[*place]) fail("the range of ", in_quotes(range.name), " is given twice");
     is_given[*place] = true;
     inputs[*place] = range;
@@ -212,7 +213,9 @@ StudyInputs follow_runs(const Dataset& dataset) {
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     const Values values = distinct(sorted_column(x, i));
     require_kind(inputs[i], values);
-    columns += inputs[i].kind == InputKind::periodic ? 2 : std::max<std::size_t>(inputs[i].categories.size(), 1);
+    columns += inputs[i].kind == InputKind::periodic
+                   ? 2
+                   : std::max<std::size_t>(inputs[i].categories.size(), 1);
     if (is_given[i] || values.size() < 2) continue;
     inputs[i].logarithmic = is_logarithmic(values);
     // Over a wider range, real values are written without decimals too.

@@ -201,7 +201,8 @@ double InputSampler::place(std::span<const double> shares, std::span<double> x) 
     const Constraint& constraint = space_.constraints[k];
     const double margin = constraint.margin(x) / constraint.slack;
     const bool is_solved = std::count(equalities_.begin(), equalities_.end(), k) > 0;
-    const double miss = constraint.is_equality ? std::abs(margin) - (is_solved ? 1e-4 : 1) : -margin;
+    const double miss =
+        constraint.is_equality ? std::abs(margin) - (is_solved ? 1e-4 : 1) : -margin;
     distance += std::isnan(miss) ? 1e100 : std::max(miss, 0.0);
   }
   return distance;
@@ -230,8 +231,12 @@ void InputSampler::walk_inside(std::span<double> shares, Random& random) const {
     least = distance;
     std::copy(trial.begin(), trial.end(), shares.begin());
   }
-  if (least > 0) fail("no inputs within the ranges were found that meet the constraints",
-    std::any_of(space_.constraints.begin(), space_.constraints.end(), [](const Constraint& own) { return own.is_guessed; }) ? "; where \"anywhere\" lifts those that follow the runs" : "");
+  if (least > 0)
+    fail("no inputs within the ranges were found that meet the constraints",
+         std::any_of(space_.constraints.begin(), space_.constraints.end(),
+                     [](const Constraint& own) { return own.is_guessed; })
+             ? "; where \"anywhere\" lifts those that follow the runs"
+             : "");
 }
 
 /// Neal's (2003) shrinking interval keeps the points evenly distributed.

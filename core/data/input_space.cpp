@@ -50,10 +50,11 @@ std::size_t word_of(const InputInfo& input, double value) {
   return std::find(input.values.begin(), input.values.end(), value) - input.values.begin();
 }
 
-bool is_untrained(const InputInfo& input, double value) {
+bool is_untrained(const InputInfo& input, double value, std::size_t query) {
   const bool is_whole = value == std::floor(value);
-  if (!std::isfinite(value) || (!input.values.empty() && word_of(input, value) == input.values.size())) {
-    fail("the input \"", input.name, "\" is ", value, ", but must be ",
+  if (!std::isfinite(value) ||
+      (!input.values.empty() && word_of(input, value) == input.values.size())) {
+    fail("input \"", input.name, "\" of query ", query + 1, " is ", value, ", but must be ",
          std::isfinite(value) ? "one of its categories" : "finite");
   }
   if (!lies_outside(value, input.low, input.high))

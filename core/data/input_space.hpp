@@ -44,8 +44,8 @@ double wrapped(const InputInfo& input, double value, double start);
 std::size_t word_of(const InputInfo& input, double value);
 
 /// Whether no run was made at or on both sides of a value. Throws an Error for one that no run
-/// could have.
-bool is_untrained(const InputInfo& input, double value);
+/// could have, which names the query by its place.
+bool is_untrained(const InputInfo& input, double value, std::size_t query);
 
 /// A number, or a category's word.
 std::string value_text(const InputInfo& input, double value);

@@ -1,11 +1,11 @@
 #include "data/syntax.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <tao/pegtl/ascii.hpp>
 #include <tao/pegtl/memory_input.hpp>
 #include <tao/pegtl/parse.hpp>
 #include <tao/pegtl/rules.hpp>
-#include <cstdlib>
 
 #include "base/message.hpp"
 #include "base/text.hpp"

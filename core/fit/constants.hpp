@@ -16,8 +16,8 @@ inline constexpr double kNegligibleShare = 0.05;
 /// A transform must lower the RMS error by this factor. Its own fit saw the held-out runs, and
 /// their errors have tails too heavy for a standard error.
 inline constexpr double kLeastGain = 1.7;
-/// Words share a fit if that lowers the mean square error by this factor. The allowance for optimism
-/// overstates the error of a word's few runs.
+/// Words share a fit if that lowers the mean square error by this factor. The allowance for
+/// optimism overstates the error of a word's few runs.
 inline constexpr double kSharingGain = 2;
 /// Logarithms are tried for values, or an axis, whose ends are this many times apart.
 inline constexpr double kLogarithmicSpan = 8;

@@ -81,9 +81,8 @@ Matrix<double> fit_input_scales(const std::vector<InputInfo>& inputs, ConstView 
     double& centre = encoding.input_centre[j];
     for (std::size_t n = 0; n < x.rows; ++n) centre += scaled(n, j) / static_cast<double>(x.rows);
     // Any two words are as far apart as two typical values, also one that no run has yet.
-    encoding.input_gain[j] = kinds[j] == InputForm::one_hot
-                                 ? kWordGain
-                                 : gain_of(scaled.view().col_range(j, 1), centre);
+    encoding.input_gain[j] =
+        kinds[j] == InputForm::one_hot ? kWordGain : gain_of(scaled.view().col_range(j, 1), centre);
   }
   encoding.scale_inputs(values, scaled);
   return scaled;

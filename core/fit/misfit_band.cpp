@@ -43,7 +43,8 @@ class MisfitTerm {
     std::vector<double> witnesses;
     for (const double label : outlier.witnesses)
       witnesses.push_back(spacing_of_outlier(model, label));
-    MisfitRegion region{{outlier.points.rows(), model.encoding.columns()}, gain_at(spacing, witnesses)};
+    MisfitRegion region{{outlier.points.rows(), model.encoding.columns()},
+                        gain_at(spacing, witnesses)};
     region.is_outlier = true;
     if (outlier.judgement.verdict != Verdict::doubtful) region.reach = kContradictedReach;
     model.encoding.scale_inputs(outlier.points.values(), region.points);

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/large_array.hpp"
+#include "data/follow_runs.hpp"
 #include "fit/constants.hpp"
 #include "fit/held_out.hpp"
 #include "fit/input_drift.hpp"
@@ -19,7 +20,6 @@
 #include "ifc/parallel.hpp"
 #include "numerics/dense.hpp"
 #include "posterior/misfit_member.hpp"
-#include "data/follow_runs.hpp"
 
 namespace ifc {
 
@@ -123,8 +123,9 @@ void Preparation::add_compression() {
 void Preparation::divide() {
   source_ = nullptr;
   const std::size_t outputs = dataset_.channel_count() * study.grid.nodes();
-  TrainingSet design = design_of(
-      dataset_, space_, study.runs, counts_nodes_.value_or(labels_count_nodes(dataset_, study.centering)));
+  TrainingSet design =
+      design_of(dataset_, space_, study.runs,
+                counts_nodes_.value_or(labels_count_nodes(dataset_, study.centering)));
   // The default fits every node exactly, and its weights only steer the choice of priors. The
   // paper's models have a limited rank, and would neglect quiet nodes.
   if (options_.model != ModelKind::gpode) design.variance_floor = 0.01;

@@ -8,12 +8,12 @@
 #include <vector>
 
 #include "data/runs.hpp"
+#include "fit/design_of.hpp"
 #include "fit/fit.hpp"
 #include "fit/training_set.hpp"
 #include "ifc/dataset.hpp"
 #include "ifc/options.hpp"
 #include "space/transfer.hpp"
-#include "fit/design_of.hpp"
 
 namespace ifc {
 
@@ -90,8 +90,8 @@ class Preparation {
  public:
   /// The dataset must live until the steps are done. It takes all its runs, unless some are given,
   /// from coarse to fine. Its grids show whether the labels count nodes, unless that is given.
-  Preparation(const Dataset& dataset, InputSpace space, const TrainOptions& options, std::vector<RunId> runs = {},
-              std::optional<bool> counts_nodes = {});
+  Preparation(const Dataset& dataset, InputSpace space, const TrainOptions& options,
+              std::vector<RunId> runs = {}, std::optional<bool> counts_nodes = {});
   /// For other channels of the runs that a study kept, on its grid: a part for each.
   Preparation(const Dataset& dataset, const TrainOptions& options, const PreparedStudy& like,
               const Grid& grid);

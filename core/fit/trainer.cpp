@@ -121,7 +121,8 @@ class Trainer::State {
     steps_.once([&] {
       // The shapes take only the runs that the fields kept.
       if (learned.shapes())
-        preparation_.emplace(*learned.shapes(), learned.inputs().space, for_positions(options_), study_.runs);
+        preparation_.emplace(*learned.shapes(), learned.inputs().space, for_positions(options_),
+                             study_.runs);
     });
     steps_.repeat([this] { return preparation_ && prepare(shapes_); });
     steps_.once([this] { begin_fits(); });

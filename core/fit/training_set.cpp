@@ -5,9 +5,9 @@
 #include <limits>
 #include <numeric>
 
+#include "data/input_sampler.hpp"
 #include "numerics/dense.hpp"
 #include "numerics/random.hpp"
-#include "data/input_sampler.hpp"
 
 namespace ifc {
 

@@ -5,11 +5,11 @@
 #include <span>
 #include <vector>
 
+#include "data/input_space.hpp"
 #include "ifc/model_info.hpp"
 #include "numerics/matrix.hpp"
 #include "transform/decoding.hpp"
 #include "transform/encoding.hpp"
-#include "data/input_space.hpp"
 
 namespace ifc {
 

@@ -7,15 +7,15 @@
 #include "base/options.hpp"
 #include "base/record_json.hpp"
 #include "base/results.hpp"
+#include "data/constraint_text.hpp"
 #include "fit/constants.hpp"
 #include "fit/study/account.hpp"
 #include "fit/study/learned_study.hpp"
 #include "fit/validation_plan.hpp"
 #include "ifc/validate.hpp"
 #include "model/evaluation.hpp"
-#include "numerics/dense.hpp"
 #include "model/failure_map.hpp"
-#include "data/constraint_text.hpp"
+#include "numerics/dense.hpp"
 
 namespace ifc {
 
@@ -44,7 +44,8 @@ class ErrorEstimate {
   /// Samples the band of the model of all the runs.
   void survey(const Model& model, const FailureMap& failures) {
     const ModelInfo& info = model.info();
-    const Matrix<double> x = failures.probes(InputSampler(model.parts().input_space().widened()), 128);
+    const Matrix<double> x =
+        failures.probes(InputSampler(model.parts().input_space().widened()), 128);
     Workspace workspace(model, 1);
     FieldComparison run;
     for (std::size_t n = 0; n < x.rows(); ++n) {
@@ -83,8 +84,9 @@ class ErrorEstimate {
   /// explains most of their variation.
   [[nodiscard]] ExpectedError result(const ErrorMetrics& errors) const {
     const ExpectedError by_band = result(true), measured = result(false);
-    const bool held = std::all_of(held_.begin(), held_.end(),
-                                  [](const Squares& own) { return own.error <= kTrustedMiss * own.band; });
+    const bool held = std::all_of(held_.begin(), held_.end(), [](const Squares& own) {
+      return own.error <= kTrustedMiss * own.band;
+    });
     return (held && errors.of_variation < 0.5) || by_band.relative > measured.relative ? by_band
                                                                                        : measured;
   }
@@ -122,7 +124,7 @@ class Validator::State {
         warnings_(check(dataset)),
         folds_(options.folds),
         compares_(options.compares),
- plan_(dataset, folds_, compares_),
+        plan_(dataset, folds_, compares_),
         model_(dataset.channel_count(), dataset.channels),
         coarse_only_(model_),
         fine_only_(model_),
@@ -189,7 +191,7 @@ class Validator::State {
         .extrapolation = held_out_errors(extrapolation_),
         .order = order_,
         .notes = warnings_,
- .inputs = inputs_.space.inputs};
+        .inputs = inputs_.space.inputs};
     std::vector<double> errors;
     errors.reserve(runs_.size());
     for (const HeldOutRun& run : runs_) errors.push_back(run.relative);
@@ -208,7 +210,8 @@ class Validator::State {
   void plan_without_outliers() {
     if (preparation_) {
       const std::vector<OutlierRun>& outliers = preparation_->study.outliers;
-      for (std::string& warning : describe_outliers(name_outliers(learned_.value(), outliers), learned_.value().inputs().space))
+      for (std::string& warning : describe_outliers(name_outliers(learned_.value(), outliers),
+                                                    learned_.value().inputs().space))
         warnings_.push_back(std::move(warning));
       std::vector<RunId> left_out;
       for (const OutlierRun& outlier : outliers) {
@@ -293,7 +296,7 @@ class Validator::State {
   std::optional<Preparation> preparation_;
   Steps screening_;
   std::shared_ptr<const SeriesModes> modes_;  ///< So that series are read once for all the fits.
-  StudyInputs inputs_;  ///< Every fit takes them as all the runs show them.
+  StudyInputs inputs_;                        ///< Every fit takes them as all the runs show them.
   ValidationPlan plan_;
   std::size_t fits_done_ = 0;
   std::optional<Trainer> trainer_;

@@ -27,7 +27,8 @@ class ValidationPlan {
  public:
   /// `dataset` must have passed check(), and must outlive the plan. The `failed` runs, in order,
   /// have no part in it.
-  ValidationPlan(const Dataset& dataset, std::size_t most_folds, bool compares, std::vector<RunId> failed = {});
+  ValidationPlan(const Dataset& dataset, std::size_t most_folds, bool compares,
+                 std::vector<RunId> failed = {});
 
   [[nodiscard]] std::size_t folds() const { return folds_; }
   [[nodiscard]] const std::vector<RunId>& finest() const { return finest_; }

@@ -14,6 +14,9 @@
 namespace ifc::formats {
 namespace {
 
+/// Until finish(), the words that were found count from here, apart from any number in a table.
+constexpr double kFirstWord = 0x1p52;
+
 /// What follows a number, as in "5 mm". Empty for any other word.
 std::string_view unit_after_number(std::string_view cell) {
   const std::size_t end = std::min(cell.find_first_not_of("0123456789+-.,"), cell.size());
@@ -55,15 +58,17 @@ double Categories::value(const std::string& name, std::string_view cell) {
   const std::optional<double> number = parse_number(cell);
   if (const InputInfo* input = stated(name)) {
     const Names& words = input->categories;
-    return number && std::count(words.begin(), words.end(), word) == 0 ? *number
-                                                                       : category_value(*input, word);
+    return number && std::count(words.begin(), words.end(), word) == 0
+               ? *number
+               : category_value(*input, word);
   }
   if (number) return NAN;
-  auto input = std::find_if(found_.begin(), found_.end(),
-                            [&](const InputInfo& own) { return keyword(own.name) == keyword(name); });
+  auto input = std::find_if(found_.begin(), found_.end(), [&](const InputInfo& own) {
+    return keyword(own.name) == keyword(name);
+  });
   Names& words = (input == found_.end() ? found_.emplace_back(InputInfo{name}) : *input).categories;
   for (const std::string& other : words) {
-    if (other == word) return static_cast<double>(&other - words.data());
+    if (other == word) return kFirstWord + static_cast<double>(&other - words.data());
     if (lowercase(other) != lowercase(word)) continue;
     fail(in_quotes(name), " has both ", in_quotes(other), " and ", in_quotes(word),
          ". Spell them alike, or state its categories among the \"ranges\" of a manifest");
@@ -71,7 +76,7 @@ double Categories::value(const std::string& name, std::string_view cell) {
   if (words.size() == limits::kCategories)
     fail(in_quotes(name), " is past the limit of ", limits::kCategories, " categories");
   words.push_back(word);
-  return static_cast<double>(words.size() - 1);
+  return kFirstWord + static_cast<double>(words.size() - 1);
 }
 
 WordReader Categories::reader() {
@@ -87,11 +92,17 @@ void Categories::finish(Dataset& dataset) const {
     if (!place) continue;
     Names words = found_[k].categories;
     std::sort(words.begin(), words.end());
-    const InputInfo& input = dataset.ranges.emplace_back(category_of(dataset.inputs[*place], words));
+    const InputInfo& input =
+        dataset.ranges.emplace_back(category_of(dataset.inputs[*place], words));
     const auto renumber = [&](std::vector<double>& x) {
       for (std::size_t j = *place; j < x.size(); j += dataset.inputs.size()) {
-        if (!std::isnan(x[j]))
-          x[j] = category_value(input, found_[k].categories[static_cast<std::size_t>(x[j])]);
+        if (std::isnan(x[j])) continue;
+        const double word = x[j] - kFirstWord;
+        if (word < 0 || word >= static_cast<double>(words.size())) {
+          fail(in_quotes(input.name), " holds words in one level and numbers in another. If both ",
+               "are categories, state them among the \"ranges\"");
+        }
+        x[j] = category_value(input, found_[k].categories[static_cast<std::size_t>(word)]);
       }
     };
     for (Level& level : dataset.levels) renumber(level.x);

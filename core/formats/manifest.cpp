@@ -8,14 +8,14 @@
 #include "base/json.hpp"
 #include "base/message.hpp"
 #include "base/record_json.hpp"
+#include "formats/categories.hpp"
 #include "formats/level_builder.hpp"
 #include "formats/names.hpp"
 #include "formats/numbers.hpp"
+#include "formats/ranges.hpp"
 #include "formats/row_labels.hpp"
 #include "ifc/limits.hpp"
 #include "ifc/model_info.hpp"
-#include "formats/categories.hpp"
-#include "formats/ranges.hpp"
 
 namespace ifc::formats {
 namespace {
@@ -278,11 +278,13 @@ Manifest open_manifest(Storage& storage, const std::string& path) {
 /// Reads the levels' tables of inputs or of outputs, and gathers the columns that label their rows.
 class LabelledTables {
  public:
-  LabelledTables(const Names& listed, const Names& trained, StudyRoles& roles, WordReader words = {})
+  LabelledTables(const Names& listed, const Names& trained, StudyRoles& roles,
+                 WordReader words = {})
       : stated_(listed.empty() ? trained : listed), roles_(roles), words_(std::move(words)) {}
 
   Array read(Storage& storage, const std::string& reference, const std::string& place) {
-    Array table = at_place(place, [&] { return read_array(storage, reference, stated_, &roles_, words_); });
+    Array table =
+        at_place(place, [&] { return read_array(storage, reference, stated_, &roles_, words_); });
     left_out_.insert(table.left_out.begin(), table.left_out.end());
     return table;
   }

@@ -221,7 +221,8 @@ Array read_table(const Sheet& sheet, const WordReader& words) {
     }
   }
   if (columns.empty()) fail(source, " has only columns that label its rows, and no data");
-  Array table = read_numbers(sheet, body, columns, {words, words.holds ? Names(header.begin(), header.end()) : Names()});
+  Array table = read_numbers(sheet, body, columns,
+                             {words, words.holds ? Names(header.begin(), header.end()) : Names()});
   table.columns = std::move(names);
   table.left_out = std::move(labels);
   const auto is_name = [](const std::string& name) { return is_words(name) || may_be_label(name); };

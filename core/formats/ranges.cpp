@@ -158,7 +158,8 @@ std::string range_text(const InputInfo& input) {
   for (const std::string& word : input.categories) {
     const bool is_plain = word.find_first_of("|\"=") == word.npos &&
                           (input.categories.size() > 1 || lists_words(word));
-    text += message(&word == input.categories.data() ? "" : "|", is_plain ? word : in_double_quotes(word));
+    text += message(&word == input.categories.data() ? "" : "|",
+                    is_plain ? word : in_double_quotes(word));
   }
   if (input.kind == InputKind::category) return text;
   const auto [low, high] = ends_of(input);
@@ -182,7 +183,8 @@ std::vector<InputInfo> parse_ranges(const Json& json) {
     const std::string start = json.is_object() ? item.key() + '=' : "";
     const auto holds = [&](bool (Json::*test)() const noexcept) {
       return json.is_object() && value.is_array() && !value.empty() &&
-             std::all_of(value.begin(), value.end(), [&](const Json& own) { return (own.*test)(); });
+             std::all_of(value.begin(), value.end(),
+                         [&](const Json& own) { return (own.*test)(); });
     };
     std::string text;
     if (value.is_string()) {

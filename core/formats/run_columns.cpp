@@ -10,9 +10,9 @@
 #include "base/message.hpp"
 #include "formats/names.hpp"
 #include "formats/numbers.hpp"
+#include "formats/ranges.hpp"
 #include "formats/row_labels.hpp"
 #include "ifc/model_info.hpp"
-#include "formats/ranges.hpp"
 
 namespace ifc::formats {
 namespace {
@@ -29,7 +29,8 @@ bool names_size_or_cost(std::string_view name) {
 }
 
 /// Whether no two labels share a value of this input, and it rises or falls with them.
-bool restates_labels(const std::vector<UnfinishedRun>& runs, std::size_t input, std::string_view name) {
+bool restates_labels(const std::vector<UnfinishedRun>& runs, std::size_t input,
+                     std::string_view name) {
   struct Range {
     double low = HUGE_VAL;
     double high = -HUGE_VAL;
@@ -103,7 +104,8 @@ RunColumns::RunColumns(const Sheet& sheet, const Row& header, const Rows& rows,
   }
   refuse_totals(sheet, rows, names[0]);
   if (!label) fail(place_, ": no column is left for the mesh, spacing or fidelity");
-  if (options.inputs.empty()) choose_inputs(sheet, rows, open, model.inputs, categories(options, model));
+  if (options.inputs.empty())
+    choose_inputs(sheet, rows, open, model.inputs, categories(options, model));
   if (file.has_value() == !outputs.empty()) {
     fail(place_, ": a run table needs either a column called file, with each run's field file, ",
          "or scalar outputs: a column called output, or the \"outputs\" of a manifest");
@@ -122,7 +124,8 @@ Shape RunColumns::numeric() const {
 }
 
 bool RunColumns::is_input(const std::string& name) const {
-  return std::any_of(inputs.begin(), inputs.end(), [&](std::size_t own) { return names[own] == name; });
+  return std::any_of(inputs.begin(), inputs.end(),
+                     [&](std::size_t own) { return names[own] == name; });
 }
 
 Categories RunColumns::categories(const RunTableOptions& options, const ModelColumns& model) const {
@@ -189,14 +192,16 @@ void RunColumns::choose_inputs(const Sheet& sheet, const Rows& rows, const Shape
     if (contains(ranged, column)) {
       inputs.push_back(column);
     } else if (holds_label_words(rows, column, names[column]) ||
-        (has_all_trained && !std::all_of(rows.begin(), rows.end(), has_number))) {
+               (has_all_trained && !std::all_of(rows.begin(), rows.end(), has_number))) {
       left_out.push_back(column);
     } else if (std::any_of(rows.begin(), rows.end(), has_number) || any_words.holds(rows, column)) {
       inputs.push_back(column);
     } else {
-      fail(place_, ": the column ", in_quotes(names[column]), " holds no numbers, and no words that ",
+      fail(place_, ": the column ", in_quotes(names[column]),
+           " holds no numbers, and no words that ",
            "recur as categories do. Call it file if it names the fields, or notes to have it ",
-           "ignored; or in a manifest list the \"inputs\", or give its categories among the \"ranges\"");
+           "ignored; or in a manifest list the \"inputs\", or give its categories among the "
+           "\"ranges\"");
     }
   }
   std::sort(inputs.begin(), inputs.end());
@@ -208,7 +213,8 @@ void RunColumns::choose_inputs(const Sheet& sheet, const Rows& rows, const Shape
   Names stated = trained;
   for (const std::size_t column : inputs) {
     const bool is_stated = contains(ranged, column) || any_words.holds(rows, column);
-    if (is_stated && !find_names({names[column]}, stated, place_)[0]) stated.push_back(names[column]);
+    if (is_stated && !find_names({names[column]}, stated, place_)[0])
+      stated.push_back(names[column]);
   }
   const RunLabels labels = find_run_labels(table, levels, stated);
   for (const std::size_t place : labels.columns) left_out.push_back(inputs[place]);
@@ -234,7 +240,8 @@ void RunColumns::choose_inputs(const Sheet& sheet, const Rows& rows, const Shape
 }
 
 /// What a run took is positive, and differs between the meshes of one setting. An input does not.
-bool RunColumns::is_cost_an_input(const Sheet& sheet, const Rows& rows, const WordColumns& words) const {
+bool RunColumns::is_cost_an_input(const Sheet& sheet, const Rows& rows,
+                                  const WordColumns& words) const {
   Shape columns = {label.value_or(0), cost.value_or(0)};
   columns.insert(columns.end(), inputs.begin(), inputs.end());
   const std::vector<double> numbers = to_doubles(read_numbers(sheet, rows, columns, words).values);
@@ -262,15 +269,18 @@ bool RunColumns::is_cost_an_input(const Sheet& sheet, const Rows& rows, const Wo
          (costs.size() > 1 && (*costs.begin() < 0 || (nested > 1 && shared == nested)));
 }
 
-void RunColumns::leave_out_mesh_restatements(std::vector<UnfinishedRun>& runs, const Names& stated) {
+void RunColumns::leave_out_mesh_restatements(std::vector<UnfinishedRun>& runs,
+                                             const Names& stated) {
   const Shape kept = named_columns(stated, names, place_);
   const Shape ranged = named_columns(names_of(ranges), names, place_);
   for (std::size_t input = inputs.size(); input-- > 0 && inputs.size() > 1;) {
     const std::size_t column = inputs[input];
-    if (contains(kept, column) || contains(ranged, column) || !restates_labels(runs, input, names[column]))
+    if (contains(kept, column) || contains(ranged, column) ||
+        !restates_labels(runs, input, names[column]))
       continue;
     notes.push_back(message("left out the column ", in_quotes(names[column]),
-                            ", which only restates the ", keyword(names[label.value_or(0)]), kHowToKeep));
+                            ", which only restates the ", keyword(names[label.value_or(0)]),
+                            kHowToKeep));
     for (UnfinishedRun& run : runs) run.x.erase(run.x.begin() + static_cast<std::ptrdiff_t>(input));
     inputs.erase(inputs.begin() + static_cast<std::ptrdiff_t>(input));
   }

@@ -5,9 +5,9 @@
 #include <string>
 #include <string_view>
 
+#include "formats/categories.hpp"
 #include "formats/manifest.hpp"
 #include "formats/sheet.hpp"
-#include "formats/categories.hpp"
 
 namespace ifc::formats {
 
@@ -31,10 +31,12 @@ class RunColumns {
   [[nodiscard]] Shape numeric() const;
   [[nodiscard]] bool is_input(const std::string& name) const;
   /// For the words among its inputs.
-  [[nodiscard]] Categories categories(const RunTableOptions& options, const ModelColumns& model) const;
+  [[nodiscard]] Categories categories(const RunTableOptions& options,
+                                      const ModelColumns& model) const;
   [[nodiscard]] WordColumns words(Categories& categories) const;
 
-  /// Takes out, with a note, the inputs that only say again how fine a run is, such as a cell count.
+  /// Takes out, with a note, the inputs that only say again how fine a run is, such as a cell
+  /// count.
   void leave_out_mesh_restatements(std::vector<UnfinishedRun>& runs, const Names& stated);
 
   Names names;
@@ -55,8 +57,10 @@ class RunColumns {
   [[nodiscard]] Shape listed_columns(const Names& wanted) const;
   bool take_role(std::size_t column);
   void take_statement(const std::string& heading);
-  void choose_inputs(const Sheet& sheet, const Rows& rows, const Shape& open, const Names& trained, Categories categories);
-  [[nodiscard]] bool is_cost_an_input(const Sheet& sheet, const Rows& rows, const WordColumns& words) const;
+  void choose_inputs(const Sheet& sheet, const Rows& rows, const Shape& open, const Names& trained,
+                     Categories categories);
+  [[nodiscard]] bool is_cost_an_input(const Sheet& sheet, const Rows& rows,
+                                      const WordColumns& words) const;
 
   std::string place_;
 };

@@ -56,7 +56,9 @@ Rows run_rows(const Sheet& sheet, const Row& header) {
          limits::kInputs, " inputs and ", limits::kChannels, " outputs");
   }
   std::size_t needed = header.cells.size();
-  while (needed > 0 && (may_be_label(header.cells[needed - 1]) || is_statement(header.cells[needed - 1]))) --needed;
+  while (needed > 0 &&
+         (may_be_label(header.cells[needed - 1]) || is_statement(header.cells[needed - 1])))
+    --needed;
   for (const Row* row : rows) {
     if (row->cells.size() <= header.cells.size() && row->written >= needed) continue;
     fail(sheet.place(*row), " has ", row->cells.size(), row->cells.size() == 1 ? " cell" : " cells",
@@ -89,10 +91,11 @@ std::string note_on_states(const std::vector<RunSheet::Run>& runs) {
       if (run.state != state || ++count > kMaxLines + 1) continue;
       lines += count > kMaxLines ? ", ..." : message(count > 1 ? ", " : "", run.row->line);
     }
-    if (count > 0) parts.push_back(message(count, word, count > 1 ? " (lines " : " (line ", lines, ")"));
+    if (count > 0)
+      parts.push_back(message(count, word, count > 1 ? " (lines " : " (line ", lines, ")"));
   }
   if (parts.empty()) return "";
-  return message("took only the runs that are done, of ", runs.size(), ": not ", parts[0],
+  return message(kTookOnlyDone, ", of ", runs.size(), ": not ", parts[0],
                  parts.size() > 1 ? " or " + parts[1] : "",
                  ". A run is done once it has a result, unless its status says otherwise");
 }
@@ -101,7 +104,8 @@ std::string note_on_states(const std::vector<RunSheet::Run>& runs) {
 
 RunSheet::RunSheet(Storage& storage, const std::string& path, const RunTableOptions& options,
                    const ModelColumns& model, std::optional<std::string> text)
-    : sheet(text ? *std::move(text) : read_text(*storage.open(path), path), path, is_fidelity_heading),
+    : sheet(text ? *std::move(text) : read_text(*storage.open(path), path), path,
+            is_fidelity_heading),
       header(sheet.rows()[find_run_table_header(sheet)]),
       rows(run_rows(sheet, header)),
       columns(sheet, header, rows, options, model) {
@@ -151,8 +155,10 @@ void RunSheet::read_state(Storage& storage, Run& run) const {
     run.state = RunState::pending;
     run.missing_file = printable(name);
   }
-  if (run.state != RunState::done && !std::isfinite(std::reduce(run.x.begin(), run.x.end(), run.label)))
-    fail(sheet.place(*run.row), " lacks a number. Give it, or start the line with # to leave it out");
+  if (run.state != RunState::done &&
+      !std::isfinite(std::reduce(run.x.begin(), run.x.end(), run.label)))
+    fail(sheet.place(*run.row),
+         " lacks a number. Give it, or start the line with # to leave it out");
 }
 
 Dataset RunSheet::outline(bool as_planned) const {

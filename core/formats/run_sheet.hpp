@@ -8,6 +8,9 @@
 
 namespace ifc::formats {
 
+/// Starts the note on the runs that are pending or have failed.
+inline constexpr std::string_view kTookOnlyDone = "took only the runs that are done";
+
 enum class RunState { pending, done, failed };
 
 /// What a run table says, before any of its runs' files is read.
@@ -45,7 +48,7 @@ Dataset read_runs(Storage& storage, const RunSheet& table, const RunTableOptions
                   StudyRoles& roles);
 
 /// Reads a file as the result of one of the runs, whatever its row says.
-Dataset read_one_run(Storage& storage, const RunSheet& table, std::size_t run, const std::string& path,
-                     const RunTableOptions& options, StudyRoles& roles);
+Dataset read_one_run(Storage& storage, const RunSheet& table, std::size_t run,
+                     const std::string& path, const RunTableOptions& options, StudyRoles& roles);
 
 }  // namespace ifc::formats

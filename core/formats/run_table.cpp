@@ -35,18 +35,18 @@ class RunFiles {
 
   Fields read_file(const std::string& path, const Row& row, const RunColumns& columns,
                    std::size_t index, std::size_t rows) {
-      const std::string coords_name(columns.coords ? row.cell(*columns.coords) : "");
-      const auto [coords, unread] = coords_.try_emplace(coords_name);
-      if (unread && !coords_name.empty()) {
-        coords->second = read_mesh(storage_, resolve(sheet_.source(), coords_name));
-      }
-      if (!columns.times)
-        return reader_.read_run(storage_, path, layout_, coords->second,
-                                stated_times(layout_, index, rows));
-      FieldLayout own = layout_;
-      own.times =
-          read_array(storage_, resolve(sheet_.source(), std::string(row.cell(*columns.times))));
-      return reader_.read_run(storage_, path, own, coords->second, stated_times(own, 0, 1));
+    const std::string coords_name(columns.coords ? row.cell(*columns.coords) : "");
+    const auto [coords, unread] = coords_.try_emplace(coords_name);
+    if (unread && !coords_name.empty()) {
+      coords->second = read_mesh(storage_, resolve(sheet_.source(), coords_name));
+    }
+    if (!columns.times)
+      return reader_.read_run(storage_, path, layout_, coords->second,
+                              stated_times(layout_, index, rows));
+    FieldLayout own = layout_;
+    own.times =
+        read_array(storage_, resolve(sheet_.source(), std::string(row.cell(*columns.times))));
+    return reader_.read_run(storage_, path, own, coords->second, stated_times(own, 0, 1));
   }
 
   void finish(Dataset& dataset) const {
@@ -120,12 +120,13 @@ Dataset read_runs(Storage& storage, const RunSheet& table, const RunTableOptions
   return dataset;
 }
 
-Dataset read_one_run(Storage& storage, const RunSheet& table, std::size_t run, const std::string& path,
-                     const RunTableOptions& options, StudyRoles& roles) {
+Dataset read_one_run(Storage& storage, const RunSheet& table, std::size_t run,
+                     const std::string& path, const RunTableOptions& options, StudyRoles& roles) {
   RunFiles files(storage, table.sheet, options, roles);
   const RunSheet::Run& own = table.runs[run];
   RunCollector collector;
-  collector.add(own.label, own.x, files.read_file(path, *own.row, table.columns, run, table.runs.size()), path);
+  collector.add(own.label, own.x,
+                files.read_file(path, *own.row, table.columns, run, table.runs.size()), path);
   Dataset dataset{.fidelity_kind = table.outline().fidelity_kind};
   std::move(collector).move_to(dataset, path);
   files.finish(dataset);

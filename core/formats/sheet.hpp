@@ -2,11 +2,11 @@
 
 #include <cstddef>
 #include <deque>
+#include <functional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
-#include <functional>
-#include <span>
 
 #include "formats/arrays.hpp"
 #include "ifc/formats.hpp"

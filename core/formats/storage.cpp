@@ -82,9 +82,10 @@ bool lacks_run(Storage& storage, const std::string& reference) {
   if (star == std::string::npos) return storage.lacks(split_reference(reference).first);
   const std::size_t start = reference.rfind('/', star) + 1;
   const Names names = storage.list_folder(reference.substr(0, start));
-  return storage.lacks(reference) && std::none_of(names.begin(), names.end(), [&](const auto& name) {
-    return name.starts_with(reference.substr(start, star - start));
-  });
+  return storage.lacks(reference) &&
+         std::none_of(names.begin(), names.end(), [&](const auto& name) {
+           return name.starts_with(reference.substr(start, star - start));
+         });
 }
 
 Grid read_mesh(Storage& storage, const std::string& reference) {

@@ -11,9 +11,9 @@
 
 #include "base/message.hpp"
 #include "formats/exports/run_text.hpp"
+#include "formats/sheet.hpp"
 #include "formats/study_roles.hpp"
 #include "ifc/formats.hpp"
-#include "formats/sheet.hpp"
 
 namespace ifc::formats {
 

@@ -9,6 +9,7 @@
 #include "base/record_json.hpp"
 #include "base/results.hpp"
 #include "base/text.hpp"
+#include "data/input_sampler.hpp"
 #include "data/match_names.hpp"
 #include "data/runs.hpp"
 #include "data/series.hpp"
@@ -16,7 +17,6 @@
 #include "model/chain.hpp"
 #include "numerics/dense.hpp"
 #include "space/fixed_axes.hpp"
-#include "data/input_sampler.hpp"
 
 namespace ifc {
 
@@ -110,7 +110,8 @@ DatasetColumns find_columns(const ModelInfo& info, const Dataset& dataset) {
   columns.channels =
       columns_by_name(info.channels, dataset.channels, info.channel_count(), columns.warnings);
   const Names names = dataset.inputs.empty() ? names_of(info.inputs) : dataset.inputs;
-  for (const auto place : find_names(picked(names, columns.inputs), names_of(dataset.ranges), "\"ranges\"")) {
+  for (const auto place :
+       find_names(picked(names, columns.inputs), names_of(dataset.ranges), "\"ranges\"")) {
     const bool has_words = place && !dataset.ranges[*place].categories.empty();
     columns.categories.push_back(has_words ? &dataset.ranges[*place] : nullptr);
   }

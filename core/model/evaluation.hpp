@@ -25,7 +25,8 @@ struct DatasetColumns {
 DatasetColumns find_columns(const ModelInfo& info, const Dataset& dataset);
 
 /// A run's inputs in the model's order, and with the model's values for any words.
-std::vector<double> inputs_for(const ModelInfo& info, const DatasetColumns& columns, std::span<const double> x);
+std::vector<double> inputs_for(const ModelInfo& info, const DatasetColumns& columns,
+                               std::span<const double> x);
 
 /// A true field beside a model's prediction of it, each (channels, nodes).
 struct FieldComparison {

@@ -95,8 +95,10 @@ FailureMap::Fitted FailureMap::fit(Prior prior) const {
   const std::size_t runs = points_.rows();
   Matrix<double> k(runs, runs), b = k;
   for (std::size_t j = 0; j < k.size(); ++j)
-    k.values()[j] = covariance(prior.rates, prior.variance, points_.row(j / runs), points_.row(j % runs));
-  Fitted own{std::move(prior), std::vector<double>(runs), std::vector<double>(runs), Cholesky(runs)};
+    k.values()[j] =
+        covariance(prior.rates, prior.variance, points_.row(j / runs), points_.row(j % runs));
+  Fitted own{std::move(prior), std::vector<double>(runs), std::vector<double>(runs),
+             Cholesky(runs)};
   std::vector<double> odds(runs), pull(runs), solved(runs);
   double last = -HUGE_VAL;
   for (int step = 0; step < kMaxSteps; ++step) {
@@ -117,7 +119,8 @@ FailureMap::Fitted FailureMap::fit(Prior prior) const {
     double objective = 0;
     for (std::size_t n = 0; n < runs; ++n) {
       odds[n] = kernels::dot(k.row(n), own.weights);
-      objective += std::log(logistic(outcomes_[n] > 0 ? odds[n] : -odds[n])) - own.weights[n] * odds[n] / 2;
+      objective +=
+          std::log(logistic(outcomes_[n] > 0 ? odds[n] : -odds[n])) - own.weights[n] * odds[n] / 2;
     }
     own.evidence = objective - own.factor.log_determinant() / 2;
     if (std::abs(objective - std::exchange(last, objective)) < 1e-3) break;
@@ -128,11 +131,13 @@ FailureMap::Fitted FailureMap::fit(Prior prior) const {
 double FailureMap::chance(std::span<const double> point) const {
   const auto& [rates, variance] = best_.prior;
   std::vector<double> k(points_.rows());
-  for (std::size_t n = 0; n < k.size(); ++n) k[n] = covariance(rates, variance, point, points_.row(n));
+  for (std::size_t n = 0; n < k.size(); ++n)
+    k[n] = covariance(rates, variance, point, points_.row(n));
   const double odds = kernels::dot(k, best_.weights);
   kernels::multiply_entries(best_.roots, k, k);
   best_.factor.solve_lower({k.data(), k.size(), 1});
-  const double doubt = std::max(covariance(rates, variance, point, point) - kernels::dot(k, k), 0.0);
+  const double doubt =
+      std::max(covariance(rates, variance, point, point) - kernels::dot(k, k), 0.0);
   return logistic(odds / std::sqrt(1 + std::numbers::pi / 8 * doubt));
 }
 

@@ -71,7 +71,8 @@ void check_info(const ModelInfo& info) {
   require_valid(!info.inputs.empty() && info.inputs.size() <= limits::kInputs, "inputs");
   for (const InputInfo& input : info.inputs) {
     require_valid(input.low <= input.high && (input.stated.size() | 2U) == 2 &&
-                      (input.kind == InputKind::category) != input.values.empty() && input.values.size() == input.categories.size(),
+                      (input.kind == InputKind::category) != input.values.empty() &&
+                      input.values.size() == input.categories.size(),
                   "inputs");
   }
   require_valid(info.channels.size() <= limits::kChannels, "channels");

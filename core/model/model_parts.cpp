@@ -131,10 +131,10 @@ double ModelParts::spacing(double label) const {
 std::size_t ModelParts::count_outside(std::span<const double> x) const {
   const std::size_t inputs = info.inputs.size();
   std::size_t count = 0;
-  for (; x.size() >= inputs; x = x.subspan(inputs)) {
+  for (std::size_t query = 0; x.size() >= inputs; x = x.subspan(inputs), ++query) {
     bool outside = false;
     for (std::size_t i = 0, column = 0; i < inputs; column += encoding.forms[i++].columns()) {
-      outside |= is_untrained(info.inputs[i], x[i]);
+      outside |= is_untrained(info.inputs[i], x[i], query);
       outside |= info.inputs[i].kind == InputKind::category &&
                  encoding.input_centre[column + word_of(info.inputs[i], x[i])] == 0;
     }
@@ -174,7 +174,8 @@ std::size_t ModelParts::count_unseen(std::span<const double> x,
   std::size_t count = 0;
   for (std::size_t first = 0; first < x.size(); first += inputs) {
     encoding.scale_inputs(x.subspan(first, inputs), {scaled.data(), 1, encoding.columns()});
-    for (const double time : times) count += is_unseen({scaled.data(), encoding.columns()}, time) ? 1 : 0;
+    for (const double time : times)
+      count += is_unseen({scaled.data(), encoding.columns()}, time) ? 1 : 0;
   }
   return count;
 }

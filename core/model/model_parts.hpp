@@ -5,10 +5,10 @@
 #include <string_view>
 #include <vector>
 
+#include "data/input_space.hpp"
 #include "ifc/model.hpp"
 #include "model/warp.hpp"
 #include "transform/transform.hpp"
-#include "data/input_space.hpp"
 
 namespace ifc {
 

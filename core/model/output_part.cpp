@@ -50,7 +50,9 @@ std::vector<double> OutputPart::traces() const {
 }
 
 Scores::Scores(const Encoding& encoding, std::span<const OutputPart> parts, std::size_t batch)
-    : encoding_(encoding), x_(parts[0].history ? 1 : batch, encoding.columns()), first_(encoding.forms.size()) {
+    : encoding_(encoding),
+      x_(parts[0].history ? 1 : batch, encoding.columns()),
+      first_(encoding.forms.size()) {
   parts_.reserve(parts.size());
   for (const OutputPart& part : parts) {
     parts_.push_back({{part.posterior, x_.rows()}});

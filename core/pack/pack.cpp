@@ -4,6 +4,7 @@
 
 #include "base/message.hpp"
 #include "base/options.hpp"
+#include "data/input_sampler.hpp"
 #include "ifc/pack.hpp"
 #include "model/chain.hpp"
 #include "numerics/dense.hpp"
@@ -13,7 +14,6 @@
 #include "space/cell_shape.hpp"
 #include "space/geometry.hpp"
 #include "space/submesh.hpp"
-#include "data/input_sampler.hpp"
 
 namespace ifc {
 
@@ -40,7 +40,8 @@ TrialQueries trial_queries(const ModelParts& model, const Encoding& encoding) {
   constexpr std::size_t kRuns = 64;
   const ModelInfo& info = model.info;
   // A fifth of the values lie on the ends of their ranges, where outputs are largest and smallest.
-  TrialQueries queries{encoding, InputSampler(model.input_space().widened()).sample(kRuns, 0, 1.25), {}};
+  TrialQueries queries{
+      encoding, InputSampler(model.input_space().widened()).sample(kRuns, 0, 1.25), {}};
   for (const double label : spanning_labels(info))
     queries.spacings.insert(queries.spacings.begin(), encoding.fidelity.spacing(label));
   if (info.levels.size() > 1) queries.spacings.push_back(queries.spacings[0] / 2);

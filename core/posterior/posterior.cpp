@@ -37,7 +37,8 @@ Posterior Posterior::load(const PartReader& file, MemberShape shape) {
     posterior.terms.push_back(
         {load_member(term, {shape.inputs, branch.scores > 0 ? branch.scores : shape.scores}),
          SpacingTable::load(term, "gain"),
-         term.has("root") ? term.float_matrix("root", PartReader::kAny, shape.scores) : Matrix<float>(),
+         term.has("root") ? term.float_matrix("root", PartReader::kAny, shape.scores)
+                          : Matrix<float>(),
          term.has("exponent") ? term.numbers<1>("exponent")[0] : 1, std::move(branch)});
   }
   posterior.sizes = Sizes::load(file, shape.scores);
@@ -54,7 +55,8 @@ void Posterior::save(const PartWriter& file) const {
     if (terms[k].exponent != 1) term.numbers("exponent", {terms[k].exponent});
     const auto& [column, first, scores, own_sizes] = terms[k].branch;
     if (scores == 0) continue;
-    term.numbers("branch", {static_cast<double>(column), static_cast<double>(first), static_cast<double>(scores)});
+    term.numbers("branch", {static_cast<double>(column), static_cast<double>(first),
+                            static_cast<double>(scores)});
     own_sizes.save(term);
   }
 }
@@ -102,7 +104,8 @@ ConstView PosteriorEvaluator::mean(ConstView x, double spacing) {
     for (std::size_t n = 0, count = 0; members_[k] && n < x.rows; n += count + 1) {
       count = taken(k, x, n);
       if (count > 0)
-        members_[k]->add_mean(x.row_range(n, count), spacing, 1, scores_of(k, scores.row_range(n, count)));
+        members_[k]->add_mean(x.row_range(n, count), spacing, 1,
+                              scores_of(k, scores.row_range(n, count)));
     }
   }
   return scores;
@@ -117,9 +120,10 @@ ConstView PosteriorEvaluator::variances(ConstView x, double spacing, ConstView m
     if (member && gain != 0) members_[k]->variance(x, spacing, row);
     for (std::size_t n = 0; n < x.rows; ++n) {
       const std::span<const double> own = row_span(means, n);
-      row[n] = !branch.takes(x.row(n)) ? 0
-                                       : gain * (exponent == 1 ? row[n] : std::pow(row[n], exponent)) *
-                                             branch.sizes.square(own.subspan(branch.first, branch.scores));
+      row[n] = !branch.takes(x.row(n))
+                   ? 0
+                   : gain * (exponent == 1 ? row[n] : std::pow(row[n], exponent)) *
+                         branch.sizes.square(own.subspan(branch.first, branch.scores));
     }
   }
   for (std::size_t n = 0; n < x.rows && !posterior_.sizes.origin.empty(); ++n) {
@@ -132,7 +136,8 @@ ConstView PosteriorEvaluator::variances(ConstView x, double spacing, ConstView m
 void PosteriorEvaluator::jacobian(ConstView x, double spacing, View slopes) {
   fill(slopes, 0);
   for (std::size_t k = 0; k < members_.size(); ++k) {
-    if (members_[k] && taken(k, x, 0) > 0) members_[k]->add_jacobian(x, spacing, 1, scores_of(k, slopes));
+    if (members_[k] && taken(k, x, 0) > 0)
+      members_[k]->add_jacobian(x, spacing, 1, scores_of(k, slopes));
   }
 }
 

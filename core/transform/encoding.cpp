@@ -77,8 +77,7 @@ InputForm InputForm::of(const InputInfo& input) {
   // A query this far below the runs is answered like any other outside them.
   constexpr double kLeastShare = 0.1;
   const auto [low, high] = ends_of(input);
-  if (input.kind == InputKind::category)
-    return {one_hot, 0, input.values};
+  if (input.kind == InputKind::category) return {one_hot, 0, input.values};
   if (input.kind == InputKind::periodic) return {circle, high - low};
   return {input.logarithmic ? logarithm : plain, kLeastShare * std::min(low, input.low)};
 }
@@ -96,14 +95,17 @@ double InputForm::slope(double x, std::size_t column) const {
 }
 
 double InputForm::restore(const double* values) const {
-  if (kind == one_hot)
-    return words[std::max_element(values, values + columns()) - values];
+  if (kind == one_hot) return words[std::max_element(values, values + columns()) - values];
   if (kind == circle) return std::atan2(values[1], values[0]) * size / (2 * std::numbers::pi);
   return kind == logarithm ? std::exp(*values) : *values;
 }
 
 Encoding Encoding::identity(std::size_t inputs) {
-  return {{}, std::vector(inputs, 0.0), std::vector(inputs, 1.0), {1, {inputs, 2}}, std::vector<InputForm>(inputs)};
+  return {{},
+          std::vector(inputs, 0.0),
+          std::vector(inputs, 1.0),
+          {1, {inputs, 2}},
+          std::vector<InputForm>(inputs)};
 }
 
 Encoding Encoding::load(const PartReader& file, const std::vector<InputInfo>& inputs) {

@@ -1,12 +1,11 @@
-"""Runs a study of a bar with a hole through gmsh and CalculiX: solve.py FOLDER.
+"""Makes one run of a bar with a hole, through gmsh and CalculiX: solve.py FILE.vtu NAME=VALUE...
 
-Every run is meshed anew, and saved as one .vtu. FOLDER gets runs.csv and test.csv.
+The names are radius, position, thickness, pull, lift and size, which is that of the elements.
 """
 
 import subprocess
 import sys
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import meshio
@@ -15,15 +14,6 @@ from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
 
-RANGES = {
-    "radius": (4, 9),
-    "position": (25, 45),
-    "thickness": (6, 12),
-    "pull": (2000, 8000),
-    "lift": (-600, 600),
-}
-LEVELS = ((10, 40), (7, 14), (5, 5))
-TEST_RUNS = 8
 LENGTH = 80
 # Each face of a ten-node tetrahedron: its corners, then the nodes on its edges.
 FACES = [[0, 1, 2, 4, 5, 6], [0, 1, 3, 4, 8, 7], [1, 2, 3, 5, 9, 8], [0, 2, 3, 6, 9, 7]]
@@ -33,7 +23,7 @@ def make_mesh(folder: Path, numbers: dict[str, float]) -> tuple[Array, NDArray[n
     settings = [word for key, value in numbers.items() for word in ("-setnumber", key, str(value))]
     geometry = Path(__file__).with_name("lug.geo")
     command = ["gmsh", str(geometry), *settings, "-3", "-o", str(folder / "lug.msh")]
-    subprocess.run(command, check=True, capture_output=True)
+    subprocess.run(command, check=True)
     mesh = meshio.read(folder / "lug.msh", "gmsh")
     return mesh.points, mesh.cells_dict["tetra10"]
 
@@ -74,35 +64,17 @@ def read_block(results: str, name: str, columns: int) -> Array:
     return np.array([[float(row[12 * k : 12 * k + 12]) for k in range(columns)] for row in rows])
 
 
-def solve(inputs: Array, size: float, path: Path) -> None:
-    numbers = dict(zip(RANGES, inputs, strict=True))
+def solve(path: str, numbers: dict[str, float]) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        points, cells = make_mesh(folder, {**numbers, "size": size})
+        points, cells = make_mesh(folder, numbers)
         (folder / "lug.inp").write_text(input_deck(points, cells, numbers["pull"], numbers["lift"]))
-        subprocess.run(["ccx", "lug"], cwd=folder, check=True, capture_output=True)
+        subprocess.run(["ccx", "lug"], cwd=folder, check=True)
         results = (folder / "lug.frd").read_text()
     fields = {"U": read_block(results, "DISP", 3), "stress": read_block(results, "STRESS", 6)}
     meshio.write_points_cells(path, points, [("tetra10", cells)], point_data=fields)
 
 
-def run_table(folder: Path, name: str, runs: list[tuple[Array, int]]) -> None:
-    files = [f"fields/{name}{row}.vtu" for row in range(len(runs))]
-    with ThreadPoolExecutor(2) as pool:
-        list(pool.map(lambda run, file: solve(run[0], run[1], folder / file), runs, files))
-    rows = [[*x, size, file] for (x, size), file in zip(runs, files, strict=True)]
-    lines = [",".join(map(str, row)) for row in [[*RANGES, "spacing", "file"], *rows]]
-    (folder / f"{name}.csv").write_text("\n".join(lines) + "\n")
-
-
-def main(folder: Path) -> None:
-    (folder / "fields").mkdir(parents=True, exist_ok=True)
-    low, high = np.array(list(RANGES.values())).T
-    design = np.random.default_rng(0).uniform(low, high, (LEVELS[0][1] + TEST_RUNS, len(low)))
-    design = design.round(2)
-    run_table(folder, "runs", [(x, size) for size, count in LEVELS for x in design[:count]])
-    run_table(folder, "test", [(x, LEVELS[-1][0]) for x in design[-TEST_RUNS:]])
-
-
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    pairs = (word.split("=") for word in sys.argv[2:])
+    solve(sys.argv[1], {name: float(value) for name, value in pairs})

@@ -57,7 +57,8 @@ void run(const Suggest& arguments) {
   set_options(arguments.settings, options);
   const std::optional<formats::RunTableSource> source = native::find_run_table(arguments.dataset);
   std::optional<native::TableFile> own_table;
-  if (std::error_code ignored; source && std::filesystem::equivalent(source->path, arguments.output, ignored))
+  if (std::error_code ignored;
+      source && std::filesystem::equivalent(source->path, arguments.output, ignored))
     own_table.emplace(*source);
   Session session;
   const Dataset dataset = session.read_dataset(arguments.dataset, arguments.drop_nonfinite);
@@ -78,7 +79,8 @@ void run(const Suggest& arguments) {
   if (!own_table) {
     native::DiskStorage storage(nullptr);
     const formats::RunSheet table(storage, source->path, source->options);
-    return hand_over(session, file, design, with_runs(table, design).appended_text(), arguments.json);
+    return hand_over(session, file, design, with_runs(table, design).appended_text(),
+                     arguments.json);
   }
   own_table->refresh();
   native::TableDraft draft = with_runs(own_table->sheet(), design);

@@ -9,9 +9,9 @@
 #include <vector>
 
 #include "base/text.hpp"
+#include "formats/sheet.hpp"
 #include "ifc/atomic_file.hpp"
 #include "ifc/grid.hpp"
-#include "formats/sheet.hpp"
 
 namespace ifc::command {
 

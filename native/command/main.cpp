@@ -9,8 +9,8 @@
 #include "commands.hpp"
 #include "ifc/simulators.hpp"
 #include "option_flags.hpp"
-#include "terminal.hpp"
 #include "supervisor.hpp"
+#include "terminal.hpp"
 
 namespace ifc::command {
 namespace {
@@ -175,7 +175,9 @@ void add_suggest(CLI::App& app) {
   add_path(command, "DATASET", suggest.dataset, kDatasetHelp)->required();
   add_option_flags<SuggestOptions>(command, suggest.settings);
   add_path(command, "--trained", suggest.model, "The dataset's model, which spares training one");
-  add_design_output(command, suggest, "The dataset's run table, to add to it; or another .csv (default: standard output)");
+  add_design_output(
+      command, suggest,
+      "The dataset's run table, to add to it; or another .csv (default: standard output)");
   add_threads(command, suggest.threads);
   add_drop_nonfinite(command, suggest.drop_nonfinite);
 }
@@ -189,12 +191,16 @@ void add_run(CLI::App& app, const char* own_name) {
 An argument may hold {NAME} of any column, {mesh}, {run} and {result}. The same call resumes a study.)");
   run.own_name = own_name;
   add_path(command, "TABLE", run.table, "A run table, or a manifest that names one")->required();
-  command.add_option("PROGRAM", run.program, "After --, the solver and its arguments. No shell reads them")
+  command
+      .add_option("PROGRAM", run.program,
+                  "After --, the solver and its arguments. No shell reads them")
       ->type_name("")
       ->required();
   add_path(command, "-o,--output", run.output, "The model file")->capture_default_str();
   add_option_flags<RunOptions>(command, run.settings);
-  command.add_option("--time-limit", run.time_limit, "A run that takes longer has failed: such as 90s or 2h")
+  command
+      .add_option("--time-limit", run.time_limit,
+                  "A run that takes longer has failed: such as 90s or 2h")
       ->type_name("TIME");
   add_option_flags<TrainOptions>(command, run.settings);
   command.add_flag("--json", run.json, "Print JSON, with the error against the cost");
@@ -294,8 +300,8 @@ int parse_and_run(int argc, char** argv) {
   add_plan(app);
   add_run(app, argv[0]);
   for (const auto add :
-       {add_train, add_predict, add_eval, add_validate, add_suggest, add_sensitivity,
-        add_info, add_report, add_pack, add_simulate, add_dataset}) {
+       {add_train, add_predict, add_eval, add_validate, add_suggest, add_sensitivity, add_info,
+        add_report, add_pack, add_simulate, add_dataset}) {
     add(app);
   }
   app.footer(R"(To try it:

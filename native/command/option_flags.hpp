@@ -76,7 +76,8 @@ void add_option_flag(CLI::App& command, Json& settings, const Field& field, cons
         ->allow_extra_args(false)
         ->type_name("A,B");
   } else if constexpr (kIsVector<Value>) {
-    CLI::Option* option = command.add_option_function<Value>(flag, set, field.help)->allow_extra_args(false);
+    CLI::Option* option =
+        command.add_option_function<Value>(flag, set, field.help)->allow_extra_args(false);
     // A formula has commas of its own.
     flag == "--where" ? option->type_name("TEXT") : option->delimiter(',')->type_name("A,B");
     if constexpr (std::integral<typename Value::value_type>)

@@ -28,21 +28,25 @@ void warn_of_outside_inputs(std::size_t runs_outside, std::span<const double> x,
   const auto excess = [&](std::size_t i) {
     const InputInfo& input = info.inputs[i % inputs];
     const double distance = std::max({input.low - x[i], x[i] - input.high, 1e-300});
-    return is_untrained(input, x[i]) ? distance / (input.high - input.low) : 0;
+    return is_untrained(input, x[i], i / inputs) ? distance / (input.high - input.low) : 0;
   };
   std::size_t worst = 0;
   for (std::size_t i = 0; i < x.size(); ++i) worst = excess(i) > excess(worst) ? i : worst;
   const InputInfo& input = info.inputs[worst % inputs];
-  const std::string start = message("extrapolating: ", runs_outside, " of ", counted(x.size() / inputs, "run"));
+  const std::string start =
+      message("extrapolating: ", runs_outside, " of ", counted(x.size() / inputs, "run"));
   if (excess(worst) > 0) {
-    return print_warning(message(start, " outside the trained ranges. The farthest is run ", worst / inputs + 1,
-                        ", with ", input.name, " = ", x[worst], " (trained from ", input.low,
-                        " to ", input.high, input.kind == InputKind::whole ? ", on whole numbers)" : ")"));
+    return print_warning(message(start, " outside the trained ranges. The farthest is run ",
+                                 worst / inputs + 1, ", with ", input.name, " = ", x[worst],
+                                 " (trained from ", input.low, " to ", input.high,
+                                 input.kind == InputKind::whole ? ", on whole numbers)" : ")"));
   }
   std::string region;
-  for (const std::string& text : constraints_of(info)) region += message(region.empty() ? ": " : "; ", text);
-  print_warning(region.empty() ? start + " with a category that no training run had"
-                               : message(start, " outside the region that the training runs fill", region));
+  for (const std::string& text : constraints_of(info))
+    region += message(region.empty() ? ": " : "; ", text);
+  print_warning(region.empty()
+                    ? start + " with a category that no training run had"
+                    : message(start, " outside the region that the training runs fill", region));
 }
 
 void warn_of_extrapolation(const Extrapolation& outside, std::span<const double> x, double label,

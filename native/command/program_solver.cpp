@@ -63,9 +63,10 @@ std::filesystem::path receipt_of(const RunOrder& order) {
 std::string as_typed(const std::vector<std::string>& words) {
   std::string text;
   for (const std::string& word : words) {
-    const bool is_plain = !word.empty() && std::all_of(word.begin(), word.end(), [](unsigned char own) {
-      return std::isalnum(own) != 0 || std::strchr("+-_=./,:", own) != nullptr;
-    });
+    const bool is_plain =
+        !word.empty() && std::all_of(word.begin(), word.end(), [](unsigned char own) {
+          return std::isalnum(own) != 0 || std::strchr("+-_=./,:", own) != nullptr;
+        });
     std::string quoted;
     for (const char letter : word) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
     text += (text.empty() ? "" : " ") + (is_plain ? word : "'" + quoted + "'");
@@ -106,7 +107,8 @@ void ProgramSolver::start(const RunOrder& order) {
   Handle own_end(ends[0], "a pipe");
   const Handle other_end(ends[1], "a pipe");
 
-  words.insert(words.begin(), {own_name_, std::string(kSupervise), order.result.string(), message(time_limit_)});
+  words.insert(words.begin(),
+               {own_name_, std::string(kSupervise), order.result.string(), message(time_limit_)});
   std::vector<char*> arguments;
   arguments.reserve(words.size() + 1);
   for (std::string& word : words) arguments.push_back(word.data());
@@ -142,7 +144,8 @@ std::vector<RunOutcome> ProgramSolver::wait(double seconds) {
     close(lines[k].fd);
     waitpid(processes_[k].id, nullptr, 0);
     RunOutcome& outcome = outcomes.emplace_back(recall(processes_[k].order));
-    if (outcome.kind == RunOutcome::interrupted && outcome.reason.empty() && !is_stopping_ && !is_interrupted())
+    if (outcome.kind == RunOutcome::interrupted && outcome.reason.empty() && !is_stopping_ &&
+        !is_interrupted())
       outcome.reason = message("run ", outcome.id, " was stopped from outside");
     processes_.erase(processes_.begin() + static_cast<std::ptrdiff_t>(k));
   }

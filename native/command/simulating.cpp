@@ -73,7 +73,8 @@ void run(const Simulate& arguments) {
   Session session;
   const Names names = names_of(task.inputs);
   std::vector<InputInfo> inputs;
-  for (const auto& [name, low, high] : task.inputs) inputs.push_back({std::string(name), low, high});
+  for (const auto& [name, low, high] : task.inputs)
+    inputs.push_back({std::string(name), low, high});
   const std::vector<double> x = read_query(session, arguments.query, inputs);
   const FieldSet fields{x.size() / names.size(),
                         {{arguments.mesh, arguments.mesh}},

@@ -9,8 +9,8 @@
 #include "base/message.hpp"
 #include "base/record_json.hpp"
 #include "base/text.hpp"
-#include "terminal.hpp"
 #include "data/constraint_text.hpp"
+#include "terminal.hpp"
 
 namespace ifc::command {
 namespace {
@@ -132,7 +132,8 @@ std::string outlier_table(const ModelInfo& info) {
   for (const auto& [source, label, x, verdict, fitted] : info.outliers) {
     std::vector<std::string> row{source, std::string(choice_name(verdict)), fitted ? "yes" : "no",
                                  message(label)};
-    for (std::size_t i = 0; i < std::min(x.size(), info.inputs.size()); ++i) row.push_back(value_text(info.inputs[i], x[i]));
+    for (std::size_t i = 0; i < std::min(x.size(), info.inputs.size()); ++i)
+      row.push_back(value_text(info.inputs[i], x[i]));
     table.add(row);
   }
   return "\nOutliers\n" + table.text(2);
@@ -176,7 +177,8 @@ std::string summary(const ModelInfo& info, std::size_t max_parts) {
   inputs.add({"input", "from", "to"});
   for (const InputInfo& input : info.inputs) inputs.add(range_cells(input, input.low, input.high));
   std::string ranges = inputs.text(2);
-  for (const std::string& text : constraints_of(info)) ranges += message("  where ", printable(text), "\n");
+  for (const std::string& text : constraints_of(info))
+    ranges += message("  where ", printable(text), "\n");
   return account(info.training.notes) + facts.text() + "\nTrained ranges\n" + ranges +
          "\nError on the training runs (RMS in the units of the field)\n" + training_errors(info);
 }
@@ -299,8 +301,10 @@ std::string summary(const Sensitivity& sensitivity) {
       message("Shares of the variance of ",
               sensitivity.spread ? sensitivity.quantity : "the whole field", "\n", table.text(2));
   if (!sensitivity.tied.empty()) {
-    text += message("\nConstraints tie ", listed(sensitivity.tied), " together. The first-order index of each includes what\n",
-                    "it tells of the others, and its total index only what they leave free: nothing, under an equality.\n");
+    text += message("\nConstraints tie ", listed(sensitivity.tied),
+                    " together. The first-order index of each includes what\n",
+                    "it tells of the others, and its total index only what they leave free: "
+                    "nothing, under an equality.\n");
   }
   if (const std::optional<Spread>& spread = sensitivity.spread) {
     text +=
@@ -320,8 +324,9 @@ std::string summary(const Design& design) {
                     name(design.fidelity_kind), " ", label);
   text += message(". They cost ", figure(design.cost), " ", design.cost_unit, ".\n");
   if (const std::optional<double>& left = design.runs.back().error_left) {
-    text += message("They should remove about ", percentage(std::round(100 * (1 - *left)) / 100), " of the error at ",
-                    name(design.fidelity_kind), " ", design.error_label.value_or(0),
+    text += message("They should remove about ", percentage(std::round(100 * (1 - *left)) / 100),
+                    " of the error at ", name(design.fidelity_kind), " ",
+                    design.error_label.value_or(0),
                     design.left_by_pending < 1 ? " that the pending runs leave.\n" : ".\n");
   }
   return text;

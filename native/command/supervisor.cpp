@@ -24,8 +24,8 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-/// In seconds: for a program that has written its result to end by itself, and for one that is asked
-/// to end to do so, as srun must tell its cluster.
+/// In seconds: for a program that has written its result to end by itself, and for one that is
+/// asked to end to do so, as srun must tell its cluster.
 constexpr double kGrace = 1, kNotice = 2;
 /// A scheduler or a terminal signals every process at once, and the program may be the first to go.
 constexpr double kSameMoment = 0.2;
@@ -95,7 +95,8 @@ class Supervisor {
       fd_set lines;
       FD_ZERO(&lines);
       if (!is_abandoned_) FD_SET(kLifeline, &lines);
-      if (pselect(kLifeline + 1, &lines, nullptr, nullptr, &pause, &unblocked_) > 0) is_abandoned_ = true;
+      if (pselect(kLifeline + 1, &lines, nullptr, nullptr, &pause, &unblocked_) > 0)
+        is_abandoned_ = true;
     }
     return true;
   }
@@ -147,7 +148,8 @@ int leave_receipt(const RunOutcome& outcome) {
 
 RunOutcome read_receipt(const std::string& text, const std::string& id) {
   const Json json = parse_json(text);
-  if (!json.is_array() || json.size() != 3 || !json[1].is_number() || !json[2].is_string()) return {id};
+  if (!json.is_array() || json.size() != 3 || !json[1].is_number() || !json[2].is_string())
+    return {id};
   const auto kind = json[0] == RunOutcome::done     ? RunOutcome::done
                     : json[0] == RunOutcome::failed ? RunOutcome::failed
                                                     : RunOutcome::interrupted;
@@ -165,7 +167,8 @@ int supervise(char** arguments) {
     return leave_receipt(outcome);
   }
   const auto has_ended = [&] { return supervisor.status().has_value(); };
-  const bool is_in_time = supervisor.wait_until(limit, [&] { return has_ended() || supervisor.is_stopped(); });
+  const bool is_in_time =
+      supervisor.wait_until(limit, [&] { return has_ended() || supervisor.is_stopped(); });
   if (std::error_code ignored; is_in_time && std::filesystem::exists(result, ignored))
     supervisor.wait_until(kGrace, has_ended);
   outcome.seconds = std::chrono::duration<double>(Clock::now() - start).count();
@@ -179,7 +182,8 @@ int supervise(char** arguments) {
   } else if (!is_in_time || (status && !supervisor.is_stopped())) {
     outcome.kind = RunOutcome::failed;
     outcome.reason = !status                ? message("past the time limit of ", limit, " s")
-                     : WIFSIGNALED(*status) ? message("signal ", WTERMSIG(*status), " (", strsignal(WTERMSIG(*status)), ")")
+                     : WIFSIGNALED(*status) ? message("signal ", WTERMSIG(*status), " (",
+                                                      strsignal(WTERMSIG(*status)), ")")
                                             : message("exit status ", WEXITSTATUS(*status));
   }
   const int code = leave_receipt(outcome);

@@ -6,9 +6,9 @@
 
 #include "base/message.hpp"
 #include "base/text.hpp"
+#include "data/input_space.hpp"
 #include "formats/numbers.hpp"
 #include "ifc/limits.hpp"
-#include "data/input_space.hpp"
 
 namespace ifc::command {
 

@@ -1,10 +1,10 @@
 #include "disk_storage.hpp"
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
 #include <utility>
-#include <algorithm>
 
 #include "base/message.hpp"
 #include "base/text.hpp"

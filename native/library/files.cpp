@@ -11,6 +11,7 @@
 #include "data/series.hpp"
 #include "disk_storage.hpp"
 #include "formats/arrays.hpp"
+#include "formats/categories.hpp"
 #include "formats/positions.hpp"
 #include "formats/storage.hpp"
 #include "formats/vtk/flattening.hpp"
@@ -18,7 +19,6 @@
 #include "ifc/files.hpp"
 #include "space/check_grid.hpp"
 #include "space/geometry.hpp"
-#include "formats/categories.hpp"
 
 namespace ifc {
 namespace {

@@ -5,11 +5,12 @@
 #include "bindings.hpp"
 #include "data/match_names.hpp"
 #include "disk_storage.hpp"
+#include "formats/categories.hpp"
+#include "formats/run_sheet.hpp"
 #include "formats/names.hpp"
 #include "formats/positions.hpp"
 #include "formats/row_labels.hpp"
 #include "ifc/files.hpp"
-#include "formats/categories.hpp"
 
 namespace ifc::python {
 namespace {
@@ -43,7 +44,9 @@ class HeldStorage final : public formats::Storage {
     const py::bytes bytes = held_.at(path)();
     return stream_of(py::module_::import("io").attr("BytesIO")(bytes), py::len(bytes), path);
   }
-  bool lacks(const std::string& path) override { return !held_.contains(path) && disk_.lacks(path); }
+  bool lacks(const std::string& path) override {
+    return !held_.contains(path) && disk_.lacks(path);
+  }
   std::vector<std::string> list_zip(const std::string& path) override {
     return disk_.list_zip(path);
   }
@@ -103,6 +106,12 @@ void bind_datasets(py::module_& module) {
   py::class_<Dataset>(module, "Dataset")
       .def(py::init(&read_held))
       .def_static("read", &read_files, py::call_guard<py::gil_scoped_release>())
+      .def("notes_on_unfinished",
+           [](const Dataset& dataset) {
+             Names notes = dataset.notes;
+             std::erase_if(notes, [](auto& own) { return !own.starts_with(formats::kTookOnlyDone); });
+             return notes;
+           })
       .def("drop_nonfinite", &drop_nonfinite_runs);
 
   module.def("find_names", &find_names);
@@ -110,7 +119,8 @@ void bind_datasets(py::module_& module) {
   module.def("taken_in_order", &taken_in_order);
   module.def("may_be_label", &formats::may_be_label);
   module.def("holds_categories", [](const std::string& name, const Names& cells) {
-    return formats::Categories().holds(name, std::vector<std::string_view>(cells.begin(), cells.end()));
+    return formats::Categories().holds(name,
+                                       std::vector<std::string_view>(cells.begin(), cells.end()));
   });
   module.def("label_columns", &label_columns);
   module.def("keyword", &keyword);

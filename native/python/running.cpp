@@ -23,7 +23,8 @@ class PythonSolver final : public Solver {
                                     : is_whole ? py::object(py::int_(py::float_(order.x[i])))
                                                : py::object(py::float_(order.x[i]));
     }
-    const auto refusal = solver_.attr("start")(order.id, inputs, order.label, order.result.string(), order.log.string());
+    const auto refusal = solver_.attr("start")(order.id, inputs, order.label, order.result.string(),
+                                               order.log.string());
     if (!refusal.is_none()) fail(refusal.cast<std::string>());
   }
 
@@ -61,13 +62,15 @@ std::string run(const std::string& path, const std::string& settings, const py::
     const py::gil_scoped_acquire lock;
     function(arguments...);
   };
-  const StudyWatch watch{
-      [&](const RunOrder& order, const RunOutcome& outcome) {
-        if (outcome.kind == RunOutcome::failed) locked(note, note_on_failure(order, outcome));
-      },
-      [&](const Model& model, const StudyPoint& point) { locked(fitted, Model(model), to_text(point)); },
-      [&](const std::string& text) { locked(note, text); },
-      [&](double fraction) { locked(report, fraction); }};
+  const StudyWatch watch{[&](const RunOrder& order, const RunOutcome& outcome) {
+                           if (outcome.kind == RunOutcome::failed)
+                             locked(note, note_on_failure(order, outcome));
+                         },
+                         [&](const Model& model, const StudyPoint& point) {
+                           locked(fitted, Model(model), to_text(point));
+                         },
+                         [&](const std::string& text) { locked(note, text); },
+                         [&](double fraction) { locked(report, fraction); }};
   return to_json(unlocked([&] { return run_study(path, options, adapter, watch); }));
 }
 

@@ -31,10 +31,10 @@ class Decisions(CommandTest):
         rows = rows_of(Path("runs.csv").read_text())
         solve_and_list(rows)
         done = self.ifc("suggest", "runs.csv", "--budget", 2000)
-        self.assertRegex(done.stderr, r"cost column[\s\S]*remove \d+% of the error")
+        self.assertRegex(done.stderr, r"cost column[\s\S]*remove about \d+% of the error at mesh 9")
         more = rows_of(done.stdout)
         self.assertTrue(2000 - 125 < sum(int(row["mesh"]) ** 3 for row in more) <= 2000)
-        self.assert_refused("runs.csv", "suggest", "runs.csv", "-o", "runs.csv")
+        self.assert_refused("0.npy", "suggest", "runs.csv", "-o", "0.npy")
         solve_and_list(rows + more)
         self.train("runs.csv")
         self.assert_refused(

@@ -99,6 +99,9 @@ void check_description(const Json& now, const Json& then) {
     CAPTURE(key);
     if (value.is_object()) {
       check_description(now.at(key), value);
+    } else if (value.is_array() && !value.empty() && value[0].is_object()) {
+      REQUIRE(now.at(key).size() == value.size());
+      for (std::size_t k = 0; k < value.size(); ++k) check_description(now.at(key)[k], value[k]);
     } else {
       CHECK(json_text(now.at(key)) == json_text(value));
     }

@@ -112,6 +112,25 @@ TEST_CASE("A run with NaN is named by its own file or line") {
   CHECK(dataset.levels.size() == 1);
 }
 
+TEST_CASE("Words are categories, in alphabetical order unless they are stated") {
+  const std::string rows = "\nzinc,2,1\ntin,2,2\nzinc,3,3\n";
+  const Dataset found = read_folder({{"runs.csv", "metal,mesh,output" + rows}});
+  CHECK(found.ranges.at(0).categories == Names{"tin", "zinc"});
+  CHECK(found.levels[0].x == std::vector<double>{1, 0});
+  const Dataset stated =
+      read_folder({{"runs.csv", "metal,mesh,output,range: metal=zinc|lead|tin" + rows}});
+  CHECK(stated.levels[0].x == std::vector<double>{0, 2});
+}
+
+TEST_CASE("A run is done once it has a result, unless its status says otherwise") {
+  const Dataset dataset = read_folder({{"runs.csv",
+                                        "a,mesh,output,status\n1,2,1,\n2,2,2,ok\n3,2,,\n"
+                                        "4,2,4,Running\n5,2,5,FAILED: no licence\n6,2,,crashed\n"}});
+  CHECK(dataset.levels[0].x == std::vector<double>{1, 2});
+  CHECK((dataset.pending.size() == 2 && dataset.failed.size() == 2));
+  CHECK_THAT(dataset.notes.at(0), Contains("2 pending (lines 4, 5) or 2 failed (lines 6, 7)"));
+}
+
 TEST_CASE("A fault in a run table is named with its line") {
   const auto [runs, cause] = GENERATE(table<std::string, std::string>({
       {"a,mesh size,file\n1,2,out/a.txt\n", "a column called mesh"},
@@ -124,7 +143,9 @@ TEST_CASE("A fault in a run table is named with its line") {
       {"a,mesh,file\n1,2,out/a.txt\n0,5,2,out/b.txt\n", "line 3 has 4 cells"},
       {"a,mesh,file\n1,2,out/a.txt\n2,2x2,out/b.txt\n", "line 3, column 2"},
       {"a,mesh,file\n1,2,out/a.txt\n2,,out/b.txt\n", "line 3: the mesh"},
-      {"a,mesh,file\n1,2,out/a.txt\n2,2,\n", "line 3 names no file"},
+      {"a,mesh,file\n1,2,\n2,2,\n", "no run that is done"},
+      {"a,mesh,output\ntin,2,1\nTin,2,2\ntin,3,1\n", "Spell them alike"},
+      {"a,mesh,output\n5 mm,2,1\n6 mm,2,2\n5 mm,3,1\n", "\"a\" holds no numbers"},
       {"a,mesh,file\n1,2,out/a.txt\n2,2,out/z.txt\n", "line 3: out/z.txt is not among"},
       {"a,mesh,file\n1,2,out/a.txt\n2,2,out/a.txt\n", "of line 2, which is another run"},
       {"case,mesh,output\n0.5,2,0\n0.7x,2,0\n0.9,2,0\n", "\"0.7x\" is not a number"},

@@ -8,6 +8,8 @@
 #include "analysis/query_text.hpp"
 #include "base/tensor_file.hpp"
 #include "data/series.hpp"
+#include "data/constraint_text.hpp"
+#include "data/input_sampler.hpp"
 #include "ifc/pack.hpp"
 #include "ifc/quantities.hpp"
 #include "ifc/train.hpp"
@@ -169,11 +171,16 @@ std::vector<std::string> model_seeds() {
   return seeds;
 }
 
-/// The input is a quantity, or one of a series after an @, or a range after a colon.
+/// The input is a quantity; one of a series after @, a range after : or a constraint after ?.
 void ask_quantity(std::string text) {
   if (text.starts_with(':')) {
-    const InputInfo range = parse_range(text.erase(0, 1));
-    return static_cast<void>(InputSpace{{&range, 1}}.rounded_at(0, 1));
+    const InputSpace space{{parse_range(text.erase(0, 1))}};
+    return static_cast<void>(InputSampler(space, true).sample(2, 0));
+  }
+  if (text.starts_with('?')) {
+    InputSpace space{{parse_range("a=0..1"), parse_range("n=1..5 int"), parse_range("c=p|q")}};
+    add_constraints(space, text.erase(0, 1));
+    return static_cast<void>(InputSampler(space, true).sample(2, 0));
   }
   static const Model model = train(stretching_dataset(), {.fast = true});
   static const Model series = train(switching_dataset(), {.fast = true});
@@ -190,6 +197,10 @@ std::vector<std::string> quantity_seeds() {
           "U_y(0.5)",
           ":a=1..2 log",
           ":b=5+-2%",
+          ":c=tin|\"a b\"|3",
+          ":d=0..360 periodic",
+          "?a * n < 2 and (c != p or sin(a) > 0.1)",
+          "?a + n / 10 = 0.6",
           "f = integral(\"U_x\" * n_x); -f^2 / sqrt(1.4e0 + argmax(U_y))",
           "@when(T(1) > 0 and max(T) < a, t=0..9)",
           "@mean(T * t, on=end, t=1..4) + min(T, zone=1)"};

@@ -176,6 +176,8 @@ Seeds run_table_seeds() {
           ("E,mesh,file\n1,8,a\n2,8,b\fz,Y,NO,p\n0,0,0,1\n1,0,0,1\n2,0,0,1\n3,0,0,1\n4,1,0,1"
            "\fz,Y,NO,p\n0,0,0,1\n1,2,0.5,1\n2,0,0,1i\n3,0,0,1\n4,1,0,1"),
           "# id E fidelity output\n1 2 0 3\n2 4 1 5",
+          ("a,metal,mesh,output,status,range: a=1..9 int,where: a < 9\n1,tin,8,2,done\n"
+           "2,zinc,8,3,\n3,tin,8,,failed\n4,zinc,8,,"),
           "E\tmesh\tfile\n1\t8\ty.npy\n"};
 }
 
@@ -199,11 +201,11 @@ std::vector<Target> targets() {
          if (input.starts_with(':')) {
            command::parse_shape(input.substr(1));
          } else {
-           require_consistent(command::parse_run(input));
+           require_consistent(command::parse_run(input, {parse_range("a=0..1"), parse_range("b=p|q")}));
          }
        },
        [] {
-         return Seeds{"0.3,-6e-1", "a=1, b=2", ":128x64"};
+         return Seeds{"-6e-1,p", "a=1, b=q", ":128x64"};
        }},
       model_target(),
       quantity_target(),

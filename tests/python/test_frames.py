@@ -205,7 +205,7 @@ class Levels(FrameTest):
             "same units": with_fine(x=fine["x"].rename(columns={"gap [mm]": "gap [m]"})),
             "two columns": with_fine(y=fine["y"].set_axis(["drag", "drag"], axis=1)),
             "row labels in another order": with_fine(y=fine["y"].sort_values("drag")),
-            '"load" of levels.1..x must hold numbers': with_fine(x=fine["x"].assign(load="high")),
+            '"load" holds words in one level': with_fine(x=fine["x"].assign(load="high")),
             "dates": with_fine(x=fine["x"].assign(load=pd.Timestamp(0))),
             "x is complex": with_fine(x=fine["x"] + 1j),
             "correct the names": lambda: train({"levels": levels(), "channels": ["lift", "c"]}),
@@ -305,13 +305,19 @@ class RunTables(FrameTest):
 
     def test_messages_name_rows_by_their_labels(self):
         runs = table().assign(output=1.0).set_axis([f"r{k}" for k in range(26)])
-        runs.loc["r7", "output"] = np.nan
+        runs.loc["r7", "output"] = np.inf
         self.assert_refused({
             "row r7": lambda: train(runs),
-            "row r0.*no file.*Drop the row": lambda: train(runs.iloc[:, :3].assign(file=pd.NA)),
+            "no run that is done": lambda: train(runs.iloc[:, :3].assign(file=pd.NA)),
             "same role": lambda: train(runs.iloc[:, :3].assign(file="a", T=[np.ones(2)] * 26)),
             'without "levels"': lambda: train({"level": levels(), "inputs": ["a"]}),
         })  # fmt: skip
+
+    def test_a_row_without_a_result_is_pending(self):
+        runs = table().set_axis([f"r{k}" for k in range(26)])
+        runs["output"] = forces(runs, runs["mesh"])["drag"].drop("r7")
+        with self.assertWarnsRegex(ifc.DataWarning, r"not 1 pending \(row r7\)"):
+            self.assertEqual(train(runs).info["levels"][0]["runs"], 19)
 
     def test_a_study_grows_from_the_frames_of_plan_and_suggest(self):
         def solved(runs):

@@ -28,7 +28,7 @@ TEST_CASE("a held-out input is hidden at every level, even when rounded or repea
   Dataset dataset = nested_profiles({12, 8, 4});
   for (double& x : dataset.levels[0].x) x = std::round(x * 1e6) / 1e6;
   dataset.levels[2] = with_rows(dataset.levels[2], {0, 1, 2, 3, 1});
-  const ValidationPlan plan(dataset, 10);
+  const ValidationPlan plan(dataset, 10, true);
   CHECK(plan.folds() == 4);
   REQUIRE(plan.fits().size() == 13);
 
@@ -53,7 +53,7 @@ TEST_CASE("a held-out input is hidden at every level, even when rounded or repea
 TEST_CASE("many fine runs are split into folds, and unshared coarse runs are fitted once") {
   const Dataset dataset{
       {profile_level(4, random_inputs(40, 2, 1), 7), profile_level(8, random_inputs(25, 2, 2), 7)}};
-  const ValidationPlan plan(dataset, 5);
+  const ValidationPlan plan(dataset, 5, true);
   REQUIRE(plan.fits().size() == 12);
   CHECK(plan.fits()[0].runs == 65);
   CHECK(plan.fits()[1].runs == 60);

@@ -75,7 +75,8 @@ IFC_RECORD(CellPlaces, types, nodes, ends)
 IFC_RECORD(RegionPlaces, name, sides, cells)
 IFC_RECORD(LevelPlaces, fidelity_kind, labels, x, y, coords, cells, cell_table, cell_centred,
            extent, axes, fixed_coords, regions, times)
-IFC_RECORD(DatasetPlaces, levels, centering, inputs, channels, notes, bounds, trust, time_unit, ranges, where, pending, failed)
+IFC_RECORD(DatasetPlaces, levels, centering, inputs, channels, notes, bounds, trust, time_unit,
+           ranges, where, pending, failed)
 IFC_RECORD(FilePlace, name, address, size)
 
 namespace {
@@ -178,7 +179,8 @@ IFC_EXPORT Handle* ifc_dataset_make(const char* arrays) {
   return guarded([&] {
     const auto places = parsed<DatasetPlaces>(arrays);
     DatasetView view{{},           places.centering, places.inputs, places.channels, places.bounds,
-                     places.trust, places.time_unit, places.ranges, places.where, places.pending, places.failed};
+                     places.trust, places.time_unit, places.ranges, places.where,    places.pending,
+                     places.failed};
     for (const LevelPlaces& level : places.levels) view.levels.push_back(level_view(level));
     Dataset dataset = make_dataset(view);
     dataset.notes.insert(dataset.notes.begin(), places.notes.begin(), places.notes.end());
@@ -217,7 +219,11 @@ IFC_EXPORT const char* ifc_dataset_arrays(Handle* handle, Handle* stack) {
                          dataset.notes,
                          dataset.bounds,
                          dataset.trust,
-                         dataset.time_unit, {}, dataset.where, dataset.pending, dataset.failed};
+                         dataset.time_unit,
+                         {},
+                         dataset.where,
+                         dataset.pending,
+                         dataset.failed};
     for (const InputInfo& range : dataset.ranges) places.ranges.push_back(range_text(range));
     const auto& series = unbox<std::vector<StackedSeries>>(stack);
     for (std::size_t k = 0; k < series.size(); ++k)

@@ -1,11 +1,10 @@
-// The libraries' conversions between numbers and text are a tenth of the download for predicting.
-// The host reads and writes those numbers instead.
+// The libraries' conversions of numbers to text are a good part of the download for predicting.
+// The host writes those numbers instead.
 #include <cstdarg>
 #include <cstring>
 
 #include "base/json.hpp"
 
-extern "C" double ifc_parse_number(const char* text);
 /// To so many significant digits, or with 0, as JSON escapes the letter of that code.
 extern "C" int ifc_write_number(char* text, double value, int digits);
 
@@ -16,12 +15,6 @@ char* nlohmann::detail::to_chars(char* first, const char* /*last*/, double value
 }
 
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): the linker's names.
-
-/// Only whole numerals are read, which the host rounds alike.
-extern "C" double __wrap_strtod(const char* text, char** end) {
-  if (end != nullptr) *end = std::strchr(const_cast<char*>(text), '\0');
-  return ifc_parse_number(text);
-}
 
 /// Only two things are written: "%.6g" in a message, and a control letter in JSON, as "\u001f".
 extern "C" int __wrap_snprintf(char* text, std::size_t /*size*/, const char* format, ...) {

@@ -3,6 +3,7 @@
 mergeInto(LibraryManager.library, {
   ifc_on_progress: function () {},
   ifc_inflate: function () {},
-  ifc_parse_number: function () {},
+  ifc_open_json: function () {},
+  ifc_next_token: function () {},
   ifc_write_number: function () {},
 });

@@ -237,11 +237,7 @@ class Analysis {
     work: (query: number[], place: Address, count: number) => void,
   ): NdArray<Float64Array> {
     const { engine } = this.#require();
-    const runs = gatherRuns(
-      inputs,
-      this.#info.inputs,
-      engine,
-    );
+    const runs = gatherRuns(inputs, this.#info.inputs, engine);
     const shape = [...runs.shape, ...each];
     const count = product(shape);
     return engine.withMemory(({ allocate, copy }) => {

@@ -109,7 +109,20 @@ function rawBounds(bounds: NonNullable<Dataset['bounds']>): RawDataset['bounds']
 function rawDataset(dataset: Dataset): RawDataset {
   checkKeys(
     dataset,
-    ['levels', 'inputs', 'channels', 'centering', 'timeUnit', 'bounds', 'trust', 'notes', 'ranges', 'where', 'pending', 'failed'],
+    [
+      'levels',
+      'inputs',
+      'channels',
+      'centering',
+      'timeUnit',
+      'bounds',
+      'trust',
+      'notes',
+      'ranges',
+      'where',
+      'pending',
+      'failed',
+    ],
     'dataset key',
   );
   if (!Array.isArray(dataset.levels)) throw new TypeError('levels must be an array of levels');

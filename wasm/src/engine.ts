@@ -1,3 +1,5 @@
+import { hostJson } from './host-json.js';
+
 /** An offset into WebAssembly memory; 0 is null. */
 export type Address = number;
 type Abi = Record<string, (...parameters: number[]) => number>;
@@ -140,7 +142,7 @@ export async function startEngine<Name extends string>(
   const known = {
     emscripten_notify_memory_growth() {},
     environ_sizes_get: () => NOT_SUPPORTED,
-    ifc_parse_number: (text: Address): number => Number(engine.text(text >>> 0)),
+    ...hostJson(() => engine.buffer),
     ifc_write_number(place: Address, value: number, digits: number): number {
       const text = digits
         ? +value.toPrecision(digits)

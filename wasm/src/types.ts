@@ -37,7 +37,8 @@ export type ArrayInput = NestedArray | NdArray;
 export type FloatArray = Float32Array | Float64Array;
 
 /** One run's inputs, by position or by name. A category is given as its word. */
-export type Query = ArrayLike<number> | readonly (number | string)[] | Readonly<Record<string, number | string>>;
+export type Query =
+  ArrayLike<number> | readonly (number | string)[] | Readonly<Record<string, number | string>>;
 /** One query or a batch of them. A batch may also be flat values of shape (runs, inputs). */
 export type Inputs = Query | readonly Query[] | NdArray;
 

@@ -105,8 +105,8 @@ export class Controls {
     const drawn = squeeze(picture);
     const dimensions = dimensionsOf(drawn);
     this.#inputs.forEach((control, i) => {
- if (control instanceof Slider) control.flagged = outsideInputs[i];
-});
+      if (control instanceof Slider) control.flagged = outsideInputs[i];
+    });
     if (this.#fidelity) this.#fidelity.flagged = result.prediction.extrapolation.beyondFidelities;
     const { time = NaN, play } = result.settings;
     this.time?.show(time, play > 0, result.prediction.extrapolation.timesOutside > 0);

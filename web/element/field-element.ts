@@ -81,7 +81,9 @@ export class IfcFieldElement extends FieldAttributes {
     const info = this.model?.info;
     if (!info) return undefined;
     const { inputs } = readSettings((name) => (name === 'inputs' ? this.read(name) : null), info);
-    return Object.fromEntries(info.inputs.map((input, i) => [input.name, wordOf(input, inputs[i]) ?? inputs[i]]));
+    return Object.fromEntries(
+      info.inputs.map((input, i) => [input.name, wordOf(input, inputs[i]) ?? inputs[i]]),
+    );
   }
 
   set inputs(inputs: Query | string | undefined) {

@@ -87,7 +87,11 @@ function readInputs(text: string | null, { inputs }: ModelInfo): number[] {
   if (text === null) return middles;
   let given: unknown;
   try {
-    given = /^\s*[[{]/.test(text) ? JSON.parse(text) : list(text).map((item, i) => (inputs[i].categories.includes(item) ? item : finite('', item)));
+    given = /^\s*[[{]/.test(text)
+      ? JSON.parse(text)
+      : list(text).map((item, i) =>
+          inputs[i].categories.includes(item) ? item : finite('', item),
+        );
   } catch {
     refuse('inputs', text, expected);
   }

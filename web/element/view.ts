@@ -108,7 +108,9 @@ export class FieldView {
     const { runsOutsideInputs, beyondFidelities, runsNearOutliers, timesOutside } =
       result.prediction.extrapolation;
     const values = result.settings.inputs;
-    const outside = inputs.map((input, i) => runsOutsideInputs > 0 && isUntrained(input, values[i]));
+    const outside = inputs.map(
+      (input, i) => runsOutsideInputs > 0 && isUntrained(input, values[i]),
+    );
     const names = inputs.filter((_, i) => outside[i]).map((input) => input.name);
     const breaksConstraint = runsOutsideInputs > 0 && names.length === 0;
     const constraints = [...where, ...region].filter((text) => text !== 'anywhere').join('; ');
@@ -124,7 +126,9 @@ export class FieldView {
     setText(this.#message, '');
     const warnings = [
       ...(names.length > 0 ? [`Outside the trained range: ${names.join(', ')}`] : []),
-      ...(breaksConstraint ? [`Outside the trained region${constraints && ': '}${constraints}`] : []),
+      ...(breaksConstraint
+        ? [`Outside the trained region${constraints && ': '}${constraints}`]
+        : []),
       ...(runsNearOutliers > 0 ? ['Near a training run that no other bears out'] : []),
     ];
     setText(this.#warning, warnings.join('. '));

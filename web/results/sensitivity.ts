@@ -19,7 +19,9 @@ function bar(name: string, first: number, total: number): HTMLElement {
 }
 
 function chart({ quantity, inputs, first, total, spread, tied }: Sensitivity): HTMLElement {
-  const order = [...inputs.keys()].sort((a, b) => Math.max(total[b], first[b]) - Math.max(total[a], first[a])).slice(0, mostBars);
+  const order = [...inputs.keys()]
+    .sort((a, b) => Math.max(total[b], first[b]) - Math.max(total[a], first[a]))
+    .slice(0, mostBars);
   const within = (value: number): string =>
     formatWithin(value, [spread?.lower ?? 0, spread?.upper ?? 0]);
   return html(
@@ -29,7 +31,12 @@ function chart({ quantity, inputs, first, total, spread, tied }: Sensitivity): H
     html('dl', {}, ...order.map((i) => bar(inputs[i], first[i], total[i]))),
     inputs.length > mostBars &&
       html('small', {}, `The other ${inputs.length - mostBars} inputs matter less.`),
-    tied.length > 0 && html('small', {}, `Constraints tie ${tied.join(', ')} together. The first share of each includes what it tells of the others, and the second only what they leave free. `),
+    tied.length > 0 &&
+      html(
+        'small',
+        {},
+        `Constraints tie ${tied.join(', ')} together. The first share of each includes what it tells of the others, and the second only what they leave free. `,
+      ),
     !!spread &&
       html(
         'small',

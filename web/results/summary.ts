@@ -5,7 +5,9 @@ import { formatCount, formatNumber, formatPercent, formatWithin } from '../ui/nu
 import { capitalised, facts, notes, orderFact, rmsHeadings, table } from './parts.js';
 
 function rangeCells({ name, low, high, kind }: InputInfo): string[] {
-  const ends = [low, high].map((end) => (kind === 'category' ? '' : formatWithin(end, [low, high])));
+  const ends = [low, high].map((end) =>
+    kind === 'category' ? '' : formatWithin(end, [low, high]),
+  );
   return [name, ...ends];
 }
 

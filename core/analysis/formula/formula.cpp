@@ -5,11 +5,11 @@
 #include <numbers>
 
 #include "analysis/formula/extent.hpp"
-#include "data/syntax.hpp"
+#include "data/functions.hpp"
 #include "data/series.hpp"
+#include "data/syntax.hpp"
 #include "formats/numbers.hpp"
 #include "space/cell_shape.hpp"
-#include "data/functions.hpp"
 
 namespace ifc {
 namespace {
@@ -61,8 +61,7 @@ class Compiler {
     const std::string word = lowercase(syntax.text);
     const auto is_setting = [](const Syntax& part) { return part.kind == Syntax::Kind::setting; };
     const NamedFunction* function = find_function(word, syntax.parts.size());
-    if (function != nullptr &&
-        std::none_of(syntax.parts.begin(), syntax.parts.end(), is_setting)) {
+    if (function != nullptr && std::none_of(syntax.parts.begin(), syntax.parts.end(), is_setting)) {
       std::vector<Node> parts;
       for (const Syntax& part : syntax.parts) parts.push_back(compile(part, in_statistic));
       return apply(*function, std::move(parts));

@@ -51,7 +51,8 @@ std::vector<float> reaches_of(const Lattice& lattice, ConstFloatView gaps,
   return means;
 }
 
-bool have_same_words(const Encoding& encoding, std::span<const double> a, std::span<const double> b) {
+bool have_same_words(const Encoding& encoding, std::span<const double> a,
+                     std::span<const double> b) {
   std::size_t column = 0;
   for (const InputForm& form : encoding.forms) {
     if (!std::equal(&a[column], &a[column] + form.words.size(), &b[column])) return false;
@@ -73,7 +74,7 @@ Matrix<double> RunPrior::between(const TrainingSet& design, std::span<const std:
     const auto own = row_span(design.x_view(), a), other = row_span(design.x_view(), b);
     const double in_x =
         (linear * gain * kernels::dot(own, other) +
-        rbf * std::exp(-gain * squared_distance(own, other) / (4 * length * length))) *
+         rbf * std::exp(-gain * squared_distance(own, other) / (4 * length * length))) *
         (have_same_words(design.encoding, own, other) ? 1 : kWordCorrelation);
     double shared = 0;
     for (std::size_t t = 1; t < design.tiers.size(); ++t) {

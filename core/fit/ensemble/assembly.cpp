@@ -49,9 +49,9 @@ class ExpectedErrors {
     }
     const std::size_t runs = plan().stages[carrier().fit.first_stage].sample.size();
     const std::vector<InputLimits>& limits = plan().stages[0].limits;
-    const auto varying = std::count_if(limits.begin(), limits.end(), [](const InputLimits& own) { return !own.is_idle; });
-    return kBandGain * optimism(2 * varying, runs) *
-               std::sqrt(members * std::exp(log_rivals)) +
+    const auto varying = std::count_if(limits.begin(), limits.end(),
+                                       [](const InputLimits& own) { return !own.is_idle; });
+    return kBandGain * optimism(2 * varying, runs) * std::sqrt(members * std::exp(log_rivals)) +
            kFloatSquare;
   }
 

@@ -5,8 +5,8 @@
 
 #include "fit/constants.hpp"
 #include "fit/ensemble/ensemble.hpp"
-#include "ifc/parallel.hpp"
 #include "fit/ensemble/wordwise_fit.hpp"
+#include "ifc/parallel.hpp"
 
 namespace ifc {
 namespace {

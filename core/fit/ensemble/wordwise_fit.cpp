@@ -38,7 +38,8 @@ std::vector<Split> find_splits(const TrainingSet& data) {
       split.words[std::max_element(own, own + split.words.size()) - own].push_back(n);
     }
     const auto suffices = [&](const Runs& runs) { return stands_alone(data, runs); };
-    if (splits.size() < kMaxCategories && std::all_of(split.words.begin(), split.words.end(), suffices))
+    if (splits.size() < kMaxCategories &&
+        std::all_of(split.words.begin(), split.words.end(), suffices))
       splits.push_back(std::move(split));
   }
   return splits;
@@ -80,7 +81,8 @@ FitResult joined(std::vector<FitResult> words, const Split& split, const Trainin
     append_rows<float>(all.decoding.basis.rows, own.decoding.basis.rows);
     for (std::size_t k = 0; k < own.posterior.terms.size(); ++k) {
       Posterior::Term& term = all.posterior.terms.emplace_back(own.posterior.terms[k]);
-      term.branch = {split.first_column + word, first, own.posterior.shape.scores, own.posterior.sizes};
+      term.branch = {split.first_column + word, first, own.posterior.shape.scores,
+                     own.posterior.sizes};
       const Matrix<float>& root = own.posterior.terms[k].root;
       term.root = {root.rows(), all.posterior.shape.scores};
       for (std::size_t row = 0; row < root.rows(); ++row)
@@ -108,14 +110,18 @@ class WordwiseFit final : public Fit {
  public:
   WordwiseFit(std::span<const TrainingSet> parts, const TrainOptions& options, const MakeFit& make,
               std::vector<Split> splits)
-      : parts_(parts), options_(options), splits_(std::move(splits)), together_(make(parts, options)) {
+      : parts_(parts),
+        options_(options),
+        splits_(std::move(splits)),
+        together_(make(parts, options)) {
     options_.ingredients.neural_ode = false;
     steps_.repeat([this] { return together_->step(); });
     steps_.once([this] { best_ = together_->result(); });
     for (const Split& split : splits_) {
       for (std::size_t word = 0; word < split.words.size(); ++word) {
         steps_.once([=, this, &split] {
-          for (const TrainingSet& part : parts_) own_parts_.push_back(runs_of_word(part, split, word));
+          for (const TrainingSet& part : parts_)
+            own_parts_.push_back(runs_of_word(part, split, word));
           apart_ = make(own_parts_, options_);
         });
         steps_.repeat([this] { return apart_->step(); });
@@ -153,7 +159,8 @@ class WordwiseFit final : public Fit {
       FitResult apart = joined(std::move(own), split, parts_[k]);
       // The band and the packing may each add one.
       if (apart.posterior.terms.size() + 2 <= Posterior::kMaxTerms &&
-          squared_norm(apart.errors) < (is_apart(best_[k]) ? 1 : kSharingGain) * squared_norm(best_[k].errors))
+          squared_norm(apart.errors) <
+              (is_apart(best_[k]) ? 1 : kSharingGain) * squared_norm(best_[k].errors))
         best_[k] = std::move(apart);
     }
     words_.clear();
@@ -173,7 +180,8 @@ class WordwiseFit final : public Fit {
 
 std::unique_ptr<Fit> make_wordwise_fit(std::span<const TrainingSet> parts,
                                        const TrainOptions& options, const MakeFit& make) {
-  const bool has_time = options.ingredients.separate_words && !options.fast && options.iterations == 0;
+  const bool has_time =
+      options.ingredients.separate_words && !options.fast && options.iterations == 0;
   std::vector<Split> splits = has_time ? find_splits(parts[0]) : std::vector<Split>();
   if (splits.empty()) return make(parts, options);
   return std::make_unique<WordwiseFit>(parts, options, make, std::move(splits));

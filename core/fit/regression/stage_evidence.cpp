@@ -309,9 +309,11 @@ void StageEvidence::held_out_errors(std::span<const Runs> folds, View errors) co
     if (fold.size() == 1) {
       // The coarser stage's share of an unpaired run's error is counted with that stage.
       const std::size_t n = fold[0];
-      const bool is_unpaired = std::binary_search(sample_.unpaired.begin(), sample_.unpaired.end(), n);
+      const bool is_unpaired =
+          std::binary_search(sample_.unpaired.begin(), sample_.unpaired.end(), n);
       const double carried = is_unpaired ? sample_.carried(n, n) * inverse_diagonal_[n] : 0;
-      kernels::scale(1 / inverse_diagonal_[n] / std::sqrt(1 + carried), row_span(own, 0), row_span(own, 0));
+      kernels::scale(1 / inverse_diagonal_[n] / std::sqrt(1 + carried), row_span(own, 0),
+                     row_span(own, 0));
       continue;
     }
     if (inverse.size() == 0) Cholesky(factor_).inverse(inverse = covariance_);

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <numeric>
 
+#include "fit/constants.hpp"
 #include "numerics/dense.hpp"
 #include "numerics/pivoted_cholesky.hpp"
-#include "fit/constants.hpp"
 
 namespace ifc {
 
@@ -147,7 +147,8 @@ void StageFilter::describe_next(StageSample& sample) {
   // condition() left a square root of the covariance; through it the result stays semidefinite.
   const View spread = whitened_.view().block(0, 0, features_, runs.size());
   kernels::multiply(normal_.view().block(0, 0, features_, features_), h, spread);
-  // Away from its runs the coarser stage errs by more than it believes, which is no part of the step.
+  // Away from its runs the coarser stage errs by more than it believes, which is no part of the
+  // step.
   sample.unpaired = plan_->stages[added_].unpaired;
   for (std::size_t i = 0; i < features_; ++i) {
     for (const std::size_t n : sample.unpaired) spread(i, n) *= std::sqrt(kUnpairedGain);

@@ -59,7 +59,8 @@ void guess_kernel(StagePlan& plan) {
   plan.linear_scale = 1 / (std::pow(Encoding::kInputSpread, 2) * std::max(varying, 1.0));
 }
 
-std::vector<InputLimits> limits_of(const InputKernel& kernel, const Encoding& encoding, ConstView x) {
+std::vector<InputLimits> limits_of(const InputKernel& kernel, const Encoding& encoding,
+                                   ConstView x) {
   std::vector<InputLimits> limits;
   std::vector<double> values(x.rows);
   for (std::size_t i = 0; i < x.cols; ++i) {
@@ -75,7 +76,8 @@ std::vector<InputLimits> limits_of(const InputKernel& kernel, const Encoding& en
   auto next = limits.begin();
   for (const InputForm& form : encoding.forms) {
     for (std::size_t k = 0; k < form.columns(); ++k, ++next) {
-      if (form.kind == InputForm::one_hot) *next = {kMaxWordLogRate, true, true, !next->has_two_values};
+      if (form.kind == InputForm::one_hot)
+        *next = {kMaxWordLogRate, true, true, !next->has_two_values};
     }
   }
   return limits;
@@ -153,7 +155,9 @@ StagePlan::StagePlan(const TrainingSet& data, ConstView scores, bool fast) {
     stage.folds = make_folds(data.x_view(), stage.sample);
     for (std::size_t place = 0; stages.size() > 1 && place < stage.sample.size(); ++place) {
       const Runs& coarser = stages[stages.size() - 2].order;
-      const auto is_paired = [&](std::size_t run) { return same_input(data, run, stage.sample[place]); };
+      const auto is_paired = [&](std::size_t run) {
+        return same_input(data, run, stage.sample[place]);
+      };
       if (std::none_of(coarser.begin(), coarser.end(), is_paired)) stage.unpaired.push_back(place);
     }
     stage.held_out.first = held_out.size();
@@ -179,8 +183,8 @@ StagePlan::StagePlan(const TrainingSet& data, ConstView scores, bool fast) {
   for (std::size_t t = 0; t < stages.size(); ++t) {
     Stage& stage = stages[t];
     stage.candidates = distinct_inputs(*this, t);
-    stage.limits =
-        limits_of(kernel, data.encoding, x.view().row_range(stage.runs.first, x.rows() - stage.runs.first));
+    stage.limits = limits_of(kernel, data.encoding,
+                             x.view().row_range(stage.runs.first, x.rows() - stage.runs.first));
   }
 }
 

@@ -14,8 +14,8 @@ namespace ifc {
 struct InputLimits {
   double max_log_rate = 0;  ///< No length that is short beside the widest gap between its values.
   bool has_two_values = false;  ///< They show no curvature.
-  bool is_word = false;  ///< Of a category: no query lies between those two.
-  bool is_idle = false;  ///< A word that all the runs have, or none.
+  bool is_word = false;         ///< Of a category: no query lies between those two.
+  bool is_idle = false;         ///< A word that all the runs have, or none.
 };
 
 /// How the default model divides a training set into stages, which it fits from coarse to fine.

@@ -77,7 +77,8 @@ std::vector<Outlier> name_outliers(const LearnedStudy& study,
   return named;
 }
 
-std::vector<std::string> describe_outliers(std::span<const Outlier> outliers, const InputSpace& space) {
+std::vector<std::string> describe_outliers(std::span<const Outlier> outliers,
+                                           const InputSpace& space) {
   constexpr std::size_t kMaxNamed = 50;
   std::vector<std::string> lines;
   for (const bool fitted : {false, true}) {
@@ -88,7 +89,8 @@ std::vector<std::string> describe_outliers(std::span<const Outlier> outliers, co
       if (outlier.fitted != fitted) continue;
       any_doubtful = any_doubtful || outlier.verdict == Verdict::doubtful;
       if (++count > kMaxNamed) continue;
-      names += message(count == 1 ? "" : "; ", with_inputs(outlier, space), ", ", reason(outlier.verdict));
+      names += message(count == 1 ? "" : "; ", with_inputs(outlier, space), ", ",
+                       reason(outlier.verdict));
     }
     if (count == 0) continue;
     if (count > kMaxNamed)

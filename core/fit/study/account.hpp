@@ -13,7 +13,8 @@ namespace ifc {
 std::vector<Outlier> name_outliers(const LearnedStudy& study, std::span<const OutlierRun> outliers);
 
 /// A line for those that were left out, and one for those that were fitted.
-std::vector<std::string> describe_outliers(std::span<const Outlier> outliers, const InputSpace& space);
+std::vector<std::string> describe_outliers(std::span<const Outlier> outliers,
+                                           const InputSpace& space);
 
 /// Sets what a model keeps of how its study was understood: its outliers, its notes, and warnings
 /// of the guesses that matter most.

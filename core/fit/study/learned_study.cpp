@@ -21,7 +21,10 @@ std::vector<double>& values_of(Level& level) { return std::get<std::vector<doubl
 
 LearnedStudy::LearnedStudy(const Dataset& given, const TrainOptions& options,
                            const std::shared_ptr<const SeriesModes>& known)
-    : given_(given), inputs_(follow_runs(given)), options_(options), note_on_ends_(ifc::note_on_ends(given)) {
+    : given_(given),
+      inputs_(follow_runs(given)),
+      options_(options),
+      note_on_ends_(ifc::note_on_ends(given)) {
   if (given.has_series() && options.model != ModelKind::gpode)
     fail("the paper's models take no series of fields; use the default model");
   if (options.ingredients.derived_channels) derived_ = find_derived(given);
@@ -73,7 +76,8 @@ void LearnedStudy::begin_preparation(std::optional<Preparation>& preparation) co
   TrainOptions options = options_;
   options.trust.push_back(Trust::axes);
   options.ingredients.free_signs = false;
-  preparation.emplace(series_->histories, inputs_.space, options, std::vector<RunId>(), series_->counts_nodes);
+  preparation.emplace(series_->histories, inputs_.space, options, std::vector<RunId>(),
+                      series_->counts_nodes);
 }
 
 Dataset LearnedStudy::without_levels() const {

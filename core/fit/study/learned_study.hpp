@@ -4,11 +4,11 @@
 #include <string>
 #include <vector>
 
+#include "data/follow_runs.hpp"
 #include "data/runs.hpp"
 #include "fit/series/series_study.hpp"
 #include "fit/study/correspondence.hpp"
 #include "ifc/model_info.hpp"
-#include "data/follow_runs.hpp"
 
 namespace ifc {
 

@@ -84,7 +84,8 @@ std::optional<std::string> note_on_ends(const Dataset& dataset) {
                  "is flagged");
 }
 
-Dataset continued_histories(const Dataset& dataset, const InputSpace& space, const TrainOptions& options) {
+Dataset continued_histories(const Dataset& dataset, const InputSpace& space,
+                            const TrainOptions& options) {
   const std::vector<RunId> runs = runs_by_fineness(dataset);
   const TrainingSet design = design_of(dataset, space, runs, false);
   std::vector<LineTimes> lines;

@@ -17,7 +17,8 @@ void require_same_time_unit(const Dataset& dataset);
 std::optional<std::string> note_on_ends(const Dataset& dataset);
 
 /// Carries histories to one line of times, over the span of them all.
-Dataset continued_histories(const Dataset& dataset, const InputSpace& space, const TrainOptions& options);
+Dataset continued_histories(const Dataset& dataset, const InputSpace& space,
+                            const TrainOptions& options);
 
 /// What those runs have seen, for inputs that are scaled as the design's, which has a row for each.
 Timing timing_of_histories(const Dataset& dataset, std::span<const RunId> runs,

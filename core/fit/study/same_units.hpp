@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "ifc/dataset.hpp"
 #include "data/input_space.hpp"
+#include "ifc/dataset.hpp"
 
 namespace ifc {
 

@@ -6,9 +6,9 @@
 /// Input past these sizes is refused before any work starts.
 namespace ifc::limits {
 
-inline constexpr std::size_t kRuns = 100'000;  ///< Over all levels.
-inline constexpr std::size_t kLevels = kRuns;  ///< Every run may have a mesh size of its own.
-inline constexpr std::size_t kInputs = 1'000;  ///< Each word of a category counts as one.
+inline constexpr std::size_t kRuns = 100'000;    ///< Over all levels.
+inline constexpr std::size_t kLevels = kRuns;    ///< Every run may have a mesh size of its own.
+inline constexpr std::size_t kInputs = 1'000;    ///< Each word of a category counts as one.
 inline constexpr std::size_t kCategories = 100;  ///< The words of one input.
 inline constexpr std::size_t kChannels = 1'000;
 inline constexpr std::size_t kAxes = 3;

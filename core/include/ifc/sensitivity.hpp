@@ -19,8 +19,9 @@ struct Spread {
   double error = 0;  ///< The model's own RMS standard deviation, which the others leave out.
 };
 
-/// Sobol indices. Where constraints tie inputs together, these are Kucherenko's (2012): a first-order
-/// index includes what the input tells of the others, and a total one only what they leave free.
+/// Sobol indices. Where constraints tie inputs together, these are Kucherenko's (2012): a
+/// first-order index includes what the input tells of the others, and a total one only what they
+/// leave free.
 struct Sensitivity {
   std::string quantity;  ///< Empty for the whole field.
   double label = 0;
@@ -33,7 +34,7 @@ struct Sensitivity {
   std::size_t samples = 0;
   Extrapolation extrapolation;
   std::vector<InputInfo> ranges;  ///< With each one's kind.
-  std::vector<std::string> tied;    ///< The inputs that depend on each other.
+  std::vector<std::string> tied;  ///< The inputs that depend on each other.
 };
 
 /// By default at the finest trained fidelity.

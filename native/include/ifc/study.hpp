@@ -36,7 +36,7 @@ struct RunOutcome {
   std::string id;
   Kind kind = interrupted;
   double seconds = 0;
-  std::string reason = {};             ///< Of a failure.
+  std::string reason = {};            ///< Of a failure.
   std::filesystem::path result = {};  ///< If it is not where it was ordered.
 };
 
@@ -61,12 +61,12 @@ class Solver {
 };
 
 enum class StudyEnd {
-  finished,     ///< No run is pending, and there is no target.
+  finished,  ///< No run is pending, and there is no target.
   target_met,
   budget_spent,
-  stalled,      ///< Without a budget, more runs have ceased to lower the error.
-  exhausted,    ///< No new run is left to suggest.
-  failing,      ///< Run after run fails, or every finest one has.
+  stalled,    ///< Without a budget, more runs have ceased to lower the error.
+  exhausted,  ///< No new run is left to suggest.
+  failing,    ///< Run after run fails, or every finest one has.
   interrupted,
 };
 

@@ -28,7 +28,8 @@ double parse_seconds(const std::string& text, const char* option) {
   const std::optional<double> unit = end == text.size() ? 1 : seconds_in(text.substr(end));
   const double number = formats::parse_number(trimmed(text.substr(0, end))).value_or(NAN);
   if (!unit || !(number > 0 && number < HUGE_VAL))
-    fail("the ", option, " ", in_quotes(text), " must be a positive number, or a time such as 90s, 20min or 8h");
+    fail("the ", option, " ", in_quotes(text),
+         " must be a positive number, or a time such as 90s, 20min or 8h");
   return number * *unit;
 }
 
@@ -54,7 +55,8 @@ void Budget::update(const formats::RunSheet& table, const std::vector<RunOrder>&
     const std::vector<double>& priced = given ? given->labels : labels;
     check_costs(options_.costs, priced.size());
     known_.costs.clear();
-    for (std::size_t t = 0; t < priced.size(); ++t) known_.costs.push_back({priced[t], options_.costs[t]});
+    for (std::size_t t = 0; t < priced.size(); ++t)
+      known_.costs.push_back({priced[t], options_.costs[t]});
   }
   const std::vector<double> costs = level_costs(known_, labels, finest_).costs;
   for (std::size_t t = 0; t < labels.size(); ++t) by_label_[labels[t]] = costs[t];
@@ -80,7 +82,8 @@ double Budget::cost_of(double label) const {
 double Budget::left() const {
   if (!is_time_) return limit_ * (1 + 1e-9) * cost_of(finest_) - spent_;
   // Until a run is done, nothing says how long one takes.
-  return known_.costs.empty() ? (point_.seconds < limit_ ? HUGE_VAL : 0) : limit_ / seconds_ - spent_;
+  return known_.costs.empty() ? (point_.seconds < limit_ ? HUGE_VAL : 0)
+                              : limit_ / seconds_ - spent_;
 }
 
 }  // namespace ifc::native

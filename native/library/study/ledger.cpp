@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdlib>
+#include <cstring>
+#include <fstream>
 #include <map>
 #include <set>
-#include <fstream>
-#include <cstring>
 
 #include "base/message.hpp"
 #include "base/text.hpp"
@@ -60,7 +60,8 @@ bool holds_ids(const formats::RunSheet& table, std::size_t column) {
   return !formats::contains(table.columns.inputs, column) &&
          std::all_of(table.rows.begin(), table.rows.end(), [&](const formats::Row* row) {
            const std::string_view id = row->cell(column);
-           return id.empty() || (id.find_first_of("/\\*") == id.npos && id != ".." && seen.insert(id).second);
+           return id.empty() ||
+                  (id.find_first_of("/\\*") == id.npos && id != ".." && seen.insert(id).second);
          });
 }
 
@@ -88,7 +89,8 @@ void prepare_files(const RunOrder& order) {
   }
   // What an earlier try left must not pass for this one's.
   if (fs::is_regular_file(order.result)) fs::remove(order.result);
-  if (!std::ofstream(order.log)) fail("cannot write ", order.log.string(), ": ", std::strerror(errno));
+  if (!std::ofstream(order.log))
+    fail("cannot write ", order.log.string(), ": ", std::strerror(errno));
 }
 
 /// A failure then says nothing of the run.
@@ -149,7 +151,8 @@ RunOrder Ledger::order_of(const TableDraft& draft, std::size_t run, std::string 
     std::string cell(formats::without_guard(draft.cell(run, k)));
     const auto number = formats::parse_number(cell, draft.decimal_mark());
     const bool is_plain = formats::parse_plain_number(cell) == number;
-    if (number && !is_plain && !cell.empty() && formats::contains(numeric, k)) cell = exact_text(*number);
+    if (number && !is_plain && !cell.empty() && formats::contains(numeric, k))
+      cell = exact_text(*number);
     if (k == numeric[0]) order.label = number.value_or(0);
     order.names.push_back(columns.names[k]);
     order.cells.push_back(std::move(cell));
@@ -165,7 +168,9 @@ RunOrder Ledger::order_of(const TableDraft& draft, std::size_t run, std::string 
   if (result_.empty()) fail("say where each run's file goes, such as --result 'runs/{run}.vtu'");
   RunOrder as_names = order;
   for (std::string& cell : as_names.cells) {
-    std::replace_if(cell.begin(), cell.end(), [](char own) { return own == '/' || own == '\\' || own == '*'; }, '_');
+    std::replace_if(
+        cell.begin(), cell.end(), [](char own) { return own == '/' || own == '\\' || own == '*'; },
+        '_');
     if (cell == "..") cell = "__";
   }
   order.result = as_names.fill(result_);
@@ -184,7 +189,8 @@ std::vector<RunOrder> Ledger::left_running() const {
 }
 
 bool Ledger::is_taken(const RunOrder& order) const {
-  return fs::exists(order.log) || (result_.find("{run}") != std::string::npos && has_result(order.result));
+  return fs::exists(order.log) ||
+         (result_.find("{run}") != std::string::npos && has_result(order.result));
 }
 
 RunOrder Ledger::begin(TableDraft& draft, std::size_t run) {
@@ -222,8 +228,10 @@ void Ledger::take_result(TableDraft& draft, std::size_t run, const fs::path& fil
   const Level& level = result.levels[0];
   const std::size_t count = result.channel_count() * level.grid.nodes();
   if (count != columns.outputs.size())
-    fail(file.string(), " has ", count, " values, but the table has ", columns.outputs.size(), " outputs");
-  const auto places = match_names(formats::names_at(columns.names, columns.outputs), result.channels, file.string());
+    fail(file.string(), " has ", count, " values, but the table has ", columns.outputs.size(),
+         " outputs");
+  const auto places = match_names(formats::names_at(columns.names, columns.outputs),
+                                  result.channels, file.string());
   for (std::size_t k = 0; k < count; ++k)
     draft.set(run, columns.outputs[k], level.value(places ? (*places)[k] : k));
 }
@@ -254,9 +262,10 @@ void Ledger::record(const std::vector<RunOrder>& orders, std::vector<RunOutcome>
     }
     constexpr std::size_t kMaxReason = 200;
     draft.set(run, status,
-              outcome.kind == RunOutcome::done     ? "done"
-              : outcome.kind == RunOutcome::failed ? "failed: " + printable(outcome.reason.substr(0, kMaxReason))
-                                                   : "pending");
+              outcome.kind == RunOutcome::done ? "done"
+              : outcome.kind == RunOutcome::failed
+                  ? "failed: " + printable(outcome.reason.substr(0, kMaxReason))
+                  : "pending");
     if (outcome.kind != RunOutcome::done && sheet.columns.file && !result_.empty())
       draft.set(run, *sheet.columns.file, "");
     if (outcome.kind != RunOutcome::interrupted && sheet.columns.cost) {

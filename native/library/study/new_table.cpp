@@ -63,7 +63,8 @@ std::string run_table_text(const Design& design) {
     if (read.empty() || !shows(read[i], design.ranges[i]))
       headings.push_back(message(formats::kRangeHeading, range_text(design.ranges[i])));
   }
-  for (const std::string& text : design.where) headings.push_back(message(formats::kWhereHeading, text));
+  for (const std::string& text : design.where)
+    headings.push_back(message(formats::kWhereHeading, text));
   return with_empty_columns(design, headings);
 }
 

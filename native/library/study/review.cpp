@@ -15,7 +15,8 @@ void Reviewer::start() {
 }
 
 std::optional<Review> Reviewer::take(double seconds) {
-  if (!is_busy() || work_.wait_for(std::chrono::duration<double>(seconds)) != std::future_status::ready)
+  if (!is_busy() ||
+      work_.wait_for(std::chrono::duration<double>(seconds)) != std::future_status::ready)
     return {};
   return work_.get();
 }

@@ -61,9 +61,9 @@ StudyEnd Steering::end() const {
   if (!is_sound()) return StudyEnd::failing;
   if (has_stalled()) return StudyEnd::stalled;
   const std::vector<LevelInfo>& levels = review_.model.value().info().levels;
-  const bool can_afford_any = std::all_of(levels.begin(), levels.end(), [&](const LevelInfo& level) {
-    return budget_.cost_of(level.label) <= budget_.left();
-  });
+  const bool can_afford_any = std::all_of(
+      levels.begin(), levels.end(),
+      [&](const LevelInfo& level) { return budget_.cost_of(level.label) <= budget_.left(); });
   return can_afford_any ? StudyEnd::exhausted : StudyEnd::budget_spent;
 }
 
@@ -83,8 +83,14 @@ void Steering::suggest_more(const formats::RunSheet& table) {
   Design design;
   try {
     design = suggest(review_.model.value(), dataset,
-                     {options_.ranges, {}, options_.mesh, options_.spacing, options_.fidelity, {},
-                      std::min(budget_.left(), 1e300), options_.training.seed,
+                     {options_.ranges,
+                      {},
+                      options_.mesh,
+                      options_.spacing,
+                      options_.fidelity,
+                      {},
+                      std::min(budget_.left(), 1e300),
+                      options_.training.seed,
                       std::min<std::size_t>(kRunsAhead + 2 * options_.jobs, 500)});
   } catch (const NothingToSuggest&) {
     return;

@@ -33,7 +33,7 @@ class Steering {
   Review review_;
   std::deque<PlannedRun> queue_;
   bool is_waiting_ = false;
-  double known_ = 0;                                ///< The cost of the reviewed runs.
+  double known_ = 0;                              ///< The cost of the reviewed runs.
   double best_error_ = HUGE_VAL, best_cost_ = 0;  ///< When the error last fell clearly.
 };
 

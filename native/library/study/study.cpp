@@ -22,7 +22,8 @@ double seconds_since(Clock::time_point start) {
 
 formats::RunTableSource table_of(const std::filesystem::path& path) {
   auto source = find_run_table(path);
-  if (!source) fail(path.string(), " lists levels, but a study needs a run table: 'ifc plan' writes one");
+  if (!source)
+    fail(path.string(), " lists levels, but a study needs a run table: 'ifc plan' writes one");
   return *std::move(source);
 }
 
@@ -76,7 +77,8 @@ class Study {
     TableDraft draft(table_.sheet());
     const Names names = names_of(space.inputs);
     for (const std::string& text : options_.ranges) {
-      const InputInfo& range = space.inputs[find_names({parse_range(text).name}, names, "")[0].value()];
+      const InputInfo& range =
+          space.inputs[find_names({parse_range(text).name}, names, "")[0].value()];
       if (range.kind != InputKind::category) draft.state_range(range);
     }
     for (const std::string& text : options_.where) draft.state_constraint(text);
@@ -90,7 +92,8 @@ class Study {
   bool step() {
     constexpr double kPause = 0.02;
     if (solver_.is_interrupted()) return false;
-    if (auto review = reviewer_.take(running_.empty() ? kPause : 0)) take_review(*std::move(review));
+    if (auto review = reviewer_.take(running_.empty() ? kPause : 0))
+      take_review(*std::move(review));
     const bool may_start = !is_failing() && !holds_for_review();
     if (may_start) start_runs();
     if (!reviewer_.is_busy() && wants_review()) {
@@ -108,7 +111,8 @@ class Study {
     constexpr double kPatience = 0.03;
     const StudyPoint& point = budget_.point();
     return reviewer_.is_busy() && ledger_.waiting(running_).empty() &&
-           seconds_since(reviewed_.start) * static_cast<double>(point.runs) < kPatience * point.seconds;
+           seconds_since(reviewed_.start) * static_cast<double>(point.runs) <
+               kPatience * point.seconds;
   }
 
   [[nodiscard]] bool is_failing() const {
@@ -122,7 +126,8 @@ class Study {
     constexpr std::size_t kRoundsAhead = 4;
     if (ended_ == reviewed_.ended || budget_.point().runs == 0) return false;
     if (running_.empty()) return true;
-    if (!options_.target || ledger_.waiting(running_).size() > kRoundsAhead * options_.jobs) return false;
+    if (!options_.target || ledger_.waiting(running_).size() > kRoundsAhead * options_.jobs)
+      return false;
     return budget_.point().cost > kGrowth * reviewed_.point.cost || is_quick_to_review(kTimeShare);
   }
 
@@ -216,13 +221,15 @@ class Study {
 
   [[nodiscard]] std::size_t count(RunState state) const {
     const auto& runs = table_.sheet().runs;
-    return std::count_if(runs.begin(), runs.end(), [&](const auto& run) { return run.state == state; });
+    return std::count_if(runs.begin(), runs.end(),
+                         [&](const auto& run) { return run.state == state; });
   }
 
   /// Of the table's runs, or once those have ended, of the review.
   [[nodiscard]] double fraction() const {
     if (running_.empty()) return reviewer_.fraction();
-    return 1 - static_cast<double>(count(RunState::pending)) / static_cast<double>(table_.sheet().runs.size());
+    return 1 - static_cast<double>(count(RunState::pending)) /
+                   static_cast<double>(table_.sheet().runs.size());
   }
 
   [[nodiscard]] StudyEnd end() {
@@ -237,8 +244,9 @@ class Study {
   }
 
   StudySummary summary() {
-    StudySummary result{end(), "", count(RunState::done), count(RunState::failed),
-                        count(RunState::pending), history_};
+    StudySummary result{
+        end(),   "", count(RunState::done), count(RunState::failed), count(RunState::pending),
+        history_};
     result.reason = reason_for(result, options_, is_failing() || result.done == 0);
     return result;
   }

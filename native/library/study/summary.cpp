@@ -20,8 +20,8 @@ IFC_RECORD(StudySummary, end, reason, done, failed, pending, history)
 std::string to_json(const StudySummary& summary) { return as_json_text(summary); }
 
 std::string to_text(const StudyPoint& point) {
-  return message(point.runs, point.runs == 1 ? " run" : " runs", ", costing ", to_digits(point.cost, 3),
-                 " of the finest (", to_digits(point.seconds, 3), " s)",
+  return message(point.runs, point.runs == 1 ? " run" : " runs", ", costing ",
+                 to_digits(point.cost, 3), " of the finest (", to_digits(point.seconds, 3), " s)",
                  point.error ? ": expect an error of " + percent(*point.error) : "");
 }
 
@@ -31,9 +31,11 @@ std::string note_on_failure(const RunOrder& order, const RunOutcome& outcome) {
 
 std::string native::reason_for(const StudySummary& summary, const RunOptions& options,
                                bool keeps_failing) {
-  const std::optional<double> error = summary.history.empty() ? std::nullopt : summary.history.back().error;
+  const std::optional<double> error =
+      summary.history.empty() ? std::nullopt : summary.history.back().error;
   const std::string standing =
-      error ? message(": expect an error of ", percent(*error), ", for a target of ", percent(options.target.value_or(0)))
+      error ? message(": expect an error of ", percent(*error), ", for a target of ",
+                      percent(options.target.value_or(0)))
             : "";
   const auto cause = [&]() -> std::string {
     switch (summary.end) {
@@ -44,12 +46,14 @@ std::string native::reason_for(const StudySummary& summary, const RunOptions& op
       case StudyEnd::budget_spent:
         return message("The budget of ", options.budget, " allows no further run", standing);
       case StudyEnd::stalled:
-        return message("More runs have ceased to lower the error", standing, ". With a budget it goes on");
+        return message("More runs have ceased to lower the error", standing,
+                       ". With a budget it goes on");
       case StudyEnd::exhausted:
         return "No new run is left to make" + standing;
       case StudyEnd::failing:
-        return message(keeps_failing ? "Run after run fails" : "Every run at the finest mesh has failed",
-                       ". Mend the cause that their logs show, and then ask to retry them (--retry)");
+        return message(
+            keeps_failing ? "Run after run fails" : "Every run at the finest mesh has failed",
+            ". Mend the cause that their logs show, and then ask to retry them (--retry)");
       case StudyEnd::interrupted:
         break;
     }

@@ -65,7 +65,8 @@ std::size_t TableDraft::append(const PlannedRun& run, const std::vector<InputInf
   runs_.emplace_back(header_.size());
   const formats::Shape numeric = columns.numeric();
   for (std::size_t k = 0; k < columns.names.size(); ++k) {
-    if (k != columns.file && k != columns.cost && k != columns.status && !formats::contains(numeric, k))
+    if (k != columns.file && k != columns.cost && k != columns.status &&
+        !formats::contains(numeric, k))
       runs_[place][k] = like_others(k, run.label);
   }
   set(place, numeric[0], run.label);
@@ -81,7 +82,8 @@ void TableDraft::state_range(const InputInfo& range) {
   const std::string heading = message(formats::kRangeHeading, range_text(range));
   for (std::string& own : header_) {
     if (own.starts_with(formats::kRangeHeading) &&
-        find_names({parse_range(own.substr(formats::kRangeHeading.size())).name}, {range.name}, "the header")[0])
+        find_names({parse_range(own.substr(formats::kRangeHeading.size())).name}, {range.name},
+                   "the header")[0])
       own = heading;
   }
   column(heading);
@@ -126,7 +128,8 @@ std::string TableDraft::text() const {
     const Names& cells = &row == &table_.header ? header_ : is_run ? runs_[run++] : written;
     if (!has_grown && cells == written) continue;
     text.append(copied, row.text.data());
-    text += message(row.comment ? "# " : "", line(cells), row.remark.empty() ? "" : " ", row.remark);
+    text +=
+        message(row.comment ? "# " : "", line(cells), row.remark.empty() ? "" : " ", row.remark);
     copied = row.text.data() + row.text.size();
   }
   text += copied;
@@ -143,7 +146,8 @@ std::string TableDraft::appended_text() const {
 }
 
 std::string note_on_statements(const std::string& table) {
-  return message("The header of ", table, " now states the inputs as its runs had them; edit it to change that.");
+  return message("The header of ", table,
+                 " now states the inputs as its runs had them; edit it to change that.");
 }
 
 }  // namespace ifc::native

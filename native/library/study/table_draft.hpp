@@ -10,7 +10,8 @@
 
 namespace ifc::native {
 
-/// Changes to a run table that keep its form: its other lines, delimiter, decimal mark and line ends.
+/// Changes to a run table that keep its form: its other lines, delimiter, decimal mark and line
+/// ends.
 class TableDraft {
  public:
   /// The table must outlive it.

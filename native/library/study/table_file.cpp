@@ -35,7 +35,8 @@ FileLock::FileLock(const fs::path& path) {
       fail(path.string(), " is in use by another call: wait for that to end, or stop it");
     }
     // The last owner may have deleted it between the opening and the locking.
-    struct stat own {}, named {};
+    struct stat own {
+    }, named{};
     if (fstat(handle_, &own) == 0 && stat(name_.c_str(), &named) == 0 && own.st_ino == named.st_ino)
       return;
     close(handle_);
@@ -54,7 +55,8 @@ TableFile::TableFile(formats::RunTableSource source)
 
 std::unique_ptr<formats::RunSheet> TableFile::parsed(std::string text) const {
   DiskStorage storage(nullptr);
-  return std::make_unique<formats::RunSheet>(storage, path(), source_.options, ModelColumns(), std::move(text));
+  return std::make_unique<formats::RunSheet>(storage, path(), source_.options, ModelColumns(),
+                                             std::move(text));
 }
 
 bool TableFile::refresh() {
@@ -71,7 +73,8 @@ void TableFile::save(const TableDraft& draft) {
   if (text == sheet_->sheet.text()) return;
   auto next = formats::at_place("cannot add to " + path(), [&] { return parsed(text); });
   if (next->outline().inputs != sheet_->outline().inputs)
-    fail("more rows would change which columns of ", path(), " are inputs: list the \"inputs\" in a manifest");
+    fail("more rows would change which columns of ", path(),
+         " are inputs: list the \"inputs\" in a manifest");
   AtomicFile file(path());
   file.write(mark_ + text);
   file.commit();
@@ -81,8 +84,9 @@ void TableFile::save(const TableDraft& draft) {
 Dataset TableFile::read_result(std::size_t run, const fs::path& file) const {
   DiskStorage storage(nullptr);
   formats::StudyRoles roles;
-  Dataset dataset = roles.settle(
-      [&] { return formats::read_one_run(storage, *sheet_, run, file.string(), source_.options, roles); });
+  Dataset dataset = roles.settle([&] {
+    return formats::read_one_run(storage, *sheet_, run, file.string(), source_.options, roles);
+  });
   try {
     drop_nonfinite_runs(dataset);
   } catch (const Error& fault) {

@@ -15,10 +15,11 @@ Names = Mapping[str, Sequence[str]]
 
 
 def is_category(columns: Columns, place: int) -> bool:
-    cells = np.ravel(columns[place]).tolist()
-    name = columns.names[place]
-    are_words = all(isinstance(cell, str) for cell in cells) and not _core.may_be_label(name)
-    return are_words and _core.holds_categories(name, cells)
+    """One word throughout is a remark."""
+    name, cells = columns.names[place], np.ravel(columns[place]).tolist()
+    if not all(isinstance(cell, str) for cell in cells) or _core.may_be_label(name):
+        return False
+    return len(set(cells)) > 1 and _core.holds_categories(name, cells)
 
 
 def usable_columns(key: str, columns: Columns) -> list[int]:

@@ -69,6 +69,7 @@ def open_dataset(
         runs = _core.Dataset.read(os.fspath(dataset), model)
     else:
         runs = from_memory(Manifest(as_manifest(dataset), names), model)
+    warn_of_data(runs.notes_on_unfinished())
     if drop_nonfinite:
         warn_of_data(runs.drop_nonfinite())
     return runs

@@ -24,7 +24,9 @@ class Design(dict[str, Any]):
             if own["kind"] == "whole":
                 frame[name] = frame[name].astype(int)
             if own["categories"]:
-                frame[name] = frame[name].map(dict(zip(own["values"], own["categories"], strict=True)))
+                frame[name] = frame[name].map(
+                    dict(zip(own["values"], own["categories"], strict=True))
+                )
         labels = [run["label"] for run in self["runs"]]
         whole = all(label == int(label) for label in labels)
         frame[self["fidelity_kind"]] = pandas.Series(labels, dtype=int if whole else float)

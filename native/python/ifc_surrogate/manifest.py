@@ -188,8 +188,11 @@ class Manifest:
             x = x.to_frame() if isinstance(x.name, str) else [x] if is_record(x) else x
         if columns := Columns.of(x, name):
             places = self.order.match("inputs", columns)
-            if not all(holds_numbers(columns[k]) for k in places):
-                table = dict(zip(self.order.names["inputs"], (columns[k] for k in places), strict=True))
+            others = (np.ravel(columns[k]) for k in places if not holds_numbers(columns[k]))
+            if any(isinstance(cell, str) for cells in others for cell in cells):
+                table = dict(
+                    zip(self.order.names["inputs"], (columns[k] for k in places), strict=True)
+                )
                 return self._hold_text(name, table_text(table))
             x = np.atleast_2d(columns.stack(places, -1))
         return self._hold_array(name, as_reals(x, name))

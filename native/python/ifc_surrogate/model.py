@@ -72,7 +72,10 @@ class Model:
         self.times: tuple[float, ...] = tuple(self.info["times"])
         """Of a series, the finest level's own times. Otherwise empty."""
         axes = axis_titles(self.info["grid"])
-        self._names = {"inputs": self.inputs, "channels": self.channels, "axes": axes}, core.columns()
+        self._names = (
+            {"inputs": self.inputs, "channels": self.channels, "axes": axes},
+            core.columns(),
+        )
         self.categories: dict[str, tuple[str, ...]] = {
             own["name"]: tuple(own["categories"]) for own in self.info["inputs"] if own["values"]
         }
@@ -183,7 +186,9 @@ class Model:
         grid = self.info["grid"]
         if not grid["unstructured"]:
             return None
-        middle = [(own["values"] or [(own["low"] + own["high"]) / 2])[0] for own in self.info["inputs"]]
+        middle = [
+            (own["values"] or [(own["low"] + own["high"]) / 2])[0] for own in self.info["inputs"]
+        ]
         run = self._runs(middle if x is None else x)
         arrays = self._workspace(None, None, False, False)[0].mesh(run)
         coords, corners = (np.frombuffer(own).reshape(-1, grid["dimensions"]) for own in arrays[:2])

@@ -72,7 +72,11 @@ def query_inputs(x: Any, inputs: Sequence[str], kind: str, words: Words) -> Arra
             if len(inputs) == 1 and not (columns and columns.find(inputs)):
                 name = x.name if isinstance(x.name, str) else inputs[0]
                 columns = Columns({name: x}, [name], "the query")
-        x = named_inputs(columns, inputs, kind, words) if columns else listed_inputs(x, len(inputs), words)
+        x = (
+            named_inputs(columns, inputs, kind, words)
+            if columns
+            else listed_inputs(x, len(inputs), words)
+        )
         x = as_reals(x, "the query")
     runs = np.ascontiguousarray(x, np.float64)
     if runs.shape[-1] != len(inputs):

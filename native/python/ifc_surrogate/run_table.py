@@ -101,7 +101,12 @@ class RunTable:
             place = int(line[1]) - 2
             return f"{NAME}, row {self.rows[place]}" if place >= 0 else NAME
 
+        def rows(lines: re.Match[str]) -> str:
+            labels = (str(self.rows[int(line) - 2]) for line in lines[2].split(", "))
+            return f"(row{lines[1]} {', '.join(labels)}"
+
         message = re.sub(rf"{NAME}, line (\d+)", row, message)
+        message = re.sub(r"(?:(?<=pending )|(?<=failed ))\(line(s?) (\d+(?:, \d+)*)", rows, message)
         if NAME in message:
             message = message.replace("Start it with # to leave it out", "Drop the row")
             message = message.replace("start the line with # to leave it out", "drop the row")

@@ -8,14 +8,29 @@ from typing import Any
 import numpy as np
 
 Result = dict[str, Any]
-LISTS = ("mesh", "spacing", "fidelity", "costs", "runs", "channels", "ranges", "where", "trust", "time")
+LISTS = (
+    "mesh",
+    "spacing",
+    "fidelity",
+    "costs",
+    "runs",
+    "channels",
+    "ranges",
+    "where",
+    "trust",
+    "time",
+)
 
 
 def range_text(name: str, span: Any) -> str:
     if isinstance(span, str):
         return f"{name}={span}"
     ends = sorted(span) if isinstance(span, set | frozenset) else np.atleast_1d(span)
-    if isinstance(ends, list) or ends.dtype.kind in "UO" and all(isinstance(own, str) for own in ends):
+    if (
+        isinstance(ends, list)
+        or ends.dtype.kind in "UO"
+        and all(isinstance(own, str) for own in ends)
+    ):
         return f"{name}=" + "|".join('"' + str(word).replace('"', '""') + '"' for word in ends)
     return f"{name}=" + "..".join(repr(float(end)) for end in ends)
 

@@ -96,9 +96,12 @@ export class Session {
   }
 
   copyDataset(dataset: Address): FlatDataset {
-    const { notes, bounds, trust, timeUnit, ranges, where, pending, failed, ...reply } = this.engine.json<
-      RawDataset<ArrayPlace, ArrayPlace>
-    >('ifc_dataset_arrays', dataset, this.open('ifc_dataset_stack', dataset));
+    const { notes, bounds, trust, timeUnit, ranges, where, pending, failed, ...reply } =
+      this.engine.json<RawDataset<ArrayPlace, ArrayPlace>>(
+        'ifc_dataset_arrays',
+        dataset,
+        this.open('ifc_dataset_stack', dataset),
+      );
     const copyNumbers = ({ address, shape }: ArrayPlace): Uint32Array =>
       new Uint32Array(this.engine.buffer, address, shape[0]).slice();
     const levels = reply.levels.map(
@@ -140,7 +143,9 @@ export class Session {
       ...(bounds.length > 0 && { bounds: limits[''] ?? limits }),
       ...(timeUnit && { timeUnit }),
       ...Object.fromEntries(
-        Object.entries({ trust, notes, ranges, where, pending, failed }).filter(([, list]) => list?.length),
+        Object.entries({ trust, notes, ranges, where, pending, failed }).filter(
+          ([, list]) => list?.length,
+        ),
       ),
     } as FlatDataset;
   }
