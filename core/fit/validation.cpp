@@ -152,7 +152,10 @@ class Validator::State {
       if (const PlannedFit& fit = plan_.fits()[fits_done_]; fit.sees_every_run()) {
         order_ = model.info().order;
         keep_to_transforms_of(model.info());
-        estimate_.survey(model, FailureMap(model.parts(), dataset_));
+        const FailureMap failures(model.parts(), dataset_);
+        estimate_.survey(model, failures);
+        if (failures.has_failures())
+          warnings_.emplace_back("the expected error is for inputs away from where runs fail");
       } else {
         score(model, fit);
       }

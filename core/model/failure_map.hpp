@@ -17,6 +17,8 @@ class FailureMap {
   /// The model, which must outlive it, was trained on the dataset. Its absurd runs count as failed.
   FailureMap(const ModelParts& model, const Dataset& dataset);
 
+  [[nodiscard]] bool has_failures() const { return !outcomes_.empty(); }
+
   /// The chance that a run succeeds, over that of a typical sound one, and at most 1.
   [[nodiscard]] double success(std::span<const double> x, double label) const;
 
