@@ -53,7 +53,9 @@ def with_suggested(
     """The runs with those suggested, and the share of the error that they should leave."""
     ranges = {f"x{i + 1}": (0, 1) for i in range(problem.inputs)}
     runs = ifc.suggest(fitted[0], trained=fitted[1], ranges=ranges, **options)["runs"]
-    more = {n: np.vstack([x, *(r["x"] for r in runs if r["label"] == n)]) for n, x in inputs.items()}
+    more = {
+        n: np.vstack([x, *(r["x"] for r in runs if r["label"] == n)]) for n, x in inputs.items()
+    }
     return more, runs[-1]["error_left"]
 
 

@@ -4,6 +4,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "analysis/design_levels.hpp"
@@ -97,10 +98,27 @@ void deal_words(const InputSpace& space, Matrix<double>& shares, std::uint64_t s
   }
 }
 
-/// So that its runs reach both ends of every range that has ends, and no constraint.
-void stretch(const InputSpace& space, View shares) {
+/// Moves the run that is nearest to each end of an input onto it, if the constraints allow that.
+void reach_ends(const InputSampler& sampler, View shares, std::size_t input) {
+  std::vector<double> x(shares.cols);
+  for (const double end : {0.0, 1.0}) {
+    std::size_t nearest = 0;
+    for (std::size_t n = 0; n < shares.rows; ++n) {
+      if (std::abs(shares(n, input) - end) < std::abs(shares(nearest, input) - end)) nearest = n;
+    }
+    const double before = std::exchange(shares(nearest, input), end);
+    if (sampler.place(row_span(shares, nearest), x) != 0) shares(nearest, input) = before;
+  }
+}
+
+/// So that its runs reach both ends of every range that has ends.
+void stretch(const InputSampler& sampler, View shares) {
   for (std::size_t i = 0; i < shares.cols && shares.rows > 1; ++i) {
-    if (space.inputs[i].kind > InputKind::whole || space.is_tied(i)) continue;
+    if (sampler.space().inputs[i].kind > InputKind::whole) continue;
+    if (sampler.space().is_tied(i)) {
+      reach_ends(sampler, shares, i);
+      continue;
+    }
     double low = 1;
     double high = 0;
     for (std::size_t n = 0; n < shares.rows; ++n) {
@@ -125,7 +143,7 @@ Matrix<double> spread_shares(const InputSampler& sampler, const std::vector<std:
     const double own = separation(other, runs);
     if (k == 0 || own > widest) best = std::move(other), widest = own;
   }
-  stretch(sampler.space(), best);
+  stretch(sampler, best);
   return best;
 }
 

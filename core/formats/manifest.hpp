@@ -3,7 +3,6 @@
 #include <string>
 #include <vector>
 
-#include "base/json.hpp"
 #include "formats/level_builder.hpp"
 #include "formats/storage.hpp"
 
@@ -30,13 +29,6 @@ std::optional<RunTableSource> find_run_table(Storage& storage, const std::string
 /// Reads a table with one row for each run: its inputs, its mesh and its field file.
 Dataset read_run_table(Storage& storage, const std::string& path, const RunTableOptions& options,
                        StudyRoles& roles);
-
-/// It may have comments. Throws an Error that names the file, also for deep nesting or a repeated
-/// key.
-Json parse_user_json(const std::string& text, const std::string& path);
-
-/// Reads the value of "bounds": {"c": [0, 1], "p": [0, null]}, or one pair for every channel.
-std::vector<ChannelBounds> parse_bounds(const Json& json, const std::string& place);
 
 /// Reads the manifest and all that it names.
 Dataset read_manifest(Storage& storage, const std::string& path, StudyRoles& roles);

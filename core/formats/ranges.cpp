@@ -25,7 +25,7 @@ std::optional<std::string_view> take_after(std::string_view& text, std::string_v
 }
 
 bool take_last_word(std::string_view& text, std::string_view word) {
-  if (!text.ends_with(word)) return false;
+  if (!lowercase(text).ends_with(word)) return false;
   text = trimmed(text.substr(0, text.size() - word.size()));
   return true;
 }

@@ -1,4 +1,5 @@
 #include "formats/run_columns.hpp"
+#include "data/constraint_text.hpp"
 
 #include <algorithm>
 #include <array>
@@ -75,8 +76,17 @@ bool is_file_heading(std::string_view name) {
   return is_one_of(keyword(name), {"file", "filename", "fieldfile"});
 }
 
+std::optional<std::string> stated_after(std::string_view start, std::string_view heading) {
+  start = trimmed(start);
+  if (lowercase(heading.substr(0, start.size())) != start) return {};
+  // A column of data may be called "Range: km".
+  const std::string_view text = trimmed(heading.substr(start.size()));
+  if (text.find_first_of("=<>") == text.npos && text != kAnywhere) return {};
+  return std::string(text);
+}
+
 bool is_statement(std::string_view heading) {
-  return heading.starts_with(kRangeHeading) || heading.starts_with(kWhereHeading);
+  return stated_after(kRangeHeading, heading) || stated_after(kWhereHeading, heading);
 }
 
 RunColumns::RunColumns(const Sheet& sheet, const Row& header, const Rows& rows,
@@ -141,9 +151,9 @@ WordColumns RunColumns::words(Categories& categories) const {
 }
 
 void RunColumns::take_statement(const std::string& heading) {
-  const std::string text = heading.substr(kRangeHeading.size());
-  if (heading.starts_with(kWhereHeading)) return where.push_back(text);
-  add_unstated(ranges, {at_place(place_, [&] { return parse_range(text); })});
+  if (const auto text = stated_after(kWhereHeading, heading)) where.push_back(*text);
+  if (const auto text = stated_after(kRangeHeading, heading))
+    add_unstated(ranges, {at_place(place_, [&] { return parse_range(*text); })});
 }
 
 Shape RunColumns::listed_columns(const Names& wanted) const {

@@ -18,6 +18,8 @@ bool is_file_heading(std::string_view name);
 /// The heading of an empty column may state a range or a constraint after one of these. A header
 /// stays where it is, however the rows are sorted, added or deleted.
 inline constexpr std::string_view kRangeHeading = "range: ", kWhereHeading = "where: ";
+/// What follows that start, in any case.
+std::optional<std::string> stated_after(std::string_view start, std::string_view heading);
 bool is_statement(std::string_view heading);
 
 /// What each column of a run table is for. The options state roles, and so does the model of a test

@@ -7,7 +7,7 @@
 #include "base/json.hpp"
 #include "base/message.hpp"
 #include "base/text.hpp"
-#include "formats/manifest.hpp"
+#include "formats/manifest_json.hpp"
 #include "formats/numbers.hpp"
 #include "formats/vtk/collections.hpp"
 #include "ifc/limits.hpp"

@@ -6,10 +6,10 @@
 #include "data/match_names.hpp"
 #include "disk_storage.hpp"
 #include "formats/categories.hpp"
-#include "formats/run_sheet.hpp"
 #include "formats/names.hpp"
 #include "formats/positions.hpp"
 #include "formats/row_labels.hpp"
+#include "formats/run_sheet.hpp"
 #include "ifc/files.hpp"
 
 namespace ifc::python {
@@ -109,7 +109,8 @@ void bind_datasets(py::module_& module) {
       .def("notes_on_unfinished",
            [](const Dataset& dataset) {
              Names notes = dataset.notes;
-             std::erase_if(notes, [](auto& own) { return !own.starts_with(formats::kTookOnlyDone); });
+             std::erase_if(notes,
+                           [](auto& own) { return !own.starts_with(formats::kTookOnlyDone); });
              return notes;
            })
       .def("drop_nonfinite", &drop_nonfinite_runs);

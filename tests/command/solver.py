@@ -27,6 +27,11 @@ values = [2 + math.sin(4 * a * i / (nodes - 1) + 2 * b) + a / nodes**2 for i in 
 if "nan" in habit and a > 0.8:
     values[1] = math.nan
 with open(result, "w") as file:
-    print("x,T", *(f"{i / (nodes - 1)},{value}" for i, value in enumerate(values)), sep="\n", file=file)
+    print(
+        "x,T",
+        *(f"{i / (nodes - 1)},{value}" for i, value in enumerate(values)),
+        sep="\n",
+        file=file,
+    )
 with open("journal.txt", "a") as file:
     print(*sys.argv[2:], sep="\t", file=file)

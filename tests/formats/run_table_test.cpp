@@ -118,14 +118,17 @@ TEST_CASE("Words are categories, in alphabetical order unless they are stated") 
   CHECK(found.ranges.at(0).categories == Names{"tin", "zinc"});
   CHECK(found.levels[0].x == std::vector<double>{1, 0});
   const Dataset stated =
-      read_folder({{"runs.csv", "metal,mesh,output,range: metal=zinc|lead|tin" + rows}});
+      read_folder({{"runs.csv", "metal,mesh,output,Range:metal=zinc|lead|tin" + rows}});
   CHECK(stated.levels[0].x == std::vector<double>{0, 2});
+  const Dataset flown = read_folder({{"runs.csv", "Range: km,mesh,output\n5,2,1\n7,2,3\n"}});
+  CHECK(flown.inputs == Names{"Range: km"});
 }
 
 TEST_CASE("A run is done once it has a result, unless its status says otherwise") {
-  const Dataset dataset = read_folder({{"runs.csv",
-                                        "a,mesh,output,status\n1,2,1,\n2,2,2,ok\n3,2,,\n"
-                                        "4,2,4,Running\n5,2,5,FAILED: no licence\n6,2,,crashed\n"}});
+  const Dataset dataset =
+      read_folder({{"runs.csv",
+                    "a,mesh,output,status\n1,2,1,\n2,2,2,ok\n3,2,,\n"
+                    "4,2,4,Running\n5,2,5,FAILED: no licence\n6,2,,crashed\n"}});
   CHECK(dataset.levels[0].x == std::vector<double>{1, 2});
   CHECK((dataset.pending.size() == 2 && dataset.failed.size() == 2));
   CHECK_THAT(dataset.notes.at(0), Contains("2 pending (lines 4, 5) or 2 failed (lines 6, 7)"));

@@ -7,9 +7,9 @@
 
 #include "analysis/query_text.hpp"
 #include "base/tensor_file.hpp"
-#include "data/series.hpp"
 #include "data/constraint_text.hpp"
 #include "data/input_sampler.hpp"
+#include "data/series.hpp"
 #include "ifc/pack.hpp"
 #include "ifc/quantities.hpp"
 #include "ifc/train.hpp"

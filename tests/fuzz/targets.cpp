@@ -201,7 +201,8 @@ std::vector<Target> targets() {
          if (input.starts_with(':')) {
            command::parse_shape(input.substr(1));
          } else {
-           require_consistent(command::parse_run(input, {parse_range("a=0..1"), parse_range("b=p|q")}));
+           require_consistent(
+               command::parse_run(input, {parse_range("a=0..1"), parse_range("b=p|q")}));
          }
        },
        [] {

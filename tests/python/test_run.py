@@ -85,7 +85,9 @@ class Running(unittest.TestCase):
 
     def test_words_go_through_frames(self):
         frame = ifc.plan(RANGES, mesh=[5, 9], runs=[30, 8]).to_frame()
-        frame["output"] = [solve(row, row["mesh"])[row["mesh"] // 2] for row in frame.to_dict("records")]
+        frame["output"] = [
+            solve(row, row["mesh"])[row["mesh"] // 2] for row in frame.to_dict("records")
+        ]
         model = ifc.train(frame)
         queries = pd.DataFrame([QUERY, {**QUERY, "metal": "steel"}])
         expected = [solve(row, 9)[4] for row in queries.to_dict("records")]

@@ -75,7 +75,8 @@ void check_slopes(const Model& model, const Values& x) {
     const double step = 1e-3 * x[i];
     above[i] += step, below[i] -= step;
     const double difference = predicted(model, above)[5] - predicted(model, below)[5];
-    CHECK(slopes[i * size + 5] == Approx(difference / (2 * step)).epsilon(0.01).margin(1e-3 / x[i]));
+    CHECK(slopes[i * size + 5] ==
+          Approx(difference / (2 * step)).epsilon(0.01).margin(1e-3 / x[i]));
   }
 }
 
@@ -102,6 +103,12 @@ TEST_CASE("Plans and suggestions keep to kinds and constraints") {
     }
     CHECK(metals == std::set{0.0, 1.0, 2.0});
   }
+  std::set<double> rates;
+  for (const PlannedRun& run :
+       plan({.ranges = mixed_ranges(), .where = {"fins * rate < 600"}, .mesh = {8}, .runs = {9}})
+           .runs)
+    rates.insert(run.x[0]);
+  CHECK((*rates.begin() == 0.01 && *rates.rbegin() == 100));
   const Texts parts{"a=0..1", "b=0..1", "c=0.2..1"};
   const Design mixes = plan({.ranges = parts, .where = {"a+b+c = 1"}, .mesh = {8}, .runs = {20}});
   for (const PlannedRun& run : mixes.runs)
@@ -148,7 +155,8 @@ TEST_CASE("Words that behave unlike each other are fitted apart") {
   const Model model = Model::load(train(runs).save());
   for (const Values& x : {Values{0.3, 0.6, 0}, Values{0.3, 0.6, 1}}) {
     CHECK(predicted(model, x)[15] == Approx(unlike_line(x, 16)[15]).margin(0.02));
-    CHECK(predicted(Model::load(pack(model)), x)[15] == Approx(unlike_line(x, 16)[15]).margin(0.03));
+    CHECK(predicted(Model::load(pack(model)), x)[15] ==
+          Approx(unlike_line(x, 16)[15]).margin(0.03));
     check_slopes(model, x);
   }
   const Texts& parts = model.info().made_of;

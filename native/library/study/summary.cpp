@@ -34,7 +34,8 @@ std::string native::reason_for(const StudySummary& summary, const RunOptions& op
   const std::optional<double> error =
       summary.history.empty() ? std::nullopt : summary.history.back().error;
   const std::string standing =
-      error ? message(": expect an error of ", percent(*error), summary.failed > 0 ? " away from where runs fail" : "", ", for a target of ",
+      error ? message(": expect an error of ", percent(*error),
+                      summary.failed > 0 ? " away from where runs fail" : "", ", for a target of ",
                       percent(options.target.value_or(0)))
             : "";
   const auto cause = [&]() -> std::string {

@@ -81,10 +81,8 @@ std::size_t TableDraft::append(const PlannedRun& run, const std::vector<InputInf
 void TableDraft::state_range(const InputInfo& range) {
   const std::string heading = message(formats::kRangeHeading, range_text(range));
   for (std::string& own : header_) {
-    if (own.starts_with(formats::kRangeHeading) &&
-        find_names({parse_range(own.substr(formats::kRangeHeading.size())).name}, {range.name},
-                   "the header")[0])
-      own = heading;
+    const auto text = formats::stated_after(formats::kRangeHeading, own);
+    if (text && find_names({parse_range(*text).name}, {range.name}, "the header")[0]) own = heading;
   }
   column(heading);
 }
