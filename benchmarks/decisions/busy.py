@@ -35,16 +35,17 @@ def measure() -> str:
         values = [*(f"{name}={{{name}}}" for name in "abcd"), "n={mesh}", "file={result}"]
         solver = ["awk", *(word for value in values for word in ("-v", value)), "-f", program]
         options = f"--jobs {JOBS} --target 0 --budget {RUNS}s --result {{run}}.csv --json".split()
-        start = time.perf_counter()
+        start = time.time()
         command = [IFC, "run", table, "-o", "model.safetensors", *options, "--", *solver]
         done = subprocess.run(command, cwd=folder, check=True, capture_output=True)
-        seconds = time.perf_counter() - start
+        # The table is last written when the last run ends.
+        solving, whole = table.stat().st_mtime - start, time.time() - start
         costs = [float(row["cost"]) for row in csv.DictReader(table.read_text().splitlines())]
     fits = len(json.loads(done.stdout)["history"])
     return (
         f"With {JOBS} solvers of one second each, on two cores, they were busy for "
-        f"{sum(costs) / (JOBS * seconds):.0%} of a study of {len(costs)} runs and {fits} fits, "
-        "the last fit included."
+        f"{sum(costs) / (JOBS * solving):.0%} of the time to the last of {len(costs)} runs, "
+        f"through {fits} fits. The final fit and its validation took {whole - solving:.0f} s more."
     )
 
 

@@ -131,6 +131,7 @@ void InputSampler::choose_dependents() {
     const Constraint& constraint = space_.constraints[k];
     if (!constraint.is_equality) continue;
     std::vector<double> x;
+    x.reserve(inputs.size());
     for (const InputInfo& input : inputs) x.push_back(between_ends(input, 0.45));
     const double start = constraint.margin(x);
     Eigen::VectorXd slopes(x.size());

@@ -199,12 +199,12 @@ void RunColumns::choose_inputs(const Sheet& sheet, const Rows& rows, const Shape
   Shape left_out;
   for (const std::size_t column : open) {
     const auto has_number = [&](const Row* row) { return is_number(row->cell(column)); };
-    if (contains(ranged, column)) {
-      inputs.push_back(column);
-    } else if (holds_label_words(rows, column, names[column]) ||
-               (has_all_trained && !std::all_of(rows.begin(), rows.end(), has_number))) {
+    const bool is_stated = contains(ranged, column);
+    if (!is_stated && (holds_label_words(rows, column, names[column]) ||
+                       (has_all_trained && !std::all_of(rows.begin(), rows.end(), has_number)))) {
       left_out.push_back(column);
-    } else if (std::any_of(rows.begin(), rows.end(), has_number) || any_words.holds(rows, column)) {
+    } else if (is_stated || std::any_of(rows.begin(), rows.end(), has_number) ||
+               any_words.holds(rows, column)) {
       inputs.push_back(column);
     } else {
       fail(place_, ": the column ", in_quotes(names[column]),

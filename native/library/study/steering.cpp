@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "data/runs.hpp"
 #include "ifc/error.hpp"
@@ -10,9 +11,10 @@ namespace ifc::native {
 namespace {
 
 /// A model may order runs for this share of what its own cost. Beyond that it orders only as many
-/// for each solver as keep it busy through a review, up to as much again.
+/// as keep the solvers busy through a review, up to as much again. A lone one that waits leaves its
+/// cores to the review.
 constexpr double kGrowth = 0.3;
-constexpr std::size_t kRunsAhead = 8;
+constexpr std::size_t kRunsAhead = 8, kRunsAheadOfEachOther = 16;
 /// Of the target. Aiming a little below it saves a review.
 constexpr double kAim = 0.9;
 /// A study has stalled if this many times the cost has left more than that share of the error.
@@ -42,7 +44,7 @@ void Steering::take(Review review, double spent) {
   review_ = std::move(review);
   known_ = spent;
   queue_.clear();
-  is_waiting_ = false;
+  is_waiting_ = is_prepared_ = false;
   if (is_sound() && review_.error < kStallShare * best_error_)
     best_error_ = review_.error.value_or(0), best_cost_ = spent;
 }
@@ -77,7 +79,7 @@ void Steering::suggest_more(const formats::RunSheet& table) {
   std::size_t count = dataset.pending.size();
   const auto may_order = [&] {
     return count < options_.jobs || ahead < kGrowth * known ||
-           (count < kRunsAhead * options_.jobs && ahead < known);
+           (count < kRunsAhead + kRunsAheadOfEachOther * (options_.jobs - 1) && ahead < known);
   };
   if (!may_order() || !(budget_.left() > 0)) return;
   Design design;
@@ -107,8 +109,19 @@ void Steering::suggest_more(const formats::RunSheet& table) {
   }
 }
 
+bool Steering::wants_runs() const {
+  return is_sound() && review_.error > options_.target && !has_stalled() && !is_waiting_;
+}
+
+void Steering::prepare(const formats::RunSheet& table) {
+  if (!wants_runs() || queue_.size() >= options_.jobs || std::exchange(is_prepared_, true)) return;
+  queue_.clear();
+  suggest_more(table);
+}
+
 std::optional<PlannedRun> Steering::next(const formats::RunSheet& table) {
-  if (!is_sound() || review_.error <= options_.target || has_stalled() || is_waiting_) return {};
+  if (!wants_runs()) return {};
+  is_prepared_ = false;
   if (queue_.empty()) suggest_more(table);
   is_waiting_ = queue_.empty() || budget_.cost_of(queue_.front().label) > budget_.left();
   if (is_waiting_) return {};

@@ -20,10 +20,13 @@ class Steering {
 
   /// Nothing if it is better to wait for the next review, or if the study is at its end.
   std::optional<PlannedRun> next(const formats::RunSheet& table);
+  /// While every solver is busy, chooses a next run for each.
+  void prepare(const formats::RunSheet& table);
   /// Why the study ends, if it has nothing to offer after a review of all its runs.
   [[nodiscard]] StudyEnd end() const;
 
  private:
+  [[nodiscard]] bool wants_runs() const;
   [[nodiscard]] bool is_sound() const;
   [[nodiscard]] bool has_stalled() const;
   void suggest_more(const formats::RunSheet& table);
@@ -33,6 +36,7 @@ class Steering {
   Review review_;
   std::deque<PlannedRun> queue_;
   bool is_waiting_ = false;
+  bool is_prepared_ = false;
   double known_ = 0;                              ///< The cost of the reviewed runs.
   double best_error_ = HUGE_VAL, best_cost_ = 0;  ///< When the error last fell clearly.
 };

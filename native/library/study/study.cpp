@@ -102,7 +102,11 @@ class Study {
     }
     if (watch_.progress) watch_.progress(fraction());
     if (running_.empty()) return reviewer_.is_busy();
-    record(solver_.wait(kPause));
+    std::vector<RunOutcome> outcomes = solver_.wait(kPause);
+    if (outcomes.empty() && options_.target && running_.size() == options_.jobs &&
+        ledger_.waiting(running_).empty())
+      steering_.prepare(table_.sheet());
+    record(std::move(outcomes));
     return true;
   }
 

@@ -50,8 +50,9 @@ class Model:
     """A surrogate from `train` or `load`. It never changes: threads may share it, and it pickles.
 
     Inputs `x` are one run's numbers or an array (runs, inputs), or either by name in a mapping or a
-    data frame. A category is given as its word. Results have a leading axis of runs only if `x` has. Every method takes the mesh=,
-    spacing= or fidelity= to predict at, which is by default the finest trained.
+    data frame. A category is given as its word. Results have a leading axis of runs only if `x`
+    has. Every method takes the mesh=, spacing= or fidelity= to predict at, which is by default the
+    finest trained.
 
     A transient's take time= too. A list of times adds an axis after the runs, and one time adds
     none. By default a series is at its own `times`.

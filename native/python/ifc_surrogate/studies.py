@@ -70,8 +70,8 @@ def suggest(
 ) -> Design:
     """The next runs, best first, each with the share of the error that should be left after it.
 
-    The options are count, budget, costs, ranges, where, seed, and mesh, spacing or fidelity. `trained` is
-    the dataset's default model, which spares fitting one.
+    The options are count, budget, costs, ranges, where, seed, and mesh, spacing or fidelity.
+    `trained` is the dataset's default model, which spares fitting one.
     """
     runs = open_dataset(dataset, drop_nonfinite, trained._names if trained else None)
     model = trained._core if trained else _core.train(runs, "{}", 0, reporter("Training", progress))
