@@ -15,7 +15,7 @@ async function readmeScripts(browser, model) {
   const [, example] = /```html\n([^]*?)```/.exec(readFileSync(join(checkout, 'README.md'), 'utf8'));
   // Heat's one channel has no name.
   const html = example.replace('(T)', '()').replace('ifc-surrogate/', 'dist/');
-  const files = { '/index.html': `<!doctype html>${html}`, '/small.safetensors': model };
+  const files = { '/index.html': `<!doctype html>${html}`, '/model.safetensors': model };
   const server = await serve(checkout, { files });
   try {
     const { page, errors } = await openPage(browser, server.url);
