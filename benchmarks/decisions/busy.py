@@ -30,13 +30,13 @@ def measure() -> str:
         program.write_text(SOLVER)
         ranges = ",".join(f"{name}=0..1" for name in "abcd")
         meshes = ",".join(map(str, NODES))
-        plan = ["plan", "--ranges", ranges, "--mesh", meshes, "--runs", "24,10,6", "-o", table]
-        subprocess.run([IFC, *plan], check=True, capture_output=True)
+        plan = ["plan", "--ranges", ranges, "--mesh", meshes, "--runs", "24,10,6", "-o", table.name]
+        subprocess.run([str(IFC), *plan], cwd=folder, check=True, capture_output=True)
         values = [*(f"{name}={{{name}}}" for name in "abcd"), "n={mesh}", "file={result}"]
-        solver = ["awk", *(word for value in values for word in ("-v", value)), "-f", program]
+        solver = ["awk", *(word for value in values for word in ("-v", value)), "-f", program.name]
         options = f"--jobs {JOBS} --target 0 --budget {RUNS}s --result {{run}}.csv --json".split()
         start = time.time()
-        command = [IFC, "run", table, "-o", "model.safetensors", *options, "--", *solver]
+        command = [str(IFC), "run", table.name, *options, "--", *solver]
         done = subprocess.run(command, cwd=folder, check=True, capture_output=True)
         # The table is last written when the last run ends.
         solving, whole = table.stat().st_mtime - start, time.time() - start

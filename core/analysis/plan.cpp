@@ -98,16 +98,19 @@ void deal_words(const InputSpace& space, Matrix<double>& shares, std::uint64_t s
   }
 }
 
-/// Moves the run that is nearest to each end of an input onto it, if the constraints allow that.
+/// Onto each end of an input, moves the nearest run that the constraints allow there.
 void reach_ends(const InputSampler& sampler, View shares, std::size_t input) {
   std::vector<double> x(shares.cols);
   for (const double end : {0.0, 1.0}) {
-    std::size_t nearest = 0;
+    double* nearest = nullptr;
     for (std::size_t n = 0; n < shares.rows; ++n) {
-      if (std::abs(shares(n, input) - end) < std::abs(shares(nearest, input) - end)) nearest = n;
+      const double own = std::exchange(shares(n, input), end);
+      const double least = nearest != nullptr ? std::abs(*nearest - end) : 0.5;
+      if (std::abs(own - end) < least && sampler.place(row_span(shares, n), x) == 0)
+        nearest = &shares(n, input);
+      shares(n, input) = own;
     }
-    const double before = std::exchange(shares(nearest, input), end);
-    if (sampler.place(row_span(shares, nearest), x) != 0) shares(nearest, input) = before;
+    if (nearest != nullptr) *nearest = end;
   }
 }
 

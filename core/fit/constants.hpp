@@ -18,7 +18,7 @@ inline constexpr double kNegligibleShare = 0.05;
 inline constexpr double kLeastGain = 1.7;
 /// Words share a fit if that lowers the mean square error by this factor. The allowance for
 /// optimism overstates the error of a word's few runs.
-inline constexpr double kSharingGain = 2;
+inline constexpr double kSharingGain = 1.4;
 /// Logarithms are tried for values, or an axis, whose ends are this many times apart.
 inline constexpr double kLogarithmicSpan = 8;
 /// Fewer runs say nothing about the spread of their errors.
