@@ -71,9 +71,11 @@ Rows run_rows(const Sheet& sheet, const Row& header) {
 
 /// Any other status leaves it to the run's result.
 std::optional<RunState> stated_state(std::string_view status) {
-  const std::string word = keyword(status);
+  // A code or a cause may follow: "error 139", "failed: no licence", "failed to converge".
+  const std::string word = keyword(status.substr(0, status.find_first_of(":,;0123456789")));
   std::string_view start = word;
-  if (skip_any(start, {"fail", "crash", "error", "diverge", "timeout", "timedout", "abort"}))
+  if (skip_any(start, {"failed", "crashed", "errored", "diverged", "timedout", "aborted"}) ||
+      is_one_of(word, {"fail", "failure", "crash", "error", "divergence", "timeout", "abort"}))
     return RunState::failed;
   if (is_one_of(word, {"pending", "running", "queued", "submitted", "todo"}))
     return RunState::pending;
@@ -97,7 +99,8 @@ std::string note_on_states(const std::vector<RunSheet::Run>& runs) {
   if (parts.empty()) return "";
   return message(kTookOnlyDone, ", of ", runs.size(), ": not ", parts[0],
                  parts.size() > 1 ? " or " + parts[1] : "",
-                 ". A run is done once it has a result, unless its status says otherwise");
+                 ". A run is done once it has a result, unless its status says otherwise. If that "
+                 "column means something else, rename it notes");
 }
 
 }  // namespace

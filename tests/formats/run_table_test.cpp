@@ -134,6 +134,23 @@ TEST_CASE("A run is done once it has a result, unless its status says otherwise"
   CHECK_THAT(dataset.notes.at(0), Contains("2 pending (lines 4, 5) or 2 failed (lines 6, 7)"));
 }
 
+TEST_CASE("A status is read by its words, not by its first letters") {
+  const auto [status, has_failed] = GENERATE(table<std::string, bool>({
+      {"failed to converge", true},
+      {"Error 139", true},
+      {"TIMED_OUT", true},
+      {"FAILURE", true},
+      {"error-free", false},
+      {"error below tolerance", false},
+      {"fail-safe", false},
+      {"crashworthy", false},
+  }));
+  const Dataset dataset =
+      read_folder({{"runs.csv", "a,mesh,output,status\n1,2,1,\n2,2,2,\n3,2,4," + status}});
+  CHECK(dataset.failed.size() == (has_failed ? 1 : 0));
+  if (has_failed) CHECK_THAT(dataset.notes.at(0), Contains("rename it notes"));
+}
+
 TEST_CASE("A fault in a run table is named with its line") {
   const auto [runs, cause] = GENERATE(table<std::string, std::string>({
       {"a,mesh size,file\n1,2,out/a.txt\n", "a column called mesh"},
