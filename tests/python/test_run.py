@@ -2,6 +2,8 @@
 
 import os
 import signal
+import subprocess
+import sys
 import tempfile
 import threading
 import unittest
@@ -17,6 +19,16 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 RANGES = {"load": (0, 1), "fins": "2..6 int", "metal": ["steel", "brass"]}
 QUERY = {"load": 0.4, "fins": 3, "metal": "brass"}
+# Its worker lives until the standard input ends.
+KILLED_STUDY = """
+import os, sys, ifc_surrogate
+def solve(inputs, mesh):
+    if os.fork():
+        os.kill(os.getpid(), 9)
+    os.read(0, 1)
+    os._exit(0)
+ifc_surrogate.run(sys.argv[1], solve)
+"""
 
 
 def solve(inputs, mesh):
@@ -69,6 +81,7 @@ class Running(unittest.TestCase):
     def test_ctrl_c_keeps_the_finished_runs(self):
         calls, is_over = [], threading.Event()
         self.addCleanup(is_over.set)
+        signal.signal(signal.SIGINT, signal.default_int_handler)
 
         def interrupting(inputs, mesh):
             calls.append(mesh)
@@ -82,6 +95,21 @@ class Running(unittest.TestCase):
         self.assertEqual((pd.read_csv(self.table)["status"] == "done").sum(), 5)
         ifc.run(self.table, interrupting, fast=True)
         self.assertEqual(len(calls), 19)
+
+    def test_a_second_call_in_the_same_process_is_refused(self):
+        def nested(inputs, mesh):
+            with self.assertRaisesRegex(ifc.Error, "in use by another call"):
+                ifc.run(self.table, solve)
+            return solve(inputs, mesh)
+
+        ifc.run(self.table, nested, fast=True)
+        self.assertEqual(set(pd.read_csv(self.table)["status"]), {"done"})
+
+    def test_a_worker_that_outlives_a_kill_does_not_keep_the_table(self):
+        arguments = [sys.executable, "-c", KILLED_STUDY, self.table]
+        with subprocess.Popen(arguments, stdin=subprocess.PIPE) as killed:
+            self.assertEqual(killed.wait(), -signal.SIGKILL)
+            self.assertEqual(ifc.run(self.table, solve, fast=True).end, "finished")
 
     def test_words_go_through_frames(self):
         frame = ifc.plan(RANGES, mesh=[5, 9], runs=[30, 8]).to_frame()

@@ -1,13 +1,5 @@
 #include "study/table_file.hpp"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include <cerrno>
-#include <cstring>
-
 #include "base/message.hpp"
 #include "ifc/atomic_file.hpp"
 
@@ -18,34 +10,6 @@ namespace fs = std::filesystem;
 std::optional<formats::RunTableSource> find_run_table(const fs::path& dataset) {
   DiskStorage storage(nullptr);
   return formats::find_run_table(storage, entry_of(dataset));
-}
-
-/// The file itself is replaced at each save, so the lock is on one beside it.
-FileLock::FileLock(const fs::path& path) {
-  DiskStorage(nullptr).open(path.string());
-  const fs::path real = fs::canonical(path);
-  name_ = real.parent_path() / message(".", real.filename().string(), ".lock");
-  for (;;) {
-    handle_ = open(name_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-    if (handle_ < 0) fail("cannot write beside ", path.string(), ": ", std::strerror(errno));
-    if (flock(handle_, LOCK_EX | LOCK_NB) != 0) {
-      const int cause = errno;
-      close(handle_);
-      if (cause != EWOULDBLOCK) fail("cannot lock ", path.string(), ": ", std::strerror(cause));
-      fail(path.string(), " is in use by another call: wait for that to end, or stop it");
-    }
-    // The last owner may have deleted it between the opening and the locking.
-    struct stat own {
-    }, named{};
-    if (fstat(handle_, &own) == 0 && stat(name_.c_str(), &named) == 0 && own.st_ino == named.st_ino)
-      return;
-    close(handle_);
-  }
-}
-
-FileLock::~FileLock() {
-  unlink(name_.c_str());
-  close(handle_);
 }
 
 TableFile::TableFile(formats::RunTableSource source)

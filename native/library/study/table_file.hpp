@@ -5,26 +5,13 @@
 #include <string>
 
 #include "disk_storage.hpp"
+#include "study/file_lock.hpp"
 #include "study/table_draft.hpp"
 
 namespace ifc::native {
 
 /// The run table of a dataset, if it has one.
 std::optional<formats::RunTableSource> find_run_table(const std::filesystem::path& dataset);
-
-/// Keeps every other process, and every other one of these, from the same file. The system lets go
-/// of it when the process ends, however that is.
-class FileLock {
- public:
-  explicit FileLock(const std::filesystem::path& path);
-  FileLock(const FileLock&) = delete;
-  FileLock& operator=(const FileLock&) = delete;
-  ~FileLock();
-
- private:
-  std::filesystem::path name_;
-  int handle_ = -1;
-};
 
 /// A run table that this process may change. Its user may still edit it meanwhile.
 class TableFile {
