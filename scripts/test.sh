@@ -146,14 +146,23 @@ for stage in "$@"; do
     (
       renice -n 19 -p "$BASHPID" >/dev/null
       run_stage "$stage"
-    ) >>"$results/$stage.log" &
+    ) >"$results/$stage.log" &
   else
-    run_stage "$stage"
+    run_stage "$stage" | tee "$results/$stage.log"
   fi
 done
 wait
 
-find "$results" -name '*.log' -exec cat {} +
+for stage in "${BACKGROUND[@]}"; do
+  if (($# > 1)) && [[ -e $results/$stage.log ]]; then cat "$results/$stage.log"; fi
+done
+# What failed comes last again, since a viewer may show only the end of a long log.
+while read -r stage result _; do
+  if (($# > 1)) && [[ $result == FAILED ]]; then
+    printf '\n== %s, without the tests that passed\n' "$stage"
+    grep -vE '^ *(Start +[0-9]+:|✔|ok [0-9])| Passed +[0-9.]+ sec$' "$results/$stage.log" | tail -n 80
+  fi
+done <"$results/summary"
 printf '\n'
 cat "$results/summary"
 passed=$(grep -c ' passed ' "$results/summary" || true)
