@@ -1,8 +1,8 @@
 #include "commands.hpp"
 
-#include <chrono>
 #include <cmath>
 
+#include "base/clock.hpp"
 #include "base/message.hpp"
 #include "base/options.hpp"
 #include "base/text.hpp"
@@ -41,7 +41,7 @@ Model run_training(Dataset dataset, const TrainOptions& options) {
 }
 
 void run(const Train& arguments) {
-  const auto start = std::chrono::steady_clock::now();
+  const auto start = Clock::now();
   ThreadPool pool(arguments.fit.threads);
   TrainOptions options{.executor = &pool};
   set_options(arguments.fit.settings, options);
@@ -60,10 +60,10 @@ void run(const Train& arguments) {
   }
   session.commit();
 
-  const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+  const double seconds = seconds_since(start);
   constexpr std::size_t kMaxListedParts = 10;
   print(message(summary(model.info(), kMaxListedParts), "\nWrote ", arguments.output, " (",
-                size_text(static_cast<double>(size)), ") in ", std::ceil(100 * time.count()) / 100,
+                size_text(static_cast<double>(size)), ") in ", std::ceil(100 * seconds) / 100,
                 " s. For the error on new inputs, run 'ifc validate' or 'ifc eval'.\n"));
   for (const std::string& warning : model.info().training.warnings) print_warning(warning);
 }

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <chrono>
 #include <condition_variable>
 #include <functional>
 #include <optional>
 #include <string>
 #include <thread>
 
+#include "base/clock.hpp"
 #include "ifc/job.hpp"
 
 namespace ifc::command {
@@ -27,8 +27,6 @@ class ProgressBar {
   }
 
  private:
-  using Clock = std::chrono::steady_clock;
-
   void draw();
 
   std::string activity_;

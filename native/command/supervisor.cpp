@@ -8,21 +8,19 @@
 #include <sys/prctl.h>
 #endif
 
-#include <chrono>
 #include <cmath>
 #include <csignal>
 #include <cstring>
 #include <fstream>
 #include <optional>
 
+#include "base/clock.hpp"
 #include "base/json.hpp"
 #include "base/message.hpp"
 #include "base/text.hpp"
 
 namespace ifc::command {
 namespace {
-
-using Clock = std::chrono::steady_clock;
 
 /// In seconds: for a program that has written its result to end by itself, and for one that is
 /// asked to end to do so, as srun must tell its cluster.
@@ -89,7 +87,7 @@ class Supervisor {
   bool wait_until(double seconds, const Test& test) {
     const auto start = Clock::now();
     for (reap(); !test(); reap()) {
-      const double left = seconds - std::chrono::duration<double>(Clock::now() - start).count();
+      const double left = seconds - seconds_since(start);
       if (left <= 0) return false;
       const timespec pause{0, static_cast<long>(1e9 * std::min(left, 0.5))};
       fd_set lines;
@@ -171,7 +169,7 @@ int supervise(char** arguments) {
       supervisor.wait_until(limit, [&] { return has_ended() || supervisor.is_stopped(); });
   if (std::error_code ignored; is_in_time && std::filesystem::exists(result, ignored))
     supervisor.wait_until(kGrace, has_ended);
-  outcome.seconds = std::chrono::duration<double>(Clock::now() - start).count();
+  outcome.seconds = seconds_since(start);
 
   const std::optional<int> status = supervisor.status();
   if (status && *status != 0)

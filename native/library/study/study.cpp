@@ -1,9 +1,9 @@
 #include "ifc/study.hpp"
 
 #include <algorithm>
-#include <chrono>
 
 #include "analysis/query_text.hpp"
+#include "base/clock.hpp"
 #include "base/options.hpp"
 #include "study/ledger.hpp"
 #include "study/steering.hpp"
@@ -13,12 +13,7 @@ namespace ifc {
 namespace native {
 namespace {
 
-using Clock = std::chrono::steady_clock;
 using formats::RunState;
-
-double seconds_since(Clock::time_point start) {
-  return std::chrono::duration<double>(Clock::now() - start).count();
-}
 
 formats::RunTableSource table_of(const std::filesystem::path& path) {
   auto source = find_run_table(path);
