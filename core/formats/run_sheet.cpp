@@ -71,11 +71,18 @@ Rows run_rows(const Sheet& sheet, const Row& header) {
 
 /// Any other status leaves it to the run's result.
 std::optional<RunState> stated_state(std::string_view status) {
-  // A code or a cause may follow: "error 139", "failed: no licence", "failed to converge".
-  const std::string word = keyword(status.substr(0, status.find_first_of(":,;0123456789")));
-  std::string_view start = word;
-  if (skip_any(start, {"failed", "crashed", "errored", "diverged", "timedout", "aborted"}) ||
-      is_one_of(word, {"fail", "failure", "crash", "error", "divergence", "timeout", "abort"}))
+  // A cause may follow: "timeout after 2 h". But "fail-safe" is one word, and an error may be
+  // small.
+  const std::string word = keyword(status);
+  const std::string first = keyword(status.substr(0, status.find_first_of(" _:,;0123456789")));
+  const auto starts_with = [&](std::initializer_list<std::string_view> starts) {
+    std::string_view rest = word;
+    return skip_any(rest, starts);
+  };
+  if (starts_with({"errorfree", "errorbelow", "errorwithin"})) return {};
+  if (starts_with({"failed", "failing", "failure", "crashed", "errored", "diverg", "timeout",
+                   "timedout", "abort"}) ||
+      is_one_of(first, {"fail", "fails", "crash", "crashes", "error", "errors"}))
     return RunState::failed;
   if (is_one_of(word, {"pending", "running", "queued", "submitted", "todo"}))
     return RunState::pending;
