@@ -65,12 +65,9 @@ double gain_of(ConstView column, double centre) {
 
 Matrix<double> fit_input_scales(const std::vector<InputInfo>& inputs, ConstView x,
                                 Encoding& encoding) {
-  std::vector<InputForm::Kind> kinds;
   encoding.forms.clear();
-  for (const InputInfo& input : inputs) {
-    const InputForm& form = encoding.forms.emplace_back(InputForm::of(input));
-    kinds.insert(kinds.end(), form.columns(), form.kind);
-  }
+  for (const InputInfo& input : inputs) encoding.forms.push_back(InputForm::of(input));
+  const std::vector<InputForm::Kind> kinds = encoding.column_kinds();
   encoding.input_centre.assign(kinds.size(), 0);
   encoding.input_gain.assign(kinds.size(), 1);
   encoding.drift.rates = Matrix<double>(kinds.size(), 2);

@@ -100,11 +100,9 @@ void align_inputs(std::span<TrainingSet> parts) {
   for (std::size_t t = 1; t < data.tiers.size(); ++t)
     compare_tiers(data, scores, leading(t - 1, 1024), leading(t, 128), all);
   InputDrift drift{data.finest_spacing(), {data.inputs, 2}};
-  std::vector<bool> is_word;
-  for (const InputForm& form : data.encoding.forms)
-    is_word.insert(is_word.end(), form.columns(), form.kind == InputForm::one_hot);
+  const std::vector<InputForm::Kind> kinds = data.encoding.column_kinds();
   for (std::size_t i = 0; i < data.inputs; ++i) {
-    if (is_word[i]) continue;
+    if (kinds[i] == InputForm::one_hot) continue;
     fit_drift(data, all, i, drift.rates.row(i));
     // A map that carries the coarsest design well off the finest is no mere change of meaning.
     const double reach = 1 - drift.finest;

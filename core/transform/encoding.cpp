@@ -131,6 +131,12 @@ void Encoding::save(const PartWriter& file) const {
   file.matrix("drift_rates", drift.rates);
 }
 
+std::vector<InputForm::Kind> Encoding::column_kinds() const {
+  std::vector<InputForm::Kind> kinds;
+  for (const InputForm& form : forms) kinds.insert(kinds.end(), form.columns(), form.kind);
+  return kinds;
+}
+
 void Encoding::scale_inputs(std::span<const double> x, View scaled) const {
   const double* input = x.data();
   for (std::size_t n = 0; n < scaled.rows; ++n) {

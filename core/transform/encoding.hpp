@@ -83,6 +83,8 @@ struct Encoding {
   void save(const PartWriter& file) const;
 
   [[nodiscard]] std::size_t columns() const { return input_gain.size(); }
+  /// For each column, the kind of the form that gives it.
+  [[nodiscard]] std::vector<InputForm::Kind> column_kinds() const;
   /// x is (runs, inputs), and the result (runs, columns), without the drift.
   void scale_inputs(std::span<const double> x, View scaled) const;
   /// The inverse, for one run.

@@ -73,12 +73,10 @@ std::vector<InputLimits> limits_of(const InputKernel& kernel, const Encoding& en
                       gap > (1 - kNegligibleShare) * (values.back() - values.front())});
   }
   // Nothing lies between two words, so they may be quite unrelated.
-  auto next = limits.begin();
-  for (const InputForm& form : encoding.forms) {
-    for (std::size_t k = 0; k < form.columns(); ++k, ++next) {
-      if (form.kind == InputForm::one_hot)
-        *next = {kMaxWordLogRate, true, true, !next->has_two_values};
-    }
+  const std::vector<InputForm::Kind> kinds = encoding.column_kinds();
+  for (std::size_t j = 0; j < kinds.size(); ++j) {
+    if (kinds[j] == InputForm::one_hot)
+      limits[j] = {kMaxWordLogRate, true, true, !limits[j].has_two_values};
   }
   return limits;
 }
