@@ -54,7 +54,9 @@ std::string native::reason_for(const StudySummary& summary, const RunOptions& op
       case StudyEnd::failing:
         return message(
             keeps_failing ? "Run after run fails" : "Every run at the finest mesh has failed",
-            ". Mend the cause that their logs show, and then ask to retry them (--retry)");
+            ". Mend the cause that their logs show, and then ask to retry them (--retry)",
+            summary.pending > 0 ? ". Without that, the same call goes on with the pending runs"
+                                : "");
       case StudyEnd::interrupted:
         break;
     }
