@@ -2,9 +2,9 @@
 
 #include <cmath>
 
-#include "base/clock.hpp"
 #include "base/message.hpp"
 #include "base/options.hpp"
+#include "base/stopwatch.hpp"
 #include "base/text.hpp"
 #include "ifc/thread_pool.hpp"
 #include "progress_bar.hpp"
@@ -41,7 +41,7 @@ Model run_training(Dataset dataset, const TrainOptions& options) {
 }
 
 void run(const Train& arguments) {
-  const auto start = Clock::now();
+  const Stopwatch stopwatch;
   ThreadPool pool(arguments.fit.threads);
   TrainOptions options{.executor = &pool};
   set_options(arguments.fit.settings, options);
@@ -60,7 +60,7 @@ void run(const Train& arguments) {
   }
   session.commit();
 
-  const double seconds = seconds_since(start);
+  const double seconds = stopwatch.seconds();
   constexpr std::size_t kMaxListedParts = 10;
   print(message(summary(model.info(), kMaxListedParts), "\nWrote ", arguments.output, " (",
                 size_text(static_cast<double>(size)), ") in ", std::ceil(100 * seconds) / 100,

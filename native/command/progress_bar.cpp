@@ -73,7 +73,7 @@ void ProgressBar::show(double fraction) {
 void ProgressBar::draw() {
   constexpr int kWidth = 24;
   if (innermost != this) return;
-  const double seconds = seconds_since(start_);
+  const double seconds = stopwatch_.seconds();
   bar_is_drawn = true;
   if (!fraction_) {
     std::fprintf(stderr, "\r%s  %.1f s\x1b[K", activity_.c_str(), seconds);

@@ -6,7 +6,7 @@
 #include <string>
 #include <thread>
 
-#include "base/clock.hpp"
+#include "base/stopwatch.hpp"
 #include "ifc/job.hpp"
 
 namespace ifc::command {
@@ -31,7 +31,7 @@ class ProgressBar {
 
   std::string activity_;
   std::optional<double> fraction_;
-  Clock::time_point start_ = Clock::now();
+  Stopwatch stopwatch_;
   ProgressBar* outer_ = nullptr;
   bool has_ended_ = false;
   std::condition_variable ending_;

@@ -14,9 +14,9 @@
 #include <fstream>
 #include <optional>
 
-#include "base/clock.hpp"
 #include "base/json.hpp"
 #include "base/message.hpp"
+#include "base/stopwatch.hpp"
 #include "base/text.hpp"
 
 namespace ifc::command {
@@ -85,9 +85,9 @@ class Supervisor {
   /// Until the test holds, or for at most that long. Returns the test.
   template <class Test>
   bool wait_until(double seconds, const Test& test) {
-    const auto start = Clock::now();
+    const Stopwatch stopwatch;
     for (reap(); !test(); reap()) {
-      const double left = seconds - seconds_since(start);
+      const double left = seconds - stopwatch.seconds();
       if (left <= 0) return false;
       const timespec pause{0, static_cast<long>(1e9 * std::min(left, 0.5))};
       fd_set lines;
@@ -158,7 +158,7 @@ int supervise(char** arguments) {
   const std::filesystem::path result = arguments[0];
   const double limit = std::strtod(arguments[1], nullptr);
   Supervisor supervisor;
-  const auto start = Clock::now();
+  const Stopwatch stopwatch;
   RunOutcome outcome;
   if (const auto cause = supervisor.start(arguments + 2)) {
     outcome.reason = message("cannot start ", in_quotes(arguments[2]), ": ", *cause);
@@ -169,7 +169,7 @@ int supervise(char** arguments) {
       supervisor.wait_until(limit, [&] { return has_ended() || supervisor.is_stopped(); });
   if (std::error_code ignored; is_in_time && std::filesystem::exists(result, ignored))
     supervisor.wait_until(kGrace, has_ended);
-  outcome.seconds = seconds_since(start);
+  outcome.seconds = stopwatch.seconds();
 
   const std::optional<int> status = supervisor.status();
   if (status && *status != 0)

@@ -1,8 +1,8 @@
-#include <chrono>
 #include <deque>
 #include <span>
 
 #include "base/results.hpp"
+#include "base/stopwatch.hpp"
 #include "bindings.hpp"
 #include "data/input_space.hpp"
 #include "field_writer.hpp"
@@ -40,12 +40,11 @@ py::tuple flags_of(const Extrapolation& outside) {
 
 /// Steps a Trainer or a Validator to its end. Now and then it reports, and lets Ctrl-C in.
 void run_steps(auto& job, const py::function& report) {
-  using Clock = std::chrono::steady_clock;
-  constexpr auto kPause = std::chrono::milliseconds(50);
+  constexpr double kPause = 0.05;
   bool more = true;
   while (more) {
     unlocked([&] {
-      for (const auto end = Clock::now() + kPause; more && Clock::now() < end;) more = job.step();
+      for (const Stopwatch stopwatch; more && stopwatch.seconds() < kPause;) more = job.step();
     });
     if (PyErr_CheckSignals() != 0) throw py::error_already_set();
     report(more ? job.progress().fraction : 1.0);

@@ -25,7 +25,6 @@ class Budget {
 
   [[nodiscard]] bool is_limited() const { return limit_ < HUGE_VAL; }
   [[nodiscard]] double cost_of(double label) const;
-  [[nodiscard]] double spent() const { return spent_; }
   [[nodiscard]] double left() const;
   [[nodiscard]] double finest_label() const { return finest_; }
   /// For suggest().

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "analysis/query_text.hpp"
-#include "base/clock.hpp"
 #include "base/options.hpp"
+#include "base/stopwatch.hpp"
 #include "study/ledger.hpp"
 #include "study/steering.hpp"
 #include "study/summary.hpp"
@@ -92,7 +92,7 @@ class Study {
     const bool may_start = !is_failing() && !holds_for_review();
     if (may_start) start_runs();
     if (!reviewer_.is_busy() && wants_review()) {
-      reviewed_ = {budget_.point(), ended_, Clock::now()};
+      reviewed_ = {budget_.point(), ended_};
       reviewer_.start();
     }
     if (watch_.progress) watch_.progress(fraction());
@@ -110,7 +110,7 @@ class Study {
     constexpr double kPatience = 0.03;
     const StudyPoint& point = budget_.point();
     return reviewer_.is_busy() && ledger_.waiting(running_).empty() &&
-           seconds_since(reviewed_.start) * static_cast<double>(point.runs) <
+           reviewed_.stopwatch.seconds() * static_cast<double>(point.runs) <
                kPatience * point.seconds;
   }
 
@@ -131,11 +131,11 @@ class Study {
   }
 
   [[nodiscard]] bool is_quick_to_review(double share) const {
-    return review_seconds_ < share * seconds_since(reviewed_.start);
+    return review_seconds_ < share * reviewed_.stopwatch.seconds();
   }
 
   void take_review(Review review) {
-    review_seconds_ = seconds_since(reviewed_.start);
+    review_seconds_ = reviewed_.stopwatch.seconds();
     if (review.model) {
       history_.emplace_back(reviewed_.point).error = review.error;
       if (watch_.fitted) watch_.fitted(*review.model, history_.back());
@@ -266,7 +266,7 @@ class Study {
   struct {
     StudyPoint point = {};
     std::size_t ended = SIZE_MAX;
-    Clock::time_point start = Clock::now();
+    Stopwatch stopwatch = {};
   } reviewed_;
   double review_seconds_ = HUGE_VAL;
   bool has_appended_ = false, is_winding_down_ = false;
