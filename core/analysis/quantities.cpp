@@ -5,6 +5,8 @@
 #include <optional>
 
 #include "analysis/formula/evaluator.hpp"
+#include "analysis/formula/units.hpp"
+#include "data/captions.hpp"
 #include "data/series.hpp"
 
 namespace ifc {
@@ -20,6 +22,9 @@ class Quantities::State {
     std::vector<TermSums::Terms> sums;
     for (const std::string& text : texts) {
       auto [name, formula] = reader.read(text);
+      Caption& caption =
+          captions.emplace_back(name == text ? Caption{text, text} : caption_of(name));
+      if (caption.unit.empty()) caption.unit = unit_of(*formula, info);
       is_timed_ |= formula->is_timed;
       if (std::optional<LinearQuantity> linear = as_linear(*formula, info)) {
         sums.push_back({text, std::move(linear->terms)});
@@ -106,6 +111,7 @@ class Quantities::State {
   }
 
   Names names;
+  std::vector<Caption> captions;
   std::vector<double> times;
 
  private:
@@ -134,6 +140,8 @@ Quantities::~Quantities() = default;
 std::size_t Quantities::size() const { return state_->names.size(); }
 
 const std::vector<std::string>& Quantities::names() const { return state_->names; }
+
+const std::vector<Caption>& Quantities::captions() const { return state_->captions; }
 
 bool Quantities::is_linear(double label) const { return state_->is_linear(label); }
 

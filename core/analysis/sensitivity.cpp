@@ -297,6 +297,7 @@ class SensitivityJob final : public Job<Sensitivity> {
       if (space.is_tied(i)) result_.tied.push_back(space.inputs[i].name);
     }
     if (!options.quantity.empty()) quantity_.emplace(model_, Names{options.quantity});
+    if (quantity_) result_.unit = quantity_->captions()[0].unit;
     if (quantity_ && !quantity_->times().empty()) {
       fail("the quantity ", in_quotes(options.quantity),
            " changes in time: give it one, as t=1, or take max(...) or mean(...) of it");

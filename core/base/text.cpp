@@ -62,6 +62,10 @@ std::string in_quotes(std::string_view text) {
   return message("\"", printable(text.substr(0, kShown)), text.size() > kShown ? "...\"" : "\"");
 }
 
+std::string counted(std::size_t count, std::string_view noun) {
+  return message(count, " ", noun, count == 1 ? "" : "s");
+}
+
 std::string listed(const std::vector<std::string>& names) {
   constexpr std::size_t kShown = 16;
   std::string text;

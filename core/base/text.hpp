@@ -19,6 +19,8 @@ std::string printable(std::string_view text);
 std::string in_double_quotes(std::string_view text);
 /// For a message: printable, in quotes and cut short.
 std::string in_quotes(std::string_view text);
+/// "1 run", "5 runs"
+std::string counted(std::size_t count, std::string_view noun);
 /// For a message: "a", "b", "c" and 5 more.
 std::string listed(const std::vector<std::string>& names);
 

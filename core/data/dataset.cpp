@@ -302,18 +302,6 @@ struct NonfiniteRuns {
   }
 };
 
-template <class Value>
-void erase_rows(std::vector<Value>& values, std::size_t runs,
-                const std::vector<std::size_t>& rows) {
-  const std::size_t width = values.size() / runs;
-  std::size_t kept = rows.front();
-  for (std::size_t row = kept; row < runs; ++row) {
-    if (std::binary_search(rows.begin(), rows.end(), row)) continue;
-    std::copy_n(values.data() + row * width, width, values.data() + kept++ * width);
-  }
-  values.resize(kept * width);
-}
-
 }  // namespace
 
 void Level::read_field(std::size_t run, std::span<double> field) const {
@@ -377,11 +365,7 @@ std::vector<std::string> drop_nonfinite_runs(Dataset& dataset) {
       if (std::isfinite(std::reduce(x.begin(), x.end())))
         dataset.failed.push_back({level.label, {x.begin(), x.end()}});
     }
-    erase_rows(level.x, level.runs, rows);
-    std::visit([&](auto& y) { erase_rows(y, level.runs, rows); }, level.y);
-    erase_rows(level.series, level.runs, rows);
-    erase_rows(level.run_sources, level.runs, rows);
-    level.runs -= rows.size();
+    erase_runs(level, rows);
     messages.push_back(
         message("dropped ", found[index].places, " for NaN or Inf",
                 level.runs == 0 && rows.size() > 1 ? ", and with that the whole level" : ""));

@@ -47,6 +47,16 @@ std::string keyword(std::string_view name) {
   return without_any(lowercase(trimmed(name.substr(0, unit_start(name)))), " _-.");
 }
 
+std::string unit_in(std::string_view name) {
+  name = trimmed(name);
+  if (!name.ends_with(')') && !name.ends_with(']')) return "";
+  std::string_view unit = name.substr(name.rfind(name.back() == ')' ? '(' : '[') + 1);
+  unit = unit.substr(0, unit.find_first_of(")]"));
+  if (unit.starts_with('(')) unit.remove_prefix(1);
+  // STAR-CCM+ puts the axis there.
+  return std::string(unit.size() == 1 && unit.find_first_of("XYZ-") == 0 ? "" : trimmed(unit));
+}
+
 std::vector<std::optional<std::size_t>> find_names(const Names& wanted, const Names& given,
                                                    std::string_view source) {
   std::vector<std::optional<std::size_t>> places(wanted.size());

@@ -16,6 +16,9 @@ using Names = std::vector<std::string>;
 /// "fieldfile".
 std::string keyword(std::string_view name);
 
+/// "x [ mm ]" and "x (mm)" give "mm".
+std::string unit_in(std::string_view name);
+
 /// The place of each wanted name among the given ones, if it is there. The same spelling comes
 /// first, then another case, then other separators, and then a unit on one side only. Throws an
 /// Error where two names fit equally well, or where the units differ.

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <set>
 
 #include "base/message.hpp"
+#include "base/text.hpp"
 #include "ifc/model_info.hpp"
 
 namespace ifc {
@@ -55,6 +57,18 @@ struct InputMatch {
     return true;
   }
 };
+
+template <class Value>
+void erase_rows(std::vector<Value>& values, std::size_t runs,
+                const std::vector<std::size_t>& rows) {
+  const std::size_t width = values.size() / runs;
+  std::size_t kept = rows.front();
+  for (std::size_t row = kept; row < runs; ++row) {
+    if (std::binary_search(rows.begin(), rows.end(), row)) continue;
+    std::copy_n(values.data() + row * width, width, values.data() + kept++ * width);
+  }
+  values.resize(kept * width);
+}
 
 }  // namespace
 
@@ -141,6 +155,52 @@ std::string run_name(const Dataset& dataset, RunId run) {
 
 std::string y_name(const Dataset& dataset, std::size_t level) {
   return level_part_name(dataset, level, "y", dataset.levels[level].y_source);
+}
+
+void erase_runs(Level& level, const std::vector<std::size_t>& rows) {
+  erase_rows(level.x, level.runs, rows);
+  std::visit([&](auto& y) { erase_rows(y, level.runs, rows); }, level.y);
+  erase_rows(level.series, level.runs, rows);
+  erase_rows(level.run_sources, level.runs, rows);
+  level.runs -= rows.size();
+}
+
+std::vector<ListedRun> list_runs(const Dataset& dataset) {
+  std::vector<ListedRun> runs;
+  std::set<std::string> taken;
+  for (const RunId run : runs_by_fineness(dataset)) {
+    const std::span<const double> x = inputs_of(dataset, run);
+    const std::string own = run_name(dataset, run);
+    // Levels may share their file of inputs.
+    std::string name = own;
+    for (int copy = 2; !taken.insert(name).second; ++copy) name = message(own, " (", copy, ")");
+    runs.push_back({name, dataset.levels[run.level].label, {x.begin(), x.end()}});
+  }
+  return runs;
+}
+
+void leave_out_runs(Dataset& dataset, const std::vector<std::string>& names) {
+  const std::set<std::string> unwanted(names.begin(), names.end());
+  const std::vector<RunId> runs = runs_by_fineness(dataset);
+  const std::vector<ListedRun> all = list_runs(dataset);
+  std::vector<std::vector<std::size_t>> rows(dataset.levels.size());
+  std::vector<std::string> gone;
+  for (std::size_t k = 0; k < runs.size(); ++k) {
+    // The others keep their names.
+    std::vector<std::string>& sources = dataset.levels[runs[k].level].run_sources;
+    sources.resize(dataset.levels[runs[k].level].runs);
+    sources[runs[k].row] = all[k].name;
+    if (!unwanted.contains(all[k].name)) continue;
+    rows[runs[k].level].push_back(runs[k].row);
+    gone.push_back(all[k].name);
+  }
+  if (gone.empty()) return;
+  if (gone.size() == runs.size()) fail("every run is left out: keep some");
+  for (std::size_t level = 0; level < rows.size(); ++level) {
+    if (!rows[level].empty()) erase_runs(dataset.levels[level], rows[level]);
+  }
+  std::erase_if(dataset.levels, [](const Level& level) { return level.runs == 0; });
+  dataset.notes.push_back("left out as asked: " + listed(gone));
 }
 
 }  // namespace ifc

@@ -50,4 +50,7 @@ std::string y_name(const Dataset& dataset, std::size_t level);
 /// Its own file or line, or else such as "row 3 of x.npy".
 std::string run_name(const Dataset& dataset, RunId run);
 
+/// `rows` must rise, and hold one at least.
+void erase_runs(Level& level, const std::vector<std::size_t>& rows);
+
 }  // namespace ifc

@@ -15,6 +15,7 @@
 #include "fit/study/account.hpp"
 #include "fit/study/learned_study.hpp"
 #include "fit/study/own_ends.hpp"
+#include "fit/study/stated_captions.hpp"
 #include "fit/training_errors.hpp"
 #include "fit/transform_search.hpp"
 #include "fit/wall_depths.hpp"
@@ -202,6 +203,7 @@ class Trainer::State {
     info_.centering = study_.centering;
     info_.grid = std::move(study_.grid);
     describe_times(runs);
+    adopt_captions(*given_, info_);
     sample_ = sample_runs(*given_, runs, info_);
     for (std::size_t c = 0;
          is_default && options_.ingredients.logarithms && c < dataset.channel_count(); ++c) {

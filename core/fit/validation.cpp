@@ -194,7 +194,8 @@ class Validator::State {
         .extrapolation = held_out_errors(extrapolation_),
         .order = order_,
         .notes = warnings_,
-        .inputs = inputs_.space.inputs};
+        .inputs = inputs_.space.inputs,
+        .captions = captions_};
     std::vector<double> errors;
     errors.reserve(runs_.size());
     for (const HeldOutRun& run : runs_) errors.push_back(run.relative);
@@ -242,6 +243,7 @@ class Validator::State {
   void start_fit() {
     const auto runs = std::make_shared<Dataset>(plan_.training_runs(plan_.fits()[fits_done_]));
     runs->ranges = inputs_.space.inputs;
+    runs->captions = dataset_.captions;
     runs->where = inputs_.region;
     runs->where.insert(runs->where.end(), dataset_.where.begin(), dataset_.where.end());
     runs->where.emplace_back(kAnywhere);
@@ -251,6 +253,7 @@ class Validator::State {
   void score(const Model& model, const PlannedFit& fit) {
     const ModelInfo& info = model.info();
     const bool spans_fidelities = info.levels.size() > 1;
+    captions_ = captions_of(info);
     RunPredictor predictor(model);
     for (std::size_t i = 0; i < runs_.size(); ++i) {
       const RunId run = plan_.finest()[i];
@@ -299,6 +302,7 @@ class Validator::State {
   std::optional<Preparation> preparation_;
   Steps screening_;
   std::shared_ptr<const SeriesModes> modes_;  ///< So that series are read once for all the fits.
+  Captions captions_;
   StudyInputs inputs_;                        ///< Every fit takes them as all the runs show them.
   ValidationPlan plan_;
   std::size_t fits_done_ = 0;

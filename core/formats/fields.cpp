@@ -105,6 +105,10 @@ void FieldReader::finish(Dataset& dataset) const {
   if (!note_.empty()) dataset.notes.push_back(note_);
   if (!series_note_.empty()) dataset.notes.push_back(series_note_);
   dataset.time_unit = time_unit_;
+  for (const auto& [name, unit] : units_) {
+    if (!unit.empty() && std::count(names_.begin(), names_.end(), name) > 0)
+      dataset.captions.push_back({name, "", unit});
+  }
   complex_.finish(dataset);
   dataset.notes.insert(dataset.notes.end(), vtk_notes_.begin(), vtk_notes_.end());
   if (chooses_axes_) vtk::agree_on_axes(dataset);

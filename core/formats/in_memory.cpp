@@ -5,7 +5,9 @@
 #include "base/message.hpp"
 #include "base/text.hpp"
 #include "formats/level_builder.hpp"
+#include "formats/manifest_json.hpp"
 #include "formats/positions.hpp"
+#include "formats/run_sheet.hpp"
 #include "formats/storage.hpp"
 #include "ifc/formats.hpp"
 
@@ -153,6 +155,28 @@ Dataset read_dataset(std::span<const NamedFile> files, const std::string& entry,
   return formats::read_dataset(storage, formats::choose_entry(paths, "the files given"), model);
 }
 
+std::vector<std::string> find_datasets(std::span<const NamedFile> files) {
+  Names found, named;
+  for (const NamedFile& file : files) {
+    MemoryStream stream(file.bytes);
+    try {
+      std::string text = formats::read_text(stream, file.name);
+      if (!formats::has_extension(file.name, ".json")) {
+        if (formats::is_run_table(std::move(text))) found.push_back(file.name);
+      } else if (text.find("\"levels\"") != text.npos || text.find("\"runs\"") != text.npos) {
+        found.push_back(file.name);
+        named.push_back(simplified(formats::parse_manifest(text, file.name).run_table));
+      }
+    } catch (const Error&) {
+      // It is no text; or a manifest with a fault, which reading it will name.
+    }
+  }
+  std::erase_if(found, [&](const std::string& name) {
+    return std::count(named.begin(), named.end(), simplified(name)) > 0;
+  });
+  return found;
+}
+
 ModelColumns columns_of(const ModelInfo& model) {
   ModelColumns columns{names_of(model.inputs), model.channels, model.inputs};
   std::erase_if(columns.categories, [](const InputInfo& own) { return own.categories.empty(); });
@@ -200,6 +224,8 @@ Dataset copy_views(const DatasetView& view, formats::StudyRoles& roles) {
   dataset.where = view.where;
   dataset.pending = view.pending;
   dataset.failed = view.failed;
+  for (const auto& [name, title, unit] : view.captions)
+    dataset.captions.push_back({printable(name), printable(title), printable(unit)});
   dataset.time_unit = printable(view.time_unit);
   return dataset;
 }

@@ -194,13 +194,26 @@ void read_levels(const Section& top, const std::string& path, const LevelEntry& 
   }
 }
 
+void read_captions(const Section& top, const char* key, std::string Caption::*part,
+                   std::vector<Caption>& captions) {
+  if (!top.has(key)) return;
+  const Json& all = top.at(key);
+  const auto is_text = [](const Json& value) { return value.is_string(); };
+  if (!all.is_object() || !std::all_of(all.begin(), all.end(), is_text))
+    top.refuse(key, R"(a text for each name, such as {"stress": "...", "x": "..."})");
+  for (const auto& item : all.items()) {
+    captions.emplace_back(Caption{printable(item.key())}).*part =
+        trimmed(printable(item.value().get<std::string>()));
+  }
+}
+
 }  // namespace
 
 Manifest parse_manifest(const std::string& text, const std::string& path) {
   const Json json = parse_user_json(text, path);
   const Section top(json, path,
                     {"levels", "runs", "inputs", "outputs", "channels", "centering", "bounds",
-                     "trust", "time_unit", "ranges", "where"});
+                     "trust", "time_unit", "ranges", "where", "units", "titles"});
   Manifest manifest;
   manifest.options.inputs = top.names("inputs", limits::kInputs);
   manifest.options.outputs = top.names("outputs", limits::kChannels);
@@ -223,6 +236,8 @@ Manifest parse_manifest(const std::string& text, const std::string& path) {
   manifest.times_file = defaults.times_file;
   if (top.has("time_unit"))
     manifest.time_unit = printable(top.text("time_unit", "a unit such as \"s\""));
+  read_captions(top, "units", &Caption::unit, manifest.captions);
+  read_captions(top, "titles", &Caption::title, manifest.captions);
   manifest.options.layout = defaults.layout;
 
   if (top.has("levels") == top.has("runs")) {

@@ -25,6 +25,7 @@ struct Manifest {
   std::optional<Centering> centering;
   std::vector<ChannelBounds> bounds;
   std::vector<Trust> trust;
+  std::vector<Caption> captions;
   std::string time_unit, times_file;
   std::vector<LevelEntry> levels;
   std::string run_table;    ///< In place of levels.

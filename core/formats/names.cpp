@@ -57,16 +57,6 @@ bool names_numbering(std::string_view name) {
          (names_item && is_one_of(word, {"", "type"}));
 }
 
-std::string unit_in(std::string_view name) {
-  name = trimmed(name);
-  if (!name.ends_with(')') && !name.ends_with(']')) return "";
-  std::string_view unit = name.substr(name.rfind(name.back() == ')' ? '(' : '[') + 1);
-  unit = unit.substr(0, unit.find_first_of(")]"));
-  if (unit.starts_with('(')) unit.remove_prefix(1);
-  // STAR-CCM+ puts the axis there.
-  return std::string(is_one_of(unit, {"X", "Y", "Z", "-"}) ? "" : trimmed(unit));
-}
-
 std::size_t find_name(const std::vector<std::string>& names, std::string_view name) {
   auto place = std::find(names.begin(), names.end(), name);
   if (place == names.end()) {

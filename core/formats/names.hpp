@@ -22,9 +22,6 @@ bool are_numbered(const std::vector<std::string>& names);
 /// Whether whole numbers under this name number nodes, cells or regions, like "Node Label".
 bool names_numbering(std::string_view name);
 
-/// "x [ mm ]" and "x (mm)" give "mm".
-std::string unit_in(std::string_view name);
-
 /// The place of `name` among `names`, preferring a match in case; names.size() if it is absent.
 std::size_t find_name(const std::vector<std::string>& names, std::string_view name);
 

@@ -6,6 +6,7 @@
 
 #include "base/message.hpp"
 #include "formats/categories.hpp"
+#include "data/captions.hpp"
 #include "formats/names.hpp"
 #include "formats/numbers.hpp"
 #include "formats/row_labels.hpp"
@@ -14,7 +15,7 @@
 namespace ifc::formats {
 namespace {
 
-std::size_t find_run_table_header(const Sheet& sheet) {
+std::optional<std::size_t> find_run_table_header(const Sheet& sheet) {
   const std::vector<Row>& rows = sheet.rows();
   std::optional<std::size_t> header;
   int best = 0;
@@ -31,12 +32,17 @@ std::size_t find_run_table_header(const Sheet& sheet) {
       best = std::max(best, likelihood);
     }
   }
+  return header;
+}
+
+const Row& run_table_header(const Sheet& sheet) {
+  const std::optional<std::size_t> header = find_run_table_header(sheet);
   if (!header) {
     fail(sheet.source(), " is not a run table: it needs a header with a column called mesh ",
          "(larger is finer), spacing (smaller is finer) or fidelity, one called file, and one ",
          "for each input");
   }
-  return *header;
+  return sheet.rows()[*header];
 }
 
 Rows run_rows(const Sheet& sheet, const Row& header) {
@@ -112,14 +118,19 @@ std::string note_on_states(const std::vector<RunSheet::Run>& runs) {
 
 }  // namespace
 
+bool is_run_table(std::string text) {
+  return find_run_table_header(Sheet(std::move(text), "", is_fidelity_heading)).has_value();
+}
+
 RunSheet::RunSheet(Storage& storage, const std::string& path, const RunTableOptions& options,
                    const ModelColumns& model, std::optional<std::string> text)
     : sheet(text ? *std::move(text) : read_text(*storage.open(path), path), path,
             is_fidelity_heading),
-      header(sheet.rows()[find_run_table_header(sheet)]),
+      header(run_table_header(sheet)),
       rows(run_rows(sheet, header)),
       columns(sheet, header, rows, options, model) {
   read_inputs(options, model);
+  read_captions();
   const std::vector<double> costs = columns.cost
                                         ? column_of(read_numbers(sheet, rows, {*columns.cost}), 0)
                                         : std::vector<double>(rows.size(), NAN);
@@ -150,6 +161,21 @@ void RunSheet::read_inputs(const RunTableOptions& options, const ModelColumns& m
   categories.finish(study_);
   for (std::size_t i = 0; i < rows.size(); ++i) runs.push_back({study_.pending[i], rows[i]});
   study_.pending.clear();
+}
+
+void RunSheet::read_captions() {
+  const Row* units = body_rows(sheet, static_cast<std::size_t>(&header - sheet.rows().data()) + 1)[0];
+  for (const std::size_t column : columns.numeric()) {
+    const bool is_field = columns.outputs == Shape{column};
+    Caption caption = caption_of(columns.names[column]);
+    const bool has_row = units != rows[0] && caption.unit.empty();
+    if (has_row) caption.unit = unit_in(message("_[", printable(units->cell(column)), "]"));
+    // These two lose their headings.
+    if (is_field) caption.name = "value";
+    if (column == columns.label) caption.name = name(study_.fidelity_kind);
+    if (is_field || (!caption.unit.empty() && (has_row || column == columns.label)))
+      study_.captions.push_back({caption.name, is_field ? caption.title : "", caption.unit});
+  }
 }
 
 void RunSheet::read_state(Storage& storage, Run& run) const {

@@ -13,6 +13,9 @@ inline constexpr std::string_view kTookOnlyDone = "took only the runs that are d
 
 enum class RunState { pending, done, failed };
 
+/// Whether the text has the header of one.
+bool is_run_table(std::string text);
+
 /// What a run table says, before any of its runs' files is read.
 class RunSheet {
  public:
@@ -38,6 +41,7 @@ class RunSheet {
 
  private:
   void read_inputs(const RunTableOptions& options, const ModelColumns& model);
+  void read_captions();
   void read_state(Storage& storage, Run& run) const;
 
   Dataset study_;

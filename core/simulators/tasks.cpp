@@ -34,7 +34,8 @@ Catalogue make_catalogue() {
            .runs = {100, 50, 20, 5},
            .test_runs = 128,
            .smallest_mesh = 3,
-           .largest_mesh = 4096});
+           .largest_mesh = 4096,
+.captions = {{"value", "Temperature", "K"}, {"time", "Time", "s"}, {"space", "Position", "m"}, {"flux_left", "Gradient at the left", "K/m"}, {"flux_right", "Gradient at the right", "K/m"}, {"diffusivity", "Diffusivity", "m²/s"}}});
   Task poisson{
       .name = "poisson",
       .description = "Steady temperature of a square plate with fixed sides and a central source",
@@ -48,7 +49,8 @@ Catalogue make_catalogue() {
       .runs = {100, 50, 20, 5},
       .test_runs = 128,
       .smallest_mesh = 3,
-      .largest_mesh = 2048};
+      .largest_mesh = 2048,
+.captions = {{"value", "Temperature", "K"}, {"y", "y", "m"}, {"x", "x", "m"}, {"side_y0", "Bottom side", "K"}, {"side_y1", "Top side", "K"}, {"side_x0", "Left side", "K"}, {"side_x1", "Right side", "K"}, {"source", "Source", "K"}}};
   all.add(simulators::solve_poisson, poisson);
   poisson.name = "poisson-paper";
   poisson.description = "The paper's Poisson solver, whose field shrinks as the mesh is refined";
@@ -62,7 +64,8 @@ Catalogue make_catalogue() {
            .runs = {100, 50, 20, 5},
            .test_runs = 128,
            .smallest_mesh = 12,  // Coarser ones blow up at high Re.
-           .largest_mesh = 2048});
+           .largest_mesh = 2048,
+.captions = {{"value", "Velocity", "m/s"}, {"space", "Position", "m"}, {"time", "Time / 3 s"}, {"reynolds_fraction", "(Re − 10) / 500"}} });
   all.add(simulators::solve_topopt,
           {.name = "topopt",
            .description = "The stiffest layout of material in an L-shaped bracket under one load",
@@ -73,7 +76,8 @@ Catalogue make_catalogue() {
            .runs = {256, 128, 64, 32},
            .test_runs = 256,
            .smallest_mesh = 8,
-           .largest_mesh = 512});
+           .largest_mesh = 512,
+.captions = {{"value", "Share of material"}, {"y", "y", "m"}, {"x", "x", "m"}, {"load_position", "Load position"}, {"load_angle", "Load angle / 90°"}}});
   all.add(simulators::solve_navier_stokes,
           {.name = "navier-stokes",
            .description = "Pressure in a square cavity of fluid stirred by four sliding walls",
@@ -89,7 +93,8 @@ Catalogue make_catalogue() {
            .runs = {256, 128, 64, 32},
            .test_runs = 128,
            .smallest_mesh = 8,
-           .largest_mesh = 144});  // The time step is fixed.
+           .largest_mesh = 144,  // The time step is fixed.
+.captions = {{"t5", "Scaled pressure at 5 s"}, {"t10", "Scaled pressure at 10 s"}, {"y","y","m"}, {"x","x","m"}, {"reynolds_fraction", "(Re − 10) / 490"}, {"top_speed", "Top speed, scaled"}, {"bottom_speed", "Bottom speed, scaled"}, {"left_speed", "Left speed, scaled"}, {"right_speed", "Right speed, scaled"}}});
   all.add(
       simulators::solve_shock_tube,
       {.name = "shock-tube",
@@ -102,7 +107,8 @@ Catalogue make_catalogue() {
        .runs = {48, 16, 6},
        .test_runs = 64,
        .smallest_mesh = 8,
-       .largest_mesh = 2048});
+       .largest_mesh = 2048,
+.captions = {{"value", "Density", "kg/m³"}, {"time", "Time / 0.2 s"}, {"space", "Position", "m"}, {"driver_pressure", "Driver pressure", "Pa"}, {"driven_density", "Driven density", "kg/m³"}, {"diaphragm", "Diaphragm position", "m"}}});
   return all;
 }
 
@@ -150,7 +156,7 @@ std::vector<double> empty_design(const Task& task, std::size_t count) {
 
 Dataset empty_study(const Task& task, std::span<const std::size_t> meshes) {
   if (meshes.empty()) fail("a study of ", task.name, " needs at least one mesh");
-  Dataset study{.centering = task.centering};
+  Dataset study{.centering = task.centering, .captions = task.captions};
   for (const TaskInput& input : task.inputs) study.inputs.emplace_back(input.name);
   study.channels.assign(task.channels.begin(), task.channels.end());
   return study;

@@ -76,9 +76,13 @@ std::string describe(const BoundingBox& box, std::size_t dimensions) {
   return text;
 }
 
-std::string axis_title(const Grid& grid, std::size_t axis) {
+std::string axis_name(const Grid& grid, std::size_t axis) {
   const bool named = !grid.axis_names.empty() && !grid.axis_names[axis].empty();
-  std::string name = named ? grid.axis_names[axis] : std::string(1, "xyz"[axis]);
+  return named ? grid.axis_names[axis] : std::string(1, "xyz"[axis]);
+}
+
+std::string axis_title(const Grid& grid, std::size_t axis) {
+  std::string name = axis_name(grid, axis);
   if (grid.axis_units.empty() || grid.axis_units[axis].empty()) return name;
   return message(name, " [", grid.axis_units[axis], "]");
 }

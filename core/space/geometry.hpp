@@ -105,7 +105,9 @@ double axis_position(std::size_t index, std::size_t length, Centering centering)
 /// Such as "[0, 1] x [0, 2]".
 std::string describe(const BoundingBox& box, std::size_t dimensions);
 
-/// Such as "x [mm]". Axes without a name are x, y and z.
+/// Axes without a name are x, y and z.
+std::string axis_name(const Grid& grid, std::size_t axis);
+/// Such as "x [mm]".
 std::string axis_title(const Grid& grid, std::size_t axis);
 
 /// The axes of a mesh, with this box and these dimensions, that the axes of `output` stand for. A

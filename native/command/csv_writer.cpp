@@ -1,3 +1,4 @@
+#include "data/captions.hpp"
 #include "field_writer.hpp"
 #include "space/geometry.hpp"
 
@@ -23,13 +24,17 @@ void append_node(std::string& line, const FieldSet& fields, std::size_t node) {
 }  // namespace
 
 FieldWriter csv_writer(const TextSink& sink, const FieldSet& fields) {
-  std::string header = fields.times.empty() ? "run" : "run,t";
+  const auto heading = [](const std::string& name, const std::vector<Caption>& captions) {
+    return csv_text(heading_of(caption_of(name, captions)));
+  };
+  std::string header = "run";
+  if (!fields.times.empty()) header += "," + heading("t", {{"t", "", fields.captions.time.unit}});
   for (std::size_t axis = 0; axis < fields.grid.dimensions(); ++axis) {
     header += ',';
-    header += has_positions(fields.grid) ? csv_text(axis_title(fields.grid, axis))
+    header += has_positions(fields.grid) ? heading(axis_title(fields.grid, axis), fields.captions.axes)
                                          : std::string(1, "ijk"[axis]);
   }
-  for (const std::string& name : fields.value_names()) header += "," + csv_text(name);
+  for (const std::string& name : fields.value_names()) header += "," + heading(name, fields.captions.channels);
 
   return [sink, header, &fields](std::size_t index, std::span<const double> field) {
     constexpr std::size_t kBlockBytes = 1U << 16U;

@@ -11,6 +11,7 @@
 #include "base/text.hpp"
 #include "formats/sheet.hpp"
 #include "ifc/atomic_file.hpp"
+#include "ifc/captions.hpp"
 #include "ifc/grid.hpp"
 
 namespace ifc::command {
@@ -24,6 +25,7 @@ struct FieldSet {
   /// Whether the grid's points are moved before each run is written.
   bool moves = false;
   std::vector<double> times = {};  ///< Of each run's fields. Empty without an axis of time.
+  Captions captions = {};  ///< Any units for the headings of a table.
 
   [[nodiscard]] std::size_t instants() const { return std::max<std::size_t>(times.size(), 1); }
 

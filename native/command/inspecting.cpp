@@ -4,6 +4,7 @@
 #include "commands.hpp"
 #include "data/runs.hpp"
 #include "model/evaluation.hpp"
+#include "model/warnings.hpp"
 #include "progress_bar.hpp"
 #include "query.hpp"
 #include "session.hpp"
@@ -94,16 +95,10 @@ void run(const FindSensitivity& arguments) {
   const Model model = Session().load_model(arguments.model);
   const Sensitivity result =
       run_sensitivity(model, options, chosen_label(arguments.label, model.info()));
-  print(arguments.json ? as_json_text(result) + "\n" : summary(result));
-  const auto [runs, beyond, points, near_outliers, times] = result.extrapolation;
-  if (runs > 0)
-    print_warning(message("extrapolating: ", runs, " of ", result.samples,
-                          " samples outside the trained ranges"));
-  if (beyond)
-    print_warning("extrapolating: beyond the trained " + trained_fidelities(model.info()));
-  if (points > 0) print_warning("extrapolating: a probe outside the domain");
-  warn_of_unseen_times(times, model.info());
-  warn_of_outliers(near_outliers, counted(result.samples, "sample"));
+  print(arguments.json ? as_json_text(result) + "\n" : summary(result, model.info()));
+  for (const std::string& line :
+       warnings_of(model.info(), result.extrapolation, {}, result.samples, result.label))
+    print_warning(line);
 }
 
 void run(const Info& arguments) {

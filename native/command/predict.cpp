@@ -3,6 +3,7 @@
 
 #include "base/options.hpp"
 #include "commands.hpp"
+#include "data/captions.hpp"
 #include "data/match_names.hpp"
 #include "data/spaces.hpp"
 #include "field_writer.hpp"
@@ -13,6 +14,7 @@
 #include "ifc/quantities.hpp"
 #include "model/chain.hpp"
 #include "model/evaluation.hpp"
+#include "model/warnings.hpp"
 #include "progress_bar.hpp"
 #include "query.hpp"
 #include "space/geometry.hpp"
@@ -22,48 +24,16 @@
 namespace ifc::command {
 namespace {
 
-void warn_of_outside_inputs(std::size_t runs_outside, std::span<const double> x,
-                            const ModelInfo& info) {
-  const std::size_t inputs = info.inputs.size();
-  const auto excess = [&](std::size_t i) {
-    const InputInfo& input = info.inputs[i % inputs];
-    const double distance = std::max({input.low - x[i], x[i] - input.high, 1e-300});
-    return is_untrained(input, x[i], i / inputs) ? distance / (input.high - input.low) : 0;
-  };
-  std::size_t worst = 0;
-  for (std::size_t i = 0; i < x.size(); ++i) worst = excess(i) > excess(worst) ? i : worst;
-  const InputInfo& input = info.inputs[worst % inputs];
-  const std::string start =
-      message("extrapolating: ", runs_outside, " of ", counted(x.size() / inputs, "run"));
-  if (excess(worst) > 0) {
-    return print_warning(message(start, " outside the trained ranges. The farthest is run ",
-                                 worst / inputs + 1, ", with ", input.name, " = ", x[worst],
-                                 " (trained from ", input.low, " to ", input.high,
-                                 input.kind == InputKind::whole ? ", on whole numbers)" : ")"));
-  }
-  std::string region;
-  for (const std::string& text : constraints_of(info))
-    region += message(region.empty() ? ": " : "; ", text);
-  print_warning(region.empty()
-                    ? start + " with a category that no training run had"
-                    : message(start, " outside the region that the training runs fill", region));
-}
-
 void warn_of_extrapolation(const Extrapolation& outside, std::span<const double> x, double label,
                            std::size_t points, const ModelInfo& info) {
-  if (outside.runs_outside_inputs > 0) warn_of_outside_inputs(outside.runs_outside_inputs, x, info);
-  if (outside.beyond_fidelities) {
-    print_warning(message("extrapolating: ", name(info.fidelity_kind), " ", label,
-                          " is beyond the trained ", trained_fidelities(info)));
-  }
-  if (outside.points_outside > 0) {
-    print_warning(message("extrapolating: ", outside.points_outside, " of ",
-                          counted(std::max(points, outside.points_outside), "point"),
-                          " outside the domain"));
-  }
-  warn_of_unseen_times(outside.times_outside, info);
-  warn_of_outliers(outside.runs_near_outliers, counted(x.size() / info.inputs.size(), "run"));
+  for (const std::string& line :
+       warnings_of(info, outside, x, x.size() / info.inputs.size(), label, points))
+    print_warning(line);
 }
+
+/// Programs find a table's columns by their headings, so those gain units only if the dataset has
+/// stated some for channels with names.
+bool adds_units(const ModelInfo& info) { return !info.captions.empty() && !info.channels.empty(); }
 
 FieldSet describe_output(Session& session, const Predict& arguments, const ModelInfo& info,
                          std::size_t runs, const DrawOptions& options) {
@@ -80,6 +50,7 @@ FieldSet describe_output(Session& session, const Predict& arguments, const Model
          " has no vector or stress to derive from: those are channels such as U_x and U_y");
   }
   if (derived) fields.channels = FieldSpace{info}.names();
+  if (adds_units(info)) fields.captions = captions_of(info);
   fields.times = options.time.empty() ? info.times : options.time;
   if (!options.time.empty() && !info.is_series()) {
     require_times(info, options.time);
@@ -150,9 +121,11 @@ void predict_quantities(Session& session, const Predict& arguments, const Model&
                         std::span<const double> x, double label, std::span<const double> times) {
   Quantities quantities(model, arguments.quantities);
   if (!times.empty()) quantities.set_times(times);
-  const FieldSet table{.runs = x.size() / model.info().inputs.size(),
+  const Caption time = captions_of(model.info()).time;
+  FieldSet table{.runs = x.size() / model.info().inputs.size(),
                        .channels = quantities.names(),
                        .times = {quantities.times().begin(), quantities.times().end()}};
+  if (adds_units(model.info())) table.captions = {.channels = quantities.captions(), .time = time};
   const bool for_a_reader =
       arguments.output.empty() && arguments.deviation.empty() && prints_to_terminal();
   std::vector<double> values(table.runs * table.instants() * quantities.size());
@@ -168,7 +141,7 @@ void predict_quantities(Session& session, const Predict& arguments, const Model&
     for (std::size_t row = 0; row < table.runs * table.instants(); ++row)
       writer(row, numbers.subspan(row * quantities.size(), quantities.size()));
   };
-  for_a_reader ? print(summary(table.channels, table.times, values, deviations))
+  for_a_reader ? print(summary(quantities.captions(), time, table.times, values, deviations))
                : write(arguments.output, values);
   if (!arguments.deviation.empty()) write(arguments.deviation, deviations);
   write_jacobians(session, arguments.jacobian, table, quantities, x, label);

@@ -9,7 +9,8 @@
 #include "base/message.hpp"
 #include "base/record_json.hpp"
 #include "base/text.hpp"
-#include "data/constraint_text.hpp"
+#include "data/captions.hpp"
+#include "model/warnings.hpp"
 #include "terminal.hpp"
 
 namespace ifc::command {
@@ -32,19 +33,20 @@ std::string field_text(const ModelInfo& info) {
   return info.channels.empty() ? text : message(listed(info.channels), ": ", text);
 }
 
-/// Its name, its ends, and what kind it is.
-Names range_cells(const InputInfo& input, double low, double high) {
+/// Its heading, its ends, and what kind it is.
+Names range_cells(const InputInfo& input, const ModelInfo& info, double low, double high) {
   std::string kind(input.kind == InputKind::real ? "" : choice_name(input.kind));
   if (input.logarithmic) kind += kind.empty() ? "logarithmic" : ", logarithmic";
-  if (input.kind != InputKind::category) return {input.name, message(low), message(high), kind};
+  if (input.kind != InputKind::category) return {heading_of(caption_of(input.name, info.captions)), message(low), message(high), kind};
   return {input.name, "", "", range_text(input).substr(input.name.size() + 1)};
 }
 
 std::string training_errors(const ModelInfo& info) {
   constexpr std::size_t kShownAtEachEnd = 6;
-  std::vector<std::string> header = {std::string(name(info.fidelity_kind)), "runs", "relative"};
-  for (const std::string& channel : info.channels) header.push_back("RMS " + channel);
-  if (info.channels.empty()) header.emplace_back("RMS");
+  const Captions captions = captions_of(info);
+  std::vector<std::string> header = {heading_of(captions.level), "runs", "relative"};
+  for (const auto& [name, title, unit] : std::span(captions.channels).first(info.channel_count()))
+    header.push_back(heading_of({info.channels.empty() ? "RMS" : "RMS " + name, "", unit}));
   TextTable table;
   table.add(header);
   for (std::size_t i = 0; i < info.levels.size(); ++i) {
@@ -64,8 +66,8 @@ std::string training_errors(const ModelInfo& info) {
 /// A table with a row of errors for each entry and, beneath it, for each channel.
 class ErrorTable {
  public:
-  ErrorTable(std::vector<std::string> heading, const std::vector<std::string>& channels)
-      : channels_(channels) {
+  ErrorTable(std::vector<std::string> heading, const Captions& captions, const Names& channels)
+      : channels_(captions.channels.data(), std::max<std::size_t>(channels.size(), 1)) {
     if (channels_.size() > 1) heading.emplace_back("channel");
     heading.insert(heading.end(), {"relative", "of variation", "RMS", "largest", "in 95% band"});
     table_.add(heading);
@@ -76,9 +78,10 @@ class ErrorTable {
     for (std::size_t channel = 0; channel < errors.size(); ++channel) {
       const ErrorMetrics& own = errors[channel];
       std::vector<std::string> row = start;
-      if (channels_.size() > 1) row.push_back(channels_[channel]);
+      if (channels_.size() > 1) row.push_back(channels_[channel].name);
+      const std::string unit = unit_suffix(channels_[channel].unit);
       row.insert(row.end(), {percentage(own.relative), percentage(own.of_variation),
-                             figure(own.rms), figure(own.largest), percentage(own.coverage)});
+                             figure(own.rms) + unit, figure(own.largest) + unit, percentage(own.coverage)});
       if (channel == 0) row.push_back(remark);
       table_.add(row);
       std::fill(start.begin(), start.end(), "");
@@ -90,7 +93,7 @@ class ErrorTable {
   }
 
  private:
-  const std::vector<std::string>& channels_;
+  std::span<const Caption> channels_;
   TextTable table_;
 };
 
@@ -115,13 +118,6 @@ std::string account(const std::vector<std::string>& notes) {
   return text.empty() ? text : "The study\n" + text + "\n";
 }
 
-Names constraints_of(const ModelInfo& info) {
-  Names texts = info.where;
-  std::erase(texts, kAnywhere);
-  texts.insert(texts.end(), info.region.begin(), info.region.end());
-  return texts;
-}
-
 std::string outlier_table(const ModelInfo& info) {
   if (info.outliers.empty()) return "";
   TextTable table;
@@ -140,6 +136,7 @@ std::string outlier_table(const ModelInfo& info) {
 }
 
 std::string summary(const ModelInfo& info, std::size_t max_parts) {
+  const Captions captions = captions_of(info);
   TextTable facts;
   facts.add(
       {"Model", message(name(info.kind), info.rank > 0 ? message(", rank ", info.rank) : "")});
@@ -152,10 +149,15 @@ std::string summary(const ModelInfo& info, std::size_t max_parts) {
       facts.add({&part == info.made_of.data() ? "Made of" : "", part});
   }
   facts.add({"Field", field_text(info)});
+  if (const auto& axes = captions.axes; !axes.empty() && !axes[0].unit.empty()) {
+    std::string text;
+    for (const Caption& axis : axes) text += message(text.empty() ? "" : ", ", heading_of(axis));
+    facts.add({"Axes", text});
+  }
   if (info.is_series()) {
     facts.add(
         {"Times", message(info.times.size(), " from ", info.times.front(), " to ",
-                          info.times.back(), info.time_unit.empty() ? "" : " ", info.time_unit)});
+                          info.times.back(), unit_suffix(captions.time.unit))});
   }
   if (!info.grid.regions.empty()) facts.add({"Regions", listed(names_of(info.grid.regions))});
   facts.add({"Training", message(counted(info.training.iterations, "iteration"), " (",
@@ -175,7 +177,7 @@ std::string summary(const ModelInfo& info, std::size_t max_parts) {
   if (info.order) facts.add({"Convergence", "order " + figure(*info.order)});
   TextTable inputs;
   inputs.add({"input", "from", "to"});
-  for (const InputInfo& input : info.inputs) inputs.add(range_cells(input, input.low, input.high));
+  for (const InputInfo& input : info.inputs) inputs.add(range_cells(input, info, input.low, input.high));
   std::string ranges = inputs.text(2);
   for (const std::string& text : constraints_of(info))
     ranges += message("  where ", printable(text), "\n");
@@ -184,7 +186,8 @@ std::string summary(const ModelInfo& info, std::size_t max_parts) {
 }
 
 std::string summary(const std::vector<LevelErrors>& errors, const ModelInfo& info) {
-  ErrorTable table({std::string(name(info.fidelity_kind)), "runs"}, info.channels);
+  const Captions captions = captions_of(info);
+  ErrorTable table({heading_of(captions.level), "runs"}, captions, info.channels);
   for (const LevelErrors& level : errors) {
     const std::size_t outside = level.extrapolation.runs_outside_inputs;
     std::string remark = level.extrapolation.beyond_fidelities ? "extrapolated" : "";
@@ -203,7 +206,7 @@ std::string summary(const std::vector<LevelErrors>& errors, const ModelInfo& inf
 }
 
 std::string summary(const Validation& validation) {
-  ErrorTable table({"fitted to"}, validation.channels);
+  ErrorTable table({"fitted to"}, validation.captions, validation.channels);
   const auto add = [&](const char* fit, const std::optional<HeldOutErrors>& errors) {
     if (errors) table.add({fit}, errors->channels);
   };
@@ -216,7 +219,8 @@ std::string summary(const Validation& validation) {
                              counted(validation.folds, "fold"), "\n", table.text());
   std::string rms;
   for (std::size_t c = 0; c < validation.expected.rms.size(); ++c) {
-    rms += message(c == 0 ? "" : ", ", figure(validation.expected.rms[c]));
+    rms += message(c == 0 ? "" : ", ", figure(validation.expected.rms[c]),
+ unit_suffix(validation.captions.channels[c].unit));
     if (validation.channels.size() > 1) rms += " in " + printable(validation.channels[c]);
   }
   text += message("Over the trained input ranges, expect an error of about ",
@@ -245,55 +249,31 @@ std::string size_text(double bytes) {
   return figure(bytes, " TB");
 }
 
-std::string counted(std::size_t count, const std::string& noun) {
-  return message(count, " ", noun, count == 1 ? "" : "s");
-}
-
-void warn_of_unseen_times(std::size_t count, const ModelInfo& info) {
-  if (count == 0) return;
-  const std::string span =
-      info.time_span.empty()
-          ? ""
-          : message(" (all the runs span ", info.time_span[0], " to ", info.time_span[1], ")");
-  print_warning(message("extrapolating: ", counted(count, "time"),
-                        " past the end of the runs nearby, or before their start", span));
-}
-
-void warn_of_outliers(std::size_t count, const std::string& all) {
-  if (count == 0) return;
-  print_warning(message(count, " of ", all, " near a training run that no other bears out. The ",
-                        "band there covers both readings; 'ifc info' names the run"));
-}
-
-std::string trained_fidelities(const ModelInfo& info) {
-  const std::string coarsest = message(name(info.fidelity_kind), " ", info.levels.front().label);
-  return info.levels.size() == 1 ? coarsest : message(coarsest, " to ", info.finest_label());
-}
-
-std::string summary(const std::vector<std::string>& quantities, std::span<const double> times,
+std::string summary(const std::vector<Caption>& quantities, const Caption& time, std::span<const double> times,
                     std::span<const double> values, std::span<const double> deviations) {
   TextTable table;
   const auto add = [&](Names row) {
     if (times.empty()) row.erase(row.begin() + 1);
     table.add(row);
   };
-  add({"run", "t", "quantity", "value", "95% band"});
+  add({"run", heading_of({"t", "", time.unit}), "quantity", "value", "95% band"});
   const std::size_t instants = std::max<std::size_t>(times.size(), 1);
   for (std::size_t i = 0; i < values.size(); ++i) {
     const std::size_t row = i / quantities.size();
+    const Caption& quantity = quantities[i % quantities.size()];
     add({message(row / instants + 1), times.empty() ? "" : message(times[row % instants]),
-         quantities[i % quantities.size()], message(values[i]),
+         quantity.name, message(values[i], unit_suffix(quantity.unit)),
          "+- " + figure(kBand95 * deviations[i])});
   }
   return table.text();
 }
 
-std::string summary(const Sensitivity& sensitivity) {
+std::string summary(const Sensitivity& sensitivity, const ModelInfo& info) {
   TextTable table;
   table.add({"input", "from", "to", "first-order", "total"});
   const auto share = [](double index) { return percentage(std::round(1000 * index) / 1000); };
   for (std::size_t i = 0; i < sensitivity.inputs.size(); ++i) {
-    Names row = range_cells(sensitivity.ranges[i], sensitivity.low[i], sensitivity.high[i]);
+    Names row = range_cells(sensitivity.ranges[i], info, sensitivity.low[i], sensitivity.high[i]);
     row.insert(row.begin() + 3, {share(sensitivity.first[i]), share(sensitivity.total[i])});
     table.add(row);
   }
@@ -308,7 +288,7 @@ std::string summary(const Sensitivity& sensitivity) {
   }
   if (const std::optional<Spread>& spread = sensitivity.spread) {
     text +=
-        message("\nIts mean is ", spread->mean, " and its standard deviation ",
+        message("\nIts mean is ", spread->mean, unit_suffix(sensitivity.unit), " and its standard deviation ",
                 figure(spread->deviation), "; 95% lies from ", spread->lower, " to ", spread->upper,
                 ".\nThe model's own error adds +- ", figure(kBand95 * spread->error), " (95%).\n");
   }

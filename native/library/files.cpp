@@ -162,6 +162,10 @@ void write_dataset(const Dataset& dataset, const std::filesystem::path& manifest
   for (const InputInfo& range : dataset.ranges) json["ranges"].push_back(range_text(range));
   if (!dataset.where.empty()) json["where"] = dataset.where;
   if (!dataset.time_unit.empty()) json["time_unit"] = dataset.time_unit;
+  for (const auto& [name, title, unit] : dataset.captions) {
+    if (!unit.empty()) json["units"][name] = unit;
+    if (!title.empty()) json["titles"][name] = title;
+  }
 
   const std::string stem = manifest.stem().string();
   std::deque<AtomicFile> files;

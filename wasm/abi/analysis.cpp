@@ -15,8 +15,8 @@ IFC_EXPORT Handle* ifc_quantities(Handle* model, const char* texts) {
   });
 }
 
-IFC_EXPORT const char* ifc_quantities_names(Handle* quantities) {
-  return guarded([&] { return reply_json(unbox<Quantities>(quantities).names()); });
+IFC_EXPORT const char* ifc_quantities_captions(Handle* quantities) {
+  return guarded([&] { return reply_json(unbox<Quantities>(quantities).captions()); });
 }
 
 /// Sets any times that are given. Gives those that the results are at.

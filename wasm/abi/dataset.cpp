@@ -7,6 +7,7 @@
 
 #include "base/results.hpp"
 #include "boundary.hpp"
+#include "data/captions.hpp"
 #include "data/series.hpp"
 #include "formats/arrays.hpp"
 #include "ifc/formats.hpp"
@@ -62,6 +63,7 @@ struct DatasetPlaces {
   std::string time_unit;
   std::vector<std::string> ranges, where;
   std::vector<UnfinishedRun> pending, failed;
+  std::vector<Caption> captions;
 };
 
 struct FilePlace {
@@ -70,13 +72,21 @@ struct FilePlace {
   std::size_t size = 0;
 };
 
+struct RunList {
+  std::vector<ListedRun> runs;
+  Caption level;
+  std::vector<Caption> inputs = {};
+  std::vector<InputInfo> ranges = {};
+};
+
+IFC_RECORD(RunList, runs, level, inputs, ranges)
 IFC_RECORD(ArrayPlace, address, value_size, shape)
 IFC_RECORD(CellPlaces, types, nodes, ends)
 IFC_RECORD(RegionPlaces, name, sides, cells)
 IFC_RECORD(LevelPlaces, fidelity_kind, labels, x, y, coords, cells, cell_table, cell_centred,
            extent, axes, fixed_coords, regions, times)
 IFC_RECORD(DatasetPlaces, levels, centering, inputs, channels, notes, bounds, trust, time_unit,
-           ranges, where, pending, failed)
+           ranges, where, pending, failed, captions)
 IFC_RECORD(FilePlace, name, address, size)
 
 namespace {
@@ -158,16 +168,25 @@ LevelPlaces level_places(const Level& level, const StackedSeries& series, const 
   return places;
 }
 
+/// From a JSON array of FilePlace.
+std::vector<NamedFile> files_at(const char* places) {
+  std::vector<NamedFile> files;
+  for (const FilePlace& file : parsed<std::vector<FilePlace>>(places))
+    files.push_back({file.name, values_at<std::byte>(file.address, file.size)});
+  return files;
+}
+
 }  // namespace
 
-/// `files` is a JSON array of FilePlace. A test set comes with its model's file, of some size.
+IFC_EXPORT const char* ifc_find_datasets(const char* files) {
+  return guarded([&] { return reply_json(find_datasets(files_at(files))); });
+}
+
+/// A test set comes with its model's file, of some size.
 IFC_EXPORT Handle* ifc_dataset_read(const char* files, const char* entry,
                                     const std::byte* model_file, std::size_t size) {
   return guarded([&] {
-    std::vector<NamedFile> named;
-    for (const FilePlace& file : parsed<std::vector<FilePlace>>(files)) {
-      named.push_back({file.name, values_at<std::byte>(file.address, file.size)});
-    }
+    const std::vector<NamedFile> named = files_at(files);
     if (size == 0) return box(read_dataset(named, entry));
     const Model model = Model::load({model_file, size});
     return box(read_dataset(named, entry, columns_of(model.info())));
@@ -180,11 +199,32 @@ IFC_EXPORT Handle* ifc_dataset_make(const char* arrays) {
     const auto places = parsed<DatasetPlaces>(arrays);
     DatasetView view{{},           places.centering, places.inputs, places.channels, places.bounds,
                      places.trust, places.time_unit, places.ranges, places.where,    places.pending,
-                     places.failed};
+                     places.failed, places.captions};
     for (const LevelPlaces& level : places.levels) view.levels.push_back(level_view(level));
     Dataset dataset = make_dataset(view);
     dataset.notes.insert(dataset.notes.begin(), places.notes.begin(), places.notes.end());
     return box(std::move(dataset));
+  });
+}
+
+/// Gives a RunList.
+IFC_EXPORT const char* ifc_dataset_runs(Handle* handle) {
+  return guarded([&] {
+    const Dataset& dataset = unbox<Dataset>(handle);
+    const ModelInfo info{.fidelity_kind = dataset.fidelity_kind, .captions = dataset.captions};
+    RunList list{list_runs(dataset), captions_of(info).level};
+    for (const std::string& name : dataset.inputs)
+      list.inputs.push_back(caption_of(name, dataset.captions));
+    list.ranges = dataset.ranges;
+    return reply_json(list);
+  });
+}
+
+/// `names` is a JSON array.
+IFC_EXPORT bool ifc_dataset_leave_out(Handle* dataset, const char* names) {
+  return guarded([&] {
+    leave_out_runs(unbox<Dataset>(dataset), parsed<std::vector<std::string>>(names));
+    return true;
   });
 }
 
@@ -223,7 +263,7 @@ IFC_EXPORT const char* ifc_dataset_arrays(Handle* handle, Handle* stack) {
                          {},
                          dataset.where,
                          dataset.pending,
-                         dataset.failed};
+                         dataset.failed, dataset.captions};
     for (const InputInfo& range : dataset.ranges) places.ranges.push_back(range_text(range));
     const auto& series = unbox<std::vector<StackedSeries>>(stack);
     for (std::size_t k = 0; k < series.size(); ++k)

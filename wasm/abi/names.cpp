@@ -4,10 +4,10 @@
 
 namespace ifc::abi {
 
-/// Takes two JSON arrays of names. Gives the place of each input among the keys, or null.
-IFC_EXPORT const char* ifc_find_inputs(const char* inputs, const char* keys) {
+/// Takes two JSON arrays of names. Gives the place of each wanted one among the keys, or null.
+IFC_EXPORT const char* ifc_find_names(const char* wanted, const char* keys) {
   return guarded([&] {
-    return reply_json(find_names(parsed<Names>(inputs), parsed<Names>(keys), "the query"));
+    return reply_json(find_names(parsed<Names>(wanted), parsed<Names>(keys), "the query"));
   });
 }
 

@@ -3,7 +3,9 @@
 
 #include "base/results.hpp"
 #include "boundary.hpp"
+#include "data/input_space.hpp"
 #include "ifc/model.hpp"
+#include "model/warnings.hpp"
 
 namespace ifc::abi {
 namespace {
@@ -27,6 +29,26 @@ const std::uintptr_t* reply_mesh(const Grid& grid) {
 /// As JSON.
 IFC_EXPORT const char* ifc_model_info(Handle* model) {
   return guarded([&] { return reply(to_json(unbox<Model>(model).info())); });
+}
+
+IFC_EXPORT const char* ifc_model_captions(Handle* model) {
+  return guarded([&] { return reply_json(captions_of(unbox<Model>(model).info())); });
+}
+
+/// Puts the numbers of an Extrapolation in words, a line for each warning.
+IFC_EXPORT const char* ifc_warnings(Handle* model, const double* x, std::size_t runs, double label,
+                                    std::size_t runs_outside, bool beyond, std::size_t points,
+                                    std::size_t near_outliers, std::size_t times) {
+  return guarded([&] {
+    const ModelInfo& info = unbox<Model>(model).info();
+    return reply_json(warnings_of(info, {runs_outside, beyond, points, near_outliers, times},
+                                  {x, runs * info.inputs.size()}, runs, label));
+  });
+}
+
+/// For a value that a prediction has taken.
+IFC_EXPORT bool ifc_is_untrained(Handle* model, std::size_t input, double value) {
+  return is_untrained(unbox<Model>(model).info().inputs[input], value, 0);
 }
 
 IFC_EXPORT const std::uintptr_t* ifc_model_mesh(Handle* model) {

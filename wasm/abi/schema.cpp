@@ -92,6 +92,7 @@ IFC_EXPORT const char* ifc_schema() {
     schema.add<Validation>();
     schema.add<ValidationProgress>();
     schema.add<Task>();
+    schema.add<ListedRun>();
     return reply(json_text(schema.json()));
   });
 }

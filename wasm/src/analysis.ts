@@ -10,6 +10,7 @@ import { startEngine, type Address, type Arena, type Engine } from './engine.js'
 import { chooseLabel, chooseTimes, fieldShape, LABEL_KEYS } from './query.js';
 import { coreSettings } from './settings.js';
 import type {
+  Caption,
   Extrapolation,
   Inputs,
   Labelled,
@@ -24,7 +25,7 @@ import { outputGrid, Workspaces, type PredictEngine } from './workspaces.js';
 type AnalysisEngine = Engine<
   | 'ifc_model_load'
   | 'ifc_quantities'
-  | `ifc_quantities_${'names' | 'times' | 'predict' | 'jacobian'}`
+  | `ifc_quantities_${'captions' | 'times' | 'predict' | 'jacobian'}`
   | 'ifc_jacobian'
   | 'ifc_draw'
 >;
@@ -32,6 +33,8 @@ type AnalysisEngine = Engine<
 export interface QuantityValues extends NdArray<Float64Array> {
   /** Each one's name, as in "peak = max(T)", or else its text. */
   names: string[];
+  /** With the unit that follows from its formula. */
+  captions: Caption[];
   std?: Float64Array;
   extrapolation: Extrapolation;
 }
@@ -145,10 +148,12 @@ class Analysis {
       },
     );
     const count = product(shape);
+    const captions = engine.json<Caption[]>('ifc_quantities_captions', handle);
     return {
       values: values.slice(0, count),
       shape,
-      names: engine.json('ifc_quantities_names', handle),
+      names: captions.map(({ name }) => name),
+      captions,
       extrapolation,
       ...(options.std && { std: values.slice(count) }),
     };

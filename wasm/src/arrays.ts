@@ -94,14 +94,14 @@ export interface Runs {
   shape: number[];
 }
 
-type InputFinder = Pick<Engine<string>, 'findInputs'>;
+type InputFinder = Pick<Engine<string>, 'findNames'>;
 
 function namedValues(query: unknown, names: readonly string[], finder: InputFinder): unknown[] {
   const keys = isObject(query) ? Object.keys(query) : [];
   // Names that are spelt as the model's need no call into the core.
   const spelt = keys.every((key) => names.includes(key))
     ? names
-    : finder.findInputs(names, keys).map((place, i) => (place === null ? names[i] : keys[place]));
+    : finder.findNames(names, keys).map((place, i) => (place === null ? names[i] : keys[place]));
   checkKeys(query, spelt, 'input');
   return spelt.map((key) => (query as Record<string, unknown>)[key]);
 }

@@ -3,6 +3,7 @@ import { bytesOf } from './engine.js';
 import type {
   Cells,
   DataFile,
+  DataFiles,
   Dataset,
   DatasetSource,
   Level,
@@ -115,6 +116,8 @@ function rawDataset(dataset: Dataset): RawDataset {
       'channels',
       'centering',
       'timeUnit',
+      'units',
+      'titles',
       'bounds',
       'trust',
       'notes',
@@ -138,6 +141,10 @@ function rawDataset(dataset: Dataset): RawDataset {
     centering: centering ?? undefined,
     timeUnit: dataset.timeUnit ?? '',
     bounds: rawBounds(dataset.bounds ?? {}),
+    captions: [
+      ...Object.entries(dataset.units ?? {}).map(([name, unit]) => ({ name, title: '', unit })),
+      ...Object.entries(dataset.titles ?? {}).map(([name, title]) => ({ name, title, unit: '' })),
+    ],
     trust: dataset.trust ?? [],
     notes: dataset.notes ?? [],
     ranges: dataset.ranges ?? [],
@@ -147,27 +154,30 @@ function rawDataset(dataset: Dataset): RawDataset {
   };
 }
 
-async function rawFiles(files: DataFile[]): Promise<RawFile[]> {
-  const named = files.map((file) => {
+export function namedFiles(files: DataFiles): Extract<DataFile, { data: unknown }>[] {
+  return Array.from(files instanceof Blob ? [files] : files, (file) => {
     if (typeof file?.name !== 'string' || !(file instanceof Blob || 'data' in file)) {
       throw new TypeError(`A file must be a File or { name, data }, but is ${describe(file)}`);
     }
     return 'data' in file ? file : { name: file.webkitRelativePath || file.name, data: file };
   });
+}
+
+export async function rawFiles(files: DataFiles): Promise<RawFile[]> {
+  const named = namedFiles(files);
   const size = named.reduce((sum, { data }) => sum + (data instanceof Blob ? data.size : 0), 0);
   if (size > MOST_FILE_BYTES) throw new RangeError(TOO_LARGE);
 
-  const raw: RawFile[] = [];
-  for (const { name, data } of named) {
+  const reading = named.map(async ({ name, data }) => {
     const content = data instanceof Blob ? await data.arrayBuffer() : data;
     const bytes =
       typeof content === 'string' ? new TextEncoder().encode(content) : bytesOf(content);
-    raw.push({ name, bytes });
-  }
-  return raw;
+    return { name, bytes };
+  });
+  return Promise.all(reading);
 }
 
-export const READ_KEYS = ['entry', 'dropNonfinite', 'onWarning', 'signal'];
+export const READ_KEYS = ['entry', 'dropNonfinite', 'leaveOut', 'onWarning', 'signal'];
 
 export async function dataRequest(
   source: DatasetSource,
@@ -178,10 +188,9 @@ export async function dataRequest(
       `A dataset must be { levels } or a list of files, but is ${describe(source)}`,
     );
   }
-  const settings = { entry: options.entry ?? '', dropNonfinite: options.dropNonfinite ?? false };
-  if (source instanceof Blob) return { ...settings, files: await rawFiles([source as File]) };
-  if (Symbol.iterator in source || 'length' in source) {
-    return { ...settings, files: await rawFiles(Array.from(source)) };
-  }
-  return { dropNonfinite: settings.dropNonfinite, arrays: rawDataset(source) };
+  const entry = options.entry ?? '';
+  const [dropNonfinite, leaveOut] = [options.dropNonfinite ?? false, options.leaveOut ?? []];
+  if (source instanceof Blob || Symbol.iterator in source || 'length' in source)
+    return { dropNonfinite, leaveOut, entry, files: await rawFiles(source) };
+  return { dropNonfinite, leaveOut, arrays: rawDataset(source) };
 }

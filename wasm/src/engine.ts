@@ -35,11 +35,11 @@ export class Engine<Name extends string> {
     return camelCased(JSON.parse(this.text(this.call(name, ...parameters)))) as Reply;
   }
 
-  /** The place of each input among the keys of a query, by the core's rules for names. */
-  findInputs(inputs: readonly string[], keys: string[]): (number | null)[] {
+  /** The place of each wanted name among the keys, by the core's rules for names. */
+  findNames(wanted: readonly string[], keys: readonly string[]): (number | null)[] {
     return this.withMemory(({ text }) => {
-      const lists = [inputs, keys].map((names) => text(JSON.stringify(names)));
-      return JSON.parse(this.text(this.#check(this.#abi.ifc_find_inputs(...lists))));
+      const lists = [wanted, keys].map((names) => text(JSON.stringify(names)));
+      return JSON.parse(this.text(this.#check(this.#abi.ifc_find_names(...lists))));
     });
   }
 

@@ -3,10 +3,13 @@ import { checkKeys, gatherRuns, product, type Runs } from './arrays.js';
 import type { Address } from './engine.js';
 import { chooseLabel, chooseTimes, fieldShape, LABEL_KEYS } from './query.js';
 import type {
+  Captions,
   Cells,
+  Explanation,
   Extrapolation,
   FloatArray,
   Inputs,
+  Labelled,
   Model,
   ModelInfo,
   NdArray,
@@ -57,6 +60,7 @@ function outputs({ out, std }: PredictOptions<FloatArray>, shape: number[]): Flo
 
 export class WasmModel implements Model {
   readonly info: ModelInfo;
+  readonly captions: Captions;
   readonly coords: NdArray<Float64Array> | null;
   readonly corners: NdArray<Float64Array> | null;
   #cells: Cells | null = null;
@@ -74,6 +78,7 @@ export class WasmModel implements Model {
     const info = engine.json<Omit<ModelInfo, 'shape'>>('ifc_model_info', model);
     const { grid } = info;
     this.info = deepFreeze({ ...info, shape: grid.shape });
+    this.captions = deepFreeze(engine.json('ifc_model_captions', model));
 
     const [coords, corners] = this.#meshArrays();
     [this.coords, this.corners] = [coords, corners].map((points) =>
@@ -115,6 +120,34 @@ export class WasmModel implements Model {
     if (std) prediction.std = std;
     if (!grid && info.shapeExtent.length) this.#addShapes(prediction, workspace, runs);
     return prediction;
+  }
+
+  explain(outside: Extrapolation, inputs: Inputs, options: Labelled = {}): Explanation {
+    const { engine, model } = this.#require().workspaces;
+    const { info } = this;
+    const { x, count } = gatherRuns(inputs, info.inputs, engine);
+    const warnings = engine.withMemory(({ copy }) =>
+      engine.json<string[]>(
+        'ifc_warnings',
+        model,
+        copy(x),
+        count,
+        chooseLabel(options, info),
+        outside.runsOutsideInputs,
+        +outside.beyondFidelities,
+        outside.pointsOutside,
+        outside.runsNearOutliers,
+        outside.timesOutside,
+      ),
+    );
+    const untrained = info.inputs.map((_, input, { length }) =>
+      x.some((value, i) => i % length === input && engine.get('ifc_is_untrained', model, input, value)),
+    );
+    return { warnings, untrained };
+  }
+
+  findNames(names: readonly string[], given: readonly string[]): (number | null)[] {
+    return this.#require().workspaces.engine.findNames(names, given);
   }
 
   save(): Uint8Array<ArrayBuffer> {

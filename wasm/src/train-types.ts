@@ -3,10 +3,12 @@ import type {
   ArrayInput,
   Bytes,
   Cancellable,
+  Caption,
   Cells,
   Centering,
   Fidelity,
   FloatArray,
+  InputInfo,
   Labelled,
   Model,
   NdArray,
@@ -20,6 +22,7 @@ export type {
   HeldOutRun,
   Ingredients,
   LevelErrors,
+  ListedRun,
   PlannedRun,
   Progress,
   Sensitivity,
@@ -78,6 +81,9 @@ export interface Dataset {
   channels?: readonly string[];
   centering?: Centering;
   timeUnit?: string;
+  /** By the name of an input, a channel, a vector or an axis; `value` is a field without one. */
+  units?: Readonly<Record<string, string>>;
+  titles?: Readonly<Record<string, string>>;
   /** The physical limits of some channels, by name; or one pair for every channel. */
   bounds?: Limits | Readonly<Record<string, Limits>>;
   /** Checks to skip, since the data is as given. */
@@ -121,8 +127,20 @@ export interface ReadOptions extends Cancellable {
   entry?: string;
   /** Leaves out runs that hold NaN or Inf, instead of refusing the dataset. */
   dropNonfinite?: boolean;
+  /** Leaves out the runs of these names, which `listRuns` gives. */
+  leaveOut?: readonly string[];
   /** Told of runs that were left out, and of what makes a dataset weak. */
   onWarning?: (message: string) => void;
+}
+
+/** A dataset's runs, coarse to fine. */
+export interface RunList {
+  runs: core.ListedRun[];
+  level: Caption;
+  /** Empty where they have no names. */
+  inputs: Caption[];
+  /** Those that were stated, with any category's words. */
+  ranges: InputInfo[];
 }
 
 /** Any option may be left out, and then has the core's default. */

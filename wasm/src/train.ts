@@ -7,12 +7,13 @@ import {
   VALIDATE_RULES,
 } from '../../build-wasm/schema.js';
 import { asNumber, checkKeys } from './arrays.js';
-import { dataRequest, READ_KEYS } from './dataset.js';
+import { dataRequest, namedFiles, rawFiles, READ_KEYS } from './dataset.js';
 import { load } from './index.js';
 import { runJob, type JobOptions } from './pool.js';
 import { chooseLabel, LABEL_KEYS } from './query.js';
 import { coreSettings } from './settings.js';
 import type {
+  DataFiles,
   DatasetSource,
   Design,
   FlatDataset,
@@ -20,6 +21,7 @@ import type {
   PackOptions,
   PlanOptions,
   ReadOptions,
+  RunList,
   Sensitivity,
   SensitivityOptions,
   SuggestOptions,
@@ -75,6 +77,24 @@ export async function readDataset(
 ): Promise<FlatDataset> {
   checkKeys(options, READ_KEYS, 'option');
   return runJob('read', await dataRequest(source, options), jobOptions(options));
+}
+
+/** Enough of a table to hold its header. */
+const HEAD_BYTES = 2 ** 14;
+
+/** The names of the manifests and run tables among some files, by their contents. */
+export async function findDatasets(files: DataFiles): Promise<string[]> {
+  const heads = namedFiles(files).map(({ name, data }) => ({
+    name,
+    data: data instanceof Blob && !/\.(json|zip|npz)$/i.test(name) ? data.slice(0, HEAD_BYTES) : data,
+  }));
+  return runJob('findDatasets', await rawFiles(heads));
+}
+
+/** Reads a dataset, and gives each run's name, label and inputs. */
+export async function listRuns(source: DatasetSource, options: ReadOptions = {}): Promise<RunList> {
+  checkKeys(options, READ_KEYS, 'option');
+  return runJob('listRuns', await dataRequest(source, options), jobOptions(options));
 }
 
 /** A model's errors on runs whose fields are known, level by level, from coarse to fine. */

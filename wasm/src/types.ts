@@ -3,6 +3,8 @@
 import type * as core from '../../build-wasm/schema.js';
 
 export type {
+  Caption,
+  Captions,
   Centering,
   ChannelBounds,
   DerivedChannel,
@@ -85,9 +87,19 @@ export interface Prediction<Out extends FloatArray = Float32Array> {
   extrapolation: core.Extrapolation;
 }
 
+/** An `extrapolation` in words. */
+export interface Explanation {
+  /** As the command gives them. */
+  warnings: string[];
+  /** For each input, whether it lies outside its trained range in any run. */
+  untrained: boolean[];
+}
+
 /** A trained surrogate. */
 export interface Model extends Disposable {
   readonly info: ModelInfo;
+  /** The title and the unit of each input, channel and axis. */
+  readonly captions: core.Captions;
   /** The finest trained mesh's nodes, (nodes, 1 to 3), or null for a regular grid. */
   readonly coords: NdArray<Float64Array> | null;
   /** That mesh's elements, or null if it has none. */
@@ -99,6 +111,10 @@ export interface Model extends Disposable {
     inputs: Inputs,
     options?: PredictOptions<Out>,
   ): Prediction<Out>;
+  /** Takes the inputs and the fidelity of the query that gave `extrapolation`. */
+  explain(extrapolation: core.Extrapolation, inputs: Inputs, options?: Labelled): Explanation;
+  /** The place of each of its `names` among those that a person has `given`, as a query finds it. */
+  findNames(names: readonly string[], given: readonly string[]): (number | null)[];
   /** The bytes of the model file. */
   save(): Uint8Array<ArrayBuffer>;
   /** Frees the model's WebAssembly memory. */

@@ -320,6 +320,9 @@ FormulaReader::Named FormulaReader::read(const std::string& text) {
       if (defines && (std::count(known.begin(), known.end(), syntax.text) > 0 ||
                       !defined_.emplace(syntax.text, result.formula).second))
         fail("the name ", in_quotes(syntax.text), " is taken");
+      // "rise [K]" may be called "rise".
+      if (const std::size_t unit = syntax.text.find('['); defines && unit != std::string::npos)
+        defined_.emplace(trimmed(syntax.text.substr(0, unit)), result.formula);
     }
   });
   return result;

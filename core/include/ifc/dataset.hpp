@@ -9,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include "ifc/captions.hpp"
 #include "ifc/grid.hpp"
 #include "ifc/inputs.hpp"
 #include "ifc/options.hpp"
@@ -106,6 +107,8 @@ struct Dataset {
   std::vector<std::string> where = {};
   /// suggest() counts the first as made, and keeps away from the second.
   std::vector<UnfinishedRun> pending = {}, failed = {};
+  /// Units and titles that the names lack, of inputs, channels, vectors, axes and the levels' label.
+  std::vector<Caption> captions = {};
 
   [[nodiscard]] bool has_series() const { return !levels.empty() && !levels[0].series.empty(); }
   [[nodiscard]] std::size_t channel_count() const { return channels.empty() ? 1 : channels.size(); }
@@ -118,5 +121,18 @@ std::vector<std::string> check(const Dataset& dataset);
 /// Removes the runs that hold NaN or Inf, and returns one message per level that lost any. Its
 /// notes keep them too, and they count as failed.
 std::vector<std::string> drop_nonfinite_runs(Dataset& dataset);
+
+/// One run of a dataset.
+struct ListedRun {
+  std::string name;  ///< Its own file or line, or else such as "row 3 of x.npy".
+  double label = 0;
+  std::vector<double> x;
+};
+
+/// Coarse to fine.
+std::vector<ListedRun> list_runs(const Dataset& dataset);
+
+/// Removes the runs of these names, with a note. Throws an Error if that would leave none.
+void leave_out_runs(Dataset& dataset, const std::vector<std::string>& names);
 
 }  // namespace ifc

@@ -48,6 +48,10 @@ struct NamedFile {
 Dataset read_dataset(std::span<const NamedFile> files, const std::string& entry = {},
                      const ModelColumns& model = {});
 
+/// The manifests and run tables among some files, by their contents. The start of a table is enough.
+/// A table that a manifest names belongs to it, and is not listed.
+std::vector<std::string> find_datasets(std::span<const NamedFile> files);
+
 /// Reads a .npy file or a text table.
 Array read_array(const NamedFile& file);
 
@@ -90,6 +94,7 @@ struct DatasetView {
   std::vector<std::string> ranges = {};  ///< Such as "fins=2..6 int".
   std::vector<std::string> where = {};
   std::vector<UnfinishedRun> pending = {}, failed = {};
+  std::vector<Caption> captions = {};
 };
 
 /// Copies arrays into a dataset, by the rules for the shapes in a manifest. Messages call them

@@ -133,12 +133,17 @@ struct ModelInfo {
   std::vector<std::string> where = {};
   /// Those that its runs keep to besides. A query outside either is flagged.
   std::vector<std::string> region = {};
+  /// The units and titles that its dataset stated.
+  std::vector<Caption> captions = {};
 
   [[nodiscard]] bool is_series() const { return !times.empty(); }
   [[nodiscard]] bool changes_shape() const { return !shape_extent.empty(); }
   [[nodiscard]] std::size_t channel_count() const { return channels.empty() ? 1 : channels.size(); }
   [[nodiscard]] double finest_label() const { return levels.back().label; }
 };
+
+/// What was stated, and otherwise what the names say.
+Captions captions_of(const ModelInfo& info);
 
 /// Everything but the grid's coords and cells, as one JSON object.
 std::string to_json(const ModelInfo& info);

@@ -25,6 +25,8 @@ class Quantities {
   [[nodiscard]] std::size_t size() const;
   /// Each one's name, or else its text.
   [[nodiscard]] const std::vector<std::string>& names() const;
+  /// With the unit that follows from its formula, or that its name has, as in "rise [K] = ...".
+  [[nodiscard]] const std::vector<Caption>& captions() const;
 
   /// Gives the results an axis of these times, after the runs. If a quantity changes in time, they
   /// start with the model's own.

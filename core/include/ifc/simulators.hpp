@@ -30,6 +30,7 @@ struct Task {
   std::size_t test_runs = 0;
   std::size_t smallest_mesh = 0;  ///< The solver takes any whole mesh from here...
   std::size_t largest_mesh = 0;   ///< ...to here.
+  std::vector<Caption> captions = {};
 
   [[nodiscard]] std::size_t channel_count() const { return channels.empty() ? 1 : channels.size(); }
 };

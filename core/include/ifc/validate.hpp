@@ -63,6 +63,7 @@ struct Validation {
   /// Why a comparison is missing, and warnings about the data.
   std::vector<std::string> notes;
   std::vector<InputInfo> inputs;  ///< With the words that the runs' x stand for.
+  Captions captions;
 };
 
 struct ValidationProgress {

@@ -121,7 +121,7 @@ std::string Ledger::id_of(std::size_t run) const {
 
 double Ledger::seconds_in_cost() const {
   const formats::RunColumns& columns = table_.sheet().columns;
-  return seconds_in(columns.cost ? formats::unit_in(columns.names[*columns.cost]) : "").value_or(1);
+  return seconds_in(columns.cost ? unit_in(columns.names[*columns.cost]) : "").value_or(1);
 }
 
 std::vector<std::size_t> Ledger::waiting(const std::vector<RunOrder>& running) const {

@@ -12,10 +12,11 @@ export function expandArchives(files: RawFile[]): RawFile[] {
     if (!archive.test(file.name)) return [file];
     try {
       const members = unzipSync(file.bytes, {
-        filter: ({ name, originalSize }) => !/^__MACOSX\/|\/$/.test(name) && count(originalSize),
+        filter: ({ name, originalSize }) => !/^__MACOSX[/\\]|[/\\]$/.test(name) && count(originalSize),
       });
       return Object.entries(members).map(([name, bytes]) => ({
-        name: `${file.name}/${name}`,
+        // Some programs on Windows part a member's folders with backslashes.
+        name: `${file.name}/${name.replaceAll('\\', '/')}`,
         bytes,
       }));
     } catch (cause) {

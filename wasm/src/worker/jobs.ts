@@ -5,13 +5,14 @@ import type {
   FlatDataset,
   LevelErrors,
   Progress,
+  RunList,
   Sensitivity,
   Validation,
   ValidationProgress,
 } from '../train-types.js';
 import type { Inputs } from '../types.js';
-import type { DataRequest } from './messages.js';
-import type { Session } from './session.js';
+import type { DataRequest, RawFile } from './messages.js';
+import { placesOf, type Session } from './session.js';
 
 interface FitRequest {
   data: DataRequest;
@@ -38,6 +39,12 @@ export const jobs = {
     session.warn('ifc_dataset_check', dataset);
     return session.copyDataset(dataset);
   },
+
+  findDatasets: ({ engine }: Session, files: RawFile[]): string[] =>
+    engine.withMemory(({ copy, text }) => engine.json('ifc_find_datasets', text(placesOf(files, copy)))),
+
+  listRuns: (session: Session, data: DataRequest): RunList =>
+    session.engine.json('ifc_dataset_runs', session.readDataset(data)),
 
   train(session: Session, request: FitRequest & { snapshotInterval: number }): Uint8Array {
     const { engine } = session;

@@ -1,5 +1,5 @@
 import type { Cells, Dataset } from '../train-types.js';
-import type { ChannelBounds, FidelityKind, FloatArray, NdArray } from '../types.js';
+import type { Caption, ChannelBounds, FidelityKind, FloatArray, NdArray } from '../types.js';
 
 /** The files and the dataset read from them must fit in WebAssembly's 4 GB together. */
 export const MOST_FILE_BYTES = 2 ** 30;
@@ -31,13 +31,14 @@ export interface RawLevel<Values, Numbers> {
 /** A dataset with its arrays as they are, or as places in WebAssembly memory. */
 export interface RawDataset<Values = NdArray<FloatArray>, Numbers = Uint32Array> extends Omit<
   Dataset,
-  'levels' | 'bounds'
+  'levels' | 'bounds' | 'units' | 'titles'
 > {
+  captions: readonly Caption[];
   bounds: Omit<ChannelBounds, 'outputs'>[];
   levels: RawLevel<Values, Numbers>[];
 }
 
-export type DataRequest = { dropNonfinite: boolean } & (
+export type DataRequest = { dropNonfinite: boolean; leaveOut: readonly string[] } & (
   { files: RawFile[]; entry: string } | { arrays: RawDataset }
 );
 

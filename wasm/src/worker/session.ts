@@ -3,15 +3,15 @@ import type { Address, Arena, Engine } from '../engine.js';
 import type { Cells, FlatDataset } from '../train-types.js';
 import type { FloatArray, NdArray } from '../types.js';
 import { expandArchives } from './archives.js';
-import type { DataRequest, JobEvent, RawDataset, RawLevel } from './messages.js';
+import type { DataRequest, JobEvent, RawDataset, RawFile, RawLevel } from './messages.js';
 
 type Functions<Group extends string, Names extends string> = `ifc_${Group}_${Names}`;
 export type TrainFunction =
-  | Functions<'dataset', 'read' | 'make' | 'drop_nonfinite' | 'check' | 'stack' | 'arrays'>
+  | Functions<'dataset', 'read' | 'make' | 'drop_nonfinite' | 'check' | 'stack' | 'arrays' | 'runs' | 'leave_out'>
   | Functions<'trainer', 'step' | 'progress' | 'file'>
   | Functions<'validator', 'step' | 'progress' | 'result'>
   | Functions<'file', 'data' | 'size'>
-  | `ifc_${'trainer' | 'validator' | 'evaluate' | 'training_difference' | 'pack' | 'sensitivity' | 'plan' | 'suggest' | 'tasks' | 'task' | 'simulate' | 'study'}`;
+  | `ifc_${'find_datasets' | 'trainer' | 'validator' | 'evaluate' | 'training_difference' | 'pack' | 'sensitivity' | 'plan' | 'suggest' | 'tasks' | 'task' | 'simulate' | 'study'}`;
 
 interface ArrayPlace {
   address: Address;
@@ -31,6 +31,13 @@ function mapRegion<From>(
   convert: (array: From) => unknown,
 ): object {
   return { name, sides: mapCells(sides, convert), cells: convert(cells) };
+}
+
+/** Puts the files in WebAssembly memory, and says in JSON where. */
+export function placesOf(files: RawFile[], copy: Arena['copy']): string {
+  return JSON.stringify(
+    expandArchives(files).map(({ name, bytes }) => ({ name, address: copy(bytes), size: bytes.length })),
+  );
 }
 
 // Often enough for a smooth progress bar.
@@ -78,15 +85,15 @@ export class Session {
   readDataset(request: DataRequest, model?: Uint8Array): Address {
     const dataset = this.engine.withMemory(({ copy }) => {
       if ('arrays' in request) return this.#makeDataset(request.arrays, copy);
-      const files = expandArchives(request.files.splice(0));
-      const places = files.map(({ name, bytes }) => ({
-        name,
-        address: copy(bytes),
-        size: bytes.length,
-      }));
+      const places = placesOf(request.files.splice(0), copy);
       const modelFile = model ? [copy(model), model.length] : [0, 0];
-      return this.open('ifc_dataset_read', JSON.stringify(places), request.entry, ...modelFile);
+      return this.open('ifc_dataset_read', places, request.entry, ...modelFile);
     });
+    if (request.leaveOut.length > 0) {
+      this.engine.withMemory(({ text }) =>
+        this.engine.call('ifc_dataset_leave_out', dataset, text(JSON.stringify(request.leaveOut))),
+      );
+    }
     if (request.dropNonfinite) this.warn('ifc_dataset_drop_nonfinite', dataset);
     return dataset;
   }
@@ -96,7 +103,7 @@ export class Session {
   }
 
   copyDataset(dataset: Address): FlatDataset {
-    const { notes, bounds, trust, timeUnit, ranges, where, pending, failed, ...reply } =
+    const { notes, bounds, captions, trust, timeUnit, ranges, where, pending, failed, ...reply } =
       this.engine.json<RawDataset<ArrayPlace, ArrayPlace>>(
         'ifc_dataset_arrays',
         dataset,
@@ -137,8 +144,14 @@ export class Session {
     const limits = Object.fromEntries(
       bounds.map(({ channel, low, high }) => [channel, [low, high]]),
     );
+    const stated = (key: string, part: 'unit' | 'title'): object => {
+      const entries = captions.filter((own) => own[part]).map((own) => [own.name, own[part]]);
+      return entries.length > 0 ? { [key]: Object.fromEntries(entries) } : {};
+    };
     return {
       ...reply,
+      ...stated('units', 'unit'),
+      ...stated('titles', 'title'),
       levels,
       ...(bounds.length > 0 && { bounds: limits[''] ?? limits }),
       ...(timeUnit && { timeUnit }),
