@@ -16,13 +16,13 @@ async function bundle(entry) {
     target: browsers,
     write: false,
     // Without tsconfig's paths, the package's name leads to dist/, as it does for its users.
-    tsconfigRaw: {},
+    tsconfigRaw: { compilerOptions: { jsx: 'react-jsx', jsxImportSource: 'preact' } },
   });
   return outputFiles[0].text;
 }
 
 const [script, styles] = await Promise.all(
-  ['web/report/main.ts', 'web/report/report.css'].map(bundle),
+  ['web/report/main.tsx', 'web/report/report.css'].map(bundle),
 );
 const hash = (text) => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
 // People mail reports: this one can run nothing but its own script, and can call nobody.

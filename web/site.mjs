@@ -24,7 +24,7 @@ const servedPackage = {
 export async function buildSite(folder) {
   rmSync(folder, { recursive: true, force: true });
   await build({
-    entryPoints: [join(web, 'demo/main.ts'), join(web, 'demo/demo.css')],
+    entryPoints: [join(web, 'demo/main.tsx'), join(web, 'demo/demo.css')],
     entryNames: 'demo',
     outdir: folder,
     bundle: true,

@@ -1,11 +1,12 @@
 import type { Colormap } from '../plot/colour.js';
 import type { Scale } from '../plot/picture.js';
 import { BaseElement } from './base.js';
-import { parseLabel, usualPlaySeconds } from './settings.js';
+import { label, usualPlaySeconds } from './parse.js';
+import type { Choices } from './settings.js';
 
 const text = (value: string | null): string | undefined => value ?? undefined;
 const number = (value: string | null): number | undefined =>
-  value === null ? undefined : parseLabel(value);
+  value === null ? undefined : label(value);
 const seconds = (value: string | null): number | undefined =>
   value === '' ? usualPlaySeconds : number(value);
 const flag = (value: string | null): boolean => value !== null;
@@ -27,6 +28,8 @@ const parsers = {
   quantities: text,
   deform: text,
   deformScale: number,
+  compare: text,
+  camera: text,
   colormap: text,
   min: number,
   max: number,
@@ -68,6 +71,10 @@ export class FieldAttributes extends BaseElement {
   /** The vector that moves the drawn mesh, and how many times over. */
   declare deform: string | undefined;
   declare deformScale: number | undefined;
+  /** How to show this design with the `reference`. */
+  declare compare: 'none' | 'side' | 'difference' | undefined;
+  /** The zoom, two shifts and two angles of the view. */
+  declare camera: string | undefined;
   declare colormap: Colormap | undefined;
   /** The ends of the colour bar. */
   declare min: number | undefined;
@@ -83,15 +90,15 @@ export class FieldAttributes extends BaseElement {
   declare transpose: boolean;
 
   /** What a person has set with the controls. It overrides an attribute until that is next set. */
-  protected readonly chosen = new Map<string, string>();
+  protected chosen: Choices = {};
 
   protected readonly read = (name: string): string | null =>
-    this.chosen.get(name) ?? this.getAttribute(name);
+    this.chosen[name as keyof Choices] ?? this.getAttribute(name);
 
   protected write(name: string, value: unknown): void {
     if (value === undefined || value === null || value === false) {
       // Removing an absent attribute calls no callback, yet it must undo the person's choice.
-      if (this.chosen.has(name)) this.setAttribute(name, '');
+      if (name in this.chosen) this.setAttribute(name, '');
       this.removeAttribute(name);
     } else {
       this.setAttribute(name, value === true ? '' : String(value));

@@ -1,17 +1,25 @@
 import type { FidelityKind, Model, Prediction, Query } from 'ifc-surrogate';
+import { h, render } from 'preact';
 
-import type { Probe } from '../plot/picture.js';
-import { wordOf } from '../ui/inputs.js';
-import { messageOf } from '../ui/dom.js';
+import { FieldPlot } from '../plot/field-plot.js';
+import type { Mark, Probe } from '../plot/picture.js';
+import { poseText, restPose, type Pose } from '../plot/pose.js';
+import { plotStyles } from '../plot/styles.js';
+import { adoptStyles, messageOf } from '../ui/dom.js';
+import { download } from '../ui/download.js';
+import { byName } from '../ui/inputs.js';
+import { controlStyles, drawingStyles, themeStyles } from '../ui/styles.js';
 import { FieldAttributes } from './attributes.js';
 import { adoptEarlyProperties } from './base.js';
-import { Controls } from './controls.js';
+import { fileNames, fileOf, type FileKind } from './files.js';
+import { label, usualPlaySeconds } from './parse.js';
 import { Player } from './player.js';
-import { predictFor, type Result } from './result.js';
-import { parseLabel, readSettings, settingNames, usualPlaySeconds } from './settings.js';
-import type { Choose } from './shape-controls.js';
-import { leaseModel, type Lease } from './shared-models.js';
-import { FieldView } from './view.js';
+import { QuantitySource } from './quantities.js';
+import { SceneMaker, warningsOf, type Scene } from './scene.js';
+import { readSettings, settingNames, type Choices, type Choose, type Marker, type Settings } from './settings.js';
+import { ModelSource } from './shared-models.js';
+import { fieldStyles } from './styles.js';
+import { FieldView, type ViewProps } from './view.js';
 
 export interface IfcFieldEventMap extends Omit<HTMLElementEventMap, 'error'> {
   predict: CustomEvent<Prediction<Float64Array>>;
@@ -28,6 +36,14 @@ type Listen = <Type extends keyof IfcFieldEventMap>(
 /** Keeps the model a moment after removal, so that moving the element costs no download. */
 const releaseDelay = 1000;
 
+const foldedText = 'No part has this shape: at these inputs it would fold over itself.';
+
+/** Models with the same key take the same choices. */
+function problemOf({ info }: Model): string {
+  const inputs = info.inputs.map(({ name, categories }) => [name, categories]);
+  return JSON.stringify([inputs, info.channels, info.fidelityKind, info.times.length > 0]);
+}
+
 /** `<ifc-field>` shows a model's prediction, with controls for its inputs and fidelity. */
 export class IfcFieldElement extends FieldAttributes {
   static readonly observedAttributes = [
@@ -41,54 +57,83 @@ export class IfcFieldElement extends FieldAttributes {
   declare addEventListener: Listen & HTMLElement['addEventListener'];
   declare removeEventListener: Listen & HTMLElement['removeEventListener'];
 
-  readonly #view = new FieldView(
-    this.attachShadow({ mode: 'open' }),
-    (probe) => {
-      if (this.#result) this.#emit('probe', probe);
-    },
-    ({ position }) => {
-      const { time, probe } = this.#result?.settings ?? {};
-      if (time !== undefined && probe !== 'none' && !this.hideControls)
-        this.#choose({ probe: position.join() });
-    },
-  );
+  readonly #root = this.attachShadow({ mode: 'open' });
+  readonly #pose: Pose = { ...restPose };
+  readonly #plots = [this.#newPlot()];
   readonly #player = new Player(this, (time) => {
-    this.chosen.set('time', String(time));
+    this.chosen.time = `${time}`;
     this.#update();
   });
+  readonly #source = new ModelSource(() => this.#schedule());
+  readonly #quantities = new QuantitySource(() => this.#schedule());
+  readonly #scenes = new SceneMaker();
   #given: Model | undefined;
-  #source: { src: string; lease: Lease; model?: Model; error?: unknown } | undefined;
+  #marker: Marker | undefined;
   #shown: Model | undefined;
-  #controls: { layout: string; controls: Controls } | undefined;
-  #result: Result | undefined;
+  /** What the choices were made for. Undefined if the page has set them. */
+  #problem: string | undefined;
+  #settings: Settings | undefined;
+  #scene: Scene | undefined;
+  #warnings: string[] = [];
   #error: Error | undefined;
   #scheduled = false;
   #releaseTimer: ReturnType<typeof setTimeout> | undefined;
 
+  constructor() {
+    super();
+    adoptStyles(this.#root, themeStyles, drawingStyles, controlStyles, plotStyles, fieldStyles);
+  }
+
   /** The model on show. One that the page sets takes the place of `src`, and stays the page's. */
   get model(): Model | undefined {
-    return this.#given ?? this.#source?.model;
+    return this.#given ?? this.#source.model;
   }
 
   set model(model: Model | undefined) {
     // Taking the element's own model as the page's would free it.
-    this.#given = model === this.#source?.model ? undefined : (model ?? undefined);
+    this.#given = model === this.#source.model ? undefined : (model ?? undefined);
     this.#schedule();
   }
 
   /** The inputs by name, once there is a model. Set them by name or by position. */
   get inputs(): Record<string, number | string> | undefined {
-    const info = this.model?.info;
-    if (!info) return undefined;
-    const { inputs } = readSettings((name) => (name === 'inputs' ? this.read(name) : null), info);
-    return Object.fromEntries(
-      info.inputs.map((input, i) => [input.name, wordOf(input, inputs[i]) ?? inputs[i]]),
-    );
+    return this.#byName('inputs');
   }
 
   set inputs(inputs: Query | string | undefined) {
-    const plain = ArrayBuffer.isView(inputs) ? Array.from(inputs as ArrayLike<number>) : inputs;
-    this.write('inputs', plain && typeof plain === 'object' ? JSON.stringify(plain) : plain);
+    this.#writeQuery('inputs', inputs);
+  }
+
+  /** Likewise those of the design to compare with. */
+  get reference(): Record<string, number | string> | undefined {
+    return this.#byName('reference');
+  }
+
+  set reference(inputs: Query | string | undefined) {
+    this.#writeQuery('reference', inputs);
+  }
+
+  /** Supports, loads and notes on the picture: a list, or a function of a design's inputs. */
+  get marks(): Marker | string | undefined {
+    return this.#marker ?? this.getAttribute('marks') ?? undefined;
+  }
+
+  set marks(marks: Marker | readonly Mark[] | string | undefined) {
+    this.#marker = typeof marks === 'function' ? marks : undefined;
+    this.write('marks', typeof marks === 'object' ? JSON.stringify(marks) : !this.#marker && marks);
+    this.#schedule();
+  }
+
+  /** All that a person has set with the controls, as the texts of attributes, to keep in a link. */
+  get choices(): Choices {
+    return { ...this.chosen };
+  }
+
+  set choices(choices: Choices | undefined) {
+    if (JSON.stringify(choices ?? {}) === JSON.stringify(this.chosen)) return;
+    this.chosen = { ...choices };
+    this.#problem = undefined;
+    this.#schedule();
   }
 
   get mesh(): number | undefined {
@@ -117,7 +162,7 @@ export class IfcFieldElement extends FieldAttributes {
 
   /** The prediction on show: all channels, with their standard deviation. */
   get prediction(): Prediction<Float64Array> | undefined {
-    return this.#result?.prediction;
+    return this.#scene?.design.result.prediction;
   }
 
   /** Why there is no prediction, when something has gone wrong. */
@@ -125,36 +170,71 @@ export class IfcFieldElement extends FieldAttributes {
     return this.#error;
   }
 
+  /** What is on show as a PNG, its inputs and figures as CSV, or its nodes' values as CSV. */
+  async file(kind: FileKind): Promise<Blob> {
+    if (this.#scheduled) await Promise.resolve();
+    const figure = this.#root.querySelector('.figure');
+    if (!this.#scene || !figure) throw new Error('There is no prediction to save');
+    return fileOf(kind, this.#scene, this.#warnings, figure);
+  }
+
   connectedCallback(): void {
     clearTimeout(this.#releaseTimer);
     adoptEarlyProperties(this);
-    this.#view.plot.connect();
+    for (const plot of this.#plots) plot.connect();
     this.#schedule();
   }
 
   disconnectedCallback(): void {
-    this.#view.plot.disconnect();
+    for (const plot of this.#plots) plot.disconnect();
     this.#player.run(undefined);
-    this.#releaseTimer = setTimeout(() => this.#useSource(undefined), releaseDelay);
+    this.#releaseTimer = setTimeout(() => this.#source.use(undefined), releaseDelay);
   }
 
   attributeChangedCallback(name: string): void {
-    this.chosen.delete(name);
+    delete this.chosen[name as keyof Choices];
     // These say in two ways where one cut lies.
-    if (name === 'slice' || name === 'slice-axis') this.chosen.delete('cut');
+    if (name === 'slice' || name === 'slice-axis') delete this.chosen.cut;
     // Setting src again retries a load that failed.
-    if (name === 'src' && this.#source?.error) this.#useSource(undefined);
+    if (name === 'src') this.#source.forgetFailure();
     this.#schedule();
+  }
+
+  #byName(key: 'inputs' | 'reference'): Record<string, number | string> | undefined {
+    const { model } = this;
+    return model && byName(model.info.inputs, readSettings(this, this.chosen, model).settings[key]);
+  }
+
+  #writeQuery(name: string, query: Query | string | undefined): void {
+    const plain = ArrayBuffer.isView(query) ? Array.from(query as ArrayLike<number>) : query;
+    this.write(name, plain && typeof plain === 'object' ? JSON.stringify(plain) : plain);
   }
 
   #label(kind: FidelityKind): number | undefined {
     const [text, info] = [this.read(kind), this.model?.info];
-    if (text !== null) return parseLabel(text);
+    if (text !== null) return label(text);
     return info?.fidelityKind === kind ? info.levels.at(-1)?.label : undefined;
   }
 
   #emit(type: string, detail?: unknown): void {
     this.dispatchEvent(new CustomEvent(type, { detail }));
+  }
+
+  #newPlot(): FieldPlot {
+    const onPick = ({ position }: Probe): void => {
+      const { time, probe } = this.#settings ?? {};
+      if (time !== undefined && probe !== 'none' && !this.hideControls)
+        this.#choose({ probe: position.join() });
+    };
+    const onSteer = (done: boolean): void => {
+      this.chosen.camera = poseText(this.#pose);
+      for (const plot of this.#plots) plot.drawSoon();
+      if (!done) return;
+      this.#schedule();
+      this.#choose({});
+    };
+    const onProbe = (probe: Probe | undefined): void => this.#scene && this.#emit('probe', probe);
+    return new FieldPlot({ onProbe, onPick, onSteer }, this.#pose);
   }
 
   /** Changes made together give one prediction. */
@@ -167,65 +247,91 @@ export class IfcFieldElement extends FieldAttributes {
     });
   }
 
-  #useSource(src: string | undefined): void {
-    if (src === this.#source?.src) return;
-    this.#source?.lease.release();
-    this.#source = src ? { src, lease: leaseModel(src) } : undefined;
-    const source = this.#source;
-    void source?.lease.model
-      .then(
-        (model) => (source.model = model),
-        (error: unknown) => (source.error = error),
-      )
-      .then(() => this.#schedule());
-  }
-
   #update(): void {
-    this.#useSource(this.#given ? undefined : this.src);
-    this.#view.plot.describe(this.alt ?? 'Predicted field');
-    const [model, previous, previousError] = [this.model, this.#result, this.#error];
+    this.#source.use(this.#given ? undefined : this.src);
+    const [model, previous, previousError] = [this.model, this.prediction, this.#error];
     const isNewModel = model !== this.#shown;
     this.#shown = model;
-    this.#result = this.#error = undefined;
+    const dropsChoices = !!model && (isNewModel || !this.#problem) && this.#changesProblem(model);
+    if (dropsChoices) this.chosen = {};
+    [this.#settings, this.#scene, this.#error, this.#warnings] = [undefined, undefined, undefined, []];
     try {
-      const controls = model && this.#controlsFor(model);
-      this.#view.setControls(this.hideControls ? undefined : controls);
-      if (this.#source?.error) throw this.#source.error;
-      if (model && controls) {
-        const settings = readSettings(this.read, model.info);
-        // Somebody who asks for less motion starts it by hand.
-        if (
-          !this.chosen.has('play') &&
-          settings.play &&
-          matchMedia('(prefers-reduced-motion)').matches
-        )
-          settings.play = 0;
-        controls.showQuery(settings);
-        this.#result = predictFor(model, settings, previous);
-        this.#view.showResult(this.#result);
-      } else {
-        this.#view.showMessage(
-          this.placeholder ?? (this.#source ? 'Loading the model…' : 'No model'),
-        );
-      }
+      if (this.#source.error) throw this.#source.error;
+      if (model) this.#predict(model);
     } catch (error) {
-      this.#result = undefined;
       this.#error = error instanceof Error ? error : new Error(messageOf(error));
-      this.#view.showMessage(this.#error.message, true);
     }
+    if (!this.#scene) this.#quantities.use(undefined);
+    this.#draw();
 
-    const { time = NaN, play: seconds } = this.#result?.settings ?? {};
-    this.#player.run(model && seconds ? { span: model.info.timeSpan, seconds, time } : undefined);
-    const [prediction, error] = [this.prediction, this.error];
+    const { prediction, error } = this;
     if (model && isNewModel) this.#emit('load');
-    if (prediction && prediction !== previous?.prediction) this.#emit('predict', prediction);
+    if (prediction && prediction !== previous) this.#emit('predict', prediction);
     if (error && error.message !== previousError?.message) this.#emit('error', error);
+    if (dropsChoices) this.#choose({});
+  }
+
+  /** A retrained model keeps what was set with the controls, and one of another problem does not. */
+  #changesProblem(model: Model): boolean {
+    const earlier = this.#problem;
+    this.#problem = problemOf(model);
+    return !!earlier && earlier !== this.#problem && Object.keys(this.chosen).length > 0;
+  }
+
+  #predict(model: Model): void {
+    const { settings, faults } = readSettings(this, this.chosen, model);
+    this.#settings = settings;
+    settings.marker = this.#marker;
+    const fault = faults.find(({ chosen }) => !chosen);
+    if (fault) throw new Error(fault.message);
+    // Somebody who asks for less motion starts it by hand.
+    if (settings.play && !this.chosen.play && matchMedia('(prefers-reduced-motion)').matches)
+      settings.play = 0;
+    this.#quantities.use(settings.quantities.length > 0 ? model : undefined);
+    this.#scene = this.#scenes.make(model, settings, this.#quantities, !this.hideControls);
+    this.#warnings = [...faults.map(({ message }) => message), ...warningsOf(this.#scene)];
+    Object.assign(this.#pose, settings.pose);
+  }
+
+  #message(): ViewProps['message'] {
+    const [scene, error] = [this.#scene, this.#error];
+    if (error) return { text: error.message, isError: true, ofLoading: !!this.#source.error };
+    if (scene) return scene.design.folded || scene.reference?.folded ? { text: foldedText } : undefined;
+    return { text: this.placeholder ?? (this.src ? 'Loading the model…' : 'No model') };
+  }
+
+  #draw(): void {
+    const [model, settings, plots, message] = [this.model, this.#settings, this.#plots, this.#message()];
+    const scene = message ? undefined : this.#scene;
+    while (plots.length < (scene?.panes.length ?? 1)) plots[plots.push(this.#newPlot()) - 1].connect();
+    const controls =
+      model && settings && !this.hideControls
+        ? {
+            model,
+            settings,
+            design: this.#scene?.design,
+            choose: this.#choose,
+            togglePlay: () => this.#togglePlay(),
+            save: (kind: FileKind) => void this.file(kind).then((blob) => download(blob, fileNames[kind])),
+          }
+        : undefined;
+    const retry = (): void => {
+      this.#source.forgetFailure();
+      this.#quantities.use(undefined);
+      this.#schedule();
+    };
+    render(h(FieldView, { plots, scene, message, warnings: this.#warnings, controls, retry }), this.#root);
+    plots.forEach((plot, k) => {
+      plot.describe(`${this.alt ?? 'Predicted field'}${k > 0 ? ', for the reference' : ''}`);
+      plot.show(scene?.panes[k]?.picture);
+    });
+    const { time = NaN, play: seconds } = (scene && settings) ?? {};
+    this.#player.run(model && seconds ? { span: model.info.timeSpan, seconds, time } : undefined);
   }
 
   readonly #choose: Choose = (texts, done = true) => {
-    const changed = Object.entries(texts).filter(([name, text]) => text !== this.read(name));
-    if (changed.length > 0) {
-      for (const [name, text] of changed) this.chosen.set(name, text);
+    if (Object.entries(texts).some(([name, text]) => text !== this.read(name))) {
+      Object.assign(this.chosen, texts);
       this.#update();
       this.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
     }
@@ -234,29 +340,9 @@ export class IfcFieldElement extends FieldAttributes {
 
   #togglePlay(): void {
     const seconds = Number(this.getAttribute('play')) || usualPlaySeconds;
-    const wanted = this.#result?.settings.play ? 0 : seconds;
+    const wanted = this.#settings?.play ? 0 : seconds;
     // The attribute may already say so, and be held back for less motion.
-    this.chosen.set('play', '');
-    this.#choose({ play: String(wanted) });
-  }
-
-  /** A retrained model of the same problem keeps the controls, and what was set with them. */
-  #controlsFor({ info }: Model): Controls {
-    const labels = info.levels.map((level) => level.label);
-    const layout = JSON.stringify([
-      info.inputs,
-      info.channels,
-      info.derived,
-      info.fidelityKind,
-      labels,
-      info.hasLimit,
-      info.times.length > 0 && [info.timeSpan, info.timeUnit],
-    ]);
-    if (this.#controls?.layout !== layout) {
-      this.chosen.clear();
-      const controls = new Controls(info, this.#choose, () => this.#togglePlay());
-      this.#controls = { layout, controls };
-    }
-    return this.#controls.controls;
+    this.chosen.play = '';
+    this.#choose({ play: `${wanted}` });
   }
 }

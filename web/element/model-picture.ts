@@ -1,24 +1,26 @@
 // Turns a prediction into a picture, with the names and the proportions that the model knows.
 import { range } from 'd3-array';
-import type { Model, ModelInfo } from 'ifc-surrogate';
+import type { Caption, Model } from 'ifc-surrogate';
 
-import { boundsOfPoints, flatAxis, longestSide, positionOf } from '../plot/geometry.js';
+import { boundsOfPoints, flatAxis, longestSide, positionOf, visibleMove } from '../plot/geometry.js';
+import { remembered } from '../plot/memo.js';
 import type { Picture } from '../plot/picture.js';
-import type { Range } from '../ui/numbers.js';
+import { heading } from '../ui/captions.js';
+import { byName, middleOf } from '../ui/inputs.js';
+import { rangeOf, type Range } from '../ui/numbers.js';
 import { allChannels, displacements } from './channels.js';
 import type { Result } from './result.js';
-
-/** The largest move in a deformed drawing at first, as a share of the mesh's size. */
-const visibleMove = 0.07;
 
 function pairs(ends: readonly number[]): Range[] | undefined {
   return ends.length > 0 ? range(0, ends.length, 2).map((i) => [ends[i], ends[i + 1]]) : undefined;
 }
 
-function axisName({ grid }: ModelInfo, axis: number): string {
-  if (grid.axisNames[axis]) return grid.axisNames[axis];
-  if (grid.unstructured || grid.extent.length > 0) return 'xyz'[axis];
-  return grid.dimensions === 1 ? 'position' : `axis ${axis}`;
+/** An array's axes are not x, y and z until something says so. */
+function axisCaption({ info: { grid, captions: stated }, captions }: Model, axis: number): Caption {
+  const own = captions.axes[axis];
+  const isKnown = grid.axisNames[axis] || stated.some(({ name }) => name === own.name);
+  if (isKnown || grid.unstructured || grid.extent.length > 0) return own;
+  return { name: '', title: grid.dimensions === 1 ? 'Position' : `Axis ${axis}`, unit: own.unit };
 }
 
 function domainOf({ info, coords, corners }: Model): readonly Range[] | undefined {
@@ -54,11 +56,9 @@ function geometryOf(result: Result): Partial<Picture> {
   const domain = domainOf(model);
   const isMesh = info.grid.unstructured && !settings.shape;
   const axes = axesOf(result);
-  const [names, units] = [
-    axes.map((k) => axisName(info, k)),
-    axes.map((k) => info.grid.axisUnits[k]),
-  ];
-  const titles = look.axes ?? names.map((name, k) => (units[k] ? `${name} [${units[k]}]` : name));
+  const captions = axes.map((axis) => axisCaption(model, axis));
+  const names = captions.map(({ name }) => name);
+  const titles = look.axes ?? captions.map(heading);
   if (isMesh) {
     const [coords, corners] = [
       prediction.coords ?? model.coords,
@@ -78,43 +78,41 @@ function geometryOf(result: Result): Partial<Picture> {
   return {
     axes: titles,
     extent: look.extent ?? (domain && axes.map((axis) => domain[axis])),
-    toScale: !!domain && inSpace && units.every((unit) => unit === units[0]),
+    toScale: !!domain && inSpace && captions.every(({ unit }) => unit === captions[0].unit),
     transpose: look.transpose !== xFirst,
     sliceAxis: look.sliceAxis ?? (xFirst ? 2 : undefined),
   };
 }
 
-const firstScales = new WeakMap<Model, Map<string, number>>();
+const deformScales = remembered<Model, [], Map<string, number>>(() => new Map());
 
-/** A round factor that makes the deformation visible. It then stays, so that sliders show change. */
-export function usualDeformScale({
-  model,
-  settings: { deform },
-  prediction,
-  values,
-}: Result): number | undefined {
-  if (deform === undefined) return undefined;
-  const scales = firstScales.get(model) ?? new Map<string, number>();
-  firstScales.set(model, scales);
-  if (!scales.has(deform)) {
-    const nodes = values.length / prediction.shape[0];
-    let largest = 0;
-    for (const channel of displacements(model.info).get(deform) ?? []) {
-      for (let i = channel * nodes; i < (channel + 1) * nodes; i++)
-        largest = Math.max(largest, Math.abs(values[i]));
+/** A round factor that makes a deformation visible, with any one input at an end of its range. */
+export function usualDeformScale(model: Model, vector: string): number {
+  const known = deformScales(model).get(vector);
+  if (known !== undefined) return known;
+  const { inputs, shape, times } = model.info;
+  const middle = inputs.map(middleOf);
+  let largest = 0;
+  for (const [i, { low, high }] of inputs.entries()) {
+    for (const end of [low, high]) {
+      const { values } = model.predict(middle.with(i, end), { time: times.at(-1) });
+      for (const channel of displacements(model.info).get(vector) ?? []) {
+        const own = rangeOf(values.subarray(channel * shape[0], (channel + 1) * shape[0]));
+        largest = Math.max(largest, ...own.map(Math.abs));
+      }
     }
-    const scale = (visibleMove * longestSide(domainOf(model) ?? [])) / largest;
-    if (!Number.isFinite(scale)) return 1;
-    scales.set(deform, Number(scale.toPrecision(1)));
   }
-  return scales.get(deform);
+  const exact = (visibleMove * longestSide(domainOf(model) ?? [])) / largest;
+  const scale = Number.isFinite(exact) ? Number(exact.toPrecision(1)) : 1;
+  deformScales(model).set(vector, scale);
+  return scale;
 }
 
 function displacementOf(result: Result, nodes: number): Float64Array | undefined {
   const { model, settings, values } = result;
   if (settings.deform === undefined || settings.shape) return undefined;
   const { dimensions } = model.info.grid;
-  const scale = settings.deformScale ?? usualDeformScale(result) ?? 1;
+  const scale = settings.deformScale ?? usualDeformScale(model, settings.deform);
   const moves = new Float64Array(nodes * dimensions);
   displacements(model.info)
     .get(settings.deform)
@@ -129,16 +127,22 @@ export function pictureOf(result: Result): Picture {
   const { model, settings, prediction, values } = result;
   const channels = allChannels(model.info);
   const shape = prediction.shape.slice(channels.length > 0 ? 1 : 0);
-  if (shape.length === 0) return { values, std: prediction.std, shape, name: channels };
+  const captions = model.captions.channels;
+  if (shape.length === 0) {
+    const [name, unit] = [captions.map((own) => own.title), captions.map((own) => own.unit)];
+    return { values, std: prediction.std, shape, name, unit };
+  }
 
   const nodes = shape.reduce((a, b) => a * b);
   const own = (all = values) =>
     all.subarray(settings.channel * nodes, (settings.channel + 1) * nodes);
-  const name = channels.at(settings.channel);
+  const { title, unit } = captions[settings.channel];
   const common = {
     ...settings.look,
     ...geometryOf(result),
     shape,
+    unit,
+    marks: settings.marker?.(byName(model.info.inputs, settings.inputs)) ?? settings.look.marks,
     centering: model.info.centering,
     displacement: displacementOf(result, nodes),
     scale:
@@ -146,12 +150,12 @@ export function pictureOf(result: Result): Picture {
       (model.info.logarithmic.includes(settings.channel) ? 'log' : undefined),
   };
   if (settings.view === 'mean')
-    return { ...common, values: own(), std: () => own(prediction.std), name: name ?? 'value' };
+    return { ...common, values: own(), std: () => own(prediction.std), name: title };
   return {
     ...common,
     values: own(prediction.std),
-    name: name ? `std. deviation of ${name}` : 'std. deviation',
-    colormap: 'magma',
+    name: `${title}, std. deviation`,
+    colormap: 'deviation',
     min: 0,
     max: undefined,
   };

@@ -1,42 +1,5 @@
-import type { ModelInfo } from 'ifc-surrogate';
-
-import { html } from '../ui/dom.js';
-import { Slider } from '../ui/slider.js';
-import { timeTitle } from './history.js';
-import type { Choose } from './shape-controls.js';
-
 /** The last instant stays for this share of a loop, so that the end can be seen. */
 const restShare = 0.1;
-
-/** A play button, and a slider for the time. */
-export class TimeBar {
-  readonly root: HTMLElement;
-  readonly #button = html('button', { type: 'button', class: 'play', part: 'play' });
-  readonly #slider: Slider;
-
-  constructor(info: ModelInfo, choose: Choose, toggle: () => void) {
-    this.#slider = new Slider({
-      name: timeTitle(info),
-      ends: [info.timeSpan[0], info.timeSpan[1]],
-      onInput: (time, done) => choose({ time: String(time), play: '0' }, done),
-    });
-    this.#button.addEventListener('click', toggle);
-    // A box that is rewritten at every frame could not be typed in.
-    this.#slider.root.addEventListener('focusin', () => this.#playing && toggle());
-    this.root = html('div', { class: 'time', part: 'time' }, this.#button, this.#slider.root);
-  }
-
-  get #playing(): boolean {
-    return this.#button.classList.contains('playing');
-  }
-
-  show(time: number, playing: boolean, outside: boolean): void {
-    this.#slider.value = time;
-    this.#slider.flagged = outside;
-    this.#button.classList.toggle('playing', playing);
-    this.#button.title = this.#button.ariaLabel = playing ? 'Pause' : 'Play';
-  }
-}
 
 export interface Loop {
   span: readonly number[];

@@ -1,5 +1,6 @@
 import { FieldPlot } from '../plot/field-plot.js';
 import type { Picture } from '../plot/picture.js';
+import { poseText, readPose, restPose } from '../plot/pose.js';
 import { plotStyles } from '../plot/styles.js';
 import { adoptStyles, html } from '../ui/dom.js';
 import { drawingStyles, themeStyles } from '../ui/styles.js';
@@ -9,8 +10,9 @@ import { adoptEarlyProperties, BaseElement } from './base.js';
 export class IfcPlotElement extends BaseElement {
   static readonly observedAttributes = ['alt'];
 
-  readonly #plot = new FieldPlot((detail) => {
-    this.dispatchEvent(new CustomEvent('probe', { detail }));
+  readonly #plot = new FieldPlot({
+    onProbe: (detail) => this.dispatchEvent(new CustomEvent('probe', { detail })),
+    onSteer: (done) => done && this.dispatchEvent(new Event('change', { bubbles: true })),
   });
   #picture: Picture | undefined;
 
@@ -28,6 +30,16 @@ export class IfcPlotElement extends BaseElement {
   set picture(picture: Picture | undefined) {
     this.#plot.show(picture);
     this.#picture = picture;
+  }
+
+  /** The view, as `<ifc-field>` has it. */
+  get camera(): string {
+    return poseText(this.#plot.pose);
+  }
+
+  set camera(text: string | undefined) {
+    Object.assign(this.#plot.pose, text ? readPose(text) : restPose);
+    this.#plot.drawSoon();
   }
 
   connectedCallback(): void {

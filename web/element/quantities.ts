@@ -1,37 +1,26 @@
 import type { Model } from 'ifc-surrogate';
 import type { Analysis } from 'ifc-surrogate/analysis';
 
-import { scalarTile } from '../plot/field-plot.js';
-import { fill, html, messageOf } from '../ui/dom.js';
+import { messageOf } from '../ui/dom.js';
+import type { Figure } from '../ui/tile.js';
 import type { Result } from './result.js';
 
-/** Live numbers beside the plot. Their code is fetched when the first is asked for. */
-export class QuantityTiles {
-  readonly root = html('div', { class: 'scalars quantities', part: 'quantities', hidden: true });
+export interface Quantities {
+  figures: Figure[];
+  /** Of their probes. */
+  pointsOutside: number;
+  problem?: { cause: string; ofLoading: boolean };
+}
+
+/** Works out the numbers beside the plot. Their code is fetched when the first is asked for. */
+export class QuantitySource {
   #source: { model: Model; analysis?: Analysis; problem?: unknown } | undefined;
-  #result: Result | undefined;
 
-  show(result: Result | undefined): void {
-    const wanted = result?.settings.quantities.length ? result : undefined;
-    this.#result = wanted;
-    this.root.hidden = !wanted;
-    if (wanted?.model !== this.#source?.model) this.#use(wanted?.model);
-    if (!wanted || !this.#source) return;
-    const { quantities, inputs, label, time } = wanted.settings;
-    try {
-      if (this.#source.problem) throw this.#source.problem;
-      const {
-        values,
-        std,
-        names = quantities,
-      } = this.#source.analysis?.quantities(quantities, inputs, { label, time, std: true }) ?? {};
-      fill(this.root, ...names.map((name, i) => scalarTile(name, values?.[i] ?? NaN, std?.[i])));
-    } catch (error) {
-      fill(this.root, html('div', { class: 'scalar', role: 'status' }, messageOf(error)));
-    }
-  }
+  constructor(readonly onReady: () => void) {}
 
-  #use(model: Model | undefined): void {
+  /** Undefined lets the last model go. */
+  use(model: Model | undefined): void {
+    if (model === this.#source?.model) return;
     this.#source?.analysis?.dispose();
     const source = (this.#source = model && { model });
     if (!source) return;
@@ -42,6 +31,26 @@ export class QuantityTiles {
           source === this.#source ? Object.assign(source, { analysis }) : analysis.dispose(),
         (problem: unknown) => Object.assign(source, { problem }),
       )
-      .then(() => source === this.#source && this.show(this.#result));
+      .then(this.onReady);
+  }
+
+  of({ settings: { quantities, inputs, label, time } }: Result): Quantities {
+    const { analysis, problem } = this.#source ?? {};
+    const none = { figures: [], pointsOutside: 0 };
+    if (problem) return { ...none, problem: { cause: messageOf(problem), ofLoading: true } };
+    if (!analysis)
+      return { ...none, figures: quantities.map((title) => ({ title, unit: '', value: NaN, std: NaN })) };
+    try {
+      const found = analysis.quantities(quantities, inputs, { label, time, std: true });
+      const figures = found.captions.map(({ title, unit }, i) => ({
+        title,
+        unit,
+        value: found.values[i],
+        std: found.std?.[i],
+      }));
+      return { figures, pointsOutside: found.extrapolation.pointsOutside };
+    } catch (error) {
+      return { ...none, problem: { cause: messageOf(error), ofLoading: false } };
+    }
   }
 }

@@ -1,18 +1,19 @@
-import type { FidelityKind, ModelInfo } from 'ifc-surrogate';
+import type { FidelityKind, Model, ModelInfo } from 'ifc-surrogate';
 
 import { colormaps } from '../plot/colour.js';
-import { scales, type Picture } from '../plot/picture.js';
+import { scales, type Mark, type Picture } from '../plot/picture.js';
+import { readPose, restPose, type Pose } from '../plot/pose.js';
+import { messageOf } from '../ui/dom.js';
 import { middleOf } from '../ui/inputs.js';
-import type { Range } from '../ui/numbers.js';
 import { allChannels, displacements } from './channels.js';
+import * as parse from './parse.js';
 
 export const fidelityKinds: readonly FidelityKind[] = ['mesh', 'spacing', 'fidelity'];
 
-/** The attributes that say what to predict and how to draw it. */
-export const settingNames = [
+/** The settings that a person can make with the controls. */
+export const choiceNames = [
   ...fidelityKinds,
   'inputs',
-  'shape',
   'channel',
   'view',
   'slice',
@@ -21,13 +22,27 @@ export const settingNames = [
   'time',
   'play',
   'probe',
-  'quantities',
   'deform',
   'deform-scale',
+  'scale',
+  'compare',
+  'reference',
+  'camera',
+] as const;
+export type Choices = Partial<Record<(typeof choiceNames)[number], string>>;
+
+/** `done` is true once the person has let go. */
+export type Choose = (texts: Choices, done?: boolean) => void;
+
+/** The attributes that say what to predict and how to draw it. */
+export const settingNames = [
+  ...choiceNames,
+  'shape',
+  'quantities',
+  'marks',
   'colormap',
   'min',
   'max',
-  'scale',
   'axis-scale',
   'axes',
   'extent',
@@ -35,6 +50,10 @@ export const settingNames = [
   'transpose',
 ] as const;
 export type SettingName = (typeof settingNames)[number];
+
+export const comparisons = ['none', 'side', 'difference'] as const;
+
+export type Marker = (inputs: Record<string, number | string>) => readonly Mark[];
 
 export interface Settings {
   inputs: number[];
@@ -50,167 +69,94 @@ export interface Settings {
   quantities: string[];
   deform: string | undefined;
   deformScale: number | undefined;
+  compare: (typeof comparisons)[number];
+  /** The inputs of the design to compare with. */
+  reference: number[];
+  pose: Pose;
+  marker?: Marker | undefined;
   look: Omit<Picture, 'values'>;
 }
 
-type Read = (name: SettingName) => string | null;
-
-export const usualPlaySeconds = 6;
-const mostNodes = 2 ** 24;
-
-function refuse(name: string, text: string, expected: string): never {
-  throw new Error(`${name}="${text}" cannot be used: give ${expected}.`);
+/** Why a setting cannot be used. */
+export interface Fault {
+  /** Whether it was a choice, and not an attribute. */
+  chosen: boolean;
+  message: string;
 }
 
-function finite(name: string, text: string): number {
-  const value = text.trim() === '' ? NaN : Number(text);
-  return Number.isFinite(value) ? value : refuse(name, text, 'a number');
-}
-
-function oneOf<Value extends string>(name: string, text: string, values: readonly Value[]): Value {
-  return (
-    values.find((value) => value === text) ?? refuse(name, text, `one of ${values.join(', ')}`)
-  );
-}
-
-function list(text: string): string[] {
-  return text.split(',').map((item) => item.trim());
-}
-
-/** "0.3, steel", or JSON: an array, or an object whose missing names take their mid-range. */
-function readInputs(text: string | null, { inputs }: ModelInfo): number[] {
-  const names = inputs.map((input) => input.name);
-  const menus = inputs.filter(({ kind }) => kind === 'category');
-  const words = menus.map(({ name, categories }) => `; ${name} is ${categories.join(' or ')}`);
-  const expected = `${names.length} numbers, or a JSON object with names among ${names.join(', ')}${words.join('')}`;
-  const middles = inputs.map(middleOf);
-  if (text === null) return middles;
-  let given: unknown;
-  try {
-    given = /^\s*[[{]/.test(text)
-      ? JSON.parse(text)
-      : list(text).map((item, i) =>
-          inputs[i].categories.includes(item) ? item : finite('', item),
-        );
-  } catch {
-    refuse('inputs', text, expected);
-  }
-  const named = new Map(Array.isArray(given) ? [] : Object.entries(given as object));
-  const items: unknown[] = Array.isArray(given)
-    ? given
-    : names.map((name, i) => (named.has(name) ? named.get(name) : middles[i]));
-  const values = items.map((item, i) =>
-    inputs.at(i)?.kind === 'category'
-      ? inputs[i].values.find((value, k) => item === value || item === inputs[i].categories[k])
-      : item,
-  );
-  const known = [...named.keys()].every((name) => names.includes(name));
-  const usable = known && values.length === names.length && values.every(Number.isFinite);
-  return usable ? (values as number[]) : refuse('inputs', text, expected);
-}
-
-export function parseLabel(text: string): number {
-  return /^inf(inity)?$/i.test(text.trim()) ? Infinity : Number(text.trim() || NaN);
-}
-
-function readLabel(read: Read, { fidelityKind, levels }: ModelInfo): number {
-  for (const kind of fidelityKinds) {
-    const text = read(kind);
-    if (text !== null && kind !== fidelityKind) {
-      refuse(kind, text, `${fidelityKind}, which is how this model's levels are labelled`);
+/** A choice comes before its attribute. Whatever cannot be used is passed over, as a fault. */
+export function readSettings(
+  element: Element,
+  choices: Choices,
+  model: Model,
+): { settings: Settings; faults: Fault[] } {
+  const { info } = model;
+  const faults: Fault[] = Object.keys(choices)
+    .filter((name) => !(choiceNames as readonly string[]).includes(name))
+    .map((name) => ({ chosen: true, message: `There is no setting called "${name}".` }));
+  const optional = <T>(name: SettingName, read: (text: string) => T): T | undefined => {
+    const choice = choiceNames.find((own) => own === name);
+    const texts = [choice && choices[choice], element.getAttribute(name) ?? undefined];
+    for (const [place, text] of texts.entries()) {
+      try {
+        if (text !== undefined) return read(text);
+      } catch (wanted) {
+        const message = `${name}="${text}" cannot be used: ${messageOf(wanted)}.`;
+        faults.push({ chosen: place === 0, message });
+      }
     }
-  }
-  const text = read(fidelityKind);
-  const label = text === null ? levels[levels.length - 1].label : parseLabel(text);
-  return Number.isNaN(label) ? refuse(fidelityKind, text ?? '', 'a number') : label;
-}
-
-function readShape(text: string): number[] {
-  const shape = text.split(/[x×,]/).map(Number);
-  const whole = shape.every((length) => Number.isInteger(length) && length > 0);
-  return whole && shape.reduce((a, b) => a * b) <= mostNodes
-    ? shape
-    : refuse('shape', text, `lengths such as 128x128, with at most ${mostNodes} nodes`);
-}
-
-function readChannel(text: string, channels: string[]): number {
-  const index = channels.includes(text) ? channels.indexOf(text) : Number(text);
-  return Number.isInteger(index) && index >= 0 && index < Math.max(1, channels.length)
-    ? index
-    : refuse('channel', text, channels.length > 0 ? `one of ${channels.join(', ')}` : 'none');
-}
-
-function readExtent(text: string): Range[] {
-  return list(text).map((pair) => {
-    const [from, to, ...rest] = pair.split(/\s+/).map(Number);
-    return Number.isFinite(from - to) && from !== to && rest.length === 0
-      ? [from, to]
-      : refuse('extent', text, 'two numbers for each axis, such as "0 3, -1 1"');
-  });
-}
-
-function readSlice(text: string): number {
-  const slice = finite('slice', text);
-  return slice >= 0 && slice <= 1 ? slice : refuse('slice', text, 'a number from 0 to 1');
-}
-
-function readPlay(text: string): number {
-  const seconds = text === '' ? usualPlaySeconds : finite('play', text);
-  return seconds >= 0 ? seconds : refuse('play', text, 'the seconds that a loop takes');
-}
-
-function readProbe(text: string): number[] | 'none' {
-  if (text === 'none') return text;
-  const place = list(text).map((item) => Number(item || NaN));
-  return place.every(Number.isFinite)
-    ? place
-    : refuse('probe', text, 'a place such as "1, 0.25", or none');
-}
-
-/** Throws an Error that names the attribute at fault. */
-export function readSettings(read: Read, info: ModelInfo): Settings {
-  const optional = <T>(name: SettingName, parse: (text: string) => T): T | undefined => {
-    const text = read(name);
-    return text === null ? undefined : parse(text);
+    return undefined;
   };
   const choice = <V extends string>(name: SettingName, values: readonly V[]): V | undefined =>
-    optional(name, (text) => oneOf(name, text, values));
-  const number = (name: SettingName): number | undefined =>
-    optional(name, (text) => finite(name, text));
-  for (const name of info.times.length > 0 ? [] : (['time', 'play', 'probe'] as const))
-    optional(name, (text) => refuse(name, text, 'a model whose runs are series of fields'));
+    optional(name, (text) => parse.oneOf(text, values));
+  const ofSeries = <T>(name: SettingName, read: (text: string) => T): T | undefined =>
+    optional(name, (text) =>
+      info.times.length > 0 ? read(text) : parse.refuse('a model whose runs are series of fields'),
+    );
+  const inputs = (name: SettingName): number[] =>
+    optional(name, (text) => parse.inputs(text, model)) ?? info.inputs.map(middleOf);
   const axis = choice('slice-axis', ['0', '1', '2', 'none']);
   const deform = choice('deform', [...displacements(info).keys(), 'none']);
-  return {
-    inputs: readInputs(read('inputs'), info),
-    label: readLabel(read, info),
-    shape: optional('shape', readShape),
-    channel: optional('channel', (text) => readChannel(text, allChannels(info))) ?? 0,
+  const labels = fidelityKinds.map((kind) => optional(kind, (text) => readLabel(text, kind, info)));
+  const settings: Settings = {
+    inputs: inputs('inputs'),
+    label: labels.find((label) => label !== undefined) ?? info.levels[info.levels.length - 1].label,
+    shape: optional('shape', parse.shape),
+    channel: optional('channel', (text) => parse.channel(text, allChannels(info), model)) ?? 0,
     view: choice('view', ['mean', 'std']) ?? 'mean',
-    time: number('time') ?? info.times.at(-1),
-    play: optional('play', readPlay) ?? 0,
-    probe: optional('probe', readProbe),
-    quantities: (read('quantities') ?? '')
-      .split(';')
-      .map((text) => text.trim())
-      .filter(Boolean),
+    time: ofSeries('time', parse.finite) ?? info.times.at(-1),
+    play: ofSeries('play', parse.play) ?? 0,
+    probe: ofSeries('probe', parse.probe),
+    quantities: optional('quantities', (text) => parse.list(text, ';').filter(Boolean)) ?? [],
     deform: deform === 'none' ? undefined : deform,
-    deformScale: number('deform-scale'),
+    deformScale: optional('deform-scale', parse.finite),
+    compare: choice('compare', comparisons) ?? (element.hasAttribute('reference') ? 'side' : 'none'),
+    reference: inputs('reference'),
+    pose: optional('camera', readPose) ?? restPose,
     look: {
       colormap: choice('colormap', colormaps),
       origin: choice('origin', ['bottom', 'top']),
-      transpose: read('transpose') !== null,
-      min: number('min'),
-      max: number('max'),
+      transpose: element.hasAttribute('transpose'),
+      min: optional('min', parse.finite),
+      max: optional('max', parse.finite),
       scale: choice('scale', scales),
       axisScale: choice('axis-scale', scales) ?? (info.logarithmicAxis ? 'log' : undefined),
-      axes: optional('axes', list),
-      extent: optional('extent', readExtent),
+      axes: optional('axes', parse.list),
+      extent: optional('extent', parse.extent),
+      marks: optional('marks', (text) => parse.marks(text, info.grid.dimensions)),
       ...(axis !== 'none' && {
-        slice: optional('slice', readSlice),
-        cut: number('cut'),
+        slice: optional('slice', parse.share),
+        cut: optional('cut', parse.finite),
         sliceAxis: axis && Number(axis),
       }),
     },
   };
+  return { settings, faults };
+}
+
+function readLabel(text: string, kind: FidelityKind, { fidelityKind }: ModelInfo): number {
+  if (kind !== fidelityKind)
+    parse.refuse(`${fidelityKind}, which is how this model's levels are labelled`);
+  const label = parse.label(text);
+  return Number.isNaN(label) ? parse.refuse('a number') : label;
 }

@@ -1,6 +1,6 @@
 import { load, type Model } from 'ifc-surrogate';
 
-export interface Lease {
+interface Lease {
   model: Promise<Model>;
   release(): void;
 }
@@ -8,7 +8,7 @@ export interface Lease {
 const entries = new Map<string, { model: Promise<Model>; users: number; stop: AbortController }>();
 
 /** Elements with one `src` share one download and one model, which goes when the last lets go. */
-export function leaseModel(src: string): Lease {
+function leaseModel(src: string): Lease {
   const key = `${document.baseURI} ${src}`;
   const stop = new AbortController();
   const entry = entries.get(key) ?? { model: load(src, { signal: stop.signal }), users: 0, stop };
@@ -27,4 +27,37 @@ export function leaseModel(src: string): Lease {
       entry.model.then((model) => model.dispose(), forget);
     },
   };
+}
+
+/** The model of one element's `src`, or why there is none. */
+export class ModelSource {
+  #own: { src: string; lease: Lease; model?: Model; error?: unknown } | undefined;
+
+  constructor(readonly onSettled: () => void) {}
+
+  get model(): Model | undefined {
+    return this.#own?.model;
+  }
+
+  get error(): unknown {
+    return this.#own?.error;
+  }
+
+  use(src: string | undefined): void {
+    if (src === this.#own?.src) return;
+    this.#own?.lease.release();
+    this.#own = src ? { src, lease: leaseModel(src) } : undefined;
+    const own = this.#own;
+    void own?.lease.model
+      .then(
+        (model) => (own.model = model),
+        (error: unknown) => (own.error = error),
+      )
+      .then(this.onSettled);
+  }
+
+  /** The next use then tries again. */
+  forgetFailure(): void {
+    if (this.error) this.use(undefined);
+  }
 }

@@ -4,7 +4,7 @@ import { linearTicks, logTicks, sideAxis, widthOf, type Box } from '../ui/axes.j
 import { html, svg } from '../ui/dom.js';
 import { digitsToResolve, formatNumber, widen, type Range } from '../ui/numbers.js';
 import { coloursOf } from './colour.js';
-import type { Picture, Size } from './picture.js';
+import { titleOf, type Picture, type Size } from './picture.js';
 import { paint, shades, type Colours } from './pixels.js';
 
 /** Below this width there is no room for axes, and the colour bar goes underneath. */
@@ -45,7 +45,7 @@ export class ColourFrame {
     const range = colourRange(picture, values);
     const colours = coloursOf(picture.colormap ?? 'viridis', range);
     const compact = size.width < compactWidth;
-    const title = typeof picture.name === 'string' ? picture.name : undefined;
+    const title = titleOf(picture);
     const log = picture.scale === 'log';
     const labelled: Range = log ? [10 ** range[0], 10 ** range[1]] : range;
     const ticksFor = (height: number) => (log ? logTicks : linearTicks)(labelled, height / 70 + 1);
@@ -70,7 +70,9 @@ export class ColourFrame {
       const bar = { left: box.left + box.width + 8, top, width: 9, height };
       const ends = [top + height, top];
       const scale = log ? scaleLog(labelled, ends) : scaleLinear(range, ends);
-      return [bar, [sideAxis('right', bar, scale, ticksFor(height), title)]];
+      const fits = digitWidth * (title?.length ?? 0) < size.height || !picture.unit;
+      const shown = fits ? title : `[${picture.unit}]`;
+      return [bar, [sideAxis('right', bar, scale, ticksFor(height), shown)]];
     };
     const beneath = (box: Box): [Box, SVGElement[]] => {
       const bar = { ...box, top: box.top + box.height + 5, height: 6 };
@@ -86,7 +88,8 @@ export class ColourFrame {
           text,
         );
       });
-      return [bar, ends];
+      const middle = { x: bar.left + bar.width / 2, y: bar.top + 18, 'text-anchor': 'middle' };
+      return [bar, [...ends, svg('text', middle, picture.unit?.toString())]];
     };
     const placeAround = (box: Box): SVGElement[] => {
       const [bar, marks] = (compact ? beneath : beside)(box);

@@ -13,7 +13,7 @@ import type { Range } from '../ui/numbers.js';
 import { shades, type Colours } from './pixels.js';
 
 export type Colormap =
-  'viridis' | 'magma' | 'inferno' | 'cividis' | 'turbo' | 'greys' | 'diverging';
+  'viridis' | 'magma' | 'inferno' | 'cividis' | 'turbo' | 'greys' | 'diverging' | 'deviation';
 
 const interpolators: Record<Colormap, (t: number) => string> = {
   viridis: interpolateViridis,
@@ -23,6 +23,8 @@ const interpolators: Record<Colormap, (t: number) => string> = {
   turbo: interpolateTurbo,
   greys: interpolateGreys,
   diverging: (t: number) => interpolateRdBu(1 - t),
+  // Neither end is near a page's black or white.
+  deviation: (t: number) => interpolateMagma(0.4 + 0.52 * t),
 };
 
 export const colormaps = Object.keys(interpolators) as Colormap[];

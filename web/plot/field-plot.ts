@@ -1,14 +1,23 @@
+import { h, render } from 'preact';
+
 import type { SolidView } from '../solid/view.js';
+import { withUnit } from '../ui/captions.js';
 import { fill, html, setText, svg } from '../ui/dom.js';
-import { band95, clamp, digitsToResolve, extremesOf } from '../ui/numbers.js';
-import { formatNumber, formatWithin, rangeOf, type Range } from '../ui/numbers.js';
+import { LoadFailure } from '../ui/load-failure.js';
+import { bandText, clamp, extremesOf, formatWithin, rangeOf, type Range } from '../ui/numbers.js';
+import { Tile, type Figure } from '../ui/tile.js';
 import { ColourFrame, place } from './colour-frame.js';
-import { kindOf, placeText, positionOf } from './geometry.js';
-import { Gestures, pixelIn } from './gestures.js';
+import { boundsOf, kindOf, longestSide, placeText, positionOf } from './geometry.js';
+import { Gestures, helpFor, pixelIn } from './gestures.js';
 import { HeatMap } from './heat-map.js';
 import { drawLine } from './line.js';
+import { drawMarks } from './marks.js';
 import { checkPicture, inDecades, squeeze, stdOf } from './picture.js';
 import type { Drawn, Picture, Probe, Size } from './picture.js';
+import { restPose, type Pose } from './pose.js';
+
+const restMilliseconds = 250;
+let plots = 0;
 
 const arrows: Partial<Record<string, readonly [number, number]>> = {
   ArrowLeft: [-1, 0],
@@ -17,27 +26,23 @@ const arrows: Partial<Record<string, readonly [number, number]>> = {
   ArrowDown: [0, 1],
 };
 
-function bandText(std: number | undefined): string {
-  return std === undefined ? '' : ` ± ${formatNumber(band95 * std, 2)} (95%)`;
+/** The numbers of a picture without axes. */
+export function figuresOf(picture: Picture): Figure[] {
+  const [names, units] = [picture.name, picture.unit].map((texts) => [texts ?? []].flat());
+  return Array.from(picture.values, (value, i) => ({
+    title: names[i] ?? 'Value',
+    unit: units[i] ?? '',
+    value,
+    std: stdOf(picture)?.[i],
+  }));
 }
 
-export function scalarTile(name: string, value: number, std: number | undefined): HTMLElement {
-  const digits = Math.max(4, std ? Math.min(digitsToResolve(value, std), 8) : 0);
-  return html(
-    'div',
-    { class: 'scalar' },
-    html('span', {}, name),
-    html('strong', {}, formatNumber(value, digits)),
-    html('span', {}, bandText(std)),
-  );
-}
-
-function scalarTiles(picture: Picture): HTMLElement[] {
-  const { values, name } = picture;
-  const names = typeof name === 'string' ? [name] : (name ?? []);
-  return Array.from(values, (value, i) =>
-    scalarTile(names[i] ?? 'Value', value, stdOf(picture)?.[i]),
-  );
+export interface PlotListeners {
+  onProbe(probe: Probe | undefined): void;
+  /** Hears of a place that was clicked, or chosen with Enter. */
+  onPick?(probe: Probe): void;
+  /** The pose has changed. It is `done` once it has rested for a moment. */
+  onSteer(done: boolean): void;
 }
 
 /** Hides the mark for a node of -1, and for one that is out of view. */
@@ -51,7 +56,9 @@ function markNode(mark: HTMLElement, drawn: Drawn | undefined, node: number, siz
 /** Draws any picture, follows its container's size, and reads out the value under the pointer. */
 export class FieldPlot {
   readonly #frame = new ColourFrame();
-  readonly #heatMap = new HeatMap();
+  readonly #under = svg('svg', { class: 'drawing', 'aria-hidden': 'true' });
+  readonly #over = svg('svg', { class: 'drawing', 'aria-hidden': 'true' });
+  readonly #help = html('div', { class: 'help', id: `help-${plots++}` });
   readonly #drawing = svg('svg', { class: 'drawing', 'aria-hidden': 'true' });
   readonly #scalars = html('div', { class: 'scalars' });
   readonly #wait = html('div', { class: 'wait', role: 'status' });
@@ -61,9 +68,12 @@ export class FieldPlot {
   readonly #readout = html('div', { class: 'readout', part: 'readout', role: 'status' });
   readonly root = html(
     'div',
-    { class: 'plot', part: 'plot', role: 'group', 'aria-roledescription': 'plot' },
+    { class: 'plot', part: 'plot', role: 'group', 'aria-roledescription': 'plot', 'aria-describedby': this.#help.id },
+    this.#under,
     this.#frame.root,
     this.#drawing,
+    this.#over,
+    this.#help,
     this.#scalars,
     this.#wait,
     this.#summit,
@@ -75,14 +85,15 @@ export class FieldPlot {
   readonly caption = html('p', { class: 'peak', part: 'peak' });
   readonly #gestures = new Gestures(this.root, {
     drawn: () => this.#drawn,
+    reset: () => Object.assign(this.pose, restPose),
     redraw: () => {
       this.#probe(undefined);
-      cancelAnimationFrame(this.#nextFrame);
-      this.#nextFrame = requestAnimationFrame(() => this.#draw());
+      this.drawSoon();
+      this.#listeners.onSteer(false);
+      this.#awaitRest();
     },
   });
-  readonly #onProbe: (probe: Probe | undefined) => void;
-  readonly #onPick: ((probe: Probe) => void) | undefined;
+  readonly #listeners: PlotListeners;
   readonly #resizes = new ResizeObserver(() => {
     this.#size = undefined;
     this.#draw();
@@ -99,17 +110,17 @@ export class FieldPlot {
   #size: Size | undefined;
   #range: Range = [0, 0];
   #peak = -1;
-  #solid: SolidView | 'loading' | undefined;
+  #solid: SolidView | 'loading' | 'failed' | undefined;
   #drawn: Drawn | undefined;
   #cursor: readonly [u: number, v: number] | undefined;
   #nextFrame = 0;
+  #restTimer: ReturnType<typeof setTimeout> | undefined;
   #onScreen = true;
   #stale = false;
 
-  /** `onPick` hears of a place that was clicked, or chosen with Enter. */
-  constructor(onProbe: (probe: Probe | undefined) => void, onPick?: (probe: Probe) => void) {
-    this.#onProbe = onProbe;
-    this.#onPick = onPick;
+  constructor(listeners: PlotListeners, readonly pose: Pose = { ...restPose }) {
+    this.#listeners = listeners;
+    this.#frame.canvas.addEventListener('contextrestored', () => this.drawSoon());
     this.root.append(this.#gestures.buttons);
     this.#listen();
   }
@@ -122,6 +133,11 @@ export class FieldPlot {
   disconnect(): void {
     this.#resizes.disconnect();
     this.#sightings.disconnect();
+  }
+
+  drawSoon(): void {
+    cancelAnimationFrame(this.#nextFrame);
+    this.#nextFrame = requestAnimationFrame(() => this.#draw());
   }
 
   describe(text: string): void {
@@ -138,7 +154,9 @@ export class FieldPlot {
     this.root.classList.toggle('solid', kind === 'solid');
     const tabIndex = kind && kind !== 'scalars' ? 0 : -1;
     if (this.root.tabIndex !== tabIndex) this.root.tabIndex = tabIndex;
-    fill(this.#scalars, ...(picture && kind === 'scalars' ? scalarTiles(picture) : []));
+    const figures = picture && kind === 'scalars' ? figuresOf(picture) : [];
+    render(figures.map((figure) => h(Tile, figure)), this.#scalars);
+    setText(this.#help, kind === 'solid' || kind === 'map' ? helpFor(kind === 'solid') : '');
 
     const values = picture?.values ?? [];
     const extremes = extremesOf(values);
@@ -146,8 +164,15 @@ export class FieldPlot {
     this.#range = rangeOf([low, high, ...(picture?.covers ?? [])]);
     this.#peak = picture?.peak && kind !== 'scalars' ? extremes[-low > high ? 0 : 1] : -1;
     setText(this.caption, picture && this.#peak >= 0 ? this.#peakText(picture) : '');
-    if (!picture) this.#heatMap.reset();
     this.#draw();
+  }
+
+  #awaitRest(): void {
+    clearTimeout(this.#restTimer);
+    this.#restTimer = setTimeout(
+      () => (this.#gestures.active ? this.#awaitRest() : this.#listeners.onSteer(true)),
+      restMilliseconds,
+    );
   }
 
   #peakText(picture: Picture): string {
@@ -157,7 +182,8 @@ export class FieldPlot {
       this.#range,
       0.001 * (this.#range[1] - this.#range[0]),
     );
-    return `Peak ${value} at ${placeText(picture, position, [...position.keys()])}`;
+    const amount = withUnit(value, picture.unit?.toString());
+    return `${picture.name ?? 'Value'}: peak ${amount} at ${placeText(picture, position, [...position.keys()])}`;
   }
 
   #draw(): void {
@@ -169,7 +195,13 @@ export class FieldPlot {
     if (this.#stale) return;
     const drawn = (this.#drawn = drawable ? this.#drawField(picture, size) : undefined);
     if (!drawn) fill(this.#drawing);
-    if (drawn || !drawable) setText(this.#wait, '');
+    this.#showWait(!!drawable && !drawn);
+    const [under, over] =
+      picture?.marks && drawn?.pixelOf
+        ? drawMarks(picture.marks, drawn.pixelOf, longestSide(boundsOf(picture)), drawn.box)
+        : [[], []];
+    fill(this.#under, ...under);
+    fill(this.#over, ...over);
     this.#frame.root.hidden = this.#gestures.buttons.hidden = !drawn?.steering;
     this.root.classList.toggle('free', !!drawn?.steering?.free);
 
@@ -192,7 +224,7 @@ export class FieldPlot {
     const log = picture.scale === 'log' && this.#range[0] > 0;
     const scaled: Picture = { ...picture, scale: log ? 'log' : 'linear' };
     if (kind === 'line') return drawLine(this.#drawing, size, scaled);
-    const view = kind === 'map' ? this.#heatMap : this.#solidView();
+    const view = kind === 'map' ? new HeatMap(this.pose) : this.#solidView();
     const shown = log ? (this.#decades ??= inDecades(scaled)) : picture;
     const [low, high] = this.#range;
     const key = log
@@ -207,27 +239,28 @@ export class FieldPlot {
     return { ...drawn, probe };
   }
 
-  /** Undefined until its code has arrived. A failure is tried again with the next picture. */
+  /** Undefined until its code has arrived. */
   #solidView(): SolidView | undefined {
-    if (this.#solid) return this.#solid === 'loading' ? undefined : this.#solid;
+    if (this.#solid) return typeof this.#solid === 'string' ? undefined : this.#solid;
     this.#solid = 'loading';
-    setText(this.#wait, 'Loading the 3D view…');
-    import('../solid/view.js')
-      .then(({ startSolidView }) => startSolidView())
-      .then(
-        (view) => {
-          this.#solid = view;
-          this.#draw();
-        },
-        () => {
-          this.#solid = undefined;
-          setText(
-            this.#wait,
-            'The 3D view could not be loaded. It is solid.js, beside element.js.',
-          );
-        },
-      );
+    void import('../solid/view.js')
+      .then(({ startSolidView }) => startSolidView(this.pose))
+      .catch(() => 'failed' as const)
+      .then((view) => {
+        this.#solid = view;
+        this.#draw();
+      });
     return undefined;
+  }
+
+  #showWait(waits: boolean): void {
+    const retry = (): void => {
+      this.#solid = undefined;
+      this.#draw();
+    };
+    const cause = 'It is solid.js, beside element.js.';
+    const failure = h(LoadFailure, { subject: 'The 3D view', cause, retry });
+    render(waits && (this.#solid === 'failed' ? failure : 'Loading the 3D view…'), this.#wait);
   }
 
   #probe(cursor: readonly [number, number] | undefined): void {
@@ -239,7 +272,8 @@ export class FieldPlot {
     if (picture && drawn && found) {
       const { position, value, std } = found.probe;
       const name = typeof picture.name === 'string' ? `${picture.name} = ` : '';
-      const amount = formatWithin(value, this.#range, std) + bandText(std);
+      const number = formatWithin(value, this.#range, std);
+      const amount = withUnit(number, picture.unit?.toString()) + bandText(std);
       setText(this.#readout, `${name}${amount}\n${placeText(picture, position, drawn.axes)}`);
       this.root.style.setProperty('--x', `${found.x}px`);
       this.root.style.setProperty('--y', `${found.y}px`);
@@ -249,12 +283,12 @@ export class FieldPlot {
     } else {
       setText(this.#readout, '');
     }
-    this.#onProbe(found?.probe);
+    this.#listeners.onProbe(found?.probe);
   }
 
   #pick(): void {
     const found = this.#cursor && this.#drawn?.probe(...this.#cursor);
-    if (found) this.#onPick?.(found.probe);
+    if (found) this.#listeners.onPick?.(found.probe);
   }
 
   #listen(): void {

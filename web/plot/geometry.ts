@@ -1,18 +1,11 @@
 // Where a picture's nodes lie.
 import { clamp, digitsToResolve, formatNumber, type Range } from '../ui/numbers.js';
+import { remembered } from './memo.js';
 import { cellDimensions } from './patch.js';
 import { dimensionsOf, type Picture } from './picture.js';
 
-/** Keeps a result for as long as the array that it came from lives. */
-export function remembered<Key extends object, Rest extends unknown[], Result>(
-  work: (key: Key, ...rest: Rest) => Result,
-): typeof work {
-  const results = new WeakMap<Key, Result>();
-  return (key, ...rest) => {
-    if (!results.has(key)) results.set(key, work(key, ...rest));
-    return results.get(key) as Result;
-  };
-}
+/** The largest move in a deformed drawing at first, as a share of the mesh's size. */
+export const visibleMove = 0.07;
 
 export const boundsOfPoints = remembered((points: ArrayLike<number>, dimensions: number) =>
   Array.from({ length: dimensions }, (_, axis): Range => {
@@ -31,6 +24,29 @@ export function boundsOf(picture: Picture): readonly Range[] {
   const dimensions = dimensionsOf(picture);
   if (coords) return bounds ?? boundsOfPoints(corners ?? coords, dimensions);
   return Array.from({ length: dimensions }, (_, axis) => extent?.[axis] ?? [0, 1]);
+}
+
+const boundsOfMoved = remembered((moves: ArrayLike<number>, picture: Picture) => {
+  const points = picture.corners ?? picture.coords ?? [];
+  const moved = new Float64Array(moves.length);
+  for (let i = 0; i < moved.length; i++) moved[i] = points[i] + moves[i];
+  return boundsOfPoints(moved, dimensionsOf(picture));
+});
+
+/** What the nodes themselves span, which may be less or more than the frame. */
+export const ownBounds = (picture: Picture): readonly Range[] =>
+  boundsOf({ ...picture, bounds: undefined });
+
+/** What a drawing of a mesh must hold. It keeps still until the mesh would leave it. */
+export function reachOf(picture: Picture): Range[] {
+  const { displacement } = picture;
+  const bounds = boundsOf(picture);
+  const drawn = displacement ? boundsOfMoved(displacement, picture) : ownBounds(picture);
+  const margin = displacement ? visibleMove * longestSide(bounds) : 0;
+  return bounds.map(([low, high], k) => [
+    Math.min(low - margin, drawn[k][0]),
+    Math.max(high + margin, drawn[k][1]),
+  ]);
 }
 
 export function longestSide(bounds: readonly Range[]): number {
@@ -65,7 +81,7 @@ export function cutOf(picture: Picture): Cut | undefined {
   if (coords && ((sliceAxis ?? slice ?? cut) === undefined || kindOf(picture) === 'map'))
     return undefined;
   const axis = sliceAxis ?? (coords ? 2 : 0);
-  const [from, to] = boundsOf(picture)[axis];
+  const [from, to] = ownBounds(picture)[axis];
   const share = cut === undefined ? (slice ?? 0.5) : clamp((cut - from) / (to - from), 0, 1);
   return { axis, share, place: cut ?? from + share * (to - from) };
 }

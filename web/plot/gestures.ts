@@ -12,9 +12,14 @@ const dragKeys: Partial<Record<string, Pixel>> = {
 
 interface Host {
   drawn(): Drawn | undefined;
+  reset(): void;
   /** Called when the view has changed. */
   redraw(): void;
 }
+
+/** What the pointer and the keys do. */
+export const helpFor = (turns: boolean): string =>
+  `Drag or W A S D ${turns ? 'turns, with Shift pans' : 'pans'} · + − zoom · 0 resets · arrows read values`;
 
 export function pixelIn(element: HTMLElement, { clientX, clientY }: MouseEvent): Pixel {
   const { left, top } = element.getBoundingClientRect();
@@ -93,7 +98,7 @@ export class Gestures {
   #press(key: string): boolean {
     const drag = dragKeys[key.toLowerCase()];
     if (drag) return this.#steer((steering) => steering.drag(drag, key !== key.toLowerCase()));
-    if (key === '0') return this.#steer((steering) => steering.reset());
+    if (key === '0') return this.#steer(() => this.#host.reset());
     const factor = key === '-' ? 1 / zoomStep : zoomStep;
     return (
       ['+', '=', '-'].includes(key) &&

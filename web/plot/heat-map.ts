@@ -7,6 +7,7 @@ import { place, type Key } from './colour-frame.js';
 import { positionOf } from './geometry.js';
 import { meshSheet } from './mesh-sheet.js';
 import { dimensionsOf, stdOf, type Drawn, type Picture, type Pixel, type Size } from './picture.js';
+import type { Pose } from './pose.js';
 import { gridSheet, type Sheet, type Window } from './sheet.js';
 
 const mostZoom = 4096;
@@ -16,9 +17,7 @@ const within = (ends: Range, [from, to]: Range): Range => [along(ends, from), al
 
 /** A field of two axes, or a layer of three, with its axes. It pans and zooms. */
 export class HeatMap {
-  #zoom = 1;
-  /** The (u, v) in the middle of the frame. */
-  #centre = [0.5, 0.5];
+  constructor(readonly pose: Pose) {}
 
   draw(drawing: SVGSVGElement, canvas: HTMLCanvasElement, key: Key, picture: Picture): Drawn {
     const { coords, shape = [], axes = [] } = picture;
@@ -69,7 +68,8 @@ export class HeatMap {
       return at && [x(at[0]), y(at[1])];
     };
     const pan = ([dx, dy]: Pixel): void => {
-      this.#centre = [this.#centre[0] - dx / whole.width, this.#centre[1] - dy / whole.height];
+      const [u, v] = this.pose.pan;
+      this.pose.pan = [u + dx / whole.width, v + dy / whole.height];
     };
     return {
       box,
@@ -78,6 +78,10 @@ export class HeatMap {
         ? sheet.step
         : [(sheet.step[0] * whole.width) / box.width, (sheet.step[1] * whole.height) / box.height],
       locate: pixelOf,
+      pixelOf: (position) => [
+        scaleLinear(across, x.range())(position[sheet.axes[0]]),
+        scaleLinear(down, y.range())(position[sheet.axes[1]]),
+      ],
       probe(shareAcross, shareDown) {
         const node = sheet.nodeAt(along(window[0], shareAcross), along(window[1], shareDown));
         if (node === undefined) return undefined;
@@ -93,24 +97,19 @@ export class HeatMap {
         };
       },
       steering: {
-        free: this.#zoom > 1,
+        free: this.pose.zoom > 1,
         drag: pan,
         zoom: (factor, [aboutX, aboutY]) => {
-          const before = this.#zoom;
-          this.#zoom = clamp(before * factor, 1, mostZoom);
-          const pull = 1 - before / this.#zoom;
+          const before = this.pose.zoom;
+          this.pose.zoom = clamp(before * factor, 1, mostZoom);
+          const pull = 1 - before / this.pose.zoom;
           pan([
             pull * (box.left + box.width / 2 - aboutX),
             pull * (box.top + box.height / 2 - aboutY),
           ]);
         },
-        reset: () => this.reset(),
       },
     };
-  }
-
-  reset(): void {
-    this.#zoom = 1;
   }
 
   /** The whole sheet in pixels, the box that shows it, and the part that fits. */
@@ -118,15 +117,13 @@ export class HeatMap {
     const [roomX, roomY] = [Math.max(1, space.width), Math.max(1, space.height)];
     const fitted = aspect ? Math.min(roomX, roomY * aspect) : roomX;
     const whole = {
-      width: this.#zoom * fitted,
-      height: this.#zoom * (aspect ? fitted / aspect : roomY),
+      width: this.pose.zoom * fitted,
+      height: this.pose.zoom * (aspect ? fitted / aspect : roomY),
     };
     const shares = [Math.min(1, roomX / whole.width), Math.min(1, roomY / whole.height)];
-    this.#centre = this.#centre.map((centre, k) => clamp(centre, shares[k] / 2, 1 - shares[k] / 2));
-    const [u, v] = this.#centre.map((centre, k): Range => [
-      centre - shares[k] / 2,
-      centre + shares[k] / 2,
-    ]);
+    const pan = shares.map((share, k) => clamp(this.pose.pan[k], (share - 1) / 2, (1 - share) / 2));
+    this.pose.pan = [pan[0], pan[1]];
+    const [u, v] = shares.map((share, k): Range => [(1 - share) / 2 - pan[k], (1 + share) / 2 - pan[k]]);
     const [width, height] = [
       Math.ceil(shares[0] * whole.width),
       Math.ceil(shares[1] * whole.height),

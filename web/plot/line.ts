@@ -3,7 +3,7 @@ import { bisectCenter, range } from 'd3-array';
 import { drawChart, type Series } from '../ui/chart.js';
 import { band95, rangeOf, type Range } from '../ui/numbers.js';
 import { positionOf } from './geometry.js';
-import { stdOf, type Drawn, type Picture, type Size } from './picture.js';
+import { stdOf, titleOf, type Drawn, type Picture, type Size } from './picture.js';
 
 /** A step between nodes this many times the steps on both sides of it is a gap in the domain. */
 const gapRatio = 8;
@@ -20,7 +20,7 @@ export function orderWithGaps(positions: ArrayLike<number>): number[] {
 
 /** A field of one axis, with its 95% band where it has one. */
 export function drawLine(drawing: SVGSVGElement, size: Size, picture: Picture): Drawn {
-  const { values, coords, min, max, name } = picture;
+  const { values, coords, min, max } = picture;
   const std = stdOf(picture);
   const count = values.length;
   const positions = coords ?? range(count).map((node) => positionOf(picture, node)[0]);
@@ -57,7 +57,7 @@ export function drawLine(drawing: SVGSVGElement, size: Size, picture: Picture): 
       log: picture.axisScale === 'log' && (across ?? rangeOf(positions))[0] > 0,
     },
     y: {
-      title: typeof name === 'string' ? name : undefined,
+      title: titleOf(picture),
       domain: fixed ? yRange : undefined,
       log,
     },

@@ -1,13 +1,11 @@
 import { widen, type Range } from '../ui/numbers.js';
-import { boundsOf, flatAxis, longestSide, remembered } from './geometry.js';
+import { boundsOf, flatAxis, reachOf } from './geometry.js';
+import { remembered } from './memo.js';
 import { trianglesOf, type Patch } from './patch.js';
 import { dimensionsOf, type Picture, type Size } from './picture.js';
 import { shadeOf, Coverage, paint, type Colours } from './pixels.js';
 import { shownAxes, usableAspect, type Sheet, type Window } from './sheet.js';
 import { triangulate } from './triangulate.js';
-
-/** The room that a deformed mesh gets on each side, as a share of its size. */
-const deformedMargin = 0.09;
 
 const cellTriangles = remembered(trianglesOf);
 
@@ -54,10 +52,8 @@ export function meshSheet(picture: Picture, coords: ArrayLike<number>): Sheet {
     boundsOf(picture),
   ];
   const axes = shownAxes(dimensions === 3 ? flatAxis(bounds) : -1, picture);
-  const margin = displacement ? deformedMargin * longestSide(bounds) : 0;
-  const [across, [low, high]] = axes.map((axis) =>
-    widen([bounds[axis][0] - margin, bounds[axis][1] + margin]),
-  );
+  const reach = reachOf(picture);
+  const [across, [low, high]] = axes.map((axis) => widen(reach[axis]));
   const down: Range = picture.origin === 'top' ? [low, high] : [high, low];
   const proportions = (across[1] - across[0]) / (high - low);
   const aspect = usableAspect(proportions);

@@ -1,6 +1,7 @@
 import type { Cells } from 'ifc-surrogate';
 
 import type { Box } from '../ui/axes.js';
+import { heading } from '../ui/captions.js';
 import type { Range } from '../ui/numbers.js';
 import type { Colormap } from './colour.js';
 
@@ -28,6 +29,8 @@ export interface Picture {
   std?: ArrayLike<number> | (() => ArrayLike<number>) | undefined;
   /** The quantity's name; for scalars, one name per value. */
   name?: string | readonly string[] | undefined;
+  /** Its unit; for scalars, one per value. */
+  unit?: string | readonly string[] | undefined;
   /** The titles of the axes, such as "x [mm]", in the order of `shape` or of the coordinates. */
   axes?: readonly string[] | undefined;
   /** The coordinates that each axis of a regular grid spans. They default to 0 and 1. */
@@ -58,6 +61,18 @@ export interface Picture {
   pin?: number | undefined;
   /** With one axis: a coordinate to mark with a vertical line. */
   marker?: number | undefined;
+  /** Supports, loads and other notes, on a map or a solid. */
+  marks?: readonly Mark[] | undefined;
+}
+
+/** A text at a place, in the picture's coordinates. */
+export interface Mark {
+  text: string;
+  at: readonly number[];
+  /** The direction of an arrow from there. */
+  along?: readonly number[] | undefined;
+  /** The corners of a shaded area, such as a wall. */
+  outline?: readonly (readonly number[])[] | undefined;
 }
 
 /** The node under the pointer or the keyboard's cursor. */
@@ -81,7 +96,6 @@ export interface Steering {
   readonly free: boolean;
   drag(by: Pixel, sideways: boolean): void;
   zoom(factor: number, about: Pixel): void;
-  reset(): void;
 }
 
 /** A drawn picture, which can be asked what lies where. */
@@ -90,12 +104,19 @@ export interface Drawn {
   probe(u: number, v: number): { probe: Probe; x: number; y: number } | undefined;
   /** Where a node is drawn, if it is. */
   locate(node: number): Pixel | undefined;
+  /** Where any place would be. A line has none. */
+  pixelOf?(position: readonly number[]): Pixel;
   box: Box;
   /** How far an arrow key moves u and v. */
   step: readonly [number, number];
   /** The picture's axes as a reader meets them. */
   axes: number[];
   steering?: Steering;
+}
+
+/** "Stress [MPa]", unless the picture has no name or several. */
+export function titleOf({ name, unit }: Picture): string | undefined {
+  return typeof name === 'string' ? heading({ title: name, unit: unit?.toString() }) : undefined;
 }
 
 export function stdOf({ std }: Picture): ArrayLike<number> | undefined {

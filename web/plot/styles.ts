@@ -7,7 +7,7 @@ export const plotStyles = /* css */ `
 .plot { position: relative; flex: auto; min-height: 0; border-radius: 4px; }
 .plot.flat { flex: none; }
 .plot:not(.flat) { contain: size layout; }
-.plot:not(.flat) { height: var(--ifc-plot-height, min(100cqw - 50px, 26rem)); }
+.plot:not(.flat) { height: var(--ifc-plot-height, min(100cqw - 50px, 26rem)); max-height: var(--tallest, none); }
 @container (width < 210px) {
   .plot:not(.flat) { height: var(--ifc-plot-height, calc(100cqw + 26px)); }
 }
@@ -17,6 +17,20 @@ export const plotStyles = /* css */ `
 /* An upward swipe over a solid still scrolls the page, until the solid has been touched. */
 .plot.solid:not(:focus) { touch-action: pan-y; }
 .plot.solid .frame { box-shadow: none; }
+/* An outline keeps a solid of the page's own colour apart from it. */
+.plot.solid .field { filter: drop-shadow(0 0 0.7px var(--muted)); }
+.help {
+  position: absolute; left: 0; bottom: 0; max-width: 100%; padding: 1px 7px; border-radius: 6px; font-size: 11px;
+  background: var(--ifc-readout, #14171e); color: var(--ifc-on-readout, white); display: none;
+}
+.plot:focus-visible .help:not(:empty) { display: block; }
+.failure { display: grid; gap: 6px; justify-items: center; }
+.plot .failure, .plot .failure * { pointer-events: auto; }
+.failure summary { font-size: 11px; cursor: pointer; }
+.plain {
+  padding: 3px 10px; border: 0; border-radius: 6px; background: var(--wash); color: inherit; font: inherit;
+  box-shadow: inset 0 0 0 1px var(--line); cursor: pointer;
+}
 .tools { position: absolute; display: flex; gap: 2px; opacity: 0; transition: opacity 0.15s; }
 .plot:is(:hover, :focus-within, .free) .tools { opacity: 1; }
 .plot .tools button {
@@ -34,9 +48,10 @@ export const plotStyles = /* css */ `
 }
 .peak {
   margin: 2px 0 0; color: var(--muted); font-size: 11px; font-variant-numeric: tabular-nums;
-  text-align: center; white-space: nowrap; overflow: hidden; text-overflow: ellipsis; flex: none;
-  height: 1.5em; contain: strict;
+  text-align: center; overflow: hidden; flex: none; height: 1.3em; line-height: 1.3; contain: strict;
 }
+@container (width < 32rem) { .peak { height: 2.6em; } }
+@container (width < 16rem) { .peak { height: 3.9em; } }
 .peak::before { content: '◇ '; }
 .peak:empty { display: none; }
 .wait { position: absolute; inset: 0; display: grid; place-content: center; padding: 1rem; color: var(--muted); text-align: center; }

@@ -1,6 +1,7 @@
 import type { Box } from '../ui/axes.js';
 import { clamp } from '../ui/numbers.js';
 import type { Pixel, Steering } from '../plot/picture.js';
+import type { Pose } from '../plot/pose.js';
 
 export type Vector = readonly [number, number, number];
 
@@ -33,51 +34,53 @@ export const nearSides = directions(home)[2].map(Math.sign);
 /** Looks at the origin from any side, without perspective, so that lengths can be compared. */
 export class Camera implements Steering {
   readonly free = true;
-  #angles = home;
-  #zoom = 1;
-  #pan: Pixel = [0, 0];
   #middle: Pixel = [0, 0];
+  #height = 1;
+
+  constructor(readonly pose: Pose) {}
 
   drag([dx, dy]: Pixel, sideways: boolean): void {
+    const { pan, turn } = this.pose;
     if (sideways) {
-      this.#pan = [this.#pan[0] + dx, this.#pan[1] + dy];
+      this.pose.pan = [pan[0] + dx / this.#height, pan[1] + dy / this.#height];
       return;
     }
-    this.#angles = {
-      azimuth: this.#angles.azimuth - dx * radiansPerPixel,
-      elevation: clamp(this.#angles.elevation + dy * radiansPerPixel, -Math.PI / 2, Math.PI / 2),
-    };
+    const [lowest, highest] = [-1, 1].map((side) => (side * Math.PI) / 2 - home.elevation);
+    this.pose.turn = [
+      turn[0] - dx * radiansPerPixel,
+      clamp(turn[1] + dy * radiansPerPixel, lowest, highest),
+    ];
   }
 
   zoom(factor: number, about: Pixel): void {
-    const before = this.#zoom;
-    this.#zoom = clamp(before * factor, 0.5, mostZoom);
+    const { pose } = this;
+    const before = pose.zoom;
+    pose.zoom = clamp(before * factor, 0.5, mostZoom);
     const [x, y] = about.map((place, k) => {
-      const offset = place - this.#middle[k];
-      return offset + ((this.#pan[k] - offset) * this.#zoom) / before;
+      const offset = (place - this.#middle[k]) / this.#height;
+      return offset + ((pose.pan[k] - offset) * pose.zoom) / before;
     });
-    this.#pan = [x, y];
+    pose.pan = [x, y];
   }
 
-  reset(): void {
-    [this.#angles, this.#zoom, this.#pan] = [home, 1, [0, 0]];
-  }
-
-  /** The first view fits a body that reaches `halves` each way, with a margin in pixels. */
+  /** Fits a body that reaches `halves` each way, with a margin in pixels, and then zooms. */
   projection(box: Box, halves: Vector, margin: number): Projection {
     this.#middle = [box.left + box.width / 2, box.top + box.height / 2];
+    this.#height = box.height;
+    const { zoom, pan, turn } = this.pose;
+    const own = directions({ azimuth: home.azimuth + turn[0], elevation: home.elevation + turn[1] });
     const sides = [box.width, box.height];
-    const fits = sides.map((side, k) => {
-      const reach = directions(home)[k].reduce(
-        (sum, part, axis) => sum + Math.abs(part) * halves[axis],
-        0,
-      );
-      return Math.max(side / 2 - (k === 0 ? 1.5 : 1) * margin, side / 4) / reach;
-    });
-    const scale = this.#zoom * Math.min(...fits);
-    const [x, y, nearness] = directions(this.#angles).map((direction, k) => [
+    // Turning makes it no larger than at first, and smaller only where it would not fit.
+    const fits = [directions(home), own].flatMap((rows) =>
+      sides.map((side, k) => {
+        const reach = rows[k].reduce((sum, part, axis) => sum + Math.abs(part) * halves[axis], 0);
+        return Math.max(side / 2 - (k === 0 ? 1.5 : 1) * margin, side / 4) / reach;
+      }),
+    );
+    const scale = zoom * Math.min(...fits);
+    const [x, y, nearness] = own.map((direction, k) => [
       ...direction.map((part) => scale * part),
-      k < 2 ? sides[k] / 2 + this.#pan[k] : 0,
+      k < 2 ? sides[k] / 2 + pan[k] * box.height : 0,
     ]);
     return [x, y, nearness];
   }

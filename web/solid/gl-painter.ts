@@ -104,11 +104,13 @@ class GlPainter {
 
 let painter: GlPainter | null | undefined;
 
-/** False where WebGL is absent or has been lost. */
+/** False where WebGL is absent. A context that was lost is replaced. */
 export function paintWithGl(canvas: HTMLCanvasElement, scene: Scene): boolean {
-  if (painter === undefined) {
+  if (painter === undefined || painter?.gl.isContextLost()) {
     const gl = document.createElement('canvas').getContext('webgl2');
-    painter = gl && new GlPainter(gl);
+    const hadOne = !!painter;
+    // The graphics may still be restarting, so the next drawing asks again.
+    if (gl || !hadOne) painter = gl && new GlPainter(gl);
   }
   if (!painter?.usable) return false;
   painter.paint(scene);

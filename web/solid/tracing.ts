@@ -6,6 +6,7 @@ interface Trace {
   coverage: Coverage;
   /** For each pixel, the place of its layer. */
   owner: Uint8Array;
+  nearest: Float32Array;
   /** Each layer's vertices, with pixel centres at whole numbers. */
   screens: Float32Array[];
 }
@@ -86,7 +87,7 @@ function trace(scene: Scene, left: number, top: number, width: number, height: n
     });
     return screen;
   });
-  return { coverage, owner, screens };
+  return { coverage, owner, nearest, screens };
 }
 
 /** The vertex that is nearest to what a pixel shows. */
@@ -94,11 +95,12 @@ export function pick(
   scene: Scene,
   x: number,
   y: number,
-): { layer: Layer; vertex: number } | undefined {
-  const { coverage, owner } = trace(scene, x - 0.5, y - 0.5, 1, 1);
+): { layer: Layer; vertex: number; nearness: number } | undefined {
+  const { coverage, owner, nearest } = trace(scene, x - 0.5, y - 0.5, 1, 1);
   if (coverage.vertex[0] < 0) return undefined;
   const layer = scene.layers[owner[0]];
-  return { layer, vertex: layer.patch.dots ? coverage.vertex[0] : coverage.nearestVertex(0) };
+  const vertex = layer.patch.dots ? coverage.vertex[0] : coverage.nearestVertex(0);
+  return { layer, vertex, nearness: nearest[0] };
 }
 
 function faceNormal(screen: Float32Array, vertex: number): number[] {

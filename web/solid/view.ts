@@ -1,13 +1,15 @@
 // The entry of dist/solid.js.
 import type { Key } from '../plot/colour-frame.js';
-import { boundsOf, cutOf, longestSide, positionOf, remembered } from '../plot/geometry.js';
+import { boundsOf, cutOf, longestSide, positionOf, reachOf } from '../plot/geometry.js';
+import { lastOf, remembered } from '../plot/memo.js';
 import { atVertex, valueAt, type Patch } from '../plot/patch.js';
 import { dimensionsOf, stdOf, type Drawn, type Picture, type Pixel } from '../plot/picture.js';
 import { shades } from '../plot/pixels.js';
+import type { Pose } from '../plot/pose.js';
 import { refill } from '../ui/dom.js';
 import { clamp, type Range } from '../ui/numbers.js';
 import { bodyOf, startSolidEngine, type Body, type SolidEngine } from './body.js';
-import { Camera, nearSides, project, type Projection } from './camera.js';
+import { Camera, nearSides, project, type Projection, type Vector } from './camera.js';
 import { paintWithGl } from './gl-painter.js';
 import { rulers } from './rulers.js';
 import type { Layer, Scene } from './scene.js';
@@ -18,6 +20,8 @@ type Points = ArrayLike<number>;
 const uncut = [0, 0, 0, -1];
 /** The pixels around the body that its rulers need. */
 const rulerRoom = 26;
+/** What lies more pixels than this in front of a node hides it. */
+const coveringDepth = 3;
 
 /** Adds a z of 0 to the points of a plane. */
 const inSpace = remembered((points: Points, dimensions: number): Points => {
@@ -26,16 +30,6 @@ const inSpace = remembered((points: Points, dimensions: number): Points => {
     i % 3 < 2 ? points[i - Math.floor(i / 3)] : 0,
   );
 });
-
-/** Keeps the last result, for as long as the arguments stay the same. */
-function lastOf<Given extends unknown[], Result>(work: (...given: Given) => Result): typeof work {
-  let last: { given: Given; result: Result } | undefined;
-  return (...given) => {
-    if (!last || given.some((part, i) => part !== last?.given[i]))
-      last = { given, result: work(...given) };
-    return last.result;
-  };
-}
 
 /** Gathers a patch's vertices, and keeps those that have not changed since the last drawing. */
 class LayerMaker {
@@ -103,14 +97,15 @@ function placingOf(picture: Picture): Placing {
 
 /** A solid, a shell, a frame or a cloud of nodes, lit, with a cut. It turns, pans and zooms. */
 export class SolidView {
-  readonly #camera = new Camera();
+  readonly #camera: Camera;
   readonly #makers = [new LayerMaker(), new LayerMaker()];
   readonly #cap = lastOf((body: Body, points: Points, axis: number, place: number) =>
     body.cut?.(points, axis, place),
   );
   readonly #bodyOf: (mesh: object, points: Points, picture: Picture) => Body;
 
-  constructor(engine: SolidEngine) {
+  constructor(engine: SolidEngine, pose: Pose) {
+    this.#camera = new Camera(pose);
     this.#bodyOf = remembered((_: object, points: Points, { cells }: Picture) =>
       bodyOf(engine, points, cells),
     );
@@ -120,7 +115,9 @@ export class SolidView {
     const placing = placingOf(picture);
     const { points, moves, bounds, size, middle } = placing;
     const box = { ...key.space, height: key.space.height - (key.compact ? 0 : 7) };
-    const [x, y, z] = bounds.map(([low, high]) => (high - low) / size / 2 + (moves ? 0.03 : 1e-3));
+    const [x, y, z = 1e-3] = reachOf(picture).map(
+      ([low, high], k) => Math.max(high - middle[k], middle[k] - low) / size + 1e-3,
+    );
     const projection = this.#camera.projection(box, [x, y, z], key.compact ? 2 : rulerRoom);
     const density = Math.min(devicePixelRatio, 2);
     const layers = this.#layers(placing, picture, key);
@@ -140,9 +137,12 @@ export class SolidView {
     Object.assign(canvas.style, { width: '100%', height: '100%' });
     canvas.classList.remove('cells');
 
-    const pixelOf = (position: number[]): Pixel => {
+    const projected = (position: readonly number[]): Vector => {
       const [a, b, c] = middle.map((centre, k) => ((position[k] ?? 0) - centre) / size);
-      const [across, down] = project(projection, a, b, c);
+      return project(projection, a, b, c);
+    };
+    const pixelOf = (position: readonly number[]): Pixel => {
+      const [across, down] = projected(position);
       return [box.left + across, box.top + down];
     };
     const titles = [0, 1, 2].map((axis) => picture.axes?.[axis] ?? 'xyz'[axis]);
@@ -154,10 +154,17 @@ export class SolidView {
       axes,
       step: [0.02, 0.02],
       steering: this.#camera,
+      pixelOf,
       locate(node) {
         const [position, cut] = [positionOf(picture, node), cutOf(picture)];
         if (cut && nearSides[cut.axis] * (position[cut.axis] - cut.place) > 0) return undefined;
-        return pixelOf(position.map((place, k) => place + (moves?.[3 * node + k] ?? 0)));
+        const moved = position.map((place, k) => place + (moves?.[3 * node + k] ?? 0));
+        const [across, down, nearness] = projected(moved).map((part) => density * part);
+        const hit = pick(scene, across, down);
+        // A cell's value is drawn on its faces, in front of its centre.
+        const isOwn = picture.corners && hit?.layer.patch.cells?.[Math.floor(hit.vertex / 3)] === node;
+        const isCovered = hit && !isOwn && hit.nearness > nearness + density * coveringDepth;
+        return isCovered ? undefined : pixelOf(moved);
       },
       probe(u, v) {
         const hit = pick(scene, u * scene.width, v * scene.height);
@@ -203,6 +210,6 @@ export class SolidView {
 
 let starting: Promise<SolidEngine> | undefined;
 
-export async function startSolidView(): Promise<SolidView> {
-  return new SolidView(await (starting ??= startSolidEngine()));
+export async function startSolidView(pose: Pose): Promise<SolidView> {
+  return new SolidView(await (starting ??= startSolidEngine()), pose);
 }

@@ -2,7 +2,7 @@ import { scaleLinear, scaleLog, type ScaleContinuousNumeric } from 'd3-scale';
 
 import { bottomAxis, linearTicks, logTicks, sideAxis, widthOf } from './axes.js';
 import type { Box, Scale, Tick } from './axes.js';
-import { fill, html, svg } from './dom.js';
+import { fill, svg } from './dom.js';
 import { rangeOf, widen, type Range } from './numbers.js';
 
 export interface Series {
@@ -139,37 +139,4 @@ export function drawChart(
     ),
   );
   return { x, y, box };
-}
-
-function legendEntry({ name, mark, tone }: Series): HTMLElement {
-  const d = { line: 'M1,6H17', dashes: 'M1,6H17', dots: 'M9,6h0', band: 'M0,0H18V12H0Z' }[mark];
-  const sample = svg('path', { class: `${mark} ${tone ?? 'accent'}`, d });
-  return html('li', {}, svg('svg', { class: 'drawing', width: 18, height: 12 }, sample), name);
-}
-
-/** A chart with a legend, which follows the size of its container. */
-export class Chart {
-  readonly #drawing = svg('svg', { class: 'drawing', role: 'img' });
-  readonly #area = html('div', { class: 'chart-area' }, this.#drawing);
-  readonly #legend = html('ul', { class: 'legend' });
-  #spec: ChartSpec | undefined;
-
-  constructor(container: HTMLElement, description: string) {
-    this.#drawing.setAttribute('aria-label', description);
-    container.append(this.#legend, this.#area);
-    new ResizeObserver(() => {
-      this.#draw();
-    }).observe(this.#area);
-  }
-
-  show(spec: ChartSpec): void {
-    this.#spec = spec;
-    fill(this.#legend, ...spec.series.filter((series) => series.name).map(legendEntry));
-    this.#draw();
-  }
-
-  #draw(): void {
-    const size = { width: this.#area.clientWidth, height: this.#area.clientHeight };
-    if (this.#spec && size.width > 0) drawChart(this.#drawing, size, this.#spec);
-  }
 }

@@ -47,12 +47,6 @@ export function setText(element: Element, text: string): void {
   if (element.textContent !== text) element.textContent = text;
 }
 
-export function byId<E extends HTMLElement>(id: string, type: new () => E): E {
-  const element = document.getElementById(id);
-  if (!(element instanceof type)) throw new Error(`The page has no ${type.name} with id "${id}".`);
-  return element;
-}
-
 const sheets = new Map<string, CSSStyleSheet>();
 
 /** Constructed style sheets need no `style-src` exception, unlike style elements. */

@@ -11,9 +11,7 @@ export function middleOf({ low, high, kind, logarithmic, values }: InputInfo): n
   return values[0] ?? (kind === 'whole' ? Math.round(middle) : middle);
 }
 
-/** Whether no run was made at a value, or on both sides of it. */
-export function isUntrained({ low, high, kind, stated }: InputInfo, value: number): boolean {
-  const period = stated[1] - stated[0];
-  const own = kind === 'periodic' ? value - period * Math.floor((value - low) / period) : value;
-  return own < low || own > high || (kind === 'whole' && stated.length > 0 && own % 1 !== 0);
+/** With a category's word in place of its number. */
+export function byName(inputs: readonly InputInfo[], values: number[]): Record<string, number | string> {
+  return Object.fromEntries(inputs.map((input, i) => [input.name, wordOf(input, values[i]) ?? values[i]]));
 }

@@ -63,6 +63,11 @@ export function formatWithin(value: number, [low, high]: Range, precision = Infi
   return formatNumber(value, Math.max(3, digitsToResolve(value, step)));
 }
 
+/** Follows a value. */
+export function bandText(std: number | undefined): string {
+  return std === undefined ? '' : ` ± ${formatNumber(band95 * std, 2)} (95%)`;
+}
+
 export function formatPercent(fraction: number | null): string {
   return fraction !== null && Number.isFinite(fraction)
     ? `${formatNumber(100 * fraction, fraction < 0.1 ? 2 : 3, Math.min(1e4 * fraction, 1))}%`

@@ -3,7 +3,7 @@
 
 export const themeStyles = /* css */ `
 :host, :root {
-  --accent: var(--ifc-accent, #3b76f0);
+  --accent: var(--ifc-accent, #2f68e0);
   --second: var(--ifc-second, #d9730d);
   --muted: var(--ifc-muted, color-mix(in srgb, currentColor 66%, transparent));
   --line: var(--ifc-line, rgb(128 134 146 / 0.32));
@@ -32,6 +32,8 @@ export const drawingStyles = /* css */ `
 .drawing .line { stroke-width: 2; }
 .drawing .dashes { stroke-width: 1.5; stroke-dasharray: 3 4; }
 .drawing .dots { stroke-width: 8; }
+.drawing .support { fill: var(--muted); fill-opacity: 0.3; stroke: var(--muted); }
+.drawing .mark { fill: currentColor; font-size: 12px; font-weight: 600; }
 .drawing .band { fill: var(--tone); fill-opacity: 0.16; stroke: none; }
 .chart-area { position: relative; flex: 1; min-height: 9rem; }
 .chart-area > svg { position: absolute; width: 100%; height: 100%; }
@@ -40,7 +42,7 @@ export const drawingStyles = /* css */ `
 `;
 
 export const controlStyles = /* css */ `
-.slider { display: grid; grid-template-columns: minmax(0, 1fr) auto; align-items: center; gap: 0 8px; }
+.slider { position: relative; display: grid; grid-template-columns: minmax(0, 1fr) auto; align-items: center; gap: 0 8px; }
 .slider .name, .menu .name { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; font-weight: 500; }
 .slider [type=range], .slider .ends, .slider .marks { grid-column: 1 / -1; direction: ltr; }
 .slider .ends, .slider .marks { color: var(--muted); font-size: 11px; font-variant-numeric: tabular-nums; }
@@ -54,8 +56,11 @@ export const controlStyles = /* css */ `
 .slider [type=number]::-webkit-inner-spin-button { appearance: none; }
 .slider [type=number]::placeholder { color: inherit; }
 .slider.flagged [type=number] { border-color: var(--warning); }
-.slider .refusal { grid-column: 1 / -1; color: var(--error); font-size: 11px; }
-.slider .refusal:empty { position: absolute; }
+.refusal {
+  position: absolute; left: 0; top: calc(100% - 14px); z-index: 1; width: max-content; max-width: 16rem;
+  color: var(--ifc-on-readout, white); font-size: 12px; pointer-events: none;
+}
+.refusal:not(:empty) { padding: 3px 8px; border-radius: 6px; background: var(--ifc-readout, #14171e); box-shadow: 0 0 0 1px var(--error); }
 .slider [type=range] {
   --edge: calc(8px + var(--filled, 0) * (100% - 16px));
   display: block; width: 100%; height: 24px; margin: 0; border-radius: 12px; cursor: pointer;
@@ -84,7 +89,7 @@ ${['-webkit-slider-thumb', '-moz-range-thumb']
 .choice { display: flex; flex-wrap: wrap; gap: 2px; padding: 2px; border-radius: 8px; background: var(--wash); }
 .choice .title { align-self: center; padding: 0 6px; color: var(--muted); }
 .choice label { position: relative; flex: auto; min-width: 0; cursor: pointer; }
-.choice input { position: absolute; opacity: 0; pointer-events: none; }
+.choice input { position: absolute; inset: 0; width: 100%; height: 100%; margin: 0; opacity: 0; cursor: inherit; }
 .choice span { display: block; padding: 3px 10px; border-radius: 6px; text-align: center; overflow-wrap: anywhere; }
 .choice label:hover span { background: var(--wash); }
 .choice label :checked + span { background: var(--accent); color: var(--ifc-on-accent, white); }

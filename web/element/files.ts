@@ -1,0 +1,34 @@
+import { inputText, withUnit } from '../ui/captions.js';
+import { formatNumber } from '../ui/numbers.js';
+import type { Scene } from './scene.js';
+import { snapshotOf } from './snapshot.js';
+import { fieldFile, numbersFile } from './tables.js';
+
+export type FileKind = 'picture' | 'numbers' | 'field';
+
+export const fileNames: Record<FileKind, string> = {
+  picture: 'picture.png',
+  numbers: 'numbers.csv',
+  field: 'field.csv',
+};
+
+export async function fileOf(
+  kind: FileKind,
+  scene: Scene,
+  warnings: string[],
+  figure: Element,
+): Promise<Blob> {
+  if (kind !== 'picture') return kind === 'field' ? fieldFile(scene) : numbersFile(scene, warnings);
+  const { model, settings } = scene.design.result;
+  const { inputs, level, time } = model.captions;
+  const stated = [
+    [level, settings.label],
+    [time, settings.time],
+  ] as const;
+  return snapshotOf(figure, [
+    ...settings.inputs.map((value, i) => inputText(model.info.inputs[i], inputs[i], value)),
+    ...stated.flatMap(([{ title, unit }, value]) =>
+      value === undefined ? [] : `${title} ${withUnit(formatNumber(value, 6), unit)}`,
+    ),
+  ]);
+}

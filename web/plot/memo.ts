@@ -1,0 +1,20 @@
+/** Keeps the last result, for as long as the arguments stay the same. */
+export function lastOf<Given extends unknown[], Result>(work: (...given: Given) => Result): typeof work {
+  let last: { given: Given; result: Result } | undefined;
+  return (...given) => {
+    if (!last || given.some((part, i) => part !== last?.given[i]))
+      last = { given, result: work(...given) };
+    return last.result;
+  };
+}
+
+/** Keeps a result for as long as the array that it came from lives. */
+export function remembered<Key extends object, Rest extends unknown[], Result>(
+  work: (key: Key, ...rest: Rest) => Result,
+): typeof work {
+  const results = new WeakMap<Key, Result>();
+  return (key, ...rest) => {
+    if (!results.has(key)) results.set(key, work(key, ...rest));
+    return results.get(key) as Result;
+  };
+}
