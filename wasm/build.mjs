@@ -7,6 +7,7 @@ import { fileURLToPath } from 'node:url';
 import zopfli from '@gfx/zopfli';
 import { build } from 'esbuild';
 import { browsers } from '../web/browsers.mjs';
+import { palettesModule } from '../web/palettes.mjs';
 import { thirdPartyNotices } from './notices.mjs';
 import { schemaModule } from './schema.mjs';
 
@@ -71,6 +72,7 @@ async function bundle(entryPoints, options = {}) {
 
 mkdirSync('build-wasm', { recursive: true });
 writeFileSync('build-wasm/schema.ts', await schemaModule(join(modules, 'train.wasm')));
+writeFileSync('build-wasm/palettes.ts', palettesModule());
 
 rmSync('dist', { recursive: true, force: true });
 const inputs = await Promise.all([
@@ -82,7 +84,8 @@ const inputs = await Promise.all([
   bundle({ transient: 'wasm/src/transient.ts' }),
   bundle({ solid: 'web/solid/view.ts' }),
 ]);
-writeFileSync('dist/THIRD-PARTY-NOTICES.txt', thirdPartyNotices(inputs.flat()));
+// The palettes come from the first of these, and the pages use the others.
+writeFileSync('dist/THIRD-PARTY-NOTICES.txt', thirdPartyNotices([...inputs.flat(), 'node_modules/d3-scale-chromatic', 'node_modules/@preact/signals', 'node_modules/@preact/signals-core']));
 
 const node = (...words) => execFileSync(process.execPath, words, { stdio: 'inherit' });
 node('node_modules/typescript/bin/tsc', '--project', 'wasm/tsconfig.types.json');

@@ -8,12 +8,12 @@
 #include "base/text.hpp"
 
 namespace ifc {
-std::string json_text(const Json& value) {
+// These two are weak, since the download for predicting has its host do their work.
+[[gnu::weak]] std::string json_text(const Json& value) {
   return value.dump(-1, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace);
 }
 
 // Neither the parser nor the destructor recurses, so any depth of nesting is safe.
-// It is weak, since the download for predicting has its host's parser in its place.
 [[gnu::weak]] Json parse_json(std::string_view text) {
   Json document = Json::parse(text, nullptr, /*allow_exceptions=*/false);
   return document.is_discarded() ? Json() : std::move(document);

@@ -11,6 +11,7 @@
 #include "data/runs.hpp"
 #include "data/series.hpp"
 #include "ifc/limits.hpp"
+#include "model/model_parts.hpp"
 #include "space/check_grid.hpp"
 #include "space/regions.hpp"
 

@@ -5,5 +5,7 @@ mergeInto(LibraryManager.library, {
   ifc_inflate: function () {},
   ifc_open_json: function () {},
   ifc_next_token: function () {},
+  ifc_put_token: function () {},
+  ifc_take_json: function () {},
   ifc_write_number: function () {},
 });

@@ -143,15 +143,8 @@ export async function startEngine<Name extends string>(
     emscripten_notify_memory_growth() {},
     environ_sizes_get: () => NOT_SUPPORTED,
     ...hostJson(() => engine.buffer),
-    ifc_write_number(place: Address, value: number, digits: number): number {
-      const text = digits
-        ? +value.toPrecision(digits)
-        : `\\u${value.toString(16).padStart(4, '0')}`;
-      return (
-        new TextEncoder().encodeInto(`${text}\0`, new Uint8Array(engine.buffer, place >>> 0))
-          .written - 1
-      );
-    },
+    ifc_write_number: (place: Address, value: number): number =>
+      new TextEncoder().encodeInto(`${+value.toPrecision(6)}\0`, new Uint8Array(engine.buffer, place >>> 0)).written - 1,
     ...callbacks,
   } as WebAssembly.ModuleImports;
   const imports: WebAssembly.Imports = {};

@@ -39,7 +39,7 @@ export function PartTab(): VNode {
     <section id="part" class="card" aria-busy={isBusy(job)}>
       <h2 class="blurb">
         A steel bar with a hole, clamped at one end and loaded at the other. CalculiX solved 59
-        designs, each meshed anew by gmsh. The model predicts the shape as well as the stress.
+        designs, each meshed anew by gmsh. The model predicts the shape as well as the stress. Drag it, or use the keys W, A, S and D, to turn it.
       </h2>
       <Problem of={[job]} />
       <ifc-field

@@ -2,7 +2,6 @@ import type { Model } from 'ifc-surrogate';
 import type { VNode } from 'preact';
 
 import { kindOf } from '../plot/geometry.js';
-import { helpFor } from '../plot/gestures.js';
 import { squeeze } from '../plot/picture.js';
 import { heading } from '../ui/captions.js';
 import { Choice } from '../ui/choice.js';
@@ -114,7 +113,7 @@ function CompareControls({ settings: { compare, inputs, reference }, choose }: C
         name="Compare"
         options={[
           ['none', 'no'],
-          ['side', 'beside'],
+          ['side', 'both'],
           ['difference', 'difference'],
         ]}
         value={compare}
@@ -184,7 +183,6 @@ export function Controls(props: ControlProps): VNode {
           ))}
         </div>
       )}
-      {kind === 'solid' && <p class="keys">On the picture: {helpFor(true)}</p>}
     </div>
   );
 }

@@ -31,11 +31,13 @@ function paintShape(context: Context, shape: SVGGraphicsElement, style: CSSStyle
     fillStyle: style.fill,
     strokeStyle: style.stroke,
     lineWidth: parseFloat(style.strokeWidth),
+    lineJoin: 'round',
     lineCap: style.strokeLinecap,
     font: fontOf(style),
     textBaseline: 'alphabetic',
     textAlign: style.textAnchor.replace('middle', 'center'),
   });
+  if (shape instanceof SVGTextElement && style.stroke !== 'none') context.strokeText(shape.textContent ?? '', x, y);
   if (shape instanceof SVGTextElement) return context.fillText(shape.textContent ?? '', x, y);
   const line = `M${numbers('x1', 'y1')}L${numbers('x2', 'y2')}`;
   const path = new Path2D(shape instanceof SVGLineElement ? line : (shape.getAttribute('d') ?? ''));

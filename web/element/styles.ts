@@ -21,13 +21,15 @@ export const fieldStyles = /* css */ `
 .saving { display: flex; align-items: center; gap: 4px; }
 .saving span { padding: 0 4px 0 8px; color: var(--muted); }
 .saving button { flex: auto; }
-.keys { margin: 0; color: var(--muted); font-size: 11px; }
 @container (width >= 38rem) {
   .layout { flex-direction: row; }
   .layout.controlled { --tallest: calc(100svh - 10rem); }
   .layout.controlled.timed { --tallest: calc(100svh - 23rem); }
   .figure { flex: 1 1 0; }
   .controls { flex: 0 0 17rem; }
+}
+@container (width >= 70rem) {
+  .controls:has(> :nth-child(11)) { flex-basis: 33rem; }
 }
 .message {
   position: absolute; inset: 0; display: grid; place-content: center; margin: 0; padding: 1rem;
@@ -62,6 +64,6 @@ export const fieldStyles = /* css */ `
 .history figcaption { color: var(--muted); font-size: 11px; font-variant-numeric: tabular-nums; text-align: center; }
 @media print {
   .layout.controlled { max-height: none; --tallest: 24rem; }
-  .saving, .keys, .group, .tools { display: none; }
+  .saving, .help, .group, .tools { display: none; }
 }
 `;

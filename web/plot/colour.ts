@@ -1,44 +1,20 @@
-import { rgb } from 'd3-color';
-import {
-  interpolateCividis,
-  interpolateGreys,
-  interpolateInferno,
-  interpolateMagma,
-  interpolateRdBu,
-  interpolateTurbo,
-  interpolateViridis,
-} from 'd3-scale-chromatic';
-
+import { paletteSteps } from '../../build-wasm/palettes.js';
 import type { Range } from '../ui/numbers.js';
 import { shades, type Colours } from './pixels.js';
 
-export type Colormap =
-  'viridis' | 'magma' | 'inferno' | 'cividis' | 'turbo' | 'greys' | 'diverging' | 'deviation';
+export type Colormap = keyof typeof paletteSteps;
 
-const interpolators: Record<Colormap, (t: number) => string> = {
-  viridis: interpolateViridis,
-  magma: interpolateMagma,
-  inferno: interpolateInferno,
-  cividis: interpolateCividis,
-  turbo: interpolateTurbo,
-  greys: interpolateGreys,
-  diverging: (t: number) => interpolateRdBu(1 - t),
-  // Neither end is near a page's black or white.
-  deviation: (t: number) => interpolateMagma(0.4 + 0.52 * t),
-};
-
-export const colormaps = Object.keys(interpolators) as Colormap[];
+export const colormaps = Object.keys(paletteSteps) as Colormap[];
 
 const palettes = new Map<Colormap, Uint32Array>();
 
 function paletteOf(colormap: Colormap): Uint32Array {
   let palette = palettes.get(colormap);
   if (!palette) {
-    const bytes = new Uint8ClampedArray(4 * (shades + 1));
-    for (let shade = 0; shade < shades; shade++) {
-      const { r, g, b } = rgb(interpolators[colormap](shade / (shades - 1)));
-      bytes.set([r, g, b, 255], 4 * shade);
-    }
+    const bytes = new Uint8Array(4 * (shades + 1)).fill(255, 0, 4 * shades);
+    paletteSteps[colormap].forEach((steps, part) =>
+      steps.reduce((level, step, shade) => (bytes[4 * shade + part] = level + step), 0),
+    );
     palette = new Uint32Array(bytes.buffer);
     palettes.set(colormap, palette);
   }

@@ -4,7 +4,7 @@ import { svg } from '../ui/dom.js';
 import { clamp } from '../ui/numbers.js';
 import type { Mark, Pixel } from './picture.js';
 
-const arrowPixels = 52;
+const arrowPixels = 64;
 
 /** What goes behind the field, and what goes over it. `size` is the longest side of the domain. */
 export function drawMarks(

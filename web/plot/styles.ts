@@ -24,6 +24,11 @@ export const plotStyles = /* css */ `
   background: var(--ifc-readout, #14171e); color: var(--ifc-on-readout, white); display: none;
 }
 .plot:focus-visible .help:not(:empty) { display: block; }
+@media (hover: hover) {
+  @container (width >= 32rem) {
+    .plot.solid:not(:focus-visible) .help { display: block; padding: 0; background: none; color: var(--muted); }
+  }
+}
 .failure { display: grid; gap: 6px; justify-items: center; }
 .plot .failure, .plot .failure * { pointer-events: auto; }
 .failure summary { font-size: 11px; cursor: pointer; }

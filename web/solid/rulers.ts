@@ -1,4 +1,4 @@
-import type { Box } from '../ui/axes.js';
+import { widthOf, type Box } from '../ui/axes.js';
 import { svg } from '../ui/dom.js';
 import { formatWithin, type Range } from '../ui/numbers.js';
 import type { Pixel } from '../plot/picture.js';
@@ -36,6 +36,9 @@ export function rulers(
     const anchor = out[0] < -0.6 ? 'end' : out[0] > 0.6 ? 'start' : 'middle';
     const label = (share: number, away: number, text: string): SVGElement => {
       const [x, y] = at(share, gap + away);
+      // A title that has no room beside an upright axis goes above it.
+      if (anchor === 'end' && x - widthOf([{ value: 0, text }]) < box.left && share === 0.5)
+        return svg('text', { x: box.left, y: Math.min(from[1], from[1] + dy) - 10 }, text);
       return svg('text', { x, y: y + 4, 'text-anchor': anchor }, text);
     };
     const line = ([x1, y1]: number[], [x2, y2]: number[]) =>

@@ -33,7 +33,7 @@ export const drawingStyles = /* css */ `
 .drawing .dashes { stroke-width: 1.5; stroke-dasharray: 3 4; }
 .drawing .dots { stroke-width: 8; }
 .drawing .support { fill: var(--muted); fill-opacity: 0.3; stroke: var(--muted); }
-.drawing .mark { fill: currentColor; font-size: 12px; font-weight: 600; }
+.drawing .mark { fill: #14171e; stroke: white; stroke-width: 4; stroke-linejoin: round; paint-order: stroke; font-size: 12px; font-weight: 600; }
 .drawing .band { fill: var(--tone); fill-opacity: 0.16; stroke: none; }
 .chart-area { position: relative; flex: 1; min-height: 9rem; }
 .chart-area > svg { position: absolute; width: 100%; height: 100%; }
@@ -90,7 +90,7 @@ ${['-webkit-slider-thumb', '-moz-range-thumb']
 .choice .title { align-self: center; padding: 0 6px; color: var(--muted); }
 .choice label { position: relative; flex: auto; min-width: 0; cursor: pointer; }
 .choice input { position: absolute; inset: 0; width: 100%; height: 100%; margin: 0; opacity: 0; cursor: inherit; }
-.choice span { display: block; padding: 3px 10px; border-radius: 6px; text-align: center; overflow-wrap: anywhere; }
+.choice span { display: block; padding: 3px 8px; border-radius: 6px; text-align: center; overflow-wrap: anywhere; }
 .choice label:hover span { background: var(--wash); }
 .choice label :checked + span { background: var(--accent); color: var(--ifc-on-accent, white); }
 .choice :focus-visible + span { outline: 2px solid var(--accent); outline-offset: 2px; }

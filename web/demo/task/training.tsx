@@ -113,7 +113,7 @@ export function TrainingCard(props: Props): VNode {
       <RunCounts {...props} />
       <div class="row">
         <Button id="grow" action={!busy && model && added.length < mostRounds && (() => setAsked(model))}>
-          Add the most useful runs
+          Add suggested runs
         </Button>
         <Button id="shrink" action={round && (() => changeTask(task.name, { added: added.slice(0, -1) }))}>
           Undo
