@@ -2,11 +2,11 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
-import { checkout, launch, openPage, serve } from '../../tests/support/browser.mjs';
+import { checkout, launch, serve } from '../../tests/support/browser.mjs';
 import { cases, hotSpot, studyOf } from './drawing-studies.mjs';
+import { measure, openElement } from './moves.mjs';
 import { publish, table } from './page-block.mjs';
 
-const moves = 30;
 const titles = {
   grid: '512 x 512',
   plane: '100,489 nodes in 2D',
@@ -19,23 +19,7 @@ const files = {
 };
 const bytesOf = (array) => Buffer.from(array.buffer);
 
-// Each of these runs in the page. It draws, and leaves move(step) to change the picture.
-
-async function openElement(slider) {
-  await import('/dist/element.js');
-  const field = document.createElement('ifc-field');
-  Object.assign(field, { src: '/model', slice: slider.startsWith('x') ? undefined : 0.5 });
-  document.body.append(field);
-  const inside = (selector) => field.shadowRoot.querySelector(selector);
-  while (!inside('.drawing text')) await new Promise(requestAnimationFrame);
-  const tracks = field.shadowRoot.querySelectorAll('[type=range]');
-  const track = slider === 'x' ? tracks[0] : [...tracks].at(-1);
-  globalThis.move = (step) => {
-    track.value = 100 + ((step * 137) % 800);
-    track.dispatchEvent(new Event('input'));
-  };
-}
-
+/** As `openElement`. */
 async function openPlotly(dimensions, side) {
   await import('/plotly.js');
   const read = async (name, Type) => new Type(await (await fetch(name)).arrayBuffer());
@@ -67,43 +51,14 @@ async function openPlotly(dimensions, side) {
   };
 }
 
-/** Milliseconds: on the clock to the first picture, and of the main thread for each move. */
-async function measure(open, ...given) {
-  const { page, errors } = await openPage(browser, server.url);
-  const session = await page.createCDPSession();
-  await session.send('Performance.enable');
-  const threadTime = async () =>
-    (await session.send('Performance.getMetrics')).metrics.find(({ name }) => name === 'ThreadTime')
-      .value;
-  const run = (count) =>
-    page.evaluate(async (steps) => {
-      for (let step = 0; step < steps; step++) {
-        await globalThis.move(step);
-        await new Promise(requestAnimationFrame);
-      }
-      await new Promise(requestAnimationFrame);
-    }, count);
-  const start = performance.now();
-  await page.evaluate(open, ...given);
-  await run(0);
-  const first = performance.now() - start;
-  await run(4);
-  const before = await threadTime();
-  await run(moves);
-  const move = (1000 * ((await threadTime()) - before)) / moves;
-  if (errors.length > 0) throw new Error(errors.join('\n'));
-  await page.close();
-  return { first, move };
-}
-
 async function measureElement(study, hasCut, alignment) {
   const { train, pack } = await import(join(checkout, 'dist/train.js'));
   const model = await train(studyOf(study), { ingredients: { alignment } });
   if (alignment && model.info.aligned.length === 0) throw new Error('The fit kept no warp');
   const file = (files['/model'] = await pack(model));
   model.dispose();
-  const cut = hasCut ? (await measure(openElement, 'cut')).move : undefined;
-  return { ...(await measure(openElement, 'x')), cut, size: gzipSync(file).length / 1e6 };
+  const cut = hasCut ? (await measure(browser, server.url, openElement, 'cut')).move : undefined;
+  return { ...(await measure(browser, server.url, openElement, 'x')), cut, size: gzipSync(file).length / 1e6 };
 }
 
 const [server, browser] = await Promise.all([serve(checkout, { files }), launch()]);
@@ -121,7 +76,7 @@ try {
     results.push({
       own: await measureElement(study, dimensions === 3, false),
       aligned: await measureElement(study, false, true),
-      peer: await measure(openPlotly, dimensions, shape?.[0]),
+      peer: await measure(browser, server.url, openPlotly, dimensions, shape?.[0]),
     });
   }
   const rows = [
