@@ -85,7 +85,15 @@ const inputs = await Promise.all([
   bundle({ solid: 'web/solid/view.ts' }),
 ]);
 // The palettes come from the first of these, and the pages use the others.
-writeFileSync('dist/THIRD-PARTY-NOTICES.txt', thirdPartyNotices([...inputs.flat(), 'node_modules/d3-scale-chromatic', 'node_modules/@preact/signals', 'node_modules/@preact/signals-core']));
+writeFileSync(
+  'dist/THIRD-PARTY-NOTICES.txt',
+  thirdPartyNotices([
+    ...inputs.flat(),
+    'node_modules/d3-scale-chromatic',
+    'node_modules/@preact/signals',
+    'node_modules/@preact/signals-core',
+  ]),
+);
 
 const node = (...words) => execFileSync(process.execPath, words, { stdio: 'inherit' });
 node('node_modules/typescript/bin/tsc', '--project', 'wasm/tsconfig.types.json');

@@ -74,7 +74,9 @@ async function compareStudies(browser) {
     await (await import(join(root, 'web/site.mjs'))).buildSite(join(folder, `${k}`));
     servers.push(await serve(join(folder, `${k}`)));
   }
-  await compare(['Your data: trained', 'Your data: tested'], (k) => timeStudy(browser, servers[k].url));
+  await compare(['Your data: trained', 'Your data: tested'], (k) =>
+    timeStudy(browser, servers[k].url),
+  );
   await Promise.all(servers.map((server) => server.close()));
   rmSync(folder, { recursive: true });
 }

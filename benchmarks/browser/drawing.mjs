@@ -58,7 +58,11 @@ async function measureElement(study, hasCut, alignment) {
   const file = (files['/model'] = await pack(model));
   model.dispose();
   const cut = hasCut ? (await measure(browser, server.url, openElement, 'cut')).move : undefined;
-  return { ...(await measure(browser, server.url, openElement, 'x')), cut, size: gzipSync(file).length / 1e6 };
+  return {
+    ...(await measure(browser, server.url, openElement, 'x')),
+    cut,
+    size: gzipSync(file).length / 1e6,
+  };
 }
 
 const [server, browser] = await Promise.all([serve(checkout, { files }), launch()]);

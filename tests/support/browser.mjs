@@ -19,7 +19,7 @@ const contentTypes = {
 };
 
 /**
- * Serves the folder `root` on a free loopback port. `files` maps further paths to their contents,
+ * Serves the folder `root` on a free loopback port. `files` maps further paths to their contents or null,
  * and `headers` go on every response. `requests` lists the paths asked for.
  */
 export async function serve(root, { files = {}, headers = {} } = {}) {
@@ -29,7 +29,7 @@ export async function serve(root, { files = {}, headers = {} } = {}) {
     const name = path.endsWith('/') ? `${path}index.html` : path;
     if (name === '/favicon.ico') return response.writeHead(204).end();
     requests.push(name);
-    const body = files[name] ?? (await readFile(join(root, name)).catch(() => null));
+    const body = name in files ? files[name] : await readFile(join(root, name)).catch(() => null);
     const type = contentTypes[extname(name)] ?? 'application/octet-stream';
     response.writeHead(body === null ? 404 : 200, { 'content-type': type, ...headers }).end(body);
   });

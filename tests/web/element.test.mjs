@@ -137,13 +137,13 @@ test('sliding predicts anew, and the pointer reads the value under it', async ()
   assert.ok(Math.abs(value - (a + b + 1 / 16)) < 0.05);
   assert.match(
     await textOf(page, inside('.readout')),
-    /^value = 3\.\d+ ± .* \(95%\)\naxis 1 = 0, axis 0 = 1$/,
+    /^Value = 3\.\d+ ± .* \(95%\)\nAxis 1 = 0, Axis 0 = 1$/,
   );
 });
 
 test('the fidelity slider snaps to a trained level, and reports letting go', async () => {
   await show({ src: 'ramp', mesh: 9 });
-  await drag(page, slider('mesh'), 0.2, 0.505);
+  await drag(page, slider('Mesh'), 0.2, 0.505);
   assert.equal(await get('mesh'), 16);
   assert.equal((await takeEvents()).at(-1), 'change');
 });
@@ -153,10 +153,10 @@ test('works by keyboard', async () => {
   await page.mouse.move(0, 0);
   await page.keyboard.press('Tab');
   for (const key of ['ArrowUp', ...Array(9).fill('ArrowLeft')]) await page.keyboard.press(key);
-  assert.match(await textOf(page, inside('.readout')), /axis 1 = 0, axis 0 = 0\.\d+$/);
+  assert.match(await textOf(page, inside('.readout')), /Axis 1 = 0, Axis 0 = 0\.\d+$/);
   for (const key of ['Tab', 'Tab', 'End', 'ArrowLeft']) await page.keyboard.press(key);
   assert.equal((await get('inputs')).a, 0.99);
-  await page.focus(slider('mesh'));
+  await page.focus(slider('Mesh'));
   await page.keyboard.press('ArrowRight');
   assert.equal(await get('mesh'), 16, 'a step stops at a trained level');
 });
@@ -166,7 +166,7 @@ test('flags a query outside the trained range, and still answers it', async () =
   assert.equal(await textOf(page, inside('.warning')), '');
   await retype(page, box('b'), '9');
   await page.click(inside('.limit input'));
-  assert.equal(await textOf(page, inside('.warning')), 'Outside the trained range: b, mesh');
+  assert.match(await textOf(page, inside('.warning')), /b = 9 \(trained from 2 to 4\).*beyond the trained mesh 8 to 16$/);
   assert.ok(
     await page.evaluate(
       () => window.field.mesh === Infinity && window.field.prediction.values.every(Number.isFinite),
@@ -229,7 +229,7 @@ test('shows that it is loading, refuses a corrupt model, and recovers', async ()
 test('names that are HTML stay text, and channels and the deviation can be chosen', async () => {
   await show({ src: 'named', inputs: '7, 3' });
   assert.equal(await textOf(page, inside('.name')), markup);
-  assert.equal(await textOf(page, inside('.warning')), `Outside the trained range: ${markup}`);
+  assert.ok((await textOf(page, inside('.warning'))).includes(`with ${markup} = 7`));
   await set({ inputs: null });
   await page.click(inside('[aria-label=Channel] label:last-child'));
   assert.equal(await get('channel'), markup);
@@ -244,17 +244,17 @@ test('names that are HTML stay text, and channels and the deviation can be chose
 test('draws a line with its band, scalars, cells and slices', async () => {
   await show({ src: 'line', spacing: 0.15 });
   assert.equal((await page.$$(inside('path:is(.line, .band)'))).length, 2);
-  assert.ok(await page.$(slider('spacing')));
+  assert.ok(await page.$(slider('Element size')));
 
   await show({ src: 'scalars' });
-  assert.match(await textOf(page, inside('.scalars')), /^lift3\.[45].*pressure101325\.[45]/);
-  assert.equal(await page.$(slider('mesh')), null, 'one level has no fidelity to choose');
+  assert.match(await textOf(page, inside('.scalars')), /^Lift3\.[45].*Pressure101325\.[45]/);
+  assert.equal(await page.$(slider('Mesh')), null, 'one level has no fidelity to choose');
 
   await show({ src: 'cells' });
   assert.deepEqual((await probeAt(0.01, 0.99)).position, [1 / 32, 1 / 32]);
 
   await show({ src: 'volume' });
-  await drag(page, slider('cut at axis 0'), 0.5, 0.99);
+  await drag(page, slider('Cut at Axis 0'), 0.5, 0.99);
   const { position, value } = await probeAt(0.01, 0.99);
   assert.deepEqual(position, [1, 0, 0]);
   assert.ok(Math.abs(value - 20) < 0.2);
@@ -275,7 +275,7 @@ test('a logarithmic scale moves the colours and the line, and reads out the same
     drawn.push(await line());
   }
   assert.equal(new Set(drawn).size, 3);
-  assert.match(await textOf(page, inside('.drawing')), /125102050100/);
+  assert.match(await textOf(page, inside('.plot')), /125102050100/);
 });
 
 test('draws unstructured meshes, with their holes open', async () => {
@@ -297,13 +297,13 @@ test('a mesh is drawn from its cells, and keeps its proportions on a grid', asyn
   assert.ok(Math.abs((await proportions()) - 4) < 0.1);
   assert.deepEqual((await probeAt(0.99, 0.01)).position, [4, 1]);
   assert.match(await textOf(page, inside('.readout')), /\nx = 4, y = 1$/);
-  assert.match(await textOf(page, inside('.peak')), /^Peak 3\.5\d* at x = [\d.]+, y = 1$/);
+  assert.match(await textOf(page, inside('.peak')), /^Value: peak 3\.5\d* at x = [\d.]+, y = 1$/);
   assert.deepEqual(
     await page.$$eval(inside('text.title'), (all) => all.map((t) => t.textContent)),
-    ['x', 'y', 'value'],
+    ['x', 'y', 'Value'],
   );
   await set({ view: 'std' });
-  assert.match(await textOf(page, inside('.drawing')), /std\. deviation/);
+  assert.match(await textOf(page, inside('.plot')), /std\. deviation/);
   assert.deepEqual(server.requests, ['/duct'], 'no 3D code is fetched');
 });
 
@@ -339,7 +339,7 @@ test("a vector's magnitude is a channel, and the vector deforms the mesh", async
   assert.equal(await get('deform'), 'U');
   const tip = () => page.$eval(inside('.summit'), (mark) => mark.offsetTop);
   const raised = await tip();
-  await retype(page, box('deformation ×'), '0');
+  await retype(page, box('Deformation ×'), '0');
   assert.ok((await tip()) > raised + 20);
 });
 
@@ -371,10 +371,10 @@ test('a solid shows its skin, turns, and is cut in its own units', async () => {
   const skin = await column();
   assert.ok(skin.length > 15 && skin.every(isLinear));
   assert.ok(skin.every(({ position: [x, y, z] }) => x === 4 || y === 0 || z === 4));
-  assert.match(await textOf(page, inside('.peak')), /at x = \d mm, y = \d mm, z = 4 mm$/);
+  assert.match(await textOf(page, inside('.peak')), /at x = \d mm, y = \d mm, z = 4 mm/);
 
   await page.click(inside('[aria-label=Cut] label:last-child'));
-  await retype(page, box('cut at z [mm]'), '1.5');
+  await retype(page, box('Cut at z [mm]'), '1.5');
   assert.deepEqual([await get('cut'), await get('slice')], [1.5, 0.375]);
   const cut = await column();
   assert.ok(cut.every(isLinear) && Math.max(...cut.map(({ position }) => position[2])) === 1.5);

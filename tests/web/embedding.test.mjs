@@ -72,7 +72,7 @@ test("the tutorial's page names its axes and its quantity, and suits a phone", a
   files['/board.safetensors'] = await modelFile(board);
   files['/index.html'] = tutorial.match(/<<'HTML'\n(.*?)\nHTML/s)[1];
   const { page } = await openPage(browser, server.url, { width: 360, height: 700, isMobile: true });
-  await waitForText(page, 'ifc-field >>> .drawing', /x.*y.*temperature/);
+  await waitForText(page, 'ifc-field >>> .plot', /x.*y.*Temperature/);
   assert.equal(await page.evaluate(() => innerWidth), 360);
 });
 
@@ -81,7 +81,7 @@ test('a bundler, and a plot of other values', async () => {
     snippetUnder('A bundler') + snippetUnder('Drawing your own values'),
   );
   await waitForText(page, 'title', /^Peak 6\.[67]/);
-  assert.match(await textOf(page, 'ifc-plot >>> svg'), /side.*area/);
+  assert.match(await textOf(page, 'ifc-plot >>> .plot'), /side.*area/);
   assert.deepEqual(errors, []);
 });
 

@@ -56,8 +56,8 @@ test('a query gives a category as its word', async () => {
 
 test('the element has a menu, and stepped and logarithmic sliders', async () => {
   await page.select(inside('.menu select'), markup);
-  await slide('fins', 0.3);
-  await slide('rate', 0.25);
+  await slide('Fins', 0.3);
+  await slide('Rate', 0.25);
   const [rate, ...others] = await inputs();
   assert.ok(Math.abs(rate - 0.1) < 0.02, `${rate}`);
   assert.deepEqual(others, [3, markup]);
@@ -65,8 +65,8 @@ test('the element has a menu, and stepped and logarithmic sliders', async () => 
 });
 
 test('the element warns outside the region', async () => {
-  await slide('fins', 1);
-  await slide('rate', 1);
+  await slide('Fins', 1);
+  await slide('Rate', 1);
   await page.evaluate(() => new Promise(requestAnimationFrame));
   assert.match(await textOf(page, inside('.warning')), /fins \* rate < 250/);
 });

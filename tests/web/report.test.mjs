@@ -86,7 +86,7 @@ test("`ifc report` shows the command's own test errors and validation", { skip }
 
   const { page, errors } = await openPage(browser, pathToFileURL(report).href);
   await waitForText(page, '#evaluation', /test\.json.*11 runs.*beyond the trained levels/);
-  const shown = parseFloat(await textOf(page, '#evaluation td'));
+  const shown = parseFloat(await textOf(page, '#evaluation td:not(.label)'));
   assert.ok(Math.abs(shown / (100 * overall.relative) - 1) < 0.06);
   const trust = await textOf(page, '#validation');
   assert.match(

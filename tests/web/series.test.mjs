@@ -55,14 +55,14 @@ test('the slider picks an instant, under colours that keep still', async () => {
   near(await top(), 2 * 3.5625);
   await waitForText(page, inside('[part=quantities]'), /top7\.1.*when\(top > 3.5625\)(1|0\.99)/);
   const hottest = await pixelAt(page, 'ifc-field', 0.5, 0);
-  await drag(page, inside('[type=range][aria-label="time [s]"]'), 0.9, 0.5);
+  await drag(page, inside('[type=range][aria-label="Time [s]"]'), 0.9, 0.5);
   near(await get('time'), 1);
   near(await top(), 3.5625);
   assert.notDeepEqual(await pixelAt(page, 'ifc-field', 0.5, 0), hottest);
   await waitForText(page, inside('[part=quantities]'), /top3\.5/);
 
   await set({ time: 2.5 });
-  assert.equal(await textOf(page, inside('[part=warning]')), 'Outside the trained range: time');
+  assert.match(await textOf(page, inside('[part=warning]')), /1 time past the end.*span 0 to 2/);
 });
 
 test('it plays and pauses, and nothing moves on a phone', async () => {
@@ -106,7 +106,7 @@ test("a click moves the probe, whose history is in the model's own place", async
   await open('src="series" extent="10 11, 0 2" probe="10, 2"');
   const ticks = () =>
     page.$$eval(inside('.history text'), (all) => all.map((text) => Number(text.textContent) || 0));
-  assert.match(await textOf(page, inside('.history')), /At y = 10, x = 2, .*time \[s\]/);
+  assert.match(await textOf(page, inside('.history')), /At y = 10, x = 2, .*Time \[s\]/);
   assert.ok(await page.$(inside('.history .band')));
   assert.equal(Math.max(...(await ticks())), 2);
   await page.mouse.click(...(await pointOn(page, inside('.frame'), 0.01, 0.01)));
@@ -117,6 +117,13 @@ test("a click moves the probe, whose history is in the model's own place", async
   assert.equal(await page.$(inside('.history:not([hidden])')), null);
   await set({ probe: '1' });
   assert.match(await textOf(page, inside('[part=message]')), /probe="1" .* 2 coordinates/);
+});
+
+test('a probe outside the domain is flagged', async () => {
+  await open('src="series" probe="0.5, 2"');
+  assert.equal(await textOf(page, inside('[part=warning]')), '');
+  await set({ probe: '0.5, 2.5' });
+  assert.match(await textOf(page, inside('[part=warning]')), /1 point outside the domain/);
 });
 
 test('a steady model needs no code for time, and says that it has none', async () => {

@@ -144,7 +144,10 @@ export async function startEngine<Name extends string>(
     environ_sizes_get: () => NOT_SUPPORTED,
     ...hostJson(() => engine.buffer),
     ifc_write_number: (place: Address, value: number): number =>
-      new TextEncoder().encodeInto(`${+value.toPrecision(6)}\0`, new Uint8Array(engine.buffer, place >>> 0)).written - 1,
+      new TextEncoder().encodeInto(
+        `${+value.toPrecision(6)}\0`,
+        new Uint8Array(engine.buffer, place >>> 0),
+      ).written - 1,
     ...callbacks,
   } as WebAssembly.ModuleImports;
   const imports: WebAssembly.Imports = {};

@@ -50,13 +50,17 @@ export function hostJson(memory: () => ArrayBufferLike): WebAssembly.ModuleImpor
     ifc_put_token(token: Token, number: number, text: number): number {
       if (token === Token.Array || token === Token.Object) return open.push([token, []]);
       let value: unknown = [null, false, true, number][token];
-      if (token === Token.Text) value = new TextDecoder().decode(new Uint8Array(memory(), text >>> 0, number));
+      if (token === Token.Text)
+        value = new TextDecoder().decode(new Uint8Array(memory(), text >>> 0, number));
       if (token === Token.End) {
         const [kind, items] = open.pop()!;
         const pairs = items.flatMap((key, i) => (i % 2 ? [] : [[key, items[i + 1]]]));
         value = kind === Token.Array ? items : Object.fromEntries(pairs);
       }
-      return open.at(-1)?.[1].push(value) ?? (written = new TextEncoder().encode(JSON.stringify(value))).length;
+      return (
+        open.at(-1)?.[1].push(value) ??
+        (written = new TextEncoder().encode(JSON.stringify(value))).length
+      );
     },
     ifc_take_json: (text: number): void => new Uint8Array(memory()).set(written, text >>> 0),
   };

@@ -141,7 +141,9 @@ export class WasmModel implements Model {
       ),
     );
     const untrained = info.inputs.map((_, input, { length }) =>
-      x.some((value, i) => i % length === input && engine.get('ifc_is_untrained', model, input, value)),
+      x.some(
+        (value, i) => i % length === input && engine.get('ifc_is_untrained', model, input, value),
+      ),
     );
     return { warnings, untrained };
   }

@@ -145,9 +145,11 @@ export interface RunList {
 
 /** Any option may be left out, and then has the core's default. */
 type Optional<Options> = {
-  -readonly [Key in keyof Options]?: Options[Key] extends readonly unknown[] ? Readonly<Options[Key]> : Options[Key] extends object
-    ? Optional<Options[Key]>
-    : Options[Key];
+  -readonly [Key in keyof Options]?: Options[Key] extends readonly unknown[]
+    ? Readonly<Options[Key]>
+    : Options[Key] extends object
+      ? Optional<Options[Key]>
+      : Options[Key];
 };
 
 export interface FitOptions extends ReadOptions, Optional<core.TrainOptions> {}

@@ -86,7 +86,8 @@ const HEAD_BYTES = 2 ** 14;
 export async function findDatasets(files: DataFiles): Promise<string[]> {
   const heads = namedFiles(files).map(({ name, data }) => ({
     name,
-    data: data instanceof Blob && !/\.(json|zip|npz)$/i.test(name) ? data.slice(0, HEAD_BYTES) : data,
+    data:
+      data instanceof Blob && !/\.(json|zip|npz)$/i.test(name) ? data.slice(0, HEAD_BYTES) : data,
   }));
   return runJob('findDatasets', await rawFiles(heads));
 }

@@ -5,10 +5,13 @@ const main = $('main');
 let time = 0.25;
 
 // The link holds all that has been set, so Back undoes a change.
-const followLink = () => (main.choices = Object.fromEntries(new URLSearchParams(location.hash.slice(1))));
+const followLink = () =>
+  (main.choices = Object.fromEntries(new URLSearchParams(location.hash.slice(1))));
 followLink();
 addEventListener('popstate', followLink);
-main.addEventListener('change', () => history.pushState(null, '', `#${new URLSearchParams(main.choices)}`));
+main.addEventListener('change', () =>
+  history.pushState(null, '', `#${new URLSearchParams(main.choices)}`),
+);
 
 // Every new prediction of the element with the sliders drives the others.
 main.addEventListener('predict', () => {

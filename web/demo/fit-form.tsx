@@ -55,11 +55,21 @@ export function FitForm({ fit, hasNoNetwork, onChange }: FormProps): VNode {
         </label>
         <label>
           Rank
-          <NumberBox id="rank" text={`${fit.rank}`} refuse={wholeFrom(1, mostRank)} onEnter={(rank) => set({ rank })} />
+          <NumberBox
+            id="rank"
+            text={`${fit.rank}`}
+            refuse={wholeFrom(1, mostRank)}
+            onEnter={(rank) => set({ rank })}
+          />
         </label>
         <label>
           Seed
-          <NumberBox id="seed" text={`${fit.seed}`} refuse={wholeFrom(0, mostSeed)} onEnter={(seed) => set({ seed })} />
+          <NumberBox
+            id="seed"
+            text={`${fit.seed}`}
+            refuse={wholeFrom(0, mostSeed)}
+            onEnter={(seed) => set({ seed })}
+          />
         </label>
       </div>
       <Check id="fast" checked={fit.fast} onChange={(fast) => set({ fast })}>
@@ -87,7 +97,10 @@ export function FitProgress({ status, fraction }: { status: string; fraction: nu
 
 export function trainingStatus(news: Training | undefined): { status: string; fraction: number } {
   const last = news?.losses.at(-1);
-  return { status: last ? `Training: iteration ${last.iteration}` : 'Training…', fraction: last?.fraction ?? 0 };
+  return {
+    status: last ? `Training: iteration ${last.iteration}` : 'Training…',
+    fraction: last?.fraction ?? 0,
+  };
 }
 
 export function LossChart({ losses = [] }: Partial<Training>): VNode {

@@ -19,11 +19,21 @@ export interface FitSettings {
   aligned: boolean;
 }
 
-export const usualFit: FitSettings = { kind: 'gpode', rank: 20, seed: 0, fast: false, aligned: true };
+export const usualFit: FitSettings = {
+  kind: 'gpode',
+  rank: 20,
+  seed: 0,
+  fast: false,
+  aligned: true,
+};
 
 export function readFit(link: LinkReader): FitSettings {
   return {
-    kind: link.word('model', modelKinds.map(({ kind }) => kind)) ?? usualFit.kind,
+    kind:
+      link.word(
+        'model',
+        modelKinds.map(({ kind }) => kind),
+      ) ?? usualFit.kind,
     rank: link.whole('rank', 1, mostRank) ?? usualFit.rank,
     seed: link.whole('seed', 0, mostSeed) ?? usualFit.seed,
     fast: link.flag('fast'),
@@ -73,7 +83,10 @@ export const training = jobs(
       ...optionsOf(fit),
       signal,
       onProgress: (progress) => tell(Object.assign(news, { losses: [...news.losses, progress] })),
-      ...(live && { snapshotInterval, onSnapshot: (own) => tell(Object.assign(news, { model: own })) }),
+      ...(live && {
+        snapshotInterval,
+        onSnapshot: (own) => tell(Object.assign(news, { model: own })),
+      }),
     });
     return { model, losses: news.losses, milliseconds: performance.now() - start };
   },

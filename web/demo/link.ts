@@ -16,12 +16,17 @@ export class LinkReader {
     this.#read.add(name);
     return this.#link.getAll(name).flatMap((text) => {
       const value = parse(text);
-      if (value === undefined) this.#faults.push(`${name}=${text.slice(0, 60)}: it must be ${wanted}`);
+      if (value === undefined)
+        this.#faults.push(`${name}=${text.slice(0, 60)}: it must be ${wanted}`);
       return value === undefined ? [] : [value];
     });
   }
 
-  one<Value>(name: string, wanted: string, parse: (text: string) => Value | undefined): Value | undefined {
+  one<Value>(
+    name: string,
+    wanted: string,
+    parse: (text: string) => Value | undefined,
+  ): Value | undefined {
     return this.all(name, wanted, parse).at(-1);
   }
 
@@ -30,7 +35,9 @@ export class LinkReader {
   }
 
   word<Word extends string>(name: string, words: readonly Word[]): Word | undefined {
-    return this.one(name, `one of ${words.join(', ')}`, (text) => words.find((own) => own === text));
+    return this.one(name, `one of ${words.join(', ')}`, (text) =>
+      words.find((own) => own === text),
+    );
   }
 
   flag(name: string, usual = false): boolean {
@@ -52,7 +59,10 @@ export class LinkReader {
 
   faults(): string[] {
     const unknown = Object.keys(this.rest());
-    return [...this.#faults, ...unknown.map((name) => `${name.slice(0, 60)}: there is no such setting`)];
+    return [
+      ...this.#faults,
+      ...unknown.map((name) => `${name.slice(0, 60)}: there is no such setting`),
+    ];
   }
 }
 

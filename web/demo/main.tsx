@@ -43,7 +43,11 @@ function Page(): VNode {
   const job = starting(null);
   const tab = useComputed(() => state.value.tab).value;
   if (!job.value)
-    return <main aria-busy={!job.error}>{job.error ? <Problem of={[job]} /> : <p class="muted">Loading…</p>}</main>;
+    return (
+      <main aria-busy={!job.error}>
+        {job.error ? <Problem of={[job]} /> : <p class="muted">Loading…</p>}
+      </main>
+    );
   const task = job.value.find(({ name }) => name === tab);
   const titles = job.value.map(({ name }) => [name, presets[name].title] as const);
   return (

@@ -73,7 +73,8 @@ export function TrustCard({ model, runs, reading = {}, wanted, onWanted }: Trust
         <div>
           <h2>How far can it be trusted?</h2>
           <p class="muted">
-            No test set is needed: validation hides the finest runs from new fits, and predicts them.
+            No test set is needed: validation hides the finest runs from new fits, and predicts
+            them.
           </p>
         </div>
         <Button id="validate" action={() => onWanted(!wanted)}>

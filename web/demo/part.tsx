@@ -30,7 +30,11 @@ function marksOf(inputs: Record<string, number | string>): Mark[] {
     [0, side, top],
     [0, -side, top],
   ];
-  return [{ text: 'Clamped', at: [0, 0, top], outline }, force('Pull', Number(inputs.pull), [1, 0, 0]), force('Lift', Number(inputs.lift), [0, 1, 0])];
+  return [
+    { text: 'Clamped', at: [0, 0, top], outline },
+    force('Pull', Number(inputs.pull), [1, 0, 0]),
+    force('Lift', Number(inputs.lift), [0, 1, 0]),
+  ];
 }
 
 export function PartTab(): VNode {
@@ -38,8 +42,8 @@ export function PartTab(): VNode {
   return (
     <section id="part" class="card" aria-busy={isBusy(job)}>
       <h2 class="blurb">
-        A steel bar with a hole, clamped at one end and loaded at the other. CalculiX solved 59
-        designs, each meshed anew by gmsh. The model predicts the shape as well as the stress. Drag it, or use the keys W, A, S and D, to turn it.
+        A steel bar with a hole. From 59 runs of gmsh and CalculiX, the model predicts its shape and
+        its stress. Drag it, or press W, A, S or D, to turn it.
       </h2>
       <Problem of={[job]} />
       <ifc-field

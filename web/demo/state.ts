@@ -20,7 +20,13 @@ export interface State {
 
 const noLink = (): LinkReader => new LinkReader(new URLSearchParams());
 
-export const state = signal<State>({ tab: '', tasks: {}, part: {}, own: readOwn(noLink()), faults: [] });
+export const state = signal<State>({
+  tab: '',
+  tasks: {},
+  part: {},
+  own: readOwn(noLink()),
+  faults: [],
+});
 
 let tasks: readonly Task[] = [];
 
@@ -47,7 +53,11 @@ export function begin(known: readonly Task[]): void {
 }
 
 function entriesOfTab({ tab, tasks, part, own }: State): Entries {
-  return tab === 'part' ? entriesOf(part) : tab === 'own' ? ownEntries(own) : taskEntries(tasks[tab]);
+  return tab === 'part'
+    ? entriesOf(part)
+    : tab === 'own'
+      ? ownEntries(own)
+      : taskEntries(tasks[tab]);
 }
 
 /**

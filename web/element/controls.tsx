@@ -104,7 +104,10 @@ function ChannelControl({ model, settings, choose }: ControlProps): VNode {
   );
 }
 
-function CompareControls({ settings: { compare, inputs, reference }, choose }: ControlProps): VNode {
+function CompareControls({
+  settings: { compare, inputs, reference },
+  choose,
+}: ControlProps): VNode {
   const pin = { reference: inputs.join() };
   return (
     <div class="group">
@@ -139,7 +142,8 @@ export function Controls(props: ControlProps): VNode {
   const picture = design && squeeze(design.picture);
   const kind = picture && kindOf(picture);
   const isPositiveLine = picture && kind === 'line' && rangeOf(picture.values)[0] > 0;
-  const files: FileKind[] = kind === 'scalars' ? ['picture', 'numbers'] : ['picture', 'numbers', 'field'];
+  const files: FileKind[] =
+    kind === 'scalars' ? ['picture', 'numbers'] : ['picture', 'numbers', 'field'];
   return (
     <div class="controls" part="controls">
       {InputControls(props)}

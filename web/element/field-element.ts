@@ -16,7 +16,14 @@ import { label, usualPlaySeconds } from './parse.js';
 import { Player } from './player.js';
 import { QuantitySource } from './quantities.js';
 import { SceneMaker, warningsOf, type Scene } from './scene.js';
-import { readSettings, settingNames, type Choices, type Choose, type Marker, type Settings } from './settings.js';
+import {
+  readSettings,
+  settingNames,
+  type Choices,
+  type Choose,
+  type Marker,
+  type Settings,
+} from './settings.js';
 import { ModelSource } from './shared-models.js';
 import { fieldStyles } from './styles.js';
 import { FieldView, type ViewProps } from './view.js';
@@ -254,7 +261,12 @@ export class IfcFieldElement extends FieldAttributes {
     this.#shown = model;
     const dropsChoices = !!model && (isNewModel || !this.#problem) && this.#changesProblem(model);
     if (dropsChoices) this.chosen = {};
-    [this.#settings, this.#scene, this.#error, this.#warnings] = [undefined, undefined, undefined, []];
+    [this.#settings, this.#scene, this.#error, this.#warnings] = [
+      undefined,
+      undefined,
+      undefined,
+      [],
+    ];
     try {
       if (this.#source.error) throw this.#source.error;
       if (model) this.#predict(model);
@@ -296,14 +308,21 @@ export class IfcFieldElement extends FieldAttributes {
   #message(): ViewProps['message'] {
     const [scene, error] = [this.#scene, this.#error];
     if (error) return { text: error.message, isError: true, ofLoading: !!this.#source.error };
-    if (scene) return scene.design.folded || scene.reference?.folded ? { text: foldedText } : undefined;
+    if (scene)
+      return scene.design.folded || scene.reference?.folded ? { text: foldedText } : undefined;
     return { text: this.placeholder ?? (this.src ? 'Loading the model…' : 'No model') };
   }
 
   #draw(): void {
-    const [model, settings, plots, message] = [this.model, this.#settings, this.#plots, this.#message()];
+    const [model, settings, plots, message] = [
+      this.model,
+      this.#settings,
+      this.#plots,
+      this.#message(),
+    ];
     const scene = message ? undefined : this.#scene;
-    while (plots.length < (scene?.panes.length ?? 1)) plots[plots.push(this.#newPlot()) - 1].connect();
+    while (plots.length < (scene?.panes.length ?? 1))
+      plots[plots.push(this.#newPlot()) - 1].connect();
     const controls =
       model && settings && !this.hideControls
         ? {
@@ -312,7 +331,8 @@ export class IfcFieldElement extends FieldAttributes {
             design: this.#scene?.design,
             choose: this.#choose,
             togglePlay: () => this.#togglePlay(),
-            save: (kind: FileKind) => void this.file(kind).then((blob) => download(blob, fileNames[kind])),
+            save: (kind: FileKind) =>
+              void this.file(kind).then((blob) => download(blob, fileNames[kind])),
           }
         : undefined;
     const retry = (): void => {
@@ -320,7 +340,10 @@ export class IfcFieldElement extends FieldAttributes {
       this.#quantities.use(undefined);
       this.#schedule();
     };
-    render(h(FieldView, { plots, scene, message, warnings: this.#warnings, controls, retry }), this.#root);
+    render(
+      h(FieldView, { plots, scene, message, warnings: this.#warnings, controls, retry }),
+      this.#root,
+    );
     plots.forEach((plot, k) => {
       plot.describe(`${this.alt ?? 'Predicted field'}${k > 0 ? ', for the reference' : ''}`);
       plot.show(scene?.panes[k]?.picture);

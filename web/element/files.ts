@@ -1,5 +1,4 @@
-import { inputText, withUnit } from '../ui/captions.js';
-import { formatNumber } from '../ui/numbers.js';
+import { inputText } from '../ui/captions.js';
 import type { Scene } from './scene.js';
 import { snapshotOf } from './snapshot.js';
 import { fieldFile, numbersFile } from './tables.js';
@@ -27,8 +26,8 @@ export async function fileOf(
   ] as const;
   return snapshotOf(figure, [
     ...settings.inputs.map((value, i) => inputText(model.info.inputs[i], inputs[i], value)),
-    ...stated.flatMap(([{ title, unit }, value]) =>
-      value === undefined ? [] : `${title} ${withUnit(formatNumber(value, 6), unit)}`,
+    ...stated.flatMap(([caption, value]) =>
+      value === undefined ? [] : inputText(undefined, caption, value),
     ),
   ]);
 }

@@ -2,7 +2,13 @@
 import { range } from 'd3-array';
 import type { Caption, Model } from 'ifc-surrogate';
 
-import { boundsOfPoints, flatAxis, longestSide, positionOf, visibleMove } from '../plot/geometry.js';
+import {
+  boundsOfPoints,
+  flatAxis,
+  longestSide,
+  positionOf,
+  visibleMove,
+} from '../plot/geometry.js';
 import { remembered } from '../plot/memo.js';
 import type { Picture } from '../plot/picture.js';
 import { heading } from '../ui/captions.js';

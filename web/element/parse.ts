@@ -58,7 +58,9 @@ export function inputs(text: string, model: Model): number[] {
       ? known[i].values.find((value, k) => item === value || item === known[i].categories[k])
       : item,
   );
-  return values.length === names.length && values.every(Number.isFinite) ? values : refuse(expected);
+  return values.length === names.length && values.every(Number.isFinite)
+    ? values
+    : refuse(expected);
 }
 
 export function shape(text: string): number[] {

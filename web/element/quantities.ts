@@ -39,7 +39,10 @@ export class QuantitySource {
     const none = { figures: [], pointsOutside: 0 };
     if (problem) return { ...none, problem: { cause: messageOf(problem), ofLoading: true } };
     if (!analysis)
-      return { ...none, figures: quantities.map((title) => ({ title, unit: '', value: NaN, std: NaN })) };
+      return {
+        ...none,
+        figures: quantities.map((title) => ({ title, unit: '', value: NaN, std: NaN })),
+      };
     try {
       const found = analysis.quantities(quantities, inputs, { label, time, std: true });
       const figures = found.captions.map(({ title, unit }, i) => ({

@@ -130,7 +130,8 @@ export function readSettings(
     quantities: optional('quantities', (text) => parse.list(text, ';').filter(Boolean)) ?? [],
     deform: deform === 'none' ? undefined : deform,
     deformScale: optional('deform-scale', parse.finite),
-    compare: choice('compare', comparisons) ?? (element.hasAttribute('reference') ? 'side' : 'none'),
+    compare:
+      choice('compare', comparisons) ?? (element.hasAttribute('reference') ? 'side' : 'none'),
     reference: inputs('reference'),
     pose: optional('camera', readPose) ?? restPose,
     look: {

@@ -11,7 +11,13 @@ import { usualDeformScale } from './model-picture.js';
 import type { Result } from './result.js';
 import type { Choose } from './settings.js';
 
-export function CutControls({ picture, choose }: { picture: Picture; choose: Choose }): VNode | null {
+export function CutControls({
+  picture,
+  choose,
+}: {
+  picture: Picture;
+  choose: Choose;
+}): VNode | null {
   const [isSolid, cut] = [kindOf(picture) === 'solid', cutOf(picture)];
   if (dimensionsOf(picture) < 3 || !(isSolid || cut)) return null;
   const bounds = ownBounds(picture);
@@ -47,7 +53,13 @@ export function CutControls({ picture, choose }: { picture: Picture; choose: Cho
   );
 }
 
-export function DeformControls({ result, choose }: { result: Result; choose: Choose }): VNode | null {
+export function DeformControls({
+  result,
+  choose,
+}: {
+  result: Result;
+  choose: Choose;
+}): VNode | null {
   const { model, settings } = result;
   const vectors = settings.shape ? [] : [...displacements(model.info)];
   if (vectors.length === 0) return null;
@@ -55,7 +67,8 @@ export function DeformControls({ result, choose }: { result: Result; choose: Cho
     const title = model.captions.channels[first].title.replace(/[\W_]*(x|0|1)$/i, '');
     return [name, title || name] as const;
   });
-  const usual = settings.deform === undefined ? undefined : usualDeformScale(model, settings.deform);
+  const usual =
+    settings.deform === undefined ? undefined : usualDeformScale(model, settings.deform);
   return (
     <>
       <Choice

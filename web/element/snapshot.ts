@@ -37,7 +37,6 @@ function paintShape(context: Context, shape: SVGGraphicsElement, style: CSSStyle
     textBaseline: 'alphabetic',
     textAlign: style.textAnchor.replace('middle', 'center'),
   });
-  if (shape instanceof SVGTextElement && style.stroke !== 'none') context.strokeText(shape.textContent ?? '', x, y);
   if (shape instanceof SVGTextElement) return context.fillText(shape.textContent ?? '', x, y);
   const line = `M${numbers('x1', 'y1')}L${numbers('x2', 'y2')}`;
   const path = new Path2D(shape instanceof SVGLineElement ? line : (shape.getAttribute('d') ?? ''));
@@ -57,10 +56,11 @@ function matrixOf(shape: SVGGraphicsElement): [number, number, number, number, n
 function paintBox(context: Context, element: Element, style: CSSStyleDeclaration): void {
   const { x, y, width, height } = element.getBoundingClientRect();
   const path = new Path2D();
-  path.roundRect(x, y, width, height, Math.min(parseFloat(style.borderRadius) || 0, width / 2));
+  const isMarker = element.matches('.summit, .pin');
+  path.roundRect(x, y, width, height, isMarker ? width / 2 : parseFloat(style.borderRadius) || 0);
   context.fillStyle = style.backgroundColor;
   context.fill(path);
-  if (element.matches('.summit, .pin')) context.stroke(path);
+  if (isMarker) context.stroke(path);
   if (style.overflow === 'hidden') context.clip(path);
   context.imageSmoothingEnabled = style.imageRendering !== 'pixelated';
   if (element instanceof HTMLCanvasElement) context.drawImage(element, x, y, width, height);

@@ -5,14 +5,15 @@ export const fieldStyles = /* css */ `
 /* The whole fits the screen, and the controls scroll within it, so that the picture stays in view. */
 .layout.controlled { max-height: var(--ifc-max-height, calc(100svh - 1rem)); --tallest: 36svh; }
 .layout.controlled.timed { --tallest: 24svh; }
-.figure { min-height: 5rem; flex: 1 0 auto; }
+.figure { min-height: 5rem; }
 .panes { display: flex; flex: auto; gap: 4px 12px; min-height: 0; flex-direction: row-reverse; }
 .pane { container-type: inline-size; display: flex; flex-direction: column; flex: 1 1 0; min-width: 0; }
 .pane > .mount { display: contents; }
 .pane .heading { margin: 0; height: 2.6em; line-height: 1.3; overflow: hidden; font-size: 12px; font-weight: 500; text-align: center; }
+@container (width < 16rem) { .pane .heading { height: 5.2em; font-size: 11px; } }
 .controls {
-  display: grid; grid-template-columns: repeat(auto-fill, minmax(min(13rem, 100%), 1fr)); gap: 8px 24px;
-  align-content: start; align-items: start; min-height: 8rem; margin: -4px; padding: 4px; overflow: hidden auto;
+  display: grid; grid-template-columns: repeat(auto-fill, minmax(min(13rem, 100%), 1fr)); gap: 5px 24px;
+  align-content: start; align-items: start; flex-shrink: 1000; min-height: 8rem; margin: -4px; padding: 4px; overflow: hidden auto;
   scrollbar-width: thin;
 }
 .limit { display: flex; align-items: center; gap: 5px; accent-color: var(--accent); }
@@ -27,9 +28,6 @@ export const fieldStyles = /* css */ `
   .layout.controlled.timed { --tallest: calc(100svh - 23rem); }
   .figure { flex: 1 1 0; }
   .controls { flex: 0 0 17rem; }
-}
-@container (width >= 70rem) {
-  .controls:has(> :nth-child(11)) { flex-basis: 33rem; }
 }
 .message {
   position: absolute; inset: 0; display: grid; place-content: center; margin: 0; padding: 1rem;

@@ -73,7 +73,9 @@ function HistoryChart({ scene, hints }: { scene: Scene; hints: boolean }): VNode
   const series = trace.series.concat(
     theirs ? { ...theirs, name: 'Reference', mark: 'dashes', tone: 'muted' } : [],
   );
-  const [x, y] = [captions.time, captions.channels[channel]].map((own) => ({ title: heading(own) }));
+  const [x, y] = [captions.time, captions.channels[channel]].map((own) => ({
+    title: heading(own),
+  }));
   return (
     <figure class="history" part="history">
       <figcaption>

@@ -68,7 +68,13 @@ export class FieldPlot {
   readonly #readout = html('div', { class: 'readout', part: 'readout', role: 'status' });
   readonly root = html(
     'div',
-    { class: 'plot', part: 'plot', role: 'group', 'aria-roledescription': 'plot', 'aria-describedby': this.#help.id },
+    {
+      class: 'plot',
+      part: 'plot',
+      role: 'group',
+      'aria-roledescription': 'plot',
+      'aria-describedby': this.#help.id,
+    },
     this.#under,
     this.#frame.root,
     this.#drawing,
@@ -110,6 +116,7 @@ export class FieldPlot {
   #size: Size | undefined;
   #range: Range = [0, 0];
   #peak = -1;
+  #peakLine = '';
   #solid: SolidView | 'loading' | 'failed' | undefined;
   #drawn: Drawn | undefined;
   #cursor: readonly [u: number, v: number] | undefined;
@@ -118,7 +125,10 @@ export class FieldPlot {
   #onScreen = true;
   #stale = false;
 
-  constructor(listeners: PlotListeners, readonly pose: Pose = { ...restPose }) {
+  constructor(
+    listeners: PlotListeners,
+    readonly pose: Pose = { ...restPose },
+  ) {
     this.#listeners = listeners;
     this.#frame.canvas.addEventListener('contextrestored', () => this.drawSoon());
     this.root.append(this.#gestures.buttons);
@@ -155,7 +165,10 @@ export class FieldPlot {
     const tabIndex = kind && kind !== 'scalars' ? 0 : -1;
     if (this.root.tabIndex !== tabIndex) this.root.tabIndex = tabIndex;
     const figures = picture && kind === 'scalars' ? figuresOf(picture) : [];
-    render(figures.map((figure) => h(Tile, figure)), this.#scalars);
+    render(
+      figures.map((figure) => h(Tile, figure)),
+      this.#scalars,
+    );
     setText(this.#help, kind === 'solid' || kind === 'map' ? helpFor(kind === 'solid') : '');
 
     const values = picture?.values ?? [];
@@ -163,7 +176,9 @@ export class FieldPlot {
     const [low, high] = rangeOf(values, extremes);
     this.#range = rangeOf([low, high, ...(picture?.covers ?? [])]);
     this.#peak = picture?.peak && kind !== 'scalars' ? extremes[-low > high ? 0 : 1] : -1;
-    setText(this.caption, picture && this.#peak >= 0 ? this.#peakText(picture) : '');
+    this.#peakLine = picture && this.#peak >= 0 ? this.#peakText(picture) : '';
+    // It must have its room before the plot is measured.
+    if (!this.#drawn || !this.#peakLine) setText(this.caption, this.#peakLine);
     this.#draw();
   }
 
@@ -192,7 +207,7 @@ export class FieldPlot {
     const picture = this.#picture;
     const drawable = picture && kindOf(picture) !== 'scalars';
     this.#stale = !!drawable && (!this.#onScreen || size.width === 0);
-    if (this.#stale) return;
+    if (this.#stale) return setText(this.caption, this.#peakLine);
     const drawn = (this.#drawn = drawable ? this.#drawField(picture, size) : undefined);
     if (!drawn) fill(this.#drawing);
     this.#showWait(!!drawable && !drawn);
@@ -206,6 +221,8 @@ export class FieldPlot {
     this.root.classList.toggle('free', !!drawn?.steering?.free);
 
     markNode(this.#summit, drawn, this.#peak, 7);
+    const isUnseen = drawn && this.#peakLine && this.#summit.hidden;
+    setText(this.caption, isUnseen ? `${this.#peakLine} (hidden)` : this.#peakLine);
     markNode(this.#pin, drawn, picture?.pin ?? -1, 12);
     if (drawn) {
       const { left, top, width } = drawn.box;

@@ -123,7 +123,10 @@ export class HeatMap {
     const shares = [Math.min(1, roomX / whole.width), Math.min(1, roomY / whole.height)];
     const pan = shares.map((share, k) => clamp(this.pose.pan[k], (share - 1) / 2, (1 - share) / 2));
     this.pose.pan = [pan[0], pan[1]];
-    const [u, v] = shares.map((share, k): Range => [(1 - share) / 2 - pan[k], (1 + share) / 2 - pan[k]]);
+    const [u, v] = shares.map((share, k): Range => [
+      (1 - share) / 2 - pan[k],
+      (1 + share) / 2 - pan[k],
+    ]);
     const [width, height] = [
       Math.ceil(shares[0] * whole.width),
       Math.ceil(shares[1] * whole.height),

@@ -1,5 +1,7 @@
 /** Keeps the last result, for as long as the arguments stay the same. */
-export function lastOf<Given extends unknown[], Result>(work: (...given: Given) => Result): typeof work {
+export function lastOf<Given extends unknown[], Result>(
+  work: (...given: Given) => Result,
+): typeof work {
   let last: { given: Given; result: Result } | undefined;
   return (...given) => {
     if (!last || given.some((part, i) => part !== last?.given[i]))

@@ -56,7 +56,7 @@ export const plotStyles = /* css */ `
   text-align: center; overflow: hidden; flex: none; height: 1.3em; line-height: 1.3; contain: strict;
 }
 @container (width < 32rem) { .peak { height: 2.6em; } }
-@container (width < 16rem) { .peak { height: 3.9em; } }
+@container (width < 16rem) { .peak { height: 5.2em; } }
 .peak::before { content: '◇ '; }
 .peak:empty { display: none; }
 .wait { position: absolute; inset: 0; display: grid; place-content: center; padding: 1rem; color: var(--muted); text-align: center; }

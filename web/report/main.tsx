@@ -82,7 +82,10 @@ function Report({ payload, model }: { payload: Payload; model: Model }): VNode {
           </Card>
         )}
         {validation && (
-          <Card id="validation" title={`Validation on ${payload.validationDataset ?? 'the training set'}`}>
+          <Card
+            id="validation"
+            title={`Validation on ${payload.validationDataset ?? 'the training set'}`}
+          >
             <Trust result={validation} />
           </Card>
         )}
@@ -112,7 +115,9 @@ async function show(payload: Payload, root: Element): Promise<void> {
   document.getElementById('version')?.append(payload.version);
   const binary = atob(payload.model);
   const zipped = new Blob([new Uint8Array(binary.length).map((_, i) => binary.charCodeAt(i))]);
-  const model = await load(new Response(zipped.stream().pipeThrough(new DecompressionStream('gzip'))));
+  const model = await load(
+    new Response(zipped.stream().pipeThrough(new DecompressionStream('gzip'))),
+  );
   const Page = payload.bare ? Prediction : Report;
   if (payload.bare) document.querySelector('footer')?.remove();
   render(<Page payload={payload} model={model} />, root);

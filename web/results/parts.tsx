@@ -32,7 +32,9 @@ export function Table({ caption, head, rows, labels = 1 }: TableProps): VNode {
           {rows.map((cells) => (
             <tr>
               {cells.map((cell, i) => (
-                <td class={i < labels ? 'label' : undefined} data-heading={head[i]}>{cell}</td>
+                <td class={i < labels ? 'label' : undefined} data-heading={head[i]}>
+                  {cell}
+                </td>
               ))}
             </tr>
           ))}
@@ -89,7 +91,7 @@ export function ErrorBar({ error, largest }: { error: number | null; largest: nu
 export function errorsText(errors: readonly number[], channels: readonly Caption[]): string {
   const texts = errors.map((error, i) => {
     const amount = withUnit(formatNumber(error, 2), channels[i].unit);
-    return errors.length > 1 ? `${channels[i].title} ${amount}` : amount;
+    return errors.length > 1 ? `${amount} in ${channels[i].title}` : amount;
   });
   return texts.join(', ');
 }
@@ -119,7 +121,15 @@ export function ErrorTable({ caption, heading, rows, channels }: ErrorTableProps
       formatPercent(metrics.coverage),
     ]),
   );
-  const figures = ['Relative error', 'Of variation', 'RMS error', 'Largest error', 'Inside 95% band'];
+  const figures = [
+    'Relative error',
+    'Of variation',
+    'RMS error',
+    'Largest error',
+    'Inside 95% band',
+  ];
   const labels = named ? [heading, 'Channel'] : [heading];
-  return <Table caption={caption} head={[...labels, ...figures]} rows={cells} labels={labels.length} />;
+  return (
+    <Table caption={caption} head={[...labels, ...figures]} rows={cells} labels={labels.length} />
+  );
 }

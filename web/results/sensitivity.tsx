@@ -36,7 +36,9 @@ function Indices({ result, inputs }: { result: Sensitivity; inputs: readonly Cap
           </div>
         ))}
       </dl>
-      {inputs.length > mostBars && <small>The other {inputs.length - mostBars} inputs matter less.</small>}
+      {inputs.length > mostBars && (
+        <small>The other {inputs.length - mostBars} inputs matter less.</small>
+      )}
       {tied.length > 0 && (
         <small>
           Constraints tie {tiedTitles.join(', ')} together. The first share of each includes what it
@@ -55,7 +57,10 @@ function Indices({ result, inputs }: { result: Sensitivity; inputs: readonly Cap
 }
 
 /** Sobol indices, as a bar for each input. */
-export function Sensitivities(props: { results: Sensitivity[]; inputs: readonly Caption[] }): VNode {
+export function Sensitivities(props: {
+  results: Sensitivity[];
+  inputs: readonly Caption[];
+}): VNode {
   return (
     <>
       <p class="muted sobol-key">

@@ -6,7 +6,9 @@ import { formatCount, formatNumber, formatPercent, formatWithin } from '../ui/nu
 import { errorsText, Facts, Notes, orderFact, Table, type Fact } from './parts.js';
 
 function rangeCells({ low, high, kind }: InputInfo, caption: Caption): string[] {
-  const ends = [low, high].map((end) => (kind === 'category' ? '' : formatWithin(end, [low, high])));
+  const ends = [low, high].map((end) =>
+    kind === 'category' ? '' : formatWithin(end, [low, high]),
+  );
   return [heading(caption), ...ends];
 }
 
@@ -63,7 +65,10 @@ export function Summary({ model }: { model: Model }): VNode {
       <Folded title="How its study was read" lines={training.notes} />
       <Folded title="What it is made of" lines={madeOf} />
       <Notes
-        lines={[...(isUnfinished ? ['This model is from before its fit had ended.'] : []), ...training.warnings]}
+        lines={[
+          ...(isUnfinished ? ['This model is from before its fit had ended.'] : []),
+          ...training.warnings,
+        ]}
       />
       <div class="columns">
         <Table
@@ -76,14 +81,29 @@ export function Summary({ model }: { model: Model }): VNode {
         />
         <Table
           caption="Fit to the training runs (new inputs fare worse)"
-          head={[heading(captions.level), 'Runs', 'Relative error', 'RMS error']}
+          head={[
+            heading(captions.level),
+            'Runs',
+            'Relative error',
+            ...(channels.length > 1 ? [] : ['RMS error']),
+          ]}
           rows={levels.map((level) => [
             formatNumber(level.label, 6),
             level.runs,
             formatPercent(level.relativeError),
-            <span class="prose">{errorsText(level.rmsError, channels)}</span>,
+            ...(channels.length > 1 ? [] : [errorsText(level.rmsError, channels)]),
           ])}
         />
+        {channels.length > 1 && (
+          <Table
+            caption="Fit to the finest of them"
+            head={['Channel', 'RMS error']}
+            rows={levels[levels.length - 1].rmsError.map((rms, i) => [
+              channels[i].title,
+              errorsText([rms], [channels[i]]),
+            ])}
+          />
+        )}
       </div>
     </>
   );

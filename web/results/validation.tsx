@@ -50,12 +50,16 @@ export function Trust({ result }: { result: Validation }): VNode {
     <>
       <p>
         The {formatCount(runs.length, 'run')} at {finest} were left out{' '}
-        {folds < runs.length ? `in ${folds} groups` : 'in turn'}, and predicted by models fitted from
-        scratch without them.
+        {folds < runs.length ? `in ${folds} groups` : 'in turn'}, and predicted by models fitted
+        from scratch without them.
       </p>
       <Facts
         entries={[
-          ['Expected error', formatPercent(result.expected.relative), 'at new inputs, over the trained ranges'],
+          [
+            'Expected error',
+            formatPercent(result.expected.relative),
+            'at new inputs, over the trained ranges',
+          ],
           ['Inside the 95% band', formatPercent(model.overall.coverage), 'of the left-out values'],
           [
             'One level beyond',
@@ -66,11 +70,16 @@ export function Trust({ result }: { result: Validation }): VNode {
         ]}
       />
       <p>
-        The RMS error to expect: {errorsText(result.expected.rms, captions.channels)}. A few left-out
-        runs are a poor sample of the input ranges, so the expected error is the band over those
-        ranges, scaled by how the left-out errors compare with their own band.
+        The RMS error to expect: {errorsText(result.expected.rms, captions.channels)}. A few
+        left-out runs are a poor sample of the input ranges, so the expected error is the band over
+        those ranges, scaled by how the left-out errors compare with their own band.
       </p>
-      <ErrorTable caption="Errors on the left-out runs" heading="Fitted to" rows={rows} channels={captions.channels} />
+      <ErrorTable
+        caption="Errors on the left-out runs"
+        heading="Fitted to"
+        rows={rows}
+        channels={captions.channels}
+      />
       <Notes lines={result.notes} />
       <HeldOutRuns {...result} />
     </>

@@ -68,7 +68,10 @@ export class Camera implements Steering {
     this.#middle = [box.left + box.width / 2, box.top + box.height / 2];
     this.#height = box.height;
     const { zoom, pan, turn } = this.pose;
-    const own = directions({ azimuth: home.azimuth + turn[0], elevation: home.elevation + turn[1] });
+    const own = directions({
+      azimuth: home.azimuth + turn[0],
+      elevation: home.elevation + turn[1],
+    });
     const sides = [box.width, box.height];
     // Turning makes it no larger than at first, and smaller only where it would not fit.
     const fits = [directions(home), own].flatMap((rows) =>

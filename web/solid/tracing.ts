@@ -90,17 +90,48 @@ function trace(scene: Scene, left: number, top: number, width: number, height: n
   return { coverage, owner, nearest, screens };
 }
 
+/** The vertices of the triangles, or the dots, whose bounds hold a pixel. */
+function near({ patch, moved }: Layer, scene: Scene, x: number, y: number): number[] {
+  const [corners, slack] = patch.dots ? [1, scene.dotRadius] : [3, 0.01];
+  const straddles = (first: number, row: number[], place: number): boolean => {
+    let low = Infinity;
+    let high = -Infinity;
+    for (let at = 3 * first; at < 3 * (first + corners); at += 3) {
+      const own = row[0] * moved[at] + row[1] * moved[at + 1] + row[2] * moved[at + 2] + row[3];
+      if (own < low) low = own;
+      if (own > high) high = own;
+    }
+    return low <= place + slack && high >= place - slack;
+  };
+  const [across, down] = scene.projection;
+  const found = [];
+  for (let first = 0; 3 * first < moved.length; first += corners) {
+    if (!straddles(first, across, x) || !straddles(first, down, y)) continue;
+    for (let corner = 0; corner < corners; corner++) found.push(first + corner);
+  }
+  return found;
+}
+
 /** The vertex that is nearest to what a pixel shows. */
 export function pick(
   scene: Scene,
   x: number,
   y: number,
 ): { layer: Layer; vertex: number; nearness: number } | undefined {
-  const { coverage, owner, nearest } = trace(scene, x - 0.5, y - 0.5, 1, 1);
+  const vertices = scene.layers.map((layer) => near(layer, scene, x, y));
+  const layers = scene.layers.map((layer, k) => {
+    const [rest, moved] = [layer.rest, layer.moved].map((all) =>
+      Float32Array.from(
+        vertices[k].flatMap((vertex) => [...all.subarray(3 * vertex, 3 * vertex + 3)]),
+      ),
+    );
+    return { ...layer, rest, moved };
+  });
+  const { coverage, owner, nearest } = trace({ ...scene, layers }, x - 0.5, y - 0.5, 1, 1);
   if (coverage.vertex[0] < 0) return undefined;
   const layer = scene.layers[owner[0]];
-  const vertex = layer.patch.dots ? coverage.vertex[0] : coverage.nearestVertex(0);
-  return { layer, vertex, nearness: nearest[0] };
+  const own = layer.patch.dots ? coverage.vertex[0] : coverage.nearestVertex(0);
+  return { layer, vertex: vertices[owner[0]][own], nearness: nearest[0] };
 }
 
 function faceNormal(screen: Float32Array, vertex: number): number[] {

@@ -20,6 +20,8 @@ type Points = ArrayLike<number>;
 const uncut = [0, 0, 0, -1];
 /** The pixels around the body that its rulers need. */
 const rulerRoom = 26;
+/** In fewer pixels, marks and rulers would run into each other. */
+const widthForBoth = 420;
 /** What lies more pixels than this in front of a node hides it. */
 const coveringDepth = 3;
 
@@ -118,7 +120,8 @@ export class SolidView {
     const [x, y, z = 1e-3] = reachOf(picture).map(
       ([low, high], k) => Math.max(high - middle[k], middle[k] - low) / size + 1e-3,
     );
-    const projection = this.#camera.projection(box, [x, y, z], key.compact ? 2 : rulerRoom);
+    const hasRulers = !key.compact && !(picture.marks && box.width < widthForBoth);
+    const projection = this.#camera.projection(box, [x, y, z], hasRulers ? rulerRoom : 8);
     const density = Math.min(devicePixelRatio, 2);
     const layers = this.#layers(placing, picture, key);
     const spacing = Math.hypot(...projection[2]) / Math.cbrt(layers[0].shades.length);
@@ -146,7 +149,7 @@ export class SolidView {
       return [box.left + across, box.top + down];
     };
     const titles = [0, 1, 2].map((axis) => picture.axes?.[axis] ?? 'xyz'[axis]);
-    refill(drawing, !key.compact && rulers(bounds, titles, pixelOf, box), ...key.placeAround(box));
+    refill(drawing, hasRulers && rulers(bounds, titles, pixelOf, box), ...key.placeAround(box));
 
     const axes = [0, 1, 2].slice(0, dimensionsOf(picture));
     return {
@@ -162,7 +165,8 @@ export class SolidView {
         const [across, down, nearness] = projected(moved).map((part) => density * part);
         const hit = pick(scene, across, down);
         // A cell's value is drawn on its faces, in front of its centre.
-        const isOwn = picture.corners && hit?.layer.patch.cells?.[Math.floor(hit.vertex / 3)] === node;
+        const isOwn =
+          picture.corners && hit?.layer.patch.cells?.[Math.floor(hit.vertex / 3)] === node;
         const isCovered = hit && !isOwn && hit.nearness > nearness + density * coveringDepth;
         return isCovered ? undefined : pixelOf(moved);
       },

@@ -13,7 +13,12 @@ export function withUnit(number: string, unit: string | undefined): string {
   return unit && number !== '–' ? `${number} ${unit}` : number;
 }
 
-/** "Radius 6.5 mm", or "Metal steel". */
-export function inputText(input: InputInfo | undefined, { title, unit }: Caption, value: number, digits = 6): string {
-  return `${title} ${(input && wordOf(input, value)) ?? withUnit(formatNumber(value, digits), unit)}`;
+/** "Radius = 6.5 mm", or "Metal = steel". */
+export function inputText(
+  input: InputInfo | undefined,
+  { title, unit }: Caption,
+  value: number,
+  digits = 6,
+): string {
+  return `${title} = ${(input && wordOf(input, value)) ?? withUnit(formatNumber(value, digits), unit)}`;
 }

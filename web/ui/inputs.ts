@@ -12,6 +12,11 @@ export function middleOf({ low, high, kind, logarithmic, values }: InputInfo): n
 }
 
 /** With a category's word in place of its number. */
-export function byName(inputs: readonly InputInfo[], values: number[]): Record<string, number | string> {
-  return Object.fromEntries(inputs.map((input, i) => [input.name, wordOf(input, values[i]) ?? values[i]]));
+export function byName(
+  inputs: readonly InputInfo[],
+  values: number[],
+): Record<string, number | string> {
+  return Object.fromEntries(
+    inputs.map((input, i) => [input.name, wordOf(input, values[i]) ?? values[i]]),
+  );
 }

@@ -33,7 +33,8 @@ export const drawingStyles = /* css */ `
 .drawing .dashes { stroke-width: 1.5; stroke-dasharray: 3 4; }
 .drawing .dots { stroke-width: 8; }
 .drawing .support { fill: var(--muted); fill-opacity: 0.3; stroke: var(--muted); }
-.drawing .mark { fill: #14171e; stroke: white; stroke-width: 4; stroke-linejoin: round; paint-order: stroke; font-size: 12px; font-weight: 600; }
+.drawing .mark { fill: var(--ifc-on-readout, white); }
+.drawing .tag { fill: var(--ifc-readout, #14171ed9); }
 .drawing .band { fill: var(--tone); fill-opacity: 0.16; stroke: none; }
 .chart-area { position: relative; flex: 1; min-height: 9rem; }
 .chart-area > svg { position: absolute; width: 100%; height: 100%; }
@@ -63,7 +64,7 @@ export const controlStyles = /* css */ `
 .refusal:not(:empty) { padding: 3px 8px; border-radius: 6px; background: var(--ifc-readout, #14171e); box-shadow: 0 0 0 1px var(--error); }
 .slider [type=range] {
   --edge: calc(8px + var(--filled, 0) * (100% - 16px));
-  display: block; width: 100%; height: 24px; margin: 0; border-radius: 12px; cursor: pointer;
+  display: block; width: 100%; height: 24px; margin: -2px 0 -1px; border-radius: 12px; cursor: pointer;
   appearance: none; outline-offset: 0; touch-action: pan-y;
   background: linear-gradient(to right, var(--accent) var(--edge), var(--line) var(--edge))
     center / 100% 4px no-repeat;

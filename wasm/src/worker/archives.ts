@@ -12,7 +12,8 @@ export function expandArchives(files: RawFile[]): RawFile[] {
     if (!archive.test(file.name)) return [file];
     try {
       const members = unzipSync(file.bytes, {
-        filter: ({ name, originalSize }) => !/^__MACOSX[/\\]|[/\\]$/.test(name) && count(originalSize),
+        filter: ({ name, originalSize }) =>
+          !/^__MACOSX[/\\]|[/\\]$/.test(name) && count(originalSize),
       });
       return Object.entries(members).map(([name, bytes]) => ({
         // Some programs on Windows part a member's folders with backslashes.

@@ -41,7 +41,9 @@ export const jobs = {
   },
 
   findDatasets: ({ engine }: Session, files: RawFile[]): string[] =>
-    engine.withMemory(({ copy, text }) => engine.json('ifc_find_datasets', text(placesOf(files, copy)))),
+    engine.withMemory(({ copy, text }) =>
+      engine.json('ifc_find_datasets', text(placesOf(files, copy))),
+    ),
 
   listRuns: (session: Session, data: DataRequest): RunList =>
     session.engine.json('ifc_dataset_runs', session.readDataset(data)),

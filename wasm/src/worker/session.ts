@@ -7,7 +7,10 @@ import type { DataRequest, JobEvent, RawDataset, RawFile, RawLevel } from './mes
 
 type Functions<Group extends string, Names extends string> = `ifc_${Group}_${Names}`;
 export type TrainFunction =
-  | Functions<'dataset', 'read' | 'make' | 'drop_nonfinite' | 'check' | 'stack' | 'arrays' | 'runs' | 'leave_out'>
+  | Functions<
+      'dataset',
+      'read' | 'make' | 'drop_nonfinite' | 'check' | 'stack' | 'arrays' | 'runs' | 'leave_out'
+    >
   | Functions<'trainer', 'step' | 'progress' | 'file'>
   | Functions<'validator', 'step' | 'progress' | 'result'>
   | Functions<'file', 'data' | 'size'>
@@ -36,7 +39,11 @@ function mapRegion<From>(
 /** Puts the files in WebAssembly memory, and says in JSON where. */
 export function placesOf(files: RawFile[], copy: Arena['copy']): string {
   return JSON.stringify(
-    expandArchives(files).map(({ name, bytes }) => ({ name, address: copy(bytes), size: bytes.length })),
+    expandArchives(files).map(({ name, bytes }) => ({
+      name,
+      address: copy(bytes),
+      size: bytes.length,
+    })),
   );
 }
 

@@ -43,7 +43,14 @@ interface EntryProps {
   children?: ComponentChildren;
 }
 
-function Entry({ own, name, offered, otherwise = 'Not used', remark, children }: EntryProps): VNode {
+function Entry({
+  own,
+  name,
+  offered,
+  otherwise = 'Not used',
+  remark,
+  children,
+}: EntryProps): VNode {
   return (
     <li data-file={name}>
       <div class="entry">
@@ -84,7 +91,12 @@ function DatasetEntry({ own, study, name }: Props & { name: string }): VNode {
   // A model may tell what the columns of its test set are.
   const use = role && (role === 'train' ? study.difference : study.testErrors);
   return (
-    <Entry own={own} name={name} offered={['train', 'test']} remark={role && !runs && 'Not given yet'}>
+    <Entry
+      own={own}
+      name={name}
+      offered={['train', 'test']}
+      remark={role && !runs && 'Not given yet'}
+    >
       {isBusy(runs) && <small>Reading…</small>}
       {role && runs?.value && <Runs key={role} list={runs.value} own={own} role={role} />}
       <Problem of={[use ?? runs]} />
@@ -92,7 +104,15 @@ function DatasetEntry({ own, study, name }: Props & { name: string }): VNode {
   );
 }
 
-function Picker({ id, folder, children }: { id: string; folder?: boolean; children: string }): VNode {
+function Picker({
+  id,
+  folder,
+  children,
+}: {
+  id: string;
+  folder?: boolean;
+  children: string;
+}): VNode {
   const input = useRef<HTMLInputElement>(null);
   const take = (picker: HTMLInputElement): void => {
     const files = [...(picker.files ?? [])].map(named);
@@ -125,7 +145,10 @@ export function FilesCard({ own, study }: Props): VNode {
     [...new Set([...names, ...chosen.filter((name) => name !== undefined)])].sort();
   const tables = listed(datasets, own.train, own.test);
   const results = data.filter(({ name }) => !tables.includes(name));
-  const modelNames = listed(models.map(({ name }) => name), own.shown);
+  const modelNames = listed(
+    models.map(({ name }) => name),
+    own.shown,
+  );
   const isEmpty = tables.length + results.length + modelNames.length === 0;
   return (
     <section id="files" class="card" aria-busy={isBusy(arrival.value)}>
@@ -153,11 +176,22 @@ export function FilesCard({ own, study }: Props): VNode {
         })}
       </ul>
       {results.length > 0 && (
-        <details id="results" onToggle={({ currentTarget }) => setCount(currentTarget.open ? listStep : 0)}>
-          <summary>{formatCount(results.length, 'other file')}, read where a table names them</summary>
+        <details
+          id="results"
+          onToggle={({ currentTarget }) => setCount(currentTarget.open ? listStep : 0)}
+        >
+          <summary>
+            {formatCount(results.length, 'other file')}, read where a table names them
+          </summary>
           <ul>
             {results.slice(0, count).map(({ name }) => (
-              <Entry key={name} own={own} name={name} offered={['train', 'test']} otherwise="Results" />
+              <Entry
+                key={name}
+                own={own}
+                name={name}
+                offered={['train', 'test']}
+                otherwise="Results"
+              />
             ))}
           </ul>
           {count > 0 && count < results.length && (
@@ -165,7 +199,11 @@ export function FilesCard({ own, study }: Props): VNode {
           )}
         </details>
       )}
-      <Check id="drop-nonfinite" checked={own.dropNonfinite} onChange={(dropNonfinite) => changeOwn({ dropNonfinite })}>
+      <Check
+        id="drop-nonfinite"
+        checked={own.dropNonfinite}
+        onChange={(dropNonfinite) => changeOwn({ dropNonfinite })}
+      >
         Leave out runs that hold NaN or Inf
       </Check>
     </section>

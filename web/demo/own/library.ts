@@ -65,12 +65,15 @@ async function add(given: Given[]): Promise<void> {
   const data = files.filter((file) => !isModel(file));
   const found = await findDatasets(data);
   const opened = await Promise.allSettled(
-    files.filter(isModel).map(async ({ name, data }) => ({ name, model: await load(new File([data], name)) })),
+    files
+      .filter(isModel)
+      .map(async ({ name, data }) => ({ name, model: await load(new File([data], name)) })),
   );
   const old = library.value;
   const unsaved = old.models.filter((file) => file.unsaved);
   const models = opened.flatMap((own) =>
- own.status === 'fulfilled' ? { ...own.value, name: freeName(own.value.name, unsaved) } : []);
+    own.status === 'fulfilled' ? { ...own.value, name: freeName(own.value.name, unsaved) } : [],
+  );
   const kept = old.datasets.filter((name) => !namesOf(data).includes(name));
   library.value = {
     data: merged(old.data, data),
@@ -79,7 +82,9 @@ async function add(given: Given[]): Promise<void> {
   };
   // A file that is given again keeps the role that it has, or has been relieved of.
   const { own } = state.value;
-  const fresh = found.filter((name) => !old.datasets.includes(name) || name === own.train || name === own.test);
+  const fresh = found.filter(
+    (name) => !old.datasets.includes(name) || name === own.train || name === own.test,
+  );
   const roles = proposal(own, fresh, namesOf(models), old.models.length > 0);
   const info = models.find(({ name }) => name === roles.shown)?.model.info;
   changeOwn({ ...roles, ...(info && { fit: fitOf(info) }) });
@@ -113,7 +118,9 @@ export function keep(trained: Model, dataset: string): string {
 }
 
 export function markSaved(name: string): void {
-  const models = library.value.models.map((file) => (file.name === name ? { ...file, unsaved: false } : file));
+  const models = library.value.models.map((file) =>
+    file.name === name ? { ...file, unsaved: false } : file,
+  );
   library.value = { ...library.value, models };
 }
 
@@ -122,10 +129,14 @@ export function remove(isUnwanted: (name: string) => boolean): void {
   const { data, datasets, models } = library.value;
   const { own } = state.value;
   const lost = namesOf(models.filter((file) => file.unsaved && isUnwanted(file.name)));
-  if (lost.length > 0 && !confirm(`${lost.join(', ')} has not been downloaded. Remove it for good?`)) return;
+  if (
+    lost.length > 0 &&
+    !confirm(`${lost.join(', ')} has not been downloaded. Remove it for good?`)
+  )
+    return;
   const kept = ({ name }: Named): boolean => !isUnwanted(name);
-  const role = (name: string | undefined): string | undefined => (name && !isUnwanted(name) ? name : undefined);
-  arrival.value = undefined;
+  const role = (name: string | undefined): string | undefined =>
+    name && !isUnwanted(name) ? name : undefined;
   library.value = {
     data: data.every(kept) ? data : data.filter(kept),
     datasets: datasets.filter(role),
@@ -141,6 +152,11 @@ export function remove(isUnwanted: (name: string) => boolean): void {
     ...(!shown && { choices: {} }),
   });
 }
+
+// A refusal is of one drop, and lasts until the visitor's next move.
+state.subscribe(() => {
+  if (arrival.peek()?.error) arrival.value = undefined;
+});
 
 addEventListener('beforeunload', (event) => {
   const { models, data } = library.value;

@@ -21,7 +21,8 @@ export function proposal(
   const open = datasets.filter((name) => name !== own.train && name !== own.test);
   const knowsModel = hasModel || models.length > 0;
   // Other runs that come to a model are more likely to test it than to replace it.
-  const isTest = (name: string): boolean => isCalledTest(name) || (knowsModel && !isCalledStudy(name));
+  const isTest = (name: string): boolean =>
+    isCalledTest(name) || (knowsModel && !isCalledStudy(name));
   const keepsTrain = !!own.train && datasets.includes(own.train);
   const train = keepsTrain ? undefined : likeliest(open.filter((name) => !isTest(name)));
   const keepsTest = !!own.test && datasets.includes(own.test);

@@ -10,7 +10,9 @@ import type { Given } from './drops.js';
 import { keep, library } from './library.js';
 import type { OwnState } from './state.js';
 
-const listing = jobs(({ signal }, entry: string, files: Given[]) => listRuns(files, { entry, signal }));
+const listing = jobs(({ signal }, entry: string, files: Given[]) =>
+  listRuns(files, { entry, signal }),
+);
 
 const comparison = jobs(({ signal }, reading: Reading, model: Model, files: Given[]) =>
   trainingDifference(model, files, { ...reading, signal }),
@@ -32,7 +34,8 @@ export const fitUnderWay = computed(() => {
 
 effect(() => {
   const model = fitUnderWay.value?.value?.model;
-  if (model) changeOwn({ training: false, shown: keep(model, state.peek().own.train ?? '') }, 'joined');
+  if (model)
+    changeOwn({ training: false, shown: keep(model, state.peek().own.train ?? '') }, 'joined');
 });
 
 export interface OwnStudy {
@@ -51,7 +54,9 @@ export interface OwnStudy {
 export function studyOf(own: OwnState): OwnStudy {
   const { data, models } = library.value;
   const [train, test] = [given(own.train), given(own.test)];
-  const [trainRuns, testRuns] = [train, test].map((entry) => (entry ? listing(entry, data) : undefined));
+  const [trainRuns, testRuns] = [train, test].map((entry) =>
+    entry ? listing(entry, data) : undefined,
+  );
   const model = models.find(({ name }) => name === own.shown)?.model;
   const study: OwnStudy = { trainRuns, testRuns, model };
   if (!model) return study;

@@ -22,8 +22,10 @@ interface Props {
 
 /** Whether the model is that of these runs, in words; and whether another should be trained. */
 function standingOf({ own, study: { trainRuns, model, difference } }: Props): [string, boolean] {
-  if (!trainRuns) return ['To train or validate a model, give a table the role of training runs.', false];
-  if (!trainRuns.value) return [trainRuns.error ? 'The training runs cannot be read yet.' : 'Reading…', false];
+  if (!trainRuns)
+    return ['To train or validate a model, give a table the role of training runs.', false];
+  if (!trainRuns.value)
+    return [trainRuns.error ? 'The training runs cannot be read yet.' : 'Reading…', false];
   if (!model) return ['No model of these runs is on show.', true];
   if (difference?.value === undefined)
     return [difference?.error ? 'The training runs cannot be used yet.' : 'Comparing…', false];
@@ -44,7 +46,11 @@ function TrainingCard({ own, study }: Props): VNode {
     <section id="training" class="card" data-phase={phase} aria-busy={busy}>
       <div class="row">
         <h2>Training</h2>
-        <Button id="train" primary={!busy} action={busy ? () => changeOwn({ training: false }) : isOutdated && start}>
+        <Button
+          id="train"
+          primary={!busy}
+          action={busy ? () => changeOwn({ training: false }) : isOutdated && start}
+        >
           {busy ? 'Cancel' : study.model ? 'Retrain' : 'Train'}
         </Button>
       </div>
@@ -53,7 +59,11 @@ function TrainingCard({ own, study }: Props): VNode {
       </p>
       {busy && <FitProgress {...trainingStatus(fit?.news)} />}
       {study.trainRuns?.value && !study.difference?.error && <Problem of={[fit]} />}
-      <FitForm fit={own.fit} hasNoNetwork={false} onChange={(chosen) => changeOwn({ fit: chosen })} />
+      <FitForm
+        fit={own.fit}
+        hasNoNetwork={false}
+        onChange={(chosen) => changeOwn({ fit: chosen })}
+      />
     </section>
   );
 }
@@ -64,11 +74,15 @@ function seenRuns({ own, study }: Props): string[] {
     return [`${own.test} holds the model's own training runs, so these errors are no test of it.`];
   const leftOut = new Set([...own.held, ...own.unused]);
   const [trained, tested] = [study.trainRuns, study.testRuns].map((list) =>
-    (list?.value?.runs ?? []).filter(({ name }) => !leftOut.has(name)).map(({ label, x }) => `${label};${x}`),
+    (list?.value?.runs ?? [])
+      .filter(({ name }) => !leftOut.has(name))
+      .map(({ label, x }) => `${label};${x}`),
   );
   const seen = new Set(trained);
   const { length } = tested.filter((run) => seen.has(run));
-  return length > 0 ? [`${own.test} repeats ${formatCount(length, 'training run')}, which flatters these errors.`] : [];
+  return length > 0
+    ? [`${own.test} repeats ${formatCount(length, 'training run')}, which flatters these errors.`]
+    : [];
 }
 
 function Welcome({ busy }: { busy: boolean }): VNode {
@@ -76,9 +90,9 @@ function Welcome({ busy }: { busy: boolean }): VNode {
     <div class="welcome">
       <h2>{busy ? 'Training…' : 'Try your own simulation'}</h2>
       <p class="muted">
-        Drop files anywhere on this page, in any order: a run table or a <code>dataset.json</code> with
-        the results that it names, a test set of the same kind, or a <code>.safetensors</code> model.
-        Folders and zip files work too. Your files never leave this computer.
+        Drop files anywhere on this page, in any order: a run table or a <code>dataset.json</code>{' '}
+        with the results that it names, a test set of the same kind, or a <code>.safetensors</code>{' '}
+        model. Folders and zip files work too. Your files never leave this computer.
       </p>
     </div>
   );
@@ -119,10 +133,16 @@ export function OwnTab(): VNode {
         <section id="tests" class="card">
           <h2>Test errors</h2>
           {(isBusy(testErrors) || isBusy(heldErrors)) && <p class="muted">Testing…</p>}
-          {!!testErrors?.error && <p class="muted">{own.test} cannot test this model: see its entry above.</p>}
+          {!!testErrors?.error && (
+            <p class="muted">{own.test} cannot test this model: see its entry above.</p>
+          )}
           {testErrors?.value && <Notes lines={seenRuns({ own, study })} />}
-          {testErrors?.value && <Evaluation levels={testErrors.value} model={model} name={own.test ?? ''} />}
-          {heldErrors?.value && <Evaluation levels={heldErrors.value} model={model} name="the runs that are held out" />}
+          {testErrors?.value && (
+            <Evaluation levels={testErrors.value} model={model} name={own.test ?? ''} />
+          )}
+          {heldErrors?.value && (
+            <Evaluation levels={heldErrors.value} model={model} name="the runs that are held out" />
+          )}
           <Problem of={[heldErrors]} />
         </section>
       )}

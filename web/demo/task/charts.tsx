@@ -42,7 +42,13 @@ export function SweepCharts({ sweep, request, channel, domain, trained }: Props)
               { name: 'Surrogate', mark: 'line', x, y: errors },
               { mark: 'dots', x, y: errors.map((y, i) => (trained.includes(x[i]) ? y : NaN)) },
               { name: 'Its 95% band', mark: 'band', x, y: column('band') },
-              { name: 'Better neighbour', mark: 'dashes', tone: 'muted', x, y: column('neighbourError') },
+              {
+                name: 'Better neighbour',
+                mark: 'dashes',
+                tone: 'muted',
+                x,
+                y: column('neighbourError'),
+              },
               { name: 'This mesh', mark: 'dots', tone: 'second', x: [request.mesh], y: [here] },
             ],
           }}
@@ -56,8 +62,19 @@ export function SweepCharts({ sweep, request, channel, domain, trained }: Props)
             ...frame,
             y: { log: true, format: formatDuration, fallback: [0.1, 10] },
             series: [
-              { name: 'Surrogate', mark: 'line', x, y: x.map((mesh) => all.get(mesh)?.surrogateMilliseconds ?? NaN) },
-              { name: 'Solver', mark: 'line', tone: 'second', x, y: x.map((mesh) => all.get(mesh)?.milliseconds ?? NaN) },
+              {
+                name: 'Surrogate',
+                mark: 'line',
+                x,
+                y: x.map((mesh) => all.get(mesh)?.surrogateMilliseconds ?? NaN),
+              },
+              {
+                name: 'Solver',
+                mark: 'line',
+                tone: 'second',
+                x,
+                y: x.map((mesh) => all.get(mesh)?.milliseconds ?? NaN),
+              },
             ],
           }}
         />

@@ -52,11 +52,19 @@ interface MeshProps extends Props {
   solved: boolean;
 }
 
-export function MeshBar({ task, own: { mesh, playing }, model, ends, trained, solved }: MeshProps): VNode {
+export function MeshBar({
+  task,
+  own: { mesh, playing },
+  model,
+  ends,
+  trained,
+  solved,
+}: MeshProps): VNode {
   useEffect(() => {
     if (!playing || !solved) return;
     const finer = Math.min(mesh + Math.max(1, Math.round(mesh / 24)), ends[1]);
-    const advance = (): void => changeTask(task.name, { mesh: mesh === ends[1] ? ends[0] : finer }, 'joined');
+    const advance = (): void =>
+      changeTask(task.name, { mesh: mesh === ends[1] ? ends[0] : finer }, 'joined');
     const timer = setTimeout(advance, playPause);
     return () => clearTimeout(timer);
   }, [playing, solved, mesh]);
@@ -82,7 +90,9 @@ export function MeshBar({ task, own: { mesh, playing }, model, ends, trained, so
           value={mesh}
           flagged={beyond}
           refuse={wholeFrom(...ends)}
-          onInput={(value, done) => changeTask(task.name, { mesh: value, playing: false }, done ? 'step' : 'moving')}
+          onInput={(value, done) =>
+            changeTask(task.name, { mesh: value, playing: false }, done ? 'step' : 'moving')
+          }
         />
       </div>
       <p id="mesh-note" class={runs ? '' : beyond ? 'beyond' : 'unseen'}>
@@ -93,10 +103,15 @@ export function MeshBar({ task, own: { mesh, playing }, model, ends, trained, so
 }
 
 export function InputsCard({ task, own: { inputs }, model }: Props): VNode {
-  const untrained = model?.explain(model.predict(inputs, { shape: [2, 2] }).extrapolation, inputs).untrained;
+  const untrained = model?.explain(
+    model.predict(inputs, { shape: [2, 2] }).extrapolation,
+    inputs,
+  ).untrained;
   const shuffle = (): void =>
     changeTask(task.name, {
-      inputs: task.inputs.map(({ low, high }) => Number((low + Math.random() * (high - low)).toPrecision(3))),
+      inputs: task.inputs.map(({ low, high }) =>
+        Number((low + Math.random() * (high - low)).toPrecision(3)),
+      ),
     });
   return (
     <section id="inputs-card" class="card">
@@ -115,9 +130,13 @@ export function InputsCard({ task, own: { inputs }, model }: Props): VNode {
             value={inputs[i]}
             flagged={untrained?.[i]}
             refuse={(value) =>
-              value >= low && value <= high ? undefined : `The solver here takes numbers from ${low} to ${high}.`
+              value >= low && value <= high
+                ? undefined
+                : `The solver here takes numbers from ${low} to ${high}.`
             }
-            onInput={(value, done) => changeTask(task.name, { inputs: inputs.with(i, value) }, done ? 'step' : 'moving')}
+            onInput={(value, done) =>
+              changeTask(task.name, { inputs: inputs.with(i, value) }, done ? 'step' : 'moving')
+            }
           />
         ))}
       </div>

@@ -25,7 +25,9 @@ function picturesOf(task: Task, solution: Solution, channel: number): Picture[] 
   const solved = { ...lookOf(task, channel), shape: [mesh, mesh], values: truth };
   if (!model || !scores) return [solved];
   const errors = [mesh, scores[channel].neighbour].map((label) =>
-    ofChannel(predicted(model, solution, label).values, channel, mesh).map((value, i) => value - truth[i]),
+    ofChannel(predicted(model, solution, label).values, channel, mesh).map(
+      (value, i) => value - truth[i],
+    ),
   );
   // One scale for both, so that the paler is the better.
   const max = Math.max(...errors.flatMap((values) => rangeOf(values).map(Math.abs)));
@@ -33,7 +35,13 @@ function picturesOf(task: Task, solution: Solution, channel: number): Picture[] 
   return [solved, ...errors.map((values) => ({ ...look, values }))];
 }
 
-function Panel(props: { title: string; id: string; figure: string; stale: boolean; children: ComponentChildren }): VNode {
+function Panel(props: {
+  title: string;
+  id: string;
+  figure: string;
+  stale: boolean;
+  children: ComponentChildren;
+}): VNode {
   return (
     <figure class={props.stale ? 'stale' : ''}>
       <figcaption>
@@ -67,18 +75,28 @@ export function Panels({ task, own, request, solution, status }: Props): VNode {
   const score = scored ? solution.scores?.[channel] : undefined;
   const model = request.model && reaches(request.model, mesh) ? request.model : undefined;
   const look = lookOf(task, channel);
-  const [min = look.min, max = look.max] = solved && look.min === undefined ? rangeOf(pictures[0].values) : [];
-  const time = (milliseconds = NaN): string => (milliseconds > 0 ? formatDuration(milliseconds) : '');
-  const percent = (error?: number): string => (error === undefined ? '' : `${formatPercent(error)} error`);
+  const [min = look.min, max = look.max] =
+    solved && look.min === undefined ? rangeOf(pictures[0].values) : [];
+  const time = (milliseconds = NaN): string =>
+    milliseconds > 0 ? formatDuration(milliseconds) : '';
+  const percent = (error?: number): string =>
+    error === undefined ? '' : `${formatPercent(error)} error`;
   const steer = ({ target }: Event): void =>
     changeTask(task.name, { camera: (target as IfcFieldElement | IfcPlotElement).camera });
   return (
     <div class="panels" onChange={steer}>
-      <Panel title="Solver" id="solver-time" figure={solved ? time(solution.milliseconds) : 'solving…'} stale={!solved}>
+      <Panel
+        title="Solver"
+        id="solver-time"
+        figure={solved ? time(solution.milliseconds) : 'solving…'}
+        stale={!solved}
+      >
         <ifc-plot id="solver" alt="The real solver's field" picture={pictures[0]} camera={camera} />
       </Panel>
       <Panel
-        title={model?.info.training.stopReason === 'running' ? 'Surrogate, unfinished' : 'Surrogate'}
+        title={
+          model?.info.training.stopReason === 'running' ? 'Surrogate, unfinished' : 'Surrogate'
+        }
         id="surrogate-time"
         figure={scored ? time(solution.surrogateMilliseconds) : ''}
         stale={false}
@@ -99,7 +117,12 @@ export function Panels({ task, own, request, solution, status }: Props): VNode {
         />
       </Panel>
       <Panel title="Surrogate" id="error" figure={percent(score?.error)} stale={!scored}>
-        <ifc-plot id="difference" alt="The surrogate minus the solver" picture={pictures[1]} camera={camera} />
+        <ifc-plot
+          id="difference"
+          alt="The surrogate minus the solver"
+          picture={pictures[1]}
+          camera={camera}
+        />
       </Panel>
       <Panel
         title={score ? `Trained mesh ${score.neighbour}` : 'Trained mesh'}

@@ -31,7 +31,12 @@ export const reaches = ({ info: { levels } }: Model, mesh: number): boolean =>
   levels.length > 1 || levels[0].label === mesh;
 
 /** What the model gives for the fidelity `label`, on the solver's nodes. */
-export function predicted(model: Model, { inputs, mesh, values }: Truth, label: number, std = false): { values: Float64Array; std?: Float64Array } {
+export function predicted(
+  model: Model,
+  { inputs, mesh, values }: Truth,
+  label: number,
+  std = false,
+): { values: Float64Array; std?: Float64Array } {
   const out = new Float64Array(values.length);
   return model.predict(inputs, { mesh: label, shape: [mesh, mesh], std, out });
 }
@@ -40,7 +45,10 @@ export function scoresOf(model: Model, truth: Truth): Score[] | undefined {
   const { mesh } = truth;
   if (!reaches(model, mesh)) return undefined;
   const trained = model.info.levels.map((level) => level.label);
-  const neighbours = [trained.findLast((label) => label <= mesh), trained.find((label) => label >= mesh)]
+  const neighbours = [
+    trained.findLast((label) => label <= mesh),
+    trained.find((label) => label >= mesh),
+  ]
     .filter((label) => label !== undefined)
     .map((label) => ({ label, values: predicted(model, truth, label).values }));
   const { values, std } = predicted(model, truth, mesh, true);

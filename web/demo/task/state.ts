@@ -78,16 +78,20 @@ export function readTask(link: LinkReader, task: Task): TaskState {
   const list = (name: string, wanted: string, holds: (values: number[]) => boolean) =>
     link.one(name, wanted, (text) => [numbersOf(text)].find(holds));
   const areRuns = (runs: number[]): boolean =>
-    runs.length === meshes.length && runs.some(Boolean) && runs.every((n) => isWhole(n, 0, mostRuns));
+    runs.length === meshes.length &&
+    runs.some(Boolean) &&
+    runs.every((n) => isWhole(n, 0, mostRuns));
   let rounds = 0;
   return {
-    inputs: list('inputs', `numbers from ${ranges}`, (x) => areInputs(x, task)) ?? usualInputs(task),
+    inputs:
+      list('inputs', `numbers from ${ranges}`, (x) => areInputs(x, task)) ?? usualInputs(task),
     mesh: link.whole('mesh', meshes[0], reach) ?? opening ?? Math.round((second + finest) / 2),
     channel: link.whole('channel', 0, Math.max(0, task.channels.length - 1)) ?? 0,
     view: link.word('view', ['mean', 'std']) ?? 'mean',
     camera: link.one('camera', 'five numbers', parseCamera) ?? poseText(restPose),
     playing: link.flag('play'),
-    runs: list('runs', `${meshes.length} counts up to ${mostRuns}, not all 0`, areRuns) ?? task.runs,
+    runs:
+      list('runs', `${meshes.length} counts up to ${mostRuns}, not all 0`, areRuns) ?? task.runs,
     added: link.all('added', `one of at most ${mostRounds} lists of this task's runs`, (text) =>
       ++rounds <= mostRounds ? parseRound(text, task) : undefined,
     ),

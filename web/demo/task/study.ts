@@ -14,7 +14,11 @@ const budget = 2;
 export const trialRuns = 16;
 
 const firstRuns = jobs(
-  ({ signal, tell }: Context<number>, { runs, seed }: { runs: number[]; seed: number }, task: Task): Promise<Dataset> =>
+  (
+    { signal, tell }: Context<number>,
+    { runs, seed }: { runs: number[]; seed: number },
+    task: Task,
+  ): Promise<Dataset> =>
     trainingSet(task.name, {
       meshes: task.meshes.filter((_, level) => runs[level] > 0),
       runs: runs.filter((count) => count > 0),
@@ -25,7 +29,12 @@ const firstRuns = jobs(
 );
 
 const withRound = jobs(
-  async ({ signal, tell }: Context<number>, { runs }: Round, task: Task, dataset: Dataset): Promise<Dataset> => {
+  async (
+    { signal, tell }: Context<number>,
+    { runs }: Round,
+    task: Task,
+    dataset: Dataset,
+  ): Promise<Dataset> => {
     const levels = [...dataset.levels];
     for (const [done, { mesh, x }] of runs.entries()) {
       const { values, shape } = await simulate(task.name, [x], { mesh, signal });
@@ -53,7 +62,13 @@ export function studyOf(task: Task, { runs: counts, added, fit }: Recipe): Study
 export const suggestion = jobs(
   async ({ signal }, _: null, task: Task, dataset: Dataset, trained: Model): Promise<Round> => {
     const ranges = task.inputs.map(({ name, low, high }) => `${name}=${low}..${high}`);
-    const design = await suggest(dataset, { ranges, budget, count: mostSuggested, trained, signal });
+    const design = await suggest(dataset, {
+      ranges,
+      budget,
+      count: mostSuggested,
+      trained,
+      signal,
+    });
     // Few digits keep the link short.
     const short = (value: number, i: number): number =>
       clamp(Number(value.toPrecision(4)), task.inputs[i].low, task.inputs[i].high);
@@ -70,7 +85,11 @@ const trial = jobs(({ signal }, mesh: number, task: Task) =>
 );
 
 /** The errors without and with the last round, at the mesh that it aimed for. */
-export function gainOf(task: Task, recipe: Recipe, aim: number): { errors: number[]; work: Job<unknown, unknown>[] } {
+export function gainOf(
+  task: Task,
+  recipe: Recipe,
+  aim: number,
+): { errors: number[]; work: Job<unknown, unknown>[] } {
   const runs = trial(aim, task);
   const studies = [recipe.added.slice(0, -1), recipe.added].map((added) =>
     studyOf(task, { ...recipe, added }),

@@ -70,7 +70,8 @@ export class Sweep {
     const meshes = [request.mesh, ...this.meshes];
     const solutions = meshes.map((mesh) => this.solutions.value.get(mesh));
     for (const [k, solution] of solutions.entries()) {
-      if (!solution || !isSolved(solution, request)) return () => this.#solve(request.inputs, meshes[k]);
+      if (!solution || !isSolved(solution, request))
+        return () => this.#solve(request.inputs, meshes[k]);
       if (!isScored(solution, request)) return () => afterDrawing().then(() => solution);
       if (k === 0 && !solution.timed) return () => this.#time(solution);
     }
@@ -82,14 +83,23 @@ export class Sweep {
     const { signal } = this.#stop;
     this.#running = true;
     try {
-      for (let work; this.#request && (work = this.#next(this.#request)); ) {
+      for (let work; this.#request && (work = this.#next(this.#request));) {
         const solution = await work();
         signal.throwIfAborted();
         const { model, mesh: shown } = this.#request;
-        const scores = model && (solution.model === model ? solution.scores : scoresOf(model, solution));
-        const surrogateMilliseconds = model && scores && timeSurrogate(model, solution.inputs, solution.mesh);
-        const others = [...this.solutions.value].filter(([mesh]) => mesh === shown || this.meshes.includes(mesh));
-        this.solutions.value = new Map(others).set(solution.mesh, { ...solution, model, scores, surrogateMilliseconds });
+        const scores =
+          model && (solution.model === model ? solution.scores : scoresOf(model, solution));
+        const surrogateMilliseconds =
+          model && scores && timeSurrogate(model, solution.inputs, solution.mesh);
+        const others = [...this.solutions.value].filter(
+          ([mesh]) => mesh === shown || this.meshes.includes(mesh),
+        );
+        this.solutions.value = new Map(others).set(solution.mesh, {
+          ...solution,
+          model,
+          scores,
+          surrogateMilliseconds,
+        });
       }
     } catch (error) {
       if (!signal.aborted) this.error.value = error;
@@ -103,8 +113,13 @@ export class Sweep {
   }
 
   async #time(solution: Solution): Promise<Solution> {
-    const again = async (): Promise<number> => (await this.#solve(solution.inputs, solution.mesh)).milliseconds;
+    const again = async (): Promise<number> =>
+      (await this.#solve(solution.inputs, solution.mesh)).milliseconds;
     await afterDrawing();
-    return { ...solution, milliseconds: await timeSolver(again, solution.milliseconds), timed: true };
+    return {
+      ...solution,
+      milliseconds: await timeSolver(again, solution.milliseconds),
+      timed: true,
+    };
   }
 }

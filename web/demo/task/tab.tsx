@@ -20,7 +20,9 @@ import { verdictOf } from './verdict.js';
 function meshesToSweep(trained: number[], { reach, stride = 2 }: Preset): number[] {
   const stops = [...trained, reach];
   const between = trained
-    .flatMap((from, level) => range(4).map((step) => from * (stops[level + 1] / from) ** (step / 4)))
+    .flatMap((from, level) =>
+      range(4).map((step) => from * (stops[level + 1] / from) ** (step / 4)),
+    )
     .map((mesh) => stride * Math.round(mesh / stride));
   return [...new Set([...stops, ...between])].sort((a, b) => a - b);
 }
@@ -51,12 +53,24 @@ export function TaskTab({ task }: { task: Task }): VNode {
         <section id="stage" class="card">
           <p class="blurb">{preset.blurb}</p>
           <Switches {...props} />
-          <Panels task={task} own={own} request={request} solution={shown.current} status={statusOf(study).status} />
+          <Panels
+            task={task}
+            own={own}
+            request={request}
+            solution={shown.current}
+            status={statusOf(study).status}
+          />
           <p id="verdict" class={isScored(latest, request) ? '' : 'stale'}>
             {shown.current && verdictOf(shown.current, own.channel, preset)}
           </p>
           <MeshBar {...props} ends={ends} trained={trained} solved={isSolved(latest, request)} />
-          <SweepCharts sweep={sweep} request={request} channel={own.channel} domain={ends} trained={trained} />
+          <SweepCharts
+            sweep={sweep}
+            request={request}
+            channel={own.channel}
+            domain={ends}
+            trained={trained}
+          />
         </section>
         <div class="stack side">
           <InputsCard {...props} />

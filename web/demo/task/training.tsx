@@ -29,7 +29,10 @@ export function statusOf(study: Study | undefined): { status: string; fraction: 
   if (!fit) return { status: 'Simulating the runs…', fraction: runs.news ?? 0 };
   if (!fit.value) return trainingStatus(fit.news);
   const iterations = formatCount(fit.value.model.info.training.iterations, 'iteration');
-  return { status: `Trained in ${formatDuration(fit.value.milliseconds)}, ${iterations}`, fraction: 1 };
+  return {
+    status: `Trained in ${formatDuration(fit.value.milliseconds)}, ${iterations}`,
+    fraction: 1,
+  };
 }
 
 const countAt = (mesh: number, rounds: Round[]): number =>
@@ -50,7 +53,9 @@ function RunCounts({ task, own: { runs, added } }: Props): VNode {
                   ? wholeFrom(0, mostRuns)(count)
                   : 'Some mesh needs a few runs.'
               }
-              onEnter={(count) => changeTask(task.name, { runs: runs.with(level, count), stopped: false })}
+              onEnter={(count) =>
+                changeTask(task.name, { runs: runs.with(level, count), stopped: false })
+              }
             />
             {added.length > 0 && <span class="added">+ {countAt(mesh, added)} added</span>}
           </label>
@@ -69,10 +74,12 @@ function Gain({ task, own, round }: { task: Task; own: TaskState; round: Round }
   return (
     <div id="gain" role="status" aria-busy={work.some(isBusy)}>
       <span>Error at mesh {round.aim}</span>
-      <strong>{errors.length < 2 ? 'measuring…' : `${formatPercent(before)} → ${formatPercent(after)}`}</strong>
+      <strong>
+        {errors.length < 2 ? 'measuring…' : `${formatPercent(before)} → ${formatPercent(after)}`}
+      </strong>
       <small>
-        Before and after adding {counts.join(', ')}, on {trialRuns} new inputs. When they were chosen,
-        they were expected to leave {formatPercent(round.left)} of it.
+        Before and after adding {counts.join(', ')}, on {trialRuns} new inputs. When they were
+        chosen, they were expected to leave {formatPercent(round.left)} of it.
       </small>
       <Problem of={work} />
     </div>
@@ -84,19 +91,26 @@ export function TrainingCard(props: Props): VNode {
   const { runs, added, fit } = own;
   const model = study?.fit?.value?.model;
   const [asked, setAsked] = useState<unknown>();
-  const choosing = model && asked === model && study.runs.value && suggestion(null, task, study.runs.value, model);
+  const choosing =
+    model && asked === model && study.runs.value && suggestion(null, task, study.runs.value, model);
   useEffect(() => {
     if (model) lastFinished.set(task, { runs, added, fit });
     return () => setAsked(undefined);
   }, [model]);
   useLayoutEffect(() => {
     if (choosing && choosing.value)
-      changeTask(task.name, { added: [...added, choosing.value], mesh: choosing.value.aim, playing: false });
+      changeTask(task.name, {
+        added: [...added, choosing.value],
+        mesh: choosing.value.aim,
+        playing: false,
+      });
   }, [choosing]);
 
   const busy = isBusy(study?.fit ?? study?.runs) || isBusy(choosing);
   const cancel = (): void =>
-    choosing ? setAsked(undefined) : changeTask(task.name, lastFinished.get(task) ?? { stopped: true });
+    choosing
+      ? setAsked(undefined)
+      : changeTask(task.name, lastFinished.get(task) ?? { stopped: true });
   const start = (): void =>
     study ? (study.fit ?? study.runs).retry() : changeTask(task.name, { stopped: false });
   const phase = busy ? 'busy' : model ? 'done' : study ? 'failed' : 'stopped';
@@ -109,13 +123,23 @@ export function TrainingCard(props: Props): VNode {
           {busy ? 'Cancel' : model ? 'Trained' : 'Train'}
         </Button>
       </div>
-      <FitProgress {...(isBusy(choosing) ? { status: 'Choosing the next runs…', fraction: 0 } : statusOf(study))} />
+      <FitProgress
+        {...(isBusy(choosing)
+          ? { status: 'Choosing the next runs…', fraction: 0 }
+          : statusOf(study))}
+      />
       <RunCounts {...props} />
       <div class="row">
-        <Button id="grow" action={!busy && model && added.length < mostRounds && (() => setAsked(model))}>
+        <Button
+          id="grow"
+          action={!busy && model && added.length < mostRounds && (() => setAsked(model))}
+        >
           Add suggested runs
         </Button>
-        <Button id="shrink" action={round && (() => changeTask(task.name, { added: added.slice(0, -1) }))}>
+        <Button
+          id="shrink"
+          action={round && (() => changeTask(task.name, { added: added.slice(0, -1) }))}
+        >
           Undo
         </Button>
       </div>
