@@ -9,7 +9,7 @@ import { cases, studyOf } from './drawing-studies.mjs';
 import { measure, openElement } from './moves.mjs';
 import { table } from './page-block.mjs';
 
-const rounds = 3;
+const rounds = 7;
 const [other, studyFolder] = process.argv.slice(2).map((path) => resolve(path));
 const roots = [other, checkout];
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
@@ -43,7 +43,7 @@ async function compareElements(browser) {
   await Promise.all(servers.map((server) => server.close()));
 }
 
-/** From dropping the folder to the finished model's picture, and on to its test errors. */
+/** From dropping the folder to the first picture, the finished model, and its test errors. */
 async function timeStudy(browser, url) {
   const { page } = await openPage(browser, `${url}/#task=own`);
   await page.waitForSelector('#tasks :checked');
@@ -57,6 +57,7 @@ async function timeStudy(browser, url) {
     return performance.now() - start;
   };
   const times = [
+    await until(() => document.getElementById('own-field')?.prediction),
     await until(() => {
       const { model, prediction } = document.getElementById('own-field') ?? {};
       return prediction && model.info.training.stopReason !== 'running';
@@ -74,7 +75,7 @@ async function compareStudies(browser) {
     await (await import(join(root, 'web/site.mjs'))).buildSite(join(folder, `${k}`));
     servers.push(await serve(join(folder, `${k}`)));
   }
-  await compare(['Your data: trained', 'Your data: tested'], (k) =>
+  await compare(['Your data: first picture', 'Your data: trained', 'Your data: tested'], (k) =>
     timeStudy(browser, servers[k].url),
   );
   await Promise.all(servers.map((server) => server.close()));

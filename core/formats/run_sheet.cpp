@@ -119,7 +119,10 @@ std::string note_on_states(const std::vector<RunSheet::Run>& runs) {
 }  // namespace
 
 bool is_run_table(std::string text) {
-  return find_run_table_header(Sheet(std::move(text), "", is_fidelity_heading)).has_value();
+  const Sheet sheet(std::move(text), "", is_fidelity_heading);
+  const std::optional<std::size_t> header = find_run_table_header(sheet);
+  // Prose may have the word "mesh" in it too.
+  return header && !body_rows(sheet, *header + 1).empty();
 }
 
 RunSheet::RunSheet(Storage& storage, const std::string& path, const RunTableOptions& options,

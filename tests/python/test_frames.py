@@ -68,6 +68,11 @@ class FrameTest(unittest.TestCase):
         for key in "data_digest", "inputs", "channels":
             self.assertEqual(model.info[key], expected.info[key])
 
+    def test_units_are_stated_as_in_a_manifest(self):
+        model = train({"levels": levels(), "units": {"drag": "N"}})
+        model.save(self.folder / "m.safetensors")
+        self.assertIn("drag [N]", command("info", self.folder / "m.safetensors"))
+
     def assert_refused(self, mistakes):
         for cause, mistake in mistakes.items():
             with self.subTest(cause), self.assertRaisesRegex(ifc.Error, cause):

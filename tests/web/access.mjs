@@ -17,7 +17,8 @@ export async function assertAccessible(page) {
 
 /** Tab must come to every control that shows, or to another of its group of radio buttons. */
 export async function assertReachable(page) {
-  const controls = await page.$$('body >>> :is(a, button, input, select, summary, .plot):not([tabindex="-1"])');
+  const selector = ':is(a, button, input, select, summary, .plot):not([tabindex="-1"])';
+  const controls = [...(await page.$$(selector)), ...(await page.$$(`body >>> ${selector}`))];
   await page.evaluate(() => {
     window.reached = new Set();
     addEventListener('keyup', (event) => {

@@ -34,7 +34,7 @@ function contents() {
     const facts = ['class', 'd', 'aria-disabled', 'aria-pressed'].map((name) => node.getAttribute(name));
     if (node.matches('input, select, progress')) facts.push(node.value, node.checked);
     if (node.matches('canvas.field')) facts.push(hashOf(node.getContext('2d').getImageData(0, 0, node.width, node.height)));
-    return [[node.localName, node.id, ...facts].join(), ...[...(node.shadowRoot ?? node).childNodes].flatMap(linesOf)];
+    return [[node.localName, ...facts].join(), ...[...(node.shadowRoot ?? node).childNodes].flatMap(linesOf)];
   };
   return linesOf(document.getElementById('page'));
 }

@@ -70,7 +70,7 @@ test('a dropped folder is trained on, tested, validated and downloaded', async (
 });
 
 test('tables are found by their contents, and their roles can be changed and undone', async () => {
-  const [first, second] = [runTable('march'), runTable('april', { shift: 0.03 })];
+  const [first, second] = [runTable('april'), runTable('march', { shift: 0.03 })];
   const page = await open({ ...whole(first), ...whole(second), 'notes.txt': 'A fine mesh' });
   assert.deepEqual(await rolesOf(page), { 'april.csv': 'train', 'march.csv': '', 'april.safetensors': 'shown' });
   await choose(page, 'march.csv', 'test');

@@ -6,12 +6,15 @@ import { join } from 'node:path';
 import { after, before, test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 import { gzipSync } from 'node:zlib';
+import { train } from 'ifc-surrogate/train';
 import { checkout, launch, openPage } from '../support/browser.mjs';
-import { drag, markup, modelFile, ramp, study, textOf, waitForText } from './support.mjs';
+import { assertAccessible, assertReachable } from './access.mjs';
+import { back, frames, laptop, linkHolds, phone } from './site.mjs';
+import { command, drag, markup, modelFile, ramp, range, study } from './support.mjs';
+import { textOf, waitFor, waitForText } from './support.mjs';
 
 const template = readFileSync(join(checkout, 'dist/report.html'), 'utf8');
 const placeholder = '__IFC_REPORT__';
-const command = process.env.IFC_COMMAND ?? join(checkout, 'build/bin/ifc');
 const folder = mkdtempSync(join(tmpdir(), 'ifc-report-'));
 const report = join(folder, 'report.html');
 let browser;
@@ -41,6 +44,10 @@ test('a report opens from disk with a live element, and names stay text', async 
   });
   await drag(page, 'ifc-field >>> [type=range]', 0.5, 0.001);
   assert.equal(await page.$eval('ifc-field', (field) => field.inputs.a), 0);
+  await linkHolds(page, 'inputs=0,3');
+  await back(page);
+  await frames(page);
+  assert.equal(await page.$eval('ifc-field', (field) => field.inputs.a), 0.5);
   assert.equal(await textOf(page, 'h1'), markup);
   assert.ok((await textOf(page, '#summary')).includes(markup));
   assert.equal(await page.$('body >>> img'), null);
@@ -48,11 +55,52 @@ test('a report opens from disk with a live element, and names stay text', async 
   assert.deepEqual(errors, []);
 });
 
+test('a response is drawn on logarithmic axes', async () => {
+  const coords = range(200).map((j) => [10 * 60 ** (j / 199)]);
+  const peak = (ratio) => 1 / Math.hypot(1 - ratio ** 2, 0.05 * ratio);
+  const amplitude = ([a, b], mesh) =>
+    coords.map(([f]) => [40, 250].reduce((sum, mode) => sum + (b * peak(f / mode / (0.5 + a) / (1 + 1 / mesh))) / mode ** 2, 0));
+  const levels = [30, 8].map((runs, k) => {
+    const x = range(runs).map((n) => [(n * 0.618) % 1, 1 + ((n * 0.414) % 1)]);
+    return { mesh: 16 << k, x, y: x.map((row) => amplitude(row, 16 << k)), coords };
+  });
+  const model = await train({ levels });
+  const { page } = await openWith({ model: gzipSync(model.save()).toString('base64'), title: 'beam' });
+  await waitFor(page, 'ifc-field >>> .plot .axis');
+  const ticks = await page.$$eval('ifc-field >>> .plot .axis', (axes) =>
+    axes.map((axis) => [...axis.querySelectorAll('text:not(.title)')].map((text) => +text.textContent.replace('−', '-'))),
+  );
+  assert.equal(ticks.length, 2);
+  for (const own of ticks) {
+    const gaps = own.toSorted((a, b) => a - b).map((tick, i, all) => all[i + 1] - tick);
+    assert.ok(gaps.at(-2) > 5 * gaps[0], own.join());
+  }
+});
+
 test('a damaged report says so', async () => {
   const { page, errors } = await openWith({ model: 'AAAA', title: 'model.safetensors' });
   await waitForText(page, '#problem', /cannot be shown: \w+/);
   assert.deepEqual(errors, []);
 });
+
+const cutOffCells = (page) =>
+  page.$$eval('td, th', (cells) =>
+    cells
+      .filter((cell) => {
+        const edge = Math.min(cell.closest('.table').getBoundingClientRect().right, innerWidth);
+        return cell.checkVisibility() && cell.getBoundingClientRect().right > edge + 1;
+      })
+      .map((cell) => cell.textContent),
+  );
+
+/** The key shows the bars' own colours, since words such as "dark" would hold in one theme only. */
+async function assertKeyFits(page) {
+  assert.doesNotMatch(await textOf(page, '.sobol-key'), /dark|light|pale/);
+  const swatches = await page.$$eval('.sobol-key .sobol-bar', (bars) =>
+    bars.map(({ style, parentNode }) => [style.getPropertyValue('--first'), parentNode.textContent.trim()]),
+  );
+  assert.deepEqual(swatches, [['1', 'alone'], ['0', 'with its interactions']]);
+}
 
 const skip = !existsSync(command) && 'the ifc command is not built';
 test("`ifc report` shows the command's own test errors and validation", { skip }, async () => {
@@ -99,5 +147,16 @@ test("`ifc report` shows the command's own test errors and validation", { skip }
   );
   await waitForText(page, 'ifc-field >>> [part=quantities]', /max\(\).*±/);
   assert.doesNotMatch(await textOf(page, 'main'), /undefined|NaN|null/);
+  await assertAccessible(page);
+  await assertReachable(page);
+  await assertKeyFits(page);
+  await page.$$eval('details', (all) => all.forEach((details) => (details.open = true)));
+  const paper = { width: 680, height: 960 };
+  for (const viewport of [laptop, phone, paper]) {
+    await page.emulateMediaType(viewport === paper ? 'print' : 'screen');
+    await page.setViewport(viewport);
+    await frames(page);
+    assert.deepEqual(await cutOffCells(page), [], `at ${viewport.width}`);
+  }
   assert.deepEqual(errors, []);
 });

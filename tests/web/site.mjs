@@ -133,6 +133,6 @@ export async function assertPictureStays(page, controls, picture) {
     });
     const name = await control.evaluate((node) => node.outerHTML);
     assert.ok(isSeen, `${name} is covered`);
-    assert.ok((await shareInView(page, picture)) > 0.9, `no picture beside ${name}`);
+    assert.ok((await shareInView(page, picture)) > 0.9, `no picture beside ${name} at ${page.viewport().width}`);
   }
 }

@@ -3,6 +3,8 @@ import { join } from 'node:path';
 import { train } from 'ifc-surrogate/train';
 import { checkout } from '../support/browser.mjs';
 
+export const command = process.env.IFC_COMMAND ?? join(checkout, 'build/bin/ifc');
+
 export const strictPolicy = {
   'content-security-policy': "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'",
 };
@@ -57,9 +59,16 @@ export function packageFiles() {
 
 export const textOf = (page, selector) => page.$eval(selector, (node) => node.textContent);
 
+/** Waits for `selector`. Puppeteer's own wait does not notice changes inside a shadow root. */
+export async function waitFor(page, selector) {
+  const isThere = (path) =>
+    path.reduce((node, step) => (node?.shadowRoot ?? node)?.querySelector(step), document);
+  return page.waitForFunction(isThere, { polling: 20 }, selector.split('>>>'));
+}
+
 /** Waits until the text of `selector`, which may reach into a shadow root, matches `pattern`. */
 export async function waitForText(page, selector, pattern) {
-  const node = await page.waitForSelector(selector);
+  const node = await waitFor(page, selector);
   const matches = (element, source) => new RegExp(source).test(element.textContent);
   await page
     .waitForFunction(matches, { polling: 50 }, node, pattern.source)
@@ -71,14 +80,11 @@ export async function waitForText(page, selector, pattern) {
 }
 
 /** Waits until the 3D view of the element `host` has been drawn. */
-export function waitForSolid(page, host) {
-  const drawn = (selector) => document.querySelector(selector)?.shadowRoot?.querySelector('.ruler');
-  return page.waitForFunction(drawn, { polling: 50 }, host);
-}
+export const waitForSolid = (page, host) => waitFor(page, `${host} >>> .ruler`);
 
 /** The point at (u, v), from 0 to 1 across and down, of what `selector` finds. */
 export async function pointOn(page, selector, u, v = 0.5) {
-  const node = await page.waitForSelector(selector);
+  const node = await waitFor(page, selector);
   await node.evaluate((element) => element.scrollIntoView({ block: 'nearest' }));
   const { x, y, width, height } = await node.boundingBox();
   return [x + u * width, y + v * height];

@@ -136,6 +136,13 @@ function CompareControls({
   );
 }
 
+/** A browser would scroll the page to centre the control that Tab has reached. */
+function keepPictureInView({ target }: FocusEvent): void {
+  const control = target as HTMLElement;
+  if (!control.matches(':focus-visible')) return;
+  for (const own of [control.closest('.layout'), control]) own?.scrollIntoView({ block: 'nearest' });
+}
+
 /** The sliders and switches of one model. */
 export function Controls(props: ControlProps): VNode {
   const { model, settings, design, choose, save } = props;
@@ -145,7 +152,7 @@ export function Controls(props: ControlProps): VNode {
   const files: FileKind[] =
     kind === 'scalars' ? ['picture', 'numbers'] : ['picture', 'numbers', 'field'];
   return (
-    <div class="controls" part="controls">
+    <div class="controls" part="controls" onFocusIn={keepPictureInView}>
       {InputControls(props)}
       {model.info.levels.length > 1 && <FidelityControls {...props} />}
       {model.info.shape.length > 0 && allChannels(model.info).length > 1 && (

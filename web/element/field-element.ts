@@ -97,8 +97,8 @@ export class IfcFieldElement extends FieldAttributes {
   }
 
   set model(model: Model | undefined) {
-    // Taking the element's own model as the page's would free it.
-    this.#given = model === this.#source.model ? undefined : (model ?? undefined);
+    // Taking the element's own model as the page's would free it. Preact clears a property with ''.
+    this.#given = model && model !== this.#source.model ? model : undefined;
     this.#schedule();
   }
 

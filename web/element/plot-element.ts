@@ -28,8 +28,8 @@ export class IfcPlotElement extends BaseElement {
   }
 
   set picture(picture: Picture | undefined) {
-    this.#plot.show(picture);
-    this.#picture = picture;
+    this.#plot.show(picture || undefined);
+    this.#picture = picture || undefined;
   }
 
   /** The view, as `<ifc-field>` has it. */

@@ -56,15 +56,18 @@ export const jobs = {
     session.release(dataset);
 
     const progress = (): Progress => engine.json('ifc_trainer_progress', trainer);
-    let lastSnapshot = performance.now();
+    let snapshotDue = performance.now() + request.snapshotInterval;
     while (engine.json<boolean>('ifc_trainer_step', trainer)) {
       if (session.progressIsDue()) session.emit({ progress: progress() });
-      if (performance.now() - lastSnapshot >= request.snapshotInterval) {
+      const start = performance.now();
+      if (start >= snapshotDue) {
         session.emit({
           progress: progress(),
           snapshot: session.takeFile('ifc_trainer_file', trainer),
         });
-        lastSnapshot = performance.now();
+        // So that snapshots take at most a tenth of the time.
+        const end = performance.now();
+        snapshotDue = end + Math.max(request.snapshotInterval, 9 * (end - start));
       }
     }
     const file = session.takeFile('ifc_trainer_file', trainer);

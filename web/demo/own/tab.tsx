@@ -105,17 +105,18 @@ export function OwnTab(): VNode {
   const shown = own.shown ?? '';
   const { trainRuns, testRuns, difference, testDifference } = study;
   const work = [trainRuns, testRuns, difference, testDifference, testErrors, heldErrors];
+  const pictured = model ?? fitUnderWay.value?.news?.model;
   return (
     <>
       <div class="desk own" aria-busy={work.some(isBusy)}>
-        <section id="own" class={model ? 'card' : 'card empty'}>
-          {model ? (
+        <section id="own" class={pictured ? 'card' : 'card empty'}>
+          {pictured ? (
             <>
-              <h2 id="own-name">{own.shown}</h2>
+              <h2 id="own-name">{model ? own.shown : 'Still training: the model so far'}</h2>
               <ifc-field
                 id="own-field"
                 alt="Your model's field"
-                model={model}
+                model={pictured}
                 choices={own.choices}
                 onChange={({ currentTarget }) => changeOwn({ choices: currentTarget.choices })}
               />
