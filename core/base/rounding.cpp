@@ -56,27 +56,46 @@ void append_numbers(const Wholes& wholes, std::vector<std::byte>& bytes) {
   }
 }
 
+// A page's first picture waits for the three loops below. A browser optimises WebAssembly only
+// between calls, and a build for size leaves iterators as calls: hence no inlining, and pointers.
+
 /// Takes them off the front of `bytes`.
-bool take_numbers(std::span<const std::byte>& bytes, Wholes& wholes) {
-  std::size_t at = 0;
-  for (std::uint64_t& whole : wholes) {
+[[gnu::noinline]] bool take_numbers(std::span<const std::byte>& bytes, Wholes& wholes) {
+  const std::byte *at = bytes.data(), *last = at + bytes.size();
+  for (std::uint64_t *whole = wholes.data(), *end = whole + wholes.size(); whole != end; ++whole) {
     std::uint64_t sum = 0;
     for (unsigned shift = 0, more = 1; more != 0; shift += 7) {
-      if (at == bytes.size() || shift > 63) return false;
-      const auto byte = std::to_integer<unsigned>(bytes[at++]);
+      if (at == last || shift > 63) return false;
+      const auto byte = static_cast<unsigned>(*at++);
       sum |= std::uint64_t{byte & 0x7FU} << shift;
       more = byte >> 7U;
     }
-    whole = (sum >> 1U) ^ (0 - (sum & 1U));
+    *whole = (sum >> 1U) ^ (0 - (sum & 1U));
   }
-  bytes = bytes.subspan(at);
+  bytes = {at, last};
   return true;
 }
 
-template <class Value>
-std::byte* put_value(Value value, std::byte* place) {
-  std::memcpy(place, &value, sizeof value);
-  return place + sizeof value;
+[[gnu::noinline]] void add_back(std::uint64_t* wholes, std::size_t count, std::size_t lag) {
+  for (std::size_t i = lag; lag > 0 && i < count; ++i) wholes[i] += wholes[i - lag];
+}
+
+[[gnu::noinline]] char* put_values(const Wholes& wholes, double scale, bool squared,
+                                   TensorType type, char* place) {
+  const std::size_t size = value_size(type);
+  for (const auto *whole = wholes.data(), *end = whole + wholes.size(); whole != end; ++whole) {
+    const double root = static_cast<double>(static_cast<std::int64_t>(*whole)) / scale;
+    const double value = squared ? root * root : root;
+    const auto narrow = static_cast<float>(value);
+    if (type == TensorType::f64)
+      std::memcpy(place, &value, sizeof value);
+    else if (type == TensorType::f32)
+      std::memcpy(place, &narrow, sizeof narrow);
+    else
+      std::memcpy(place, whole, sizeof(std::uint32_t));
+    place += size;
+  }
+  return place;
 }
 
 }  // namespace
@@ -114,8 +133,7 @@ RoundedTensor round_tensor(const StoredTensor& tensor, const Rounding& rounding)
   return result;
 }
 
-bool restore_tensor(StoredTensor& tensor, std::span<const double> code,
-                    std::vector<std::byte>& storage) {
+bool restore_tensor(StoredTensor& tensor, std::span<const double> code, std::string& storage) {
   // Each value takes a byte or more, so no count exceeds theirs.
   std::span<const std::byte> numbers = tensor.bytes;
   const auto most = static_cast<double>(numbers.size());
@@ -136,24 +154,16 @@ bool restore_tensor(StoredTensor& tensor, std::span<const double> code,
   const std::size_t blocks = fits ? (code.size() - place) / kBlockCode : 0;
   if (blocks == 0 || count % blocks != 0) return false;
 
-  storage = std::vector<std::byte>(count * value_size(tensor.type));
-  std::byte* next = storage.data();
+  storage.assign(count * value_size(tensor.type), 0);
+  char* next = storage.data();
   Wholes wholes(count / blocks);
   for (; place + kBlockCode <= code.size(); place += kBlockCode) {
     if (!take_numbers(numbers, wholes)) return false;
-    for (std::size_t k = 1; k <= kLags; ++k) {
-      const std::size_t lag = count_at(place + k, most);
-      for (std::size_t i = lag; lag > 0 && i < wholes.size(); ++i) wholes[i] += wholes[i - lag];
-    }
-    for (const std::uint64_t whole : wholes) {
-      const double root = static_cast<double>(static_cast<std::int64_t>(whole)) / code[place];
-      const double value = squared ? root * root : root;
-      next = tensor.type == TensorType::f64   ? put_value(value, next)
-             : tensor.type == TensorType::f32 ? put_value(static_cast<float>(value), next)
-                                              : put_value(static_cast<std::uint32_t>(whole), next);
-    }
+    for (std::size_t k = 1; k <= kLags; ++k)
+      add_back(wholes.data(), wholes.size(), count_at(place + k, most));
+    next = put_values(wholes, code[place], squared, tensor.type, next);
   }
-  tensor.bytes = storage;
+  tensor.bytes = std::as_bytes(std::span(storage));
   return fits && numbers.size() < 4;
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "base/tensor_file.hpp"
@@ -38,7 +39,6 @@ RoundedTensor round_tensor(const StoredTensor& tensor, const Rounding& rounding)
 
 /// Gives `tensor` its own type and shape, and puts its values in `storage`. False if the code does
 /// not fit the numbers.
-bool restore_tensor(StoredTensor& tensor, std::span<const double> code,
-                    std::vector<std::byte>& storage);
+bool restore_tensor(StoredTensor& tensor, std::span<const double> code, std::string& storage);
 
 }  // namespace ifc

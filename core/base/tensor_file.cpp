@@ -274,7 +274,7 @@ TensorFileReader::TensorFileReader(std::span<const std::byte> file) {
   if (data_size != file.size() - header.size()) {
     fail("the model file is damaged: its tensors do not add up to its size", kRecopy);
   }
-  restored_ = std::vector<std::vector<std::byte>>(tensors_.size());
+  restored_ = std::vector<std::string>(tensors_.size());
   for (std::size_t k = 0; k < tensors_.size(); ++k) {
     StoredTensor& tensor = tensors_[k];
     if (tensor.type == TensorType::u8 &&

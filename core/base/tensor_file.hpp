@@ -88,7 +88,7 @@ class TensorFileReader {
   int version_ = 0;
   std::vector<MetadataEntry> metadata_;
   std::vector<StoredTensor> tensors_;
-  std::vector<std::vector<std::byte>> restored_;
+  std::vector<std::string> restored_;
 };
 
 /// Rewrites the checksum to match the other bytes, where the file has one. Tests and fuzzers reach

@@ -53,7 +53,8 @@ Captions captions_of(const ModelInfo& info) {
                .time = stated("time")};
   if (!info.time_unit.empty()) all.time.unit = info.time_unit;
   for (const InputInfo& input : info.inputs) all.inputs.push_back(stated(input.name));
-  for (const std::string& channel : FieldSpace{info}.names()) all.channels.push_back(stated(channel));
+  for (const std::string& channel : FieldSpace{info}.names())
+    all.channels.push_back(stated(channel));
   if (all.channels.empty()) all.channels.push_back(stated("value"));
   for (const DerivedChannel& derived : info.derived) {
     std::string& unit = all.channels[derived.channel].unit;

@@ -303,7 +303,7 @@ class Validator::State {
   Steps screening_;
   std::shared_ptr<const SeriesModes> modes_;  ///< So that series are read once for all the fits.
   Captions captions_;
-  StudyInputs inputs_;                        ///< Every fit takes them as all the runs show them.
+  StudyInputs inputs_;  ///< Every fit takes them as all the runs show them.
   ValidationPlan plan_;
   std::size_t fits_done_ = 0;
   std::optional<Trainer> trainer_;

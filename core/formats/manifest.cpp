@@ -112,7 +112,8 @@ Dataset read_manifest(Storage& storage, const std::string& path, StudyRoles& rol
   outputs.add_note(dataset, "\"channels\"");
   dataset.bounds = manifest.bounds;
   dataset.trust = manifest.trust;
-  dataset.captions.insert(dataset.captions.end(), manifest.captions.begin(), manifest.captions.end());
+  dataset.captions.insert(dataset.captions.end(), manifest.captions.begin(),
+                          manifest.captions.end());
   if (!manifest.time_unit.empty()) dataset.time_unit = manifest.time_unit;
   if (!manifest.centering) return dataset;
   if (dataset.states_centering && dataset.centering != *manifest.centering) {

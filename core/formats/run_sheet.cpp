@@ -5,8 +5,8 @@
 #include <numeric>
 
 #include "base/message.hpp"
-#include "formats/categories.hpp"
 #include "data/captions.hpp"
+#include "formats/categories.hpp"
 #include "formats/names.hpp"
 #include "formats/numbers.hpp"
 #include "formats/row_labels.hpp"
@@ -167,7 +167,8 @@ void RunSheet::read_inputs(const RunTableOptions& options, const ModelColumns& m
 }
 
 void RunSheet::read_captions() {
-  const Row* units = body_rows(sheet, static_cast<std::size_t>(&header - sheet.rows().data()) + 1)[0];
+  const Row* units =
+      body_rows(sheet, static_cast<std::size_t>(&header - sheet.rows().data()) + 1)[0];
   for (const std::size_t column : columns.numeric()) {
     const bool is_field = columns.outputs == Shape{column};
     Caption caption = caption_of(columns.names[column]);

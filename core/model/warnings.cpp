@@ -20,7 +20,8 @@ std::string untrained_part(const ModelInfo& info, std::span<const double> x) {
     const InputInfo& input = info.inputs[i % inputs];
     const double excess =
         std::max({input.low - x[i], x[i] - input.high, 1e-300}) / (input.high - input.low);
-    if (excess > most && is_untrained(input, x[i], i / inputs)) most = excess, farthest = i / inputs;
+    if (excess > most && is_untrained(input, x[i], i / inputs))
+      most = excess, farthest = i / inputs;
   }
   std::string text;
   for (std::size_t i = 0; i < inputs && most > 0; ++i) {
@@ -73,7 +74,8 @@ Names warnings_of(const ModelInfo& info, const Extrapolation& outside, std::span
   if (const std::size_t count = outside.times_outside; count > 0) {
     const std::vector<double>& span = info.time_span;
     add(kStart, counted(count, "time"), " past the end of the runs nearby, or before their start",
-        span.empty() ? "" : message(" (all the runs span ", span.front(), " to ", span.back(), ")"));
+        span.empty() ? ""
+                     : message(" (all the runs span ", span.front(), " to ", span.back(), ")"));
   }
   if (const std::size_t count = outside.runs_near_outliers; count > 0) {
     add(some(count), "near a training run that no other bears out. The band there covers both ",

@@ -35,7 +35,12 @@ Catalogue make_catalogue() {
            .test_runs = 128,
            .smallest_mesh = 3,
            .largest_mesh = 4096,
-.captions = {{"value", "Temperature", "K"}, {"time", "Time", "s"}, {"space", "Position", "m"}, {"flux_left", "Gradient at the left", "K/m"}, {"flux_right", "Gradient at the right", "K/m"}, {"diffusivity", "Diffusivity", "m²/s"}}});
+           .captions = {{"value", "Temperature", "K"},
+                        {"time", "Time", "s"},
+                        {"space", "Position", "m"},
+                        {"flux_left", "Gradient at the left", "K/m"},
+                        {"flux_right", "Gradient at the right", "K/m"},
+                        {"diffusivity", "Diffusivity", "m²/s"}}});
   Task poisson{
       .name = "poisson",
       .description = "Steady temperature of a square plate with fixed sides and a central source",
@@ -50,7 +55,14 @@ Catalogue make_catalogue() {
       .test_runs = 128,
       .smallest_mesh = 3,
       .largest_mesh = 2048,
-.captions = {{"value", "Temperature", "K"}, {"y", "y", "m"}, {"x", "x", "m"}, {"side_y0", "Bottom side", "K"}, {"side_y1", "Top side", "K"}, {"side_x0", "Left side", "K"}, {"side_x1", "Right side", "K"}, {"source", "Source", "K"}}};
+      .captions = {{"value", "Temperature", "K"},
+                   {"y", "y", "m"},
+                   {"x", "x", "m"},
+                   {"side_y0", "Bottom side", "K"},
+                   {"side_y1", "Top side", "K"},
+                   {"side_x0", "Left side", "K"},
+                   {"side_x1", "Right side", "K"},
+                   {"source", "Source", "K"}}};
   all.add(simulators::solve_poisson, poisson);
   poisson.name = "poisson-paper";
   poisson.description = "The paper's Poisson solver, whose field shrinks as the mesh is refined";
@@ -65,7 +77,10 @@ Catalogue make_catalogue() {
            .test_runs = 128,
            .smallest_mesh = 12,  // Coarser ones blow up at high Re.
            .largest_mesh = 2048,
-.captions = {{"value", "Velocity", "m/s"}, {"space", "Position", "m"}, {"time", "Time / 3 s"}, {"reynolds_fraction", "(Re − 10) / 500"}} });
+           .captions = {{"value", "Velocity", "m/s"},
+                        {"space", "Position", "m"},
+                        {"time", "Time / 3 s"},
+                        {"reynolds_fraction", "(Re − 10) / 500"}}});
   all.add(simulators::solve_topopt,
           {.name = "topopt",
            .description = "The stiffest layout of material in an L-shaped bracket under one load",
@@ -77,7 +92,11 @@ Catalogue make_catalogue() {
            .test_runs = 256,
            .smallest_mesh = 8,
            .largest_mesh = 512,
-.captions = {{"value", "Share of material"}, {"y", "y", "m"}, {"x", "x", "m"}, {"load_position", "Load position"}, {"load_angle", "Load angle / 90°"}}});
+           .captions = {{"value", "Share of material"},
+                        {"y", "y", "m"},
+                        {"x", "x", "m"},
+                        {"load_position", "Load position"},
+                        {"load_angle", "Load angle / 90°"}}});
   all.add(simulators::solve_navier_stokes,
           {.name = "navier-stokes",
            .description = "Pressure in a square cavity of fluid stirred by four sliding walls",
@@ -94,7 +113,15 @@ Catalogue make_catalogue() {
            .test_runs = 128,
            .smallest_mesh = 8,
            .largest_mesh = 144,  // The time step is fixed.
-.captions = {{"t5", "Scaled pressure at 5 s"}, {"t10", "Scaled pressure at 10 s"}, {"y","y","m"}, {"x","x","m"}, {"reynolds_fraction", "(Re − 10) / 490"}, {"top_speed", "Top speed, scaled"}, {"bottom_speed", "Bottom speed, scaled"}, {"left_speed", "Left speed, scaled"}, {"right_speed", "Right speed, scaled"}}});
+           .captions = {{"t5", "Scaled pressure at 5 s"},
+                        {"t10", "Scaled pressure at 10 s"},
+                        {"y", "y", "m"},
+                        {"x", "x", "m"},
+                        {"reynolds_fraction", "(Re − 10) / 490"},
+                        {"top_speed", "Top speed, scaled"},
+                        {"bottom_speed", "Bottom speed, scaled"},
+                        {"left_speed", "Left speed, scaled"},
+                        {"right_speed", "Right speed, scaled"}}});
   all.add(
       simulators::solve_shock_tube,
       {.name = "shock-tube",
@@ -108,7 +135,12 @@ Catalogue make_catalogue() {
        .test_runs = 64,
        .smallest_mesh = 8,
        .largest_mesh = 2048,
-.captions = {{"value", "Density", "kg/m³"}, {"time", "Time / 0.2 s"}, {"space", "Position", "m"}, {"driver_pressure", "Driver pressure", "Pa"}, {"driven_density", "Driven density", "kg/m³"}, {"diaphragm", "Diaphragm position", "m"}}});
+       .captions = {{"value", "Density", "kg/m³"},
+                    {"time", "Time / 0.2 s"},
+                    {"space", "Position", "m"},
+                    {"driver_pressure", "Driver pressure", "Pa"},
+                    {"driven_density", "Driven density", "kg/m³"},
+                    {"diaphragm", "Diaphragm position", "m"}}});
   return all;
 }
 

@@ -31,10 +31,12 @@ FieldWriter csv_writer(const TextSink& sink, const FieldSet& fields) {
   if (!fields.times.empty()) header += "," + heading("t", {{"t", "", fields.captions.time.unit}});
   for (std::size_t axis = 0; axis < fields.grid.dimensions(); ++axis) {
     header += ',';
-    header += has_positions(fields.grid) ? heading(axis_title(fields.grid, axis), fields.captions.axes)
-                                         : std::string(1, "ijk"[axis]);
+    header += has_positions(fields.grid)
+                  ? heading(axis_title(fields.grid, axis), fields.captions.axes)
+                  : std::string(1, "ijk"[axis]);
   }
-  for (const std::string& name : fields.value_names()) header += "," + heading(name, fields.captions.channels);
+  for (const std::string& name : fields.value_names())
+    header += "," + heading(name, fields.captions.channels);
 
   return [sink, header, &fields](std::size_t index, std::span<const double> field) {
     constexpr std::size_t kBlockBytes = 1U << 16U;

@@ -25,7 +25,7 @@ struct FieldSet {
   /// Whether the grid's points are moved before each run is written.
   bool moves = false;
   std::vector<double> times = {};  ///< Of each run's fields. Empty without an axis of time.
-  Captions captions = {};  ///< Any units for the headings of a table.
+  Captions captions = {};          ///< Any units for the headings of a table.
 
   [[nodiscard]] std::size_t instants() const { return std::max<std::size_t>(times.size(), 1); }
 

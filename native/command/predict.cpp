@@ -123,8 +123,8 @@ void predict_quantities(Session& session, const Predict& arguments, const Model&
   if (!times.empty()) quantities.set_times(times);
   const Caption time = captions_of(model.info()).time;
   FieldSet table{.runs = x.size() / model.info().inputs.size(),
-                       .channels = quantities.names(),
-                       .times = {quantities.times().begin(), quantities.times().end()}};
+                 .channels = quantities.names(),
+                 .times = {quantities.times().begin(), quantities.times().end()}};
   if (adds_units(model.info())) table.captions = {.channels = quantities.captions(), .time = time};
   const bool for_a_reader =
       arguments.output.empty() && arguments.deviation.empty() && prints_to_terminal();

@@ -37,7 +37,8 @@ std::string field_text(const ModelInfo& info) {
 Names range_cells(const InputInfo& input, const ModelInfo& info, double low, double high) {
   std::string kind(input.kind == InputKind::real ? "" : choice_name(input.kind));
   if (input.logarithmic) kind += kind.empty() ? "logarithmic" : ", logarithmic";
-  if (input.kind != InputKind::category) return {heading_of(caption_of(input.name, info.captions)), message(low), message(high), kind};
+  if (input.kind != InputKind::category)
+    return {heading_of(caption_of(input.name, info.captions)), message(low), message(high), kind};
   return {input.name, "", "", range_text(input).substr(input.name.size() + 1)};
 }
 
@@ -80,8 +81,9 @@ class ErrorTable {
       std::vector<std::string> row = start;
       if (channels_.size() > 1) row.push_back(channels_[channel].name);
       const std::string unit = unit_suffix(channels_[channel].unit);
-      row.insert(row.end(), {percentage(own.relative), percentage(own.of_variation),
-                             figure(own.rms) + unit, figure(own.largest) + unit, percentage(own.coverage)});
+      row.insert(row.end(),
+                 {percentage(own.relative), percentage(own.of_variation), figure(own.rms) + unit,
+                  figure(own.largest) + unit, percentage(own.coverage)});
       if (channel == 0) row.push_back(remark);
       table_.add(row);
       std::fill(start.begin(), start.end(), "");
@@ -155,9 +157,8 @@ std::string summary(const ModelInfo& info, std::size_t max_parts) {
     facts.add({"Axes", text});
   }
   if (info.is_series()) {
-    facts.add(
-        {"Times", message(info.times.size(), " from ", info.times.front(), " to ",
-                          info.times.back(), unit_suffix(captions.time.unit))});
+    facts.add({"Times", message(info.times.size(), " from ", info.times.front(), " to ",
+                                info.times.back(), unit_suffix(captions.time.unit))});
   }
   if (!info.grid.regions.empty()) facts.add({"Regions", listed(names_of(info.grid.regions))});
   facts.add({"Training", message(counted(info.training.iterations, "iteration"), " (",
@@ -177,7 +178,8 @@ std::string summary(const ModelInfo& info, std::size_t max_parts) {
   if (info.order) facts.add({"Convergence", "order " + figure(*info.order)});
   TextTable inputs;
   inputs.add({"input", "from", "to"});
-  for (const InputInfo& input : info.inputs) inputs.add(range_cells(input, info, input.low, input.high));
+  for (const InputInfo& input : info.inputs)
+    inputs.add(range_cells(input, info, input.low, input.high));
   std::string ranges = inputs.text(2);
   for (const std::string& text : constraints_of(info))
     ranges += message("  where ", printable(text), "\n");
@@ -220,7 +222,7 @@ std::string summary(const Validation& validation) {
   std::string rms;
   for (std::size_t c = 0; c < validation.expected.rms.size(); ++c) {
     rms += message(c == 0 ? "" : ", ", figure(validation.expected.rms[c]),
- unit_suffix(validation.captions.channels[c].unit));
+                   unit_suffix(validation.captions.channels[c].unit));
     if (validation.channels.size() > 1) rms += " in " + printable(validation.channels[c]);
   }
   text += message("Over the trained input ranges, expect an error of about ",
@@ -249,8 +251,9 @@ std::string size_text(double bytes) {
   return figure(bytes, " TB");
 }
 
-std::string summary(const std::vector<Caption>& quantities, const Caption& time, std::span<const double> times,
-                    std::span<const double> values, std::span<const double> deviations) {
+std::string summary(const std::vector<Caption>& quantities, const Caption& time,
+                    std::span<const double> times, std::span<const double> values,
+                    std::span<const double> deviations) {
   TextTable table;
   const auto add = [&](Names row) {
     if (times.empty()) row.erase(row.begin() + 1);
@@ -287,10 +290,10 @@ std::string summary(const Sensitivity& sensitivity, const ModelInfo& info) {
                     "nothing, under an equality.\n");
   }
   if (const std::optional<Spread>& spread = sensitivity.spread) {
-    text +=
-        message("\nIts mean is ", spread->mean, unit_suffix(sensitivity.unit), " and its standard deviation ",
-                figure(spread->deviation), "; 95% lies from ", spread->lower, " to ", spread->upper,
-                ".\nThe model's own error adds +- ", figure(kBand95 * spread->error), " (95%).\n");
+    text += message("\nIts mean is ", spread->mean, unit_suffix(sensitivity.unit),
+                    " and its standard deviation ", figure(spread->deviation), "; 95% lies from ",
+                    spread->lower, " to ", spread->upper, ".\nThe model's own error adds +- ",
+                    figure(kBand95 * spread->error), " (95%).\n");
   }
   return text;
 }

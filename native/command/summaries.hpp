@@ -21,8 +21,9 @@ std::string outlier_table(const ModelInfo& info);
 std::string summary(const std::vector<LevelErrors>& errors, const ModelInfo& info);
 std::string summary(const Validation& validation);
 /// Quantities with their 95% bands, run by run.
-std::string summary(const std::vector<Caption>& quantities, const Caption& time, std::span<const double> times,
-                    std::span<const double> values, std::span<const double> deviations);
+std::string summary(const std::vector<Caption>& quantities, const Caption& time,
+                    std::span<const double> times, std::span<const double> values,
+                    std::span<const double> deviations);
 std::string summary(const Sensitivity& sensitivity, const ModelInfo& info);
 std::string summary(const Design& design);
 

@@ -45,11 +45,15 @@ class Units(CommandTest):
             "max(T) * b": "",
         }
         flags = [word for text in units for word in ("--quantity", text)]
-        header = header_of(self.ifc(*PREDICT, *flags, "--quantity", "hot [C] = max(T) - 273").stdout)
+        header = header_of(
+            self.ifc(*PREDICT, *flags, "--quantity", "hot [C] = max(T) - 273").stdout
+        )
         self.assertEqual(header[-9:], [*(text + unit for text, unit in units.items()), "hot [C]"])
 
     def test_a_row_of_units_is_read(self):
-        rows = [f"{a},{b},{m},{y.max()}" for m, x, ys in LEVELS for (a, b), y in zip(x, ys, strict=True)]
+        rows = [
+            f"{a},{b},{m},{y.max()}" for m, x, ys in LEVELS for (a, b), y in zip(x, ys, strict=True)
+        ]
         Path("runs.csv").write_text("\n".join(["a,b,mesh,peak", "kN,-,,MPa", *rows]))
         Path("other.json").write_text('{"runs": "runs.csv", "outputs": ["peak"]}')
         self.train("other.json")
@@ -59,12 +63,18 @@ class Units(CommandTest):
         self.assertNotIn("[-]", info)
 
     def test_brackets_that_say_which_one_is_meant_are_no_unit(self):
-        self.train(self.described(inputs=["T(inlet)", "u[0]"], units={"T(inlet)": "K", "u[0]": "m/s"}))
-        self.assertRegex(self.ifc("info", "m.safetensors").stdout, r"T\(inlet\) \[K\][\s\S]*u\[0\] \[m/s\]")
+        self.train(
+            self.described(inputs=["T(inlet)", "u[0]"], units={"T(inlet)": "K", "u[0]": "m/s"})
+        )
+        self.assertRegex(
+            self.ifc("info", "m.safetensors").stdout, r"T\(inlet\) \[K\][\s\S]*u\[0\] \[m/s\]"
+        )
 
     def test_a_unit_that_contradicts_a_name_is_refused_and_a_stray_one_is_named(self):
         manifest = self.described(inputs=["gap [mm]", "b"], units={"gap": "m"})
-        self.assert_refused('"m".*"mm".*Nothing is converted', "train", manifest, "-o", "m.safetensors")
+        self.assert_refused(
+            '"m".*"mm".*Nothing is converted', "train", manifest, "-o", "m.safetensors"
+        )
         done = self.ifc("train", self.described(units={"p": "Pa"}), "-o", "m.safetensors", "--fast")
         self.assertIn('"p" is not used', done.stderr)
         self.assert_refused("units", "train", self.described(units={"a": 3}), "-o", "n.safetensors")

@@ -25,7 +25,10 @@ test('units and titles outlive saving and packing', async () => {
 test('every input of a task has a title', async () => {
   for (const { name, inputs, captions } of await tasks()) {
     for (const input of inputs)
-      assert.ok(captions.some((own) => own.name === input.name && own.title), `${name}: ${input.name}`);
+      assert.ok(
+        captions.some((own) => own.name === input.name && own.title),
+        `${name}: ${input.name}`,
+      );
   }
 });
 

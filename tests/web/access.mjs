@@ -9,7 +9,9 @@ export async function assertAccessible(page) {
     const { violations, passes } = await page.evaluate(() => window.axe.run({ preload: false }));
     assert.ok(passes.some(({ id }) => id === 'color-contrast'));
     const serious = violations.filter(({ impact }) => ['serious', 'critical'].includes(impact));
-    const faults = serious.flatMap(({ id, nodes }) => nodes.map((node) => `${value}, ${id}: ${node.html} ${node.failureSummary}`));
+    const faults = serious.flatMap(({ id, nodes }) =>
+      nodes.map((node) => `${value}, ${id}: ${node.html} ${node.failureSummary}`),
+    );
     assert.deepEqual(faults, []);
   }
   await page.emulateMediaFeatures();
@@ -23,14 +25,18 @@ export async function assertReachable(page) {
     window.reached = new Set();
     addEventListener('keyup', (event) => {
       const [target] = event.composedPath();
-      if (target.matches(':focus-visible')) window.reached.add(target.type === 'radio' ? target.name : target);
+      if (target.matches(':focus-visible'))
+        window.reached.add(target.type === 'radio' ? target.name : target);
     });
   });
   for (let press = 0; press < 2 * controls.length; press++) await page.keyboard.press('Tab');
   const missed = await page.evaluate(
     (...all) =>
       all
-        .filter((node) => node.checkVisibility() && !window.reached.has(node.type === 'radio' ? node.name : node))
+        .filter(
+          (node) =>
+            node.checkVisibility() && !window.reached.has(node.type === 'radio' ? node.name : node),
+        )
         .map((node) => node.outerHTML),
     ...controls,
   );

@@ -3,12 +3,25 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { launch, openPage } from '../support/browser.mjs';
 import { assertAccessible, assertReachable } from './access.mjs';
-import { back, give, laptop, linkHolds, openTab, phone, roleOf, runTable, settled } from './site.mjs';
+import {
+  back,
+  give,
+  laptop,
+  linkHolds,
+  openTab,
+  phone,
+  roleOf,
+  runTable,
+  settled,
+} from './site.mjs';
 import { shownError, smallHeat, trained, useSite, whole } from './site.mjs';
 import { pixelAt, retype, textOf, waitForSolid, waitForText } from './support.mjs';
 
 const site = useSite();
-const files = { ...whole(runTable('runs')), ...whole(runTable('test', { labels: [16], shift: 0.03 })) };
+const files = {
+  ...whole(runTable('runs')),
+  ...whole(runTable('test', { labels: [16], shift: 0.03 })),
+};
 
 const pages = {
   'a task': [`${smallHeat}&validate=1&added=64,0.5;16,0.5,-0.5,0.05&colour=red`],
@@ -22,7 +35,8 @@ const pages = {
     async (page) => {
       await give(page, { ...files, 'bad.safetensors': 'no' });
       await trained(page);
-      for (const control of ['.runs summary', '#results summary', '#validate']) await page.click(control);
+      for (const control of ['.runs summary', '#results summary', '#validate'])
+        await page.click(control);
     },
   ],
   'the dashboard': ['dashboard/', (page) => waitForText(page, '#peak', /\d/)],
@@ -82,7 +96,9 @@ test('the main flows pass in Firefox', async (t) => {
   await page.click('ifc-field >>> [aria-label=Compare] [value=side]');
   await retype(page, 'ifc-field >>> [aria-label^="Hole radius"][type=number]', '8');
   await waitForText(page, 'ifc-field >>> .quantities', /MPa.*Reference [\d.]+ MPa, \+/);
-  assert.ok((await page.$eval('ifc-field', async (field) => (await field.file('picture')).size)) > 20_000);
+  assert.ok(
+    (await page.$eval('ifc-field', async (field) => (await field.file('picture')).size)) > 20_000,
+  );
 
   await openTab(page, 'own');
   await give(page, files);

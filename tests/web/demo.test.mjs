@@ -8,8 +8,10 @@ import { drag, markup, pointOn, retype, textOf, waitForText } from './support.mj
 const site = useSite();
 const { open } = site;
 const meshBox = '#mesh [type=number]';
-const valuesOf = (page, selector) => page.$$eval(selector, (all) => all.map((input) => input.value));
-const runsOf = (page) => page.$eval('#surrogate', ({ model }) => model.info.levels.map((level) => level.runs));
+const valuesOf = (page, selector) =>
+  page.$$eval(selector, (all) => all.map((input) => input.value));
+const runsOf = (page) =>
+  page.$eval('#surrogate', ({ model }) => model.info.levels.map((level) => level.runs));
 
 test('sliding the mesh compares the surrogate with the solver, on and off the trained meshes', async () => {
   const page = await open(smallHeat);
@@ -30,7 +32,10 @@ test('sliding the mesh compares the surrogate with the solver, on and off the tr
     difference: [...document.getElementById('difference').picture.values],
   }));
   assert.equal(truth.length, 48 * 48);
-  assert.deepEqual(difference, predicted.map((value, i) => value - truth[i]));
+  assert.deepEqual(
+    difference,
+    predicted.map((value, i) => value - truth[i]),
+  );
   const error = (100 * Math.hypot(...difference)) / Math.hypot(...truth);
   assert.ok(error < 10 && Math.abs(shown / error - 1) < 0.06, `${shown}% is shown for ${error}%`);
   const dots = await page.$eval('#error-chart .chart-area .dots', (path) => path.getAttribute('d'));
@@ -73,9 +78,17 @@ test('the link holds every setting, and Back undoes each change within a task', 
 });
 
 test('a bad link says what it could not use', async () => {
-  const page = await open(`#task=heat&mesh=1e9&inputs=x,,7&runs=0,0,0,0&colour=red&fast=1&model=${encodeURIComponent(markup)}`);
+  const page = await open(
+    `#task=heat&mesh=1e9&inputs=x,,7&runs=0,0,0,0&colour=red&fast=1&model=${encodeURIComponent(markup)}`,
+  );
   const faults = await textOf(page, '#link-faults');
-  for (const part of ['mesh=1e9: it must be a whole number from 8 to 128', 'inputs=x', 'not all 0', 'colour', markup])
+  for (const part of [
+    'mesh=1e9: it must be a whole number from 8 to 128',
+    'inputs=x',
+    'not all 0',
+    'colour',
+    markup,
+  ])
     assert.ok(faults.includes(part), part);
   assert.deepEqual(await valuesOf(page, `${meshBox}, #runs input`), ['48', '100', '50', '20', '5']);
   await retype(page, meshBox, '20');
@@ -114,7 +127,9 @@ test('Cancel goes back to the finished model, and the form and the link describe
   await trained(page);
   assert.match(await textOf(page, '#kind-note'), /ensemble.*no effect/);
   await page.select('#kind', 'gpode-svi');
-  await page.waitForFunction(() => document.getElementById('surrogate').model?.info.kind === 'gpode-svi');
+  await page.waitForFunction(
+    () => document.getElementById('surrogate').model?.info.kind === 'gpode-svi',
+  );
   await page.click('#train');
   await trained(page);
   await linkHolds(page, 'model=gpode&rank=64');
@@ -146,11 +161,15 @@ test('every task solves and trains, and names its quantity, axes and inputs', as
   };
   for (const [task, title] of Object.entries(titles)) {
     const runs = task === 'navier-stokes' ? '4,2,0' : '4,2,0,0';
-    await page.evaluate((hash) => (location.hash = hash), `task=${task}&runs=${runs}&fast=1&rank=2&mesh=20`);
+    await page.evaluate(
+      (hash) => (location.hash = hash),
+      `task=${task}&runs=${runs}&fast=1&rank=2&mesh=20`,
+    );
     await page.waitForSelector(`#tasks [value=${task}]:checked`);
     await page.waitForSelector('#training[data-phase=done]');
     assert.ok((await shownError(page)) < 100, task);
-    for (const plot of ['#solver', '#surrogate']) await waitForText(page, `${plot} >>> .plot`, title);
+    for (const plot of ['#solver', '#surrogate'])
+      await waitForText(page, `${plot} >>> .plot`, title);
     assert.doesNotMatch(await page.$eval('main', (main) => main.innerText), /\b(value|t5|t10)\b|_/);
   }
 });
@@ -171,7 +190,10 @@ test('it opens where the surrogate clearly beats the better neighbour, which it 
   const page = await open('');
   await trained(page);
   // Mesh 32 is the nearest to 40, but 64 is the better.
-  assert.match(await textOf(page, '#verdict'), /mesh 40.*never saw.*better trained neighbour, mesh 64.*times as much/);
+  assert.match(
+    await textOf(page, '#verdict'),
+    /mesh 40.*never saw.*better trained neighbour, mesh 64.*times as much/,
+  );
   assert.match(await textOf(page, '.panels'), /Trained mesh 64/);
   assert.doesNotMatch(await textOf(page, 'main'), /nearest/i);
   assert.ok(parseFloat(await textOf(page, '#neighbour-error')) > 2 * (await shownError(page)));
@@ -223,7 +245,11 @@ test('a model of one mesh leaves no verdict or picture of the model before', asy
   await retype(page, '#runs label:nth-child(2) input', '0');
   await trained(page);
   assert.match(await textOf(page, '#verdict'), /All the runs are at mesh 8/);
-  assert.deepEqual(await page.$$eval('ifc-plot', (all) => all.map((plot) => !!plot.picture)), [true, false, false]);
+  assert.deepEqual(await page.$$eval('ifc-plot', (all) => all.map((plot) => !!plot.picture)), [
+    true,
+    false,
+    false,
+  ]);
   assert.equal(await textOf(page, '#error'), '');
   await retype(page, meshBox, '8');
   await waitForText(page, '#verdict', /Mesh 8 is a trained mesh/);
@@ -232,7 +258,10 @@ test('a model of one mesh leaves no verdict or picture of the model before', asy
 test('a failed load speaks to a visitor, who can try again', async () => {
   site.overrides['/ifc-surrogate/worker.js'] = 'throw new Error("cut short")';
   const page = await open(smallHeat);
-  assert.equal(await textOf(page, '.problem'), 'Part of this page could not be loaded. Check your connection.Try again');
+  assert.equal(
+    await textOf(page, '.problem'),
+    'Part of this page could not be loaded. Check your connection.Try again',
+  );
   delete site.overrides['/ifc-surrogate/worker.js'];
   site.errors.length = 0;
   await page.click('.retry');
@@ -276,7 +305,9 @@ test('suggested runs show their gain at the mesh they aimed for, are counted, an
   assert.deepEqual(await valuesOf(page, meshBox), ['64']);
   const runs = await runsOf(page);
   const counted = await page.$$eval('#runs label', (all) =>
-    all.map((label) => +label.querySelector('input').value + +label.lastChild.textContent.match(/\d+/)),
+    all.map(
+      (label) => +label.querySelector('input').value + +label.lastChild.textContent.match(/\d+/),
+    ),
   );
   assert.deepEqual(counted, runs);
   assert.ok(runs.reduce((a, b) => a + b) > 35);

@@ -5,49 +5,79 @@ import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { before, test } from 'node:test';
 import { frames, useSite } from './site.mjs';
-import { command, modelFile, plateWithHole, pointOn, ramp, range, retype, study } from './support.mjs';
+import {
+  command,
+  modelFile,
+  plateWithHole,
+  pointOn,
+  ramp,
+  range,
+  retype,
+  study,
+} from './support.mjs';
 import { textOf, waitFor, waitForText } from './support.mjs';
 
 const site = useSite();
 const inside = (selector) => `ifc-field >>> ${selector}`;
-const textsOf = (selector) => site.page.$$eval(inside(selector), (all) => all.map((node) => node.textContent));
+const textsOf = (selector) =>
+  site.page.$$eval(inside(selector), (all) => all.map((node) => node.textContent));
 
 before(async () => {
   const coords = plateWithHole(10);
   const onPlate = ([a, b], mesh) => coords.map(([, y]) => a + b * y + 1 / mesh);
-  const history = ([a, b], mesh) => ['time,T [K]', ...range(9).map((t) => `${t},${a + b * t + 1 / mesh}`)];
-  const runs = study(history).levels.flatMap(({ mesh, x, y }) => x.map((row, n) => [[...row, mesh, `${mesh}_${n}.csv`], y[n]]));
+  const history = ([a, b], mesh) => [
+    'time,T [K]',
+    ...range(9).map((t) => `${t},${a + b * t + 1 / mesh}`),
+  ];
+  const runs = study(history).levels.flatMap(({ mesh, x, y }) =>
+    x.map((row, n) => [[...row, mesh, `${mesh}_${n}.csv`], y[n]]),
+  );
   const studies = {
-    ramp: study(ramp, { inputs: ['angle [deg]', '=b'], units: { value: 'K' }, titles: { value: 'Heat' } }),
+    ramp: study(ramp, {
+      inputs: ['angle [deg]', '=b'],
+      units: { value: 'K' },
+      titles: { value: 'Heat' },
+    }),
     plate: study(onPlate, { level: { coords } }),
-    forces: study(([a, b]) => [a + b, a * b], { channels: ['lift [N]', 'drag'], units: { drag: 'kN' } }),
+    forces: study(([a, b]) => [a + b, a * b], {
+      channels: ['lift [N]', 'drag'],
+      units: { drag: 'kN' },
+    }),
     history: [
       { name: 'runs.csv', data: ['a,b,mesh,file', ...runs.map(([row]) => row)].join('\n') },
       ...runs.map(([row, lines]) => ({ name: row[3], data: lines.join('\n') })),
     ],
   };
-  for (const [name, dataset] of Object.entries(studies)) site.overrides[`/${name}`] = await modelFile(dataset);
+  for (const [name, dataset] of Object.entries(studies))
+    site.overrides[`/${name}`] = await modelFile(dataset);
 });
 
 async function show(attributes) {
-  site.overrides['/page.html'] = `<!doctype html><script type="module" src="ifc-surrogate/element.js"></script><ifc-field ${attributes}></ifc-field>`;
+  site.overrides['/page.html'] =
+    `<!doctype html><script type="module" src="ifc-surrogate/element.js"></script><ifc-field ${attributes}></ifc-field>`;
   const page = await site.open('page.html');
   await page.waitForFunction(() => document.querySelector('ifc-field').prediction);
   await frames(page);
   return page;
 }
 
-const fileText = (kind) => site.page.$eval('ifc-field', async (field, own) => (await field.file(own)).text(), kind);
+const fileText = (kind) =>
+  site.page.$eval('ifc-field', async (field, own) => (await field.file(own)).text(), kind);
 
 async function valueAt(u, v) {
   await site.page.mouse.move(...(await pointOn(site.page, inside('.frame'), u, v)));
-  return parseFloat(/= (\S+) K/.exec(await textOf(site.page, inside('.readout')))[1].replace('−', '-'));
+  return parseFloat(
+    /= (\S+) K/.exec(await textOf(site.page, inside('.readout')))[1].replace('−', '-'),
+  );
 }
 
 test('a name matches without its unit, and the sliders go on from there', async () => {
   const page = await show(`src="ramp" inputs='{"Angle": 0.2, "=b": 3}'`);
   await retype(page, inside('[aria-label="=b, exact value"]'), '2.5');
-  assert.deepEqual(await page.$eval('ifc-field', (field) => field.inputs), { 'angle [deg]': 0.2, '=b': 2.5 });
+  assert.deepEqual(await page.$eval('ifc-field', (field) => field.inputs), {
+    'angle [deg]': 0.2,
+    '=b': 2.5,
+  });
   assert.equal((await textsOf('.slider .name'))[0], 'Angle [deg]');
 });
 
@@ -100,12 +130,18 @@ test('the numbers and the field are saved as text that no spreadsheet runs', asy
   const page = await show('src="ramp" inputs="7,3" reference="0.5,3" quantities="max()"');
   await waitForText(page, inside('.quantities'), /±/);
   const numbers = await fileText('numbers');
-  assert.match(numbers, /^name,unit,value,95% band,reference,its 95% band\nAngle,deg,7,,0\.5,\n'=b,,3,/);
+  assert.match(
+    numbers,
+    /^name,unit,value,95% band,reference,its 95% band\nAngle,deg,7,,0\.5,\n'=b,,3,/,
+  );
   assert.match(numbers, /\nmax\(\),K,[\d.]+,[\d.e-]+,3\.56[\s\S]*\nwarning,,.*outside/);
   const [header, ...rows] = (await fileText('field')).trim().split('\n');
   assert.match(header, /Heat \[K\],std\. deviation \[K\],reference Heat \[K\]/);
   const values = await page.$eval('ifc-field', (field) => [...field.prediction.values]);
-  assert.deepEqual(rows.map((row) => +row.split(',').at(-4)), values);
+  assert.deepEqual(
+    rows.map((row) => +row.split(',').at(-4)),
+    values,
+  );
 });
 
 test('the saved picture holds the field and its labels', async () => {

@@ -166,7 +166,10 @@ test('flags a query outside the trained range, and still answers it', async () =
   assert.equal(await textOf(page, inside('.warning')), '');
   await retype(page, box('b'), '9');
   await page.click(inside('.limit input'));
-  assert.match(await textOf(page, inside('.warning')), /b = 9 \(trained from 2 to 4\).*beyond the trained mesh 8 to 16$/);
+  assert.match(
+    await textOf(page, inside('.warning')),
+    /b = 9 \(trained from 2 to 4\).*beyond the trained mesh 8 to 16$/,
+  );
   assert.ok(
     await page.evaluate(
       () => window.field.mesh === Infinity && window.field.prediction.values.every(Number.isFinite),

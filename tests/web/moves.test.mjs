@@ -14,10 +14,16 @@ const among = (items) => items[Math.floor(random() * items.length)];
 
 const site = useSite();
 const smallTasks = ['heat', 'poisson', 'burgers'];
-const [runs, grown] = [[8, 16], [8, 16, 32]].map((labels) => runTable('runs', { labels }));
+const [runs, grown] = [
+  [8, 16],
+  [8, 16, 32],
+].map((labels) => runTable('runs', { labels }));
 const tests = runTable('test', { labels: [16], shift: 0.03 });
 const other = runTable('study', { header: 'p,q', shift: 0.01 });
-const mine = await train(Object.entries(whole(runs)).map(([name, data]) => ({ name, data })), { fast: true });
+const mine = await train(
+  Object.entries(whole(runs)).map(([name, data]) => ({ name, data })),
+  { fast: true },
+);
 const drops = [
   ...[runs, grown, tests, other].flatMap((own) => [own.table, own.fields, whole(own)]),
   { 'mine.safetensors': mine.save() },
@@ -31,10 +37,16 @@ function contents() {
     if (node instanceof Text) return node.data.replace(/Trained in [^,]+/, '').trim() || [];
     if (!(node instanceof Element) || node.matches(timed) || node.hidden) return [];
     if (node.textContent === 'Trained here, not downloaded') return [];
-    const facts = ['class', 'd', 'aria-disabled', 'aria-pressed'].map((name) => node.getAttribute(name));
+    const facts = ['class', 'd', 'aria-disabled', 'aria-pressed'].map((name) =>
+      node.getAttribute(name),
+    );
     if (node.matches('input, select, progress')) facts.push(node.value, node.checked);
-    if (node.matches('canvas.field')) facts.push(hashOf(node.getContext('2d').getImageData(0, 0, node.width, node.height)));
-    return [[node.localName, ...facts].join(), ...[...(node.shadowRoot ?? node).childNodes].flatMap(linesOf)];
+    if (node.matches('canvas.field'))
+      facts.push(hashOf(node.getContext('2d').getImageData(0, 0, node.width, node.height)));
+    return [
+      [node.localName, ...facts].join(),
+      ...[...(node.shadowRoot ?? node).childNodes].flatMap(linesOf),
+    ];
   };
   return linesOf(document.getElementById('page'));
 }
@@ -47,8 +59,9 @@ async function use(page, selector, values) {
       if (node.matches('select')) node.selectedIndex = Math.floor(share * node.length);
       else if (node.type === 'range') node.value = share * node.max;
       else if (node.type === 'number') node.value = value;
-      else return node.click(), `click ${node.id || node.ariaLabel || node.value}`;
-      for (const type of ['input', 'change']) node.dispatchEvent(new Event(type, { bubbles: true }));
+      else return (node.click(), `click ${node.id || node.ariaLabel || node.value}`);
+      for (const type of ['input', 'change'])
+        node.dispatchEvent(new Event(type, { bubbles: true }));
       return `set ${node.id || node.ariaLabel} to ${node.value}`;
     },
     among(values ?? [0]),
@@ -65,13 +78,14 @@ const cancel = (page, start) =>
     for (let turn = 0; turn < 2; turn++) {
       await null;
       await null;
-      if (button.textContent === 'Cancel') return button.click(), 'cancel';
+      if (button.textContent === 'Cancel') return (button.click(), 'cancel');
       button.click();
     }
     return 'find nothing to cancel';
   }, start);
 
-const fieldControls = 'ifc-field >>> .controls :is([type=range], [type=radio], select, .pin-design)';
+const fieldControls =
+  'ifc-field >>> .controls :is([type=range], [type=radio], select, .pin-design)';
 const movesOn = {
   task: [
     (page) => use(page, '#inputs [type=range], #switches input, #shuffle'),
@@ -107,11 +121,17 @@ const movesOn = {
 /** Takes a model that was trained in the page, as a download would, and forgets removed files. */
 async function followFiles(page, given) {
   const listed = await page.$$eval('[data-file]', (all) =>
-    all.filter((item) => !item.textContent.includes('Not given yet')).map((item) => item.dataset.file),
+    all
+      .filter((item) => !item.textContent.includes('Not given yet'))
+      .map((item) => item.dataset.file),
   );
-  for (const name of Object.keys(given)) if (!name.includes('/') && !listed.includes(name)) delete given[name];
+  for (const name of Object.keys(given))
+    if (!name.includes('/') && !listed.includes(name)) delete given[name];
   if (await page.$('#own-field')) {
-    const [name, bytes] = await page.$eval('#own', (card) => [card.firstChild.textContent, [...card.lastChild.model.save()]]);
+    const [name, bytes] = await page.$eval('#own', (card) => [
+      card.firstChild.textContent,
+      [...card.lastChild.model.save()],
+    ]);
     given[name] = bytes;
   }
 }
@@ -122,7 +142,10 @@ async function loadAfresh(page, link, files) {
   if (!files) return;
   const entries = Object.entries(files);
   for (const isField of [false, true]) {
-    await give(page, Object.fromEntries(entries.filter(([name]) => name.includes('/') === isField)));
+    await give(
+      page,
+      Object.fromEntries(entries.filter(([name]) => name.includes('/') === isField)),
+    );
     await settled(page);
     await page.evaluate((hash) => location.replace(hash), link);
   }
@@ -134,7 +157,11 @@ test(`after each of ${moveCount} random moves, the page equals a fresh load`, as
   const fresh = await openPage(second, 'about:blank');
   fresh.page.on('dialog', (dialog) => dialog.accept());
   const page = await site.open('#task=own');
-  for (const task of smallTasks) await page.evaluate((hash) => (location.hash = hash), `task=${task}&runs=6,3,0,0&fast=1&mesh=24`);
+  for (const task of smallTasks)
+    await page.evaluate(
+      (hash) => (location.hash = hash),
+      `task=${task}&runs=6,3,0,0&fast=1&mesh=24`,
+    );
 
   const [given, log, kinds] = [{}, [], new Set()];
   const link = () => page.evaluate(() => location.hash);
@@ -159,11 +186,13 @@ test(`after each of ${moveCount} random moves, the page equals a fresh load`, as
       if (tries > 0) await sleep(25 * tries);
       if (await isOwn()) await settled(page).then(() => followFiles(page, given));
       const state = await link();
-      if (state !== loaded) await loadAfresh(fresh.page, (loaded = state), (await isOwn()) && given);
+      if (state !== loaded)
+        await loadAfresh(fresh.page, (loaded = state), (await isOwn()) && given);
       await Promise.all([page, fresh.page].map(settled));
       [own, theirs] = await Promise.all([page, fresh.page].map((each) => each.evaluate(contents)));
     }
-    if (!isDeepStrictEqual(own, theirs)) t.diagnostic(`${loaded} after: ${log.slice(-8).join('; ')}`);
+    if (!isDeepStrictEqual(own, theirs))
+      t.diagnostic(`${loaded} after: ${log.slice(-8).join('; ')}`);
     assert.deepEqual(own, theirs);
   }
   assert.deepEqual(fresh.errors, []);

@@ -39,10 +39,14 @@ test('a dropped folder is trained on, tested, validated and downloaded', async (
   const write = (name, text) => writeFileSync(join(folder, name), text);
   const { levels } = study(([a, b], mesh) => [0, 1, 2, 3].map((i) => a + b * i + 1 / mesh));
   const named = levels.map(({ mesh, x, y }) => {
-    for (const [name, rows] of Object.entries({ x, y })) write(`${name}${mesh}.csv`, rows.join('\r\n'));
+    for (const [name, rows] of Object.entries({ x, y }))
+      write(`${name}${mesh}.csv`, rows.join('\r\n'));
     return { mesh, x: `x${mesh}.csv`, y: `y${mesh}.csv` };
   });
-  write('dataset.json', JSON.stringify({ inputs: [markup, 'b'], units: { value: 'K' }, levels: named }));
+  write(
+    'dataset.json',
+    JSON.stringify({ inputs: [markup, 'b'], units: { value: 'K' }, levels: named }),
+  );
   write('test.json', JSON.stringify({ levels: named.slice(1) }));
   const page = await open();
   const session = await page.createCDPSession();
@@ -51,15 +55,25 @@ test('a dropped folder is trained on, tested, validated and downloaded', async (
     await session.send('Input.dispatchDragEvent', { type, x: 300, y: 60, data });
   await page.waitForSelector('#own-field');
   await trained(page);
-  assert.deepEqual(await rolesOf(page), { 'rods/dataset.json': 'train', 'rods/test.json': 'test', 'rods.safetensors': 'shown' });
+  assert.deepEqual(await rolesOf(page), {
+    'rods/dataset.json': 'train',
+    'rods/test.json': 'test',
+    'rods.safetensors': 'shown',
+  });
   assert.equal(await textOf(page, '#own-field >>> .name'), markup);
-  assert.match(await textOf(page, '#tests'), /repeats 4 training runs.*Errors on rods\/test\.json.*\d K/);
+  assert.match(
+    await textOf(page, '#tests'),
+    /repeats 4 training runs.*Errors on rods\/test\.json.*\d K/,
+  );
   await page.click('#validate');
   await waitForText(page, '#validation', /4 runs at mesh 16.*Coarse runs alone.*Fine runs alone/);
   assert.equal(await page.$('main >>> img'), null);
 
   const downloads = await site.browser.target().createCDPSession();
-  await downloads.send('Browser.setDownloadBehavior', { behavior: 'allow', downloadPath: site.folder });
+  await downloads.send('Browser.setDownloadBehavior', {
+    behavior: 'allow',
+    downloadPath: site.folder,
+  });
   assert.match(await textOf(page, '#files'), /not downloaded/);
   await page.click('#download');
   const saved = join(site.folder, 'rods-packed.safetensors');
@@ -72,7 +86,11 @@ test('a dropped folder is trained on, tested, validated and downloaded', async (
 test('tables are found by their contents, and their roles can be changed and undone', async () => {
   const [first, second] = [runTable('april'), runTable('march', { shift: 0.03 })];
   const page = await open({ ...whole(first), ...whole(second), 'notes.txt': 'A fine mesh' });
-  assert.deepEqual(await rolesOf(page), { 'april.csv': 'train', 'march.csv': '', 'april.safetensors': 'shown' });
+  assert.deepEqual(await rolesOf(page), {
+    'april.csv': 'train',
+    'march.csv': '',
+    'april.safetensors': 'shown',
+  });
   await choose(page, 'march.csv', 'test');
   await linkHolds(page, 'test=march.csv');
   assert.match(await textOf(page, '#tests'), /^Test errorsErrors on march\.csv/);
@@ -120,7 +138,10 @@ test('a model with its test table, and then the fields, is tested', async () => 
 
 test('a model is validated only beside its own runs, and a study that has grown can be retrained', async () => {
   const page = await open({ ...whole(runs), ...mine });
-  assert.match(await textOf(page, '#standing'), /mine.safetensors was trained on exactly these training runs\.$/);
+  assert.match(
+    await textOf(page, '#standing'),
+    /mine.safetensors was trained on exactly these training runs\.$/,
+  );
   await page.click('#validate');
   await openTab(page, 'part');
   await openTab(page, 'own');
@@ -135,7 +156,11 @@ test('a model is validated only beside its own runs, and a study that has grown 
   await page.click('#train');
   await trained(page);
   assert.match(await textOf(page, '#summary'), /19 runs/);
-  assert.deepEqual(await rolesOf(page), { 'runs.csv': 'train', 'mine.safetensors': '', 'runs.safetensors': 'shown' });
+  assert.deepEqual(await rolesOf(page), {
+    'runs.csv': 'train',
+    'mine.safetensors': '',
+    'runs.safetensors': 'shown',
+  });
 });
 
 test('an old test table does not block a new study', async () => {
@@ -150,7 +175,10 @@ test('new files keep an unsaved model, and only a yes removes it', async () => {
   const first = await digest();
   const other = await train(asFiles(whole(tests)), { fast: true, entry: 'test.csv' });
   site.dialogs.length = 0;
-  await give(page, { 'runs.safetensors': other.save(), ...whole(runTable('study', { shift: 0.01 })) });
+  await give(page, {
+    'runs.safetensors': other.save(),
+    ...whole(runTable('study', { shift: 0.01 })),
+  });
   await settled(page);
   assert.notEqual(await digest(), first);
   await choose(page, 'runs.safetensors', 'shown');
@@ -167,7 +195,13 @@ test('new files keep an unsaved model, and only a yes removes it', async () => {
 
 test('a zip may part its folders with backslashes', async () => {
   const entries = Object.entries({ ...whole(runs), ...whole(tests), 'fields/': '' });
-  const page = await open({ 'bar.zip': zipOf(Object.fromEntries(entries.map(([name, text]) => [`bar/${name}`.replaceAll('/', '\\'), text]))) });
+  const page = await open({
+    'bar.zip': zipOf(
+      Object.fromEntries(
+        entries.map(([name, text]) => [`bar/${name}`.replaceAll('/', '\\'), text]),
+      ),
+    ),
+  });
   await trained(page);
   assert.match(await textOf(page, '#tests'), /Errors on bar\.zip\/bar\/test\.csv/);
 });
@@ -175,10 +209,22 @@ test('a zip may part its folders with backslashes', async () => {
 test('a corrupt model or a broken dataset gets a message and loses nothing', async () => {
   const page = await open(mine, { 'bad.safetensors': mine['mine.safetensors'].subarray(0, 200) });
   assert.match(await textOf(page, '.problem'), /^bad\.safetensors: \w+/);
-  await give(page, { 'dataset.json': '{"levels": [{"mesh": 8, "x": "gone.npy", "y": "gone.npy"}]}' });
+  await give(page, {
+    'dataset.json': '{"levels": [{"mesh": 8, "x": "gone.npy", "y": "gone.npy"}]}',
+  });
   await settled(page);
   assert.match(await textOf(page, '.problem'), /gone\.npy/);
-  await give(page, { 'u.safetensors': (await train(study(() => [[0, 1], [2, 3]]), { fast: true })).save() });
+  await give(page, {
+    'u.safetensors': (
+      await train(
+        study(() => [
+          [0, 1],
+          [2, 3],
+        ]),
+        { fast: true },
+      )
+    ).save(),
+  });
   await settled(page);
   await drag(page, '#own-field >>> [type=range]', 0.5, 0.2);
   assert.equal((await pixelAt(page, '#own-field', 0.5, 0.5))[3], 255);

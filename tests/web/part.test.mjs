@@ -37,13 +37,34 @@ const solidOf = (page) =>
 
 test('every number has a unit and a title, and the clamp and the loads are drawn', async () => {
   const page = await open();
-  const names = await page.$$eval(inside('.slider .name'), (all) => all.map((name) => name.textContent));
-  assert.deepEqual(names, ['Hole radius [mm]', 'Hole position [mm]', 'Thickness [mm]', 'Pull [N]', 'Lift [N]', 'Element size [mm]']);
-  assert.match(await textOf(page, inside('.plot')), /x \[mm\].*y \[mm\].*z \[mm\].*Axial stress \[MPa\]/);
-  assert.match(await textOf(page, inside('.quantities')), /^Peak axial stress[\d.]+ MPa.*Largest displacement[\d.]+ mm/);
-  assert.match(await textOf(page, inside('.peak')), /^Axial stress: peak [\d.]+ MPa at x = [\d.]+ mm/);
+  const names = await page.$$eval(inside('.slider .name'), (all) =>
+    all.map((name) => name.textContent),
+  );
+  assert.deepEqual(names, [
+    'Hole radius [mm]',
+    'Hole position [mm]',
+    'Thickness [mm]',
+    'Pull [N]',
+    'Lift [N]',
+    'Element size [mm]',
+  ]);
+  assert.match(
+    await textOf(page, inside('.plot')),
+    /x \[mm\].*y \[mm\].*z \[mm\].*Axial stress \[MPa\]/,
+  );
+  assert.match(
+    await textOf(page, inside('.quantities')),
+    /^Peak axial stress[\d.]+ MPa.*Largest displacement[\d.]+ mm/,
+  );
+  assert.match(
+    await textOf(page, inside('.peak')),
+    /^Axial stress: peak [\d.]+ MPa at x = [\d.]+ mm/,
+  );
   await page.mouse.move(...(await pointOn(page, inside('.frame'), 0.7, 0.6)));
-  assert.match(await textOf(page, inside('.readout')), /^Axial stress = [\d.]+ MPa ± .*\nx = [\d.]+ mm/);
+  assert.match(
+    await textOf(page, inside('.readout')),
+    /^Axial stress = [\d.]+ MPa ± .*\nx = [\d.]+ mm/,
+  );
   assert.doesNotMatch(await textOf(page, inside('.layout')), /_|spacing/);
 
   await retype(page, box('Lift'), '-300');
@@ -51,7 +72,10 @@ test('every number has a unit and a title, and the clamp and the loads are drawn
   assert.deepEqual(marks, ['Clamped', 'Pull 5000 N', 'Lift 300 N']);
   assert.equal((await page.$$(inside('.plot :is(.support, path.line)'))).length, 3);
   await page.click(inside('[aria-label=View] label:last-child'));
-  assert.match(await textOf(page, inside('.peak')), /^Axial stress, std. deviation: peak [\d.]+ MPa/);
+  assert.match(
+    await textOf(page, inside('.peak')),
+    /^Axial stress, std. deviation: peak [\d.]+ MPa/,
+  );
 });
 
 test('its link holds the design and the view, and Back undoes each', async () => {
@@ -78,7 +102,10 @@ test('its link holds the design and the view, and Back undoes each', async () =>
   assert.deepEqual(await solidOf(await open(link.replace('#task=part', ''))), turned);
 
   await open('&channel=heat&radius=5');
-  assert.match(await textOf(page, inside('.warning')), /no setting called "radius".*channel="heat" cannot be used/);
+  assert.match(
+    await textOf(page, inside('.warning')),
+    /no setting called "radius".*channel="heat" cannot be used/,
+  );
 });
 
 test('a deformed part stays in the picture, whichever way it is turned', async () => {
@@ -137,7 +164,10 @@ test('a lost WebGL context is replaced', async () => {
   const before = await solidOf(page);
   await page.evaluate(() => window.contexts[0].getExtension('WEBGL_lose_context').loseContext());
   for (const radius of ['5', '6.5']) await retype(page, box('Hole radius'), radius);
-  assert.deepEqual(await page.evaluate(() => window.contexts.map((gl) => gl.isContextLost())), [true, false]);
+  assert.deepEqual(await page.evaluate(() => window.contexts.map((gl) => gl.isContextLost())), [
+    true,
+    false,
+  ]);
   assert.deepEqual(await solidOf(page), before);
 });
 
@@ -147,7 +177,10 @@ test('on a laptop the figures are above the fold, and the keys are named', async
   assert.match(await textOf(page, '#part'), /W, A, S or D/);
   await page.keyboard.press('Tab');
   await page.focus(inside('.plot'));
-  assert.match(await page.$eval(inside('.help'), (help) => help.checkVisibility() && help.textContent), /W A S D turns/);
+  assert.match(
+    await page.$eval(inside('.help'), (help) => help.checkVisibility() && help.textContent),
+    /W A S D turns/,
+  );
 });
 
 test('every control keeps the picture in view, on a laptop and a phone', async () => {
@@ -160,7 +193,10 @@ test('every control keeps the picture in view, on a laptop and a phone', async (
 test('low deviations stand out from a dark page', async () => {
   await site.page.emulateMediaFeatures([{ name: 'prefers-color-scheme', value: 'dark' }]);
   const page = await open('&view=std');
-  const card = await page.$eval('#part', (own) => getComputedStyle(own).backgroundColor.match(/\d+/g)[1]);
+  const card = await page.$eval(
+    '#part',
+    (own) => getComputedStyle(own).backgroundColor.match(/\d+/g)[1],
+  );
   assert.ok((await solidOf(page)).darkest > 1.3 * card);
   await page.emulateMediaFeatures();
 });

@@ -59,16 +59,28 @@ test('a response is drawn on logarithmic axes', async () => {
   const coords = range(200).map((j) => [10 * 60 ** (j / 199)]);
   const peak = (ratio) => 1 / Math.hypot(1 - ratio ** 2, 0.05 * ratio);
   const amplitude = ([a, b], mesh) =>
-    coords.map(([f]) => [40, 250].reduce((sum, mode) => sum + (b * peak(f / mode / (0.5 + a) / (1 + 1 / mesh))) / mode ** 2, 0));
+    coords.map(([f]) =>
+      [40, 250].reduce(
+        (sum, mode) => sum + (b * peak(f / mode / (0.5 + a) / (1 + 1 / mesh))) / mode ** 2,
+        0,
+      ),
+    );
   const levels = [30, 8].map((runs, k) => {
     const x = range(runs).map((n) => [(n * 0.618) % 1, 1 + ((n * 0.414) % 1)]);
     return { mesh: 16 << k, x, y: x.map((row) => amplitude(row, 16 << k)), coords };
   });
   const model = await train({ levels });
-  const { page } = await openWith({ model: gzipSync(model.save()).toString('base64'), title: 'beam' });
+  const { page } = await openWith({
+    model: gzipSync(model.save()).toString('base64'),
+    title: 'beam',
+  });
   await waitFor(page, 'ifc-field >>> .plot .axis');
   const ticks = await page.$$eval('ifc-field >>> .plot .axis', (axes) =>
-    axes.map((axis) => [...axis.querySelectorAll('text:not(.title)')].map((text) => +text.textContent.replace('−', '-'))),
+    axes.map((axis) =>
+      [...axis.querySelectorAll('text:not(.title)')].map(
+        (text) => +text.textContent.replace('−', '-'),
+      ),
+    ),
   );
   assert.equal(ticks.length, 2);
   for (const own of ticks) {
@@ -97,9 +109,15 @@ const cutOffCells = (page) =>
 async function assertKeyFits(page) {
   assert.doesNotMatch(await textOf(page, '.sobol-key'), /dark|light|pale/);
   const swatches = await page.$$eval('.sobol-key .sobol-bar', (bars) =>
-    bars.map(({ style, parentNode }) => [style.getPropertyValue('--first'), parentNode.textContent.trim()]),
+    bars.map(({ style, parentNode }) => [
+      style.getPropertyValue('--first'),
+      parentNode.textContent.trim(),
+    ]),
   );
-  assert.deepEqual(swatches, [['1', 'alone'], ['0', 'with its interactions']]);
+  assert.deepEqual(swatches, [
+    ['1', 'alone'],
+    ['0', 'with its interactions'],
+  ]);
 }
 
 const skip = !existsSync(command) && 'the ifc command is not built';

@@ -19,7 +19,10 @@ export function useSite() {
   before(async () => {
     site.folder = mkdtempSync(join(tmpdir(), 'ifc-demo-'));
     await buildSite(join(site.folder, 'site'));
-    site.server = await serve(join(site.folder, 'site'), { files: site.overrides, headers: strictPolicy });
+    site.server = await serve(join(site.folder, 'site'), {
+      files: site.overrides,
+      headers: strictPolicy,
+    });
     site.browser = await launch();
     Object.assign(site, await openPage(site.browser, 'about:blank'));
     site.page.on('dialog', (dialog) => {
@@ -43,7 +46,9 @@ export function useSite() {
 }
 
 export const frames = (page) =>
-  page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))));
+  page.evaluate(
+    () => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))),
+  );
 
 /** Waits until no work is under way. */
 export async function settled(page) {
@@ -68,24 +73,39 @@ export async function shownError(page) {
 }
 
 export const linkHolds = (page, text) =>
-  page.waitForFunction((own) => decodeURIComponent(location.hash).includes(own), { polling: 20 }, text);
+  page.waitForFunction(
+    (own) => decodeURIComponent(location.hash).includes(own),
+    { polling: 20 },
+    text,
+  );
 
 export const back = (page) =>
   page.evaluate(
-    () => new Promise((resolve) => (addEventListener('popstate', () => resolve(), { once: true }), history.back())),
+    () =>
+      new Promise(
+        (resolve) => (
+          addEventListener('popstate', () => resolve(), { once: true }),
+          history.back()
+        ),
+      ),
   );
 
 export const openTab = (page, name) => page.click(`#tasks label:has([value=${name}])`);
 
 /** Gives files, which map names to text or bytes, as a picker would. */
 export function give(page, files) {
-  const plain = Object.entries(files).map(([name, data]) => [name, Buffer.from(data).toString('base64')]);
+  const plain = Object.entries(files).map(([name, data]) => [
+    name,
+    Buffer.from(data).toString('base64'),
+  ]);
   return page.$eval(
     '#files-input',
     (input, entries) => {
       const transfer = new DataTransfer();
       for (const [name, data] of entries)
-        transfer.items.add(new File([Uint8Array.from(atob(data), (letter) => letter.charCodeAt(0))], name));
+        transfer.items.add(
+          new File([Uint8Array.from(atob(data), (letter) => letter.charCodeAt(0))], name),
+        );
       input.files = transfer.files;
       input.dispatchEvent(new Event('change'));
     },
@@ -96,7 +116,10 @@ export function give(page, files) {
 export const roleOf = (name) => `[aria-label="The role of ${name}"]`;
 
 /** A run table of that name, and its fields. `shift` moves the inputs, as for a test set. */
-export function runTable(name, { labels = [8, 16], shift = 0, header = 'a,b', folder = 'fields' } = {}) {
+export function runTable(
+  name,
+  { labels = [8, 16], shift = 0, header = 'a,b', folder = 'fields' } = {},
+) {
   const fields = {};
   const rows = study(() => [], { labels }).levels.flatMap(({ mesh, x }) =>
     x.map(([first, b], run) => {
@@ -112,7 +135,9 @@ export function runTable(name, { labels = [8, 16], shift = 0, header = 'a,b', fo
 export const whole = ({ table, fields }) => ({ ...table, ...fields });
 
 export const zipOf = (files) =>
-  zipSync(Object.fromEntries(Object.entries(files).map(([name, data]) => [name, Buffer.from(data)])));
+  zipSync(
+    Object.fromEntries(Object.entries(files).map(([name, data]) => [name, Buffer.from(data)])),
+  );
 
 /** The share of what `selector` finds that is on the screen. */
 export const shareInView = (page, selector) =>
@@ -133,6 +158,9 @@ export async function assertPictureStays(page, controls, picture) {
     });
     const name = await control.evaluate((node) => node.outerHTML);
     assert.ok(isSeen, `${name} is covered`);
-    assert.ok((await shareInView(page, picture)) > 0.9, `no picture beside ${name} at ${page.viewport().width}`);
+    assert.ok(
+      (await shareInView(page, picture)) > 0.9,
+      `no picture beside ${name} at ${page.viewport().width}`,
+    );
   }
 }

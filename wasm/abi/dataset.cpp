@@ -197,9 +197,18 @@ IFC_EXPORT Handle* ifc_dataset_read(const char* files, const char* entry,
 IFC_EXPORT Handle* ifc_dataset_make(const char* arrays) {
   return guarded([&] {
     const auto places = parsed<DatasetPlaces>(arrays);
-    DatasetView view{{},           places.centering, places.inputs, places.channels, places.bounds,
-                     places.trust, places.time_unit, places.ranges, places.where,    places.pending,
-                     places.failed, places.captions};
+    DatasetView view{{},
+                     places.centering,
+                     places.inputs,
+                     places.channels,
+                     places.bounds,
+                     places.trust,
+                     places.time_unit,
+                     places.ranges,
+                     places.where,
+                     places.pending,
+                     places.failed,
+                     places.captions};
     for (const LevelPlaces& level : places.levels) view.levels.push_back(level_view(level));
     Dataset dataset = make_dataset(view);
     dataset.notes.insert(dataset.notes.begin(), places.notes.begin(), places.notes.end());
@@ -263,7 +272,8 @@ IFC_EXPORT const char* ifc_dataset_arrays(Handle* handle, Handle* stack) {
                          {},
                          dataset.where,
                          dataset.pending,
-                         dataset.failed, dataset.captions};
+                         dataset.failed,
+                         dataset.captions};
     for (const InputInfo& range : dataset.ranges) places.ranges.push_back(range_text(range));
     const auto& series = unbox<std::vector<StackedSeries>>(stack);
     for (std::size_t k = 0; k < series.size(); ++k)

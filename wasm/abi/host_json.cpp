@@ -23,7 +23,8 @@ std::size_t put_text(const std::string& text) {
 std::size_t put(const ifc::Json& value) {
   using ifc::Json;
   if (const auto* text = value.get_ptr<const std::string*>()) return put_text(*text);
-  if (const auto* flag = value.get_ptr<const bool*>()) return ifc_put_token(*flag ? Token::yes : Token::no);
+  if (const auto* flag = value.get_ptr<const bool*>())
+    return ifc_put_token(*flag ? Token::yes : Token::no);
   if (value.is_number()) return ifc_put_token(Token::number, value.get<double>());
   if (const auto* items = value.get_ptr<const Json::array_t*>()) {
     ifc_put_token(Token::array);

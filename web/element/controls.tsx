@@ -140,7 +140,8 @@ function CompareControls({
 function keepPictureInView({ target }: FocusEvent): void {
   const control = target as HTMLElement;
   if (!control.matches(':focus-visible')) return;
-  for (const own of [control.closest('.layout'), control]) own?.scrollIntoView({ block: 'nearest' });
+  for (const own of [control.closest('.layout'), control])
+    own?.scrollIntoView({ block: 'nearest' });
 }
 
 /** The sliders and switches of one model. */

@@ -54,11 +54,10 @@ class Designer {
     const { extrapolation } = result.prediction;
     // A grid that is laid over a mesh is bound to reach outside it.
     const pointsOutside = quantities.pointsOutside + Number(!!trace?.outside);
-    const { warnings, untrained } = model.explain(
-      { ...extrapolation, pointsOutside },
-      settings.inputs,
-      { label: settings.label },
-    );
+    const outside = { ...extrapolation, pointsOutside };
+    const { warnings, untrained } = Object.values(outside).some(Boolean)
+      ? model.explain(outside, settings.inputs, { label: settings.label })
+      : { warnings: [], untrained: [] };
     const folded = extrapolation.runsOutsideInputs > 0 && isFolded(result);
     return { result, picture, quantities, trace, warnings, untrained, folded };
   }

@@ -117,6 +117,7 @@ export class FieldPlot {
   #range: Range = [0, 0];
   #peak = -1;
   #peakLine = '';
+  #map: HeatMap | undefined;
   #solid: SolidView | 'loading' | 'failed' | undefined;
   #drawn: Drawn | undefined;
   #cursor: readonly [u: number, v: number] | undefined;
@@ -165,10 +166,8 @@ export class FieldPlot {
     const tabIndex = kind && kind !== 'scalars' ? 0 : -1;
     if (this.root.tabIndex !== tabIndex) this.root.tabIndex = tabIndex;
     const figures = picture && kind === 'scalars' ? figuresOf(picture) : [];
-    render(
-      figures.map((figure) => h(Tile, figure)),
-      this.#scalars,
-    );
+    const tiles = figures.map((figure) => h(Tile, figure));
+    if (tiles.length > 0 || this.#scalars.firstChild) render(tiles, this.#scalars);
     setText(this.#help, kind === 'solid' || kind === 'map' ? helpFor(kind === 'solid') : '');
 
     const values = picture?.values ?? [];
@@ -210,7 +209,7 @@ export class FieldPlot {
     if (this.#stale) return setText(this.caption, this.#peakLine);
     const drawn = (this.#drawn = drawable ? this.#drawField(picture, size) : undefined);
     if (!drawn) fill(this.#drawing);
-    this.#showWait(!!drawable && !drawn);
+    if (!drawn || this.#wait.firstChild) this.#showWait(!!drawable && !drawn);
     const [under, over] =
       picture?.marks && drawn?.pixelOf
         ? drawMarks(picture.marks, drawn.pixelOf, longestSide(boundsOf(picture)), drawn.box)
@@ -241,7 +240,7 @@ export class FieldPlot {
     const log = picture.scale === 'log' && this.#range[0] > 0;
     const scaled: Picture = { ...picture, scale: log ? 'log' : 'linear' };
     if (kind === 'line') return drawLine(this.#drawing, size, scaled);
-    const view = kind === 'map' ? new HeatMap(this.pose) : this.#solidView();
+    const view = kind === 'map' ? (this.#map ??= new HeatMap(this.pose)) : this.#solidView();
     const shown = log ? (this.#decades ??= inDecades(scaled)) : picture;
     const [low, high] = this.#range;
     const key = log

@@ -5,6 +5,7 @@ import { refill } from '../ui/dom.js';
 import { clamp, type Range } from '../ui/numbers.js';
 import { place, type Key } from './colour-frame.js';
 import { positionOf } from './geometry.js';
+import { lastFor } from './memo.js';
 import { meshSheet } from './mesh-sheet.js';
 import { dimensionsOf, stdOf, type Drawn, type Picture, type Pixel, type Size } from './picture.js';
 import type { Pose } from './pose.js';
@@ -17,6 +18,8 @@ const within = (ends: Range, [from, to]: Range): Range => [along(ends, from), al
 
 /** A field of two axes, or a layer of three, with its axes. It pans and zooms. */
 export class HeatMap {
+  readonly #axes = lastFor<SVGElement[]>();
+
   constructor(readonly pose: Pose) {}
 
   draw(drawing: SVGSVGElement, canvas: HTMLCanvasElement, key: Key, picture: Picture): Drawn {
@@ -38,19 +41,11 @@ export class HeatMap {
     const x = scaleLinear(window[0], [box.left, box.left + box.width]);
     const y = scaleLinear(window[1], [box.top, box.top + box.height]);
     const [across, down] = [within(sheet.across, window[0]), within(sheet.down, window[1])];
-    refill(
-      drawing,
-      !key.compact &&
-        bottomAxis(
-          box,
-          scaleLinear(across, x.range()),
-          linearTicks(across, box.width / 70),
-          xTitle,
-        ),
-      !key.compact &&
-        sideAxis('left', box, scaleLinear(down, y.range()), sideTicks({ box, window }), yTitle),
-      ...key.placeAround(box),
-    );
+    const drawnAxes = this.#axes([box, across, down, xTitle, yTitle], () => [
+      bottomAxis(box, scaleLinear(across, x.range()), linearTicks(across, box.width / 70), xTitle),
+      sideAxis('left', box, scaleLinear(down, y.range()), sideTicks({ box, window }), yTitle),
+    ]);
+    refill(drawing, ...(key.compact ? [] : drawnAxes), ...key.placeAround(box));
 
     const density = Math.min(devicePixelRatio, 2);
     const pixels = {

@@ -10,6 +10,16 @@ export function lastOf<Given extends unknown[], Result>(
   };
 }
 
+/** Keeps the last result, for as long as the plain data that it is made from stay equal. */
+export function lastFor<Result>(): (data: unknown, work: () => Result) => Result {
+  let last: { key: string; result: Result } | undefined;
+  return (data, work) => {
+    const key = JSON.stringify(data);
+    if (last?.key !== key) last = { key, result: work() };
+    return last.result;
+  };
+}
+
 /** Keeps a result for as long as the array that it came from lives. */
 export function remembered<Key extends object, Rest extends unknown[], Result>(
   work: (key: Key, ...rest: Rest) => Result,

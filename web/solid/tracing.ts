@@ -93,20 +93,19 @@ function trace(scene: Scene, left: number, top: number, width: number, height: n
 /** The vertices of the triangles, or the dots, whose bounds hold a pixel. */
 function near({ patch, moved }: Layer, scene: Scene, x: number, y: number): number[] {
   const [corners, slack] = patch.dots ? [1, scene.dotRadius] : [3, 0.01];
-  const straddles = (first: number, row: number[], place: number): boolean => {
-    let low = Infinity;
-    let high = -Infinity;
+  const [[a, b, c, d], down] = scene.projection;
+  const straddles = (first: number, p: number, q: number, r: number, place: number): boolean => {
+    let sides = 0;
     for (let at = 3 * first; at < 3 * (first + corners); at += 3) {
-      const own = row[0] * moved[at] + row[1] * moved[at + 1] + row[2] * moved[at + 2] + row[3];
-      if (own < low) low = own;
-      if (own > high) high = own;
+      const beyond = p * moved[at] + q * moved[at + 1] + r * moved[at + 2] - place;
+      sides |= +(beyond <= slack) | (+(beyond >= -slack) << 1);
     }
-    return low <= place + slack && high >= place - slack;
+    return sides === 3;
   };
-  const [across, down] = scene.projection;
   const found = [];
   for (let first = 0; 3 * first < moved.length; first += corners) {
-    if (!straddles(first, across, x) || !straddles(first, down, y)) continue;
+    if (!straddles(first, a, b, c, x - d)) continue;
+    if (!straddles(first, down[0], down[1], down[2], y - down[3])) continue;
     for (let corner = 0; corner < corners; corner++) found.push(first + corner);
   }
   return found;

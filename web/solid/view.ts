@@ -1,7 +1,7 @@
 // The entry of dist/solid.js.
-import type { Key } from '../plot/colour-frame.js';
+import { place, type Key } from '../plot/colour-frame.js';
 import { boundsOf, cutOf, longestSide, positionOf, reachOf } from '../plot/geometry.js';
-import { lastOf, remembered } from '../plot/memo.js';
+import { lastFor, lastOf, remembered } from '../plot/memo.js';
 import { atVertex, valueAt, type Patch } from '../plot/patch.js';
 import { dimensionsOf, stdOf, type Drawn, type Picture, type Pixel } from '../plot/picture.js';
 import { shades } from '../plot/pixels.js';
@@ -32,6 +32,16 @@ const inSpace = remembered((points: Points, dimensions: number): Points => {
     i % 3 < 2 ? points[i - Math.floor(i / 3)] : 0,
   );
 });
+
+function gather(
+  into: Float32Array,
+  at: Uint32Array,
+  values: Points,
+  low: number,
+  gain: number,
+): void {
+  for (let i = 0; i < into.length; i++) into[i] = (values[at[i]] - low) * gain;
+}
 
 /** Gathers a patch's vertices, and keeps those that have not changed since the last drawing. */
 class LayerMaker {
@@ -64,8 +74,12 @@ class LayerMaker {
     const tones = this.#shades(patch);
     const { low, shadesPerUnit } = key.colours;
     const [{ values }, ofCells, gain] = [picture, !!picture.corners, shadesPerUnit / shades];
-    for (let i = 0; i < tones.length; i++)
-      tones[i] = (valueAt(patch, i, values, ofCells) - low) * gain;
+    if (ofCells || patch.toward) {
+      for (let i = 0; i < tones.length; i++)
+        tones[i] = (valueAt(patch, i, values, ofCells) - low) * gain;
+    } else {
+      gather(tones, patch.points, values, low, gain);
+    }
     return {
       patch,
       plane,
@@ -100,6 +114,7 @@ function placingOf(picture: Picture): Placing {
 /** A solid, a shell, a frame or a cloud of nodes, lit, with a cut. It turns, pans and zooms. */
 export class SolidView {
   readonly #camera: Camera;
+  readonly #rulers = lastFor<SVGElement>();
   readonly #makers = [new LayerMaker(), new LayerMaker()];
   readonly #cap = lastOf((body: Body, points: Points, axis: number, place: number) =>
     body.cut?.(points, axis, place),
@@ -136,8 +151,7 @@ export class SolidView {
       dotRadius: density * (picture.cells ? 2 : clamp(0.3 * spacing, 1.5, 9)),
     };
     if (!paintWithGl(canvas, scene)) paintByTracing(canvas, scene);
-    canvas.style.cssText = '';
-    Object.assign(canvas.style, { width: '100%', height: '100%' });
+    place(canvas, { ...box, left: 0, top: 0 });
     canvas.classList.remove('cells');
 
     const projected = (position: readonly number[]): Vector => {
@@ -149,7 +163,12 @@ export class SolidView {
       return [box.left + across, box.top + down];
     };
     const titles = [0, 1, 2].map((axis) => picture.axes?.[axis] ?? 'xyz'[axis]);
-    refill(drawing, hasRulers && rulers(bounds, titles, pixelOf, box), ...key.placeAround(box));
+    const ruled = (): SVGElement => rulers(bounds, titles, pixelOf, box);
+    refill(
+      drawing,
+      hasRulers && this.#rulers([bounds, titles, projection, box], ruled),
+      ...key.placeAround(box),
+    );
 
     const axes = [0, 1, 2].slice(0, dimensionsOf(picture));
     return {

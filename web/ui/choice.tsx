@@ -1,6 +1,8 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 
+import { useSteady } from './steady.js';
+
 let groups = 0;
 
 interface Props<Value> {
@@ -12,8 +14,7 @@ interface Props<Value> {
   titled?: boolean;
 }
 
-/** One choice among a few, as a row of radio buttons. */
-export function Choice<Value extends string>(props: Props<Value>): VNode {
+function ChoiceView<Value extends string>(props: Props<Value>): VNode {
   const [group] = useState(() => `choice-${groups++}`);
   return (
     <div class="choice" part="choice" role="radiogroup" aria-label={props.name}>
@@ -33,3 +34,7 @@ export function Choice<Value extends string>(props: Props<Value>): VNode {
     </div>
   );
 }
+
+/** One choice among a few, as a row of radio buttons. */
+export const Choice = <Value extends string>(props: Props<Value>): VNode =>
+  useSteady(ChoiceView<Value>, props);

@@ -17,13 +17,31 @@ export function fill(parent: ParentNode, ...children: Child[]): void {
   parent.replaceChildren(...children.filter((child) => child !== false && child !== undefined));
 }
 
-/** Like `fill`, but leaves alone the children that are already as given, which spares their layout. */
-export function refill(parent: Element, ...children: (Element | false)[]): void {
-  const given = children.filter((child) => child !== false);
-  if (given.length !== parent.children.length) return fill(parent, ...given);
-  given.forEach(
-    (child, i) => child.isEqualNode(parent.children[i]) || parent.children[i].replaceWith(child),
-  );
+function match(old: ChildNode, wanted: Node): void {
+  if (old.isEqualNode(wanted)) return;
+  if (old.nodeName !== wanted.nodeName) return old.replaceWith(wanted.cloneNode(true));
+  if (!(old instanceof Element && wanted instanceof Element))
+    return void (old.nodeValue = wanted.nodeValue);
+  for (const name of new Set([old, wanted].flatMap((node) => node.getAttributeNames()))) {
+    const value = wanted.getAttribute(name);
+    if (value === null) old.removeAttribute(name);
+    else if (value !== old.getAttribute(name)) old.setAttribute(name, value);
+  }
+  refill(old, ...wanted.childNodes);
+}
+
+/** Gives an element copies of these children, by changing its own, which spares their styling. */
+export function refill(parent: Element, ...children: (Node | false)[]): void {
+  let old = parent.firstChild;
+  for (const child of children) {
+    if (!child) continue;
+    const next = old?.nextSibling ?? null;
+    if (old) match(old, child);
+    else parent.append(child.cloneNode(true));
+    old = next;
+  }
+  while (old?.nextSibling) old.nextSibling.remove();
+  old?.remove();
 }
 
 export function html<Tag extends keyof HTMLElementTagNameMap>(

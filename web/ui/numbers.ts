@@ -10,10 +10,13 @@ export function clamp(value: number, low: number, high: number): number {
 }
 
 /** The places of the least and the greatest finite value, or -1 when there are none. */
-export function extremesOf(values: ArrayLike<number>): [lowest: number, highest: number] {
+export function extremesOf(given: ArrayLike<number>): [lowest: number, highest: number] {
+  // The loop is twice as fast if it only ever sees one kind of array.
+  const values = given instanceof Float64Array ? given : new Float64Array(given);
   let [low, high, lowest, highest] = [Infinity, -Infinity, -1, -1];
   for (let i = 0; i < values.length; i++) {
     const value = values[i];
+    if (value >= low && value <= high) continue;
     if (value < low && value > -Infinity) {
       low = value;
       lowest = i;

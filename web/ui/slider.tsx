@@ -4,6 +4,7 @@ import { thin, widthOf } from './axes.js';
 import { NumberBox } from './number-box.js';
 import { clamp, formatNumber, formatWithin } from './numbers.js';
 import { useSize } from './size.js';
+import { useSteady } from './steady.js';
 import { positions, Track, type TrackOptions } from './track.js';
 
 interface Props extends TrackOptions {
@@ -53,8 +54,7 @@ function Marks({ track }: { track: Track }): VNode {
   );
 }
 
-/** A named slider, with a box that shows its value and takes values beyond its ends. */
-export function Slider(props: Props): VNode {
+function SliderView(props: Props): VNode {
   const { name, value, ends, onInput } = props;
   const track = new Track(props);
   const position = track.positionOf(value);
@@ -104,3 +104,6 @@ export function Slider(props: Props): VNode {
     </div>
   );
 }
+
+/** A named slider, with a box that shows its value and takes values beyond its ends. */
+export const Slider = (props: Props): VNode => useSteady(SliderView, props);

@@ -14,9 +14,7 @@ namespace {
 /// The power of each unit that is in it; or nothing, if it is not known.
 using Powers = std::optional<std::map<std::string, double>>;
 
-Powers simple(const std::string& unit) {
-  return unit.empty() ? Powers() : Powers({{unit, 1}});
-}
+Powers simple(const std::string& unit) { return unit.empty() ? Powers() : Powers({{unit, 1}}); }
 
 Powers product(Powers a, const Powers& b, double power = 1) {
   if (!a || !b) return {};

@@ -86,7 +86,8 @@ void share_length(ModelInfo& info) {
     if (!caption_of(axis.name, info.captions).unit.empty()) lengths.push_back(axis.unit);
   }
   for (const Caption& axis : axes) {
-    if (lengths.size() == 1 && axis.unit.empty()) overlay(info.captions, {axis.name, "", lengths[0]});
+    if (lengths.size() == 1 && axis.unit.empty())
+      overlay(info.captions, {axis.name, "", lengths[0]});
   }
 }
 

@@ -107,7 +107,8 @@ struct Dataset {
   std::vector<std::string> where = {};
   /// suggest() counts the first as made, and keeps away from the second.
   std::vector<UnfinishedRun> pending = {}, failed = {};
-  /// Units and titles that the names lack, of inputs, channels, vectors, axes and the levels' label.
+  /// Units and titles that the names lack, of inputs, channels, vectors, axes and the levels'
+  /// label.
   std::vector<Caption> captions = {};
 
   [[nodiscard]] bool has_series() const { return !levels.empty() && !levels[0].series.empty(); }

@@ -48,8 +48,8 @@ struct NamedFile {
 Dataset read_dataset(std::span<const NamedFile> files, const std::string& entry = {},
                      const ModelColumns& model = {});
 
-/// The manifests and run tables among some files, by their contents. The start of a table is enough.
-/// A table that a manifest names belongs to it, and is not listed.
+/// The manifests and run tables among some files, by their contents. The start of a table is
+/// enough. A table that a manifest names belongs to it, and is not listed.
 std::vector<std::string> find_datasets(std::span<const NamedFile> files);
 
 /// Reads a .npy file or a text table.

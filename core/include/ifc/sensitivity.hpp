@@ -35,7 +35,7 @@ struct Sensitivity {
   Extrapolation extrapolation;
   std::vector<InputInfo> ranges;  ///< With each one's kind.
   std::vector<std::string> tied;  ///< The inputs that depend on each other.
-  std::string unit;  ///< Of the quantity, if it is known.
+  std::string unit;               ///< Of the quantity, if it is known.
 };
 
 /// By default at the finest trained fidelity.
