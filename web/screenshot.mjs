@@ -10,7 +10,7 @@ const path = join(checkout, 'docs', 'images', 'demo.png');
 await buildSite(site);
 const [server, browser] = await Promise.all([serve(site), launch()]);
 try {
-  const viewport = { width: 1376, height: 1000, deviceScaleFactor: 1.25 };
+  const viewport = { width: 1376, height: 830, deviceScaleFactor: 1.25 };
   const { page, errors } = await openPage(
     browser,
     `${server.url}/${process.argv[2] ?? ''}`,
@@ -19,9 +19,7 @@ try {
   await page.waitForSelector('#training[data-phase=done]', { timeout: 600_000 });
   await page.waitForSelector('#charts[aria-busy=false]');
   if (errors.length > 0) throw new Error(errors.join('\n'));
-  const { y, height } = await (await page.$('#charts')).boundingBox();
-  const clip = { x: 0, y: 0, width: viewport.width, height: y + height + 11 };
-  await page.screenshot({ path, clip });
+  await page.screenshot({ path });
   console.log(`Wrote ${path}`);
 } finally {
   await Promise.all([browser.close(), server.close()]);

@@ -38,8 +38,8 @@ Catalogue make_catalogue() {
            .captions = {{"value", "Temperature", "K"},
                         {"time", "Time", "s"},
                         {"space", "Position", "m"},
-                        {"flux_left", "Gradient at the left", "K/m"},
-                        {"flux_right", "Gradient at the right", "K/m"},
+                        {"flux_left", "Left gradient", "K/m"},
+                        {"flux_right", "Right gradient", "K/m"},
                         {"diffusivity", "Diffusivity", "m²/s"}}});
   Task poisson{
       .name = "poisson",

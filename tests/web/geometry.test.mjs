@@ -4,7 +4,14 @@ import { build } from 'esbuild';
 import { checkout } from '../support/browser.mjs';
 import { plateWithHole, range } from './support.mjs';
 
-const modules = ['plot/triangulate', 'plot/patch', 'plot/line', 'ui/axes', 'ui/numbers'];
+const modules = [
+  'plot/triangulate',
+  'plot/patch',
+  'plot/line',
+  'element/responses',
+  'ui/axes',
+  'ui/numbers',
+];
 const contents = modules.map((name) => `export * from './web/${name}.ts';`).join('\n');
 const { outputFiles } = await build({
   stdin: { contents, resolveDir: checkout },
@@ -12,9 +19,8 @@ const { outputFiles } = await build({
   format: 'esm',
   write: false,
 });
-const { triangulate, trianglesOf, orderWithGaps, linearTicks, formatWithin } = await import(
-  `data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`
-);
+const { hasDwarfedPeak, triangulate, trianglesOf, orderWithGaps, linearTicks, formatWithin } =
+  await import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);
 
 function drawnArea(nodes) {
   const corners = [...triangulate(Float64Array.from(nodes.flat()))].map((node) => nodes[node]);
@@ -89,4 +95,21 @@ test('labels tell values apart on a large offset and in tiny units', () => {
   assert.deepEqual(labels([101324.99, 101325.011]), ['101324.99', '101325', '101325.01']);
   assert.deepEqual(labels([0, 2e-12]), ['0', '1e-12', '2e-12']);
   assert.equal(formatWithin(101325.00412, [101325, 101325.01]), '101325.0041');
+});
+
+test('a dwarfed peak is told from a pulse, a decay, like peaks and noise', () => {
+  const has = (curve, std = 1e-4) =>
+    hasDwarfedPeak(
+      range(200).map((i) => curve(i / 200)),
+      range(200).map(() => std),
+    );
+  const bump = (x, at) => Math.exp(-(((x - at) / 0.03) ** 2));
+  const response = (x) => 1e-3 + bump(x, 0.2) + 0.05 * bump(x, 0.7);
+  assert.ok(has(response));
+  assert.ok(!has(response, 0.1));
+  assert.ok(!has((x) => response(x) - 0.01));
+  assert.ok(!has((x) => 1e-3 + bump(x, 0.2)));
+  assert.ok(!has((x) => Math.exp(-12 * x)));
+  assert.ok(!has((x) => 1e-3 + bump(x, 0.2) + 0.5 * bump(x, 0.7)));
+  assert.ok(!has((x) => bump(x, 0.2) + 1e-4 * (1.1 + Math.sin(90 * x)), 2e-4));
 });

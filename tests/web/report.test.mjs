@@ -55,37 +55,39 @@ test('a report opens from disk with a live element, and names stay text', async 
   assert.deepEqual(errors, []);
 });
 
-test('a response is drawn on logarithmic axes', async () => {
+test('a response is drawn on logarithmic axes, even if it was learned on linear ones', async () => {
   const coords = range(200).map((j) => [10 * 60 ** (j / 199)]);
   const peak = (ratio) => 1 / Math.hypot(1 - ratio ** 2, 0.05 * ratio);
   const amplitude = ([a, b], mesh) =>
     coords.map(([f]) =>
       [40, 250].reduce(
-        (sum, mode) => sum + (b * peak(f / mode / (0.5 + a) / (1 + 1 / mesh))) / mode ** 2,
-        0,
+        (sum, mode) => sum + (b * peak(f / mode / (0.5 + a) / (1 + 1 / mesh))) / mode ** 1.5,
+        2e-4,
       ),
     );
   const levels = [30, 8].map((runs, k) => {
     const x = range(runs).map((n) => [(n * 0.618) % 1, 1 + ((n * 0.414) % 1)]);
     return { mesh: 16 << k, x, y: x.map((row) => amplitude(row, 16 << k)), coords };
   });
-  const model = await train({ levels });
-  const { page } = await openWith({
-    model: gzipSync(model.save()).toString('base64'),
-    title: 'beam',
-  });
-  await waitFor(page, 'ifc-field >>> .plot .axis');
-  const ticks = await page.$$eval('ifc-field >>> .plot .axis', (axes) =>
-    axes.map((axis) =>
-      [...axis.querySelectorAll('text:not(.title)')].map(
-        (text) => +text.textContent.replace('−', '-'),
+  for (const logarithms of [true, false]) {
+    const model = await train({ levels }, { ingredients: { logarithms } });
+    const { page } = await openWith({
+      model: gzipSync(model.save()).toString('base64'),
+      title: 'beam',
+    });
+    await waitFor(page, 'ifc-field >>> .plot .axis');
+    const ticks = await page.$$eval('ifc-field >>> .plot .axis', (axes) =>
+      axes.map((axis) =>
+        [...axis.querySelectorAll('text:not(.title)')].map(
+          (text) => +text.textContent.replace('−', '-'),
+        ),
       ),
-    ),
-  );
-  assert.equal(ticks.length, 2);
-  for (const own of ticks) {
-    const gaps = own.toSorted((a, b) => a - b).map((tick, i, all) => all[i + 1] - tick);
-    assert.ok(gaps.at(-2) > 5 * gaps[0], own.join());
+    );
+    const logarithmic = ticks.filter((own) => {
+      const gaps = own.toSorted((a, b) => a - b).map((tick, i, all) => all[i + 1] - tick);
+      return gaps.at(-2) > 5 * gaps[0];
+    });
+    assert.equal(logarithmic.length, logarithms ? 2 : 1, ticks.join(' and '));
   }
 });
 

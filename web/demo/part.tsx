@@ -21,7 +21,7 @@ function marksOf(inputs: Record<string, number | string>): Mark[] {
   const [side, top] = [halfWidth + wallRim, thickness + wallRim];
   const force = (title: string, newtons: number, along: number[]): Mark => ({
     text: `${title} ${formatNumber(Math.abs(newtons))} N`,
-    at: [length, 0, thickness / 2],
+    at: [length, 0, thickness],
     along: along.map((part) => (newtons < 0 ? -part : part)),
   });
   const outline = [

@@ -15,6 +15,7 @@ import { heading } from '../ui/captions.js';
 import { byName, middleOf } from '../ui/inputs.js';
 import { rangeOf, type Range } from '../ui/numbers.js';
 import { allChannels, displacements } from './channels.js';
+import { responsesOf } from './responses.js';
 import type { Result } from './result.js';
 
 function pairs(ends: readonly number[]): Range[] | undefined {
@@ -143,6 +144,8 @@ export function pictureOf(result: Result): Picture {
   const own = (all = values) =>
     all.subarray(settings.channel * nodes, (settings.channel + 1) * nodes);
   const { title, unit } = captions[settings.channel];
+  const isLogarithmic =
+    model.info.logarithmic.includes(settings.channel) || responsesOf(model)[settings.channel];
   const common = {
     ...settings.look,
     ...geometryOf(result),
@@ -151,9 +154,7 @@ export function pictureOf(result: Result): Picture {
     marks: settings.marker?.(byName(model.info.inputs, settings.inputs)) ?? settings.look.marks,
     centering: model.info.centering,
     displacement: displacementOf(result, nodes),
-    scale:
-      settings.look.scale ??
-      (model.info.logarithmic.includes(settings.channel) ? 'log' : undefined),
+    scale: settings.look.scale ?? (isLogarithmic ? 'log' : undefined),
   };
   if (settings.view === 'mean')
     return { ...common, values: own(), std: () => own(prediction.std), name: title };

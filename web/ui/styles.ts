@@ -44,7 +44,7 @@ export const drawingStyles = /* css */ `
 
 export const controlStyles = /* css */ `
 .slider { position: relative; display: grid; grid-template-columns: minmax(0, 1fr) auto; align-items: center; gap: 0 8px; }
-.slider .name, .menu .name { overflow: hidden; text-overflow: ellipsis; white-space: nowrap; font-weight: 500; }
+.slider .name, .menu .name { max-height: 3.45em; line-height: 1.15; overflow: hidden; overflow-wrap: anywhere; font-weight: 500; }
 .slider [type=range], .slider .ends, .slider .marks { grid-column: 1 / -1; direction: ltr; }
 .slider .ends, .slider .marks { color: var(--muted); font-size: 11px; font-variant-numeric: tabular-nums; }
 .slider .ends { display: flex; justify-content: space-between; margin-top: -4px; line-height: 13px; pointer-events: none; }

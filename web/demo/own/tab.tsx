@@ -26,7 +26,7 @@ function standingOf({ own, study: { trainRuns, model, difference } }: Props): [s
     return ['To train or validate a model, give a table the role of training runs.', false];
   if (!trainRuns.value)
     return [trainRuns.error ? 'The training runs cannot be read yet.' : 'Reading…', false];
-  if (!model) return ['No model of these runs is on show.', true];
+  if (!model) return ['No finished model of these runs is on show.', true];
   if (difference?.value === undefined)
     return [difference?.error ? 'The training runs cannot be used yet.' : 'Comparing…', false];
   if (difference.value !== null)

@@ -57,7 +57,7 @@ function RunCounts({ task, own: { runs, added } }: Props): VNode {
                 changeTask(task.name, { runs: runs.with(level, count), stopped: false })
               }
             />
-            {added.length > 0 && <span class="added">+ {countAt(mesh, added)} added</span>}
+            {countAt(mesh, added) > 0 && <span class="added">+ {countAt(mesh, added)} added</span>}
           </label>
         ))}
       </div>
