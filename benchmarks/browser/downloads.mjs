@@ -5,6 +5,7 @@ import { gzipSync } from 'node:zlib';
 import { load } from '../../dist/index.js';
 import { pack } from '../../dist/train.js';
 import { checkout, openPage, serve } from '../../tests/support/browser.mjs';
+import { waitForText } from '../../tests/web/support.mjs';
 
 const script = (name) => readFileSync(join(checkout, 'dist', name));
 const size = (...files) =>
@@ -19,8 +20,7 @@ async function readmeScripts(browser, model) {
   const server = await serve(checkout, { files });
   try {
     const { page, errors } = await openPage(browser, server.url);
-    const tiles = await page.waitForSelector('ifc-field >>> [part=quantities]');
-    await page.waitForFunction((node) => node.textContent.includes('±'), { polling: 50 }, tiles);
+    await waitForText(page, 'ifc-field >>> [part=quantities]', /±/);
     if (errors.length) throw new Error(errors.join('\n'));
     return server.requests.filter((path) => !(path in files)).map((path) => script(basename(path)));
   } finally {

@@ -19,7 +19,7 @@ Caption caption_of(std::string_view name, std::span<const Caption> stated) {
   // "u(0.5)", "U[0]" and "T(inlet)" say which one is meant.
   const std::size_t start = name.find_last_of("[(");
   if (caption.unit.find_first_not_of("0123456789.,+-") == std::string::npos || start == 0 ||
-      (name[start] == '(' && name[start - 1] != ' '))
+      start == std::string::npos || (name[start] == '(' && name[start - 1] != ' '))
     caption.unit.clear();
   else
     title = trimmed(name.substr(0, start));

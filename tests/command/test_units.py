@@ -70,6 +70,10 @@ class Units(CommandTest):
             self.ifc("info", "m.safetensors").stdout, r"T\(inlet\) \[K\][\s\S]*u\[0\] \[m/s\]"
         )
 
+    def test_a_lone_bracket_is_no_unit(self):
+        self.train(self.described(inputs=["a)", "b]"], units={"T": "K"}))
+        self.assertRegex(self.ifc("info", "m.safetensors").stdout, r"\n  a\) +0\.")
+
     def test_a_unit_that_contradicts_a_name_is_refused_and_a_stray_one_is_named(self):
         manifest = self.described(inputs=["gap [mm]", "b"], units={"gap": "m"})
         self.assert_refused(

@@ -4,7 +4,7 @@ import { after, before, test } from 'node:test';
 import { load } from 'ifc-surrogate';
 import { plan } from 'ifc-surrogate/train';
 import { checkout, launch, openPage, serve } from '../support/browser.mjs';
-import { markup, modelFile, packageFiles, range, textOf } from './support.mjs';
+import { markup, modelFile, packageFiles, range, textOf, waitFor } from './support.mjs';
 
 const ranges = [
   'rate=0.01..100 log',
@@ -30,7 +30,7 @@ before(async () => {
   server = await serve(join(checkout, 'tests/web'), { files });
   browser = await launch();
   ({ page, errors } = await openPage(browser, server.url));
-  await page.waitForSelector(inside('select'));
+  await waitFor(page, inside('select'));
 });
 after(() => Promise.all([browser?.close(), server?.close()]));
 

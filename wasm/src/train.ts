@@ -61,7 +61,8 @@ function jobOptions<Report>({
 /** Fits a model in a worker. `model.save()` gives the same kind of file as `ifc train`. */
 export async function train(source: DatasetSource, options: TrainOptions = {}): Promise<Model> {
   checkKeys(options, [...FIT_KEYS, 'onSnapshot', 'snapshotInterval'], 'option');
-  const interval = asNumber(options.snapshotInterval ?? 250, 'snapshotInterval');
+  const stated = options.snapshotInterval ?? undefined;
+  const interval = stated === undefined ? stated : asNumber(stated, 'snapshotInterval');
   const input = {
     fit: coreSettings(options, TRAIN_RULES),
     snapshotInterval: options.onSnapshot ? interval : Infinity,

@@ -67,13 +67,10 @@ export interface Trained extends Training {
   milliseconds: number;
 }
 
-/** A model as it stands takes time to make, which only a fit that is being watched is worth. */
-const snapshotInterval = 400;
-
 export const training = jobs(
   async (
     { signal, tell }: Context<Training>,
-    { fit, reading, live }: { fit: FitSettings; reading?: Reading; live?: boolean },
+    { fit, reading }: { fit: FitSettings; reading?: Reading },
     runs: DatasetSource,
   ): Promise<Trained> => {
     const start = performance.now();
@@ -83,10 +80,7 @@ export const training = jobs(
       ...optionsOf(fit),
       signal,
       onProgress: (progress) => tell(Object.assign(news, { losses: [...news.losses, progress] })),
-      ...(live && {
-        snapshotInterval,
-        onSnapshot: (own) => tell(Object.assign(news, { model: own })),
-      }),
+      onSnapshot: (own) => tell(Object.assign(news, { model: own })),
     });
     return { model, losses: news.losses, milliseconds: performance.now() - start };
   },

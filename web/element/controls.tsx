@@ -9,9 +9,8 @@ import { Menu } from '../ui/menu.js';
 import { rangeOf } from '../ui/numbers.js';
 import { Slider } from '../ui/slider.js';
 import { allChannels } from './channels.js';
-import type { FileKind } from './files.js';
 import type { Design } from './scene.js';
-import type { Choose, Settings } from './settings.js';
+import type { Choose, FileKind, Settings } from './settings.js';
 import { CutControls, DeformControls } from './shape-controls.js';
 
 export interface ControlProps {

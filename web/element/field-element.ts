@@ -11,7 +11,7 @@ import { byName } from '../ui/inputs.js';
 import { controlStyles, drawingStyles, themeStyles } from '../ui/styles.js';
 import { FieldAttributes } from './attributes.js';
 import { adoptEarlyProperties } from './base.js';
-import { fileNames, fileOf, type FileKind } from './files.js';
+import { fileNames, fileOf } from './files.js';
 import { label, usualPlaySeconds } from './parse.js';
 import { Player } from './player.js';
 import { QuantitySource } from './quantities.js';
@@ -21,6 +21,7 @@ import {
   settingNames,
   type Choices,
   type Choose,
+  type FileKind,
   type Marker,
   type Settings,
 } from './settings.js';

@@ -1,9 +1,8 @@
 import { inputText } from '../ui/captions.js';
 import type { Scene } from './scene.js';
+import type { FileKind } from './settings.js';
 import { snapshotOf } from './snapshot.js';
 import { fieldFile, numbersFile } from './tables.js';
-
-export type FileKind = 'picture' | 'numbers' | 'field';
 
 export const fileNames: Record<FileKind, string> = {
   picture: 'picture.png',

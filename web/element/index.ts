@@ -3,8 +3,7 @@ import { IfcPlotElement } from './plot-element.js';
 
 export { IfcFieldElement, IfcPlotElement };
 export type { IfcFieldEventMap } from './field-element.js';
-export type { FileKind } from './files.js';
-export type { Choices, Marker } from './settings.js';
+export type { Choices, FileKind, Marker } from './settings.js';
 export type { Colormap } from '../plot/colour.js';
 export type { Mark, Picture, Probe } from '../plot/picture.js';
 

@@ -53,6 +53,8 @@ export type SettingName = (typeof settingNames)[number];
 
 export const comparisons = ['none', 'side', 'difference'] as const;
 
+export type FileKind = 'picture' | 'numbers' | 'field';
+
 export type Marker = (inputs: Record<string, number | string>) => readonly Mark[];
 
 export interface Settings {

@@ -48,7 +48,10 @@ export const jobs = {
   listRuns: (session: Session, data: DataRequest): RunList =>
     session.engine.json('ifc_dataset_runs', session.readDataset(data)),
 
-  train(session: Session, request: FitRequest & { snapshotInterval: number }): Uint8Array {
+  train(
+    session: Session,
+    request: FitRequest & { snapshotInterval?: number | undefined },
+  ): Uint8Array {
     const { engine } = session;
     const dataset = session.readDataset(request.data);
     session.warn('ifc_dataset_check', dataset);
@@ -56,7 +59,8 @@ export const jobs = {
     session.release(dataset);
 
     const progress = (): Progress => engine.json('ifc_trainer_progress', trainer);
-    let snapshotDue = performance.now() + request.snapshotInterval;
+    const usualInterval = 250;
+    let snapshotDue = performance.now() + (request.snapshotInterval ?? usualInterval);
     while (engine.json<boolean>('ifc_trainer_step', trainer)) {
       if (session.progressIsDue()) session.emit({ progress: progress() });
       const start = performance.now();
@@ -65,9 +69,10 @@ export const jobs = {
           progress: progress(),
           snapshot: session.takeFile('ifc_trainer_file', trainer),
         });
-        // So that snapshots take at most a tenth of the time.
+        // By default, snapshots take at most a tenth of the time.
         const end = performance.now();
-        snapshotDue = end + Math.max(request.snapshotInterval, 9 * (end - start));
+        snapshotDue =
+          end + (request.snapshotInterval ?? Math.max(usualInterval, 9 * (end - start)));
       }
     }
     const file = session.takeFile('ifc_trainer_file', trainer);

@@ -29,7 +29,7 @@ export function trainingReading({ train, held, unused, dropNonfinite }: OwnState
 export const fitUnderWay = computed(() => {
   const { own } = state.value;
   if (!own.training || !given(own.train)) return undefined;
-  return training({ fit: own.fit, reading: trainingReading(own), live: true }, library.value.data);
+  return training({ fit: own.fit, reading: trainingReading(own) }, library.value.data);
 });
 
 effect(() => {

@@ -56,7 +56,7 @@ export function studyOf(task: Task, { runs: counts, added, fit }: Recipe): Study
     (earlier, round) => (earlier.value ? withRound(round, task, earlier.value) : earlier),
     firstRuns({ runs: counts, seed: fit.seed }, task),
   );
-  return { runs, fit: runs.value && training({ fit, live: true }, runs.value) };
+  return { runs, fit: runs.value && training({ fit }, runs.value) };
 }
 
 export const suggestion = jobs(
