@@ -3,7 +3,7 @@ import type { VNode } from 'preact';
 
 import { kindOf } from '../plot/geometry.js';
 import { squeeze } from '../plot/picture.js';
-import { heading } from '../ui/captions.js';
+import { heading, views } from '../ui/captions.js';
 import { Choice } from '../ui/choice.js';
 import { Menu } from '../ui/menu.js';
 import { rangeOf } from '../ui/numbers.js';
@@ -161,10 +161,7 @@ export function Controls(props: ControlProps): VNode {
       {kind !== 'scalars' && (
         <Choice
           name="View"
-          options={[
-            ['mean', 'Prediction'],
-            ['std', 'Std. deviation'],
-          ]}
+          options={views}
           value={settings.view}
           onChoose={(view) => choose({ view })}
         />

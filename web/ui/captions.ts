@@ -22,3 +22,9 @@ export function inputText(
 ): string {
   return `${title} = ${(input && wordOf(input, value)) ?? withUnit(formatNumber(value, digits), unit)}`;
 }
+
+/** What a picture of a model may show, each with its title. */
+export const views = [
+  ['mean', 'Prediction'],
+  ['std', 'Std. deviation'],
+] as const;

@@ -4,7 +4,7 @@ import type { Task } from 'ifc-surrogate/simulators';
 import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
 
-import { heading } from '../../ui/captions.js';
+import { heading, views } from '../../ui/captions.js';
 import { Choice } from '../../ui/choice.js';
 import { formatCount, type Range } from '../../ui/numbers.js';
 import { Slider } from '../../ui/slider.js';
@@ -34,10 +34,7 @@ export function Switches({ task, own }: Props): VNode {
       )}
       <Choice
         name="The surrogate's panel"
-        options={[
-          ['mean', 'Prediction'],
-          ['std', 'Std. deviation'],
-        ]}
+        options={views}
         value={own.view}
         onChoose={(view) => changeTask(task.name, { view })}
       />
